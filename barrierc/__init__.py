@@ -1,0 +1,1 @@
+"""MLIR tools for GPU compilers and kernels."""

@@ -1,0 +1,1 @@
+"""What each op is. A dialect is the module or package that bears its name."""

@@ -1,0 +1,1 @@
+"""The op tree, the declarations that describe it, and its verifier."""

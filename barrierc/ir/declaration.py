@@ -1,0 +1,290 @@
+"""The declaration of an op, from which its syntax, checks and builder are derived."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Final, TypeVar
+
+from mypy_extensions import mypyc_attr
+
+from barrierc.ir.constraints import ONE, Constraint, constraint
+from barrierc.ir.terms import Attribute, Type
+
+if TYPE_CHECKING:
+    from barrierc.ir.signature import Signature
+    from barrierc.ir.symbols import SymbolTables
+    from barrierc.ir.tree import Operation
+
+# Effects are bits. An op that declares none may do anything.
+PURE: Final = 0
+UNSPECULATABLE: Final = 1  # touches no memory, but must not run where it was not written
+READS: Final = 2
+WRITES: Final = 4
+ALLOCATES: Final = 8  # its results
+FREES: Final = 16
+RECURSIVE: Final = 32  # also does whatever the ops in its regions do
+ANY_EFFECT: Final = UNSPECULATABLE | READS | WRITES | FREES
+
+OPERAND_SEGMENTS: Final = "operandSegmentSizes"
+RESULT_SEGMENTS: Final = "resultSegmentSizes"
+
+
+def _unchanged(value: Any) -> Any:
+    return value
+
+
+class Kind:
+    """What an op's attribute must be, the Python value behind it, and how formats spell it.
+
+    `barrierc.syntax.kinds` has the usual ones.
+    """
+
+    def __init__(
+        self,
+        summary: str,
+        accepts: Callable[[Attribute], bool],
+        encode: Callable[[Any], Attribute | None] = _unchanged,
+        decode: Callable[[Any], Any] = _unchanged,
+        notation: object = None,
+    ) -> None:
+        self.summary = summary
+        self.accepts = accepts
+        self.encode = encode
+        self.decode = decode
+        self.notation = notation  # None is the attribute's full text
+        self.required = True
+        self.populated = False
+        self.absent: Any = None  # what `get` gives for an attribute that is not there
+        self.default_attribute: Attribute | None = None
+
+    def attribute(self, value: Any) -> Attribute | None:
+        """The attribute for a Python value. An attribute stands for itself."""
+        return value if value is None or isinstance(value, Attribute) else self.encode(value)
+
+    def called(self, summary: str) -> Kind:
+        copy = Kind(summary, self.accepts, self.encode, self.decode, self.notation)
+        copy.required = self.required
+        copy.populated = self.populated
+        copy.absent = self.absent
+        copy.default_attribute = self.default_attribute
+        return copy
+
+    def spelled(self, notation: object) -> Kind:
+        copy = self.called(self.summary)
+        copy.notation = notation
+        return copy
+
+    def where(self, holds: Callable[[Any], bool], summary: str) -> Kind:
+        """Narrow by a test of the Python value; `summary` continues the present one."""
+        copy = self.called(f"{self.summary} {summary}")
+        copy.accepts = lambda attribute: self.accepts(attribute) and holds(self.decode(attribute))
+        return copy
+
+    def optional(self, default: Any = None) -> Kind:
+        """May be absent, and then reads as `default`."""
+        copy = self.called(self.summary)
+        copy.required = False
+        copy.default_attribute = self.attribute(default)
+        if copy.default_attribute is not None:
+            copy.absent = self.decode(copy.default_attribute)
+        return copy
+
+    def default(self, default: Any) -> Kind:
+        """Is set to `default` where absent, so that the generic form always shows it."""
+        copy = self.optional(default)
+        copy.populated = True
+        return copy
+
+
+class RegionKind:
+    def __init__(
+        self, summary: str, fewest: int = 0, most: int | None = None, variadic: bool = False
+    ) -> None:
+        self.summary = summary
+        self.fewest = fewest
+        self.most = most
+        self.variadic = variadic
+
+
+ANY_REGION: Final = RegionKind("any region")
+ONE_BLOCK: Final = RegionKind("region with 1 blocks", 1, 1)
+AT_MOST_ONE_BLOCK: Final = RegionKind("region with at most 1 blocks", 0, 1)
+
+
+class Successor:
+    """`operands` names the group passed to the block.
+
+    Variadic successors share one group, which the dense array `segments` divides among them.
+    """
+
+    def __init__(self, operands: str = "", segments: str = "") -> None:
+        self.operands = operands
+        self.segments = segments
+        self.variadic = segments != ""
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Trait:
+    """A fact about an op. A subclass may check it, or just carry data for `OpDef.find`.
+
+    The checks raise `Invalid`. A trait that overrides `verify_op` or `verify_regions` is a
+    `TreeTrait`.
+    """
+
+    def verify(self, op: Signature) -> None:
+        """Runs once for all ops of one signature."""
+
+    def infer(self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]) -> None:
+        """Add to `types`, which is keyed by operand or result name, what follows from it."""
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class TreeTrait(Trait):
+    """A trait that must see each op in its place."""
+
+    def verify_op(self, op: Operation) -> None:
+        """Runs before the op's regions are verified."""
+
+    def verify_regions(self, op: Operation) -> None:
+        """Runs after them."""
+
+
+class Flag(Trait):
+    """A trait that is only ever asked about."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+TERMINATOR: Final = Flag("terminator")
+NO_TERMINATOR: Final = Flag("its single-block regions need no terminator")
+ISOLATED: Final = Flag("its regions use no value from outside")
+GRAPH_REGIONS: Final = Flag("its regions may use a value before its definition")
+SYMBOL_TABLE: Final = Flag("symbol table")
+COMMUTATIVE: Final = Flag("commutative")
+EQUAL_OPERAND_GROUPS: Final = Flag("its variadic operand groups have one size")
+EQUAL_RESULT_GROUPS: Final = Flag("its variadic result groups have one size")
+SEGMENTED_OPERANDS: Final = Flag("records its operand group sizes though it need not")
+
+T = TypeVar("T", bound=Trait)
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class OpDef:
+    """Describes all ops of one name. `Dialect.op` makes it, and explains the arguments."""
+
+    def __init__(
+        self,
+        name: str,
+        summary: str,
+        operands: Mapping[str, Type | Constraint],
+        attributes: Mapping[str, Kind],
+        results: Mapping[str, Type | Constraint],
+        regions: Mapping[str, RegionKind],
+        successors: Mapping[str, Successor],
+        traits: Sequence[Trait],
+        effects: int,
+        format: str | None = None,
+        rule: str = "",
+        default_dialect: str = "",
+        registered: bool = True,
+    ) -> None:
+        self.name = name
+        self.dialect = name.partition(".")[0]
+        self.summary = summary
+        self.operands = {field: constraint(given) for field, given in operands.items()}
+        self.attributes = dict(attributes)
+        self.results = {field: constraint(given) for field, given in results.items()}
+        self.regions = dict(regions)
+        self.successors = dict(successors)
+        self.traits = list(traits)
+        self.effects = effects
+        self.format = format
+        self.rule = rule
+        self.default_dialect = default_dialect
+        self.registered = registered
+
+        self.is_terminator = TERMINATOR in self.traits
+        self.is_isolated = ISOLATED in self.traits
+        self.segmented_operands = SEGMENTED_OPERANDS in self.traits or (
+            _variable_groups(self.operands) > 1 and EQUAL_OPERAND_GROUPS not in self.traits
+        )
+        self.segmented_results = (
+            _variable_groups(self.results) > 1 and EQUAL_RESULT_GROUPS not in self.traits
+        )
+
+        self.signature_checks: list[Callable[[Signature], None]] = []
+        self.op_checks: list[Callable[[Operation], None]] = []
+        self.region_checks: list[Callable[[Operation], None]] = []
+        self.symbol_checks: list[Callable[[Operation, SymbolTables], None]] = []
+        self.infer_results: Callable[[Signature], Sequence[Type]] | None = None
+        self.name_results: Callable[[Signature], Sequence[str]] | None = None
+        self.effects_of: Callable[[Operation], int] | None = None
+        self.fold: Callable[[Operation, list[Attribute | None]], Any] | None = None
+
+    def has(self, trait: Trait) -> bool:
+        return trait in self.traits
+
+    def find(self, cls: type[T]) -> T | None:
+        for trait in self.traits:
+            if isinstance(trait, cls):
+                return trait
+        return None
+
+    def owns(self, attribute: str) -> bool:
+        """Whether an attribute of this name is a property of the op, not a discardable one."""
+        return (
+            attribute in self.attributes
+            or (self.segmented_operands and attribute == OPERAND_SEGMENTS)
+            or (self.segmented_results and attribute == RESULT_SEGMENTS)
+        )
+
+    # Decorators that attach behaviour. Each returns its function, so that they stack.
+
+    def verifier(self, check: F) -> F:
+        """`check(signature)` raises `Invalid`. It runs once per signature: prefer it."""
+        self.signature_checks.append(check)
+        return check
+
+    def op_verifier(self, check: F) -> F:
+        """`check(op)` may look at the op's parent, operands' definitions and block arguments."""
+        self.op_checks.append(check)
+        return check
+
+    def region_verifier(self, check: F) -> F:
+        """`check(op)` runs once the ops inside have been verified."""
+        self.region_checks.append(check)
+        return check
+
+    def symbol_verifier(self, check: F) -> F:
+        """`check(op, symbol_tables)` runs once the enclosing symbol table has been verified."""
+        self.symbol_checks.append(check)
+        return check
+
+    def result_inferrer(self, infer: F) -> F:
+        """`infer(signature without results)` gives the result types where none are spelled."""
+        self.infer_results = infer
+        return infer
+
+    def result_namer(self, name: F) -> F:
+        """`name(signature)` gives a name for each result, or "" to continue the group before."""
+        self.name_results = name
+        return name
+
+    def effects_finder(self, find: F) -> F:
+        """`find(op)` gives the effects of one op, where they depend on it."""
+        self.effects_of = find
+        return find
+
+    def folder(self, fold: F) -> F:
+        """`fold(op, constant or None per operand)` gives what replaces the op, or None.
+
+        That is a value or an attribute, or a list of them with one per result. A folder that
+        changed the op in place returns the op.
+        """
+        self.fold = fold
+        return fold
+
+
+def _variable_groups(groups: dict[str, Constraint]) -> int:
+    return sum([group.arity != ONE for group in groups.values()])

@@ -1,0 +1,152 @@
+"""Dialects, and the lookup that loads one when its name first appears."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import Any, Final, TypeVar
+
+from barrierc.ir.constraints import Constraint
+from barrierc.ir.declaration import ANY_EFFECT, Kind, OpDef, RegionKind, Successor, Trait
+from barrierc.ir.terms import Type
+
+PACKAGE: Final = "barrierc.dialects"
+
+V = TypeVar("V")
+F = TypeVar("F", bound=Callable[..., Any])
+
+_DIALECTS: Final[dict[str, Dialect]] = {}
+_OPS: Final[dict[str, OpDef]] = {}
+_UNREGISTERED: Final[dict[str, OpDef]] = {}
+_NAMES: Final[list[str]] = []
+
+
+class Dialect:
+    """`topics` are the dialect's submodules that declare things, the most used first.
+
+    They load in turn until a wanted name is found, so that a small file pays for few of them.
+    """
+
+    def __init__(self, name: str, topics: Sequence[str] = ()) -> None:
+        self.name = name
+        self.unloaded_topics = list(topics)
+        self.ops: dict[str, OpDef] = {}
+        self.types: dict[str, Any] = {}  # by mnemonic; `barrierc.syntax.parametric` fills these
+        self.attributes: dict[str, Any] = {}
+        self.out_of_scope: dict[str, str] = {}  # op name prefix -> why barrierc lacks those ops
+        self.materialize: Callable[..., Any] | None = None
+        self.verify_attribute: Callable[..., None] | None = None
+        self.verify_argument_attribute: Callable[..., None] | None = None
+        _DIALECTS[name] = self
+
+    def op(
+        self,
+        name: str,
+        summary: str,
+        *,
+        operands: Mapping[str, Type | Constraint] | None = None,
+        attributes: Mapping[str, Kind] | None = None,
+        results: Mapping[str, Type | Constraint] | None = None,
+        regions: Mapping[str, RegionKind] | None = None,
+        successors: Mapping[str, Successor] | None = None,
+        traits: Sequence[Trait] = (),
+        effects: int = ANY_EFFECT,
+        format: str | None = None,
+        rule: str = "",
+        default_dialect: str = "",
+    ) -> OpDef:
+        """Declare an op.
+
+        `format` is in upstream's `assemblyFormat` language. Where no format can state the
+        syntax, `rule` names a rule of the dialect's grammar; with neither, the op has only the
+        generic form. Ops directly inside this one may omit the prefix `default_dialect`.
+        """
+        definition = OpDef(
+            f"{self.name}.{name}",
+            summary,
+            operands or {},
+            attributes or {},
+            results or {},
+            regions or {},
+            successors or {},
+            traits,
+            effects,
+            format,
+            rule,
+            default_dialect,
+        )
+        self.ops[definition.name] = _OPS[definition.name] = definition
+        return definition
+
+    def lookup(self, table: Mapping[str, V], key: str) -> V | None:
+        """Find `key` in a table that this dialect's topics fill."""
+        while key not in table and self.unloaded_topics:
+            self._load_next_topic()
+        return table.get(key)
+
+    def load_all(self) -> Dialect:
+        while self.unloaded_topics:
+            self._load_next_topic()
+        return self
+
+    def _load_next_topic(self) -> None:
+        import_module(f"{PACKAGE}.{self.name}.{self.unloaded_topics.pop(0)}")
+
+    def materializer(self, materialize: F) -> F:
+        """`materialize(builder, attribute, type)` makes a constant for a fold, or gives None."""
+        self.materialize = materialize
+        return materialize
+
+    def attribute_verifier(self, check: F) -> F:
+        """`check(op, name, attribute)` sees each discardable attribute named `dialect.*`."""
+        self.verify_attribute = check
+        return check
+
+    def argument_attribute_verifier(self, check: F) -> F:
+        """`check(function, name, attribute, type, is_result)`, likewise."""
+        self.verify_argument_attribute = check
+        return check
+
+
+def dialect_names() -> list[str]:
+    """Every module of the dialects package, except `common`, which holds what they share."""
+    if not _NAMES:
+        folder = import_module(PACKAGE).__path__[0]
+        names = {entry.partition(".")[0] for entry in os.listdir(folder)}
+        _NAMES.extend(sorted([name for name in names - {"common"} if name[:1].isalpha()]))
+    return _NAMES
+
+
+def find_dialect(name: str) -> Dialect | None:
+    if name not in _DIALECTS and name in dialect_names():
+        import_module(f"{PACKAGE}.{name}")
+    return _DIALECTS.get(name)
+
+
+def all_dialects() -> list[Dialect]:
+    found = [find_dialect(name) for name in dialect_names()]
+    return [dialect.load_all() for dialect in found if dialect is not None]
+
+
+def find_op(name: str) -> OpDef | None:
+    definition = _OPS.get(name)
+    if definition is None:
+        dialect = find_dialect(name.partition(".")[0])
+        if dialect is not None:
+            return dialect.lookup(dialect.ops, name)
+    return definition
+
+
+def op_named(name: str) -> OpDef:
+    """The declaration of an op that barrierc's own code names."""
+    definition = find_op(name)
+    if definition is None:
+        raise LookupError(f"no op is declared as {name}")
+    return definition
+
+
+def unregistered_op(name: str) -> OpDef:
+    if name not in _UNREGISTERED:
+        _UNREGISTERED[name] = OpDef(name, "", {}, {}, {}, {}, {}, (), ANY_EFFECT, registered=False)
+    return _UNREGISTERED[name]

@@ -1,0 +1,214 @@
+"""All there is to an op but its values, successors and regions.
+
+Compiler output repeats a few signatures many times, so checks and templates are made per
+signature, not per op.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Final
+
+from barrierc.ir.attributes import DenseArrayAttr, dense_array
+from barrierc.ir.constraints import ONE, Constraint
+from barrierc.ir.declaration import OPERAND_SEGMENTS, RESULT_SEGMENTS, OpDef
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.types import I32
+
+Attributes = dict[str, Attribute]
+Span = tuple[int, int]
+
+NO_ATTRIBUTES: Final[Attributes] = {}
+
+
+class Signature:
+    """Interned by `signature`, and never changed: neither are its lists and dictionaries."""
+
+    def __init__(
+        self,
+        definition: OpDef,
+        operand_types: list[Type],
+        result_types: list[Type],
+        properties: Attributes,
+        discardable: Attributes,
+    ) -> None:
+        self.definition = definition
+        self.name = definition.name
+        self.operand_types = operand_types
+        self.result_types = result_types
+        self.properties = properties
+        self.discardable = discardable
+        self.verified = False
+        self.self_contained = False  # verified, and no check needs to see the op in its place
+        self._operand_spans: dict[str, Span] | None = None
+        self._result_spans: dict[str, Span] | None = None
+
+    def get(self, name: str) -> Any:
+        """The Python value of a declared attribute; its default or None where absent."""
+        kind = self.definition.attributes[name]
+        attribute = self.properties.get(name)
+        return kind.absent if attribute is None else kind.decode(attribute)
+
+    def attribute(self, name: str) -> Attribute | None:
+        found = self.properties.get(name)
+        return self.discardable.get(name) if found is None else found
+
+    def operand_spans(self) -> dict[str, Span]:
+        spans = self._operand_spans
+        if spans is None:
+            segments = self.properties.get(OPERAND_SEGMENTS)
+            spans = _spans(self.definition.operands, len(self.operand_types), segments)
+            self._operand_spans = spans
+        return spans
+
+    def result_spans(self) -> dict[str, Span]:
+        spans = self._result_spans
+        if spans is None:
+            segments = self.properties.get(RESULT_SEGMENTS)
+            spans = _spans(self.definition.results, len(self.result_types), segments)
+            self._result_spans = spans
+        return spans
+
+    def types_of(self, name: str) -> list[Type]:
+        """The types of an operand or result group."""
+        if name in self.definition.operands:
+            start, end = self.operand_spans()[name]
+            return self.operand_types[start:end]
+        start, end = self.result_spans()[name]
+        return self.result_types[start:end]
+
+    def type_of(self, name: str) -> Any:
+        """The type of one operand or result; None for an absent optional one.
+
+        Its class is whatever the declared constraint promises, so the caller may name that.
+        """
+        types = self.types_of(name)
+        return types[0] if types else None
+
+    def count(self, name: str) -> int:
+        return len(self.types_of(name))
+
+    def successor_span(self, index: int) -> Span:
+        """Where, among the operands, those passed to a successor lie."""
+        declared = list(self.definition.successors.values())
+        successor = declared[min(index, len(declared) - 1)] if declared else None
+        if successor is None or not successor.operands:
+            return 0, 0
+        start, end = self.operand_spans()[successor.operands]
+        if not successor.variadic:
+            return start, end
+        sizes = self.get(successor.segments)
+        position = index - len(declared) + 1
+        start += sum(sizes[:position])
+        return start, start + sizes[position]
+
+
+def _spans(groups: dict[str, Constraint], count: int, segments: Attribute | None) -> dict[str, Span]:
+    variable = len([group for group in groups.values() if group.arity != ONE])
+    share = (count - len(groups) + variable) // variable if variable else 0
+    spans: dict[str, Span] = {}
+    start = 0
+    for name, group in groups.items():
+        if isinstance(segments, DenseArrayAttr):
+            size = segments.values[len(spans)]
+        else:
+            size = 1 if group.arity == ONE else share
+        spans[name] = (start, start + size)
+        start += size
+    return spans
+
+
+_SIGNATURES: Final[dict[tuple[object, ...], Signature]] = {}
+
+
+def signature(
+    definition: OpDef,
+    operand_types: list[Type],
+    result_types: list[Type],
+    properties: Attributes,
+    discardable: Attributes,
+) -> Signature:
+    """The one signature with these parts. It may keep them, so do not change them afterwards."""
+    parts: list[object] = [definition, len(operand_types)]
+    parts.extend(operand_types)
+    parts.extend(result_types)
+    _add_entries(parts, properties)
+    if discardable:
+        parts.append(None)
+        _add_entries(parts, discardable)
+    key = tuple(parts)
+    found = _SIGNATURES.get(key)
+    if found is None:
+        found = Signature(
+            definition,
+            operand_types,
+            result_types,
+            properties or NO_ATTRIBUTES,
+            discardable or NO_ATTRIBUTES,
+        )
+        _SIGNATURES[key] = found
+    return found
+
+
+def _add_entries(parts: list[object], attributes: Attributes) -> None:
+    if attributes:
+        for name in sorted(attributes):
+            parts.append(name)
+            parts.append(attributes[name])
+
+
+def split_attributes(
+    definition: OpDef, attributes: Mapping[str, Attribute]
+) -> tuple[Attributes, Attributes]:
+    """The properties, with their defaults filled in, and the discardable attributes."""
+    properties: Attributes = {}
+    discardable: Attributes = {}
+    for name, attribute in attributes.items():
+        (properties if definition.owns(name) else discardable)[name] = attribute
+    for name, kind in definition.attributes.items():
+        if kind.populated and kind.default_attribute is not None and name not in properties:
+            properties[name] = kind.default_attribute
+    return properties, discardable
+
+
+def segment_sizes(sizes: Sequence[int]) -> DenseArrayAttr:
+    return dense_array(sizes, I32)
+
+
+def complete_types(
+    definition: OpDef, types: dict[str, list[Type]], properties: Attributes
+) -> None:
+    """Add the operand and result types that the traits imply, keyed by field name."""
+    for groups in (definition.operands, definition.results):
+        for name, group in groups.items():
+            if group.only is not None and group.arity == ONE and name not in types:
+                types[name] = [group.only]
+    known = -1
+    while known < len(types) < len(definition.operands) + len(definition.results):
+        known = len(types)
+        for trait in definition.traits:
+            trait.infer(definition, types, properties)
+
+
+def infer_results(
+    definition: OpDef,
+    types: dict[str, list[Type]],
+    operand_types: list[Type],
+    properties: Attributes,
+) -> list[Type]:
+    """The result types, from what `complete_types` found or else from the op's inferrer."""
+    missing = [name for name in definition.results if name not in types]
+    if missing and definition.infer_results is not None:
+        partial = Signature(definition, operand_types, [], properties, NO_ATTRIBUTES)
+        return list(definition.infer_results(partial))
+    results: list[Type] = []
+    for name, group in definition.results.items():
+        if name in types:
+            results.extend(types[name])
+        elif group.arity == ONE:
+            raise Invalid(f"cannot tell the type of result '{name}'")
+    if definition.segmented_results and RESULT_SEGMENTS not in properties:
+        sizes = [len(types.get(name, ())) for name in definition.results]
+        properties[RESULT_SEGMENTS] = segment_sizes(sizes)
+    return results

@@ -1,0 +1,125 @@
+"""How types and attributes turn into text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from mypy_extensions import mypyc_attr
+
+LETTERS: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+DIGITS: Final = "0123456789"
+WORD_CHARACTERS: Final = LETTERS + DIGITS + "_$."
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Term:
+    """A type or an attribute. Terms are immutable and interned, so `is` compares them."""
+
+    __slots__ = ()
+
+    def spell(self, speller: Speller) -> str:
+        """The full text. Nested terms go through `speller`, which may alias them."""
+        raise NotImplementedError
+
+    def spell_untyped(self, speller: Speller) -> str:
+        """The text without a trailing `: type`, for places where the type is implied."""
+        return self.spell(speller)
+
+    def spell_stripped(self, speller: Speller) -> str:
+        """The text without its dialect and mnemonic, for places where those are implied."""
+        return self.spell(speller)
+
+    def alias(self) -> str:
+        """The name under which a printed file hoists this term to its top, if any."""
+        return ""
+
+    def has_default_type(self) -> bool:
+        """Whether the untyped text reads back as this very term."""
+        return False
+
+    def __str__(self) -> str:
+        return Speller().text(self)
+
+    def __repr__(self) -> str:
+        return Speller().text(self)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Speller:
+    """Spells terms in full. The file printer extends it with aliases."""
+
+    def __init__(self) -> None:
+        self.open_terms: list[Term] = []  # recursive terms whose body is being spelled
+        self.distinct_numbers: dict[Term, int] = {}
+        self.resources: dict[str, Term] = {}  # the resource handles that the text names
+
+    def text(self, term: Term) -> str:
+        return term.spell(self)
+
+    def alias_of(self, term: Term) -> str:
+        """The `#name` or `!name` that stands for the term; empty where it is spelled out."""
+        return ""
+
+    def texts(self, terms: Iterable[Term]) -> str:
+        return ", ".join([self.text(term) for term in terms])
+
+    def untyped(self, term: Term) -> str:
+        return self.alias_of(term) or term.spell_untyped(self)
+
+    def stripped(self, term: Term) -> str:
+        return self.alias_of(term) or term.spell_stripped(self)
+
+    def brief(self, term: Term) -> str:
+        """Leave out the type of an i64 or f64 number, as array elements do."""
+        return self.untyped(term) if term.has_default_type() else self.text(term)
+
+    def result_types(self, types: Sequence[Term]) -> str:
+        """What follows `->`: parentheses are needed except around one non-function type."""
+        text = self.texts(types)
+        return text if len(types) == 1 and not text.startswith("(") else f"({text})"
+
+    def function_type(self, inputs: Sequence[Term], results: Sequence[Term]) -> str:
+        return f"({self.texts(inputs)}) -> {self.result_types(results)}"
+
+
+def to_bytes(text: str) -> bytes:
+    """MLIR strings are bytes; those that are not UTF-8 are held as lone surrogates."""
+    return text.encode("utf-8", "surrogateescape")
+
+
+def from_bytes(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def quote(text: str) -> str:
+    """A string literal. MLIR and LLVM IR escape alike."""
+    if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
+    return '"' + "".join([_escape(byte) for byte in to_bytes(text)]) + '"'
+
+
+def _escape(byte: int) -> str:
+    if byte == ord("\\"):
+        return "\\\\"
+    return chr(byte) if 32 <= byte < 127 and byte != ord('"') else f"\\{byte:02X}"
+
+
+def is_word(text: str) -> bool:
+    return text != "" and text[0] not in "0123456789$." and not text.strip(WORD_CHARACTERS)
+
+
+def word_or_string(text: str) -> str:
+    return text if is_word(text) else quote(text)
+
+
+def symbol_text(name: str) -> str:
+    return "@" + word_or_string(name)
+
+
+def dialect_term_text(sigil: str, dialect: str, body: str) -> str:
+    """`!dialect.body` where the lexer can find the body's end, else `!dialect<body>`."""
+    rest = body.lstrip(LETTERS + DIGITS + "._")
+    if body[:1].isalpha() and (not rest or (rest.startswith("<") and rest.endswith(">"))):
+        return f"{sigil}{dialect}.{body}"
+    return f"{sigil}{dialect}<{body}>"

@@ -1,0 +1,1 @@
+"""Transformations of the op tree, and the drivers that run them."""

@@ -1,0 +1,1 @@
+"""MLIR text: reading it into an op tree and printing it back."""

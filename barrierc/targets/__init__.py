@@ -1,0 +1,1 @@
+"""Writers and readers of formats other than MLIR text."""
