@@ -1,0 +1,509 @@
+"""The conversion driver: rewrites ops, in order, until those that remain are legal.
+
+Replacements are only recorded while rules run, so a rule still sees the original op with its
+original operands, and finds the converted ones on the rewriter. Where a converted value meets an
+unconverted user, or the reverse, a cast right after the definition bridges the two:
+
+    %0 = arith.addi %a, %a : index          %0 = unrealized_conversion_cast %a : index to i64
+    return %0 : index                  =>   %1 = llvm.add %0, %0 : i64
+                                            %2 = unrealized_conversion_cast %1 : i64 to index
+                                            return %2 : index
+
+A rule that declines, or whose new ops cannot be made legal, is taken back.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Final
+
+from barrierc.ir.builder import Builder
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.locations import Location
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
+from barrierc.passes.casts import CAST, reconcile
+from barrierc.passes.folding import fold_fully
+from barrierc.passes.legality import ILLEGAL, LEGAL, Target, TypeConverter
+from barrierc.passes.patterns import Decline, Patterns, Rewriter, Rule, values_of
+
+__all__ = [
+    "ConversionRewriter",
+    "Decline",
+    "Patterns",
+    "Target",
+    "TypeConverter",
+    "convert",
+]
+
+MAX_DEPTH: Final = 64  # of rules applied to the ops that other rules made
+
+Checkpoint = tuple[int, int, int, int]
+
+
+class ValueMap:
+    """What stands for each value: its replacement, or a cast of it, and so on down a chain."""
+
+    def __init__(self) -> None:
+        self.next: dict[
+            object, list[Value]
+        ] = {}  # keyed by a value, or a tuple of several
+        self.history: list[tuple[object, list[Value] | None]] = []
+        self.casts: dict[
+            Operation, Type
+        ] = {}  # with the type of the value that each is for
+
+    def map(self, old: list[Value], new: list[Value]) -> None:
+        key: object = old[0] if len(old) == 1 else tuple(old)
+        self.history.append((key, self.next.get(key)))
+        self.next[key] = new
+
+    def forget_since(self, length: int) -> None:
+        while len(self.history) > length:
+            key, before = self.history.pop()
+            if before is None:
+                del self.next[key]
+            else:
+                self.next[key] = before
+
+    def _follow(self, values: list[Value]) -> list[Value] | None:
+        if len(values) == 1:
+            return self.next.get(values[0]) or None
+        each = [new for value in values for new in self.next.get(value) or [value]]
+        return each if each != values else self.next.get(tuple(values))
+
+    def deepest(self, value: Value, types: list[Type] | None) -> list[Value] | None:
+        """The last link of the chain, or the last that has these types."""
+        found: list[Value] | None = None
+        link: list[Value] | None = [value]
+        while link is not None:
+            if types is None or _have_types(link, types):
+                found = link
+            link = self._follow(link)
+        return found
+
+    def latest(self, value: Value) -> list[Value]:
+        """The last link of the chain that is not a mere cast."""
+        found = [value]
+        link = self._follow(found)
+        while link is not None:
+            op = link[0].op
+            if op is None or op not in self.casts:
+                found = link
+            link = self._follow(link)
+        return found
+
+    def bridge(
+        self, inputs: list[Value], types: list[Type], original: Type, location: Location
+    ) -> list[Value]:
+        """Cast `inputs` as soon as all are defined, and remember the cast for other users."""
+        builder = Builder(location)
+        _place_after_values(builder, inputs)
+        cast = builder.create(CAST, inputs, results=types)
+        self.casts[cast] = original
+        self.map(inputs, cast.results)
+        return cast.results
+
+
+def _have_types(values: list[Value], types: list[Type]) -> bool:
+    if len(values) != len(types):
+        return False
+    for at in range(len(values)):
+        if values[at].type is not types[at]:
+            return False
+    return True
+
+
+def _place_after_values(builder: Builder, values: list[Value]) -> None:
+    last = values[0]
+    for value in values[1:]:
+        if _is_defined_after(value, last):
+            last = value
+    if isinstance(last, BlockArgument):
+        builder.place_at_start(last.block)
+    elif last.op is not None:
+        builder.place_after(last.op)
+
+
+def _is_defined_after(value: Value, other: Value) -> bool:
+    """For two values that are both in scope at some point."""
+    block, other_block = value.defining_block(), other.defining_block()
+    if block is None or other_block is None:
+        return False
+    if block is other_block:
+        if value.op is None or other.op is None:
+            return other.op is None
+        return _precedes(other.op, value.op)
+    region = other_block.region
+    if region is not None and region is block.region:
+        order = blocks_by_dominance(region)
+        return order.index(block) > order.index(other_block)
+    return region is not None and region.defines(value)
+
+
+def _precedes(first: Operation, second: Operation) -> bool:
+    """Searches both ways, since the ops are near each other and their block keeps changing."""
+    ahead, behind = first.next, first.previous
+    while (
+        ahead is not None
+        and behind is not None
+        and ahead is not second
+        and behind is not second
+    ):
+        ahead, behind = ahead.next, behind.previous
+    return ahead is second or (ahead is not None and behind is None)
+
+
+def blocks_by_dominance(region: Region) -> list[Block]:
+    """Depth first from the entry, so that definitions come before uses; then unreachable ones."""
+    if len(region.blocks) < 2:
+        return region.blocks
+    seen: dict[Block, None] = {}
+    pending = region.blocks[::-1]
+    while pending:
+        block = pending.pop()
+        if block not in seen:
+            seen[block] = None
+            pending.extend(block.successors()[::-1])
+    return list(seen)
+
+
+class ConversionRewriter(Rewriter):
+    """`operands` holds the converted operands of the op at hand; `types` is the type converter.
+
+    A rule may also return a list with a list of values for each result. Change blocks and regions
+    only through the rewriter, so that it can take the rule back.
+    """
+
+    def __init__(self, types: TypeConverter) -> None:
+        super().__init__()
+        self.types = types
+        self.operands: list[Value] = []
+        self.expanded: list[
+            list[Value]
+        ] = []  # the values that stand for each original operand
+        self.subject: Operation | None = None
+        self.values = ValueMap()
+        self.created: list[Operation] = []
+        self.touched: list[
+            Operation
+        ] = []  # by the rule at hand, and so yet to be made legal
+        self.replaced: list[Operation | Value] = []
+        self.gone: set[Operation] = set()
+        self.undo_log: list[Callable[[], object]] = []
+
+    # The converted operands, by their declared names
+
+    def groups(self, name: str) -> list[list[Value]]:
+        """For each operand of a group, the values that stand for it."""
+        assert self.subject is not None
+        start, end = self.subject.signature.operand_spans()[name]
+        return self.expanded[start:end]
+
+    def group(self, name: str) -> list[Value]:
+        return [value for values in self.groups(name) for value in values]
+
+    def operand(self, name: str) -> Value:
+        values = self.group(name)
+        if len(values) != 1:
+            raise Decline(
+                f"its operand '{name}' becomes {len(values)} values where one is needed"
+            )
+        return values[0]
+
+    def optional(self, name: str) -> Value | None:
+        return self.operand(name) if self.groups(name) else None
+
+    def successor_operands(self, index: int) -> list[Value]:
+        assert self.subject is not None
+        start, end = self.subject.signature.successor_span(index)
+        return [value for values in self.expanded[start:end] for value in values]
+
+    def converted(self, value: Value) -> list[Value]:
+        """The values that stand for any original value, cast to the converted types if need be."""
+        types = self.types.expand(value.type)
+        if not types:
+            return []
+        found = self.values.deepest(value, types)
+        if found is None:
+            found = self.values.bridge(
+                self.values.latest(value), types, value.type, self.location
+            )
+            cast = found[0].op
+            assert cast is not None
+            self.created.append(cast)
+        return found
+
+    def take_up(self, op: Operation, converts: bool) -> None:
+        self.start_at(op)
+        self.subject = op
+        self.touched = []
+        self.operands = []
+        self.expanded = []
+        for operand in op.operands:
+            values = (
+                self.converted(operand) if converts else self.values.latest(operand)
+            )
+            self.expanded.append(values)
+            self.operands.extend(values)
+
+    # Changes
+
+    def insert(self, op: Operation) -> Operation:
+        if self.block is not None:
+            self.block.insert(op, self.before)
+            self.created.append(op)
+            self.touched.append(op)
+        return op
+
+    def clone(self, op: Operation, values: dict[Value, Value]) -> Operation:
+        copy = super().clone(op, values)
+        self.touched.extend(copy.walk()[1:])
+        return copy
+
+    def modified(self, op: Operation) -> None:
+        self.touched.append(op)
+
+    def on_undo(self, undo: Callable[[], object]) -> None:
+        self.undo_log.append(undo)
+
+    def replace_uses(self, old: Value, new: Value) -> None:
+        self.replace_value(old, [new])
+
+    def replace_value(self, old: Value, new: Sequence[Value]) -> None:
+        self.values.map([old], list(new))
+        self.replaced.append(old)
+
+    def replace(
+        self, op: Operation, replacement: Value | Sequence[Value] | Operation
+    ) -> None:
+        self.replace_by_any(op, replacement)
+
+    def replace_by_any(self, op: Operation, replacement: object) -> None:
+        """As `replace`, but a result may be replaced by a list of values."""
+        parts = (
+            replacement
+            if isinstance(replacement, (list, tuple))
+            else values_of(replacement)
+        )
+        for result, part in zip(op.results, parts, strict=True):
+            self.values.map([result], values_of(part))
+        self.erase(op)
+
+    def erase(self, op: Operation) -> None:
+        self.replaced.append(op)
+        self.gone.add(op)
+        if op.regions:
+            self.gone.update(op.walk())
+
+    def convert_block(
+        self, block: Block, types: Sequence[Sequence[Type]] | None = None
+    ) -> None:
+        """Give a block new arguments: for each old one, those of `types` or of the converter."""
+        old = block.arguments
+        if types is None:
+            types = [self.types.expand(argument.type) for argument in old]
+        if [type for group in types for type in group] == block.argument_types():
+            return
+        block.use_counts()  # use lists can be built only while the old arguments are in place
+        block.arguments = []
+        self.on_undo(lambda: setattr(block, "arguments", old))
+        for argument, group in zip(old, types, strict=True):
+            new = [block.add_argument(type, argument.location) for type in group]
+            self.replace_value(argument, new)
+
+    def convert_region(
+        self, region: Region, entry_types: Sequence[Sequence[Type]] | None = None
+    ) -> None:
+        for block in region.blocks[1:]:
+            self.convert_block(block)
+        if region.blocks:
+            self.convert_block(region.entry, entry_types)
+
+    # Taking back, and making final
+
+    def checkpoint(self) -> Checkpoint:
+        return (
+            len(self.created),
+            len(self.replaced),
+            len(self.values.history),
+            len(self.undo_log),
+        )
+
+    def roll_back(self, checkpoint: Checkpoint) -> None:
+        created, replaced, mapped, undos = checkpoint
+        while len(self.replaced) > replaced:
+            old = self.replaced.pop()
+            if isinstance(old, Operation):
+                self.gone.difference_update(old.walk())
+        while len(self.undo_log) > undos:
+            self.undo_log.pop()()
+        while len(self.created) > created:
+            op = self.created.pop()
+            self.values.casts.pop(op, None)
+            op.erase()
+        self.values.forget_since(mapped)
+
+    def commit(self) -> None:
+        for old in self.replaced:
+            if isinstance(old, Operation):
+                old.erase()
+        stand_ins = {value for values in self.values.next.values() for value in values}
+        for old in self.replaced:
+            for value in old.results if isinstance(old, Operation) else [old]:
+                if value.use_counts() or value in stand_ins:
+                    self._redirect_uses(value)
+        casts = [cast for cast in self.values.casts if cast.block is not None]
+        for cast in reconcile(casts):
+            builder = Builder(cast.location)
+            builder.place_before(cast)
+            types, original = cast.signature.result_types, self.values.casts[cast]
+            made = self.types.materialize(builder, cast.operands, types, original)
+            if made is not None:
+                cast.replace_uses(made)
+                cast.erase()
+
+    def _redirect_uses(self, old: Value) -> None:
+        """Point the users that were not converted at a value of the type that they expect."""
+        found = self.values.deepest(old, [old.type])
+        if found is None or found[0] is old:
+            inputs = self.values.deepest(old, None)
+            location = old.location if isinstance(old, BlockArgument) else self.location
+            if old.op is not None:
+                location = old.op.location
+            if inputs is None or inputs[0] is old:
+                self._cast_from_nothing(old, location)
+                return
+            found = self.values.bridge(inputs, [old.type], old.type, location)
+        new = found[0]
+        for user in old.users():
+            if user is not new.op:
+                user.replace_operand(old, new)
+
+    def _cast_from_nothing(self, old: Value, location: Location) -> None:
+        """For a value that was dropped, but which some op still uses."""
+        builder = Builder(location)
+        for user in old.users():
+            builder.place_before(user)
+            cast = builder.create(CAST, [], results=[old.type])
+            self.values.casts[cast] = old.type
+            user.replace_operand(old, cast.results[0])
+
+
+class _Legalizer:
+    def __init__(
+        self, patterns: Patterns, target: Target, types: TypeConverter
+    ) -> None:
+        self.rules = patterns.rules
+        self.target = target
+        self.rewriter = ConversionRewriter(types)
+        self.reasons: list[str] = []
+
+    def collect(self, op: Operation, found: list[Operation]) -> None:
+        found.append(op)
+        if op.regions and not (
+            op.name in self.target.sealed and self.target.status(op) == LEGAL
+        ):
+            for region in op.regions:
+                for block in blocks_by_dominance(region):
+                    for inner in block.ops():
+                        self.collect(inner, found)
+
+    def legalize(self, op: Operation, depth: int) -> bool:
+        if op in self.rewriter.gone or self.target.status(op) == LEGAL:
+            return True
+        if depth > MAX_DEPTH:
+            return False
+        if op.block is not None and self._try_folding(op, depth):
+            return True
+        rules = self.rules.get(op.signature.name)
+        if rules is not None:
+            for rule in rules:
+                if self._try_rule(op, rule, depth):
+                    return True
+        elif depth:
+            self.reasons.append(f"it needs '{op.name}', which this pass does not lower")
+        return False
+
+    def _try_folding(self, op: Operation, depth: int) -> bool:
+        rewriter = self.rewriter
+        checkpoint = rewriter.checkpoint()
+        operands, signature = op.operands, op.signature
+        rewriter.start_at(op)
+        rewriter.touched = []
+        values = fold_fully(rewriter, op)
+        if values is None:
+            return False
+        if not values:
+            return self.legalize(op, depth + 1)
+        rewriter.replace_by_any(op, values)
+        said = len(self.reasons)
+        if self._legalize_touched(checkpoint, depth):
+            return True
+        del self.reasons[said:]
+        op.set_operands(operands)
+        op.signature = signature
+        return False
+
+    def _try_rule(self, op: Operation, rule: Rule, depth: int) -> bool:
+        rewriter = self.rewriter
+        checkpoint = rewriter.checkpoint()
+        try:
+            rewriter.take_up(op, rule.converts)
+            replacement = rule.apply(op, rewriter)
+        except Decline as decline:
+            self.reasons.append(decline.reason)
+            rewriter.roll_back(checkpoint)
+            return False
+        except Invalid as fault:
+            raise op.locate(fault) from None
+        if op not in rewriter.gone:
+            if replacement is op:
+                rewriter.modified(op)
+            elif replacement is not None:
+                rewriter.replace_by_any(op, replacement)
+            elif op.results:
+                rewriter.roll_back(checkpoint)
+                return False
+            else:
+                rewriter.erase(op)
+        return self._legalize_touched(checkpoint, depth)
+
+    def _legalize_touched(self, checkpoint: Checkpoint, depth: int) -> bool:
+        for op in self.rewriter.touched:
+            if not self.legalize(op, depth + 1):
+                self.rewriter.roll_back(checkpoint)
+                return False
+        return True
+
+
+def convert(
+    root: Operation,
+    patterns: Patterns,
+    target: Target,
+    types: TypeConverter | None = None,
+    full: bool = False,
+) -> dict[Operation, str]:
+    """Convert `root` and all inside it. Gives the ops that rules declined, with the reasons.
+
+    An op that stays illegal is an error. If `full`, so is any that is not known to be legal.
+    """
+    legalizer = _Legalizer(patterns, target, types or TypeConverter())
+    ops: list[Operation] = []
+    legalizer.collect(root, ops)
+    declined: dict[Operation, str] = {}
+    for op in ops:
+        legalizer.reasons.clear()
+        if legalizer.legalize(op, 0):
+            continue
+        reason = "; ".join(dict.fromkeys(legalizer.reasons))
+        if full or target.status(op) == ILLEGAL:
+            why = "" if full else " that was explicitly marked illegal"
+            message = f"failed to legalize operation '{op.name}'{why}"
+            raise op.locate(
+                Invalid(message, reason or "this pass has no rule for it", bare=True)
+            )
+        if reason:
+            declined[op] = reason
+    legalizer.rewriter.commit()
+    return declined

@@ -1,0 +1,271 @@
+"""The greedy driver: folds and rewrites ops from a worklist until nothing changes.
+
+The order of visits, and where constants end up, decide the order and names of the ops printed.
+Both are upstream's, on which users' tests depend.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from barrierc.ir.declaration import OpDef
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.locations import UNKNOWN
+from barrierc.ir.signature import Signature
+from barrierc.ir.traits import Constant
+from barrierc.ir.tree import Block, Operation, Region
+from barrierc.passes.effects import LASTING, effects_of, may_be_removable
+from barrierc.passes.folding import fold, folded_values, folding_of
+from barrierc.passes.patterns import Decline, Patterns, Rewriter, Rule, values_of
+from barrierc.passes.regions import erase_unreachable_blocks, simplify_regions
+
+NO_LIMIT: Final = -1
+REGION_LEVELS: Final = ("disabled", "normal", "aggressive")
+
+
+class Settings:
+    """`region_simplify` is one of `REGION_LEVELS`; the aggressive one merges equal blocks."""
+
+    def __init__(
+        self,
+        top_down: bool = False,
+        region_simplify: str = "aggressive",
+        max_iterations: int = 10,
+        max_rewrites: int = NO_LIMIT,
+    ) -> None:
+        self.top_down = top_down
+        self.region_simplify = region_simplify
+        self.max_iterations = max_iterations
+        self.max_rewrites = max_rewrites
+
+
+class _Plan:
+    """What can happen to ops of one kind."""
+
+    def __init__(self, definition: OpDef, rules: list[Rule]) -> None:
+        self.folding = folding_of(definition)
+        self.constant = self.folding.constant
+        self.removable = may_be_removable(definition)
+        self.rules = rules
+
+
+class _ConstantPool:
+    """The constants gathered at the start of one block, each value once."""
+
+    def __init__(self, block: Block) -> None:
+        self.block = block
+        self.by_value: dict[object, Operation] = {}
+        self.members: set[Operation] = set()
+
+
+class _Driver(Rewriter):
+    def __init__(
+        self,
+        scope: Region,
+        rules_for: Callable[[OpDef], list[Rule]],
+        settings: Settings,
+    ) -> None:
+        super().__init__()
+        self.scope = scope
+        self.rules_for = rules_for
+        self.settings = settings
+        self.plans: dict[OpDef, _Plan] = {}
+        self.constant_keys: dict[Signature, object] = {}
+        self.worklist: list[Operation] = []
+        self.queued: set[Operation] = set()
+
+    def plan(self, op: Operation) -> _Plan:
+        definition = op.signature.definition
+        plan = self.plans.get(definition)
+        if plan is None:
+            plan = self.plans[definition] = _Plan(
+                definition, self.rules_for(definition)
+            )
+        return plan
+
+    # Keeping the worklist
+
+    def push(self, op: Operation) -> None:
+        if op not in self.queued:
+            self.queued.add(op)
+            self.worklist.append(op)
+
+    def modified(self, op: Operation) -> None:
+        """Queue the op and those around it, if it lies in the scope."""
+        chain: list[Operation] = []
+        link: Operation | None = op
+        while link is not None and link.block is not None:
+            chain.append(link)
+            if link.block.region is self.scope:
+                for each in chain:
+                    self.push(each)
+                return
+            link = link.block.parent()
+
+    def moved(self, op: Operation) -> None:
+        self.modified(op)
+
+    def insert(self, op: Operation) -> Operation:
+        if self.block is not None:
+            self.block.insert(op, self.before)
+            self.modified(op)
+        return op
+
+    def erase(self, op: Operation) -> None:
+        for region in op.regions:
+            for inner in reversed(region.ops()):
+                self.erase(inner)
+        for operand in op.operands:
+            # With this user gone, the definition may be dead, or may suit a one-use rule.
+            if operand.op is not None and len(operand.use_counts()) <= 2:
+                self.modified(operand.op)
+        super().erase(op)
+
+    # One round
+
+    def gather(self, region: Region, pool: _ConstantPool | None) -> None:
+        """Queue a region's ops, and pool its constants."""
+        if not region.blocks:
+            return
+        owner = region.op
+        if pool is None or owner is None or _keeps_constants(owner):
+            pool = _ConstantPool(region.blocks[0])
+        top_down = self.settings.top_down
+        for block in region.blocks:
+            for op in block.ops():
+                constant = self.plan(op).constant
+                if (
+                    constant is not None
+                    and not op.operands
+                    and not self.pool(op, constant, pool)
+                ):
+                    continue
+                if top_down:
+                    self.push(op)
+                for inner in op.regions:
+                    self.gather(inner, pool)
+                if not top_down:
+                    self.modified(op)
+
+    def pool(self, op: Operation, constant: Constant, pool: _ConstantPool) -> bool:
+        """Move a constant to the pool; False if an equal one there replaced it."""
+        signature = op.signature
+        key = self.constant_keys.get(signature)
+        if key is None:
+            value = constant.value_of(signature)
+            key = (signature.definition.dialect, value, signature.result_types[0])
+            self.constant_keys[signature] = key
+        known = pool.by_value.get(key)
+        if known is not None:
+            self.replace(op, known)
+            known.location = UNKNOWN  # it now stands for several lines
+            return False
+        if op.block is not pool.block:
+            op.location = UNKNOWN
+        if op.block is not pool.block or not (
+            op.previous is None or op.previous in pool.members
+        ):
+            op.detach()
+            pool.block.insert(op, pool.block.first)
+        pool.by_value[key] = op
+        pool.members.add(op)
+        return True
+
+    def drain(self) -> bool:
+        changed = False
+        rewrites_left = self.settings.max_rewrites
+        while self.worklist and rewrites_left != 0:
+            op = self.worklist.pop()
+            self.queued.discard(op)
+            if op.block is None:
+                continue
+            plan = self.plan(op)
+            if self.remove_if_dead(op, plan) or self.try_folding(op, plan):
+                changed = True
+            elif plan.rules and self.try_rules(op, plan):
+                changed = True
+                rewrites_left -= 1
+        return changed
+
+    def remove_if_dead(self, op: Operation, plan: _Plan) -> bool:
+        if not plan.removable:
+            return False
+        for result in op.results:
+            if result.use_counts():
+                return False
+        if effects_of(op) & LASTING:
+            return False
+        self.erase(op)
+        return True
+
+    def try_folding(self, op: Operation, plan: _Plan) -> bool:
+        folded = fold(op, plan.folding)
+        if folded is None:
+            return False
+        if not folded:
+            self.modified(op)
+            return True
+        self.start_at(op)
+        values = folded_values(self, op, folded)
+        if values is not None:
+            self.replace(op, values)
+        return values is not None
+
+    def try_rules(self, op: Operation, plan: _Plan) -> bool:
+        for rule in plan.rules:
+            self.start_at(op)
+            try:
+                replacement = rule.apply(op, self)
+            except Decline:
+                continue
+            except Invalid as fault:
+                raise op.locate(fault) from None
+            if replacement is op:
+                self.modified(op)
+            elif replacement is not None:
+                self.replace(op, values_of(replacement))
+            if replacement is not None:
+                return True
+        return False
+
+    def run(self) -> bool:
+        settings = self.settings
+        rounds_left = settings.max_iterations
+        while rounds_left != 0:
+            rounds_left -= 1
+            self.worklist.clear()
+            self.queued.clear()
+            self.gather(self.scope, None)
+            if settings.top_down:
+                self.worklist.reverse()
+            changed = erase_unreachable_blocks(self, self.scope)
+            changed |= self.drain()
+            if settings.region_simplify != "disabled":
+                merge = settings.region_simplify == "aggressive"
+                changed |= simplify_regions(self, self.scope, merge)
+            if not changed:
+                return True
+        return False
+
+
+def _keeps_constants(op: Operation) -> bool:
+    definition = op.signature.definition
+    return definition.is_isolated or not definition.registered
+
+
+def rewrite_by(
+    root: Operation, rules_for: Callable[[OpDef], list[Rule]], settings: Settings
+) -> bool:
+    """As `rewrite_greedily`, asking for the rules of each kind of op when it first appears."""
+    converged = [_Driver(region, rules_for, settings).run() for region in root.regions]
+    return all(converged)
+
+
+def rewrite_greedily(
+    root: Operation, patterns: Patterns, settings: Settings | None = None
+) -> bool:
+    """Rewrite all inside `root`. False if a limit was reached before the changes stopped."""
+    return rewrite_by(
+        root, lambda op: patterns.rules.get(op.name, []), settings or Settings()
+    )

@@ -1,0 +1,172 @@
+"""Builds pipelines from flags and from `--pass-pipeline` text, and runs them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.tree import Operation
+from barrierc.ir.verifier import verify
+from barrierc.passes.options import PipelineError, closing_bracket, parse_options
+from barrierc.passes.table import PASSES, advice_on_pass
+
+__all__ = ["Observer", "Pipeline", "PipelineError"]
+
+ANY = "any"
+MAX_NESTING = 100
+
+
+class Observer(Protocol):
+    def before(self, pass_name: str, op: Operation) -> None: ...
+
+    def after(self, pass_name: str, op: Operation) -> None: ...
+
+
+class Step:
+    """A pass with its options."""
+
+    def __init__(self, name: str, options_text: str) -> None:
+        if name not in PASSES:
+            message = f"'{name}' does not refer to a registered pass or pass pipeline"
+            raise PipelineError(message, advice_on_pass(name))
+        self.row = PASSES[name]
+        self.options = parse_options(self.row.options(), options_text)
+
+    def run(
+        self, op: Operation, verify_each: bool, observers: Sequence[Observer]
+    ) -> None:
+        """Run on `op`, or else on the outermost ops inside it that the pass is anchored on."""
+        if self.row.anchor not in ("", op.name):
+            for child in _children(op):
+                self.run(child, verify_each, observers)
+            return
+        for observer in observers:
+            observer.before(self.row.name, op)
+        changed = self.row.load().run(op, self.options) is not False
+        if changed and verify_each:
+            verify(op)
+        for observer in observers:
+            observer.after(self.row.name, op)
+
+
+class Pipeline:
+    """Passes and nested pipelines, to be run in order on an op named `anchor`."""
+
+    def __init__(self, anchor: str = ANY) -> None:
+        self.anchor = anchor
+        self.steps: list[Step | Pipeline] = []
+
+    def add_flag(self, name: str, options_text: str = "") -> None:
+        self.steps.append(Step(name, options_text))
+
+    def add_text(self, text: str) -> None:
+        """Add the passes of a pipeline such as `builtin.module(func.func(cse),symbol-dce)`."""
+        anchor, opener, rest = text.strip().partition("(")
+        if not (anchor and opener and rest.endswith(")")):
+            raise PipelineError(
+                "expected pass pipeline to be wrapped with the anchor operation type, "
+                "e.g. 'builtin.module(...)'",
+                f"try 'builtin.module({text.strip()})'",
+            )
+        self.anchor = anchor.strip()
+        self._parse(rest[:-1])
+
+    def _parse(self, text: str) -> None:
+        open_pipelines = [self]
+        at = 0
+        while at < len(text):
+            end = _name_end(text, at)
+            name, options = text[at:end].strip(), ""
+            if text.startswith("(", end):
+                if len(open_pipelines) > MAX_NESTING:
+                    raise PipelineError("the pipeline is nested too deeply")
+                nested = Pipeline(name)
+                open_pipelines[-1].steps.append(nested)
+                open_pipelines.append(nested)
+                at = end + 1
+                continue
+            if text.startswith("{", end):
+                close = closing_bracket(text, end)
+                if close < 0:
+                    raise PipelineError(
+                        "missing closing '}' while processing pass options"
+                    )
+                options, end = text[end + 1 : close], close + 1
+            if name or options:
+                open_pipelines[-1]._add_nested_step(Step(name, options))
+            at = _close_pipelines(text, end, open_pipelines)
+        if len(open_pipelines) > 1:
+            raise PipelineError(
+                "encountered unbalanced parentheses while parsing pipeline"
+            )
+
+    def _add_nested_step(self, step: Step) -> None:
+        needed = step.row.anchor
+        if needed and self.anchor not in (ANY, needed):
+            raise PipelineError(
+                f"Can't add pass '{step.row.name}' restricted to '{needed}' on a PassManager "
+                f"intended to run on '{self.anchor}', did you intend to nest?",
+                f"write '{needed}({step.row.name})'",
+            )
+        self.steps.append(step)
+
+    def run(
+        self,
+        root: Operation,
+        verify_each: bool = True,
+        observers: Sequence[Observer] = (),
+    ) -> None:
+        if self.anchor not in (ANY, root.name):
+            message = f"can't run '{self.anchor}' pass manager on '{root.name}' op"
+            help = f"wrap the pipeline in '{root.name}(...)'"
+            raise root.locate(Invalid(message, help, bare=True))
+        for step in self.steps:
+            if isinstance(step, Step):
+                _check_schedulable(root)
+                step.run(root, verify_each, observers)
+            else:
+                for child in _children(root):
+                    if step._suits(child):
+                        step.run(child, verify_each, observers)
+
+    def _suits(self, op: Operation) -> bool:
+        if self.anchor != ANY:
+            return op.name == self.anchor
+        anchors = {step.row.anchor for step in self.steps if isinstance(step, Step)}
+        return op.definition.is_isolated and anchors <= {"", op.name}
+
+
+def _children(op: Operation) -> list[Operation]:
+    return [child for region in op.regions for child in region.ops()]
+
+
+def _check_schedulable(op: Operation) -> None:
+    if not op.definition.registered:
+        raise op.error("trying to schedule a pass on an unregistered operation")
+    if not op.definition.is_isolated:
+        raise op.error(
+            "trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'"
+        )
+
+
+def _name_end(text: str, at: int) -> int:
+    while at < len(text) and text[at] not in ",(){":
+        at += 1
+    return at
+
+
+def _close_pipelines(text: str, at: int, open_pipelines: list[Pipeline]) -> int:
+    """Read what ends an element: closing parentheses, then a comma or the end of the text."""
+    while at < len(text) and (text[at] == ")" or text[at].isspace()):
+        if text[at] == ")":
+            if len(open_pipelines) == 1:
+                raise PipelineError(
+                    "encountered extra closing ')' creating unbalanced parentheses while "
+                    "parsing pipeline"
+                )
+            open_pipelines.pop()
+        at += 1
+    if at < len(text) and text[at] != ",":
+        raise PipelineError("expected ',' after parsing pipeline")
+    return at + 1

@@ -1,0 +1,178 @@
+"""Every pass, as a row. Flags, help, pipelines and advice all come from here.
+
+A pass's module loads when the pass is used. It has `run(op, options)`, which may return False to
+say that it changed nothing, and, if it takes options, `OPTIONS`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from types import ModuleType
+
+from barrierc.passes.options import Option
+
+MODULE = "builtin.module"
+
+
+class Pass:
+    """`anchor` names the only op that the pass runs on; `lowers`, the dialects that it removes."""
+
+    def __init__(
+        self, name: str, module: str, summary: str, anchor: str = "", lowers: str = ""
+    ) -> None:
+        self.name = name
+        self.module = module
+        self.summary = summary
+        self.anchor = anchor
+        self.lowers = tuple(lowers.split())
+
+    def load(self) -> ModuleType:
+        return import_module(f"barrierc.passes.{self.module}")
+
+    def options(self) -> Sequence[Option]:
+        declared: Sequence[Option] = getattr(self.load(), "OPTIONS", ())
+        return declared
+
+
+def _to_llvm(dialect: str, anchor: str = "") -> Pass:
+    summary = f"Lower the {dialect} dialect to llvm"
+    return Pass(
+        f"convert-{dialect}-to-llvm", f"to_llvm.{dialect}", summary, anchor, dialect
+    )
+
+
+_ROWS = (
+    Pass("canonicalize", "canonicalize", "Fold constants and simplify"),
+    Pass("cse", "cse", "Merge identical ops that have no effects"),
+    Pass("symbol-dce", "symbol_dce", "Delete private symbols that nothing refers to"),
+    Pass(
+        "loop-invariant-code-motion",
+        "licm",
+        "Move ops out of loops that do not affect them",
+    ),
+    Pass("strip-debuginfo", "strip_debuginfo", "Forget all locations"),
+    Pass(
+        "reconcile-unrealized-casts", "reconcile_casts", "Delete casts that cancel out"
+    ),
+    Pass(
+        "lower-affine",
+        "lower_affine",
+        "Lower affine to scf, memref and arith",
+        lowers="affine",
+    ),
+    Pass(
+        "convert-scf-to-cf",
+        "scf_to_cf",
+        "Turn loops and ifs into branches",
+        lowers="scf",
+    ),
+    Pass(
+        "expand-strided-metadata",
+        "expand_strided_metadata",
+        "Turn views of memrefs into arithmetic on offsets, sizes and strides",
+    ),
+    _to_llvm("arith"),
+    _to_llvm("cf", MODULE),
+    _to_llvm("func", MODULE),
+    _to_llvm("index"),
+    _to_llvm("math"),
+    _to_llvm("ub"),
+    _to_llvm("vector"),
+    Pass(
+        "finalize-memref-to-llvm",
+        "to_llvm.memref",
+        "Lower the memref dialect to llvm",
+        MODULE,
+        lowers="memref",
+    ),
+    Pass(
+        "convert-nvvm-to-llvm",
+        "to_llvm.nvvm",
+        "Lower nvvm ops without intrinsics to inline PTX",
+    ),
+    Pass(
+        "convert-to-llvm",
+        "to_llvm.everything",
+        "Lower to llvm all the dialects that go there directly",
+        lowers="arith cf func index math memref ub vector",
+    ),
+    Pass(
+        "convert-amdgpu-to-rocdl",
+        "amdgpu_to_rocdl",
+        "Lower amdgpu to rocdl",
+        lowers="amdgpu",
+    ),
+    Pass(
+        "convert-nvgpu-to-nvvm", "nvgpu_to_nvvm", "Lower nvgpu to nvvm", lowers="nvgpu"
+    ),
+    Pass(
+        "gpu-kernel-outlining",
+        "gpu.outlining",
+        "Move gpu.launch bodies into kernels",
+        MODULE,
+    ),
+    Pass(
+        "convert-gpu-to-nvvm",
+        "gpu.to_nvvm",
+        "Lower kernels to nvvm",
+        "gpu.module",
+        "gpu",
+    ),
+    Pass(
+        "convert-gpu-to-rocdl",
+        "gpu.to_rocdl",
+        "Lower kernels to rocdl",
+        "gpu.module",
+        "gpu",
+    ),
+    Pass(
+        "convert-math-to-nvvm",
+        "gpu.math_to_nvvm",
+        "Turn math ops into libdevice calls",
+        MODULE,
+    ),
+    Pass(
+        "convert-math-to-rocdl",
+        "gpu.math_to_rocdl",
+        "Turn math ops into OCML calls",
+        MODULE,
+    ),
+    Pass("nvvm-attach-target", "gpu.attach_nvvm", "Give GPU modules an NVIDIA target"),
+    Pass("rocdl-attach-target", "gpu.attach_rocdl", "Give GPU modules an AMD target"),
+    Pass(
+        "rocdl-hoist-lds-dma", "hoist_lds_dma", "Start LDS DMA ops as early as is safe"
+    ),
+    Pass(
+        "spirv-update-vce",
+        "spirv_update_vce",
+        "Deduce a module's version, capabilities and extensions",
+        "spirv.module",
+    ),
+)
+
+PASSES: dict[str, Pass] = {row.name: row for row in _ROWS}
+
+# Names that tutorials still use, and what does their work today.
+FORMER_NAMES = {
+    "convert-memref-to-llvm": "finalize-memref-to-llvm",
+    "convert-scf-to-std": "convert-scf-to-cf",
+    "convert-std-to-llvm": "convert-to-llvm",
+    "convert-affine-to-std": "lower-affine",
+}
+
+
+def passes_that_lower(dialect: str) -> list[str]:
+    """The names of the passes that remove a dialect, the most specific first."""
+    return [row.name for row in _ROWS if dialect in row.lowers]
+
+
+def advice_on_pass(name: str) -> str:
+    """A help line for a name that is no pass's; empty if nothing comes near."""
+    from barrierc.ir.diagnostics import (
+        suggestion,
+    )  # the table alone must stay cheap to import
+
+    if name in FORMER_NAMES:
+        return f"that pass is now called '{FORMER_NAMES[name]}'"
+    return suggestion(name, PASSES)
