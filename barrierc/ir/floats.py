@@ -214,6 +214,7 @@ FORMATS: Final[dict[str, FloatFormat]] = {
     "f8E4M3FNUZ": FloatFormat(4, 3, NAN_NEGATIVE_ZERO, bias=8),
     "f8E5M2": FloatFormat(5, 2),
     "f8E5M2FNUZ": FloatFormat(5, 2, NAN_NEGATIVE_ZERO, bias=16),
+    "f8E5M3FNU": FloatFormat(5, 3, NAN_ALL_ONES, signed=False),
     "f8E8M0FNU": FloatFormat(8, 0, NAN_ALL_ONES, signed=False),
     "bf16": FloatFormat(8, 7),
     "f16": FloatFormat(5, 10),
