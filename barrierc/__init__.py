@@ -1,1 +1,142 @@
-"""MLIR tools for GPU compilers and kernels."""
+"""MLIR tools for GPU compilers and kernels.
+
+    module = barrierc.parse(text)
+    barrierc.run_passes(module, "canonicalize", "convert-func-to-llvm")
+    print(barrierc.to_llvmir(module))
+
+Refused input raises `DiagnosticError`. Every command imports this module first, so each function
+imports what it needs when it is called.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from barrierc.ir.diagnostics import Collector, Diagnostic, DiagnosticError
+    from barrierc.ir.tree import Block, Operation, Region, Value
+    from barrierc.passes.manager import PipelineError
+
+__version__ = "0.1.0"
+UPSTREAM = "MLIR 24.0.0git, August 2026"
+
+__all__ = [
+    "UPSTREAM",
+    "Block",
+    "Collector",
+    "Diagnostic",
+    "DiagnosticError",
+    "Operation",
+    "PipelineError",
+    "Region",
+    "Value",
+    "from_spirv",
+    "parse",
+    "parse_file",
+    "run_passes",
+    "to_llvmir",
+    "to_spirv",
+    "to_text",
+    "verify",
+]
+
+_HOMES = ("barrierc.ir.diagnostics", "barrierc.ir.tree", "barrierc.passes.manager")
+
+if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name in __all__:
+            for home in _HOMES:
+                if hasattr(module := import_module(home), name):
+                    return getattr(module, name)
+        raise AttributeError(f"module 'barrierc' has no attribute {name!r}")
+
+
+def parse(
+    text: str,
+    name: str = "<input>",
+    *,
+    allow_unregistered: bool = False,
+    implicit_module: bool = True,
+) -> Operation:
+    """Parse and verify MLIR text. Diagnostics call the file `name`."""
+    from barrierc.ir.locations import Source
+    from barrierc.syntax import parser
+
+    root = parser.parse(
+        Source(text, name), allow_unregistered=allow_unregistered, implicit_module=implicit_module
+    )
+    verify(root)
+    return root
+
+
+def parse_file(
+    path: str | PathLike[str], *, allow_unregistered: bool = False, implicit_module: bool = True
+) -> Operation:
+    """Parse and verify a file of MLIR text."""
+    from barrierc.encoding import decode_mlir
+
+    with open(path, "rb") as file:
+        name = str(file.name)
+        text = decode_mlir(file.read(), name)
+    return parse(text, name, allow_unregistered=allow_unregistered, implicit_module=implicit_module)
+
+
+def verify(root: Operation) -> None:
+    """Check `root` and all that it holds, as is due after changing the tree by hand."""
+    from barrierc.ir import verifier
+
+    verifier.verify(root)
+
+
+def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> None:
+    """Change `root` in place.
+
+    Each of `passes` is a pass, written like its flag ("cse", "convert-gpu-to-rocdl=chipset=gfx942"),
+    or a whole pipeline ("builtin.module(func.func(cse))"). A bad one raises `PipelineError`.
+    """
+    from barrierc.passes.manager import Pipeline
+
+    pipeline = Pipeline()
+    for text in passes:
+        name, _, options = text.lstrip("-").partition("=")
+        if "(" in name:
+            pipeline.add_text(text)
+        else:
+            pipeline.add_flag(name, options)
+    pipeline.run(root, verify_each=verify_each)
+
+
+def to_text(
+    op: Operation, *, generic: bool = False, debug_info: bool = False, local_scope: bool = False
+) -> str:
+    """The MLIR text of `op`."""
+    from barrierc.syntax.printer import print_op
+
+    return "".join(print_op(op, generic=generic, debug_info=debug_info, local_scope=local_scope))
+
+
+def to_llvmir(root: Operation) -> str:
+    """The LLVM IR text of a module in the llvm, nvvm and rocdl dialects."""
+    from barrierc.targets.llvmir import translate
+
+    return "".join(translate(root))
+
+
+def to_spirv(root: Operation) -> bytes:
+    """The binary of a `spirv.module`."""
+    from barrierc.targets.spirv import serialize
+
+    return serialize(root)
+
+
+def from_spirv(binary: bytes, name: str = "<input>") -> Operation:
+    """The verified `spirv.module` of a binary."""
+    from barrierc.targets.spirv import deserialize
+
+    root = deserialize(binary, name)
+    verify(root)
+    return root

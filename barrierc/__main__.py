@@ -1,0 +1,5 @@
+"""`python -m barrierc`."""
+
+from barrierc.cli.main import main
+
+main()

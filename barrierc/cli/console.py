@@ -1,0 +1,120 @@
+"""The three standard streams of one run, and its files."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterable
+from typing import BinaryIO, Final
+
+from barrierc.encoding import encode
+
+Content = list[str] | bytes  # text in pieces, as the printers make it, or a binary
+
+STANDARD_STREAM: Final = "-"
+_PIECES_PER_WRITE: Final = 4096  # so that the text is never held a second time as a whole
+
+
+class Failure(Exception):
+    """The run cannot go on, for a reason that has no place in the input."""
+
+
+class Console:
+    def __init__(self, stdin: BinaryIO, stdout: BinaryIO, stderr: BinaryIO) -> None:
+        self.stdin = stdin
+        self.stdout = stdout
+        self.stderr = stderr
+
+    def read(self, path: str) -> bytes:
+        try:
+            if path in (STANDARD_STREAM, "/dev/stdin"):
+                return self.stdin.read()
+            with open(path, "rb") as file:
+                return file.read()
+        except OSError as error:
+            raise Failure(f"cannot open input file '{path}': {error.strerror}") from None
+
+    def write(self, path: str, contents: Iterable[Content]) -> None:
+        """Write a file whole or not at all."""
+        try:
+            if path in (STANDARD_STREAM, "/dev/stdout"):
+                _write_all(self.stdout, contents)
+            elif path == "/dev/stderr":
+                _write_all(self.stderr, contents)
+            else:
+                _replace_file(path, contents)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            what = "standard output" if path == STANDARD_STREAM else f"output file '{path}'"
+            raise Failure(f"cannot write {what}: {error.strerror}") from None
+
+    def print(self, text: str) -> None:
+        self.write(STANDARD_STREAM, [[text]])
+
+    def say(self, text: str) -> None:
+        """Write to standard error. If that fails, there is nowhere left to report it."""
+        try:
+            _write_all(self.stderr, [[text]])
+        except OSError:
+            return
+
+    def complain(self, message: str) -> None:
+        self.say(f"barrierc: error: {printable(message)}\n")
+
+
+def process_console() -> Console:
+    return Console(_standard_stream(0), _standard_stream(1), _standard_stream(2))
+
+
+def printable(text: str) -> str:
+    """`text` with a stand-in for each character that a terminal would obey instead of showing."""
+    if text.isprintable():
+        return text
+    return "".join([each if each.isprintable() or each in "\n\t" else "\ufffd" for each in text])
+
+
+def _standard_stream(descriptor: int) -> BinaryIO:
+    try:
+        os.fstat(descriptor)
+    except OSError:  # closed by whoever started us: reading and writing it must fail
+        descriptor = os.open(os.devnull, os.O_RDONLY if descriptor else os.O_WRONLY)
+        return open(descriptor, "r+b", buffering=0)
+    if descriptor == 0:
+        return open(descriptor, "rb", closefd=False)
+    return open(descriptor, "wb", closefd=False)
+
+
+def _write_all(stream: BinaryIO, contents: Iterable[Content]) -> None:
+    for content in contents:
+        if isinstance(content, bytes):
+            stream.write(content)
+        else:
+            for start in range(0, len(content), _PIECES_PER_WRITE):
+                stream.write(encode("".join(content[start : start + _PIECES_PER_WRITE])))
+    stream.flush()
+
+
+def _replace_file(path: str, contents: Iterable[Content]) -> None:
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    old = os.stat(path) if os.path.exists(path) else None
+    if old is not None and not (
+        stat.S_ISREG(old.st_mode)
+        and not path.startswith(("/dev/fd/", "/proc/"))
+        and os.access(target, os.W_OK)
+        and os.access(folder, os.W_OK)
+    ):  # a device, a pipe or the like, which a rename would destroy or cannot reach
+        with open(path, "wb") as file:
+            _write_all(file, contents)
+        return
+    draft = os.path.join(folder, f".barrierc-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            _write_all(file, contents)
+        if old is not None:
+            os.chmod(draft, stat.S_IMODE(old.st_mode))
+        os.replace(draft, target)
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)

@@ -1,0 +1,94 @@
+"""The entry points. `opt` and `translate` start without click, which takes as long to import as
+they take to run; help, usage errors, completion and the other subcommands go through it."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Final, NoReturn
+
+from barrierc.cli.console import Console, Failure, process_console
+from barrierc.cli.flags import HELP, VERSION, Tool, UsageError
+
+# A subcommand lives in the module of its name, as a `TOOL` or as a click `command`.
+TOOLS: Final = ("opt", "translate")
+CLICK_COMMANDS: Final = ("compile", "check", "explain")
+
+EXIT_REFUSED: Final = 1
+EXIT_BUG: Final = 70
+EXIT_INTERRUPTED: Final = 130
+EXIT_CLOSED_PIPE: Final = 141
+
+# Uncompiled, the parser and printer need several frames for each level of nesting.
+RECURSION_LIMIT: Final = 10_000
+
+
+def main(program: str = "barrierc") -> NoReturn:
+    """Run as a process, which need not collect the tree's cycles nor take the tree down."""
+    gc.disable()
+    os._exit(run(sys.argv[1:], process_console(), program=program))
+
+
+def main_opt() -> NoReturn:
+    main("barrierc-opt")
+
+
+def main_translate() -> NoReturn:
+    main("barrierc-translate")
+
+
+def run(
+    arguments: Sequence[str], console: Console, *, program: str = "barrierc", cwd: str = ""
+) -> int:
+    """Run one command line on the given streams, leave the process as it was, return the status."""
+    old_limit = sys.getrecursionlimit()
+    old_cwd = os.getcwd() if cwd else ""
+    try:
+        sys.setrecursionlimit(max(old_limit, RECURSION_LIMIT))
+        if cwd:
+            os.chdir(cwd)
+        return _dispatch(program, list(arguments), console)
+    except BrokenPipeError:
+        return EXIT_CLOSED_PIPE
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    except Failure as failure:
+        console.complain(str(failure))
+        return EXIT_REFUSED
+    except Exception:
+        import traceback
+
+        console.say(traceback.format_exc())
+        console.complain("this is a bug in barrierc; please report it, with the input")
+        return EXIT_BUG
+    finally:
+        sys.setrecursionlimit(old_limit)
+        if cwd:
+            os.chdir(old_cwd)
+
+
+def load_tool(name: str) -> Tool:
+    tool: Tool = import_module(f"barrierc.cli.{name}").TOOL
+    return tool
+
+
+def _dispatch(program: str, arguments: list[str], console: Console) -> int:
+    name, rest = program.partition("-")[2], arguments
+    if not name and arguments:
+        name, rest = arguments[0], arguments[1:]
+    if name in TOOLS and f"_{program.upper().replace('-', '_')}_COMPLETE" not in os.environ:
+        tool = load_tool(name)
+        try:
+            options = tool.read(rest)
+            if not (options.on(HELP) or options.on(VERSION)):
+                return tool.run(options, console)
+        except UsageError as error:
+            from barrierc.cli.commands import show_usage_error
+
+            return show_usage_error(program, name, error, console)
+    from barrierc.cli.commands import run_click
+
+    return run_click(program, arguments, console)

@@ -1,0 +1,107 @@
+"""`barrierc translate`, which stands in for `mlir-translate`."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from barrierc.cli import job
+from barrierc.cli.console import Console, Content
+from barrierc.cli.flags import Flag, Options, Section, Tool, UsageError
+from barrierc.encoding import decode_mlir, encode
+from barrierc.ir.locations import Source
+from barrierc.ir.tree import Operation
+from barrierc.ir.verifier import verify
+
+TRANSLATIONS: Final = Section("Translations; each one after the first reads the last one's result")
+TO_LLVMIR: Final = TRANSLATIONS.add(
+    Flag("to-llvmir", "From the llvm, nvvm and rocdl dialects to LLVM IR.", alias="mlir-to-llvmir")
+)
+SERIALIZE: Final = TRANSLATIONS.add(Flag("serialize-spirv", "From a spirv.module to a binary."))
+DESERIALIZE: Final = TRANSLATIONS.add(Flag("deserialize-spirv", "From a binary to a spirv.module."))
+ROUNDTRIP: Final = TRANSLATIONS.add(
+    Flag("test-spirv-roundtrip", "From a spirv.module to a binary and back.")
+)
+
+SPIRV: Final = Section("SPIR-V")
+VALIDATION_PREFIX: Final = SPIRV.add(
+    Flag(
+        "spirv-save-validation-files-with-prefix",
+        "Also save each binary as PREFIX0.spv, PREFIX1.spv and so on, for spirv-val.",
+        "PREFIX",
+    )
+)
+
+_ADVICE: Final = {"import-llvm": "barrierc writes LLVM IR but does not read it"}
+
+
+class Translator:
+    """Each translation takes a chunk of text, or the bytes of a file or of the one before it."""
+
+    def __init__(self, options: Options, console: Console) -> None:
+        self.options = options
+        self.console = console
+        self.job = job.Job(options, console)
+        self.saved_binaries = 0
+
+    def run(self) -> int:
+        known = {
+            TO_LLVMIR: self.to_llvmir,
+            SERIALIZE: self.serialize,
+            DESERIALIZE: self.deserialize,
+            ROUNDTRIP: self.roundtrip,
+        }
+        chosen = [flag for flag, on in self.options.given if on and flag in known]
+        if not chosen:
+            names = ", ".join([f"--{flag.name}" for flag in known])
+            raise UsageError("no translation was chosen", f"choose from {names}")
+
+        def translate(input: Source | bytes) -> Content:
+            result = known[chosen[0]](input)
+            for flag in chosen[1:]:
+                result = known[flag](
+                    result if isinstance(result, bytes) else encode("".join(result))
+                )
+            return result
+
+        if chosen[0] is DESERIALIZE:
+            return self.job.whole_binary(translate)
+        return self.job.each_chunk(translate)
+
+    def to_llvmir(self, input: Source | bytes) -> Content:
+        from barrierc.targets.llvmir import translate
+
+        return translate(self._load(input))
+
+    def serialize(self, input: Source | bytes) -> Content:
+        from barrierc.targets.spirv import serialize
+
+        binary = serialize(self._load(input))
+        if prefix := self.options.value(VALIDATION_PREFIX):
+            self.console.write(f"{prefix}{self.saved_binaries}.spv", [binary])
+            self.saved_binaries += 1
+        return binary
+
+    def deserialize(self, input: Source | bytes) -> Content:
+        from barrierc.targets.spirv import deserialize
+
+        root = deserialize(input if isinstance(input, bytes) else encode(input.text), self.job.name)
+        verify(root)
+        return job.show(root, self.options)
+
+    def roundtrip(self, input: Source | bytes) -> Content:
+        from barrierc.targets.spirv import roundtrip
+
+        return job.show(roundtrip(self._load(input)), self.options)
+
+    def _load(self, input: Source | bytes) -> Operation:
+        if isinstance(input, bytes):
+            input = Source(decode_mlir(input, self.job.name), self.job.name)
+        return job.load(input, self.options)
+
+
+TOOL: Final = Tool(
+    "Translate MLIR to LLVM IR, or between MLIR and SPIR-V binaries.",
+    [TRANSLATIONS, job.INPUT, job.OUTPUT, job.PRINTING, job.DIAGNOSTICS, SPIRV, job.COMPATIBILITY],
+    lambda options, console: Translator(options, console).run(),
+    advice=_ADVICE,
+)
