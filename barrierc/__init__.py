@@ -95,8 +95,8 @@ def verify(root: Operation) -> None:
 def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> None:
     """Change `root` in place.
 
-    Each of `passes` is a pass, written like its flag ("cse", "convert-gpu-to-rocdl=chipset=gfx942"),
-    or a whole pipeline ("builtin.module(func.func(cse))"). A bad one raises `PipelineError`.
+    Each of `passes` is written like a flag ("cse", "convert-gpu-to-rocdl=chipset=gfx942") or is
+    a whole pipeline ("builtin.module(func.func(cse))"). A bad one raises `PipelineError`.
     """
     from barrierc.passes.manager import Pipeline
 

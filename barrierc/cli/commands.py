@@ -28,6 +28,7 @@ from barrierc.cli.flags import (
 from barrierc.cli.main import CLICK_COMMANDS, TOOLS, load_tool
 from barrierc.ir.diagnostics import suggestion
 
+_TOOL_USAGE: Final = "Without FILE, read standard input. Flags take one dash or two."
 _HELP_WIDTH: Final = 100
 _WIDEST_FLAG_COLUMN: Final = 38
 
@@ -171,7 +172,7 @@ def _tool_command(name: str) -> click.Command:
         name,
         cls=SectionedCommand,
         sections=tool.all_sections(),
-        help=f"{tool.description}\n\nFILE is standard input by default. Flags take one dash or two.",
+        help=f"{tool.description}\n\n{_TOOL_USAGE}",
         short_help=tool.description,
     )
     @input_argument

@@ -6,7 +6,7 @@ and completion from the same declarations.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from barrierc.cli.console import STANDARD_STREAM, Console
@@ -125,8 +125,8 @@ def read_flags(
 class Tool:
     """A subcommand that stands in for one of upstream's tools.
 
-    `more` makes a section that is too costly to load on every run. `advice` maps flags that
-    upstream has or once had to what to do instead.
+    `more` makes a section that is too costly to load on every run. `advice` says, of a flag
+    that upstream has or once had, what to do instead.
     """
 
     def __init__(
@@ -135,13 +135,13 @@ class Tool:
         sections: Sequence[Section],
         run: Callable[[Options, Console], int],
         more: Callable[[], Section] | None = None,
-        advice: Mapping[str, str] | None = None,
+        advice: Callable[[str], str | None] = lambda name: None,
     ) -> None:
         self.description = description
         self.sections = [*sections, GENERAL]
         self.run = run
         self.more = more
-        self.advice = advice or {}
+        self.advice = advice
 
     def all_sections(self) -> list[Section]:
         return self.sections if self.more is None else [*self.sections, self.more()]
@@ -154,7 +154,7 @@ class Tool:
             if _is_flag(word):
                 name = word.lstrip("-").partition("=")[0]
                 spellings = [f"--{each}" for each in _by_name(self.all_sections())]
-                help = self.advice.get(name) or suggestion(f"--{name}", spellings)
+                help = self.advice(name) or suggestion(f"--{name}", spellings)
                 raise UsageError(f"Unknown command line argument '{word}'", help)
         del files[end_of_flags : end_of_flags + 1]
         if len(files) > 1:

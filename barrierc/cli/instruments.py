@@ -59,8 +59,8 @@ class Dumper:
         self.running = None
 
     def _text(self, op: Operation) -> str:
-        while self.options.on(MODULE_SCOPE) and op.parent is not None:
-            op = op.parent
+        while self.options.on(MODULE_SCOPE) and (parent := op.parent()) is not None:
+            op = parent
         return "".join(job.show(op, self.options))
 
     def _dump(self, title: str, text: str) -> None:

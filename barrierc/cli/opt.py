@@ -32,9 +32,6 @@ LIST_PASSES: Final = RUNNING.add(Flag("list-passes", "List the passes and exit."
 SHOW_DIALECTS: Final = RUNNING.add(Flag("show-dialects", "List the dialects and exit."))
 
 _ADVICE: Final = {
-    "convert-memref-to-llvm": "it is now spelled --finalize-memref-to-llvm",
-    "convert-scf-to-std": "it is now spelled --convert-scf-to-cf",
-    "convert-std-to-llvm": "use --convert-func-to-llvm --convert-arith-to-llvm --convert-cf-to-llvm",
     "emit-bytecode": "barrierc reads and writes MLIR as text only",
     "mlir-to-llvmir": "that is a flag of 'barrierc translate'",
     "to-llvmir": "that is a flag of 'barrierc translate'",
@@ -52,6 +49,12 @@ def pass_flags() -> Section:
     for name in sorted(PASSES):
         section.add(PassFlag(name, PASSES[name].summary, "OPTIONS", bare=""))
     return section
+
+
+def advise(name: str) -> str:
+    from barrierc.passes.table import advice_on_pass
+
+    return _ADVICE.get(name) or advice_on_pass(name)
 
 
 def run(options: Options, console: Console) -> int:
@@ -146,5 +149,5 @@ TOOL: Final = Tool(
     ],
     run,
     pass_flags,
-    _ADVICE,
+    advise,
 )

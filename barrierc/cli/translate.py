@@ -103,5 +103,5 @@ TOOL: Final = Tool(
     "Translate MLIR to LLVM IR, or between MLIR and SPIR-V binaries.",
     [TRANSLATIONS, job.INPUT, job.OUTPUT, job.PRINTING, job.DIAGNOSTICS, SPIRV, job.COMPATIBILITY],
     lambda options, console: Translator(options, console).run(),
-    advice=_ADVICE,
+    advice=_ADVICE.get,
 )

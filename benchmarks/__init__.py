@@ -1,0 +1,1 @@
+"""Seeded inputs, and a runner that times barrierc beside other tools."""

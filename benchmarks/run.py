@@ -1,0 +1,122 @@
+"""Time the installed barrierc beside other tools: whole processes, best of several runs.
+
+python -m benchmarks.run [WORKLOAD ...] [--runs N] [--seed N]
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+from benchmarks.inputs import GENERATORS
+
+SEARCH_PATH = os.pathsep.join(
+    [str(Path(sys.executable).parent), "/usr/lib/llvm-22/bin", os.environ.get("PATH", "")]
+)
+# The first two would distort the figures, and the third could find a checkout before the wheel.
+UNSET = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "PYTHONPATH")
+
+
+@dataclass(frozen=True)
+class Workload:
+    """`barrierc TOOL FLAGS` beside `mlir-TOOL FLAGS`, on `ops` ops from a generator."""
+
+    name: str
+    generator: str
+    ops: int
+    tool: str
+    flags: str = ""
+    with_xdsl: bool = False
+    on_request: bool = False
+
+    def commands(self) -> list[list[str]]:
+        programs = [["barrierc", self.tool], [f"mlir-{self.tool}"]]
+        programs += [["xdsl-opt"]] if self.with_xdsl else []
+        return [[*program, *self.flags.split()] for program in programs]
+
+
+WORKLOADS = (
+    Workload("opt", "compiler", 200_000, "opt"),
+    Workload("translate", "compiler", 200_000, "translate", "--mlir-to-llvmir"),
+    Workload("opt-located", "located", 200_000, "opt"),
+    Workload("translate-located", "located", 200_000, "translate", "--mlir-to-llvmir"),
+    Workload("clean", "compiler", 200_000, "opt", "--canonicalize --cse"),
+    Workload("distinct", "distinct", 10_000, "opt", with_xdsl=True),
+    Workload("small", "compiler", 400, "translate", "--mlir-to-llvmir"),
+    Workload("huge-opt", "compiler", 2_000_000, "opt", on_request=True),
+    Workload(
+        "huge-translate", "compiler", 2_000_000, "translate", "--mlir-to-llvmir", on_request=True
+    ),
+)
+
+
+@dataclass(frozen=True, order=True)
+class Measurement:
+    seconds: float
+    peak_megabytes: float
+
+
+def measure(command: list[str]) -> Measurement:
+    environment = {name: value for name, value in os.environ.items() if name not in UNSET}
+    discard_output = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    start = time.perf_counter()
+    process = os.posix_spawn(command[0], command, environment, file_actions=discard_output)
+    _, status, usage = os.wait4(process, 0)
+    seconds = time.perf_counter() - start
+    if status:
+        sys.exit(f"failed: {' '.join(command)}")
+    return Measurement(seconds, usage.ru_maxrss / 1024)
+
+
+def compare(workload: Workload, input: Path, runs: int) -> None:
+    commands = {}
+    for name, *arguments in workload.commands():
+        if program := shutil.which(name, path=SEARCH_PATH):
+            commands[name] = [program, *arguments, str(input)]
+        elif name == "barrierc":
+            sys.exit("barrierc is not installed")
+        else:
+            print(f"{workload.name:<20}{name:<16}not installed")
+    # The tools take turns, so that a busy moment on the machine does not hit only one of them.
+    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(runs)]
+    best = {name: min(round[name] for round in rounds) for name in commands}
+    for name, result in best.items():
+        ratio = "" if name == "barrierc" else f"{result.seconds / best['barrierc'].seconds:.2f}x"
+        figures = f"{result.seconds * 1000:>10.0f}{result.peak_megabytes:>10.0f}{ratio:>12}"
+        print(f"{workload.name:<20}{name:<16}{figures}", flush=True)
+
+
+def main() -> None:
+    names = ", ".join(workload.name for workload in WORKLOADS)
+    parser = argparse.ArgumentParser(description="Time barrierc beside other tools.")
+    parser.add_argument("workloads", nargs="*", help=f"patterns over: {names}")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    chosen = [
+        workload
+        for workload in WORKLOADS
+        if any(fnmatch(workload.name, pattern) for pattern in arguments.workloads)
+        or not (arguments.workloads or workload.on_request)
+    ]
+    if not chosen:
+        parser.error("no workload matches")
+    print(f"{'workload':<20}{'tool':<16}{'ms':>10}{'peak MiB':>10}{'speed-up':>12}")
+    with tempfile.TemporaryDirectory() as folder:
+        for workload in chosen:
+            input = Path(folder, f"{workload.generator}-{workload.ops}.mlir")
+            if not input.exists():
+                with input.open("w") as file:
+                    file.writelines(GENERATORS[workload.generator](workload.ops, arguments.seed))
+            compare(workload, input, arguments.runs)
+
+
+if __name__ == "__main__":
+    main()
