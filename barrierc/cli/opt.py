@@ -52,9 +52,9 @@ def pass_flags() -> Section:
 
 
 def advise(name: str) -> str:
-    from barrierc.passes.table import advice_on_pass
+    from barrierc.passes.table import FORMER_NAMES, advice_on_pass
 
-    return _ADVICE.get(name) or advice_on_pass(name)
+    return advice_on_pass(name) if name in FORMER_NAMES else _ADVICE.get(name, "")
 
 
 def run(options: Options, console: Console) -> int:

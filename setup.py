@@ -1,0 +1,82 @@
+"""What pyproject.toml cannot say: a wheel holds the parser tables and, compiled, the hot modules.
+
+Without a C compiler, or with BARRIERC_COMPILE=0, the same source is installed uncompiled.
+"""
+
+import atexit
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from glob import glob
+
+from setuptools import Extension, setup
+from setuptools.command.build_py import build_py
+
+COMPILED = (
+    "barrierc/ir/*.py",
+    "barrierc/syntax/*.py",
+    "barrierc/passes/conversion.py",
+    "barrierc/passes/greedy.py",
+    "barrierc/passes/patterns.py",
+)
+
+# A fresh folder outside the tree: no .so lands beside the source, and no stale file is shipped.
+SCRATCH = tempfile.mkdtemp(prefix="barrierc-build-")
+atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
+
+
+class BuildWithTables(build_py):
+    def run(self) -> None:
+        super().run()
+        if not self.editable_mode:
+            tables = os.path.join(self.build_lib, "barrierc", "syntax", "tables.marshal")
+            script = f"import barrierc.syntax.tables as t; t.build_shipped_tables({tables!r})"
+            subprocess.run([sys.executable, "-B", "-c", script], check=True)
+
+
+def can_compile() -> bool:
+    """Whether there is a C compiler, and Python's headers for it."""
+    from distutils import ccompiler, sysconfig  # setuptools supplies it
+
+    from setuptools.errors import BaseError, CCompilerError
+
+    probe = os.path.join(SCRATCH, "probe.c")
+    with open(probe, "w") as file:
+        file.write("#include <Python.h>\n")
+    try:
+        compiler = ccompiler.new_compiler()
+        sysconfig.customize_compiler(compiler)
+        compiler.compile([probe], SCRATCH, include_dirs=[sysconfig.get_python_inc()])
+    except (BaseError, CCompilerError, OSError):
+        return False
+    return True
+
+
+def extensions() -> list[Extension]:
+    if "bdist_wheel" not in sys.argv or os.environ.get("BARRIERC_COMPILE") == "0":
+        return []
+    if not can_compile():
+        sys.stderr.write("warning: no C compiler or Python.h; barrierc will run uncompiled\n")
+        return []
+    from mypyc.build import mypycify
+
+    paths = [path for pattern in COMPILED for path in sorted(glob(pattern))]
+    return mypycify(
+        [
+            f"--cache-dir={SCRATCH}/mypy",
+            "--follow-imports=silent",
+            *[path for path in paths if not path.endswith("__init__.py")],
+        ],
+        group_name="barrierc.compiled",
+        target_dir=os.path.join(SCRATCH, "c"),
+        debug_level="0",
+    )
+
+
+setup(
+    ext_modules=extensions(),
+    cmdclass={"build_py": BuildWithTables},
+    options={"build": {"build_base": SCRATCH}},
+)
