@@ -46,8 +46,8 @@ class SectionedCommand(click.Command):
             return job.Job(options, console).each_chunk(...)
     """
 
-    def __init__(self, *args: Any, sections: Sequence[Section], **kwargs: Any) -> None:
-        super().__init__(*args, add_help_option=False, **kwargs)
+    def __init__(self, name: str, sections: Sequence[Section], **settings: Any) -> None:
+        super().__init__(name, add_help_option=False, **settings)
         self.sections = list(sections) if GENERAL in sections else [*sections, GENERAL]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
