@@ -32,7 +32,7 @@ class BuildWithTables(build_py):
         super().run()
         if not self.editable_mode:
             tables = os.path.join(self.build_lib, "barrierc", "syntax", "tables.marshal")
-            script = f"import barrierc.syntax.tables as t; t.build_shipped_tables({tables!r})"
+            script = f"import barrierc.syntax.shipping as s; s.build_shipped_tables({tables!r})"
             subprocess.run([sys.executable, "-B", "-c", script], check=True)
 
 

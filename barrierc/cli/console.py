@@ -12,7 +12,7 @@ from barrierc.encoding import encode
 Content = list[str] | bytes  # text in pieces, as the printers make it, or a binary
 
 STANDARD_STREAM: Final = "-"
-_PIECES_PER_WRITE: Final = 4096  # so that the text is never held a second time as a whole
+_CHARACTERS_PER_WRITE: Final = 1 << 17  # so that the text is never held a second time as a whole
 
 
 class Failure(Exception):
@@ -90,8 +90,9 @@ def _write_all(stream: BinaryIO, contents: Iterable[Content]) -> None:
         if isinstance(content, bytes):
             stream.write(content)
         else:
-            for start in range(0, len(content), _PIECES_PER_WRITE):
-                stream.write(encode("".join(content[start : start + _PIECES_PER_WRITE])))
+            step = 1 + len(content) * _CHARACTERS_PER_WRITE // (1 + sum(map(len, content)))
+            for start in range(0, len(content), step):
+                stream.write(encode("".join(content[start : start + step])))
     stream.flush()
 
 
