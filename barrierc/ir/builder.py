@@ -186,7 +186,9 @@ def _signature(
 
 
 def _clone(op: Operation, values: dict[Value, Value], blocks: dict[Block, Block]) -> Operation:
-    copy = new_operation(op.signature, [values.get(each, each) for each in op.operands], op.location)
+    copy = new_operation(
+        op.signature, [values.get(each, each) for each in op.operands], op.location
+    )
     copy.refresh_signature()
     values.update(zip(op.results, copy.results, strict=True))
     if op.successors:

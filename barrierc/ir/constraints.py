@@ -31,14 +31,16 @@ class Constraint:
         accepts: Callable[[Type], bool],
         only: Type | None = None,
         arity: int = ONE,
+        notation: object = None,
     ) -> None:
         self.summary = summary
         self.accepts = accepts
         self.only = only
         self.arity = arity
+        self.notation = notation  # how formats spell the type; None is its full text
 
     def called(self, summary: str) -> Constraint:
-        return Constraint(summary, self.accepts, self.only, self.arity)
+        return Constraint(summary, self.accepts, self.only, self.arity, self.notation)
 
 
 def exactly(type: Type, summary: str = "") -> Constraint:
@@ -74,12 +76,14 @@ def instance_of(cls: type[Type], summary: str) -> Constraint:
 
 def optional(given: Type | Constraint) -> Constraint:
     each = constraint(given)
-    return Constraint(each.summary, each.accepts, each.only, OPTIONAL)
+    return Constraint(each.summary, each.accepts, each.only, OPTIONAL, each.notation)
 
 
 def variadic(given: Type | Constraint) -> Constraint:
     each = constraint(given)
-    return Constraint(f"variadic of {each.summary}", each.accepts, each.only, VARIADIC)
+    return Constraint(
+        f"variadic of {each.summary}", each.accepts, each.only, VARIADIC, each.notation
+    )
 
 
 def any_of(*given: Type | Constraint, summary: str = "") -> Constraint:
@@ -102,7 +106,9 @@ def _container(
     )
 
 
-def _among(shaped: Constraint, noun: str, measure: Callable[[ShapedType], int], allowed: Sequence[int]) -> Constraint:
+def _among(
+    shaped: Constraint, noun: str, measure: Callable[[ShapedType], int], allowed: Sequence[int]
+) -> Constraint:
     if not allowed:
         return shaped
     return Constraint(

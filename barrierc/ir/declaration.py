@@ -61,6 +61,14 @@ class Kind:
         """The attribute for a Python value. An attribute stands for itself."""
         return value if value is None or isinstance(value, Attribute) else self.encode(value)
 
+    def fault(self, name: str, attribute: Attribute | None) -> str:
+        """What is wrong with this attribute, or with its absence; empty if nothing is."""
+        if attribute is None:
+            return f"requires attribute '{name}'" if self.required else ""
+        if self.accepts(attribute):
+            return ""
+        return f"attribute '{name}' failed to satisfy constraint: {self.summary}"
+
     def called(self, summary: str) -> Kind:
         copy = Kind(summary, self.accepts, self.encode, self.decode, self.notation)
         copy.required = self.required
@@ -134,7 +142,9 @@ class Trait:
     def verify(self, op: Signature) -> None:
         """Runs once for all ops of one signature."""
 
-    def infer(self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]) -> None:
+    def infer(
+        self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]
+    ) -> None:
         """Add to `types`, which is keyed by operand or result name, what follows from it."""
 
 

@@ -34,7 +34,7 @@ class Dialect:
         self.ops: dict[str, OpDef] = {}
         self.types: dict[str, Any] = {}  # by mnemonic; `barrierc.syntax.parametric` fills these
         self.attributes: dict[str, Any] = {}
-        self.out_of_scope: dict[str, str] = {}  # op name prefix -> why barrierc lacks those ops
+        self.absent_ops: dict[str, str] = {}  # full name or prefix -> help: renamed, out of scope
         self.materialize: Callable[..., Any] | None = None
         self.verify_attribute: Callable[..., None] | None = None
         self.verify_argument_attribute: Callable[..., None] | None = None

@@ -70,7 +70,9 @@ class VectorType(ShapedType):
     def __init__(self, shape: tuple[int, ...], element: Type, scalable: tuple[bool, ...]) -> None:
         super().__init__(shape, element)
         self.scalable = scalable  # one flag per dimension
-        if not (_is_number(element) or (isinstance(element, ElementType) and element.fits_vector())):
+        if not (
+            _is_number(element) or (isinstance(element, ElementType) and element.fits_vector())
+        ):
             message = "failed to verify 'elementType': VectorElementTypeInterface instance"
             raise Invalid(message, bare=True)
         if any(extent <= 0 for extent in shape):

@@ -104,7 +104,9 @@ class Signature:
         return start, start + sizes[position]
 
 
-def _spans(groups: dict[str, Constraint], count: int, segments: Attribute | None) -> dict[str, Span]:
+def _spans(
+    groups: dict[str, Constraint], count: int, segments: Attribute | None
+) -> dict[str, Span]:
     variable = len([group for group in groups.values() if group.arity != ONE])
     share = (count - len(groups) + variable) // variable if variable else 0
     spans: dict[str, Span] = {}
@@ -176,9 +178,7 @@ def segment_sizes(sizes: Sequence[int]) -> DenseArrayAttr:
     return dense_array(sizes, I32)
 
 
-def complete_types(
-    definition: OpDef, types: dict[str, list[Type]], properties: Attributes
-) -> None:
+def complete_types(definition: OpDef, types: dict[str, list[Type]], properties: Attributes) -> None:
     """Add the operand and result types that the traits imply, keyed by field name."""
     for groups in (definition.operands, definition.results):
         for name, group in groups.items():

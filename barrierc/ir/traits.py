@@ -27,7 +27,10 @@ def _attribute_types(properties: Mapping[str, Attribute], name: str) -> list[Typ
 
 
 def _share_type(
-    op: OpDef, names: Sequence[str], types: dict[str, list[Type]], properties: Mapping[str, Attribute]
+    op: OpDef,
+    names: Sequence[str],
+    types: dict[str, list[Type]],
+    properties: Mapping[str, Attribute],
 ) -> None:
     for source in names:
         known = types.get(source) or _attribute_types(properties, source)
@@ -63,7 +66,9 @@ class SameType(Trait):
             fields = "{" + ", ".join(self.names) + "}"
             raise Invalid(self.message or f"failed to verify that all of {fields} have same type")
 
-    def infer(self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]) -> None:
+    def infer(
+        self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]
+    ) -> None:
         _share_type(op, self.names, types, properties)
 
 
@@ -77,10 +82,14 @@ class SameTypeThroughout(Trait):
     def verify(self, op: Signature) -> None:
         types = op.operand_types + op.result_types if self.with_results else op.operand_types
         for type in types:
-            if type is not types[0] and not (self.with_results and _interchangeable(type, types[0])):
+            if type is not types[0] and not (
+                self.with_results and _interchangeable(type, types[0])
+            ):
                 raise Invalid(self.message)
 
-    def infer(self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]) -> None:
+    def infer(
+        self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]
+    ) -> None:
         names = [*op.operands, *op.results] if self.with_results else list(op.operands)
         _share_type(op, names, types, properties)
 
@@ -125,7 +134,9 @@ class DerivedType(Trait):
         if source and actual and actual != self.derived(source[0]):
             raise Invalid(f"failed to verify that {self.summary}")
 
-    def infer(self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]) -> None:
+    def infer(
+        self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]
+    ) -> None:
         source = types.get(self.source) or _attribute_types(properties, self.source)
         if source and self.target not in types:
             declared = op.operands.get(self.source) or op.results.get(self.source)
@@ -165,7 +176,9 @@ def _check_elementwise(op: Signature) -> None:
     if results and not operands:
         raise Invalid("if a result is non-scalar, then at least one operand must be non-scalar")
     if operands and not results:
-        raise Invalid("if an operand is non-scalar, then there must be at least one non-scalar result")
+        raise Invalid(
+            "if an operand is non-scalar, then there must be at least one non-scalar result"
+        )
     if operands and len(results) != len(op.result_types):
         raise Invalid("if an operand is non-scalar, then all results must be non-scalar")
     shaped = operands + results

@@ -144,7 +144,9 @@ class Operation:
     def __repr__(self) -> str:
         return f"<{self.name} at {self.location}>"
 
-    def error(self, message: str, help: str = "", notes: Sequence[Diagnostic] = ()) -> DiagnosticError:
+    def error(
+        self, message: str, help: str = "", notes: Sequence[Diagnostic] = ()
+    ) -> DiagnosticError:
         """An error at this op, to be raised; the message starts with `'name' op`."""
         return self.locate(Invalid(message, help, notes=notes))
 
@@ -284,7 +286,9 @@ class Operation:
         old = self.signature
         properties, discardable = split_attributes(old.definition, attributes)
         if not old.definition.registered:
-            properties = {name: discardable.pop(name) for name in old.properties if name in discardable}
+            properties = {
+                name: discardable.pop(name) for name in old.properties if name in discardable
+            }
         self.signature = signature(
             old.definition, old.operand_types, old.result_types, properties, discardable
         )
@@ -408,7 +412,9 @@ class Block:
             if op.block is not None
         ]
 
-    def add_argument(self, type: Type, location: Location, index: int | None = None) -> BlockArgument:
+    def add_argument(
+        self, type: Type, location: Location, index: int | None = None
+    ) -> BlockArgument:
         argument = BlockArgument(type, self, location)
         argument.uses = {}
         self.arguments.insert(len(self.arguments) if index is None else index, argument)

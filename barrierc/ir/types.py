@@ -145,3 +145,8 @@ def bit_width(type: Type) -> int:
     if isinstance(type, (IntegerType, FloatType)):
         return type.width
     return INDEX_WIDTH if type is INDEX else 0
+
+
+def quoted_types(types: Sequence[Type]) -> str:
+    """Types as a diagnostic lists them."""
+    return ", ".join([f"'{type}'" for type in types])

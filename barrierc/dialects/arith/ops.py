@@ -1,0 +1,262 @@
+"""Constants, arithmetic, comparisons and selection."""
+
+from barrierc.dialects.arith import arith
+from barrierc.dialects.arith.attributes import (
+    BOOL_LIKE,
+    FASTMATH,
+    FASTMATH_FORMAT,
+    FLOAT_LIKE,
+    FLOAT_PREDICATE,
+    INTEGER_LIKE,
+    INTEGER_PREDICATE,
+    OVERFLOW,
+    OVERFLOW_FORMAT,
+    ROUNDING_FORMAT,
+    ROUNDING_MODE,
+)
+from barrierc.ir.attributes import FloatAttr, IntegerAttr
+from barrierc.ir.constraints import ANY_TYPE, Constraint
+from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Kind, OpDef, Trait
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.elements import DenseElements, Elements
+from barrierc.ir.shaped import (
+    ShapedType,
+    TensorType,
+    VectorType,
+    element_of,
+    shaped_like,
+    shapes_compatible,
+)
+from barrierc.ir.signature import Signature
+from barrierc.ir.terms import Type
+from barrierc.ir.traits import (
+    CONSTANT,
+    ELEMENTWISE,
+    SAME_OPERAND_TYPES,
+    SAME_OPERANDS_AND_RESULT_TYPE,
+    DerivedType,
+    Holds,
+    SameType,
+    constant_of,
+)
+from barrierc.ir.tree import Operation
+from barrierc.ir.types import I1, INDEX, IntegerType, is_signless
+from barrierc.syntax import kinds
+from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.printer import Printer
+from barrierc.syntax.reader import Reader
+
+GRAMMAR = Grammar("arith")
+
+# The optional attributes of an op, each with its piece of format.
+Options = dict[str, tuple[Kind, str]]
+WRAPS: Options = {"overflowFlags": (OVERFLOW.default("none"), OVERFLOW_FORMAT)}
+EXACT: Options = {"isExact": (kinds.UNIT, "(`exact` $isExact^)?")}
+FAST: Options = {"fastmath": (FASTMATH.default("none"), FASTMATH_FORMAT)}
+ROUNDS: Options = {"roundingmode": (ROUNDING_MODE.optional(), ROUNDING_FORMAT)}
+
+CONSTANT_OP = arith.op(
+    "constant",
+    "An integer, float or elements constant.",
+    attributes={"value": kinds.TYPED},
+    results={"result": ANY_TYPE},
+    traits=[CONSTANT, SameType("value", "result")],
+    effects=PURE,
+    format="attr-dict $value",
+)
+
+
+@CONSTANT_OP.verifier
+def verify_constant(op: Signature) -> None:
+    type, value = op.result_types[0], op.properties["value"]
+    if isinstance(element_of(type), IntegerType) and not is_signless(element_of(type)):
+        raise Invalid("integer return type must be signless")
+    if not isinstance(value, (IntegerAttr, FloatAttr, Elements)):
+        raise Invalid("value must be an integer, float, or elements attribute")
+    is_splat = isinstance(value, DenseElements) and value.is_splat
+    if isinstance(type, VectorType) and type.is_scalable() and not is_splat:
+        raise Invalid(
+            "initializing scalable vectors with elements attribute is not supported unless it's "
+            "a vector splat"
+        )
+
+
+@CONSTANT_OP.result_namer
+def name_constant(op: Signature) -> list[str]:
+    value = op.properties["value"]
+    if not isinstance(value, IntegerAttr):
+        return ["cst"]
+    if value.type is I1:
+        return ["true" if value.value else "false"]
+    return [f"c{value.value}" if value.type is INDEX else f"c{value.value}_{value.type}"]
+
+
+def _elementwise(
+    name: str, summary: str, operands: str, type: Constraint, options: Options, *traits: Trait
+) -> OpDef:
+    spelled = " `,` ".join(f"${operand}" for operand in operands.split())
+    flags = " ".join(format for _, format in options.values())
+    return arith.op(
+        name,
+        summary,
+        operands=dict.fromkeys(operands.split(), type),
+        attributes={attribute: kind for attribute, (kind, _) in options.items()},
+        results={"result": type},
+        traits=[*traits, ELEMENTWISE, SAME_OPERANDS_AND_RESULT_TYPE],
+        effects=PURE,
+        format=f"{spelled} {flags} attr-dict `:` type($result)",
+    )
+
+
+BINARY: dict[str, tuple[str, Constraint, Options]] = {
+    "addi": ("Add integers.", INTEGER_LIKE, WRAPS),
+    "subi": ("Subtract integers.", INTEGER_LIKE, WRAPS),
+    "muli": ("Multiply integers.", INTEGER_LIKE, WRAPS),
+    "divui": ("Divide unsigned integers.", INTEGER_LIKE, EXACT),
+    "divsi": ("Divide signed integers, rounding towards zero.", INTEGER_LIKE, EXACT),
+    "ceildivui": ("Divide unsigned integers, rounding up.", INTEGER_LIKE, {}),
+    "ceildivsi": ("Divide signed integers, rounding up.", INTEGER_LIKE, {}),
+    "floordivsi": ("Divide signed integers, rounding down.", INTEGER_LIKE, {}),
+    "remui": ("The remainder of unsigned division.", INTEGER_LIKE, {}),
+    "remsi": ("The remainder of signed division.", INTEGER_LIKE, {}),
+    "andi": ("Bitwise and.", INTEGER_LIKE, {}),
+    "ori": ("Bitwise or.", INTEGER_LIKE, {}),
+    "xori": ("Bitwise exclusive or.", INTEGER_LIKE, {}),
+    "shli": ("Shift left.", INTEGER_LIKE, WRAPS),
+    "shrui": ("Shift right, bringing in zeros.", INTEGER_LIKE, EXACT),
+    "shrsi": ("Shift right, keeping the sign.", INTEGER_LIKE, EXACT),
+    "maxsi": ("The greater signed integer.", INTEGER_LIKE, {}),
+    "maxui": ("The greater unsigned integer.", INTEGER_LIKE, {}),
+    "minsi": ("The lesser signed integer.", INTEGER_LIKE, {}),
+    "minui": ("The lesser unsigned integer.", INTEGER_LIKE, {}),
+    "addf": ("Add floats.", FLOAT_LIKE, ROUNDS | FAST),
+    "subf": ("Subtract floats.", FLOAT_LIKE, ROUNDS | FAST),
+    "mulf": ("Multiply floats.", FLOAT_LIKE, ROUNDS | FAST),
+    "divf": ("Divide floats.", FLOAT_LIKE, ROUNDS | FAST),
+    "remf": ("The remainder of float division.", FLOAT_LIKE, FAST),
+    "maximumf": ("The greater float, or NaN if either is.", FLOAT_LIKE, FAST),
+    "maxnumf": ("The greater float, ignoring a NaN.", FLOAT_LIKE, FAST),
+    "minimumf": ("The lesser float, or NaN if either is.", FLOAT_LIKE, FAST),
+    "minnumf": ("The lesser float, ignoring a NaN.", FLOAT_LIKE, FAST),
+}
+COMMUTING = ("add", "mul", "and", "or", "xor", "max", "min")
+
+for name, (summary, type, options) in BINARY.items():
+    traits = [COMMUTATIVE] if name.startswith(COMMUTING) else []
+    _elementwise(name, summary, "lhs rhs", type, options, *traits)
+
+_elementwise("negf", "Flip a float's sign.", "operand", FLOAT_LIKE, FAST)
+_elementwise("flush_denormals", "Turn a denormal into zero.", "operand", FLOAT_LIKE, FAST)
+
+
+def _division_effects(op: Operation) -> int:
+    """A division may run early only if its divisor is known not to make it trap."""
+    divisor = constant_of(op.operands[1])
+    if isinstance(divisor, DenseElements) and divisor.is_splat:
+        divisor = divisor.element(0)
+    trapping = (0, -1) if op.name.endswith("si") else (0,)
+    is_safe = isinstance(divisor, IntegerAttr) and divisor.signed() not in trapping
+    return PURE if is_safe else UNSPECULATABLE
+
+
+for name in BINARY:
+    if name.endswith("i") and ("div" in name or "rem" in name):
+        arith.ops[f"arith.{name}"].effects_finder(_division_effects)
+
+
+def _bool_like(type: Type) -> Type:
+    return shaped_like(type, I1)
+
+
+for name, summary, value, flag, traits in (
+    ("addui_extended", "Add unsigned integers, with the carry.", "sum", "overflow", [COMMUTATIVE]),
+    ("subui_extended", "Subtract unsigned integers, with the borrow.", "diff", "borrow", []),
+):
+    arith.op(
+        name,
+        summary,
+        operands={"lhs": INTEGER_LIKE, "rhs": INTEGER_LIKE},
+        results={value: INTEGER_LIKE, flag: BOOL_LIKE},
+        traits=[SameType("lhs", "rhs", value), ELEMENTWISE, *traits],
+        effects=PURE,
+        format=f"$lhs `,` $rhs attr-dict `:` type(${value}) `,` type(${flag})",
+    )
+
+for name, sign in (("mulsi_extended", "signed"), ("mului_extended", "unsigned")):
+    arith.op(
+        name,
+        f"Multiply {sign} integers, giving both halves of the product.",
+        operands={"lhs": INTEGER_LIKE, "rhs": INTEGER_LIKE},
+        results={"low": INTEGER_LIKE, "high": INTEGER_LIKE},
+        traits=[SameType("lhs", "rhs", "low", "high"), ELEMENTWISE, COMMUTATIVE],
+        effects=PURE,
+        format="$lhs `,` $rhs attr-dict `:` type($lhs)",
+    )
+
+_SHAPED_BOOL = "result type has i1 element type and same shape as operands"
+for name, summary, type, predicate, options in (
+    ("cmpi", "Compare integers.", INTEGER_LIKE, INTEGER_PREDICATE, Options()),
+    ("cmpf", "Compare floats.", FLOAT_LIKE, FLOAT_PREDICATE, FAST),
+):
+    flags = " ".join(format for _, format in options.values())
+    arith.op(
+        name,
+        summary,
+        operands={"lhs": type, "rhs": type},
+        attributes={"predicate": predicate} | {each: options[each][0] for each in options},
+        results={"result": BOOL_LIKE},
+        traits=[
+            DerivedType("result", "lhs", _bool_like, _SHAPED_BOOL),
+            SAME_OPERAND_TYPES,
+            ELEMENTWISE,
+        ],
+        effects=PURE,
+        format=f"$predicate `,` $lhs `,` $rhs {flags} attr-dict `:` type($lhs)",
+    )
+
+
+def _condition_fits(op: Signature) -> bool:
+    condition, result = op.operand_types[0], op.result_types[0]
+    if not (isinstance(condition, ShapedType) and isinstance(result, ShapedType)):
+        return condition is I1
+    return condition.shape == result.shape and shapes_compatible(condition, result)
+
+
+SELECT = arith.op(
+    "select",
+    "Choose one of two values, or of their elements.",
+    operands={"condition": BOOL_LIKE, "true_value": ANY_TYPE, "false_value": ANY_TYPE},
+    results={"result": ANY_TYPE},
+    traits=[
+        SameType("true_value", "false_value", "result"),
+        Holds("condition is signless i1 or has matching shape", _condition_fits),
+    ],
+    effects=PURE,
+    format="""$condition `,` $true_value `,` $false_value attr-dict `:`
+        custom<select_types>(type($condition), type($result))""",
+)
+
+
+@GRAMMAR.action
+def select_types(reader: Reader, first: Type, second: Type | None) -> tuple[Type, Type]:
+    return (I1, first) if second is None else (first, second)
+
+
+@GRAMMAR.printer("select_types")
+def print_select_types(p: Printer, op: Operation, condition: Type, result: Type) -> str:
+    return p.texts([result] if condition is I1 else [condition, result])
+
+
+@SELECT.verifier
+def verify_select(op: Signature) -> None:
+    condition, result = op.operand_types[0], op.result_types[0]
+    if condition is I1:
+        return
+    if not isinstance(result, (VectorType, TensorType)):
+        raise Invalid(f"expected condition to be a signless i1, but got '{condition}'")
+    ELEMENTWISE.verify(op)
+    if condition is not _bool_like(result):
+        raise Invalid(
+            "expected condition type to have the same shape as the result type, expected "
+            f"'{_bool_like(result)}', but got '{condition}'"
+        )

@@ -1,0 +1,95 @@
+"""Reads `!dialect.name<...>`, `#dialect.name<...>` and aliases."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any, Final
+
+from barrierc.ir.attributes import OpaqueAttr
+from barrierc.ir.diagnostics import Invalid, suggestion
+from barrierc.ir.dialect import Dialect, find_dialect
+from barrierc.ir.spelling import Term, quote
+from barrierc.ir.terms import Type, intern
+from barrierc.ir.types import OpaqueType
+from barrierc.syntax.lexer import has_at
+from barrierc.syntax.reader import Reader
+
+UNREGISTERED_HINT: Final = (
+    "If this is intended, please call allowUnregisteredDialects() on the MLIRContext, or use "
+    "-allow-unregistered-dialect with the MLIR opt tool used"
+)
+
+
+def read_dialect_term(reader: Reader, typed: bool = False) -> Term:
+    """With `typed`, an attribute takes in a following `: type`."""
+    name, start = reader.spelling, reader.start
+    has_body = has_at(reader.text, reader.end, ord("<"))
+    if not has_body and "." not in name:
+        return _aliased(reader)
+    end = reader.body_end(reader.end) if has_body else reader.end
+    text = reader.text[start:end]
+    term = reader.terms.get(text)
+    if term is None:
+        term = reader.terms[text] = _parse(reader, text, end)
+    reader.seek(end)
+    if typed and reader.accept(":"):
+        type: Type = import_module("barrierc.syntax.core").TYPE.read(reader)
+        if isinstance(term, OpaqueAttr):
+            return intern(OpaqueAttr, term.dialect, term.body, type)
+    return term
+
+
+def _aliased(reader: Reader) -> Term:
+    term = reader.aliases.get(reader.spelling)
+    if term is None:
+        help = suggestion(reader.spelling, reader.aliases)
+        raise reader.error_at(
+            reader.end, f"undefined symbol alias id '{reader.spelling[1:]}'", help
+        )
+    reader.advance()
+    return term
+
+
+def _parse(reader: Reader, text: str, end: int) -> Term:
+    start, sigil = reader.start, text[0]
+    dialect_name, dot, mnemonic = reader.spelling[1:].partition(".")
+    dialect = find_dialect(dialect_name)
+    if dialect is None:
+        body = text[len(dialect_name) + 2 :]
+        return _opaque(reader, sigil, dialect_name, body if dot else body[:-1])
+    reader.advance()
+    if not dot:
+        reader.expect("<")
+        mnemonic = reader.take()
+    term = read_named_term(reader, dialect, sigil, mnemonic, start)
+    if not dot:
+        reader.expect(">")
+    if reader.previous_end != end:
+        raise reader.error_at(start, f"unexpected text in {text[:100]}")
+    return term
+
+
+def read_named_term(
+    reader: Reader, dialect: Dialect, sigil: str, mnemonic: str, start: int
+) -> Term:
+    """Read what follows the mnemonic of a dialect's type (`!`) or attribute (`#`)."""
+    table, noun = (dialect.types, "type") if sigil == "!" else (dialect.attributes, "attribute")
+    cls: Any = dialect.lookup(table, mnemonic)
+    if cls is None:
+        message = f"unknown {noun} `{mnemonic}` in dialect `{dialect.name}`"
+        raise reader.error_at(start, message, suggestion(mnemonic, table))
+    try:
+        term: Term = cls.schema.read(reader)
+    except Invalid as fault:
+        raise fault.at(reader.location(start)) from None
+    return term
+
+
+def _opaque(reader: Reader, sigil: str, dialect: str, body: str) -> Term:
+    if reader.allow_unregistered:
+        if sigil == "!":
+            return intern(OpaqueType, dialect, body)
+        return intern(OpaqueAttr, dialect, body, None)
+    spelled = f"{sigil}{quote(dialect)}<{quote(body)}>"
+    what = f"`{spelled}` type" if sigil == "!" else f"{spelled} : 'none' attribute"
+    raise reader.error(f"{what} created with unregistered dialect. {UNREGISTERED_HINT}")

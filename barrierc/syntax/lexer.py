@@ -1,0 +1,289 @@
+"""Splits MLIR text into tokens, one at a time."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
+from barrierc.ir.locations import Source, SourceOffset
+from barrierc.ir.spelling import DIGITS, LETTERS, from_bytes, to_bytes
+
+# A token's key is its spelling if it is a word or punctuation, and otherwise one of these.
+END_KEY: Final = "<end>"
+VALUE_KEY: Final = "<value>"
+BLOCK_KEY: Final = "<block>"
+SYMBOL_KEY: Final = "<symbol>"
+HASH_KEY: Final = "<hash>"
+BANG_KEY: Final = "<bang>"
+STRING_KEY: Final = "<string>"
+INTEGER_KEY: Final = "<integer>"
+FLOAT_KEY: Final = "<float>"
+
+MAX_NUMBER_LENGTH: Final = 3000
+
+_WORD_START: Final = 1
+_WORD: Final = 2
+_NAME: Final = 4
+_DIGIT: Final = 8
+_HEX: Final = 16
+_SPACE: Final = 32
+_PUNCTUATION: Final = 64
+
+
+def _character_classes() -> bytes:
+    members = {
+        _WORD_START: LETTERS + "_",
+        _WORD: LETTERS + DIGITS + "_$.",
+        _NAME: LETTERS + DIGITS + "_$.-",
+        _DIGIT: DIGITS,
+        _HEX: DIGITS + "abcdefABCDEF",
+        _SPACE: " \t\r\n\0",
+        _PUNCTUATION: ":,()[]{}<>=+-*?|/",
+    }
+    classes = bytearray(128)
+    for bit, characters in members.items():
+        for character in characters:
+            classes[ord(character)] |= bit
+    return bytes(classes)
+
+
+_CLASSES: Final = _character_classes()
+_LONG_PUNCTUATION: Final = {"-": "->", ":": "::", "{": "{-#", "#": "#-}", ".": "..."}
+_SIGILS: Final = {
+    "%": (VALUE_KEY, "invalid SSA name"),
+    "^": (BLOCK_KEY, "invalid block name"),
+    "#": (HASH_KEY, "invalid attribute name"),
+    "!": (BANG_KEY, "invalid type identifier"),
+}
+_ESCAPES: Final = {"n": b"\n", "t": b"\t", '"': b'"', "\\": b"\\"}
+_CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
+
+
+def _is(text: str, at: int, kind: int) -> bool:
+    if at >= len(text):
+        return False
+    code = ord(text[at])
+    return code < 128 and _CLASSES[code] & kind != 0
+
+
+def _skip(text: str, at: int, kind: int) -> int:
+    end = len(text)
+    while at < end:
+        code = ord(text[at])
+        if code >= 128 or not _CLASSES[code] & kind:
+            break
+        at += 1
+    return at
+
+
+def has_at(text: str, at: int, code: int) -> bool:
+    return at < len(text) and ord(text[at]) == code
+
+
+def digits_end(text: str, at: int) -> int:
+    return _skip(text, at, _DIGIT)
+
+
+def word_end(text: str, at: int) -> int:
+    return _skip(text, at, _WORD)
+
+
+def name_end(text: str, at: int) -> int:
+    """Where the name after a sigil ends. One that starts with a digit is all digits."""
+    end = _skip(text, at, _DIGIT)
+    return end if end > at else _skip(text, at, _NAME)
+
+
+def value_name_end(text: str, at: int) -> int:
+    """As `name_end`, but taking in the `#1` that picks one of several results."""
+    end = name_end(text, at)
+    if end > at and has_at(text, end, ord("#")) and _is(text, end + 1, _DIGIT):
+        return digits_end(text, end + 1)
+    return end
+
+
+def blanks_end(text: str, at: int) -> int:
+    """The next position that is neither white space nor in a comment."""
+    while True:
+        at = _skip(text, at, _SPACE)
+        if not (has_at(text, at, ord("/")) and has_at(text, at + 1, ord("/"))):
+            return at
+        at = text.find("\n", at)
+        if at < 0:
+            return len(text)
+
+
+class Lexer:
+    """The present token is `text[start:end]`; the one before it ended at `previous_end`."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.text
+        self.key = END_KEY
+        self.spelling = ""
+        self.is_word = False
+        self.start = 0
+        self.end = 0
+        self.previous_end = 0
+
+    def error_at(self, offset: int, message: str, help: str = "") -> DiagnosticError:
+        return DiagnosticError(Diagnostic(SourceOffset(self.source, offset), message, help=[help]))
+
+    def error(self, message: str, help: str = "") -> DiagnosticError:
+        """An error at the present token."""
+        return self.error_at(max(0, min(self.start, len(self.text) - 1)), message, help)
+
+    def missing(self, message: str, help: str = "") -> DiagnosticError:
+        """An error just after the previous token, where something else should have come."""
+        if self.previous_end == 0:
+            return self.error(message, help)
+        return self.error_at(self.previous_end, message, help)
+
+    def seek(self, offset: int) -> None:
+        """Go on as if the previous token had ended at `offset`."""
+        self.end = offset
+        self.advance()
+
+    def take(self) -> str:
+        spelling = self.spelling
+        self.advance()
+        return spelling
+
+    def accept(self, key: str) -> bool:
+        if self.key != key:
+            return False
+        self.advance()
+        return True
+
+    def expect(self, key: str, context: str = "") -> None:
+        if not self.accept(key):
+            raise self.missing(f"expected '{key}'{context}")
+
+    def advance(self) -> None:
+        text = self.text
+        self.previous_end = self.end
+        start = self.start = blanks_end(text, self.end)
+        self.is_word = _is(text, start, _WORD_START)
+        if self.is_word:
+            self.end = word_end(text, start)
+            self.key = self.spelling = text[start : self.end]
+        elif start >= len(text):
+            self._token(END_KEY, start)
+        elif _is(text, start, _DIGIT):
+            self._number(start)
+        else:
+            self._symbol(text[start], start)
+
+    def _token(self, key: str, end: int) -> None:
+        self.key = key
+        self.end = end
+        self.spelling = self.text[self.start : end]
+
+    def _symbol(self, first: str, start: int) -> None:
+        text = self.text
+        longer = _LONG_PUNCTUATION.get(first)
+        if (
+            longer is not None
+            and has_at(text, start + 1, ord(longer[1]))
+            and text[start : start + len(longer)] == longer
+        ):
+            self._token(longer, start + len(longer))
+        elif _is(text, start, _PUNCTUATION):
+            self.key = self.spelling = first
+            self.end = start + 1
+        elif first in _SIGILS:
+            key, complaint = _SIGILS[first]
+            end = value_name_end(text, start + 1) if first == "%" else name_end(text, start + 1)
+            if end == start + 1:
+                raise self.error_at(start, complaint)
+            self._token(key, end)
+        elif first == '"':
+            self._token(STRING_KEY, self.string_end(start))
+        elif first != "@":
+            raise self.error_at(start, "unexpected character")
+        elif has_at(text, start + 1, ord('"')):
+            self._token(SYMBOL_KEY, self.string_end(start + 1))
+        elif _is(text, start + 1, _WORD_START):
+            self._token(SYMBOL_KEY, word_end(text, start + 1))
+        else:
+            raise self.error_at(start + 1, "@ identifier expected to start with letter or '_'")
+
+    def _number(self, start: int) -> None:
+        text = self.text
+        key = INTEGER_KEY
+        end = digits_end(text, start)
+        if has_at(text, end, ord("x")) and text[start:end] == "0" and _is(text, end + 1, _HEX):
+            end = _skip(text, end + 1, _HEX)
+        elif has_at(text, end, ord(".")):
+            key = FLOAT_KEY
+            end = digits_end(text, end + 1)
+            if has_at(text, end, ord("e")) or has_at(text, end, ord("E")):
+                signed = has_at(text, end + 1, ord("-")) or has_at(text, end + 1, ord("+"))
+                exponent = end + 2 if signed else end + 1
+                if _is(text, exponent, _DIGIT):
+                    end = digits_end(text, exponent)
+        if end - start > MAX_NUMBER_LENGTH:
+            raise self.error_at(start, f"number is longer than {MAX_NUMBER_LENGTH} characters")
+        self._token(key, end)
+
+    def string_end(self, start: int) -> int:
+        """Where the string literal that opens at `start` ends."""
+        text = self.text
+        at = start + 1
+        while at < len(text):
+            code = ord(text[at])
+            if code == ord('"'):
+                return at + 1
+            if ord("\n") <= code <= ord("\f"):
+                break
+            if code != ord("\\"):
+                at += 1
+            elif text[at + 1 : at + 2] in _ESCAPES:
+                at += 2
+            elif _is(text, at + 1, _HEX) and _is(text, at + 2, _HEX):
+                at += 3
+            else:
+                raise self.error_at(at, "unknown escape in string literal")
+        raise self.error_at(min(at, len(text) - 1), "expected '\"' in string literal")
+
+    def body_end(self, start: int) -> int:
+        """Where the `<...>` that opens at `start` ends, going by its brackets alone."""
+        text = self.text
+        opened: list[str] = []
+        at = start
+        while at < len(text):
+            at = _skip(text, at, _WORD | _SPACE)
+            character = text[at : at + 1]
+            if character == '"':
+                at = self.string_end(at)
+                continue
+            at += 1
+            if character in _CLOSERS:
+                opened.append(character)
+            elif character == "-" and has_at(text, at, ord(">")):
+                at += 1
+            elif character == "/" and has_at(text, at, ord("/")):
+                at = blanks_end(text, at - 1)
+            elif character and character in ">)]}":
+                if _CLOSERS[opened[-1]] != character:
+                    break
+                opened.pop()
+                if not opened:
+                    return at
+        raise self.error_at(start, f"unbalanced '{opened[-1]}' character in pretty dialect name")
+
+
+def unquote(literal: str) -> str:
+    """The text of a string literal that the lexer has accepted."""
+    body = literal[1:-1]
+    if "\\" not in body:
+        return body
+    pieces: list[bytes] = []
+    at = 0
+    while (escape := body.find("\\", at)) >= 0:
+        pieces.append(to_bytes(body[at:escape]))
+        named = _ESCAPES.get(body[escape + 1])
+        at = escape + (3 if named is None else 2)
+        pieces.append(bytes.fromhex(body[escape + 1 : at]) if named is None else named)
+    pieces.append(to_bytes(body[at:]))
+    return from_bytes(b"".join(pieces))

@@ -1,0 +1,290 @@
+"""Parses a text into an op tree, one statement at a time."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any, Final
+
+from barrierc.ir.declaration import OpDef
+from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid, suggestion
+from barrierc.ir.dialect import dialect_names, find_dialect, find_op, op_named, unregistered_op
+from barrierc.ir.locations import Location, Source, file_location
+from barrierc.ir.signature import Signature, signature, split_attributes
+from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
+from barrierc.syntax.assembly import assemble_custom, assemble_generic
+from barrierc.syntax.core import ATTRIBUTE, FILE_METADATA, GRAMMAR, TYPE
+from barrierc.syntax.dialect_terms import UNREGISTERED_HINT
+from barrierc.syntax.lexer import BANG_KEY, BLOCK_KEY, END_KEY, HASH_KEY, STRING_KEY, VALUE_KEY
+from barrierc.syntax.memo import Memo, Statement
+from barrierc.syntax.notations import STRING
+from barrierc.syntax.op_format import op_syntax
+from barrierc.syntax.reader import MAX_NESTING, Argument, Draft, Reader, Use
+from barrierc.syntax.scopes import BlockNames, ValueNames, parsed_block
+
+MODULE: Final = "builtin.module"
+_FRAMES_PER_LEVEL: Final = 30  # generous: it covers printing and passes too
+
+_RESULTS: Final = GRAMMAR.rule("results")
+_GENERIC_OP: Final = GRAMMAR.rule("generic_op")
+_BLOCK_LABEL: Final = GRAMMAR.rule("block_label")
+_TRAILING_LOCATION: Final = GRAMMAR.rule("trailing_location")
+
+
+def parse(
+    source: Source,
+    *,
+    allow_unregistered: bool = False,
+    implicit_module: bool = True,
+    memo: bool = True,
+) -> Operation:
+    """The text's one top-level op, not yet verified.
+
+    With `implicit_module`, anything but a single module is wrapped in one.
+    """
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
+    top = Parser(source, allow_unregistered, memo).read_file()
+    start = file_location(source.name, 0, 0)
+    only = top.first if top.first is top.last else None
+    if only is not None and (only.name == MODULE or not implicit_module):
+        only.block = None
+        return only
+    if not implicit_module:
+        message = f"source must contain a single top-level operation, found: {len(top.ops())}"
+        raise DiagnosticError(Diagnostic(start, message))
+    module = Operation(_empty_signature(MODULE), [], start)
+    module.set_regions([Region([top])])
+    return module
+
+
+def _empty_signature(name: str) -> Signature:
+    definition = op_named(name)
+    return signature(definition, [], [], *split_attributes(definition, {}))
+
+
+class Parser(Reader):
+    def __init__(self, source: Source, allow_unregistered: bool, use_memo: bool) -> None:
+        super().__init__(source, allow_unregistered)
+        self.use_memo = use_memo
+        self.names = ValueNames(self)
+        self.memo = Memo(self, self.names)
+        self.blocks = BlockNames()
+        self.default_dialect = "builtin"
+
+    def read_file(self) -> Block:
+        top = parsed_block()
+        self.advance()
+        try:
+            while self.key != END_KEY:
+                if self.key in (HASH_KEY, BANG_KEY):
+                    self._read_alias()
+                elif FILE_METADATA.starts(self):
+                    FILE_METADATA.read(self)
+                else:
+                    self._read_statement(top)
+        except Invalid as fault:
+            raise fault.at(self.location(self.start)) from None
+        self.names.check_all_defined()
+        self._resolve_alias_locations()
+        self._check_blocks_defined()
+        return top
+
+    def _read_alias(self) -> None:
+        name = self.spelling
+        noun = "type" if self.key == BANG_KEY else "attribute"
+        if name in self.aliases:
+            raise self.error(f"redefinition of {noun} alias id '{name[1:]}'")
+        if "." in name:
+            raise self.error(f"{noun} names with a '.' are reserved for dialect-defined names")
+        self.advance()
+        if not self.accept("="):
+            raise self.missing(f"expected '=' in {noun} alias definition")
+        self.aliases[name] = TYPE.read(self) if noun == "type" else ATTRIBUTE.read(self)
+
+    def _resolve_alias_locations(self) -> None:
+        for name, location in self.alias_locations.items():
+            target = self.aliases.get(name)
+            if target is None:
+                raise self.error_at(location.offset, "operation location alias was never defined")
+            if not isinstance(target, Location):
+                raise self.error_at(location.offset, f"expected location, but found '{target}'")
+            location.target = target
+
+    # Regions and blocks
+
+    def read_region(self) -> Region:
+        draft = self.draft
+        arguments, draft.arguments = draft.arguments, []
+        region = Region()
+        draft.regions.append(region)
+        self.expect("{", " to begin a region")
+        if not arguments and self.accept("}"):
+            return region
+
+        self.descend()
+        outer = (self.blocks, self.default_dialect, self.op_prefix, len(self.names.values))
+        self.blocks = BlockNames()
+        self.default_dialect = draft.definition.default_dialect
+        self.op_prefix = ""
+        self._read_blocks(region, arguments)
+        self._check_blocks_defined()
+        self.blocks, self.default_dialect, self.op_prefix, name_count = outer
+        self.names.forget_since(name_count)
+        self.ascend()
+        self.advance()
+        return region
+
+    def _read_blocks(self, region: Region, arguments: list[Argument]) -> None:
+        if self.key != BLOCK_KEY:
+            entry = region.add(parsed_block())
+            self._add_arguments(entry, arguments)
+            self._read_statements(entry)
+        elif arguments and arguments[0].use is not None:
+            raise self.error("invalid block name in region with named arguments")
+        while self.key != "}":
+            self._read_statements(region.add(self._read_label()))
+
+    def _read_label(self) -> Block:
+        label, *arguments = _BLOCK_LABEL.read(self)
+        block = self.blocks.mention(label.name, label.offset)
+        if self.blocks.undefined.pop(label.name, None) is None:
+            raise self.error_at(label.offset, f"redefinition of block '{label.name}'")
+        self._add_arguments(block, arguments)
+        return block
+
+    def _add_arguments(self, block: Block, arguments: list[Argument]) -> None:
+        for argument in arguments:
+            use = argument.use
+            if use is not None:
+                location = argument.location or self.location(use.offset)
+                value = BlockArgument(argument.type, block, location)
+                block.arguments.append(value)
+                self.names.define(use, [value])
+
+    def _check_blocks_defined(self) -> None:
+        if self.blocks.undefined:
+            offsets = sorted(self.blocks.undefined.values())
+            message = "reference to an undefined block"
+            raise DiagnosticError(*[Diagnostic(self.location(at), message) for at in offsets])
+
+    def _read_statements(self, block: Block) -> None:
+        while True:
+            if self.use_memo:
+                self.memo.replay(block, self.blocks, self.default_dialect)
+            if self.key in ("}", BLOCK_KEY):
+                return
+            self._read_statement(block)
+
+    def ensure_terminator(self, region: Region, name: str) -> None:
+        block = region.blocks[-1] if region.blocks else region.add(parsed_block())
+        last = block.last
+        if name and (last is None or not last.definition.is_terminator):
+            block.append(Operation(_empty_signature(name), [], self.draft.location))
+
+    # Statements
+
+    def _read_statement(self, block: Block) -> None:
+        start = self.start
+        results: list[tuple[Use, int]] = _RESULTS.read(self) if self.key == VALUE_KEY else []
+        name_offset = self.start
+        try:
+            if self.key == STRING_KEY:
+                found, uses = self._read_generic()
+            elif self.is_word:
+                found, uses = self._read_custom()
+            else:
+                raise self.missing("expected operation name in quotes")
+        except Invalid as fault:
+            raise fault.at(self.location(name_offset), self.op_prefix) from None
+        self.op_prefix = ""
+        draft = self.drafts.pop()
+
+        operands = [self.names.use(use, found.operand_types[at]) for at, use in enumerate(uses)]
+        stated: Location | None = _TRAILING_LOCATION.read(self) if self.key == "loc" else None
+        op = Operation(found, operands, stated or draft.location)
+        if draft.successors:
+            op.successors = [self.blocks.mention(use.name, use.offset) for use in draft.successors]
+        if draft.regions:
+            op.set_regions(draft.regions)
+        block.append(op)
+        self.names.note_forward_uses(op)
+        self._name_results(op.results, results, start)
+        if self.use_memo and not draft.regions:
+            statement = Statement(start, name_offset, results, uses, draft.successors)
+            self.memo.learn(statement, found, stated, self.default_dialect)
+
+    def _name_results(self, values: list[Value], names: list[tuple[Use, int]], start: int) -> None:
+        if not names:
+            return
+        wanted = sum([count for _, count in names])
+        if not values:
+            raise self.error_at(start, "cannot name an operation with no results")
+        if wanted != len(values):
+            message = f"operation defines {len(values)} results but was provided {wanted} to bind"
+            raise self.error_at(start, message)
+        at = 0
+        for use, count in names:
+            self.names.define(use, values[at : at + count])
+            at += count
+
+    def _read_generic(self) -> tuple[Signature, list[Use]]:
+        location = self.location(self.start)
+        name = STRING.read(self)
+        if not name:
+            raise Invalid("empty operation name is invalid")
+        if "\0" in name:
+            raise Invalid("null character not allowed in operation name")
+        self.drafts.append(Draft(find_op(name) or self._unregistered(name), location))
+        parts: list[Any] = _GENERIC_OP.read(self)
+        return assemble_generic(self.draft, parts)
+
+    def _unregistered(self, name: str) -> OpDef:
+        dialect = name.partition(".")[0]
+        if find_dialect(dialect) is not None:
+            raise Invalid(
+                f"unregistered operation '{name}' found in dialect ('{dialect}') that does not "
+                "allow unknown operations",
+                _help_for_unknown(name),
+            )
+        if not self.allow_unregistered:
+            raise Invalid(
+                f"operation being parsed with an unregistered dialect. {UNREGISTERED_HINT}"
+            )
+        return unregistered_op(name)
+
+    def _read_custom(self) -> tuple[Signature, list[Use]]:
+        spelled = self.spelling
+        name = spelled if "." in spelled else f"{self.default_dialect}.{spelled}"
+        definition = find_op(name)
+        if definition is None:
+            raise self._unknown_op(spelled, name)
+        syntax = op_syntax(definition)
+        self.op_prefix = f"custom op '{name}' "
+        if syntax is None:
+            raise Invalid("has no custom assembly form")
+        draft = Draft(definition, self.location(self.start))
+        self.drafts.append(draft)
+        self.advance()
+        syntax.read(self)
+        for kind in list(definition.regions.values())[len(draft.regions) :]:
+            if not kind.variadic:
+                draft.regions.append(Region())
+        return assemble_custom(draft)
+
+    def _unknown_op(self, spelled: str, name: str) -> DiagnosticError:
+        dialect = name.partition(".")[0]
+        if find_dialect(dialect) is None:
+            message = f"Dialect `{dialect}' not found for custom op '{spelled}' "
+            help = suggestion(dialect, dialect_names()) or _help_for_unknown(f"func.{spelled}")
+            return self.error(message, help)
+        also = "" if name == spelled else f" (tried '{name}' as well)"
+        return self.error(f"custom op '{spelled}' is unknown{also}", _help_for_unknown(name))
+
+
+def _help_for_unknown(name: str) -> str:
+    dialect = find_dialect(name.partition(".")[0])
+    if dialect is None:
+        return ""
+    for prefix, reason in dialect.absent_ops.items():
+        if name.startswith(prefix):
+            return reason
+    return suggestion(name, dialect.ops)

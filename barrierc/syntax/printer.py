@@ -1,0 +1,307 @@
+"""Prints an op tree as MLIR text.
+
+An op's printer returns a string. One without regions must go by the op's signature and its values'
+and successors' names alone, because its text becomes a template for all ops of that signature.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from importlib import import_module
+from typing import Final
+
+from barrierc.ir.attributes import dictionary_text
+from barrierc.ir.declaration import OPERAND_SEGMENTS, RESULT_SEGMENTS
+from barrierc.ir.locations import Location
+from barrierc.ir.signature import Signature
+from barrierc.ir.spelling import Term, quote
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
+from barrierc.syntax.aliases import AliasingSpeller
+from barrierc.syntax.compiled_format import NEWLINE
+from barrierc.syntax.naming import Namer, result_list
+from barrierc.syntax.op_format import op_syntax
+
+_HOLE: Final = "\0"  # never in real text, where it would be escaped
+_PIECES_PER_CHUNK: Final = 8192
+
+
+def print_op(
+    op: Operation, *, generic: bool = False, debug_info: bool = False, local_scope: bool = False
+) -> list[str]:
+    """The text of a verified op, in chunks. The generic form can show an unverified one too."""
+    root = op
+    while (parent := root.parent()) is not None and not (
+        local_scope and root.definition.is_isolated
+    ):
+        root = parent
+    Namer(generic).name_tree(root)
+    use_aliases = not local_scope and op.block is None
+    printer = Printer(generic, debug_info, use_aliases, {})
+    body = printer.print_top(op)
+    names = printer.final_names()
+    leading = [term for term in names if term not in printer.deferred]
+    trailing = [term for term in names if term in printer.deferred]
+    if names != printer.names or (names and printer.distinct_numbers):
+        printer = Printer(generic, debug_info, use_aliases, names)
+        body = []
+    chunks = [printer.definitions(leading)]
+    chunks.extend(body or printer.print_top(op))
+    chunks.append(printer.definitions(trailing))
+    if printer.resources and use_aliases:
+        chunks.append(import_module("barrierc.syntax.elements").file_metadata_text(printer))
+    return chunks
+
+
+class Template:
+    """`texts` surround the names of operands; a negative position counts successors from -1."""
+
+    def __init__(self, text: str) -> None:
+        parts = text.split(_HOLE)
+        self.texts = parts[0::2]
+        self.positions = [int(part) for part in parts[1::2]]
+
+
+class RegionStyle:
+    def __init__(
+        self, region: Region, arguments: bool, terminator: bool, empty_block: bool
+    ) -> None:
+        self.region = region
+        self.arguments = arguments
+        self.terminator = terminator
+        self.empty_block = empty_block
+
+
+class Printer(AliasingSpeller):
+    def __init__(
+        self, generic: bool, debug_info: bool, use_aliases: bool, names: dict[Term, str]
+    ) -> None:
+        super().__init__(use_aliases, names)
+        self.generic = generic
+        self.debug_info = debug_info
+        self.chunks: list[str] = []
+        self.out: list[str] = []
+        self.pending_regions: list[RegionStyle] = []
+        self.templates: dict[str, dict[Signature, Template | None]] = {}  # by default dialect
+
+    # For the printers of ops. A value's or block's own text is its `name`.
+
+    def values(self, values: Sequence[Value]) -> str:
+        return ", ".join([value.name for value in values])
+
+    def types_of(self, values: Sequence[Value]) -> str:
+        return ", ".join([self.text(value.type) for value in values])
+
+    def successor(self, block: Block, operands: Sequence[Value]) -> str:
+        """`^bb1(%a, %b : i32, f32)`."""
+        if not operands:
+            return block.name
+        return f"{block.name}({self.values(operands)} : {self.types_of(operands)})"
+
+    def arrow(self, types: Sequence[Type]) -> str:
+        """` -> types`, or nothing if there are none."""
+        return f" -> {self.result_types(types)}" if types else ""
+
+    def argument(
+        self,
+        argument: BlockArgument,
+        attributes: Mapping[str, Attribute] | None = None,
+        typed: bool = True,
+    ) -> str:
+        """`%a: i32 {attributes}`, and its location when those are printed."""
+        text = f"{argument.name}: {self.text(argument.type)}" if typed else argument.name
+        text += self.entries(attributes)
+        if self.debug_info:
+            self.text(argument.location)  # upstream defines the alias, though it does not use it
+            text += " " + argument.location.spell(self)
+        return text
+
+    def entries(self, attributes: Mapping[str, Attribute] | None) -> str:
+        """` {a = 1}`, or nothing if there are none."""
+        return " " + dictionary_text(self, attributes) if attributes else ""
+
+    def unspelled(self, op: Operation, elided: Collection[str]) -> dict[str, Attribute]:
+        """The op's attributes, less those `elided`, the segment sizes and those at their default."""
+        signature = op.signature
+        shown = {name: each for name, each in signature.discardable.items() if name not in elided}
+        for name, attribute in signature.properties.items():
+            if name not in elided and name not in (OPERAND_SEGMENTS, RESULT_SEGMENTS):
+                if attribute is not signature.definition.attributes[name].default_attribute:
+                    shown[name] = attribute
+        return shown
+
+    def dictionary(self, op: Operation, elided: Collection[str] = (), keyword: bool = False) -> str:
+        """The `unspelled` attributes, after a space and perhaps the keyword `attributes`."""
+        text = self.entries(self.unspelled(op, elided))
+        return " attributes" + text if text and keyword else text
+
+    def region(
+        self,
+        region: Region,
+        arguments: bool = True,
+        terminator: bool = True,
+        empty_block: bool = False,
+    ) -> str:
+        """Stands for `{ ... }`. Call it in the order in which the regions appear in the text.
+
+        The flags say whether the entry block shows its arguments, its terminator, and its label
+        though it be empty.
+        """
+        self.pending_regions.append(RegionStyle(region, arguments, terminator, empty_block))
+        return _HOLE
+
+    def newline(self, extra_indent: int = 0) -> str:
+        return NEWLINE + " " * extra_indent
+
+    # The tree
+
+    def print_top(self, op: Operation) -> list[str]:
+        self._print_op(op, "", "builtin")
+        self._flush()
+        return self.chunks
+
+    def _flush(self) -> None:
+        self.chunks.append("".join(self.out))
+        self.out = []
+
+    def _print_block(self, block: Block, indent: str, dialect: str, terminator: bool) -> None:
+        templates = self.templates.setdefault(dialect, {})
+        op = block.first
+        while op is not None:
+            if op.next is None and not terminator and op.definition.is_terminator:
+                break
+            template = templates.get(op.signature)
+            if template is None and not (op.regions or self.debug_info):
+                template = self._learn(op, templates, dialect)
+            if template is None or op.regions or op.successors and not op.definition.registered:
+                self._print_op(op, indent, dialect)
+            else:
+                self._fill(template, op, indent)
+            if len(self.out) > _PIECES_PER_CHUNK:
+                self._flush()
+            op = op.next
+
+    def _learn(
+        self, op: Operation, templates: dict[Signature, Template | None], dialect: str
+    ) -> Template | None:
+        """Make a template the second time that a signature is met, by printing a stand-in."""
+        if op.signature not in templates or not op.definition.registered:
+            templates[op.signature] = None
+            return None
+        stand_in = Operation(
+            op.signature, [Value(each.type, None) for each in op.operands], op.location
+        )
+        stand_in.successors = [Block() for _ in op.successors]
+        for index, operand in enumerate(stand_in.operands):
+            operand.name = f"{_HOLE}{index}{_HOLE}"
+        for index, block in enumerate(stand_in.successors):
+            block.name = f"{_HOLE}{-1 - index}{_HOLE}"
+        text = self._custom_text(stand_in, dialect) or self._generic_text(stand_in)
+        if NEWLINE in text or any(each.variadic for each in op.definition.successors.values()):
+            return None
+        template = templates[op.signature] = Template(text + "\n")
+        return template
+
+    def _print_results(self, op: Operation, indent: str) -> None:
+        self.out.append(indent)
+        if op.results:
+            self.out.append(op.results[0].name if len(op.results) == 1 else result_list(op.results))
+            self.out.append(" = ")
+
+    def _fill(self, template: Template, op: Operation, indent: str) -> None:
+        self._print_results(op, indent)
+        out, texts = self.out, template.texts
+        out.append(texts[0])
+        for index, position in enumerate(template.positions):
+            if position >= 0:
+                out.append(op.operands[position].name)
+            else:
+                out.append(op.successors[-1 - position].name)
+            out.append(texts[index + 1])
+
+    def _print_op(self, op: Operation, indent: str, dialect: str) -> None:
+        ending = self._location_text(op.location) + "\n" if self.debug_info else "\n"
+        self._print_results(op, indent)
+        text = self._custom_text(op, dialect)
+        if not text and op.regions:
+            self._print_generic_regions(op, indent)
+        elif not self.pending_regions:
+            self.out.append((text or self._generic_text(op)).replace(NEWLINE, "\n" + indent))
+        else:
+            styles, self.pending_regions = self.pending_regions, []
+            first, *rest = text.replace(NEWLINE, "\n" + indent).split(_HOLE)
+            self.out.append(first)
+            for style, following in zip(styles, rest, strict=True):
+                self._print_region(style, indent, op.definition.default_dialect)
+                self.out.append(following)
+        self.out.append(ending)
+
+    def _location_text(self, location: Location) -> str:
+        self.deferring = True
+        text = f" loc({location.nested(self)})"
+        self.deferring = False
+        return text
+
+    def _custom_text(self, op: Operation, dialect: str) -> str:
+        """Empty where the op prints in the generic form."""
+        syntax = None if self.generic else op_syntax(op.definition)
+        if syntax is None:
+            return ""
+        owner, _, short = op.name.partition(".")
+        return (short if owner == dialect and "." not in short else op.name) + syntax.spell(
+            self, op
+        )
+
+    def _generic_parts(self, op: Operation) -> tuple[str, str]:
+        """The text before and after the regions. The order of work is that of upstream's aliases."""
+        signature = op.signature
+        type = self.function_type(signature.operand_types, signature.result_types)
+        if self.use_aliases:
+            dictionary_text(self, op.attributes())
+        head = f"{quote(op.name)}({self.values(op.operands)})"
+        if op.successors:
+            head += f"[{', '.join([block.name for block in op.successors])}]"
+        if signature.properties:
+            head += f" <{dictionary_text(self, signature.properties)}>"
+        return head, f"{self.entries(signature.discardable)} : {type}"
+
+    def _generic_text(self, op: Operation) -> str:
+        return "".join(self._generic_parts(op))
+
+    def _print_generic_regions(self, op: Operation, indent: str) -> None:
+        self._flush()
+        head_index = len(self.chunks) - 1
+        for index, region in enumerate(op.regions):
+            self.out.append(", " if index else " (")
+            self._print_region(
+                RegionStyle(region, True, True, True), indent, op.definition.default_dialect
+            )
+        head, tail = self._generic_parts(op)
+        self.chunks[head_index] += head
+        self.out.append(")" + tail)
+
+    def _print_region(self, style: RegionStyle, indent: str, dialect: str) -> None:
+        blocks = style.region.blocks
+        predecessors: dict[Block, list[str]] = {block: [] for block in blocks}
+        for block in blocks:
+            for successor in block.successors():
+                predecessors.get(successor, []).append(block.name)
+        self.out.append("{\n")
+        for index, block in enumerate(blocks):
+            labelled = (style.arguments and block.arguments) or (
+                style.empty_block and block.first is None
+            )
+            if index or labelled:
+                self.out.append(indent + self._label(block, predecessors[block], index == 0))
+            self._print_block(block, indent + "  ", dialect, style.terminator or index > 0)
+        self.out.append(indent + "}")
+
+    def _label(self, block: Block, predecessors: list[str], is_entry: bool) -> str:
+        label = block.name
+        if block.arguments:
+            label += f"({', '.join([self.argument(each) for each in block.arguments])})"
+        if len(predecessors) > 1:
+            return f"{label}:  // {len(predecessors)} preds: {', '.join(predecessors)}\n"
+        if predecessors:
+            return f"{label}:  // pred: {predecessors[0]}\n"
+        return f"{label}:\n" if is_entry else f"{label}:  // no predecessors\n"

@@ -1,0 +1,139 @@
+"""The state that grammar actions see while a text is parsed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Final
+
+from barrierc.ir.declaration import OpDef
+from barrierc.ir.diagnostics import DiagnosticError, Invalid
+from barrierc.ir.locations import UNKNOWN, LazyLocation, Location, Source, SourceOffset
+from barrierc.ir.spelling import Term
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.tree import Region
+from barrierc.syntax.lexer import Lexer
+
+MAX_NESTING: Final = 500  # regions, types and attributes together
+
+# Keys of `Draft.operands` and `Draft.types` that stand for all groups at once.
+ALL_OPERANDS: Final = "*operands"
+ALL_RESULTS: Final = "*results"
+
+
+class Use:
+    """A value or block as the text names it, with its sigil."""
+
+    def __init__(self, name: str, offset: int) -> None:
+        self.name = name
+        self.offset = offset
+
+
+class Argument:
+    """A block or function argument. `use` is None for one that has no name."""
+
+    def __init__(
+        self,
+        use: Use | None,
+        type: Type,
+        attributes: Attribute | None = None,
+        location: Location | None = None,
+    ) -> None:
+        self.use = use
+        self.type = type
+        self.attributes = attributes
+        self.location = location
+
+
+class Draft:
+    """The op being parsed.
+
+    `operands` and `types` are keyed by declared name; types that the declaration implies may be
+    left out. `arguments` go to the entry block of the next region that is read.
+    """
+
+    def __init__(self, definition: OpDef, location: Location) -> None:
+        self.definition = definition
+        self.location = location
+        self.operands: dict[str, list[Use]] = {}
+        self.types: dict[str, list[Type]] = {}
+        self.attributes: dict[str, Attribute] = {}
+        self.regions: list[Region] = []
+        self.successors: list[Use] = []
+        self.arguments: list[Argument] = []
+
+    def bind(self, name: str, uses: Sequence[Use], types: Sequence[Type] | None = None) -> None:
+        self.operands[name] = list(uses)
+        if types is not None:
+            self.types[name] = list(types)
+
+    def set(self, name: str, value: Any) -> None:
+        """Set a declared attribute from an attribute or a Python value. None leaves it unset."""
+        attribute = self.definition.attributes[name].attribute(value)
+        if attribute is not None:
+            self.attributes[name] = attribute
+
+    def update(self, entries: Mapping[str, Attribute] | None) -> None:
+        """Add an attribute dictionary."""
+        if entries:
+            for name, attribute in entries.items():
+                if self.attributes.setdefault(name, attribute) is not attribute:
+                    raise Invalid(f"attribute '{name}' occurs more than once in the attribute list")
+
+
+class AliasLocation(LazyLocation):
+    """`loc(#name)`, whose definition usually comes at the end of the file."""
+
+    def __init__(self, offset: int) -> None:
+        self.offset = offset
+        self.target: Location = UNKNOWN
+
+    def resolved(self) -> Location:
+        return self.target
+
+
+class Reader(Lexer):
+    def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
+        super().__init__(source)
+        self.allow_unregistered = allow_unregistered
+        self.drafts: list[Draft] = []
+        self.parameters: dict[str, Any] = {}  # of the dialect type or attribute being parsed
+        self.aliases: dict[str, Term] = {}  # by name, with its sigil
+        self.alias_locations: dict[str, AliasLocation] = {}
+        self.terms: dict[str, Term] = {}  # by their text, which is parsed only once
+        self.state: dict[str, Any] = {}  # whatever a dialect must remember for this text alone
+        self.op_prefix = ""  # of errors in an op's own syntax
+        self.rule_start = 0  # the offset of what the running action was reduced from
+        self.depth = 0
+
+    @property
+    def draft(self) -> Draft:
+        return self.drafts[-1]
+
+    def location(self, offset: int) -> Location:
+        return SourceOffset(self.source, offset)
+
+    def op_error(self, offset: int, message: str, help: str = "") -> DiagnosticError:
+        """An error that starts with `custom op 'name'` inside an op's own syntax."""
+        return self.error_at(min(offset, len(self.text) - 1), self.op_prefix + message, help)
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise self.error(f"nesting is deeper than {MAX_NESTING} levels")
+
+    def ascend(self) -> None:
+        self.depth -= 1
+
+    def alias_location(self, name: str, offset: int) -> Location:
+        location = self.alias_locations.get(name)
+        if location is None:
+            location = self.alias_locations[name] = AliasLocation(offset)
+        return location
+
+    def read_region(self) -> Region:
+        """Parse `{ ... }` as the draft's next region."""
+        raise NotImplementedError
+
+    def ensure_terminator(self, region: Region, name: str) -> None:
+        """Give the region a block, and end that with an empty op `name` if nothing else does."""
+        raise NotImplementedError

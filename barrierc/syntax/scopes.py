@@ -1,0 +1,115 @@
+"""The value and block names in force while regions are parsed."""
+
+from __future__ import annotations
+
+from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, note
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Block, BlockArgument, Operation, Value
+from barrierc.syntax.reader import Reader, Use
+
+
+class Forward(Value):
+    """Stands in for a value that is used before the text defines it."""
+
+    def __init__(self, type: Type, offset: int) -> None:
+        super().__init__(type, None)
+        self.offset = offset
+        self.waiting: list[Operation] = []
+
+
+class BlockNames:
+    """The blocks of one region. `undefined` has the offset of each one's first mention."""
+
+    def __init__(self) -> None:
+        self.blocks: dict[str, Block] = {}
+        self.undefined: dict[str, int] = {}
+
+    def mention(self, name: str, offset: int) -> Block:
+        block = self.blocks.get(name)
+        if block is None:
+            block = self.blocks[name] = parsed_block()
+            self.undefined[name] = offset
+        return block
+
+
+def parsed_block() -> Block:
+    block = Block()
+    block.uses = None
+    return block
+
+
+class ValueNames:
+    """Keyed by name without its `%`. The values of `%a:2` are `a`, and `a#0` and `a#1`."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.values: dict[str, Value] = {}
+        self.forwards: dict[str, Forward] = {}
+
+    def forget_since(self, count: int) -> None:
+        """A dictionary keeps its order, so a region's names are the last ones in it."""
+        for _ in range(len(self.values) - count):
+            self.values.popitem()
+
+    def use(self, use: Use, type: Type) -> Value:
+        name = use.name[1:].removesuffix("#0")
+        value = self.values.get(name) or self.forwards.get(name)
+        if value is None:
+            if name.partition("#")[0] in self.values:
+                raise self.reader.error_at(use.offset, "reference to invalid result number")
+            value = self.forwards[name] = Forward(type, use.offset)
+        if value.type is not type:
+            message = (
+                f"use of value '{use.name.partition('#')[0]}' expects different type than prior "
+                f"uses: '{type}' vs '{value.type}'"
+            )
+            raise self._conflict(use.offset, message, value, "prior use here")
+        return value
+
+    def define(self, use: Use, values: list[Value]) -> None:
+        name = use.name[1:]
+        if "#" in name:
+            raise self.reader.error_at(use.offset, "result number not allowed in argument list")
+        if name in self.values:
+            message = f"redefinition of SSA value '{use.name}'"
+            raise self._conflict(use.offset, message, self.values[name], "previously defined here")
+        for index, value in enumerate(values):
+            key = f"{name}#{index}" if index else name
+            self.values[key] = value
+            if self.forwards and key in self.forwards:
+                self._settle(self.forwards.pop(key), value, use, index)
+        if len(values) > 1:
+            self.values[f"{name}#0"] = values[0]
+
+    def _settle(self, forward: Forward, value: Value, use: Use, index: int) -> None:
+        if forward.type is not value.type:
+            message = f"definition of SSA value '{use.name}#{index}' has type '{value.type}'"
+            earlier = f"previously used here with type '{forward.type}'"
+            raise self._conflict(use.offset, message, forward, earlier)
+        for op in forward.waiting:
+            op.operands = [value if each is forward else each for each in op.operands]
+
+    def note_forward_uses(self, op: Operation) -> None:
+        if self.forwards:
+            for operand in op.operands:
+                if isinstance(operand, Forward):
+                    operand.waiting.append(op)
+
+    def check_all_defined(self) -> None:
+        if self.forwards:
+            offsets = sorted([forward.offset for forward in self.forwards.values()])
+            message = "use of undeclared SSA value name"
+            raise DiagnosticError(
+                *[Diagnostic(self.reader.location(at), message) for at in offsets]
+            )
+
+    def _conflict(self, offset: int, message: str, earlier: Value, remark: str) -> DiagnosticError:
+        if isinstance(earlier, Forward):
+            where = self.reader.location(earlier.offset)
+        elif isinstance(earlier, BlockArgument):
+            where = earlier.location
+        else:
+            assert earlier.op is not None
+            where = earlier.op.location
+        here = self.reader.location(offset)
+        return DiagnosticError(Diagnostic(here, message, notes=[note(where, remark)]))

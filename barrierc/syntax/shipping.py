@@ -1,0 +1,22 @@
+"""Gathers every parser table into the one file that the wheel ships."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from barrierc.ir.dialect import all_dialects
+from barrierc.syntax.op_format import op_syntax
+from barrierc.syntax.tables import grammar_text, grammars_folder, table_bytes
+
+
+def build_shipped_tables(destination: str) -> None:
+    names = [entry.removesuffix(".lark") for entry in sorted(os.listdir(grammars_folder()))]
+    grammars = {name: grammar_text(name) for name in names}
+    for dialect in all_dialects():
+        formats = [op_syntax(definition) for definition in dialect.ops.values()]
+        for cls in [*dialect.types.values(), *dialect.attributes.values()]:
+            formats.append(cls.schema.syntax())
+        grammars.update({each.grammar: each.grammar for each in formats if each is not None})
+    with open(destination, "wb") as file:
+        marshal.dump({key: table_bytes(grammar) for key, grammar in grammars.items()}, file)
