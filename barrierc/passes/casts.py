@@ -47,6 +47,4 @@ def _bypass(cast: Operation) -> None:
 
 
 def _has_other_user(cast: Operation, casts: set[Operation]) -> bool:
-    return any(
-        user not in casts for result in cast.results for user in result.use_counts()
-    )
+    return any(user not in casts for result in cast.results for user in result.use_counts())

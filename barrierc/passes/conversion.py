@@ -45,13 +45,9 @@ class ValueMap:
     """What stands for each value: its replacement, or a cast of it, and so on down a chain."""
 
     def __init__(self) -> None:
-        self.next: dict[
-            object, list[Value]
-        ] = {}  # keyed by a value, or a tuple of several
+        self.next: dict[object, list[Value]] = {}  # keyed by a value, or a tuple of several
         self.history: list[tuple[object, list[Value] | None]] = []
-        self.casts: dict[
-            Operation, Type
-        ] = {}  # with the type of the value that each is for
+        self.casts: dict[Operation, Type] = {}  # with the type of the value that each is for
 
     def map(self, old: list[Value], new: list[Value]) -> None:
         key: object = old[0] if len(old) == 1 else tuple(old)
@@ -106,12 +102,9 @@ class ValueMap:
 
 
 def _have_types(values: list[Value], types: list[Type]) -> bool:
-    if len(values) != len(types):
-        return False
-    for at in range(len(values)):
-        if values[at].type is not types[at]:
-            return False
-    return True
+    if len(values) == 1:
+        return len(types) == 1 and values[0].type is types[0]
+    return [value.type for value in values] == types
 
 
 def _place_after_values(builder: Builder, values: list[Value]) -> None:
@@ -144,12 +137,7 @@ def _is_defined_after(value: Value, other: Value) -> bool:
 def _precedes(first: Operation, second: Operation) -> bool:
     """Searches both ways, since the ops are near each other and their block keeps changing."""
     ahead, behind = first.next, first.previous
-    while (
-        ahead is not None
-        and behind is not None
-        and ahead is not second
-        and behind is not second
-    ):
+    while ahead is not None and behind is not None and ahead is not second and behind is not second:
         ahead, behind = ahead.next, behind.previous
     return ahead is second or (ahead is not None and behind is None)
 
@@ -179,15 +167,11 @@ class ConversionRewriter(Rewriter):
         super().__init__()
         self.types = types
         self.operands: list[Value] = []
-        self.expanded: list[
-            list[Value]
-        ] = []  # the values that stand for each original operand
+        self.expanded: list[list[Value]] = []  # the values that stand for each original operand
         self.subject: Operation | None = None
         self.values = ValueMap()
         self.created: list[Operation] = []
-        self.touched: list[
-            Operation
-        ] = []  # by the rule at hand, and so yet to be made legal
+        self.touched: list[Operation] = []  # by the rule at hand, and so yet to be made legal
         self.replaced: list[Operation | Value] = []
         self.gone: set[Operation] = set()
         self.undo_log: list[Callable[[], object]] = []
@@ -206,9 +190,7 @@ class ConversionRewriter(Rewriter):
     def operand(self, name: str) -> Value:
         values = self.group(name)
         if len(values) != 1:
-            raise Decline(
-                f"its operand '{name}' becomes {len(values)} values where one is needed"
-            )
+            raise Decline(f"its operand '{name}' becomes {len(values)} values where one is needed")
         return values[0]
 
     def optional(self, name: str) -> Value | None:
@@ -226,9 +208,7 @@ class ConversionRewriter(Rewriter):
             return []
         found = self.values.deepest(value, types)
         if found is None:
-            found = self.values.bridge(
-                self.values.latest(value), types, value.type, self.location
-            )
+            found = self.values.bridge(self.values.latest(value), types, value.type, self.location)
             cast = found[0].op
             assert cast is not None
             self.created.append(cast)
@@ -241,9 +221,7 @@ class ConversionRewriter(Rewriter):
         self.operands = []
         self.expanded = []
         for operand in op.operands:
-            values = (
-                self.converted(operand) if converts else self.values.latest(operand)
-            )
+            values = self.converted(operand) if converts else self.values.latest(operand)
             self.expanded.append(values)
             self.operands.extend(values)
 
@@ -274,18 +252,12 @@ class ConversionRewriter(Rewriter):
         self.values.map([old], list(new))
         self.replaced.append(old)
 
-    def replace(
-        self, op: Operation, replacement: Value | Sequence[Value] | Operation
-    ) -> None:
+    def replace(self, op: Operation, replacement: Value | Sequence[Value] | Operation) -> None:
         self.replace_by_any(op, replacement)
 
     def replace_by_any(self, op: Operation, replacement: object) -> None:
         """As `replace`, but a result may be replaced by a list of values."""
-        parts = (
-            replacement
-            if isinstance(replacement, (list, tuple))
-            else values_of(replacement)
-        )
+        parts = replacement if isinstance(replacement, (list, tuple)) else values_of(replacement)
         for result, part in zip(op.results, parts, strict=True):
             self.values.map([result], values_of(part))
         self.erase(op)
@@ -296,9 +268,7 @@ class ConversionRewriter(Rewriter):
         if op.regions:
             self.gone.update(op.walk())
 
-    def convert_block(
-        self, block: Block, types: Sequence[Sequence[Type]] | None = None
-    ) -> None:
+    def convert_block(self, block: Block, types: Sequence[Sequence[Type]] | None = None) -> None:
         """Give a block new arguments: for each old one, those of `types` or of the converter."""
         old = block.arguments
         if types is None:
@@ -391,9 +361,7 @@ class ConversionRewriter(Rewriter):
 
 
 class _Legalizer:
-    def __init__(
-        self, patterns: Patterns, target: Target, types: TypeConverter
-    ) -> None:
+    def __init__(self, patterns: Patterns, target: Target, types: TypeConverter) -> None:
         self.rules = patterns.rules
         self.target = target
         self.rewriter = ConversionRewriter(types)
@@ -401,9 +369,7 @@ class _Legalizer:
 
     def collect(self, op: Operation, found: list[Operation]) -> None:
         found.append(op)
-        if op.regions and not (
-            op.name in self.target.sealed and self.target.status(op) == LEGAL
-        ):
+        if op.regions and not (op.name in self.target.sealed and self.target.status(op) == LEGAL):
             for region in op.regions:
                 for block in blocks_by_dominance(region):
                     for inner in block.ops():
@@ -500,9 +466,7 @@ def convert(
         if full or target.status(op) == ILLEGAL:
             why = "" if full else " that was explicitly marked illegal"
             message = f"failed to legalize operation '{op.name}'{why}"
-            raise op.locate(
-                Invalid(message, reason or "this pass has no rule for it", bare=True)
-            )
+            raise op.locate(Invalid(message, reason or "this pass has no rule for it", bare=True))
         if reason:
             declined[op] = reason
     legalizer.rewriter.commit()

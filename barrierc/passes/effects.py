@@ -35,8 +35,10 @@ def is_removable(op: Operation) -> bool:
     return may_be_removable(op.signature.definition) and not effects_of(op) & LASTING
 
 
+def is_unused(op: Operation) -> bool:
+    results = op.results
+    return not results[0].use_counts() if len(results) == 1 else not op.is_used()
+
+
 def is_dead(op: Operation) -> bool:
-    for result in op.results:
-        if result.use_counts():
-            return False
-    return is_removable(op)
+    return is_unused(op) and is_removable(op)

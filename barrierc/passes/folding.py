@@ -22,9 +22,7 @@ class Folding:
         load_dialect(definition.dialect)
         self.constant = definition.find(Constant)
         self.commutative = definition.has(COMMUTATIVE)
-        self.possible = self.constant is None and (
-            self.commutative or definition.fold is not None
-        )
+        self.possible = self.constant is None and (self.commutative or definition.fold is not None)
 
 
 _FOLDINGS: Final[dict[OpDef, Folding]] = {}
@@ -57,9 +55,7 @@ def fold(op: Operation, folding: Folding) -> Folded | None:
     folder = op.signature.definition.fold
     folded: object = None if folder is None else folder(op, constants)
     if folded is None:
-        return (
-            [] if folding.commutative and _move_constants_last(op, constants) else None
-        )
+        return [] if folding.commutative and _move_constants_last(op, constants) else None
     if folded is op:
         return []
     replacements: Folded = []
@@ -96,9 +92,7 @@ def materialize(
     return made if isinstance(made, Operation) else None
 
 
-def folded_values(
-    builder: Builder, op: Operation, folded: Folded
-) -> list[Value] | None:
+def folded_values(builder: Builder, op: Operation, folded: Folded) -> list[Value] | None:
     """Values for what `fold` gave, inserted by `builder`; None if some constant has no op."""
     detached = Builder(op.location)
     constants: list[Operation] = []
@@ -107,9 +101,7 @@ def folded_values(
         if isinstance(each, Value):
             values.append(each)
             continue
-        constant = materialize(
-            detached, op.signature.definition.dialect, each, result.type
-        )
+        constant = materialize(detached, op.signature.definition.dialect, each, result.type)
         if constant is None:
             return None
         constants.append(constant)

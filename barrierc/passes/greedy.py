@@ -15,7 +15,7 @@ from barrierc.ir.locations import UNKNOWN
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Constant
 from barrierc.ir.tree import Block, Operation, Region
-from barrierc.passes.effects import LASTING, effects_of, may_be_removable
+from barrierc.passes.effects import LASTING, effects_of, is_unused, may_be_removable
 from barrierc.passes.folding import fold, folded_values, folding_of
 from barrierc.passes.patterns import Decline, Patterns, Rewriter, Rule, values_of
 from barrierc.passes.regions import erase_unreachable_blocks, simplify_regions
@@ -40,6 +40,14 @@ class Settings:
         self.max_rewrites = max_rewrites
 
 
+class Outcome:
+    """`converged` is false if a limit was reached before the changes stopped."""
+
+    def __init__(self) -> None:
+        self.changed = False
+        self.converged = True
+
+
 class _Plan:
     """What can happen to ops of one kind."""
 
@@ -48,6 +56,7 @@ class _Plan:
         self.constant = self.folding.constant
         self.removable = may_be_removable(definition)
         self.rules = rules
+        self.inert = not rules and not self.folding.possible  # all it can do is lose its users
 
 
 class _ConstantPool:
@@ -74,14 +83,13 @@ class _Driver(Rewriter):
         self.constant_keys: dict[Signature, object] = {}
         self.worklist: list[Operation] = []
         self.queued: set[Operation] = set()
+        self.pooled = False  # has a constant been moved or merged?
 
     def plan(self, op: Operation) -> _Plan:
         definition = op.signature.definition
         plan = self.plans.get(definition)
         if plan is None:
-            plan = self.plans[definition] = _Plan(
-                definition, self.rules_for(definition)
-            )
+            plan = self.plans[definition] = _Plan(definition, self.rules_for(definition))
         return plan
 
     # Keeping the worklist
@@ -134,14 +142,11 @@ class _Driver(Rewriter):
         top_down = self.settings.top_down
         for block in region.blocks:
             for op in block.ops():
-                constant = self.plan(op).constant
-                if (
-                    constant is not None
-                    and not op.operands
-                    and not self.pool(op, constant, pool)
-                ):
+                plan = self.plan(op)
+                constant = plan.constant
+                if constant is not None and not op.operands and not self.pool(op, constant, pool):
                     continue
-                if top_down:
+                if top_down and (not plan.inert or (plan.removable and is_unused(op))):
                     self.push(op)
                 for inner in op.regions:
                     self.gather(inner, pool)
@@ -159,15 +164,15 @@ class _Driver(Rewriter):
         known = pool.by_value.get(key)
         if known is not None:
             self.replace(op, known)
+            self.pooled = True
             known.location = UNKNOWN  # it now stands for several lines
             return False
         if op.block is not pool.block:
             op.location = UNKNOWN
-        if op.block is not pool.block or not (
-            op.previous is None or op.previous in pool.members
-        ):
+        if op.block is not pool.block or not (op.previous is None or op.previous in pool.members):
             op.detach()
             pool.block.insert(op, pool.block.first)
+            self.pooled = True
         pool.by_value[key] = op
         pool.members.add(op)
         return True
@@ -189,12 +194,7 @@ class _Driver(Rewriter):
         return changed
 
     def remove_if_dead(self, op: Operation, plan: _Plan) -> bool:
-        if not plan.removable:
-            return False
-        for result in op.results:
-            if result.use_counts():
-                return False
-        if effects_of(op) & LASTING:
+        if not plan.removable or not is_unused(op) or effects_of(op) & LASTING:
             return False
         self.erase(op)
         return True
@@ -229,7 +229,7 @@ class _Driver(Rewriter):
                 return True
         return False
 
-    def run(self) -> bool:
+    def run(self, outcome: Outcome) -> None:
         settings = self.settings
         rounds_left = settings.max_iterations
         while rounds_left != 0:
@@ -244,9 +244,10 @@ class _Driver(Rewriter):
             if settings.region_simplify != "disabled":
                 merge = settings.region_simplify == "aggressive"
                 changed |= simplify_regions(self, self.scope, merge)
+            outcome.changed |= changed or self.pooled
             if not changed:
-                return True
-        return False
+                return
+        outcome.converged = False
 
 
 def _keeps_constants(op: Operation) -> bool:
@@ -256,16 +257,16 @@ def _keeps_constants(op: Operation) -> bool:
 
 def rewrite_by(
     root: Operation, rules_for: Callable[[OpDef], list[Rule]], settings: Settings
-) -> bool:
+) -> Outcome:
     """As `rewrite_greedily`, asking for the rules of each kind of op when it first appears."""
-    converged = [_Driver(region, rules_for, settings).run() for region in root.regions]
-    return all(converged)
+    outcome = Outcome()
+    for region in root.regions:
+        _Driver(region, rules_for, settings).run(outcome)
+    return outcome
 
 
 def rewrite_greedily(
     root: Operation, patterns: Patterns, settings: Settings | None = None
-) -> bool:
-    """Rewrite all inside `root`. False if a limit was reached before the changes stopped."""
-    return rewrite_by(
-        root, lambda op: patterns.rules.get(op.name, []), settings or Settings()
-    )
+) -> Outcome:
+    """Rewrite all that is inside `root`."""
+    return rewrite_by(root, lambda op: patterns.rules.get(op.name, []), settings or Settings())

@@ -14,9 +14,7 @@ from barrierc.passes.patterns import Decline
 
 LEGAL: Final = 0
 ILLEGAL: Final = 1
-UNKNOWN: Final = (
-    2  # converted where a rule applies; a partial conversion leaves the rest
-)
+UNKNOWN: Final = 2  # converted where a rule applies; a partial conversion leaves the rest
 
 
 class Target:
@@ -85,18 +83,14 @@ class TypeConverter:
             lowered = self.lower(type)
             if lowered is None:
                 raise Decline(f"this pass cannot convert the type '{type}'")
-            found = self.known[type] = (
-                [lowered] if isinstance(lowered, Type) else list(lowered)
-            )
+            found = self.known[type] = [lowered] if isinstance(lowered, Type) else list(lowered)
         return found
 
     def convert(self, type: Type) -> Type:
         """The one type that stands for this one. Raises `Decline`."""
         types = self.expand(type)
         if len(types) != 1:
-            raise Decline(
-                f"the type '{type}' becomes {len(types)} values where one is needed"
-            )
+            raise Decline(f"the type '{type}' becomes {len(types)} values where one is needed")
         return types[0]
 
     def convert_all(self, types: Iterable[Type]) -> list[Type]:

@@ -33,9 +33,7 @@ class Step:
         self.row = PASSES[name]
         self.options = parse_options(self.row.options(), options_text)
 
-    def run(
-        self, op: Operation, verify_each: bool, observers: Sequence[Observer]
-    ) -> None:
+    def run(self, op: Operation, verify_each: bool, observers: Sequence[Observer]) -> None:
         """Run on `op`, or else on the outermost ops inside it that the pass is anchored on."""
         if self.row.anchor not in ("", op.name):
             for child in _children(op):
@@ -89,17 +87,13 @@ class Pipeline:
             if text.startswith("{", end):
                 close = closing_bracket(text, end)
                 if close < 0:
-                    raise PipelineError(
-                        "missing closing '}' while processing pass options"
-                    )
+                    raise PipelineError("missing closing '}' while processing pass options")
                 options, end = text[end + 1 : close], close + 1
             if name or options:
                 open_pipelines[-1]._add_nested_step(Step(name, options))
             at = _close_pipelines(text, end, open_pipelines)
         if len(open_pipelines) > 1:
-            raise PipelineError(
-                "encountered unbalanced parentheses while parsing pipeline"
-            )
+            raise PipelineError("encountered unbalanced parentheses while parsing pipeline")
 
     def _add_nested_step(self, step: Step) -> None:
         needed = step.row.anchor

@@ -39,23 +39,17 @@ class Option:
 
     def parse(self, text: str) -> bool | int | str | tuple[str, ...]:
         if isinstance(self.default, tuple):
-            return tuple(
-                _unwrap(part) for part in split_outside_brackets(_unwrap(text), ",")
-            )
+            return tuple(_unwrap(part) for part in split_outside_brackets(_unwrap(text), ","))
         text = _unwrap(text)
         if isinstance(self.default, bool):
             if text not in TRUTHS:
-                raise self._refuse(
-                    f"'{text}' is invalid value for boolean argument! Try 0 or 1"
-                )
+                raise self._refuse(f"'{text}' is invalid value for boolean argument! Try 0 or 1")
             return TRUTHS[text]
         if isinstance(self.default, int):
             try:
                 return int(text, 0)
             except ValueError:
-                raise self._refuse(
-                    f"'{text}' value invalid for integer argument!"
-                ) from None
+                raise self._refuse(f"'{text}' value invalid for integer argument!") from None
         if self.choices and text not in self.choices:
             choices = f"the choices are {', '.join(self.choices)}"
             raise self._refuse(f"Cannot find option named '{text}'!", choices)

@@ -44,6 +44,9 @@ class Rule:
         self.converts = converts
         self.arguments = arguments
 
+    def name(self) -> str:
+        return self.function.__name__
+
     def apply(self, op: Operation, rewriter: Rewriter) -> object:
         if self.arguments:
             return self.function(op, rewriter, *self.arguments)
@@ -56,9 +59,7 @@ class Patterns:
     def __init__(self) -> None:
         self.rules: dict[str, list[Rule]] = {}
 
-    def on(
-        self, *names: str, benefit: int = 1, converts: bool = True
-    ) -> Callable[[F], F]:
+    def on(self, *names: str, benefit: int = 1, converts: bool = True) -> Callable[[F], F]:
         """Decorate a rule. Without `converts`, a conversion leaves its operands' types alone."""
 
         def register(function: F) -> F:
@@ -154,9 +155,7 @@ class Rewriter(Builder):
     ) -> Value:
         """As `fold_values`, for an op with one result."""
         results = None if result is None else [result]
-        return self.fold_values(
-            name, *operands, results=results, extra=extra, **attributes
-        )[0]
+        return self.fold_values(name, *operands, results=results, extra=extra, **attributes)[0]
 
     # Ops and values
 
@@ -166,9 +165,7 @@ class Rewriter(Builder):
                 user.replace_operand(old, new)
                 self.modified(user)
 
-    def replace(
-        self, op: Operation, replacement: Value | Sequence[Value] | Operation
-    ) -> None:
+    def replace(self, op: Operation, replacement: Value | Sequence[Value] | Operation) -> None:
         for result, value in zip(op.results, values_of(replacement), strict=True):
             self.replace_uses(result, value)
         self.erase(op)
@@ -178,9 +175,7 @@ class Rewriter(Builder):
             self.before = op.next
         op.erase()
 
-    def move(
-        self, op: Operation, block: Block, before: Operation | None = None
-    ) -> None:
+    def move(self, op: Operation, block: Block, before: Operation | None = None) -> None:
         """Move an op ahead of `before`, or else to the end of `block`."""
         home, following = op.block, op.next
         if self.before is op:
@@ -226,9 +221,7 @@ class Rewriter(Builder):
         self.on_undo(lambda: _rejoin(block, rest))
         return rest
 
-    def move_blocks(
-        self, source: Region, target: Region, before: Block | None = None
-    ) -> None:
+    def move_blocks(self, source: Region, target: Region, before: Block | None = None) -> None:
         """Move all of a region's blocks ahead of `before`, or else to the end of `target`."""
         index = len(target.blocks) if before is None else self.index_of(before)
         blocks = source.take_blocks()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
+from barrierc.passes.branches import drop_arguments, edges_into, passes_operands
 from barrierc.passes.effects import is_removable
+from barrierc.passes.merging import drop_redundant_arguments, merge_equal_blocks
 from barrierc.passes.patterns import Rewriter
 
 
@@ -18,53 +20,6 @@ def regions_within(scope: Region) -> list[Region]:
                     found.extend(op.regions)
                 op = op.next
     return found
-
-
-def passes_operands(branch: Operation) -> bool:
-    """Whether we know which operands of a terminator become its successors' arguments."""
-    return (
-        all(
-            len(branch.successor_operands(index)) == len(block.arguments)
-            for index, block in enumerate(branch.successors)
-        )
-        and branch.signature.definition.registered
-    )
-
-
-def set_successor_operands(branch: Operation, index: int, values: list[Value]) -> None:
-    declared = list(branch.definition.successors.values())
-    successor = declared[min(index, len(declared) - 1)]
-    if not successor.variadic:
-        branch.set_group(successor.operands, values)
-        return
-    first = len(declared) - 1
-    groups = [
-        branch.successor_operands(at) for at in range(first, len(branch.successors))
-    ]
-    groups[index - first] = values
-    branch.set_group(successor.operands, [value for group in groups for value in group])
-    branch.set_attribute(successor.segments, [len(group) for group in groups])
-
-
-def edges_into(block: Block) -> list[tuple[Operation, int]]:
-    """Each branch to the block, with the block's position among its successors."""
-    return [
-        (branch, index)
-        for branch in block.use_counts()
-        for index, successor in enumerate(branch.successors)
-        if successor is block
-    ]
-
-
-def drop_arguments(block: Block, dropped: set[Value]) -> None:
-    """Remove some arguments of a block, and what its predecessors pass for them."""
-    kept = [
-        at for at, argument in enumerate(block.arguments) if argument not in dropped
-    ]
-    for branch, index in edges_into(block):
-        passed = branch.successor_operands(index)
-        set_successor_operands(branch, index, [passed[at] for at in kept])
-    block.arguments = [block.arguments[at] for at in kept]
 
 
 def erase_blocks(rewriter: Rewriter, region: Region, doomed: set[Block]) -> None:
@@ -111,13 +66,9 @@ class _Liveness:
         if not op.successors:
             self.pending.extend(op.operands)
         elif passes_operands(op):
-            spans = [
-                op.signature.successor_span(at) for at in range(len(op.successors))
-            ]
+            spans = [op.signature.successor_span(at) for at in range(len(op.successors))]
             passed = {at for start, end in spans for at in range(start, end)}
-            self.pending.extend(
-                [each for at, each in enumerate(op.operands) if at not in passed]
-            )
+            self.pending.extend([each for at, each in enumerate(op.operands) if at not in passed])
         else:
             self.pending.extend(op.operands)
             for block in op.successors:
@@ -134,19 +85,13 @@ class _Liveness:
                 self.arguments.add(value)
                 position = value.index()
                 for branch, index in edges_into(value.block):
-                    self.pending.extend(
-                        branch.successor_operands(index)[position : position + 1]
-                    )
+                    self.pending.extend(branch.successor_operands(index)[position : position + 1])
 
 
 def _erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
     """The worklist has removed unused ops; only block arguments keep the others alive."""
-    blocks = [
-        block for region in regions for block in region.blocks[1:] if block.arguments
-    ]
-    if not blocks or all(
-        _is_plainly_live(each) for block in blocks for each in block.arguments
-    ):
+    blocks = [block for region in regions for block in region.blocks[1:] if block.arguments]
+    if not blocks or all(_is_plainly_live(each) for block in blocks for each in block.arguments):
         return False
     ops = [op for region in regions for op in region.ops()]
     live = _Liveness()
@@ -156,9 +101,7 @@ def _erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
             live.propagate()
     changed = False
     for block in blocks:
-        dead: set[Value] = {
-            each for each in block.arguments if each not in live.arguments
-        }
+        dead: set[Value] = {each for each in block.arguments if each not in live.arguments}
         if dead:
             drop_arguments(block, dead)
             changed = True
@@ -170,9 +113,7 @@ def _erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
 
 
 def _is_plainly_live(argument: Value) -> bool:
-    return any(
-        not user.successors and not is_removable(user) for user in argument.use_counts()
-    )
+    return any(not user.successors and not is_removable(user) for user in argument.use_counts())
 
 
 def simplify_regions(rewriter: Rewriter, scope: Region, merge_blocks: bool) -> bool:
@@ -181,4 +122,8 @@ def simplify_regions(rewriter: Rewriter, scope: Region, merge_blocks: bool) -> b
     if changed:
         regions = regions_within(scope)
     changed |= _erase_dead_cycles(rewriter, regions)
+    if merge_blocks:
+        for region in regions:
+            changed |= merge_equal_blocks(rewriter, region)
+            changed |= drop_redundant_arguments(rewriter, region)
     return changed

@@ -37,9 +37,7 @@ class Pass:
 
 def _to_llvm(dialect: str, anchor: str = "") -> Pass:
     summary = f"Lower the {dialect} dialect to llvm"
-    return Pass(
-        f"convert-{dialect}-to-llvm", f"to_llvm.{dialect}", summary, anchor, dialect
-    )
+    return Pass(f"convert-{dialect}-to-llvm", f"to_llvm.{dialect}", summary, anchor, dialect)
 
 
 _ROWS = (
@@ -52,9 +50,7 @@ _ROWS = (
         "Move ops out of loops that do not affect them",
     ),
     Pass("strip-debuginfo", "strip_debuginfo", "Forget all locations"),
-    Pass(
-        "reconcile-unrealized-casts", "reconcile_casts", "Delete casts that cancel out"
-    ),
+    Pass("reconcile-unrealized-casts", "reconcile_casts", "Delete casts that cancel out"),
     Pass(
         "lower-affine",
         "lower_affine",
@@ -103,9 +99,7 @@ _ROWS = (
         "Lower amdgpu to rocdl",
         lowers="amdgpu",
     ),
-    Pass(
-        "convert-nvgpu-to-nvvm", "nvgpu_to_nvvm", "Lower nvgpu to nvvm", lowers="nvgpu"
-    ),
+    Pass("convert-nvgpu-to-nvvm", "nvgpu_to_nvvm", "Lower nvgpu to nvvm", lowers="nvgpu"),
     Pass(
         "gpu-kernel-outlining",
         "gpu.outlining",
@@ -140,9 +134,7 @@ _ROWS = (
     ),
     Pass("nvvm-attach-target", "gpu.attach_nvvm", "Give GPU modules an NVIDIA target"),
     Pass("rocdl-attach-target", "gpu.attach_rocdl", "Give GPU modules an AMD target"),
-    Pass(
-        "rocdl-hoist-lds-dma", "hoist_lds_dma", "Start LDS DMA ops as early as is safe"
-    ),
+    Pass("rocdl-hoist-lds-dma", "hoist_lds_dma", "Start LDS DMA ops as early as is safe"),
     Pass(
         "spirv-update-vce",
         "spirv_update_vce",

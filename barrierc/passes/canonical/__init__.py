@@ -20,7 +20,5 @@ def load_dialect(name: str) -> Patterns | None:
     """Attach a dialect's folders, and give its patterns if it has any."""
     if not name.isalpha() or not {name, f"{name}.py"} & set(os.listdir(__path__[0])):
         return None
-    patterns: Patterns | None = getattr(
-        import_module(f"{__name__}.{name}"), "PATTERNS", None
-    )
+    patterns: Patterns | None = getattr(import_module(f"{__name__}.{name}"), "PATTERNS", None)
     return patterns

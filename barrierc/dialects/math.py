@@ -1,0 +1,155 @@
+"""The math dialect: functions on numbers, and on each element of a vector or tensor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from barrierc.dialects.arith.attributes import BOOL_LIKE, FLOAT_LIKE
+from barrierc.dialects.arith.ops import FAST, ROUNDS, Options
+from barrierc.ir.constraints import SIGNLESS_OR_INDEX, Constraint, scalar_or_container
+from barrierc.ir.declaration import PURE, Trait
+from barrierc.ir.dialect import Dialect
+from barrierc.ir.shaped import shaped_like
+from barrierc.ir.traits import (
+    ELEMENTWISE,
+    SAME_OPERANDS_AND_RESULT_SHAPE,
+    SAME_OPERANDS_AND_RESULT_TYPE,
+    DerivedType,
+    SameType,
+)
+from barrierc.ir.types import I1
+
+math = Dialect("math")
+
+INTEGER_LIKE = scalar_or_container(SIGNLESS_OR_INDEX, "signless-integer-like")
+
+OF_A_FLOAT = {
+    "absf": "The magnitude",
+    "acos": "The inverse cosine",
+    "acosh": "The inverse hyperbolic cosine",
+    "asin": "The inverse sine",
+    "asinh": "The inverse hyperbolic sine",
+    "atan": "The inverse tangent",
+    "atanh": "The inverse hyperbolic tangent",
+    "cbrt": "The cube root",
+    "ceil": "Round up to a whole number",
+    "cos": "The cosine",
+    "cosh": "The hyperbolic cosine",
+    "erf": "The error function",
+    "erfc": "One minus the error function",
+    "exp": "e to this power",
+    "exp2": "2 to this power",
+    "expm1": "e to this power, minus one",
+    "floor": "Round down to a whole number",
+    "log": "The natural logarithm",
+    "log10": "The logarithm to base 10",
+    "log1p": "The natural logarithm of one plus this",
+    "log2": "The logarithm to base 2",
+    "round": "Round to a whole number, ties away from zero",
+    "roundeven": "Round to a whole number, ties to even",
+    "rsqrt": "One over the square root",
+    "sin": "The sine",
+    "sinh": "The hyperbolic sine",
+    "sqrt": "The square root",
+    "tan": "The tangent",
+    "tanh": "The hyperbolic tangent",
+    "trunc": "Round toward zero to a whole number",
+}
+OF_TWO_FLOATS = {
+    "atan2": "The angle of the point (rhs, lhs)",
+    "copysign": "The magnitude of one float with the sign of another",
+    "powf": "A float to the power of another",
+}
+OF_AN_INTEGER = {
+    "absi": "The magnitude",
+    "ctlz": "Count the leading zero bits",
+    "cttz": "Count the trailing zero bits",
+    "ctpop": "Count the one bits",
+}
+CLASSES = {"isfinite": "finite", "isinf": "infinite", "isnan": "a NaN", "isnormal": "normal"}
+
+
+def _declare(
+    name: str,
+    summary: str,
+    operands: dict[str, Constraint],
+    results: dict[str, Constraint],
+    options: Options,
+    traits: Sequence[Trait],
+    format: str,
+) -> None:
+    math.op(
+        name,
+        summary,
+        operands=operands,
+        attributes={attribute: kind for attribute, (kind, _) in options.items()},
+        results=results,
+        traits=[*traits, ELEMENTWISE],
+        effects=PURE,
+        format=format.replace("FLAGS", " ".join(piece for _, piece in options.values())),
+    )
+
+
+def _uniform(
+    name: str, summary: str, operands: str, type: Constraint, options: Options, spelled: str = ""
+) -> None:
+    """An op whose operands and result all have one type."""
+    spelled = spelled or " `,` ".join(f"${operand}" for operand in operands.split())
+    inputs, traits = dict.fromkeys(operands.split(), type), [SAME_OPERANDS_AND_RESULT_TYPE]
+    format = f"{spelled} FLAGS attr-dict `:` type($result)"
+    _declare(name, summary, inputs, {"result": type}, options, traits, format)
+
+
+for _name, _summary in OF_A_FLOAT.items():
+    _uniform(_name, _summary, "operand", FLOAT_LIKE, FAST)
+for _name, _summary in OF_TWO_FLOATS.items():
+    _uniform(_name, _summary, "lhs rhs", FLOAT_LIKE, FAST)
+for _name, _summary in OF_AN_INTEGER.items():
+    _uniform(_name, _summary, "operand", INTEGER_LIKE, {})
+
+_uniform("ipowi", "An integer to the power of another", "lhs rhs", INTEGER_LIKE, {})
+_uniform("fma", "a * b + c, rounded once", "a b c", FLOAT_LIKE, ROUNDS | FAST)
+_uniform(
+    "clampf",
+    "The nearest float within two bounds",
+    "value min max",
+    FLOAT_LIKE,
+    FAST,
+    "$value `to` ` ` `[` $min `,` $max `]`",
+)
+
+_SHAPED_BOOL = DerivedType(
+    "result",
+    "operand",
+    lambda type: shaped_like(type, I1),
+    "result type has i1 element type and same shape as operands",
+)
+for _name, _class in CLASSES.items():
+    _declare(
+        _name,
+        f"Whether a float is {_class}",
+        {"operand": FLOAT_LIKE},
+        {"result": BOOL_LIKE},
+        FAST,
+        [_SHAPED_BOOL],
+        "$operand attr-dict `:` type($operand)",
+    )
+
+_declare(
+    "sincos",
+    "The sine and the cosine",
+    {"operand": FLOAT_LIKE},
+    {"sin": FLOAT_LIKE, "cos": FLOAT_LIKE},
+    FAST,
+    [SameType("operand", "sin", "cos"), SAME_OPERANDS_AND_RESULT_SHAPE],
+    "$operand FLAGS attr-dict `:` type($operand)",
+)
+_declare(
+    "fpowi",
+    "A float to the power of an integer",
+    {"lhs": FLOAT_LIKE, "rhs": INTEGER_LIKE},
+    {"result": FLOAT_LIKE},
+    FAST,
+    [SameType("lhs", "result"), SAME_OPERANDS_AND_RESULT_SHAPE],
+    "$lhs `,` $rhs FLAGS attr-dict `:` type($lhs) `,` type($rhs)",
+)

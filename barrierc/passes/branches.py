@@ -1,0 +1,65 @@
+"""The values that branches pass to blocks, for a branch of any dialect."""
+
+from __future__ import annotations
+
+from barrierc.ir.tree import Block, Operation, Value
+
+
+def passes_operands(branch: Operation) -> bool:
+    """Whether we know which operands of a terminator become its successors' arguments."""
+    return (
+        all(
+            len(branch.successor_operands(index)) == len(block.arguments)
+            for index, block in enumerate(branch.successors)
+        )
+        and branch.signature.definition.registered
+    )
+
+
+def set_successor_operands(branch: Operation, index: int, values: list[Value]) -> None:
+    declared = list(branch.definition.successors.values())
+    successor = declared[min(index, len(declared) - 1)]
+    if not successor.variadic:
+        branch.set_group(successor.operands, values)
+        return
+    first = len(declared) - 1
+    groups = [branch.successor_operands(at) for at in range(first, len(branch.successors))]
+    groups[index - first] = values
+    branch.set_group(successor.operands, [value for group in groups for value in group])
+    branch.set_attribute(successor.segments, [len(group) for group in groups])
+
+
+def edges_into(block: Block) -> list[tuple[Operation, int]]:
+    """Each branch to the block, with the block's position among its successors."""
+    return [
+        (branch, index)
+        for branch in block.use_counts()
+        for index, successor in enumerate(branch.successors)
+        if successor is block
+    ]
+
+
+def drop_arguments(block: Block, dropped: set[Value]) -> None:
+    """Remove some arguments of a block, and what its predecessors pass for them."""
+    kept = [at for at, argument in enumerate(block.arguments) if argument not in dropped]
+    for branch, index in edges_into(block):
+        passed = branch.successor_operands(index)
+        set_successor_operands(branch, index, [passed[at] for at in kept])
+    block.arguments = [block.arguments[at] for at in kept]
+
+
+def only_incoming_value(block: Block, position: int, ignore_itself: bool = False) -> Value | None:
+    """The one other value that every branch passes for an argument, if there is such."""
+    argument = block.arguments[position]
+    found: Value | None = None
+    for branch in block.use_counts():
+        if not passes_operands(branch):
+            return None
+        for index, successor in enumerate(branch.successors):
+            value = branch.successor_operands(index)[position] if successor is block else None
+            if value is None or (ignore_itself and value is argument):
+                continue
+            if value is argument or (found is not None and value is not found):
+                return None
+            found = value
+    return found

@@ -1,0 +1,242 @@
+"""Simplifies branches whose outcome is known, that only lead to branches, or that need not be."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from barrierc.ir.attributes import bool_attr
+from barrierc.ir.elements import DenseElements, dense_elements
+from barrierc.ir.shaped import vector
+from barrierc.ir.traits import constant_integer
+from barrierc.ir.tree import Block, Operation, Value
+from barrierc.passes.branches import drop_arguments, only_incoming_value
+from barrierc.passes.patterns import Patterns, Replacement, Rewriter
+
+PATTERNS = Patterns()
+
+Edge = tuple[Block, list[Value]]  # a successor, and the values passed to it
+
+
+def _edges(op: Operation) -> list[Edge]:
+    return [(block, op.successor_operands(at)) for at, block in enumerate(op.successors)]
+
+
+def _jump(b: Rewriter, edge: Edge) -> Operation:
+    return b.create("cf.br", edge[1], successors=[edge[0]])
+
+
+def _only_branch_to(block: Block | None) -> Operation | None:
+    """The branch that makes the block's one incoming edge."""
+    uses = {} if block is None else block.use_counts()
+    return next(iter(uses)) if len(uses) == 1 and 1 in uses.values() else None
+
+
+def _next_hop(block: Block) -> Block | None:
+    last = block.last
+    return last.successors[0] if last is not None and last.name == "cf.br" else None
+
+
+def _skip_relay(edge: Edge) -> Edge:
+    """Where the edge leads, if its block does nothing but branch on."""
+    relay, passed = edge
+    onward, target = relay.last, _next_hop(relay)
+    if onward is None or target is None or onward is not relay.first:
+        return edge
+    if any(user is not onward for each in relay.arguments for user in each.use_counts()):
+        return edge
+    seen, hop = {relay}, _next_hop(relay)
+    while hop is not None:  # there would be no end to skipping round a cycle
+        if hop in seen:
+            return edge
+        seen.add(hop)
+        hop = _next_hop(hop)
+    given: dict[Value, Value] = dict(zip(relay.arguments, passed, strict=True))
+    return target, [given.get(value, value) for value in onward.operands]
+
+
+@PATTERNS.on("cf.assert")
+def drop_true_assertion(op: Operation, b: Rewriter) -> Replacement:
+    return [] if constant_integer(op.operands[0]) == 1 else None
+
+
+# Unconditional branches
+
+
+@PATTERNS.on("cf.br")
+def merge_with_successor(op: Operation, b: Rewriter) -> Replacement:
+    block, successor, passed = op.block, op.successors[0], op.operands
+    if block is None or successor is block or _only_branch_to(successor) is None:
+        return None
+    if any(value in successor.arguments for value in passed):
+        return None
+    b.erase(op)
+    b.inline_block(successor, block, None, passed)
+    return op
+
+
+@PATTERNS.on("cf.br")
+def branch_past_relay(op: Operation, b: Rewriter) -> Replacement:
+    (edge,) = _edges(op)
+    shorter = _skip_relay(edge)
+    return None if shorter is edge else _jump(b, shorter)
+
+
+# Conditional branches
+
+
+@PATTERNS.on("cf.cond_br")
+def branch_on_constant(op: Operation, b: Rewriter) -> Replacement:
+    condition = constant_integer(op.operands[0])
+    return None if condition is None else _jump(b, _edges(op)[0 if condition else 1])
+
+
+@PATTERNS.on("cf.cond_br")
+def branch_past_relays(op: Operation, b: Rewriter) -> Replacement:
+    edges = _edges(op)
+    (yes, if_true), (no, if_false) = shorter = [_skip_relay(edge) for edge in edges]
+    if shorter == edges:
+        return None
+    weights = op.attribute("branch_weights")
+    condition = op.operands[0]
+    return b.create(
+        op.name, condition, if_true, if_false, successors=[yes, no], branch_weights=weights
+    )
+
+
+@PATTERNS.on("cf.cond_br")
+def branch_both_ways_to_one_block(op: Operation, b: Rewriter) -> Replacement:
+    (block, if_true), (other, if_false) = _edges(op)
+    if block is not other or (if_true != if_false and len(block.use_counts()) > 1):
+        return None
+    chosen = [
+        x if x is y else b.value("arith.select", op.operands[0], x, y)
+        for x, y in zip(if_true, if_false, strict=True)
+    ]
+    return _jump(b, (block, chosen))
+
+
+def _deciding_branch(op: Operation) -> Operation | None:
+    """A like branch on the same value, by which alone this one is reached."""
+    earlier = _only_branch_to(op.block)
+    if earlier is None or earlier.name != op.name or earlier.operands[0] is not op.operands[0]:
+        return None
+    return earlier
+
+
+@PATTERNS.on("cf.cond_br")
+def branch_on_decided_condition(op: Operation, b: Rewriter) -> Replacement:
+    earlier = _deciding_branch(op)
+    if earlier is None:
+        return None
+    return _jump(b, _edges(op)[0 if earlier.successors[0] is op.block else 1])
+
+
+@PATTERNS.on("cf.cond_br")
+def propagate_condition(op: Operation, b: Rewriter) -> Replacement:
+    """In a block that only one side reaches, the condition is a constant."""
+    condition, changed = op.operands[0], False
+    uses = condition.use_counts()
+    for block, truth in zip(op.successors, (True, False), strict=True):
+        if len(uses) == 1 or _only_branch_to(block) is None:
+            continue
+        users = [user for user in reversed(block.ops()) if user in uses]
+        if users:
+            known, changed = b.value("arith.constant", value=bool_attr(truth)), True
+            for user in users:
+                user.replace_operand(condition, known)
+                b.modified(user)
+    return op if changed else None
+
+
+@PATTERNS.on("cf.cond_br")
+def branch_away_from_unreachable(op: Operation, b: Rewriter) -> Replacement:
+    for side, block in enumerate(op.successors):
+        if block.first is not None and block.first.name == "ub.unreachable":
+            return _jump(b, _edges(op)[1 - side])
+    return None
+
+
+@PATTERNS.on("cf.br", "cf.cond_br", "cf.switch")
+def drop_uniform_arguments(op: Operation, b: Rewriter) -> Replacement:
+    """Where several branches meet, an argument that all give one value is that value."""
+    changed = False
+    for block in op.successors:
+        if not block.arguments or _only_branch_to(block) is not None:
+            continue
+        for position, argument in reversed(list(enumerate(block.arguments))):
+            value = only_incoming_value(block, position) if argument.is_used() else None
+            if value is not None:
+                b.replace_uses(argument, value)
+                drop_arguments(block, {argument})
+                changed = True
+    return op if changed else None
+
+
+# Switches
+
+
+def _case_values(op: Operation) -> Sequence[int]:
+    values = op.attribute("case_values")
+    return values.expanded() if isinstance(values, DenseElements) else ()
+
+
+def _cases(op: Operation) -> tuple[Edge, list[tuple[int, Edge]]]:
+    default, *edges = _edges(op)
+    return default, list(zip(_case_values(op), edges, strict=True))
+
+
+def _switch(b: Rewriter, flag: Value, default: Edge, cases: list[tuple[int, Edge]]) -> Operation:
+    values, edges = [value for value, _ in cases], [edge for _, edge in cases]
+    return b.create(
+        "cf.switch",
+        flag,
+        default[1],
+        [value for _, passed in edges for value in passed],
+        successors=[block for block, _ in [default, *edges]],
+        case_values=dense_elements(vector(len(values), flag.type), values) if values else None,
+        case_operand_segments=[len(passed) for _, passed in edges],
+    )
+
+
+def _take_case(op: Operation, b: Rewriter, flag: int) -> Operation:
+    default, cases = _cases(op)
+    return _jump(b, next((edge for value, edge in cases if value == flag), default))
+
+
+@PATTERNS.on("cf.switch")
+def switch_with_only_default(op: Operation, b: Rewriter) -> Replacement:
+    return _jump(b, _edges(op)[0]) if len(op.successors) == 1 else None
+
+
+@PATTERNS.on("cf.switch")
+def drop_cases_like_default(op: Operation, b: Rewriter) -> Replacement:
+    default, cases = _cases(op)
+    kept = [(value, edge) for value, edge in cases if edge != default]
+    return None if kept == cases else _switch(b, op.operands[0], default, kept)
+
+
+@PATTERNS.on("cf.switch")
+def switch_on_constant(op: Operation, b: Rewriter) -> Replacement:
+    flag = constant_integer(op.operands[0])
+    return None if flag is None else _take_case(op, b, flag)
+
+
+@PATTERNS.on("cf.switch")
+def switch_past_relays(op: Operation, b: Rewriter) -> Replacement:
+    default, cases = _cases(op)
+    shorter = _skip_relay(default), [(value, _skip_relay(edge)) for value, edge in cases]
+    return None if shorter == (default, cases) else _switch(b, op.operands[0], *shorter)
+
+
+@PATTERNS.on("cf.switch")
+def switch_on_decided_value(op: Operation, b: Rewriter) -> Replacement:
+    earlier = _deciding_branch(op)
+    if earlier is None:
+        return None
+    decided = _case_values(earlier)
+    for value, block in zip(decided, earlier.successors[1:], strict=True):
+        if block is op.block:
+            return _take_case(op, b, value)
+    default, cases = _cases(op)
+    kept = [(value, edge) for value, edge in cases if value not in decided]
+    return None if kept == cases else _switch(b, op.operands[0], default, kept)

@@ -1,0 +1,90 @@
+"""Merges blocks that do the same, and drops block arguments that only ever get one value."""
+
+from __future__ import annotations
+
+from barrierc.ir.tree import Block, Region, Value
+from barrierc.passes.branches import (
+    drop_arguments,
+    edges_into,
+    only_incoming_value,
+    passes_operands,
+    set_successor_operands,
+)
+from barrierc.passes.patterns import Rewriter
+
+
+def _shape(block: Block) -> tuple[object, ...] | None:
+    """What a block does, but for the outer values that it uses. None if it cannot be merged."""
+    numbers: dict[Value, int] = {argument: at for at, argument in enumerate(block.arguments)}
+    parts: list[object] = [*block.argument_types(), *block.successors()]
+    for op in block.ops():
+        if any(region.blocks for region in op.regions):
+            return None
+        parts.append(op.signature)
+        parts.extend([numbers.get(operand) for operand in op.operands])
+        for result in op.results:
+            numbers[result] = len(numbers)
+    if any(user.block is not block for value in numbers for user in value.use_counts()):
+        return None
+    return tuple(parts)
+
+
+def _merge(rewriter: Rewriter, blocks: list[Block]) -> bool:
+    """Send all branches to the first block, with new arguments for the operands that differ."""
+    differing = [
+        (ops[0], at, tuple([op.operands[at] for op in ops]))
+        for ops in zip(*[block.ops() for block in blocks], strict=True)
+        for at, operand in enumerate(ops[0].operands)
+        if operand.defining_block() is not blocks[0]
+        and any(op.operands[at] is not operand for op in ops)
+    ]
+    edges = [edges_into(block) for block in blocks]
+    branches = {branch for each in edges for branch, _ in each}
+    if differing and not all(passes_operands(branch) for branch in branches):
+        return False
+    if any(value.op in branches for _, _, values in differing for value in values):
+        return False
+    leader = blocks[0]
+    arguments: dict[tuple[Value, ...], Value] = {}
+    for op, at, values in differing:
+        if values not in arguments:
+            arguments[values] = leader.add_argument(values[0].type, op.location)
+        op.set_operand(at, arguments[values])
+    for position, block_edges in enumerate(edges):
+        for branch, index in block_edges:
+            if arguments:
+                added = [values[position] for values in arguments]
+                set_successor_operands(branch, index, branch.successor_operands(index) + added)
+            successors = list(branch.successors)
+            successors[index] = leader
+            branch.set_successors(successors)
+    for block in blocks[1:]:
+        rewriter.erase_block(block)
+    return True
+
+
+def merge_equal_blocks(rewriter: Rewriter, region: Region) -> bool:
+    changed = False
+    while True:
+        groups: dict[object, list[Block]] = {}
+        for block in region.blocks[1:]:
+            groups.setdefault(_shape(block) or block, []).append(block)
+        merged = [_merge(rewriter, group) for group in groups.values() if len(group) > 1]
+        if not any(merged):
+            return changed
+        changed = True
+
+
+def drop_redundant_arguments(rewriter: Rewriter, region: Region) -> bool:
+    changed = False
+    for block in region.blocks[1:]:
+        dropped: set[Value] = set()
+        for position, argument in enumerate(block.arguments):
+            value = only_incoming_value(block, position, ignore_itself=True)
+            if value is not None:
+                rewriter.replace_uses(argument, value)
+                dropped.add(argument)
+        if dropped:
+            drop_arguments(block, dropped)
+            changed = True
+    return changed
