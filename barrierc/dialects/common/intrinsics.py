@@ -1,0 +1,36 @@
+"""The trait of an op that is one call of an LLVM intrinsic, and so needs no translation code."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from barrierc.ir.declaration import Trait
+from barrierc.ir.terms import Attribute
+
+
+class Intrinsic(Trait):
+    """`Intrinsic("llvm.ctlz", overloads="in", arguments="in is_zero_poison")`.
+
+    `overloads` names, in LLVM's order, the fields whose types are appended to `name`: results,
+    operands (the first, of a variadic group) or typed attributes. `res.0` is an element of a
+    struct.
+
+    `arguments` names the fields that are passed; by default, all operands in order. An attribute
+    is passed as an immediate: a number keeps its type, a unit attribute is an i1, and an enum is
+    its number as an i32, or as an i8 if written `name:i8`. In a list, an attribute object stands
+    for a fixed immediate.
+
+    These attributes of the op reach the call without being named: `fastmathFlags`, `range`,
+    `arg_attrs`, `res_attrs`, `access_groups`, `alias_scopes`, `noalias_scopes`, `tbaa`, and the
+    operand bundles in `op_bundle_operands`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        overloads: str = "",
+        arguments: str | Sequence[str | Attribute] | None = None,
+    ) -> None:
+        self.name = name
+        self.overloads = overloads
+        self.arguments = arguments
