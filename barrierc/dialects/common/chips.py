@@ -1,0 +1,43 @@
+"""Which chips an op runs on. Each vendor's dialect says what a chip's name means."""
+
+from barrierc.ir.declaration import Trait
+from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
+from barrierc.ir.signature import Signature
+from barrierc.ir.tree import Operation
+
+
+class ChipNeeds(Trait):
+    """An op that only some chips have. An op without this trait runs on all of them."""
+
+    def unmet(self, chip: str, op: Signature) -> str:
+        """What the op needs and this chip lacks, as a help line; empty if the op runs on it.
+
+        `chip` may be any name, another vendor's too.
+        """
+        raise NotImplementedError
+
+
+class ChipTarget:
+    """Mixed into a target attribute, so that the module that carries it can be checked."""
+
+    chip: str
+
+    def check_module(self, module: Operation) -> None:
+        check_chip(module, self.chip)
+
+
+def check_chip(root: Operation, chip: str) -> None:
+    """Refuse the ops inside `root`, all verified, that `chip` lacks: one error per op name."""
+    seen: set[Signature] = set()
+    errors: dict[str, Diagnostic] = {}
+    for op in root.walk():
+        if op.signature in seen or op.name in errors:
+            continue
+        seen.add(op.signature)
+        needs = op.definition.find(ChipNeeds)
+        unmet = "" if needs is None else needs.unmet(chip, op.signature)
+        if unmet:
+            message = f"'{op.name}' op is not supported on {chip}"
+            errors[op.name] = Diagnostic(op.location, message, help=[unmet])
+    if errors:
+        raise DiagnosticError(*errors.values())
