@@ -9,18 +9,20 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from glob import glob
+from pathlib import Path
 
 from setuptools import Extension, setup
 from setuptools.command.build_py import build_py
 
-COMPILED = (
-    "barrierc/ir/*.py",
-    "barrierc/syntax/*.py",
-    "barrierc/passes/conversion.py",
-    "barrierc/passes/greedy.py",
-    "barrierc/passes/patterns.py",
-)
+# Modules to compile, by package; `*` is all of them but those in LEFT_UNCOMPILED.
+COMPILED = {
+    "ir": "*",
+    "syntax": "*",
+    "passes": "branches casts conversion cse effects folding greedy legality merging patterns "
+    "regions",
+}
+# These run only at build time, or make classes at run time, which compiled code cannot do.
+LEFT_UNCOMPILED = {"__init__", "enums", "lalr", "parametric", "shipping"}
 
 # A fresh folder outside the tree: no .so lands beside the source, and no stale file is shipped.
 SCRATCH = tempfile.mkdtemp(prefix="barrierc-build-")
@@ -54,6 +56,15 @@ def can_compile() -> bool:
     return True
 
 
+def compiled_files() -> list[str]:
+    files = []
+    for package, names in COMPILED.items():
+        folder = Path("barrierc", package)
+        stems = {path.stem for path in folder.glob("*.py")} - LEFT_UNCOMPILED
+        files += [f"{folder / stem}.py" for stem in (stems if names == "*" else names.split())]
+    return sorted(files)
+
+
 def extensions() -> list[Extension]:
     if "bdist_wheel" not in sys.argv or os.environ.get("BARRIERC_COMPILE") == "0":
         return []
@@ -62,13 +73,8 @@ def extensions() -> list[Extension]:
         return []
     from mypyc.build import mypycify
 
-    paths = [path for pattern in COMPILED for path in sorted(glob(pattern))]
     return mypycify(
-        [
-            f"--cache-dir={SCRATCH}/mypy",
-            "--follow-imports=silent",
-            *[path for path in paths if not path.endswith("__init__.py")],
-        ],
+        [f"--cache-dir={SCRATCH}/mypy", "--follow-imports=silent", *compiled_files()],
         group_name="barrierc.compiled",
         target_dir=os.path.join(SCRATCH, "c"),
         debug_level="0",
