@@ -79,7 +79,7 @@ index.op(
     attributes={"pred": PREDICATE.attribute_kind(index, "cmp_predicate")},
     results={"result": I1},
     effects=PURE,
-    format="`` $pred `(` $lhs `,` $rhs `)` attr-dict",
+    format="$pred `(` $lhs `,` $rhs `)` attr-dict",
 )
 index.op(
     "sizeof",

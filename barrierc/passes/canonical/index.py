@@ -43,8 +43,10 @@ def fold_binary(op: Operation, constants: Constants) -> Folded:
     a, b = (uniform_integer(each) for each in constants)
     if a is not None and b is not None:
         wide, narrow = (BINARY[op.name](a, b, width) for width in WIDTHS)
-        agree = wide is not None and UNSIGNED(wide, 32) == narrow
-        return integer_attr(wide or 0, INDEX) if agree else None
+        if wide is None:
+            return None
+        overflows = narrow is None and b == -1  # a quotient, which is then undefined in 32 bits
+        return integer_attr(wide, INDEX) if overflows or UNSIGNED(wide, 32) == narrow else None
     if b is not None and b == NEUTRAL.get(op.name):
         return op.operands[0]
     return op.operands[1] if op.name == "index.mul" and b == 0 else None

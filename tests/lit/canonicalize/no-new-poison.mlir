@@ -7,8 +7,8 @@
 func.func @offset_below_zero(%x: i32) -> i32 {
   %c2 = arith.constant 2 : i32
   %c7 = arith.constant 7 : i32
-  %0 = arith.addi %x, %c2 overflow<nuw> : i32
-  %1 = arith.subi %0, %c7 overflow<nuw> : i32
+  %0 = arith.subi %x, %c7 overflow<nuw> : i32
+  %1 = arith.addi %0, %c2 overflow<nuw> : i32
   return %1 : i32
 }
 
@@ -48,4 +48,13 @@ func.func @unsigned_difference(%x: index, %y: index) -> i1 {
   %0 = index.sub %x, %y
   %1 = index.cmp ugt(%0, %zero)
   return %1 : i1
+}
+
+// The i16 is never negative, but the i8 may be.
+// CHECK-LABEL: @promise_about_more_bits
+// CHECK-NEXT: arith.extui %arg0 : i8 to i32
+func.func @promise_about_more_bits(%x: i8) -> i32 {
+  %0 = arith.extui %x : i8 to i16
+  %1 = arith.extui %0 nneg : i16 to i32
+  return %1 : i32
 }

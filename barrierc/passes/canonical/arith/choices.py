@@ -44,7 +44,7 @@ def fold_integer_comparison(op: Operation, constants: Constants) -> Folded | Ope
         op.set_attribute("predicate", SWAPPED[predicate])
         op.set_operands([b, a])
         return op
-    if constants[0] is None or constants[0] is POISON:
+    if constants[0] is None or POISON in constants:
         return None
     return map_lanes(type, lambda x, y: holds(x, y, width), constants)
 
@@ -144,7 +144,7 @@ def fold_selection(op: Operation, constants: Constants) -> Folded:
 def select_on_negation(op: Operation, b: Rewriter) -> Replacement:
     condition, if_true, if_false = op.operands
     negation = condition.defined_by("arith.xori")
-    if negation is None or uniform_integer(constant_of(negation.operands[1])) != -1:
+    if negation is None or constant_of(negation.operands[1]) is not TRUE:
         return None
     return b.value(op.name, negation.operands[0], if_false, if_true)
 

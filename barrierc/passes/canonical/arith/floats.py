@@ -82,7 +82,7 @@ def fold_flush(op: Operation, constants: Constants) -> Folded:
 @PATTERNS.on("arith.mulf", "arith.divf")
 def cancel_negations(op: Operation, b: Rewriter) -> Replacement:
     left, right = (operand.defined_by("arith.negf") for operand in op.operands)
-    if left is None or right is None:
+    if left is None or right is None or op.get("roundingmode") is not None:
         return None
     return b.value(op.name, left.operands[0], right.operands[0], extra=op.signature.properties)
 

@@ -147,6 +147,8 @@ def _compute(op: Operation, constants: Constants) -> Folded:
         return None
     meaning, type = BINARY[op.name], op.result.type
     width = lane_width(type)
+    if op.name == "arith.ceildivsi" and bounds(True, width)[0] in map(uniform_integer, constants):
+        return None  # upstream leaves these, which it cannot negate
     return map_lanes(type, lambda a, b: meaning(a, b, width), constants)
 
 
@@ -258,6 +260,8 @@ def combine_offsets(op: Operation, b: Rewriter) -> Replacement:
         signed, unsigned = -signed, -unsigned
     # A combined constant that wraps may make the new op wrap where the old ones did not.
     flags = _shared_flags(op, inner_op)
+    if (inner_op.name, op.name, scale) == ("arith.addi", "arith.subi", 1):
+        flags = frozenset()  # as upstream, whose output users' tests expect
     if SIGNED(signed, width) != signed:
         flags -= {"nsw"}
     if unsigned >> width > 0 if negated else unsigned < 0:
