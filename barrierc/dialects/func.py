@@ -143,7 +143,8 @@ def verify_return(op: Operation) -> None:
     name, results = function.get("sym_name"), function.get("function_type").results
     if len(op.operands) != len(results):
         raise Invalid(
-            f"has {len(op.operands)} operands, but enclosing function (@{name}) returns {len(results)}"
+            f"has {len(op.operands)} operands, but enclosing function (@{name}) "
+            f"returns {len(results)}"
         )
     for index, (operand, type) in enumerate(zip(op.operands, results, strict=True)):
         if operand.type is not type:

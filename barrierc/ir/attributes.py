@@ -7,7 +7,7 @@ from typing import Final
 
 from barrierc.ir.spelling import Speller, dialect_term_text, quote, symbol_text, word_or_string
 from barrierc.ir.terms import Attribute, Type, intern
-from barrierc.ir.types import F64, I1, I64, UNSIGNED, FloatType, IntegerType, bit_width
+from barrierc.ir.types import F64, I1, I64, NONE, UNSIGNED, FloatType, IntegerType, bit_width
 
 
 class UnitAttr(Attribute):
@@ -73,7 +73,7 @@ class StringAttr(Attribute):
         self.type = type
 
     def value_type(self) -> Type | None:
-        return self.type
+        return self.type or NONE
 
     def spell_untyped(self, speller: Speller) -> str:
         return quote(self.value)
@@ -229,7 +229,7 @@ def bool_attr(value: bool) -> IntegerAttr:
 
 
 def string_attr(value: str, type: Type | None = None) -> StringAttr:
-    return intern(StringAttr, value, type)
+    return intern(StringAttr, value, None if type is NONE else type)
 
 
 def type_attr(value: Type) -> TypeAttr:

@@ -27,6 +27,7 @@ ANY_EFFECT: Final = UNSPECULATABLE | READS | WRITES | FREES
 
 OPERAND_SEGMENTS: Final = "operandSegmentSizes"
 RESULT_SEGMENTS: Final = "resultSegmentSizes"
+OPAQUE_PROPERTIES: Final = ""  # names the whole `<...>` of an unregistered op
 
 
 def _unchanged(value: Any) -> Any:
@@ -247,6 +248,7 @@ class OpDef:
             attribute in self.attributes
             or (self.segmented_operands and attribute == OPERAND_SEGMENTS)
             or (self.segmented_results and attribute == RESULT_SEGMENTS)
+            or attribute == OPAQUE_PROPERTIES
         )
 
     # Decorators that attach behaviour. Each returns its function, so that they stack.

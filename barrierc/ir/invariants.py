@@ -104,7 +104,8 @@ def _check_types(
         start, end = spans[name]
         if group.arity == OPTIONAL and end - start > 1:
             raise Invalid(
-                f"{noun} group starting at #{start} requires 0 or 1 element, but found {end - start}"
+                f"{noun} group starting at #{start} requires 0 or 1 element, "
+                f"but found {end - start}"
             )
         for index in range(start, end):
             if not group.accepts(types[index]):

@@ -35,7 +35,8 @@ class Symbol(TreeTrait):
             )
         if visibility(op) not in VISIBILITIES:
             raise Invalid(
-                f'visibility expected to be one of ["public", "private", "nested"], but got {stated}'
+                f'visibility expected to be one of ["public", "private", "nested"], '
+                f"but got {stated}"
             )
         parent = op.parent()
         if parent is not None and parent.definition.registered and not is_symbol_table(parent):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
 from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.constraints import OPTIONAL
 from barrierc.ir.declaration import OpDef, Trait, TreeTrait
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.shaped import ShapedType, TensorType, VectorType, element_of, shapes_compatible
@@ -131,7 +132,8 @@ class DerivedType(Trait):
 
     def verify(self, op: Signature) -> None:
         source, actual = _field_types(op, self.source), op.types_of(self.target)
-        if source and actual and actual != self.derived(source[0]):
+        group = op.definition.operands.get(self.target) or op.definition.results[self.target]
+        if source and (actual or group.arity != OPTIONAL) and actual != self.derived(source[0]):
             raise Invalid(f"failed to verify that {self.summary}")
 
     def infer(
@@ -219,7 +221,10 @@ class SingleBlock(TreeTrait):
         for region in op.regions:
             last = region.entry.last if region.blocks else None
             if self.terminator and last is not None and last.name != self.terminator:
-                implied = f"in custom textual format, the absence of terminator implies '{self.terminator}'"
+                implied = (
+                    "in custom textual format, the absence of terminator implies "
+                    f"'{self.terminator}'"
+                )
                 raise Invalid(
                     f"expects regions to end with '{self.terminator}', found '{last.name}'",
                     notes=[note(op.location, implied)],

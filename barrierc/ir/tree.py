@@ -285,10 +285,6 @@ class Operation:
     def set_attributes(self, attributes: Mapping[str, Attribute]) -> None:
         old = self.signature
         properties, discardable = split_attributes(old.definition, attributes)
-        if not old.definition.registered:
-            properties = {
-                name: discardable.pop(name) for name in old.properties if name in discardable
-            }
         self.signature = signature(
             old.definition, old.operand_types, old.result_types, properties, discardable
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 from barrierc.ir.attributes import dictionary_attr
 from barrierc.ir.constraints import ONE
-from barrierc.ir.declaration import OPERAND_SEGMENTS
+from barrierc.ir.declaration import OPAQUE_PROPERTIES, OPERAND_SEGMENTS
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import (
     Attributes,
@@ -117,8 +117,8 @@ def assemble_generic(draft: Draft, parts: list[Any]) -> tuple[Signature, list[Us
         plural = "" if len(uses) == 1 else "s"
         raise Invalid(f"expected {len(uses)} operand type{plural} but had {len(type.inputs)}")
     draft.successors = successors or []
-    given: Attributes = {} if stated is None else properties_of(stated)
     if definition.registered:
+        given: Attributes = {} if stated is None else properties_of(stated)
         for name in given:
             if not definition.owns(name):
                 raise Invalid(
@@ -127,6 +127,7 @@ def assemble_generic(draft: Draft, parts: list[Any]) -> tuple[Signature, list[Us
                 )
         properties, discardable = split_attributes(definition, {**given, **(attributes or {})})
     else:
-        properties, discardable = given, attributes or {}
+        properties = {} if stated is None else {OPAQUE_PROPERTIES: stated}
+        discardable = attributes or {}
     operand_types, result_types = list(type.inputs), list(type.results)
     return signature(definition, operand_types, result_types, properties, discardable), uses

@@ -38,6 +38,10 @@ class Notation:
     def spell(self, speller: Speller, value: Any) -> str:
         raise NotImplementedError
 
+    def for_field(self, name: str) -> Notation:
+        """The notation to use for an op's attribute of this name, which its errors may mention."""
+        return self
+
     def rank(self) -> int:
         """Where several notations could start, the lowest rank is taken."""
         return 0
@@ -83,7 +87,7 @@ class Production:
 
 
 class Move:
-    """Shift to `target`, through `notation` if there is one; or reduce; or, failing both, accept."""
+    """Shift to `target`, through `notation` if there is one; or else reduce; or else accept."""
 
     def __init__(
         self,

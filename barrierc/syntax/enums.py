@@ -68,8 +68,11 @@ class Enum(Notation):
     def spell(self, speller: Speller, value: Any) -> str:
         return quote(value) if self.quoted else word_or_string(value)
 
+    def for_field(self, name: str) -> Notation:
+        return EnumField(self, name)
+
     def attribute_kind(self, dialect: Dialect, mnemonic: str, format: str = "$value") -> Kind:
-        """Declare `#dialect<mnemonic value>`; with format "`<` $value `>`", `#dialect.mnemonic<value>`."""
+        """Declare `#dialect<mnemonic value>`, or with brackets in the format `#dialect.name<x>`."""
         members = {"value": parameter(self), "__module__": __name__}
         cls: Any = declare(dialect, mnemonic, format)(type(mnemonic, (EnumAttr,), members))
         return Kind(
@@ -158,6 +161,34 @@ class Flags(Enum):
                 mask &= ~each
         text = self.separator.join(keywords)
         return quote(text) if self.quoted else text
+
+
+class EnumField(Notation):
+    """An enum that is an op's own attribute, for which upstream words its errors differently."""
+
+    def __init__(self, enum: Enum, name: str) -> None:
+        self.enum = enum
+        self.name = name
+
+    def starts(self, reader: Reader) -> bool:
+        return self.enum.starts(reader)
+
+    def read(self, reader: Reader) -> Any:
+        start, spelling, cases = reader.start, reader.spelling, self.enum.cases
+        if reader.key == STRING_KEY:
+            message = f"invalid {self.name} attribute specification: {spelling}"
+        else:
+            message = (
+                "expected string or keyword containing one of the following enum values for "
+                f"attribute '{self.name}' [{', '.join(cases)}]"
+            )
+        try:
+            return self.enum.read(reader)
+        except DiagnosticError:
+            raise reader.op_error(start, message, suggestion(spelling.strip('"'), cases)) from None
+
+    def spell(self, speller: Speller, value: Any) -> str:
+        return self.enum.spell(speller, value)
 
 
 class EnumAttr(DialectAttribute):

@@ -98,7 +98,7 @@ def _name_group(values: list[Value], name: str) -> None:
 
 
 def _hints(signature: Signature) -> list[str]:
-    """A name for each result that starts a named group. Several declared results name themselves."""
+    """A name for each result that starts a group. Several declared results name themselves."""
     definition = signature.definition
     hints = [""] * len(signature.result_types)
     if definition.name_results is not None:

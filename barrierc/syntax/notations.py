@@ -302,6 +302,9 @@ class Converted(Notation):
     def spell(self, speller: Speller, value: Any) -> str:
         return self.inner.spell(speller, self.before_spelling(value))
 
+    def for_field(self, name: str) -> Notation:
+        return Converted(self.inner.for_field(name), self.after_reading, self.before_spelling)
+
     def rank(self) -> int:
         return self.inner.rank()
 

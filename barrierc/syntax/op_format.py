@@ -152,7 +152,7 @@ class Property(Field):
         self.kind = definition.attributes[name]
         notation = self.kind.notation
         item = notation if isinstance(notation, Notation) and not qualified else ATTRIBUTE
-        super().__init__(name, item, ONE)
+        super().__init__(name, item.for_field(name), ONE)
 
     def is_marker(self) -> bool:
         return self.item is PRESENCE

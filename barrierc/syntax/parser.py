@@ -123,7 +123,7 @@ class Parser(Reader):
         self.descend()
         outer = (self.blocks, self.default_dialect, self.op_prefix, len(self.names.values))
         self.blocks = BlockNames()
-        self.default_dialect = draft.definition.default_dialect
+        self.default_dialect = draft.default_dialect
         self.op_prefix = ""
         self._read_blocks(region, arguments)
         self._check_blocks_defined()
@@ -233,7 +233,8 @@ class Parser(Reader):
             raise Invalid("empty operation name is invalid")
         if "\0" in name:
             raise Invalid("null character not allowed in operation name")
-        self.drafts.append(Draft(find_op(name) or self._unregistered(name), location))
+        definition = find_op(name) or self._unregistered(name)
+        self.drafts.append(Draft(definition, location, self.default_dialect))
         parts: list[Any] = _GENERIC_OP.read(self)
         return assemble_generic(self.draft, parts)
 
@@ -261,7 +262,7 @@ class Parser(Reader):
         self.op_prefix = f"custom op '{name}' "
         if syntax is None:
             raise Invalid("has no custom assembly form")
-        draft = Draft(definition, self.location(self.start))
+        draft = Draft(definition, self.location(self.start), definition.default_dialect)
         self.drafts.append(draft)
         self.advance()
         syntax.read(self)

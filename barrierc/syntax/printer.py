@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Final
 
 from barrierc.ir.attributes import dictionary_text
-from barrierc.ir.declaration import OPERAND_SEGMENTS, RESULT_SEGMENTS
+from barrierc.ir.declaration import OPAQUE_PROPERTIES
 from barrierc.ir.locations import Location
 from barrierc.ir.signature import Signature
 from barrierc.ir.spelling import Term, quote
@@ -121,13 +121,13 @@ class Printer(AliasingSpeller):
         return " " + dictionary_text(self, attributes) if attributes else ""
 
     def unspelled(self, op: Operation, elided: Collection[str]) -> dict[str, Attribute]:
-        """The op's attributes, less those `elided`, the segment sizes and those at their default."""
+        """The op's attributes, less those `elided`, segment sizes and those at their default."""
         signature = op.signature
         shown = {name: each for name, each in signature.discardable.items() if name not in elided}
         for name, attribute in signature.properties.items():
-            if name not in elided and name not in (OPERAND_SEGMENTS, RESULT_SEGMENTS):
-                if attribute is not signature.definition.attributes[name].default_attribute:
-                    shown[name] = attribute
+            kind = signature.definition.attributes.get(name)
+            if kind is not None and name not in elided and attribute is not kind.default_attribute:
+                shown[name] = attribute
         return shown
 
     def dictionary(self, op: Operation, elided: Collection[str] = (), keyword: bool = False) -> str:
@@ -173,7 +173,7 @@ class Printer(AliasingSpeller):
             template = templates.get(op.signature)
             if template is None and not (op.regions or self.debug_info):
                 template = self._learn(op, templates, dialect)
-            if template is None or op.regions or op.successors and not op.definition.registered:
+            if template is None:
                 self._print_op(op, indent, dialect)
             else:
                 self._fill(template, op, indent)
@@ -185,7 +185,9 @@ class Printer(AliasingSpeller):
         self, op: Operation, templates: dict[Signature, Template | None], dialect: str
     ) -> Template | None:
         """Make a template the second time that a signature is met, by printing a stand-in."""
-        if op.signature not in templates or not op.definition.registered:
+        definition = op.definition
+        varies = definition.regions or any(each.variadic for each in definition.successors.values())
+        if op.signature not in templates or varies or not definition.registered:
             templates[op.signature] = None
             return None
         stand_in = Operation(
@@ -197,7 +199,7 @@ class Printer(AliasingSpeller):
         for index, block in enumerate(stand_in.successors):
             block.name = f"{_HOLE}{-1 - index}{_HOLE}"
         text = self._custom_text(stand_in, dialect) or self._generic_text(stand_in)
-        if NEWLINE in text or any(each.variadic for each in op.definition.successors.values()):
+        if NEWLINE in text:
             return None
         template = templates[op.signature] = Template(text + "\n")
         return template
@@ -253,7 +255,7 @@ class Printer(AliasingSpeller):
         )
 
     def _generic_parts(self, op: Operation) -> tuple[str, str]:
-        """The text before and after the regions. The order of work is that of upstream's aliases."""
+        """The text before and after the regions, worked out in the order of upstream's aliases."""
         signature = op.signature
         type = self.function_type(signature.operand_types, signature.result_types)
         if self.use_aliases:
@@ -261,7 +263,9 @@ class Printer(AliasingSpeller):
         head = f"{quote(op.name)}({self.values(op.operands)})"
         if op.successors:
             head += f"[{', '.join([block.name for block in op.successors])}]"
-        if signature.properties:
+        if OPAQUE_PROPERTIES in signature.properties:
+            head += f" <{self.text(signature.properties[OPAQUE_PROPERTIES])}>"
+        elif signature.properties:
             head += f" <{dictionary_text(self, signature.properties)}>"
         return head, f"{self.entries(signature.discardable)} : {type}"
 

@@ -51,8 +51,9 @@ class Draft:
     left out. `arguments` go to the entry block of the next region that is read.
     """
 
-    def __init__(self, definition: OpDef, location: Location) -> None:
+    def __init__(self, definition: OpDef, location: Location, default_dialect: str) -> None:
         self.definition = definition
+        self.default_dialect = default_dialect  # inside its regions
         self.location = location
         self.operands: dict[str, list[Use]] = {}
         self.types: dict[str, list[Type]] = {}

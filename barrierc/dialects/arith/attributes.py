@@ -41,7 +41,8 @@ ROUNDING_MODE = Enum(
     "Floating point rounding mode", "to_nearest_even downward upward toward_zero to_nearest_away"
 ).integer_kind(I32)
 ATOMIC_KIND = _numbered(
-    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori",
+    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu "
+    "mulf muli ori xori",
     I64,
 )
 

@@ -23,7 +23,7 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import PURE, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import TensorType, element_of
+from barrierc.ir.shaped import TensorType, element_of, shapes_compatible
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import ELEMENTWISE, SAME_OPERANDS_AND_RESULT_SHAPE, Check, Holds
@@ -72,7 +72,10 @@ def _any(source: Type, target: Type) -> bool:
 
 
 def _check_cast(relation: Relation, op: Signature) -> None:
-    if not relation(element_of(op.operand_types[0]), element_of(op.result_types[0])):
+    source, target = op.operand_types[0], op.result_types[0]
+    encodings = {each.encoding for each in (source, target) if isinstance(each, TensorType)}
+    alike = shapes_compatible(source, target) and len(encodings) <= 1
+    if not (alike and relation(element_of(source), element_of(target))):
         plural = "s" if len(op.operand_types) > 1 else ""
         raise Invalid(
             f"operand type{plural} {quoted_types(op.operand_types)} and result type "

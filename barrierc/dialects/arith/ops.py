@@ -96,13 +96,14 @@ def _elementwise(
 ) -> OpDef:
     spelled = " `,` ".join(f"${operand}" for operand in operands.split())
     flags = " ".join(format for _, format in options.values())
+    checks = [SAME_OPERANDS_AND_RESULT_TYPE, ELEMENTWISE]
     return arith.op(
         name,
         summary,
         operands=dict.fromkeys(operands.split(), type),
         attributes={attribute: kind for attribute, (kind, _) in options.items()},
         results={"result": type},
-        traits=[*traits, ELEMENTWISE, SAME_OPERANDS_AND_RESULT_TYPE],
+        traits=[*traits, *checks],
         effects=PURE,
         format=f"{spelled} {flags} attr-dict `:` type($result)",
     )
