@@ -39,6 +39,12 @@ def edges_into(block: Block) -> list[tuple[Operation, int]]:
     ]
 
 
+def only_branch_to(block: Block | None) -> Operation | None:
+    """The branch that makes the block's one incoming edge."""
+    uses = {} if block is None else block.use_counts()
+    return next(iter(uses)) if len(uses) == 1 and 1 in uses.values() else None
+
+
 def drop_arguments(block: Block, dropped: set[Value]) -> None:
     """Remove some arguments of a block, and what its predecessors pass for them."""
     kept = [at for at, argument in enumerate(block.arguments) if argument not in dropped]
@@ -48,7 +54,7 @@ def drop_arguments(block: Block, dropped: set[Value]) -> None:
     block.arguments = [block.arguments[at] for at in kept]
 
 
-def only_incoming_value(block: Block, position: int, ignore_itself: bool = False) -> Value | None:
+def only_incoming_value(block: Block, position: int) -> Value | None:
     """The one other value that every branch passes for an argument, if there is such."""
     argument = block.arguments[position]
     found: Value | None = None
@@ -57,7 +63,7 @@ def only_incoming_value(block: Block, position: int, ignore_itself: bool = False
             return None
         for index, successor in enumerate(branch.successors):
             value = branch.successor_operands(index)[position] if successor is block else None
-            if value is None or (ignore_itself and value is argument):
+            if value is None:
                 continue
             if value is argument or (found is not None and value is not found):
                 return None

@@ -12,6 +12,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.passes.canonical import load_dialect
 from barrierc.passes.greedy import NO_LIMIT, REGION_LEVELS, Settings, rewrite_by
+from barrierc.passes.merging import drop_uniform_arguments
 from barrierc.passes.options import Option, Options
 from barrierc.passes.patterns import Rule
 
@@ -32,6 +33,8 @@ def run(op: Operation, options: Options) -> bool:
     def rules_for(definition: OpDef) -> list[Rule]:
         patterns = load_dialect(definition.dialect)
         rules = [] if patterns is None else patterns.rules.get(definition.name, [])
+        if definition.successors:
+            rules = [*rules, Rule(drop_uniform_arguments, benefit=1, converts=False)]
         return [
             rule
             for rule in rules

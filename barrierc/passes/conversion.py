@@ -23,7 +23,7 @@ from barrierc.ir.locations import Location
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.passes.casts import CAST, reconcile
-from barrierc.passes.folding import fold_fully
+from barrierc.passes.folding import fold_fully, folding_of
 from barrierc.passes.legality import ILLEGAL, LEGAL, Target, TypeConverter
 from barrierc.passes.patterns import Decline, Patterns, Rewriter, Rule, values_of
 
@@ -380,7 +380,8 @@ class _Legalizer:
             return True
         if depth > MAX_DEPTH:
             return False
-        if op.block is not None and self._try_folding(op, depth):
+        foldable = op.block is not None and folding_of(op.signature.definition).possible
+        if foldable and self._try_folding(op, depth):
             return True
         rules = self.rules.get(op.signature.name)
         if rules is not None:
@@ -402,7 +403,8 @@ class _Legalizer:
             return False
         if not values:
             return self.legalize(op, depth + 1)
-        rewriter.replace_by_any(op, values)
+        # Skipping to each value's replacement keeps the chains short where many folds follow on.
+        rewriter.replace_by_any(op, [rewriter.values.latest(value) for value in values])
         said = len(self.reasons)
         if self._legalize_touched(checkpoint, depth):
             return True

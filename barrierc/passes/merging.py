@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from barrierc.ir.tree import Block, Region, Value
+from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.passes.branches import (
     drop_arguments,
     edges_into,
+    only_branch_to,
     only_incoming_value,
     passes_operands,
     set_successor_operands,
@@ -75,16 +76,22 @@ def merge_equal_blocks(rewriter: Rewriter, region: Region) -> bool:
         changed = True
 
 
-def drop_redundant_arguments(rewriter: Rewriter, region: Region) -> bool:
+def drop_redundant_arguments(rewriter: Rewriter, block: Block) -> bool:
+    """An argument for which every branch passes one value is that value."""
     changed = False
-    for block in region.blocks[1:]:
-        dropped: set[Value] = set()
-        for position, argument in enumerate(block.arguments):
-            value = only_incoming_value(block, position, ignore_itself=True)
-            if value is not None:
-                rewriter.replace_uses(argument, value)
-                dropped.add(argument)
-        if dropped:
-            drop_arguments(block, dropped)
+    for position, argument in reversed(list(enumerate(block.arguments))):
+        value = only_incoming_value(block, position) if argument.is_used() else None
+        if value is not None:
+            rewriter.replace_uses(argument, value)
+            drop_arguments(block, {argument})
             changed = True
     return changed
+
+
+def drop_uniform_arguments(op: Operation, b: Rewriter) -> Operation | None:
+    """A rule for branches of any dialect: do that to the successors where several edges meet."""
+    changed = False
+    for block in op.successors:
+        if block.arguments and only_branch_to(block) is None:
+            changed |= drop_redundant_arguments(b, block)
+    return op if changed else None

@@ -125,5 +125,6 @@ def simplify_regions(rewriter: Rewriter, scope: Region, merge_blocks: bool) -> b
     if merge_blocks:
         for region in regions:
             changed |= merge_equal_blocks(rewriter, region)
-            changed |= drop_redundant_arguments(rewriter, region)
+            for block in region.blocks[1:]:
+                changed |= drop_redundant_arguments(rewriter, block)
     return changed

@@ -9,7 +9,8 @@ from barrierc.ir.elements import DenseElements, dense_elements
 from barrierc.ir.shaped import vector
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Block, Operation, Value
-from barrierc.passes.branches import drop_arguments, only_incoming_value
+from barrierc.passes.branches import only_branch_to
+from barrierc.passes.merging import drop_uniform_arguments
 from barrierc.passes.patterns import Patterns, Replacement, Rewriter
 
 PATTERNS = Patterns()
@@ -23,12 +24,6 @@ def _edges(op: Operation) -> list[Edge]:
 
 def _jump(b: Rewriter, edge: Edge) -> Operation:
     return b.create("cf.br", edge[1], successors=[edge[0]])
-
-
-def _only_branch_to(block: Block | None) -> Operation | None:
-    """The branch that makes the block's one incoming edge."""
-    uses = {} if block is None else block.use_counts()
-    return next(iter(uses)) if len(uses) == 1 and 1 in uses.values() else None
 
 
 def _next_hop(block: Block) -> Block | None:
@@ -65,7 +60,7 @@ def drop_true_assertion(op: Operation, b: Rewriter) -> Replacement:
 @PATTERNS.on("cf.br")
 def merge_with_successor(op: Operation, b: Rewriter) -> Replacement:
     block, successor, passed = op.block, op.successors[0], op.operands
-    if block is None or successor is block or _only_branch_to(successor) is None:
+    if block is None or successor is block or only_branch_to(successor) is None:
         return None
     if any(value in successor.arguments for value in passed):
         return None
@@ -117,7 +112,7 @@ def branch_both_ways_to_one_block(op: Operation, b: Rewriter) -> Replacement:
 
 def _deciding_branch(op: Operation) -> Operation | None:
     """A like branch on the same value, by which alone this one is reached."""
-    earlier = _only_branch_to(op.block)
+    earlier = only_branch_to(op.block)
     if earlier is None or earlier.name != op.name or earlier.operands[0] is not op.operands[0]:
         return None
     return earlier
@@ -137,7 +132,7 @@ def propagate_condition(op: Operation, b: Rewriter) -> Replacement:
     condition, changed = op.operands[0], False
     uses = condition.use_counts()
     for block, truth in zip(op.successors, (True, False), strict=True):
-        if len(uses) == 1 or _only_branch_to(block) is None:
+        if len(uses) == 1 or only_branch_to(block) is None:
             continue
         users = [user for user in reversed(block.ops()) if user in uses]
         if users:
@@ -156,23 +151,9 @@ def branch_away_from_unreachable(op: Operation, b: Rewriter) -> Replacement:
     return None
 
 
-@PATTERNS.on("cf.br", "cf.cond_br", "cf.switch")
-def drop_uniform_arguments(op: Operation, b: Rewriter) -> Replacement:
-    """Where several branches meet, an argument that all give one value is that value."""
-    changed = False
-    for block in op.successors:
-        if not block.arguments or _only_branch_to(block) is not None:
-            continue
-        for position, argument in reversed(list(enumerate(block.arguments))):
-            value = only_incoming_value(block, position) if argument.is_used() else None
-            if value is not None:
-                b.replace_uses(argument, value)
-                drop_arguments(block, {argument})
-                changed = True
-    return op if changed else None
-
-
 # Switches
+
+PATTERNS.on("cf.switch")(drop_uniform_arguments)  # before dropping cases leaves a single edge
 
 
 def _case_values(op: Operation) -> Sequence[int]:
