@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
 from barrierc.ir.locations import Source, SourceOffset
 from barrierc.ir.spelling import DIGITS, LETTERS, from_bytes, to_bytes
@@ -59,42 +61,42 @@ _ESCAPES: Final = {"n": b"\n", "t": b"\t", '"': b'"', "\\": b"\\"}
 _CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
 
-def _is(text: str, at: int, kind: int) -> bool:
+def _is(text: str, at: i64, kind: i64) -> bool:
     if at >= len(text):
         return False
     code = ord(text[at])
     return code < 128 and _CLASSES[code] & kind != 0
 
 
-def _skip(text: str, at: int, kind: int) -> int:
-    end = len(text)
+def _skip(text: str, at: i64, kind: i64) -> i64:
+    end: i64 = len(text)
     while at < end:
-        code = ord(text[at])
+        code: i64 = ord(text[at])
         if code >= 128 or not _CLASSES[code] & kind:
             break
         at += 1
     return at
 
 
-def has_at(text: str, at: int, code: int) -> bool:
+def has_at(text: str, at: i64, code: i64) -> bool:
     return at < len(text) and ord(text[at]) == code
 
 
-def digits_end(text: str, at: int) -> int:
+def digits_end(text: str, at: i64) -> i64:
     return _skip(text, at, _DIGIT)
 
 
-def word_end(text: str, at: int) -> int:
+def word_end(text: str, at: i64) -> i64:
     return _skip(text, at, _WORD)
 
 
-def name_end(text: str, at: int) -> int:
+def name_end(text: str, at: i64) -> i64:
     """Where the name after a sigil ends. One that starts with a digit is all digits."""
     end = _skip(text, at, _DIGIT)
     return end if end > at else _skip(text, at, _NAME)
 
 
-def value_name_end(text: str, at: int) -> int:
+def value_name_end(text: str, at: i64) -> i64:
     """As `name_end`, but taking in the `#1` that picks one of several results."""
     end = name_end(text, at)
     if end > at and has_at(text, end, ord("#")) and _is(text, end + 1, _DIGIT):
@@ -102,7 +104,7 @@ def value_name_end(text: str, at: int) -> int:
     return end
 
 
-def blanks_end(text: str, at: int) -> int:
+def blanks_end(text: str, at: i64) -> i64:
     """The next position that is neither white space nor in a comment."""
     while True:
         at = _skip(text, at, _SPACE)

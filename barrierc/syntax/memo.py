@@ -1,178 +1,297 @@
-"""Parses each shape of statement once.
+"""Parses each shape of line once.
 
 With its value, block and location names blanked, a line of compiler output is usually one seen
 before. Such a line only needs its names looked up. Anything unusual, every error included, is left
 to the parser, so the memo changes nothing but the time taken.
+
+This is the hottest code in barrierc. It goes through the text a character at a time because,
+compiled, that allocates nothing: a hash finds the shape, which is then compared with the line.
 """
 
 from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from barrierc.ir.locations import Location, SourceOffset
 from barrierc.ir.signature import Signature
-from barrierc.ir.tree import Block, Operation, Value
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Block, BlockArgument, Operation, Value
 from barrierc.syntax.lexer import blanks_end, name_end, value_name_end, word_end
 from barrierc.syntax.reader import AliasLocation, Reader, Use
 from barrierc.syntax.scopes import BlockNames, ValueNames
 
 MAX_LINE: Final = 2000
+_HASH_MASK: Final = (1 << 50) - 1
 
 
-class Statement:
-    """Where the parser found the parts of a statement."""
+class Hole:
+    """A blanked name, after the literal `text`. Holes form a list, which the line's tail ends."""
 
-    def __init__(
-        self,
-        start: int,
-        name_offset: int,
-        results: list[tuple[Use, int]],
-        operands: list[Use],
-        successors: list[Use],
-    ) -> None:
-        self.start = start
-        self.name_offset = name_offset
-        self.results = results
-        self.operands = operands
-        self.successors = successors
+    __slots__ = ("index", "name", "next", "offset", "text")
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.index = 0  # among the operands or arguments; for results, their count
+        self.next: Hole | None = None
+        self.name = ""  # in the line last matched, and its sigil's offset
+        self.offset: i64 = 0
 
 
 class Shape:
-    """How to build an op from a line's names. The lists hold positions among those names."""
+    """A statement of some signature, or a block label if that is None."""
 
-    def __init__(self, signature: Signature, location: Location | None) -> None:
+    def __init__(self, first: Hole, signature: Signature | None) -> None:
+        self.first = first
         self.signature = signature
-        self.location = location
-        self.result_counts: list[int] = []
-        self.operands: list[int] = []
-        self.successors: list[int] = []
-        self.name_gap = 0  # from the end of the last result's name to the op's name
-        self.has_alias_location = False
-        self.followers = 0  # the kinds of token known not to continue the statement
+        self.operands: list[Hole] = []
+        self.successors: list[Hole] = []
+        self.results: list[Hole] = []
+        self.argument_types: list[Type] = []
+        self.location: Location | None = None
+        self.location_hole: Hole | None = None
+        self.name_gap: i64 = 0  # from the end of the last result's name to the op's name
+        self.end_hole: Hole | None = None  # the last one before any comment
+        self.end_gap: i64 = 0  # from the end of its name to that of the last token
+        self.followers: i64 = 0  # the kinds of token known not to continue the statement
 
 
-def _follower(text: str, at: int) -> int:
+def _follower(text: str, at: i64) -> i64:
     """A bit for the kind of token at `at`; 0 for a kind that might be part of some op's syntax."""
     if at >= len(text):
         return 0
-    kind = '%^}"'.find(text[at])
-    if kind >= 0:
-        return 1 << kind
+    code = ord(text[at])
+    if code == ord("%"):
+        return 1
+    if code == ord("^"):
+        return 2
+    if code == ord("}"):
+        return 4
+    if code == ord('"'):
+        return 8
     return 16 if text[at].isalpha() and text.find(".", at, word_end(text, at)) >= 0 else 0
+
+
+def _is_sigil(code: i64) -> bool:
+    return code == ord("%") or code == ord("^") or code == ord("#")
+
+
+def _blanked_end(text: str, at: i64) -> i64:
+    """Where the name after the sigil at `at` ends; `at + 1` if that is no name to blank."""
+    code = ord(text[at])
+    if code == ord("%"):
+        return value_name_end(text, at + 1)
+    if code == ord("^") or (at > 4 and text[at - 4 : at] == "loc("):
+        return name_end(text, at + 1)
+    return at + 1
+
+
+def _after(hole: Hole | None, start: i64) -> i64:
+    return start if hole is None else hole.offset + len(hole.name)
 
 
 class Memo:
     def __init__(self, reader: Reader, names: ValueNames) -> None:
         self.reader = reader
-        self.value_names = names
-        self.shapes: dict[str, dict[str, Shape]] = {}  # by default dialect, then by blanked line
-        self.names: list[str] = []  # of the line last blanked; blocks and locations keep a sigil
-        self.offsets: list[int] = []  # of their sigils
+        self.names = names
+        self.shapes: dict[str, dict[int, Shape]] = {}  # by default dialect, then by hash
+        self.line_end: i64 = 0  # of the line last hashed
 
-    def _blank(self, start: int, end: int) -> str:
-        line = self.reader.text[start:end]
-        if "^" in line:
-            line = line.replace("^", "%^")
-        if "(#" in line:
-            line = line.replace("loc(#", "loc(%#")
-        pieces = line.split("%")
-        self.names = names = []
-        self.offsets = offsets = []
-        offset = start + len(pieces[0])
-        for index in range(1, len(pieces)):
-            piece = pieces[index]
-            offsets.append(offset)
-            length = value_name_end(piece, 0)
-            if length or not piece.startswith(("^", "#")):
-                offset += len(piece) + 1
-                pieces[index] = piece[length:] if length else "%" + piece
+    def _hash(self, start: i64) -> i64:
+        """The hash of the blanked rest of the line; 0 if it is too long or has no end."""
+        text = self.reader.text
+        limit: i64 = min(len(text), start + MAX_LINE)
+        value: i64 = 1
+        at = start
+        while at < limit:
+            code: i64 = ord(text[at])
+            if code == ord("\n"):
+                self.line_end = at
+                return value
+            value = (value * 131 + code) & _HASH_MASK
+            if _is_sigil(code):
+                at = _blanked_end(text, at)
             else:
-                offset += len(piece)
-                length = name_end(piece, 1)
-                pieces[index] = piece[0] + piece[length:] if length > 1 else "%" + piece
-            names.append(piece[:length])
-        return "\n".join(pieces)
+                at += 1
+        return 0
 
-    def replay(self, block: Block, blocks: BlockNames, default_dialect: str) -> None:
-        """Add statements to the block for as long as their shapes are known."""
+    def _match(self, shape: Shape, start: i64) -> bool:
+        """Compare the line with the shape, and note its names in the holes."""
+        text = self.reader.text
+        hole = shape.first
+        at = start
+        while True:
+            literal = hole.text
+            length: i64 = len(literal)
+            if at + length > self.line_end:
+                return False
+            index: i64 = 0
+            while index < length:
+                if ord(text[at + index]) != ord(literal[index]):
+                    return False
+                index += 1
+            at += length
+            following = hole.next
+            if following is None:
+                return at == self.line_end
+            end = _blanked_end(text, at - 1)
+            if end == at:
+                return False
+            hole.name = text[at - 1 : end]
+            hole.offset = at - 1
+            hole, at = following, end
+
+    def replay(self, block: Block, blocks: BlockNames, default_dialect: str) -> Block:
+        """Add statements and blocks for as long as their shapes are known; give the last block."""
         shapes = self.shapes.get(default_dialect)
         if shapes is None:
-            return
+            return block
         reader = self.reader
         text = reader.text
-        start = reader.start
-        last_end = 0
-        while (end := text.find("\n", start, start + MAX_LINE)) >= 0:
-            shape = shapes.get(self._blank(start, end))
-            following = blanks_end(text, end)
-            if shape is None or not shape.followers & _follower(text, following):
+        start: i64 = reader.start
+        last_end: i64 = 0
+        while True:
+            shape = shapes.get(self._hash(start))
+            if shape is None or not self._match(shape, start):
                 break
-            if not self._build(shape, start, block, blocks):
+            following = blanks_end(text, self.line_end)
+            signature = shape.signature
+            if signature is None:
+                assert block.region is not None
+                block = block.region.add(self._build_block(shape, blocks))
+            elif not (
+                shape.followers & _follower(text, following)
+                and self._build_op(shape, signature, start, block, blocks)
+            ):
                 break
-            last_end, start = end, following
+            last_end, start = _after(shape.end_hole, start) + shape.end_gap, following
         if last_end:
             reader.seek(last_end)
+        return block
 
-    def _build(self, shape: Shape, start: int, block: Block, blocks: BlockNames) -> bool:
-        names, values = self.names, self.value_names.values
-        types = shape.signature.operand_types
+    def _build_op(
+        self, shape: Shape, signature: Signature, start: i64, block: Block, blocks: BlockNames
+    ) -> bool:
+        values = self.names.values
         operands: list[Value] = []
-        for position in shape.operands:
-            value = values.get(names[position])
-            if value is None or value.type is not types[len(operands)]:
+        for hole in shape.operands:
+            value = values.get(hole.name)
+            if value is None or value.type is not signature.operand_types[hole.index]:
                 return False
             operands.append(value)
 
-        named = len(shape.result_counts)
-        location = shape.location
-        if shape.has_alias_location:
-            location = self.reader.alias_location(names[-1], self.offsets[-1])
-        elif location is None:
-            if named:
-                start = self.offsets[named - 1] + len(names[named - 1]) + 1
-            location = SourceOffset(self.reader.source, start + shape.name_gap)
-        op = Operation(shape.signature, operands, location)
+        op = Operation(signature, operands, self._location(shape, start))
         if shape.successors:
-            op.successors = [blocks.mention(names[at], self.offsets[at]) for at in shape.successors]
+            op.successors = [blocks.mention(hole.name, hole.offset) for hole in shape.successors]
         block.append(op)
-
         first = 0
-        for position, count in enumerate(shape.result_counts):
-            use = Use("%" + names[position], self.offsets[position])
-            self.value_names.define(use, op.results[first : first + count])
-            first += count
+        for hole in shape.results:
+            self.names.define(hole.name, hole.offset, op.results, first, hole.index)
+            first += hole.index
         return True
 
-    def learn(
-        self, statement: Statement, signature: Signature, location: Location | None, dialect: str
-    ) -> None:
-        """Remember a statement that the parser has just read, if it was the rest of its line."""
-        reader = self.reader
-        end = reader.text.find("\n", statement.start, statement.start + MAX_LINE)
-        follower = _follower(reader.text, reader.start)
-        if not (reader.previous_end <= end < reader.start and follower):
-            return
-        key = self._blank(statement.start, end)
-        shapes = self.shapes.setdefault(dialect, {})
-        shape = shapes.get(key) or self._shape(statement, signature, location)
-        if shape is not None:
-            shape.followers |= follower
-            shapes[key] = shape
+    def _location(self, shape: Shape, start: i64) -> Location:
+        hole = shape.location_hole
+        if hole is not None:
+            return self.reader.alias_location(hole.name, hole.offset)
+        if shape.location is not None:
+            return shape.location
+        last = shape.results[-1] if shape.results else None
+        return SourceOffset(self.reader.source, _after(last, start) + shape.name_gap)
 
-    def _shape(
-        self, statement: Statement, signature: Signature, location: Location | None
-    ) -> Shape | None:
-        shape = Shape(signature, location)
-        shape.has_alias_location = isinstance(location, AliasLocation)
-        accounted = len(statement.results) + len(statement.operands) + len(statement.successors)
-        if accounted + shape.has_alias_location != len(self.names):
-            return None  # a sigil in a string or a comment, or a name that the op used twice
-        if len({use.offset for use in statement.operands}) != len(statement.operands):
+    def _build_block(self, shape: Shape, blocks: BlockNames) -> Block:
+        block = blocks.define(shape.first.name, shape.first.offset)
+        for hole in shape.results:
+            location = SourceOffset(self.reader.source, hole.offset)
+            argument = BlockArgument(shape.argument_types[hole.index], block, location)
+            block.arguments.append(argument)
+            self.names.define(hole.name, hole.offset, [argument], 0, 1)
+        return block
+
+    # Learning from what the parser has just read
+
+    def _blank(self, start: i64, signature: Signature | None, dialect: str) -> Shape | None:
+        """A new shape for the line from `start`, if the parser has read just that."""
+        reader = self.reader
+        text = reader.text
+        key = self._hash(start)
+        if not (key and reader.previous_end <= self.line_end < reader.start):
             return None
-        shape.result_counts = [count for _, count in statement.results]
-        shape.operands = [self.offsets.index(use.offset) for use in statement.operands]
-        shape.successors = [self.offsets.index(use.offset) for use in statement.successors]
-        if statement.results:
-            last = statement.results[-1][0]
-            shape.name_gap = statement.name_offset - last.offset - len(last.name)
+        shapes = self.shapes.setdefault(dialect, {})
+        known = shapes.get(key)
+        if known is not None and self._match(known, start):
+            known.followers |= _follower(text, reader.start)
+            return None
+        shape = Shape(Hole(""), signature)
+        hole = shape.first
+        at = literal_start = start
+        while at < self.line_end:
+            end = _blanked_end(text, at) if _is_sigil(ord(text[at])) else at + 1
+            if end > at + 1:
+                hole.text, hole.name, hole.offset = text[literal_start : at + 1], text[at:end], at
+                if at < reader.previous_end:
+                    shape.end_hole = hole
+                hole.next = following = Hole("")
+                hole, literal_start = following, end
+            at = end
+        hole.text = text[literal_start:at]
+        shape.end_gap = reader.previous_end - _after(shape.end_hole, start)
+        shape.followers = _follower(text, reader.start)
         return shape
+
+    def _holes_read(self, shape: Shape) -> dict[int, Hole]:
+        """The holes by offset, less those in a trailing comment."""
+        holes: dict[int, Hole] = {}
+        hole = shape.first
+        while hole.next is not None:
+            if hole.offset < self.reader.previous_end:
+                holes[hole.offset] = hole
+            hole = hole.next
+        return holes
+
+    def learn_op(
+        self,
+        op: Operation,
+        start: int,
+        name_offset: int,
+        results: list[tuple[Use, int]],
+        uses: list[Use],
+        successors: list[Use],
+        dialect: str,
+    ) -> None:
+        shape = self._blank(start, op.signature, dialect)
+        if shape is None:
+            return
+        holes = self._holes_read(shape)
+        named = [*[use for use, _ in results], *uses, *successors]
+        if len({use.offset for use in named}) < len(named):
+            return
+        for use, count in results:
+            shape.results.append(holes.pop(use.offset))
+            shape.results[-1].index = count
+            shape.name_gap = name_offset - use.offset - len(use.name)
+        for index, use in enumerate(uses):
+            shape.operands.append(holes.pop(use.offset))
+            shape.operands[-1].index = index
+        shape.successors = [holes.pop(use.offset) for use in successors]
+        if isinstance(op.location, AliasLocation) and holes:
+            shape.location_hole = holes.popitem()[1]
+        elif not isinstance(op.location, SourceOffset):
+            shape.location = op.location
+        # A hole left over lies in a string or an attribute, where its name matters.
+        if not holes:
+            self.shapes[dialect][self._hash(start)] = shape
+
+    def learn_label(self, block: Block, start: int, dialect: str) -> None:
+        shape = self._blank(start, None, dialect)
+        if shape is None or not all(
+            isinstance(each.location, SourceOffset) for each in block.arguments
+        ):
+            return
+        shape.results = list(self._holes_read(shape).values())[1:]
+        shape.argument_types = block.argument_types()
+        for index, hole in enumerate(shape.results):
+            hole.index = index
+        if len(shape.results) == len(block.arguments):
+            self.shapes[dialect][self._hash(start)] = shape

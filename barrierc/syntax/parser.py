@@ -15,7 +15,7 @@ from barrierc.syntax.assembly import assemble_custom, assemble_generic
 from barrierc.syntax.core import ATTRIBUTE, FILE_METADATA, GRAMMAR, TYPE
 from barrierc.syntax.dialect_terms import UNREGISTERED_HINT
 from barrierc.syntax.lexer import BANG_KEY, BLOCK_KEY, END_KEY, HASH_KEY, STRING_KEY, VALUE_KEY
-from barrierc.syntax.memo import Memo, Statement
+from barrierc.syntax.memo import Memo
 from barrierc.syntax.notations import STRING
 from barrierc.syntax.op_format import op_syntax
 from barrierc.syntax.reader import MAX_NESTING, Argument, Draft, Reader, Use
@@ -67,7 +67,7 @@ class Parser(Reader):
         self.use_memo = use_memo
         self.names = ValueNames(self)
         self.memo = Memo(self, self.names)
-        self.blocks = BlockNames()
+        self.blocks = BlockNames(self)
         self.default_dialect = "builtin"
 
     def read_file(self) -> Block:
@@ -122,7 +122,7 @@ class Parser(Reader):
 
         self.descend()
         outer = (self.blocks, self.default_dialect, self.op_prefix, len(self.names.values))
-        self.blocks = BlockNames()
+        self.blocks = BlockNames(self)
         self.default_dialect = draft.default_dialect
         self.op_prefix = ""
         self._read_blocks(region, arguments)
@@ -135,20 +135,28 @@ class Parser(Reader):
 
     def _read_blocks(self, region: Region, arguments: list[Argument]) -> None:
         if self.key != BLOCK_KEY:
-            entry = region.add(parsed_block())
-            self._add_arguments(entry, arguments)
-            self._read_statements(entry)
+            block = region.add(parsed_block())
+            self._add_arguments(block, arguments)
         elif arguments and arguments[0].use is not None:
             raise self.error("invalid block name in region with named arguments")
-        while self.key != "}":
-            self._read_statements(region.add(self._read_label()))
+        else:
+            block = region.add(self._read_label())
+        while True:
+            if self.use_memo:
+                block = self.memo.replay(block, self.blocks, self.default_dialect)
+            if self.key == "}":
+                return
+            if self.key == BLOCK_KEY:
+                block = region.add(self._read_label())
+            else:
+                self._read_statement(block)
 
     def _read_label(self) -> Block:
         label, *arguments = _BLOCK_LABEL.read(self)
-        block = self.blocks.mention(label.name, label.offset)
-        if self.blocks.undefined.pop(label.name, None) is None:
-            raise self.error_at(label.offset, f"redefinition of block '{label.name}'")
+        block = self.blocks.define(label.name, label.offset)
         self._add_arguments(block, arguments)
+        if self.use_memo:
+            self.memo.learn_label(block, label.offset, self.default_dialect)
         return block
 
     def _add_arguments(self, block: Block, arguments: list[Argument]) -> None:
@@ -158,21 +166,13 @@ class Parser(Reader):
                 location = argument.location or self.location(use.offset)
                 value = BlockArgument(argument.type, block, location)
                 block.arguments.append(value)
-                self.names.define(use, [value])
+                self.names.define(use.name, use.offset, [value], 0, 1)
 
     def _check_blocks_defined(self) -> None:
         if self.blocks.undefined:
             offsets = sorted(self.blocks.undefined.values())
             message = "reference to an undefined block"
             raise DiagnosticError(*[Diagnostic(self.location(at), message) for at in offsets])
-
-    def _read_statements(self, block: Block) -> None:
-        while True:
-            if self.use_memo:
-                self.memo.replay(block, self.blocks, self.default_dialect)
-            if self.key in ("}", BLOCK_KEY):
-                return
-            self._read_statement(block)
 
     def ensure_terminator(self, region: Region, name: str) -> None:
         block = region.blocks[-1] if region.blocks else region.add(parsed_block())
@@ -209,8 +209,8 @@ class Parser(Reader):
         self.names.note_forward_uses(op)
         self._name_results(op.results, results, start)
         if self.use_memo and not draft.regions:
-            statement = Statement(start, name_offset, results, uses, draft.successors)
-            self.memo.learn(statement, found, stated, self.default_dialect)
+            dialect = self.default_dialect
+            self.memo.learn_op(op, start, name_offset, results, uses, draft.successors, dialect)
 
     def _name_results(self, values: list[Value], names: list[tuple[Use, int]], start: int) -> None:
         if not names:
@@ -223,7 +223,7 @@ class Parser(Reader):
             raise self.error_at(start, message)
         at = 0
         for use, count in names:
-            self.names.define(use, values[at : at + count])
+            self.names.define(use.name, use.offset, values, at, count)
             at += count
 
     def _read_generic(self) -> tuple[Signature, list[Use]]:
@@ -240,7 +240,7 @@ class Parser(Reader):
 
     def _unregistered(self, name: str) -> OpDef:
         dialect = name.partition(".")[0]
-        if find_dialect(dialect) is not None:
+        if "." in name and find_dialect(dialect) is not None:
             raise Invalid(
                 f"unregistered operation '{name}' found in dialect ('{dialect}') that does not "
                 "allow unknown operations",

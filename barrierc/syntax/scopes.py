@@ -20,7 +20,8 @@ class Forward(Value):
 class BlockNames:
     """The blocks of one region. `undefined` has the offset of each one's first mention."""
 
-    def __init__(self) -> None:
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
         self.blocks: dict[str, Block] = {}
         self.undefined: dict[str, int] = {}
 
@@ -31,6 +32,12 @@ class BlockNames:
             self.undefined[name] = offset
         return block
 
+    def define(self, name: str, offset: int) -> Block:
+        block = self.mention(name, offset)
+        if self.undefined.pop(name, None) is None:
+            raise self.reader.error_at(offset, f"redefinition of block '{name}'")
+        return block
+
 
 def parsed_block() -> Block:
     block = Block()
@@ -39,7 +46,7 @@ def parsed_block() -> Block:
 
 
 class ValueNames:
-    """Keyed by name without its `%`. The values of `%a:2` are `a`, and `a#0` and `a#1`."""
+    """The values of `%a:2` are known as `%a` or `%a#0`, and `%a#1`."""
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
@@ -52,7 +59,7 @@ class ValueNames:
             self.values.popitem()
 
     def use(self, use: Use, type: Type) -> Value:
-        name = use.name[1:].removesuffix("#0")
+        name = use.name.removesuffix("#0")
         value = self.values.get(name) or self.forwards.get(name)
         if value is None:
             if name.partition("#")[0] in self.values:
@@ -66,26 +73,28 @@ class ValueNames:
             raise self._conflict(use.offset, message, value, "prior use here")
         return value
 
-    def define(self, use: Use, values: list[Value]) -> None:
-        name = use.name[1:]
+    def define(self, name: str, offset: int, values: list[Value], first: int, count: int) -> None:
+        """Name `count` of the values, from `first` on."""
         if "#" in name:
-            raise self.reader.error_at(use.offset, "result number not allowed in argument list")
-        if name in self.values:
-            message = f"redefinition of SSA value '{use.name}'"
-            raise self._conflict(use.offset, message, self.values[name], "previously defined here")
-        for index, value in enumerate(values):
-            key = f"{name}#{index}" if index else name
-            self.values[key] = value
-            if self.forwards and key in self.forwards:
-                self._settle(self.forwards.pop(key), value, use, index)
-        if len(values) > 1:
-            self.values[f"{name}#0"] = values[0]
+            raise self.reader.error_at(offset, "result number not allowed in argument list")
+        earlier = self.values.setdefault(name, values[first])
+        if earlier is not values[first]:
+            message = f"redefinition of SSA value '{name}'"
+            raise self._conflict(offset, message, earlier, "previously defined here")
+        if count > 1 or self.forwards:
+            for index in range(count):
+                value, numbered = values[first + index], f"{name}#{index}"
+                if count > 1:
+                    self.values[numbered] = value
+                forward = self.forwards.pop(numbered if index else name, None)
+                if forward is not None:
+                    self._settle(forward, value, numbered, offset)
 
-    def _settle(self, forward: Forward, value: Value, use: Use, index: int) -> None:
+    def _settle(self, forward: Forward, value: Value, name: str, offset: int) -> None:
         if forward.type is not value.type:
-            message = f"definition of SSA value '{use.name}#{index}' has type '{value.type}'"
+            message = f"definition of SSA value '{name}' has type '{value.type}'"
             earlier = f"previously used here with type '{forward.type}'"
-            raise self._conflict(use.offset, message, forward, earlier)
+            raise self._conflict(offset, message, forward, earlier)
         for op in forward.waiting:
             op.operands = [value if each is forward else each for each in op.operands]
 
