@@ -1,0 +1,112 @@
+"""Which values an affine map may take as dimensions and as symbols.
+
+A symbol stays the same throughout an affine scope, such as a function. A dimension may also be
+the counter of an affine loop, or be computed affinely from other dimensions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from barrierc.dialects.common.mixed import dynamic_part, known, merge
+from barrierc.ir.declaration import PURE
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.tree import BlockArgument, Operation, Region, Value
+from barrierc.ir.types import INDEX
+
+COUNTED_LOOPS = ("affine.for", "affine.parallel")
+AFFINE_COMPUTATIONS = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
+SIZE_OPERANDS = {"memref.alloc": "dynamicSizes", "memref.view": "sizes", "memref.subview": "sizes"}
+
+
+def _opens_scope(op: Operation) -> bool:
+    return op.definition.is_isolated or op.name == "gpu.launch"
+
+
+def _region_of(value: Value) -> Region | None:
+    block = value.defining_block()
+    return None if block is None else block.region
+
+
+def is_counter(value: Value) -> bool:
+    loop = value.block.parent() if isinstance(value, BlockArgument) else None
+    return loop is not None and loop.name in COUNTED_LOOPS
+
+
+def _all_follow(value: Value, needs: Callable[[Value], Sequence[Value] | None]) -> bool:
+    """Whether a property holds, given the values on which it depends, or None where it fails."""
+    seen, pending = {value}, [value]
+    while pending:
+        current = pending.pop()
+        needed = needs(current) if current.type is INDEX else None
+        if needed is None:
+            return False
+        pending.extend([each for each in needed if each not in seen])
+        seen.update(needed)
+    return True
+
+
+class Scope:
+    """The affine scope around an op."""
+
+    def __init__(self, op: Operation) -> None:
+        self.outer_regions: set[Region | None] = set()  # where any index is a symbol
+        inner, parent = op, op.parent()
+        while parent is not None and inner.block is not None:
+            if self.outer_regions or _opens_scope(parent):
+                self.outer_regions.add(inner.block.region)
+            if parent.definition.is_isolated:
+                break
+            inner, parent = parent, parent.parent()
+
+    def is_symbol(self, value: Value) -> bool:
+        return _all_follow(value, self._symbol_needs)
+
+    def is_dimension(self, value: Value) -> bool:
+        return _all_follow(value, self._dimension_needs)
+
+    def _symbol_needs(self, value: Value) -> Sequence[Value] | None:
+        op = value.op
+        if _region_of(value) in self.outer_regions:
+            return ()
+        if op is None:
+            return None
+        if op.name == "memref.dim" and len(op.operands) == 2:
+            return self._size_needs(*op.operands)
+        return op.operands if op.definition.effects == PURE else None
+
+    def _size_needs(self, memory: Value, position: Value) -> Sequence[Value] | None:
+        if _region_of(memory) in self.outer_regions:
+            return ()
+        maker, at = memory.op, known(position)
+        while maker is not None and maker.name == "memref.cast" and maker.operands:
+            maker = maker.operands[0].op
+        if maker is None or at is None or maker.name not in SIZE_OPERANDS:
+            return None
+        if not maker.signature.verified:
+            return None
+        sizes = merge(
+            maker.type_of(next(iter(maker.definition.results))).shape,
+            maker.group(SIZE_OPERANDS[maker.name]),
+        )
+        return dynamic_part([sizes[at]]) if 0 <= at < len(sizes) else None
+
+    def _dimension_needs(self, value: Value) -> Sequence[Value] | None:
+        if value.op is not None and value.op.name in AFFINE_COMPUTATIONS:
+            return () if _region_of(value) in self.outer_regions else value.op.operands
+        return () if is_counter(value) or self.is_symbol(value) else None
+
+
+def check_inputs(op: Operation, operands: Sequence[Value], dim_count: int) -> None:
+    """The operands of a map or set must be valid as its dimensions, and then as its symbols."""
+    scope = Scope(op)
+    if not all(scope.is_dimension(each) for each in operands[:dim_count]):
+        raise Invalid(
+            "operand cannot be used as a dimension id",
+            help="a dimension is a symbol, an affine loop's counter, or an affine.apply of those",
+        )
+    if not all(scope.is_symbol(each) for each in operands[dim_count:]):
+        raise Invalid(
+            "operand cannot be used as a symbol",
+            help="a symbol must not change within the function, as a loop's counter does",
+        )

@@ -1,0 +1,91 @@
+"""How values flow into, between and out of the regions of a structured op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from barrierc.ir.constraints import ANY_TYPE, variadic
+from barrierc.ir.declaration import PURE, TERMINATOR, OpDef, TreeTrait
+from barrierc.ir.diagnostics import Invalid, note
+from barrierc.ir.dialect import Dialect
+from barrierc.ir.traits import HasParent
+from barrierc.ir.tree import Block, Operation, Value
+
+
+class Edge:
+    """The operands of `source`, from `first` on, become the `inputs` of `target`.
+
+    The source is the structured op or one of its terminators. The target is an entry block,
+    whose first `skipped` arguments come from elsewhere, or the structured op for its results.
+    """
+
+    def __init__(
+        self, source: Operation, first: int, target: Block | Operation, skipped: int = 0
+    ) -> None:
+        self.source = source
+        self.first = first
+        self.target = target
+        self.passed = source.operands[first:]
+        self.inputs: Sequence[Value] = (
+            target.arguments[skipped:] if isinstance(target, Block) else target.results
+        )
+
+
+def exits(op: Operation) -> list[Edge]:
+    """The edges of an op whose regions each run at most once, and yield its results."""
+    ends = [block.last for region in op.regions for block in region.blocks]
+    return [
+        Edge(end, 0, op)
+        for end in ends
+        if end is not None and end.name.startswith(op.definition.dialect) and not end.successors
+    ]
+
+
+class Flow(TreeTrait):
+    """`edges(op)` lists the ways that control may take. Each must pass what its target takes."""
+
+    def __init__(self, edges: Callable[[Operation], list[Edge]]) -> None:
+        self.edges = edges
+
+    def verify_regions(self, op: Operation) -> None:
+        for edge in self.edges(op):
+            fault = _mismatch(edge)
+            if fault:
+                source = "parent" if edge.source is op else f"Operation {edge.source.name}"
+                target = f"Operation {op.name}"
+                if isinstance(edge.target, Block) and edge.target.region is not None:
+                    target = f"Region #{op.regions.index(edge.target.region)}"
+                raise Invalid(
+                    f"along control flow edge from {source} to {target}: {fault}",
+                    notes=[note(edge.source.location, "region branch point")],
+                )
+
+
+def _mismatch(edge: Edge) -> str:
+    if len(edge.passed) != len(edge.inputs):
+        return (
+            f"region branch point has {len(edge.passed)} operands, "
+            f"but region successor needs {len(edge.inputs)} inputs"
+        )
+    for at, (passed, taken) in enumerate(zip(edge.passed, edge.inputs, strict=True)):
+        if passed.type is not taken.type:
+            return (
+                f"successor operand type #{at} '{passed.type}' should match "
+                f"successor input type #{at} '{taken.type}'"
+            )
+    return ""
+
+
+YIELDS_RESULTS = Flow(exits)
+
+
+def declare_yield(dialect: Dialect, name: str, *parents: str) -> OpDef:
+    """A terminator that hands its operands to the op around it."""
+    return dialect.op(
+        name,
+        "End the region, passing on these values.",
+        operands={"results": variadic(ANY_TYPE)},
+        traits=[TERMINATOR, HasParent(*parents)] if parents else [TERMINATOR],
+        effects=PURE,
+        format="attr-dict ($results^ `:` type($results))?",
+    )

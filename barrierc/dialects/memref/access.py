@@ -1,0 +1,208 @@
+"""Allocating, reading and writing buffers."""
+
+from __future__ import annotations
+
+from barrierc.dialects.common.atomics import COMBINERS, combines_floats
+from barrierc.dialects.common.mixed import known
+from barrierc.dialects.memref import memref
+from barrierc.dialects.memref.syntax import PREFETCH_HINTS
+from barrierc.dialects.memref.types import (
+    ALIGNMENT,
+    ANY_RANK,
+    INDICES,
+    VALUES,
+    check_dynamic_sizes,
+    check_indices,
+    check_same_element,
+    check_same_space,
+    element_type,
+    one_dimensional,
+)
+from barrierc.ir.constraints import (
+    ANY_FLOAT,
+    ANY_MEMREF,
+    ANY_TYPE,
+    SIGNLESS_INTEGER,
+    Constraint,
+    any_of,
+    memref_of,
+    optional,
+)
+from barrierc.ir.declaration import ALLOCATES, FREES, PURE, READS, UNSPECULATABLE, WRITES
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.shaped import DYNAMIC, MemRefType, StridedLayout, shapes_compatible
+from barrierc.ir.signature import Signature
+from barrierc.ir.traits import Check, SameType
+from barrierc.ir.tree import Operation
+from barrierc.ir.types import I64, INDEX, FloatType
+from barrierc.syntax import kinds
+
+ACCESS_HINTS = {"nontemporal": kinds.BOOL.optional(False), "alignment": ALIGNMENT}
+NUMBER = any_of(SIGNLESS_INTEGER, ANY_FLOAT)
+INDEXED = Check(check_indices)
+
+
+def _symbol_count(type: MemRefType) -> int:
+    layout = type.layout
+    if isinstance(layout, StridedLayout):
+        return (layout.offset, *layout.strides).count(DYNAMIC)
+    count: int = getattr(layout, "symbol_count", 0)
+    return count
+
+
+def verify_allocation(op: Signature) -> None:
+    type = op.type_of("memref")
+    check_dynamic_sizes(type, op.count("dynamicSizes"))
+    if op.count("symbolOperands") != _symbol_count(type):
+        raise Invalid(
+            "symbol operand count does not equal memref symbol count: "
+            f"expected {_symbol_count(type)}, got {op.count('symbolOperands')}"
+        )
+
+
+for _name, _place in {"alloc": "heap", "alloca": "stack"}.items():
+    memref.op(
+        _name,
+        f"Allocate a buffer on the {_place}.",
+        operands={"dynamicSizes": INDICES, "symbolOperands": INDICES},
+        attributes={"alignment": ALIGNMENT},
+        results={"memref": ANY_MEMREF},
+        traits=[Check(verify_allocation)],
+        effects=ALLOCATES,
+        format="`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
+    ).result_namer(lambda op: [op.name.partition(".")[2]])
+
+REALLOC = memref.op(
+    "realloc",
+    "Change the size of a buffer, keeping its contents.",
+    operands={"source": one_dimensional(), "dynamicResultSize": optional(INDEX)},
+    attributes={"alignment": ALIGNMENT},
+    results={"result": one_dimensional()},
+    effects=ALLOCATES | READS | FREES,
+    format="$source (`(` $dynamicResultSize^ `)`)? attr-dict `:` type($source) `to` type(results)",
+)
+
+memref.op(
+    "dealloc",
+    "Free a buffer.",
+    operands={"memref": ANY_RANK},
+    effects=FREES,
+    format="$memref attr-dict `:` type($memref)",
+)
+
+memref.op(
+    "load",
+    "Read one element.",
+    operands={"memref": ANY_MEMREF, "indices": INDICES},
+    attributes={**ACCESS_HINTS, "invariant": kinds.BOOL.optional(False)},
+    results={"result": ANY_TYPE},
+    traits=[element_type("result", "result type matches element type of 'memref'"), INDEXED],
+    effects=READS,
+    format="$memref `[` $indices `]` attr-dict `:` type($memref)",
+)
+
+memref.op(
+    "store",
+    "Write one element.",
+    operands={"value": ANY_TYPE, "memref": ANY_MEMREF, "indices": INDICES},
+    attributes=ACCESS_HINTS,
+    traits=[element_type("value", "type of 'value' matches element type of 'memref'"), INDEXED],
+    effects=WRITES,
+    format="$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
+)
+
+ATOMIC_RMW = memref.op(
+    "atomic_rmw",
+    "Combine an element with a value atomically, and give what it was.",
+    operands={"value": NUMBER, "memref": memref_of(NUMBER), "indices": INDICES},
+    attributes={"kind": COMBINERS.integer_kind(I64)},
+    results={"result": NUMBER},
+    traits=[
+        SameType("value", "result"),
+        element_type("value", "value type matches element type of memref"),
+        INDEXED,
+    ],
+    effects=READS | WRITES,
+    format="$kind $value `,` $memref `[` $indices `]` attr-dict `:` "
+    "`(` type($value) `,` type($memref) `)` `->` type($result)",
+)
+
+COPY = memref.op(
+    "copy",
+    "Copy all elements of one buffer to another.",
+    operands={"source": ANY_RANK, "target": ANY_RANK},
+    effects=READS | WRITES,
+    format="$source `,` $target attr-dict `:` type($source) `to` type($target)",
+)
+
+memref.op(
+    "prefetch",
+    "Bring an element into a cache.",
+    operands={"memref": ANY_MEMREF, "indices": INDICES},
+    attributes=PREFETCH_HINTS,
+    traits=[INDEXED],
+    format="$memref `[` $indices `]` `,` custom<prefetch_hints>($isWrite, $localityHint, "
+    "$isDataCache) attr-dict `:` type($memref)",
+)
+
+DIM = memref.op(
+    "dim",
+    "Give the size of one dimension.",
+    operands={
+        "source": Constraint(
+            f"unranked.memref {VALUES} or non-0-ranked.memref {VALUES}",
+            lambda type: isinstance(type, MemRefType) and (type.rank > 0 or not type.ranked),
+        ),
+        "index": INDEX,
+    },
+    results={"result": INDEX},
+    effects=UNSPECULATABLE,
+    format="attr-dict $source `,` $index `:` type($source)",
+)
+DIM.result_namer(lambda op: ["dim"])
+
+memref.op(
+    "rank",
+    "Give the number of dimensions.",
+    operands={"memref": ANY_RANK},
+    results={"result": INDEX},
+    effects=PURE,
+    format="$memref attr-dict `:` type($memref)",
+)
+
+
+@DIM.effects_finder
+def effects_of_dim(op: Operation) -> int:
+    position = known(op.operands[1])
+    exists = position is not None and 0 <= position < op.type_of("source").rank
+    return PURE if exists else UNSPECULATABLE
+
+
+@REALLOC.verifier
+def verify_realloc(op: Signature) -> None:
+    source, result = op.type_of("source"), op.type_of("result")
+    for noun, type in (("source", source), ("result", result)):
+        if type.layout is not None:
+            raise Invalid(f"unsupported layout for {noun} memref type '{type}'", bare=True)
+    check_same_space(source, result, ("source memref", "result"))
+    check_same_element(source, result)
+    if result.is_static() == bool(op.count("dynamicResultSize")):
+        fault = "unnecessary" if result.is_static() else "missing"
+        raise Invalid(f"{fault} dimension operand for result type '{result}'", bare=True)
+
+
+@ATOMIC_RMW.verifier
+def verify_atomic_rmw(op: Signature) -> None:
+    kind = op.get("kind")
+    if kind != "assign" and combines_floats(kind) != isinstance(op.type_of("value"), FloatType):
+        wanted = "a floating-point" if combines_floats(kind) else "an integer"
+        raise Invalid(f"with kind '{kind}' expects {wanted} type")
+
+
+@COPY.verifier
+def verify_copy(op: Signature) -> None:
+    source, target = op.type_of("source"), op.type_of("target")
+    if source.element is not target.element:
+        raise Invalid("requires the same element type for all operands")
+    if not shapes_compatible(source, target):
+        raise Invalid("requires the same shape for all operands")

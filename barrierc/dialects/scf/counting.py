@@ -1,0 +1,68 @@
+"""What counted loops have in common: the values that they carry, and how often they run."""
+
+from __future__ import annotations
+
+from barrierc.dialects.common.flow import Edge, Flow
+from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.constraints import SIGNLESS_OR_INDEX
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.traits import constant_of
+from barrierc.ir.tree import Operation, Value
+
+
+def _edges(op: Operation) -> list[Edge]:
+    body = op.regions[0].entry
+    first_init = list(op.signature.operand_spans().values())[-1][0]
+    return [
+        Edge(op, first_init, body, 1),
+        Edge(op, first_init, op),
+        Edge(body.terminator(), 0, body, 1),
+        Edge(body.terminator(), 0, op),
+    ]
+
+
+class CountedLoop(Flow):
+    """The body takes a counter and then the carried values, which start as the last operands."""
+
+    def verify_regions(self, op: Operation) -> None:
+        entering, _, repeating, _ = self.edges(op)
+        counter = op.regions[0].entry.arguments[0]
+        if not SIGNLESS_OR_INDEX.accepts(counter.type):
+            raise Invalid(f"0-th induction variable has invalid type: '{counter.type}'")
+        for nouns, first, second in (
+            ("inits and region iter_args", entering.passed, entering.inputs),
+            ("region iter_args and yielded values", repeating.inputs, repeating.passed),
+        ):
+            if len(first) != len(second):
+                raise Invalid(f"different number of {nouns}: {len(first)} != {len(second)}")
+        super().verify_regions(op)
+
+
+COUNTED_LOOP = CountedLoop(_edges)
+
+
+def _number(value: Value, unsigned: bool) -> int | None:
+    constant = constant_of(value)
+    if not isinstance(constant, IntegerAttr):
+        return None
+    return constant.unsigned() if unsigned else constant.signed()
+
+
+def _distance(lower: Value, upper: Value, unsigned: bool) -> int | None:
+    start, end = _number(lower, unsigned), _number(upper, unsigned)
+    if start is not None and end is not None:
+        return end - start
+    added = upper.defined_by("arith.addi")
+    if added is None or added.operands[0] is not lower:
+        return 0 if lower is upper else None
+    cannot_wrap = ("nuw" if unsigned else "nsw") in added.get("overflowFlags")
+    return _number(added.operands[1], unsigned) if cannot_wrap else None
+
+
+def constant_trips(lower: Value, upper: Value, step: Value, unsigned: bool) -> int | None:
+    distance, stride = _distance(lower, upper, unsigned), _number(step, unsigned)
+    if distance is not None and distance <= 0:
+        return 0
+    if distance is None or stride is None or stride <= 0:
+        return None
+    return -(-distance // stride)

@@ -1,0 +1,265 @@
+"""Folds affine ops, and merges each map with the affine.apply ops that feed it.
+
+%0 = affine.apply (d0) -> (d0 + 1) (%i)
+%1 = affine.load %m[%0 * 2]                  =>   %1 = affine.load %m[%i * 2 + 2]
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from barrierc.dialects.affine import affine
+from barrierc.dialects.affine.loops import SIDES, bounds_of, constant_range, parallel_map
+from barrierc.dialects.common.mixed import dynamic_part, merge, static_part, with_constants
+from barrierc.ir.affine import AffineMap, constant_map, integer_set
+from barrierc.ir.affine_expressions import Constant
+from barrierc.ir.attributes import IntegerAttr, integer_attr
+from barrierc.ir.dialect import op_named
+from barrierc.ir.terms import Attribute
+from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import INDEX
+from barrierc.passes.canonical.affine.compose import (
+    canonical,
+    composed,
+    counter_ranges,
+    narrowed,
+    pruned,
+)
+from barrierc.passes.canonical.arith import materialize_constant
+from barrierc.passes.canonical.memref.access import fold_casts, global_initializer
+from barrierc.passes.canonical.scf.flow import inline_region
+from barrierc.passes.patterns import Patterns, Rewriter
+
+PATTERNS = Patterns()
+
+Constants = Sequence[Attribute | None]
+Folded = Operation | Value | Attribute | Sequence[Value | Attribute] | None
+
+EXTREMES = {"affine.min": min, "affine.max": max}
+ACCESSES = [f"affine.{name}" for name in ("load", "store", "vector_load", "vector_store")]
+
+affine.materializer(materialize_constant)
+for _name in ("affine.store", "affine.prefetch"):
+    op_named(_name).folder(fold_casts)
+
+
+def _numbers(constants: Constants) -> list[int | None]:
+    return [each.value if isinstance(each, IntegerAttr) else None for each in constants]
+
+
+def _operand_behind(map: AffineMap, operands: Sequence[Value]) -> Value | None:
+    """The operand that the map's only result is."""
+    inputs = dict(zip(map.inputs(), operands, strict=True))
+    return inputs.get(map.results[0]) if len(map.results) == 1 else None
+
+
+@op_named("affine.apply").folder
+def fold_apply(op: Operation, constants: Constants) -> Folded:
+    number = op.get("map").evaluate(_numbers(constants))[0]
+    plain = _operand_behind(op.get("map"), op.operands)
+    return plain or (None if number is None else integer_attr(number, INDEX))
+
+
+@op_named("affine.min").folder
+@op_named("affine.max").folder
+def fold_extreme(op: Operation, constants: Constants) -> Folded:
+    map = op.get("map")
+    pairs = zip(map.apply(_numbers(constants)), map.results, strict=True)
+    folded = map.with_results([new if isinstance(new, Constant) else old for new, old in pairs])
+    numbers = [each.value for each in folded.results if isinstance(each, Constant)]
+    if len(numbers) == len(folded.results):
+        return integer_attr(EXTREMES[op.name](numbers), INDEX)
+    if folded is not map:
+        op.set_attribute("map", folded)
+        return op
+    return _operand_behind(map, op.operands) if map.dim_count == 0 else None
+
+
+@op_named("affine.load").folder
+def fold_load(op: Operation, constants: Constants) -> Folded:
+    contents = global_initializer(op.operands[0])
+    if contents is None:
+        return fold_casts(op, constants)
+    if contents.is_splat:
+        return contents.element()
+    position = 0
+    indices = op.get("map").evaluate([None] * len(constants[1:]))
+    for at, extent in zip(indices, contents.type.shape, strict=True):
+        if at is None or not 0 <= at < extent:
+            return None
+        position = position * extent + at
+    return contents.element(position)
+
+
+@PATTERNS.on("affine.apply", "affine.prefetch", *EXTREMES, *ACCESSES)
+def compose_map(op: Operation, b: Rewriter) -> Operation | None:
+    start = len(op.operands) - op.get("map").input_count
+    map, operands = canonical(*composed(op.get("map"), op.operands[start:]))
+    ranges = counter_ranges(map, operands)
+    map = map.with_results([narrowed(result, ranges) for result in map.results])
+    if map is op.get("map") and operands == op.operands[start:]:
+        return None
+    return b.create(
+        op.name,
+        *op.operands[:start],
+        operands,
+        results=op.signature.result_types,
+        extra={**op.signature.properties, "map": map},
+    )
+
+
+@PATTERNS.on(*EXTREMES)
+def drop_repeated_results(op: Operation, b: Rewriter) -> Value | None:
+    map = op.get("map")
+    unique = map.with_results(list(dict.fromkeys(map.results)))
+    if len(unique.results) == 1:
+        return b.value("affine.apply", op.operands, map=unique)
+    return None if unique is map else b.value(op.name, op.operands, map=unique)
+
+
+def _tighten_bound(op: Operation, side: str, constants: Constants) -> bool:
+    old, old_operands = bounds_of(op, side)
+    start = op.signature.operand_spans()[f"{side}BoundOperands"][0]
+    values = old.evaluate(_numbers(constants[start : start + old.input_count]))
+    numbers = [each for each in values if each is not None]
+    if len(numbers) == len(values):
+        map, operands = constant_map(max(numbers) if side == "lower" else min(numbers)), []
+    else:
+        map, operands = canonical(*composed(old, old_operands))
+        map = pruned(map, operands, side == "lower")
+    if map is old:
+        return False
+    op.set_group(f"{side}BoundOperands", operands)
+    op.set_attribute(f"{side}BoundMap", map)
+    return True
+
+
+def _results_of_empty_loop(op: Operation, trips: int | None) -> list[Value] | None:
+    counter, *carried = op.regions[0].entry.arguments
+    yielded, inits = op.regions[0].entry.terminator().operands, op.group("inits")
+    if yielded == carried:
+        return inits
+    in_place = all(
+        new is old or new not in carried for new, old in zip(yielded, carried, strict=True)
+    )
+    if trips is None or counter in yielded or not (in_place or trips == 1):
+        return None
+    first: dict[Value, Value] = dict(zip(carried, inits, strict=True))
+    return [first.get(each, each) for each in yielded]
+
+
+@op_named("affine.for").folder
+def fold_for(op: Operation, constants: Constants) -> Folded:
+    # The upper bound's operands come later, so changing them leaves the lower's in place.
+    changed = [_tighten_bound(op, side, constants) for side in reversed(SIDES)]
+    counted, body = constant_range(op), op.regions[0].entry
+    trips = None if counted is None else len(counted[:2])
+    results: list[Value] | None = None
+    if trips == 0:
+        results = op.group("inits")
+    elif body.first is body.last:
+        results = _results_of_empty_loop(op, trips)
+    return results or (op if any(changed) else None)
+
+
+@op_named("affine.parallel").folder
+def fold_parallel(op: Operation, constants: Constants) -> Folded:
+    old = [parallel_map(op, side) for side in SIDES]
+    new = [composed(*each) for each in old]
+    if new == old:
+        return None
+    op.set_operands(new[0][1] + new[1][1])
+    for side, (map, _) in zip(SIDES, new, strict=True):
+        op.set_attribute(f"{side}BoundsMap", map)
+    return op
+
+
+@op_named("affine.if").folder
+def fold_if(op: Operation, constants: Constants) -> Folded:
+    condition = op.get("condition")
+    old = (condition.constraints, op.operands)
+    is_fed = any(each.defined_by("affine.apply") for each in op.operands)
+    map, operands = canonical(*(composed(*old) if is_fed else old))
+    if (map, operands) == old:
+        return None
+    op.set_operands(operands)
+    op.set_attribute("condition", integer_set(map, condition.equalities))
+    return op
+
+
+@PATTERNS.on("affine.if")
+def simplify_if(op: Operation, b: Rewriter) -> Operation | list[Value] | None:
+    condition, otherwise = op.get("condition"), op.regions[1]
+    if otherwise.blocks and not op.results and otherwise.entry.first is otherwise.entry.last:
+        b.erase_block(otherwise.entry)
+        return op
+    number = condition.constraints.single_constant()
+    if number is None or not condition.equalities[0]:
+        return None
+    taken = op.regions[int(number != 0)]
+    return inline_region(b, op, taken) if taken.blocks else []
+
+
+def _fold_basis(op: Operation) -> Operation | None:
+    basis = merge(op.get("static_basis"), op.group("dynamic_basis"))
+    folded = with_constants(basis, least=1)
+    if folded == basis:
+        return None
+    op.set_group("dynamic_basis", dynamic_part(folded))
+    op.set_attribute("static_basis", static_part(folded))
+    return op
+
+
+@op_named("affine.delinearize_index").folder
+def fold_delinearize(op: Operation, constants: Constants) -> Folded:
+    if _fold_basis(op):
+        return op
+    if len(op.results) == 1:
+        return op.operands[0]
+    rest = _numbers(constants)[0]
+    if rest is None or op.group("dynamic_basis") or not op.results:
+        return None
+    digits = []
+    for base in reversed(op.get("static_basis")[1 - len(op.results) :]):
+        rest, digit = divmod(rest, base)
+        digits.append(digit)
+    return [integer_attr(digit, INDEX) for digit in (rest, *reversed(digits))]
+
+
+@op_named("affine.linearize_index").folder
+def fold_linearize(op: Operation, constants: Constants) -> Folded:
+    if _fold_basis(op):
+        return op
+    if len(op.group("multi_index")) == 1:
+        return op.operands[0]
+    digits = [each for each in _numbers(constants) if each is not None]
+    if len(digits) < len(constants) or op.group("dynamic_basis") or op.result.type is not INDEX:
+        return None
+    total = 0
+    for digit, base in zip(digits, [1, *op.get("static_basis")][-len(digits) :], strict=False):
+        total = total * base + digit
+    return integer_attr(total, INDEX)
+
+
+def _inner_basis(op: Operation) -> list[object]:
+    """The basis without the bound of the first digit, which changes no value."""
+    basis = merge(op.get("static_basis"), op.group("dynamic_basis"))
+    return list(basis[len(basis) - len(op.group("multi_index")) + 1 :])
+
+
+@PATTERNS.on("affine.delinearize_index")
+def cancel_linearize(op: Operation, b: Rewriter) -> list[Value] | None:
+    inverse = op.operands[0].defined_by("affine.linearize_index")
+    if inverse is None or not inverse.get("disjoint") or _inner_basis(inverse) != _inner_basis(op):
+        return None
+    digits = inverse.group("multi_index")
+    return digits if len(digits) == len(op.results) else None
+
+
+@PATTERNS.on("affine.linearize_index")
+def cancel_delinearize(op: Operation, b: Rewriter) -> Value | None:
+    digits = op.group("multi_index")
+    inverse = digits[0].defined_by("affine.delinearize_index") if digits else None
+    if inverse is None or inverse.results != digits or _inner_basis(inverse) != _inner_basis(op):
+        return None
+    return inverse.operands[0]
