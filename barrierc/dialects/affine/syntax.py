@@ -13,14 +13,15 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Value
 from barrierc.syntax import affine
-from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.kinds import OfClass
+from barrierc.syntax.lexer import HASH_KEY
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
 
 GRAMMAR = Grammar(
     "affine_ops",
-    notations={"MAP_OR_SET": ATTRIBUTE},
+    notations={"MAP_OR_SET": OfClass(Attribute, "affine_map", "affine_set", HASH_KEY)},
     uses=[affine.GRAMMAR, scf.GRAMMAR, memref.GRAMMAR, COMMON],
     wrong={"for_head to": "expected 'to' between bounds"},
 )

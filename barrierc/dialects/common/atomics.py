@@ -6,7 +6,8 @@ from barrierc.syntax.enums import Enum
 
 COMBINERS = Enum(
     "allowed 64-bit signless integer cases: " + ", ".join(map(str, range(16))),
-    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori",
+    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli "
+    "ori xori",
 )
 
 

@@ -77,7 +77,8 @@ for _op in (EXPAND_SHAPE, COLLAPSE_SHAPE, RESHAPE, TRANSPOSE):
 def _check_groups(collapsed: MemRefType, expanded: MemRefType, groups: Groups) -> None:
     if len(groups) != collapsed.rank:
         raise Invalid(
-            f"invalid number of reassociation groups: found {len(groups)}, expected {collapsed.rank}"
+            f"invalid number of reassociation groups: found {len(groups)}, "
+            f"expected {collapsed.rank}"
         )
     covered = 0
     for position, (group, size) in enumerate(zip(groups, collapsed.shape, strict=True)):
@@ -168,7 +169,8 @@ def verify_reshape(op: Signature) -> None:
             raise Invalid(f"{noun} memref type should have identity affine map")
     if result.ranked and length == DYNAMIC:
         raise Invalid(
-            "cannot use shape operand with dynamic length to reshape to statically-ranked memref type"
+            "cannot use shape operand with dynamic length to reshape to statically-ranked "
+            "memref type"
         )
     if result.ranked and length != result.rank:
         raise Invalid("length of shape operand differs from the result's memref rank")

@@ -10,10 +10,12 @@ from barrierc.dialects.scf.ops import BLOCKS, RESULTS, STAYS_IN_PLACE, VALUES
 from barrierc.dialects.scf.syntax import (
     GRAMMAR,
     Carried,
+    Entries,
     body_text,
     carried_text,
     carry,
     name_counters,
+    with_body,
 )
 from barrierc.ir.constraints import ANY_TYPE, tensor_of, variadic
 from barrierc.ir.declaration import (
@@ -28,7 +30,7 @@ from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import HasParent, SingleBlock, constant_integer
-from barrierc.ir.tree import Operation
+from barrierc.ir.tree import Operation, Region
 from barrierc.ir.types import INDEX
 from barrierc.syntax import kinds
 from barrierc.syntax.printer import Printer
@@ -216,6 +218,15 @@ def forall_head(
         reader.draft.set(f"static{name}", numbers)
     name_counters(reader, counters)
     carry(reader, "outputs", shared, "mismatch between out operands and types")
+
+
+@GRAMMAR.action
+def forall(reader: Reader, head: None, body: Region, entries: Entries) -> None:
+    with_body(reader, head, body, entries)
+    end = body.blocks[-1].terminator()
+    if end.definition is IN_PARALLEL and end.location is reader.draft.location:
+        end.set_regions([Region()])  # it was left out, and so has no region yet
+        reader.ensure_terminator(end.regions[0], "")
 
 
 @GRAMMAR.printer("forall")
