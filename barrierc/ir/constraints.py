@@ -12,6 +12,7 @@ from barrierc.ir.types import (
     INDEX,
     SIGNED,
     SIGNLESS,
+    TOKEN,
     FloatType,
     IntegerType,
     is_signless,
@@ -155,7 +156,7 @@ def scalar_or_container(given: Type | Constraint, summary: str) -> Constraint:
     )
 
 
-ANY_TYPE: Final = Constraint("any type", lambda type: True)
+ANY_TYPE: Final = Constraint("any non-token type", lambda type: type is not TOKEN)
 ANY_INTEGER: Final = instance_of(IntegerType, "integer")
 SIGNLESS_INTEGER: Final = Constraint("signless integer", is_signless)
 SIGNLESS_OR_INDEX: Final = any_of(SIGNLESS_INTEGER, INDEX)

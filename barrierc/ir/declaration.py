@@ -132,6 +132,12 @@ class Successor:
         self.variadic = segments != ""
 
 
+# When a trait is checked: before the declared constraints, right after them, or last.
+STRUCTURE: Final = 0
+PREDICATE: Final = 1
+BEHAVIOUR: Final = 2
+
+
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Trait:
     """A fact about an op. A subclass may check it, or just carry data for `OpDef.find`.
@@ -139,6 +145,9 @@ class Trait:
     The checks raise `Invalid`. A trait that overrides `verify_op` or `verify_regions` is a
     `TreeTrait`.
     """
+
+    def stage(self) -> int:
+        return BEHAVIOUR
 
     def verify(self, op: Signature) -> None:
         """Runs once for all ops of one signature."""
@@ -215,13 +224,19 @@ class OpDef:
         self.default_dialect = default_dialect
         self.registered = registered
 
+        self.variable_operands = _variable_groups(self.operands)
+        self.variable_results = _variable_groups(self.results)
+        self.populated = [name for name, kind in self.attributes.items() if kind.populated]
+        # Where the groups lie, by the number of values, for ops that record no segment sizes.
+        self.operand_layouts: dict[int, dict[str, tuple[int, int]]] = {}
+        self.result_layouts: dict[int, dict[str, tuple[int, int]]] = {}
         self.is_terminator = TERMINATOR in self.traits
         self.is_isolated = ISOLATED in self.traits
         self.segmented_operands = SEGMENTED_OPERANDS in self.traits or (
-            _variable_groups(self.operands) > 1 and EQUAL_OPERAND_GROUPS not in self.traits
+            self.variable_operands > 1 and EQUAL_OPERAND_GROUPS not in self.traits
         )
         self.segmented_results = (
-            _variable_groups(self.results) > 1 and EQUAL_RESULT_GROUPS not in self.traits
+            self.variable_results > 1 and EQUAL_RESULT_GROUPS not in self.traits
         )
 
         self.signature_checks: list[Callable[[Signature], None]] = []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 
 from barrierc.ir.attributes import DenseArrayAttr
 from barrierc.ir.constraints import ONE, OPTIONAL, Constraint
@@ -18,13 +17,15 @@ def check_counts(op: Signature) -> None:
     """Once these pass, the op's groups can be told apart."""
     definition = op.definition
     results, operands = len(op.result_types), len(op.operand_types)
-    fixed, variable = _arities(definition.results)
+    variable = definition.variable_results
+    fixed = len(definition.results) - variable
     if results < fixed or (results > fixed and not variable):
         if variable:
             raise Invalid(f"expected {fixed} or more results")
         wording = {0: "requires zero results", 1: "requires one result"}
         raise Invalid(wording.get(fixed, f"expected {fixed} results"))
-    fixed, variable = _arities(definition.operands)
+    variable = definition.variable_operands
+    fixed = len(definition.operands) - variable
     if operands < fixed or (operands > fixed and not variable):
         if variable:
             raise Invalid(f"expected {fixed} or more operands, but found {operands}")
@@ -36,11 +37,6 @@ def check_counts(op: Signature) -> None:
         raise Invalid("requires its variadic operand groups to have the same size")
     if definition.segmented_results:
         _check_segments(op, RESULT_SEGMENTS, "result", definition.results, results)
-
-
-def _arities(groups: dict[str, Constraint]) -> tuple[int, int]:
-    fixed = len([group for group in groups.values() if group.arity == ONE])
-    return fixed, len(groups) - fixed
 
 
 def _check_segments(
@@ -80,13 +76,9 @@ def _wrong_total(name: str, noun: str, count: int, total: int) -> Invalid:
 
 def check_constraints(op: Signature) -> None:
     definition = op.definition
-    faults = [
-        (name, kind.fault(name, op.properties.get(name)))
-        for name, kind in definition.attributes.items()
-    ]
-    faults = [(name, fault) for name, fault in faults if fault]
-    if faults:  # upstream looks for missing attributes first, and goes in alphabetical order
-        raise Invalid(min(faults, key=lambda each: (each[0] in op.properties, each[0]))[1])
+    for name, kind in definition.attributes.items():
+        if kind.fault(name, op.properties.get(name)):
+            raise Invalid(_first_attribute_fault(op))
     _check_types("operand", definition.operands, op.operand_spans(), op.operand_types)
     _check_types("result", definition.results, op.result_spans(), op.result_types)
     for successor in definition.successors.values():
@@ -97,8 +89,16 @@ def check_constraints(op: Signature) -> None:
                 raise _wrong_total(successor.segments, successor.operands, count, sum(sizes))
 
 
+def _first_attribute_fault(op: Signature) -> str:
+    """Upstream looks for missing attributes first, and goes in alphabetical order."""
+    declared = op.definition.attributes
+    names = sorted(declared, key=lambda name: (name in op.properties, name))
+    faults = [declared[name].fault(name, op.properties.get(name)) for name in names]
+    return next(fault for fault in faults if fault)
+
+
 def _check_types(
-    noun: str, groups: dict[str, Constraint], spans: dict[str, Span], types: Sequence[Type]
+    noun: str, groups: dict[str, Constraint], spans: dict[str, Span], types: list[Type]
 ) -> None:
     for name, group in groups.items():
         start, end = spans[name]
@@ -113,6 +113,13 @@ def _check_types(
 
 
 def check_region_and_successor_counts(op: Operation) -> None:
+    if op.regions or op.definition.regions:
+        _check_region_count(op)
+    if len(op.successors) != len(op.definition.successors):
+        _check_successor_count(op)
+
+
+def _check_region_count(op: Operation) -> None:
     regions = list(op.definition.regions.values())
     fixed = len([kind for kind in regions if not kind.variadic])
     if len(op.regions) < fixed or (len(op.regions) > fixed and fixed == len(regions)):
@@ -120,6 +127,9 @@ def check_region_and_successor_counts(op: Operation) -> None:
             raise Invalid(f"expected {fixed} or more regions")
         wording = {0: "requires zero regions", 1: "requires one region"}
         raise Invalid(wording.get(fixed, f"expected {fixed} regions"))
+
+
+def _check_successor_count(op: Operation) -> None:
     successors = op.definition.successors
     fixed = len([each for each in successors.values() if not each.variadic])
     found = len(op.successors)

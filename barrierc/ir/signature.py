@@ -6,7 +6,7 @@ signature, not per op.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Final
 
 from barrierc.ir.attributes import DenseArrayAttr, dense_array
@@ -58,7 +58,8 @@ class Signature:
         spans = self._operand_spans
         if spans is None:
             segments = self.properties.get(OPERAND_SEGMENTS)
-            spans = _spans(self.definition.operands, len(self.operand_types), segments)
+            definition, count = self.definition, len(self.operand_types)
+            spans = _shared_spans(definition.operands, count, segments, definition.operand_layouts)
             self._operand_spans = spans
         return spans
 
@@ -66,7 +67,8 @@ class Signature:
         spans = self._result_spans
         if spans is None:
             segments = self.properties.get(RESULT_SEGMENTS)
-            spans = _spans(self.definition.results, len(self.result_types), segments)
+            definition, count = self.definition, len(self.result_types)
+            spans = _shared_spans(definition.results, count, segments, definition.result_layouts)
             self._result_spans = spans
         return spans
 
@@ -102,6 +104,20 @@ class Signature:
         position = index - len(declared) + 1
         start += sum(sizes[:position])
         return start, start + sizes[position]
+
+
+def _shared_spans(
+    groups: dict[str, Constraint],
+    count: int,
+    segments: Attribute | None,
+    known: dict[int, dict[str, Span]],
+) -> dict[str, Span]:
+    if segments is not None:
+        return _spans(groups, count, segments)
+    spans = known.get(count)
+    if spans is None:
+        spans = known[count] = _spans(groups, count, None)
+    return spans
 
 
 def _spans(
@@ -155,22 +171,21 @@ def signature(
 
 def _add_entries(parts: list[object], attributes: Attributes) -> None:
     if attributes:
-        for name in sorted(attributes):
+        for name in sorted(attributes) if len(attributes) > 1 else list(attributes):
             parts.append(name)
             parts.append(attributes[name])
 
 
-def split_attributes(
-    definition: OpDef, attributes: Mapping[str, Attribute]
-) -> tuple[Attributes, Attributes]:
+def split_attributes(definition: OpDef, attributes: Attributes) -> tuple[Attributes, Attributes]:
     """The properties, with their defaults filled in, and the discardable attributes."""
     properties: Attributes = {}
     discardable: Attributes = {}
     for name, attribute in attributes.items():
         (properties if definition.owns(name) else discardable)[name] = attribute
-    for name, kind in definition.attributes.items():
-        if kind.populated and kind.default_attribute is not None and name not in properties:
-            properties[name] = kind.default_attribute
+    for name in definition.populated:
+        default = definition.attributes[name].default_attribute
+        if default is not None and name not in properties:
+            properties[name] = default
     return properties, discardable
 
 

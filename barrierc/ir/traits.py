@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
+from mypy_extensions import mypyc_attr
+
 from barrierc.ir.attributes import IntegerAttr
 from barrierc.ir.constraints import OPTIONAL
-from barrierc.ir.declaration import OpDef, Trait, TreeTrait
+from barrierc.ir.declaration import PREDICATE, STRUCTURE, OpDef, Trait, TreeTrait
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.shaped import ShapedType, TensorType, VectorType, element_of, shapes_compatible
 from barrierc.ir.signature import Signature
@@ -42,7 +44,22 @@ def _share_type(
             return
 
 
-class Holds(Trait):
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Predicate(Trait):
+    """A condition that ties the declared fields together."""
+
+    def stage(self) -> int:
+        return PREDICATE
+
+
+class Structure(TreeTrait):
+    """A condition on the tree that the other checks may take for granted."""
+
+    def stage(self) -> int:
+        return STRUCTURE
+
+
+class Holds(Predicate):
     """A condition on the signature; the error is "failed to verify that <summary>"."""
 
     def __init__(self, summary: str, holds: Callable[[Signature], bool]) -> None:
@@ -54,7 +71,7 @@ class Holds(Trait):
             raise Invalid(f"failed to verify that {self.summary}")
 
 
-class SameType(Trait):
+class SameType(Predicate):
     """These operands, results and typed attributes have one type, so a format spells just one."""
 
     def __init__(self, *names: str, message: str = "") -> None:
@@ -112,7 +129,8 @@ SAME_OPERANDS_AND_RESULT_TYPE: Final = SameTypeThroughout(
 SAME_OPERAND_TYPES: Final = SameTypeThroughout(False, "requires all operands to have the same type")
 
 
-class DerivedType(Trait):
+@mypyc_attr(allow_interpreted_subclasses=True)
+class DerivedType(Predicate):
     """The type of `target` is `derive(type of source)`; a list where `target` is variadic.
 
     `derive` may assume that the source meets its constraint. `source` may be a typed attribute.
@@ -193,7 +211,7 @@ SAME_OPERANDS_AND_RESULT_ELEMENT: Final = Check(_check_same_element)
 ELEMENTWISE: Final = Check(_check_elementwise)
 
 
-class HasParent(TreeTrait):
+class HasParent(Structure):
     def __init__(self, *names: str) -> None:
         self.names = names
 
@@ -204,7 +222,7 @@ class HasParent(TreeTrait):
             raise Invalid(f"expects parent op {choice}'{', '.join(self.names)}'")
 
 
-class SingleBlock(TreeTrait):
+class SingleBlock(Structure):
     """Each region has at most one block. A format adds and omits its `terminator`, if named."""
 
     def __init__(self, terminator: str = "") -> None:

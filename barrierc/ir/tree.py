@@ -284,7 +284,7 @@ class Operation:
 
     def set_attributes(self, attributes: Mapping[str, Attribute]) -> None:
         old = self.signature
-        properties, discardable = split_attributes(old.definition, attributes)
+        properties, discardable = split_attributes(old.definition, dict(attributes))
         self.signature = signature(
             old.definition, old.operand_types, old.result_types, properties, discardable
         )

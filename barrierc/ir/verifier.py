@@ -6,7 +6,7 @@ upstream's: an op's own checks, then its regions, then the checks on those, and 
 
 from __future__ import annotations
 
-from barrierc.ir.declaration import NO_TERMINATOR, TreeTrait
+from barrierc.ir.declaration import BEHAVIOUR, NO_TERMINATOR, PREDICATE, STRUCTURE, TreeTrait
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid, note
 from barrierc.ir.dialect import find_dialect
 from barrierc.ir.dominance import Dominance
@@ -51,6 +51,10 @@ class Verifier:
 
     def _verify_op(self, op: Operation, scope: Scope) -> None:
         try:
+            if op.successors and op.next is not None:
+                raise Invalid(
+                    "operation with block successors must terminate its parent block", bare=True
+                )
             _verify_attributes(op)
             if op.definition.registered:
                 _verify_declared(op)
@@ -89,7 +93,8 @@ class Verifier:
             check(op)
 
     def _verify_block(self, block: Block, scope: Scope, isolated: list[Operation]) -> None:
-        _check_branches(block)
+        if block.first is None and not _may_lack_terminator(block):
+            raise Invalid("empty block: expect at least a terminator", bare=True)
         block.number_ops()
         region = block.region
         dominator = block  # the last other block found to dominate this one
@@ -163,16 +168,13 @@ def _verify_declared(op: Operation) -> None:
     check_region_and_successor_counts(op)
     if fresh:
         check_counts(signature)
+    in_tree = _verify_traits(op, STRUCTURE, fresh)
+    if fresh:
         check_constraints(signature)
+        _verify_traits(op, PREDICATE, fresh)
     if op.regions:
         check_regions(op)
-    in_tree = False
-    for trait in definition.traits:
-        if fresh:
-            trait.verify(signature)
-        if isinstance(trait, TreeTrait):
-            in_tree = True
-            trait.verify_op(op)
+    in_tree = _verify_traits(op, BEHAVIOUR, fresh) or in_tree
     if op.successors:
         check_branch_operands(op)
     if definition.is_terminator and op.next is not None:
@@ -185,6 +187,19 @@ def _verify_declared(op: Operation) -> None:
         signature.self_contained = not (in_tree or _needs_place(signature))
     for op_check in definition.op_checks:
         op_check(op)
+
+
+def _verify_traits(op: Operation, stage: int, fresh: bool) -> bool:
+    """Check the traits of one stage, and say whether any of them looked at the tree."""
+    in_tree = False
+    for trait in op.definition.traits:
+        if trait.stage() == stage:
+            if fresh:
+                trait.verify(op.signature)
+            if isinstance(trait, TreeTrait):
+                in_tree = True
+                trait.verify_op(op)
+    return in_tree
 
 
 def _needs_place(signature: Signature) -> bool:
@@ -222,17 +237,6 @@ def _may_lack_terminator(block: Block) -> bool:
     return len(block.region.blocks) == 1 and (
         not definition.registered or definition.has(NO_TERMINATOR)
     )
-
-
-def _check_branches(block: Block) -> None:
-    if block.first is None and not _may_lack_terminator(block):
-        raise Invalid("empty block: expect at least a terminator", bare=True)
-    op = block.first
-    while op is not None and op.next is not None:
-        if op.successors:
-            message = "operation with block successors must terminate its parent block"
-            raise DiagnosticError(Diagnostic(op.location, message))
-        op = op.next
 
 
 def _check_terminator(block: Block) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Final
 
 from barrierc.ir.attributes import dictionary_attr
 from barrierc.ir.constraints import ONE
@@ -22,6 +22,8 @@ from barrierc.ir.types import FunctionType
 from barrierc.syntax.core import properties_of
 from barrierc.syntax.reader import ALL_OPERANDS, ALL_RESULTS, Draft, Use
 
+_NO_USES: Final[list[Use]] = []
+
 
 def assemble_custom(draft: Draft) -> tuple[Signature, list[Use]]:
     definition, types = draft.definition, draft.types
@@ -29,8 +31,8 @@ def assemble_custom(draft: Draft) -> tuple[Signature, list[Use]]:
     properties, discardable = split_attributes(definition, draft.attributes)
     if ALL_OPERANDS in draft.operands:
         _divide_operands(draft)
-    groups = [draft.operands.get(name) or [] for name in definition.operands]
-    uses = [use for group in groups for use in group]
+    groups = [draft.operands.get(name, _NO_USES) for name in definition.operands]
+    uses = groups[0] if len(groups) == 1 else [use for group in groups for use in group]
     if definition.segmented_operands and (
         ALL_OPERANDS not in draft.operands or OPERAND_SEGMENTS not in properties
     ):
@@ -98,9 +100,9 @@ def _divide_types(draft: Draft, groups: list[list[Use]], count: int) -> None:
 
 def _group_types(draft: Draft, name: str, count: int, spelled: bool) -> list[Type]:
     only = draft.definition.operands[name].only
-    types = draft.types.get(name, [] if only is None else [only])
+    types = draft.types.get(name) or ([] if only is None or spelled else [only])
     if len(types) == 1 and not spelled:
-        return types * count
+        return types if count == 1 else types * count
     if count or spelled:
         _check_count(count, len(types))
         return types

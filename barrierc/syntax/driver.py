@@ -16,7 +16,7 @@ from mypy_extensions import mypyc_attr
 from barrierc.ir.diagnostics import DiagnosticError, Invalid, suggestion
 from barrierc.ir.spelling import Speller
 from barrierc.syntax.reader import Reader
-from barrierc.syntax.tables import ACCEPT, ERROR, KEEP, SPLICE, TableData
+from barrierc.syntax.tables import ACCEPT, DROP, ERROR, KEEP, NOTHING, SPLICE, TableData
 
 Action = Callable[..., Any]
 
@@ -59,31 +59,74 @@ class Language:
     def complaint(self, reader: Reader, key: str) -> DiagnosticError | None:
         return None
 
+    def complains(self, key: str) -> bool:
+        return False
+
     def prefix(self, reader: Reader) -> str:
         return reader.op_prefix
+
+    def locate(self, reader: Reader, fault: Invalid, offset: int) -> DiagnosticError:
+        return fault.at(reader.location(offset), self.prefix(reader))
+
+
+class Frame:
+    """An entry of the parse stack: a symbol's value and offset, and the state that it led to."""
+
+    __slots__ = ("below", "start", "state", "value")
+
+    def __init__(self, below: Frame | None, state: State, value: Any, start: int) -> None:
+        self.below = below
+        self.state = state
+        self.value = value
+        self.start = start
 
 
 class Production:
     def __init__(self, data: Any, language: Language) -> None:
+        self.language = language
         self.origin: str = data[0]
-        self.length: int = data[1]
-        self.action = language.action_for(data[2])
-        self.treatments: list[int] = [child[0] for child in data[3]]
-        self.positions: list[int] = [child[1] for child in data[3]]
-        self.transparent: bool = data[4]
+        self.action = language.action_for(data[1])
+        self.treatments: bytes = data[2]  # of its symbols and absent options, last to first
+        self.transparent: bool = data[3]
+        self.is_empty = not self.treatments.strip(bytes([NOTHING]))
 
-    def children(self, values: list[Any], base: int) -> list[Any]:
+    def reduce(self, reader: Reader, top: Frame) -> Frame:
+        """Replace the frames of the production's symbols with one for its value."""
         children: list[Any] = []
-        for index, treatment in enumerate(self.treatments):
-            if treatment == KEEP:
-                children.append(values[base + self.positions[index]])
-            elif treatment != SPLICE:
+        head: list[Any] | None = None
+        start = reader.start
+        for index in range(len(self.treatments)):
+            treatment = self.treatments[index]
+            if head is not None and treatment != DROP:
+                children.extend(reversed(head))
+                head = None
+            if treatment == NOTHING:
                 children.append(None)
-            elif children:
-                children.extend(values[base + self.positions[index]])
-            else:  # grow a left-recursive list in place, to keep it linear
-                children = values[base + self.positions[index]]
-        return children
+                continue
+            if treatment == KEEP:
+                children.append(top.value)
+            elif treatment == SPLICE:
+                head = top.value
+            start = top.start
+            assert top.below is not None
+            top = top.below
+        children.reverse()
+        if head is not None:  # a left-recursive list grows in place, which keeps it linear
+            head.extend(children)
+            children = head
+        reader.rule_start = start
+        return Frame(top, top.state.after(self), self._value(reader, children), start)
+
+    def _value(self, reader: Reader, children: list[Any]) -> Any:
+        action = self.action
+        if self.transparent and len(children) == 1:
+            return children[0]
+        if action is None:
+            return children
+        try:
+            return action(reader, *children)
+        except Invalid as fault:
+            raise self.language.locate(reader, fault, reader.rule_start) from None
 
 
 class Move:
@@ -129,6 +172,7 @@ class State:
         self.default: int = row[5]
         self.expectations: list[str] = row[6]
         self.moves: dict[str, Move] = {}  # by token key, as they are met
+        self.only_move: Move | None = None  # where the token makes no difference
         self.successors: dict[str, State] = {}
 
     def after(self, production: Production) -> State:
@@ -142,13 +186,17 @@ class State:
         if self._shift(reader) is not None:
             return True
         production = self.table.reduction(self.default).production if self.default >= 0 else None
-        if production is None or production.length:
+        if production is None or not production.is_empty:
             return False
         return self.after(production).can_start(reader)
 
     def choose(self, reader: Reader) -> Move:
         move = self._shift(reader) or self._reduction(reader) or self._last_resort(reader)
         self.moves[reader.key] = move
+        if not (self.shifts or self.literal_reductions or self.call_reductions):
+            options = len(self.calls) + (self.default != ERROR)
+            if options == 1 and not any(map(self.table.language.complains, self.expectations)):
+                self.only_move = move
         return move
 
     def _ranked_calls(self) -> list[str]:
@@ -194,41 +242,23 @@ def expected(reader: Reader, literals: list[str]) -> DiagnosticError:
     return reader.op_error(reader.start, message, help)
 
 
-def run(reader: Reader, state: State) -> Any:
+def run(reader: Reader, entry: State) -> Any:
     """Parse from an entry state for as long as tokens fit, and give the rule's value."""
-    states = [state]
-    values: list[Any] = []
-    starts: list[int] = []
+    top = Frame(None, entry, None, 0)
     start = reader.start
     try:
         while True:
-            move = state.moves.get(reader.key)
-            if move is None:
-                move = state.choose(reader)
+            state = top.state
+            move = state.only_move or state.moves.get(reader.key) or state.choose(reader)
             target, production = move.target, move.production
-            start = reader.start
             if target is not None:
+                start = reader.start
                 notation = move.notation
-                values.append(reader.take() if notation is None else notation.read(reader))
-                state = target
+                value = reader.take() if notation is None else notation.read(reader)
+                top = Frame(top, target, value, start)
             elif production is not None:
-                base = len(values) - production.length
-                children = production.children(values, base)
-                for _ in range(production.length):
-                    values.pop()
-                    states.pop()
-                    start = starts.pop()
-                reader.rule_start = start
-                if production.transparent and len(children) == 1:
-                    values.append(children[0])
-                elif production.action is None:
-                    values.append(children)
-                else:
-                    values.append(production.action(reader, *children))
-                state = states[-1].after(production)
+                top = production.reduce(reader, top)
             else:
-                return values[-1]
-            states.append(state)
-            starts.append(start)
+                return top.value
     except Invalid as fault:
-        raise fault.at(reader.location(start), state.table.language.prefix(reader)) from None
+        raise entry.table.language.locate(reader, fault, start) from None

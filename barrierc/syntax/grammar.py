@@ -108,6 +108,9 @@ class Grammar(Language):
     def prefix(self, reader: Reader) -> str:
         return reader.op_prefix if self.names_op else ""
 
+    def complains(self, key: str) -> bool:
+        return key in self.missing or key in self.wrong
+
     def complaint(self, reader: Reader, key: str) -> DiagnosticError | None:
         if key in self.missing:
             return reader.missing(self.missing[key])

@@ -15,7 +15,7 @@ from lark.grammar import Rule
 from lark.lexer import Lexer
 from lark.parsers.lalr_analysis import Shift
 
-from barrierc.syntax.tables import ACCEPT, ERROR, KEEP, NOTHING, SPLICE, TableData
+from barrierc.syntax.tables import ACCEPT, DROP, ERROR, KEEP, NOTHING, SPLICE, TableData
 
 
 class _NoLexer(Lexer):
@@ -95,18 +95,18 @@ class _Flattener:
 
 
 def _production(rule: Rule) -> tuple[Any, ...]:
-    """Its name, length, action and children, by Lark's rules for building trees."""
+    """Its name, action and children, by Lark's rules for building trees."""
     origin = str(rule.origin.name)
-    children: list[tuple[int, int]] = []
-    symbols = iter(enumerate(rule.expansion))
+    treatments: list[int] = []
+    symbols = iter(rule.expansion)
     for is_placeholder in rule.options.empty_indices or [False] * len(rule.expansion):
-        if is_placeholder:
-            children.append((NOTHING, 0))
-            continue
-        position, symbol = next(symbols)
-        if not symbol.is_term:
-            children.append((SPLICE if symbol.name.startswith("_") else KEEP, position))
-        elif rule.options.keep_all_tokens or not getattr(symbol, "filter_out", False):
-            children.append((KEEP, position))
+        symbol = None if is_placeholder else next(symbols)
+        if symbol is None:
+            treatments.append(NOTHING)
+        elif not symbol.is_term:
+            treatments.append(SPLICE if symbol.name.startswith("_") else KEEP)
+        else:
+            dropped = getattr(symbol, "filter_out", False) and not rule.options.keep_all_tokens
+            treatments.append(DROP if dropped else KEEP)
     transparent = rule.options.expand1 and not rule.alias
-    return origin, len(rule.expansion), str(rule.alias or origin), children, bool(transparent)
+    return origin, str(rule.alias or origin), bytes(reversed(treatments)), bool(transparent)

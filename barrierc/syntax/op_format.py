@@ -10,7 +10,7 @@ from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.spelling import Speller
 from barrierc.ir.traits import SingleBlock
-from barrierc.ir.tree import Block, Operation, Region
+from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.ir.types import FunctionType
 from barrierc.syntax.compiled_format import CompiledFormat, Slot
 from barrierc.syntax.core import ATTRIBUTE, DICTIONARY, REGION, TYPE, properties_of
@@ -53,7 +53,12 @@ class Field(Slot):
             self.store(reader.draft, [self.item.read(reader)])
 
     def spell(self, speller: Speller, value: Any) -> str:
-        return self.items.spell(speller, self.load(value))
+        items = self.load(value)
+        return (
+            self.item.spell(speller, items[0])
+            if len(items) == 1
+            else self.items.spell(speller, items)
+        )
 
     def is_present(self, subject: Any) -> bool:
         return len(self.load(subject)) > 0
@@ -77,7 +82,8 @@ class Operands(Field):
         return op.operands if self.name == ALL_OPERANDS else op.group(self.name)
 
     def spell(self, speller: Speller, value: Any) -> str:
-        return cast("Printer", speller).values(self.load(value))
+        operands: list[Value] = self.load(value)
+        return operands[0].name if len(operands) == 1 else cast("Printer", speller).values(operands)
 
 
 class Types(Field):

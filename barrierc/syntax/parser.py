@@ -266,9 +266,9 @@ class Parser(Reader):
         self.drafts.append(draft)
         self.advance()
         syntax.read(self)
-        for kind in list(definition.regions.values())[len(draft.regions) :]:
-            if not kind.variadic:
-                draft.regions.append(Region())
+        if len(draft.regions) < len(definition.regions):
+            unread = list(definition.regions.values())[len(draft.regions) :]
+            draft.regions.extend([Region() for kind in unread if not kind.variadic])
         return assemble_custom(draft)
 
     def _unknown_op(self, spelled: str, name: str) -> DiagnosticError:

@@ -249,10 +249,10 @@ class Printer(AliasingSpeller):
         syntax = None if self.generic else op_syntax(op.definition)
         if syntax is None:
             return ""
-        owner, _, short = op.name.partition(".")
-        return (short if owner == dialect and "." not in short else op.name) + syntax.spell(
-            self, op
-        )
+        name = op.name
+        if op.definition.dialect == dialect and name.count(".") == 1:
+            name = name[len(dialect) + 1 :]
+        return name + syntax.spell(self, op)
 
     def _generic_parts(self, op: Operation) -> tuple[str, str]:
         """The text before and after the regions, worked out in the order of upstream's aliases."""

@@ -11,12 +11,15 @@ TableData = tuple[dict[str, int], list[Any], list[Any]]
 
 ERROR: Final = -1
 ACCEPT: Final = -2
+
+# What becomes of a production's symbol, or of an absent `[option]`, among its children.
 KEEP: Final = 0
 SPLICE: Final = 1
 NOTHING: Final = 2
+DROP: Final = 3
 
 SHIPPED_NAME: Final = "tables.marshal"
-_LAYOUT_VERSION: Final = 1
+_LAYOUT_VERSION: Final = 2
 
 _SHIPPED: Final[dict[str, bytes]] = {}
 

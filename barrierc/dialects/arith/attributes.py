@@ -40,11 +40,6 @@ FLOAT_PREDICATE = _numbered(
 ROUNDING_MODE = Enum(
     "Floating point rounding mode", "to_nearest_even downward upward toward_zero to_nearest_away"
 ).integer_kind(I32)
-ATOMIC_KIND = _numbered(
-    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu "
-    "mulf muli ori xori",
-    I64,
-)
 
 SIZED_INTEGER = Constraint(
     "non-zero-bitwidth signless integer", lambda type: is_signless(type) and bit_width(type) > 0

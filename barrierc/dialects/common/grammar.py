@@ -36,20 +36,9 @@ def dynamic_index_list(reader: Reader, indices: list[Use | int]) -> tuple[list[U
     return uses, [DYNAMIC if isinstance(index, Use) else index for index in indices]
 
 
-def mixed_indices(values: Sequence[Value], constants: Sequence[int]) -> list[Value | int]:
-    """The list that a dynamic index list spells."""
-    remaining = iter(values)
-    return [next(remaining) if constant == DYNAMIC else constant for constant in constants]
-
-
-def split_indices(indices: Sequence[Value | int]) -> tuple[list[Value], list[int]]:
-    values = [index for index in indices if isinstance(index, Value)]
-    return values, [DYNAMIC if isinstance(index, Value) else index for index in indices]
-
-
 def indices_text(values: Sequence[Value], constants: Sequence[int]) -> str:
-    indices = mixed_indices(values, constants)
-    return ", ".join(each.name if isinstance(each, Value) else str(each) for each in indices)
+    names = (value.name for value in values)
+    return ", ".join(next(names) if each == DYNAMIC else str(each) for each in constants)
 
 
 @COMMON.printer("dynamic_index_list")
