@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.passes.branches import drop_arguments, edges_into, passes_operands
-from barrierc.passes.effects import is_removable
+from barrierc.passes.effects import is_dead, is_removable
 from barrierc.passes.merging import drop_redundant_arguments, merge_equal_blocks
 from barrierc.passes.patterns import Rewriter
 
@@ -88,8 +88,23 @@ class _Liveness:
                     self.pending.extend(branch.successor_operands(index)[position : position + 1])
 
 
+def _erase_unused(rewriter: Rewriter, regions: list[Region]) -> bool:
+    """The worklist does not hear of ops that lose a user to a change in place."""
+    changed = False
+    for region in reversed(regions):
+        for block in reversed(region.blocks):
+            op = block.last
+            while op is not None:
+                previous = op.previous
+                if op.results and is_dead(op):
+                    rewriter.erase(op)
+                    changed = True
+                op = previous
+    return changed
+
+
 def _erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
-    """The worklist has removed unused ops; only block arguments keep the others alive."""
+    """Delete the ops that only block arguments keep alive, with those arguments."""
     blocks = [block for region in regions for block in region.blocks[1:] if block.arguments]
     if not blocks or all(_is_plainly_live(each) for block in blocks for each in block.arguments):
         return False
@@ -121,6 +136,7 @@ def simplify_regions(rewriter: Rewriter, scope: Region, merge_blocks: bool) -> b
     changed = _erase_unreachable(rewriter, regions)
     if changed:
         regions = regions_within(scope)
+    changed |= _erase_unused(rewriter, regions)
     changed |= _erase_dead_cycles(rewriter, regions)
     if merge_blocks:
         for region in regions:

@@ -98,3 +98,9 @@ def test_the_reason_becomes_help():
     (error,) = raised.value.diagnostics
     assert error.message.startswith("failed to legalize operation 'index.add'")
     assert error.help == ["it needs 'index.sub', which this pass does not lower"]
+
+
+def test_unreachable_blocks_are_converted_too():
+    module = barrierc.parse(SOURCE.replace("  %1 =", "  return %a : index\n^unreachable:\n  %1 ="))
+    convert(module, rules(index_add=add, index_mul=multiply), Target(["arith"]), IndexAs(I64))
+    assert "index.mul" not in barrierc.to_text(module)
