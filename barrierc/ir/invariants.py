@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 from barrierc.ir.attributes import DenseArrayAttr
 from barrierc.ir.constraints import ONE, OPTIONAL, Constraint
 from barrierc.ir.declaration import OPERAND_SEGMENTS, RESULT_SEGMENTS

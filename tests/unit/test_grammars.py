@@ -1,0 +1,53 @@
+"""The grammars and formats compile, and name only notations that exist."""
+
+import pytest
+from corpus import ROOT, parse
+
+import barrierc
+from barrierc.ir.dialect import all_dialects
+from barrierc.syntax import lalr
+from barrierc.syntax.op_format import op_syntax
+from barrierc.syntax.reader import MAX_NESTING
+
+# Conflicts resolve as shifts, which is upstream's greedy reading. Each listed here is meant.
+MEANT_CONFLICTS = {}
+
+
+@pytest.fixture(autouse=True)
+def hear_lark(caplog):
+    caplog.set_level("WARNING", logger="lark")
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "grammars").glob("*.lark")), ids=lambda p: p.stem)
+def test_no_new_shift_reduce_conflicts(path, caplog):
+    lalr.build(path.read_text())
+    said = [each.getMessage() for each in caplog.records]
+    conflicts = [message for message in said if "Shift/Reduce conflict" in message]
+    assert len(conflicts) == MEANT_CONFLICTS.get(path.stem, 0), conflicts
+
+
+def test_the_conflict_check_sees_a_conflict(caplog):
+    lalr.build('sum: sum "+" sum | NUMBER')
+    assert "Shift/Reduce conflict" in caplog.text
+
+
+def test_every_format_has_a_table():
+    for dialect in all_dialects():
+        for definition in dialect.ops.values():
+            syntax = op_syntax(definition)
+            assert syntax is None or syntax.entry() is not None, definition.name
+
+
+NESTS = {
+    "regions": lambda depth: '"t.a"() ({' * depth + "}) : () -> ()" * depth,
+    "types": lambda depth: f"func.func private @f({'tuple<' * depth}{'>' * depth})",
+    "attributes": lambda depth: f'"t.a"() {{a = {"[" * depth}{"]" * depth}}} : () -> ()',
+    "locations": lambda depth: f'"t.a"() : () -> () loc({"fused<1>[" * depth}{"]" * depth})',
+}
+
+
+@pytest.mark.parametrize("kind", NESTS)
+def test_nesting_is_limited(kind):
+    assert barrierc.to_text(parse(NESTS[kind](MAX_NESTING - 5)), debug_info=True)
+    with pytest.raises(barrierc.DiagnosticError, match=f"deeper than {MAX_NESTING} levels"):
+        parse(NESTS[kind](100_000))

@@ -1,0 +1,100 @@
+"""The statement memo changes neither the tree, nor its locations, nor any diagnostic."""
+
+import random
+import re
+
+import pytest
+from corpus import chunks
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import barrierc
+from barrierc.ir.locations import Source
+from barrierc.syntax import parser
+
+# Lines that share shapes, and that continue, end or contradict one another in awkward ways.
+LINES = [
+    "%N = arith.constant 1 : i32",
+    "%N = arith.constant 1 : i64",
+    "%N = arith.addi %V, %V : i32",
+    "%N = arith.addi %V, %V : i32  // uses %V in ^B",
+    "%N = arith.addi %V, %V : i32 loc(#L)",
+    '%N = arith.addi %V, %V : i32 loc("k.py":1:1)',
+    "%N = arith.addi %V, %V",
+    ": i32",
+    "loc(#L)",
+    "%N, %N = arith.mului_extended %V, %V : i32",
+    "%N:2 = arith.mului_extended %V, %V : i32",
+    "%N = arith.subi %V#1, %V#0 : i32",
+    '"t.say"() {text = "%V ^B"} : () -> ()',
+    '"t.at"() {place = loc(#L)} : () -> ()',
+    '"t.jump"(%V)[^B] : (i32) -> ()',
+    "cf.br ^B",
+    "cf.br ^B(%V : i32)",
+    "^B:",
+    "^B(%N: i32):  // pred: ^B",
+    "^B(%N: i32 loc(#L)):",
+    "return",
+    "%V : i32",
+]
+
+
+def outcome(text, memo):
+    try:
+        root = parser.parse(Source(text), allow_unregistered=True, memo=memo)
+    except barrierc.DiagnosticError as error:
+        return [[str(each), *map(str, each.notes)] for each in error.diagnostics]
+    return barrierc.to_text(root, generic=True, debug_info=True)
+
+
+def body(lines, chance):
+    """Mostly well named, so that the parse gets far enough for shapes to repeat."""
+    defined, labels = ["a"], 0
+
+    def name(hole):
+        nonlocal labels
+        sigil, kind = hole[0]
+        if kind == "N":
+            fresh = chance.choice([f"{len(defined)}", f"v-{len(defined)}"])
+            defined.append(fresh if chance.random() < 0.98 else "a")
+            return sigil + defined[-1]
+        if kind == "V":
+            return sigil + (chance.choice(defined) if chance.random() < 0.3 else "a")
+        if kind == "L":
+            return f"#place{chance.randrange(2)}"
+        labels += hole.start() == 0
+        return f"^bb{labels if hole.start() == 0 else max(1, labels)}"
+
+    return [re.sub(r"%[NV]|\^B|#L", name, line) for line in lines]
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(st.lists(st.sampled_from(LINES), min_size=1, max_size=3), st.integers(), st.booleans())
+def test_repeated_lines(palette, seed, windows):
+    chance = random.Random(seed)
+    lines = body(chance.choices([*palette, LINES[0], LINES[2]], k=14), chance)
+    text = "\n".join(
+        [
+            '#place0 = loc("early":1:1)',
+            "func.func @f(%a: i32) {",
+            *[" " * chance.randrange(3) + line for line in lines],
+            "^bb99:\n}",
+            '#place1 = loc("late":2:2)\n',
+        ]
+    )
+    text = text.replace("\n", "\r\n") if windows else text
+    assert outcome(text, memo=True) == outcome(text, memo=False)
+
+
+def test_every_lit_input():
+    for chunk in chunks():
+        assert outcome(chunk.text, memo=True) == outcome(chunk.text, memo=False), chunk.name
+
+
+@pytest.mark.parametrize("memo", [True, False])
+def test_only_new_shapes_reach_the_parser(memo):
+    lines = [f"%{n + 1} = arith.addi %{n}, %{n} : i32" for n in range(50)]
+    text = "\n".join(["func.func @f(%0: i32) {", *lines, "func.return", "}"])
+    reader = parser.Parser(Source(text), False, memo)
+    reader.read_file()
+    assert len(reader.memo.shapes.get("func", ())) == (2 if memo else 0)
