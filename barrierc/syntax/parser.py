@@ -190,7 +190,7 @@ class Parser(Reader):
             if self.key == STRING_KEY:
                 found, uses = self._read_generic()
             elif self.is_word:
-                found, uses = self._read_custom()
+                found, uses = self._read_custom(sum([count for _, count in results]))
             else:
                 raise self.missing("expected operation name in quotes")
         except Invalid as fault:
@@ -252,7 +252,7 @@ class Parser(Reader):
             )
         return unregistered_op(name)
 
-    def _read_custom(self) -> tuple[Signature, list[Use]]:
+    def _read_custom(self, named_results: int) -> tuple[Signature, list[Use]]:
         spelled = self.spelling
         name = spelled if "." in spelled else f"{self.default_dialect}.{spelled}"
         definition = find_op(name)
@@ -263,6 +263,7 @@ class Parser(Reader):
         if syntax is None:
             raise Invalid("has no custom assembly form")
         draft = Draft(definition, self.location(self.start), definition.default_dialect)
+        draft.named_results = named_results
         self.drafts.append(draft)
         self.advance()
         syntax.read(self)

@@ -61,6 +61,7 @@ class Draft:
         self.regions: list[Region] = []
         self.successors: list[Use] = []
         self.arguments: list[Argument] = []
+        self.named_results = 0  # how many results the text binds ahead of the op's name
 
     def bind(self, name: str, uses: Sequence[Use], types: Sequence[Type] | None = None) -> None:
         self.operands[name] = list(uses)
