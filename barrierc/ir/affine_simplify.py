@@ -144,6 +144,16 @@ def _cancel_symbols(expression: AffineExpr) -> AffineExpr:
     return combine(expression.operator, left, right)
 
 
+def linear_factors(expression: AffineExpr, inputs: list[AffineExpr]) -> list[int] | None:
+    """The factor of each input and then the constant, if the expression is just such a sum."""
+    flattener = _Flattener()
+    try:
+        flat = flattener.flatten(expression)
+    except _Unflattenable:
+        return None
+    return None if flattener.locals else [flat.get(term, 0) for term in [*inputs, _ONE]]
+
+
 def simplify(expression: AffineExpr) -> AffineExpr:
     expression = _cancel_symbols(expression)
     flattener = _Flattener()

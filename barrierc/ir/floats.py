@@ -121,7 +121,7 @@ class FloatFormat:
 
     def encode(self, value: float) -> int:
         negative = math.copysign(1.0, value) < 0
-        if math.isnan(value):
+        if math.isnan(value) or (value < 0 and not self.signed):
             return self.nan(negative)
         if math.isinf(value):
             return self.infinity(negative)

@@ -47,7 +47,6 @@ GRAMMAR: Final = Grammar(
         "dense_resource WORD_OR_STRING": "expected identifier key for 'resource' entry",
         "complex ,": "expected ',' between complex elements",
         "complex )": "expected ')' after complex elements",
-        "row ]": "expected ',' or ']'",
         "dense_array <": "expected '<' after 'array'",
         "dense_array :": "expected ':' after dense array type",
         "dense_array >": "expected '>' to close an array attribute",
@@ -87,7 +86,7 @@ class LiteralType(Notation):
         type: Type | None = reader.state.pop(_IMPLIED_TYPE, None)
         if type is None:
             reader.expect(":")
-        return _static(type or TYPE.read(reader))
+        return type or TYPE.read(reader)
 
 
 GRAMMAR.notations.update({"ELEMENT": ElementNotation(), "LITERAL_TYPE": LiteralType()})
@@ -158,6 +157,13 @@ def _number(element: Element, type: Type) -> int:
     return value
 
 
+def _string(element: Element) -> str:
+    if isinstance(element, str):
+        return element
+    spelling = element.digits if isinstance(element, Number) else str(element).lower()
+    raise Invalid(f"expected string token, got {spelling}")
+
+
 def _hex_bytes(text: Element, complaint: str) -> bytes:
     if not (isinstance(text, str) and text.startswith("0x") and text.isalnum()):
         raise Invalid(complaint)
@@ -191,15 +197,12 @@ def _typed(literal: Literal, type: ShapedType) -> ListedElements:
         )
     if is_numeric:
         return dense_elements(type, [_number(element, scalar) for element in elements])
-    strings = [element for element in elements if isinstance(element, str)]
-    if len(strings) < len(elements):
-        raise Invalid(f"expected string token for elements of type '{scalar}'")
-    return dense_strings(type, strings)
+    return dense_strings(type, [_string(element) for element in elements])
 
 
 @GRAMMAR.action
-def dense(reader: Reader, literal: Literal | None, type: ShapedType) -> Attribute:
-    return _typed(literal or Literal((), []), type)
+def dense(reader: Reader, literal: Literal | None, type: Type) -> Attribute:
+    return _typed(literal or Literal((), []), _static(type))
 
 
 @GRAMMAR.action
@@ -207,10 +210,11 @@ def dense_of_attributes(reader: Reader, given: Type, value: Attribute) -> Attrib
     type = _static(given)
     elements = [value]
     for extent in type.shape if isinstance(value, ArrayAttr) else ():
-        rows = [each for each in elements if isinstance(each, ArrayAttr)]
-        if len(rows) < len(elements) or any(len(each.elements) != extent for each in rows):
-            raise Invalid(f"expected {extent} elements in dimension")
-        elements = [element for each in rows for element in each.elements]
+        rows = [each.elements if isinstance(each, ArrayAttr) else () for each in elements]
+        for each in rows:
+            if len(each) != extent:
+                raise Invalid(f"expected {extent} elements in dimension, got {len(each)}")
+        elements = [element for each in rows for element in each]
     for element in elements:
         if not isinstance(element, (IntegerAttr, FloatAttr)) or element.type is not type.element:
             raise Invalid("incompatible attribute for element type")
@@ -219,8 +223,9 @@ def dense_of_attributes(reader: Reader, given: Type, value: Attribute) -> Attrib
 
 @GRAMMAR.action
 def sparse(
-    reader: Reader, indices: Literal | None, values: Literal | None, type: ShapedType
+    reader: Reader, indices: Literal | None, values: Literal | None, given: Type
 ) -> Attribute:
+    type = _static(given)
     points = indices or Literal((0, type.rank), [])
     listed = values or Literal((0,), [])
     shape = points.shape or (1, type.rank)
@@ -236,7 +241,9 @@ def _resource(reader: Reader, name: str) -> Resource:
 
 
 @GRAMMAR.action
-def dense_resource(reader: Reader, name: str, type: ShapedType) -> Attribute:
+def dense_resource(reader: Reader, name: str, type: Type) -> Attribute:
+    if not isinstance(type, ShapedType):
+        raise Invalid("`dense_resource` expected a shaped type")
     return intern(ResourceElements, type, _resource(reader, name))
 
 

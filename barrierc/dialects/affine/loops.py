@@ -8,7 +8,7 @@ from barrierc.dialects.affine import affine
 from barrierc.dialects.affine.scopes import check_inputs
 from barrierc.dialects.affine.syntax import GRAMMAR, Application, application_text
 from barrierc.dialects.common.atomics import COMBINERS, combines_floats
-from barrierc.dialects.common.flow import YIELDS_RESULTS, declare_yield
+from barrierc.dialects.common.flow import Edge, Flow, declare_yield, exits
 from barrierc.dialects.common.loops import LOOP
 from barrierc.dialects.scf.counting import COUNTED_LOOP
 from barrierc.dialects.scf.syntax import (
@@ -69,6 +69,12 @@ FOR = affine.op(
 )
 FOR.effects_finder(lambda op: RECURSIVE if op.get("step") == 1 else FOR.effects)
 
+
+def _if_edges(op: Operation) -> list[Edge]:
+    skipping = [] if op.regions[1].blocks else [Edge(op, len(op.operands), op)]
+    return skipping + exits(op)
+
+
 IF = affine.op(
     "if",
     "Run one of two regions, by whether a point lies in an integer set.",
@@ -76,7 +82,7 @@ IF = affine.op(
     attributes={"condition": SET},
     results=RESULTS,
     regions={"thenRegion": ONE_BLOCK, "elseRegion": ANY_REGION},
-    traits=[ENDS_WITH_YIELD, NO_REGION_ARGUMENTS, YIELDS_RESULTS],
+    traits=[ENDS_WITH_YIELD, NO_REGION_ARGUMENTS, Flow(_if_edges)],
     effects=RECURSIVE,
     rule="if_op",
 )
@@ -255,8 +261,6 @@ def verify_if(op: Operation) -> None:
             "operand count and condition integer set dimension and symbol count must match"
         )
     check_inputs(op, op.operands, constraints.dim_count)
-    if op.results and not op.regions[1].blocks:
-        raise Invalid("must have an else block if defining values")
 
 
 # affine.parallel

@@ -8,12 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from barrierc.dialects.common.mixed import dynamic_part, known, merge
+from barrierc.dialects.common.mixed import known
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.shaped import DYNAMIC, MemRefType
 from barrierc.ir.tree import BlockArgument, Operation, Region, Value
 from barrierc.ir.types import INDEX
 
+MOST_VALUES = 64
 COUNTED_LOOPS = ("affine.for", "affine.parallel")
 AFFINE_COMPUTATIONS = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
 SIZE_OPERANDS = {"memref.alloc": "dynamicSizes", "memref.view": "sizes", "memref.subview": "sizes"}
@@ -28,28 +30,19 @@ def _region_of(value: Value) -> Region | None:
     return None if block is None else block.region
 
 
-def is_counter(value: Value) -> bool:
+def _is_counter(value: Value) -> bool:
     loop = value.block.parent() if isinstance(value, BlockArgument) else None
     return loop is not None and loop.name in COUNTED_LOOPS
 
 
-def _all_follow(value: Value, needs: Callable[[Value], Sequence[Value] | None]) -> bool:
-    """Whether a property holds, given the values on which it depends, or None where it fails."""
-    seen, pending = {value}, [value]
-    while pending:
-        current = pending.pop()
-        needed = needs(current) if current.type is INDEX else None
-        if needed is None:
-            return False
-        pending.extend([each for each in needed if each not in seen])
-        seen.update(needed)
-    return True
-
-
 class Scope:
-    """The affine scope around an op."""
+    """The affine scope around an op.
 
-    def __init__(self, op: Operation) -> None:
+    To keep time linear, a question that involves too many values gets the answer `in_doubt`.
+    """
+
+    def __init__(self, op: Operation, in_doubt: bool = True) -> None:
+        self.in_doubt = in_doubt
         self.outer_regions: set[Region | None] = set()  # where any index is a symbol
         inner, parent = op, op.parent()
         while parent is not None and inner.block is not None:
@@ -60,10 +53,22 @@ class Scope:
             inner, parent = parent, parent.parent()
 
     def is_symbol(self, value: Value) -> bool:
-        return _all_follow(value, self._symbol_needs)
+        return self._holds(value, self._symbol_needs)
 
     def is_dimension(self, value: Value) -> bool:
-        return _all_follow(value, self._dimension_needs)
+        return self._holds(value, self._dimension_needs)
+
+    def _holds(self, value: Value, needs: Callable[[Value], Sequence[Value] | None]) -> bool:
+        """`needs` gives the values on which the property depends, or None where it fails."""
+        seen, pending = {value}, [value]
+        while pending and len(seen) <= MOST_VALUES:
+            current = pending.pop()
+            needed = needs(current) if current.type is INDEX else None
+            if needed is None:
+                return False
+            pending.extend([each for each in needed if each not in seen])
+            seen.update(needed)
+        return self.in_doubt or not pending
 
     def _symbol_needs(self, value: Value) -> Sequence[Value] | None:
         op = value.op
@@ -83,18 +88,19 @@ class Scope:
             maker = maker.operands[0].op
         if maker is None or at is None or maker.name not in SIZE_OPERANDS:
             return None
-        if not maker.signature.verified:
+        type = maker.results[0].type if maker.results else None
+        if not isinstance(type, MemRefType) or not 0 <= at < type.rank:
             return None
-        sizes = merge(
-            maker.type_of(next(iter(maker.definition.results))).shape,
-            maker.group(SIZE_OPERANDS[maker.name]),
-        )
-        return dynamic_part([sizes[at]]) if 0 <= at < len(sizes) else None
+        if type.shape[at] != DYNAMIC:
+            return ()
+        # The maker may come later in a graph region, and so be unverified.
+        sizes = maker.group(SIZE_OPERANDS[maker.name]) if maker.signature.verified else []
+        return sizes[type.shape[:at].count(DYNAMIC) :][:1] or None
 
     def _dimension_needs(self, value: Value) -> Sequence[Value] | None:
         if value.op is not None and value.op.name in AFFINE_COMPUTATIONS:
             return () if _region_of(value) in self.outer_regions else value.op.operands
-        return () if is_counter(value) or self.is_symbol(value) else None
+        return () if _is_counter(value) or self.is_symbol(value) else None
 
 
 def check_inputs(op: Operation, operands: Sequence[Value], dim_count: int) -> None:

@@ -32,6 +32,7 @@ from barrierc.ir.declaration import ALLOCATES, FREES, PURE, READS, UNSPECULATABL
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import DYNAMIC, MemRefType, StridedLayout, shapes_compatible
 from barrierc.ir.signature import Signature
+from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.traits import Check, SameType
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I64, INDEX, FloatType
@@ -40,14 +41,17 @@ from barrierc.syntax import kinds
 ACCESS_HINTS = {"nontemporal": kinds.BOOL.optional(False), "alignment": ALIGNMENT}
 NUMBER = any_of(SIGNLESS_INTEGER, ANY_FLOAT)
 INDEXED = Check(check_indices)
+STACK_SCOPES = (
+    *("gpu.launch", "memref.alloca_scope", "affine.for", "affine.parallel"),
+    *("scf.for", "scf.forall", "scf.parallel"),
+)
 
 
 def _symbol_count(type: MemRefType) -> int:
     layout = type.layout
     if isinstance(layout, StridedLayout):
         return (layout.offset, *layout.strides).count(DYNAMIC)
-    count: int = getattr(layout, "symbol_count", 0)
-    return count
+    return getattr(layout, "symbol_count", 0)  # spares most files the import of affine maps
 
 
 def verify_allocation(op: Signature) -> None:
@@ -60,17 +64,21 @@ def verify_allocation(op: Signature) -> None:
         )
 
 
-for _name, _place in {"alloc": "heap", "alloca": "stack"}.items():
+ALLOC, ALLOCA = [
     memref.op(
-        _name,
-        f"Allocate a buffer on the {_place}.",
+        name,
+        f"Allocate a buffer on the {place}.",
         operands={"dynamicSizes": INDICES, "symbolOperands": INDICES},
         attributes={"alignment": ALIGNMENT},
         results={"memref": ANY_MEMREF},
         traits=[Check(verify_allocation)],
         effects=ALLOCATES,
         format="`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
-    ).result_namer(lambda op: [op.name.partition(".")[2]])
+    )
+    for name, place in (("alloc", "heap"), ("alloca", "stack"))
+]
+ALLOC.result_namer(lambda op: ["alloc"])
+ALLOCA.result_namer(lambda op: ["alloca"])
 
 REALLOC = memref.op(
     "realloc",
@@ -169,6 +177,21 @@ memref.op(
     effects=PURE,
     format="$memref attr-dict `:` type($memref)",
 )
+
+
+def is_stack_scope(op: Operation) -> bool:
+    """Whether the allocas inside the op are freed at its end."""
+    is_function = op.definition.is_isolated and not is_symbol_table(op)
+    return is_function or op.name in STACK_SCOPES
+
+
+@ALLOCA.op_verifier
+def verify_alloca(op: Operation) -> None:
+    parent = op.parent()
+    while parent is not None and not is_stack_scope(parent):
+        parent = parent.parent()
+    if parent is None:
+        raise Invalid("requires an ancestor op with AutomaticAllocationScope trait")
 
 
 @DIM.effects_finder

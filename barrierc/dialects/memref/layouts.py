@@ -113,7 +113,7 @@ def out_of_bounds(
     ):
         if DYNAMIC in (extent, offset):
             continue
-        if offset > extent or (offset == extent and size not in (0, DYNAMIC)):
+        if offset >= extent:
             return f"offset {at} is out-of-bounds: {offset} >= {extent}"
         last = offset + (size - 1) * step
         if DYNAMIC not in (size, step) and size > 0 and last >= extent:

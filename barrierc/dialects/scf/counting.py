@@ -63,6 +63,8 @@ def constant_trips(lower: Value, upper: Value, step: Value, unsigned: bool) -> i
     distance, stride = _distance(lower, upper, unsigned), _number(step, unsigned)
     if distance is not None and distance <= 0:
         return 0
+    if upper is step and _number(lower, unsigned) == 0:
+        return 1  # a step is positive
     if distance is None or stride is None or stride <= 0:
         return None
     return -(-distance // stride)

@@ -11,8 +11,10 @@ from collections.abc import Sequence
 from barrierc.dialects.affine import affine
 from barrierc.dialects.affine.loops import SIDES, bounds_of, constant_range, parallel_map
 from barrierc.dialects.common.mixed import dynamic_part, merge, static_part, with_constants
+from barrierc.dialects.ub import POISON
 from barrierc.ir.affine import AffineMap, constant_map, integer_set
-from barrierc.ir.affine_expressions import Constant
+from barrierc.ir.affine_expressions import MOD, AffineExpr, Binary, Constant
+from barrierc.ir.affine_simplify import linear_factors
 from barrierc.ir.attributes import IntegerAttr, integer_attr
 from barrierc.ir.dialect import op_named
 from barrierc.ir.terms import Attribute
@@ -22,6 +24,7 @@ from barrierc.passes.canonical.affine.compose import (
     canonical,
     composed,
     counter_ranges,
+    joined,
     narrowed,
     pruned,
 )
@@ -55,9 +58,23 @@ def _operand_behind(map: AffineMap, operands: Sequence[Value]) -> Value | None:
 
 @op_named("affine.apply").folder
 def fold_apply(op: Operation, constants: Constants) -> Folded:
-    number = op.get("map").evaluate(_numbers(constants))[0]
     plain = _operand_behind(op.get("map"), op.operands)
-    return plain or (None if number is None else integer_attr(number, INDEX))
+    if plain is not None:
+        return plain
+    (result,) = op.get("map").apply(_numbers(constants))
+    if isinstance(result, Constant):
+        return integer_attr(result.value, INDEX)
+    return POISON if _is_undefined(result) else None
+
+
+def _is_undefined(expression: AffineExpr) -> bool:
+    """Whether it divides a number by zero, or takes one modulo a number that is not positive."""
+    if not isinstance(expression, Binary):
+        return False
+    operator, left, right = expression.operator, expression.left, expression.right
+    if isinstance(left, Constant) and isinstance(right, Constant):
+        return operator == MOD or right.value == 0
+    return _is_undefined(left) or _is_undefined(right)
 
 
 @op_named("affine.min").folder
@@ -117,13 +134,38 @@ def drop_repeated_results(op: Operation, b: Rewriter) -> Value | None:
     return None if unique is map else b.value(op.name, op.operands, map=unique)
 
 
+@PATTERNS.on(*EXTREMES)
+def merge_nested_extremes(op: Operation, b: Rewriter) -> Value | None:
+    """`min(a, min(b, c))` is `min(a, b, c)`."""
+    map = op.get("map")
+    given = dict(zip(map.inputs(), op.operands, strict=True))
+    nested = [given[each].defined_by(op.name) if each in given else None for each in map.results]
+    if not any(nested):
+        return None
+    kept = [result for result, inner in zip(map.results, nested, strict=True) if inner is None]
+    parts = [(inner.get("map"), inner.operands) for inner in nested if inner is not None]
+    map, operands = joined([(map.with_results(kept), op.operands), *parts])
+    return b.value(op.name, operands, map=map)
+
+
+@PATTERNS.on(*EXTREMES)
+def sort_results(op: Operation, b: Rewriter) -> Value | None:
+    map = op.get("map")
+    factors = {result: linear_factors(result, map.inputs()) for result in map.results}
+    if None in factors.values():
+        return None
+    ordered = map.with_results(sorted(map.results, key=lambda result: factors[result] or []))
+    return None if ordered is map else b.value(op.name, op.operands, map=ordered)
+
+
 def _tighten_bound(op: Operation, side: str, constants: Constants) -> bool:
     old, old_operands = bounds_of(op, side)
     start = op.signature.operand_spans()[f"{side}BoundOperands"][0]
     values = old.evaluate(_numbers(constants[start : start + old.input_count]))
     numbers = [each for each in values if each is not None]
+    operands: list[Value] = []
     if len(numbers) == len(values):
-        map, operands = constant_map(max(numbers) if side == "lower" else min(numbers)), []
+        map = constant_map(max(numbers) if side == "lower" else min(numbers))
     else:
         map, operands = canonical(*composed(old, old_operands))
         map = pruned(map, operands, side == "lower")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from barrierc.dialects.affine.loops import constant_range
+from barrierc.dialects.affine.loops import Applied, constant_range
 from barrierc.dialects.affine.scopes import Scope
 from barrierc.dialects.common.mixed import Mixed, dynamic_part
 from barrierc.ir.affine import AffineMap, affine_map
@@ -29,8 +29,11 @@ from barrierc.ir.builder import Builder
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import BlockArgument, Value
 
-Applied = tuple[AffineMap, list[Value]]  # a map with its operands
 Range = tuple[int, int]  # the least and the greatest value
+
+# These keep a long chain of applies from growing into one huge expression.
+MOST_ABSORBED = 32
+DEEPEST = 64
 
 
 class _Inputs:
@@ -48,6 +51,12 @@ class _Inputs:
             return variable(symbolic, self.values[symbolic].index(value))
         return self.add(symbolic, value)
 
+    def adopt(self, map: AffineMap, operands: Sequence[Value]) -> list[AffineExpr]:
+        """The map's results, in terms of new inputs for its operands."""
+        pairs = zip(map.inputs(), operands, strict=True)
+        shifted = {old: self.add(old.symbolic, value) for old, value in pairs}
+        return [result.substitute(shifted) for result in map.results]
+
     def apply(self, map: AffineMap, replacements: dict[AffineExpr, AffineExpr]) -> Applied:
         dims, symbols = self.values
         return map.substitute(replacements, len(dims), len(symbols)), dims + symbols
@@ -58,7 +67,7 @@ def _should_be_symbol(value: Value, is_now: bool) -> bool:
     inside = value.op or (block.first if block is not None else None)
     if inside is None:
         return is_now
-    scope = Scope(inside)
+    scope = Scope(inside, in_doubt=False)
     return scope.is_symbol(value) or (is_now and not scope.is_dimension(value))
 
 
@@ -90,16 +99,16 @@ def _absorb(map: AffineMap, operands: Sequence[Value], position: int) -> Applied
         if at != position
     }
     inner, inner_operands = canonical(producer.get("map"), producer.operands)
-    shifted = {
-        old: inputs.add(old.symbolic, value)
-        for old, value in zip(inner.inputs(), inner_operands, strict=True)
-    }
-    replacements[map.inputs()[position]] = inner.results[0].substitute(shifted)
+    replacements[map.inputs()[position]] = inputs.adopt(inner, inner_operands)[0]
     return inputs.apply(map, replacements)
 
 
-MOST_ABSORBED = 32  # keeps a long chain of applies from growing one huge expression
-DEEPEST = 64
+def joined(parts: Sequence[Applied]) -> Applied:
+    """One map with the results of them all."""
+    inputs = _Inputs()
+    results = [result for part in parts for result in inputs.adopt(*part)]
+    dims, symbols = inputs.values
+    return affine_map(len(dims), len(symbols), results), dims + symbols
 
 
 def composed(map: AffineMap, operands: Sequence[Value]) -> Applied:

@@ -7,6 +7,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from barrierc.dialects.common.mixed import (
     Mixed,
@@ -15,17 +16,18 @@ from barrierc.dialects.common.mixed import (
     static_part,
     with_constants,
 )
-from barrierc.dialects.memref.layouts import kept_by_subview, slice_of
+from barrierc.dialects.memref.access import is_stack_scope
+from barrierc.dialects.memref.layouts import cast_only_forgets, kept_by_subview, slice_of
 from barrierc.ir.attributes import IntegerAttr, integer_attr
 from barrierc.ir.declaration import ANY_EFFECT
 from barrierc.ir.dialect import op_named
 from barrierc.ir.elements import DenseElements
 from barrierc.ir.shaped import DYNAMIC, MemRefType, memref
-from barrierc.ir.symbols import SymbolTables
+from barrierc.ir.symbols import SymbolTables, nearest_table
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import INDEX
-from barrierc.passes.canonical.scf.flow import FUNCTIONS, inline_region
+from barrierc.passes.canonical.scf.flow import inline_region
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -33,12 +35,6 @@ PATTERNS = Patterns()
 Constants = Sequence[Attribute | None]
 
 SIZED_BY = {"memref.alloc": "dynamicSizes", "memref.alloca": "dynamicSizes", "memref.view": "sizes"}
-# The ops at whose end the allocas inside them are freed.
-STACK_SCOPES = (
-    *FUNCTIONS,
-    *("gpu.launch", "memref.alloca_scope", "scf.for", "scf.forall", "scf.parallel"),
-    *("affine.for", "affine.parallel"),
-)
 
 
 def memref_type(value: Value) -> MemRefType:
@@ -59,21 +55,49 @@ def before_cast(value: Value) -> Value:
 def fold_casts(op: Operation, constants: Constants) -> Operation | None:
     """Access memory without casting it first. A memref that is being stored keeps its cast."""
     stored = len(op.group("value")) if "value" in op.definition.operands else 0
-    operands = op.operands[:stored] + [before_cast(each) for each in op.operands[stored:]]
+    return _with_operands(op, [*op.operands[:stored], *map(before_cast, op.operands[stored:])])
+
+
+def _with_operands(op: Operation, operands: list[Value]) -> Operation | None:
     if operands == op.operands:
         return None
     op.set_operands(operands)
     return op
 
 
-for _name in ("store", "dealloc", "prefetch", "atomic_rmw", "copy"):
+for _name in ("store", "dealloc", "prefetch", "atomic_rmw"):
     op_named(f"memref.{_name}").folder(fold_casts)
+
+
+def before_forgetful_cast(value: Value) -> Value:
+    """As `before_cast`, but only if the source's type says at least as much."""
+    source = before_cast(value)
+    return source if cast_only_forgets(memref_type(source), memref_type(value)) else value
+
+
+@op_named("memref.copy").folder
+def fold_copy(op: Operation, constants: Constants) -> Operation | None:
+    return _with_operands(op, [before_forgetful_cast(each) for each in op.operands])
+
+
+@lru_cache(maxsize=1)
+def _symbols_in(table: Operation | None) -> SymbolTables:
+    """A folder has no context, and must not index the module anew for each load."""
+    return SymbolTables()
+
+
+def _global_of(getter: Operation) -> Operation | None:
+    found = _symbols_in(nearest_table(getter)).lookup(getter, getter.get("name"))
+    if found is not None and found.block is not None:
+        return found
+    _symbols_in.cache_clear()
+    return SymbolTables().lookup(getter, getter.get("name"))
 
 
 def global_initializer(memory: Value) -> DenseElements | None:
     """The numbers in a memref that is a constant global."""
     getter = memory.defined_by("memref.get_global")
-    found = getter and SymbolTables().lookup(getter, getter.get("name"))
+    found = getter and _global_of(getter)
     contents = found.attribute("initial_value") if found and found.attribute("constant") else None
     is_scalar = isinstance(contents, DenseElements) and contents.scalar is contents.type.element
     return contents if is_scalar and isinstance(contents, DenseElements) else None
@@ -97,7 +121,7 @@ def _given_sizes(maker: Operation | None) -> list[Mixed] | None:
         return merge(memref_type(maker.result).shape, maker.group(SIZED_BY[maker.name]))
     if maker is not None and maker.name == "memref.subview":
         return [slice_of(maker)[1][at] for at in kept_by_subview(maker)]
-    return slice_of(maker)[1] if maker and maker.name == "memref.reinterpret_cast" else None
+    return None
 
 
 @op_named("memref.dim").folder
@@ -174,7 +198,7 @@ def _stack_users(scope: Operation) -> list[Operation]:
         op = pending.pop()
         if op.name == "memref.alloca" or op.definition.effects == ANY_EFFECT:
             found.append(op)
-        if op.name not in STACK_SCOPES:
+        if not is_stack_scope(op):
             pending.extend([inner for region in op.regions for inner in region.ops()][::-1])
     return found
 
@@ -188,7 +212,7 @@ def _ends_its_region(op: Operation) -> bool:
 @PATTERNS.on("memref.alloca_scope")
 def inline_scope(op: Operation, b: Rewriter) -> list[Value] | None:
     parent = op.parent()
-    ends_with_parent = parent is not None and parent.name in STACK_SCOPES and _ends_its_region(op)
+    ends_with_parent = parent is not None and is_stack_scope(parent) and _ends_its_region(op)
     return inline_region(b, op, op.regions[0]) if ends_with_parent or not _stack_users(op) else None
 
 
@@ -197,7 +221,7 @@ def hoist_allocas(op: Operation, b: Rewriter) -> Operation | None:
     """Move allocas up to the enclosing scope, where that ends no later than this one."""
     outermost = op
     while (parent := outermost.parent()) is not None and _ends_its_region(outermost):
-        if parent.name in STACK_SCOPES:
+        if is_stack_scope(parent):
             break
         outermost = parent
     else:

@@ -6,12 +6,20 @@ collapse_shape (expand_shape %m [[0, 1, 2]]) [[0], [1, 2]]    =>    expand_shape
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import accumulate
+from math import prod
 
-from barrierc.dialects.common.mixed import Mixed, dynamic_part, merge, static_part, with_constants
+from barrierc.dialects.common.mixed import (
+    Mixed,
+    dynamic_part,
+    index_value,
+    merge,
+    static_part,
+    with_constants,
+)
 from barrierc.dialects.memref.layouts import (
     Groups,
-    cast_only_forgets,
     collapsed_type,
     expanded_type,
     times,
@@ -20,7 +28,12 @@ from barrierc.ir.dialect import op_named
 from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.canonical.memref.access import Constants, before_cast, cast_to, memref_type
+from barrierc.passes.canonical.memref.access import (
+    Constants,
+    before_forgetful_cast,
+    cast_to,
+    memref_type,
+)
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -127,10 +140,19 @@ def collapse_expansion(op: Operation, b: Rewriter) -> Value | None:
         exact = collapsed_type(memref_type(source), groups) is type
         return _collapse(b, source, groups, type) if exact else None
     given = _output_shape(inner)
-    if any(type.shape[at] == DYNAMIC and len(group) > 1 for at, group in enumerate(fine)):
-        return None
-    sizes = [given[fine[at][0]] if size == DYNAMIC else size for at, size in enumerate(type.shape)]
+    sizes = [_product(b, [given[at] for at in group]) for group in fine]
     return _expand(b, source, groups, sizes, type)
+
+
+def _product(b: Rewriter, sizes: Sequence[Mixed]) -> Mixed:
+    factors, number = dynamic_part(sizes), prod(each for each in sizes if isinstance(each, int))
+    if not factors:
+        return number
+    if number != 1:
+        factors.append(index_value(b, number))
+    return reduce(
+        lambda total, each: b.value("arith.muli", total, each, overflowFlags="nsw"), factors
+    )
 
 
 def _grouping(fine: Sequence[int], coarse: Sequence[int]) -> list[int] | None:
@@ -153,16 +175,17 @@ def _grouping(fine: Sequence[int], coarse: Sequence[int]) -> list[int] | None:
 @PATTERNS.on(EXPAND)
 def expand_collapse(op: Operation, b: Rewriter) -> Value | None:
     inner = _plain_producer(op, COLLAPSE)
-    if inner is None or not op.get("reassociation"):
+    if inner is None:
         return None
     source, type = inner.operands[0], memref_type(op.result)
-    sides = [
-        (memref_type(source).shape, inner.get("reassociation")),
-        (type.shape, op.get("reassociation")),
-    ]
-    if len(sides[0][0]) == type.rank:
+    shape = memref_type(source).shape
+    if len(shape) == type.rank or not (shape and type.shape):
         return None
-    shrinks = len(sides[0][0]) > type.rank
+    sides = [
+        (shape, inner.get("reassociation") or [range(len(shape))]),
+        (type.shape, op.get("reassociation") or [range(type.rank)]),
+    ]
+    shrinks = len(shape) > type.rank
     (fine, fine_groups), (coarse, coarse_groups) = sides if shrinks else sides[::-1]
     lengths: list[int] = []
     for many, few in zip(fine_groups, coarse_groups, strict=True):
@@ -177,13 +200,15 @@ def expand_collapse(op: Operation, b: Rewriter) -> Value | None:
 
 @PATTERNS.on(EXPAND, COLLAPSE)
 def reshape_before_cast(op: Operation, b: Rewriter) -> Value | None:
-    source, groups = before_cast(op.operands[0]), op.get("reassociation")
+    source, groups = before_forgetful_cast(op.operands[0]), op.get("reassociation")
     type = memref_type(source)
-    if source is op.operands[0] or not cast_only_forgets(type, op.type_of("src")):
+    if source is op.operands[0]:
         return None
     if op.name == COLLAPSE:
         collapsed = collapsed_type(type, groups)
-        return collapsed and cast_to(b, _collapse(b, source, groups, collapsed), op.result.type)
+        if collapsed is None:
+            return None
+        return cast_to(b, _collapse(b, source, groups, collapsed), op.result.type)
     sizes = with_constants(_output_shape(op), least=0)
     shape = static_part(sizes)
     if [times(*[shape[at] for at in group]) for group in groups] != list(type.shape):

@@ -18,7 +18,6 @@ from barrierc.dialects.common.mixed import (
 from barrierc.dialects.memref.layouts import (
     SLICE_LISTS,
     can_cast,
-    cast_only_forgets,
     keeping,
     kept_by_subview,
     layout_of,
@@ -27,6 +26,7 @@ from barrierc.dialects.memref.layouts import (
     subview_type,
     view_type,
 )
+from barrierc.ir.attributes import dense_array
 from barrierc.ir.builder import Builder
 from barrierc.ir.dialect import op_named
 from barrierc.ir.shaped import DYNAMIC, MemRefType
@@ -35,6 +35,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.passes.canonical.memref.access import (
     Constants,
     before_cast,
+    before_forgetful_cast,
     cast_to,
     fold_casts,
     memref_type,
@@ -49,10 +50,10 @@ Folded = Operation | Value | None
 
 def create_slice(b: Builder, name: str, source: Value, lists: Lists, type: Type) -> Value:
     numbers = {
-        f"static_{each}": static_part(entries)
+        f"static_{each}": dense_array(static_part(entries))
         for each, entries in zip(SLICE_LISTS, lists, strict=True)
     }
-    return b.create(name, source, *map(dynamic_part, lists), results=[type], **numbers).result
+    return b.value(name, source, *map(dynamic_part, lists), result=type, extra=numbers)
 
 
 def _prefer_type(type: MemRefType, lists: Lists) -> list[list[Mixed]]:
@@ -220,11 +221,8 @@ def fold_constant_slice(op: Operation, b: Rewriter) -> Value | None:
 
 @PATTERNS.on("memref.subview")
 def slice_before_cast(op: Operation, b: Rewriter) -> Value | None:
-    cast = op.operands[0]
-    source = before_cast(cast)
-    if source is cast or not cast_only_forgets(memref_type(source), memref_type(cast)):
-        return None
-    return _remake_subview(op, b, source, slice_of(op))
+    source = before_forgetful_cast(op.operands[0])
+    return None if source is op.operands[0] else _remake_subview(op, b, source, slice_of(op))
 
 
 @PATTERNS.on("memref.subview")

@@ -5,7 +5,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from barrierc.ir.attributes import bool_attr
 from barrierc.ir.dialect import op_named
@@ -16,8 +17,6 @@ from barrierc.ir.types import I1
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
-
-FEW_USERS = 32
 
 
 def truth(b: Rewriter, value: bool) -> Value:
@@ -39,10 +38,22 @@ def replace_within(b: Rewriter, region: Region, old: Value, new: Value) -> None:
 
 
 def users_within(region: Region, value: Value) -> list[Operation]:
-    """Where thousands of ifs share a condition, it is quicker to search each one's body."""
-    if len(value.use_counts()) > FEW_USERS:
-        return [op for op in region.walk() if value in op.operands]
+    """Searches the region or the value's users, whichever is shorter: either may be huge."""
+    uses = value.use_counts()
+    inside = list(islice(_ops_in(region), len(uses) + 1))
+    if len(inside) <= len(uses):
+        return [op for op in inside if op in uses]
     return [user for user in value.users() if _lies_in(user, region)]
+
+
+def _ops_in(region: Region) -> Iterator[Operation]:
+    for block in region.blocks:
+        op = block.first
+        while op is not None:
+            yield op
+            for inner in op.regions:
+                yield from _ops_in(inner)
+            op = op.next
 
 
 def _lies_in(op: Operation | None, region: Region) -> bool:
@@ -86,9 +97,18 @@ def fold_negation(op: Operation, constants: list[Attribute | None]) -> Operation
 
 
 @PATTERNS.on("scf.if")
-def merge_with_previous(op: Operation, b: Rewriter) -> list[Value] | None:
-    previous = op.previous
-    if previous is None or previous.name != op.name:
+def merge_with_previous(op: Operation, b: Rewriter) -> Operation | None:
+    merged = _merge(b, op.previous, op)
+    if merged is None:
+        return None
+    while merged is not None and not merged.results:  # a whole run at once, to stay linear
+        following = merged.next
+        merged = None if following is None or following.results else _merge(b, merged, following)
+    return op
+
+
+def _merge(b: Rewriter, previous: Operation | None, op: Operation) -> Operation | None:
+    if previous is None or not previous.name == op.name == "scf.if":
         return None
     first, second = previous.operands[0], op.operands[0]
     if first is second:
@@ -101,10 +121,11 @@ def merge_with_previous(op: Operation, b: Rewriter) -> list[Value] | None:
     for earlier, region in arms:
         for result, value in zip(previous.results, yielded(earlier), strict=True):
             replace_within(b, region, result, value)
-    merged = _new_if(b, first, arms).results
-    count = len(previous.results)
-    b.replace(previous, merged[:count])
-    return merged[count:]
+    b.place_before(op)
+    merged = _new_if(b, first, arms)
+    b.replace(op, merged.results[len(previous.results) :])
+    b.replace(previous, merged.results[: len(previous.results)])
+    return merged
 
 
 @PATTERNS.on("scf.if")

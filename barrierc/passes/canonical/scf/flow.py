@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from barrierc.dialects.common.flow import Edge, Flow
 from barrierc.dialects.scf.ops import trip_count
 from barrierc.ir.traits import constant_integer
-from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
+from barrierc.ir.tree import BlockArgument, Operation, Region, Value
 from barrierc.passes.patterns import Patterns, Rewriter
 from barrierc.passes.scf_to_cf import lower_execute_region
 
@@ -124,14 +124,10 @@ def drop_unused(op: Operation, b: Rewriter) -> Operation | None:
                 b.modified(definition)
         source.set_operands([each for at, each in enumerate(source.operands) if at not in dropped])
     for block in {each.block for each in unused if isinstance(each, BlockArgument)}:
-        _drop_arguments(block, unused)
+        block.arguments = [each for each in block.arguments if each not in unused]
     op.results = [each for each in op.results if each not in unused]
     op.refresh_signature()
     return op
-
-
-def _drop_arguments(block: Block, dropped: set[Value]) -> None:
-    block.arguments = [each for each in block.arguments if each not in dropped]
 
 
 @PATTERNS.on("scf.execute_region")
