@@ -11,16 +11,36 @@ from barrierc.ir.tree import Operation
 LASTING: Final = WRITES | FREES  # effects that matter even if no one uses the results
 
 
-def effects_of(op: Operation) -> int:
-    """The effects of the op, with those of the ops in its regions."""
+def _own_effects(op: Operation) -> int:
     definition = op.signature.definition
     finder = definition.effects_of
-    effects = definition.effects if finder is None else finder(op)
+    return definition.effects if finder is None else finder(op)
+
+
+def effects_of(op: Operation) -> int:
+    """The effects of the op, with those of the ops in its regions."""
+    effects = _own_effects(op)
     if effects & RECURSIVE:
         for region in op.regions:
             for inner in region.ops():
                 effects |= effects_of(inner)
     return effects & ~RECURSIVE
+
+
+def lasting_op(op: Operation) -> Operation | None:
+    """The op itself, or one inside it, whose effects outlast it."""
+    effects = _own_effects(op)
+    if effects & LASTING:
+        return op
+    if effects & RECURSIVE:
+        for region in op.regions:
+            for block in region.blocks:
+                inner = block.last
+                while inner is not None:
+                    if (found := lasting_op(inner)) is not None:
+                        return found
+                    inner = inner.previous
+    return None
 
 
 def may_be_removable(definition: OpDef) -> bool:
@@ -32,7 +52,7 @@ def may_be_removable(definition: OpDef) -> bool:
 
 def is_removable(op: Operation) -> bool:
     """Whether the op could go if nothing used its results."""
-    return may_be_removable(op.signature.definition) and not effects_of(op) & LASTING
+    return may_be_removable(op.signature.definition) and lasting_op(op) is None
 
 
 def is_unused(op: Operation) -> bool:

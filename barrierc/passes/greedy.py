@@ -15,7 +15,7 @@ from barrierc.ir.locations import UNKNOWN
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Constant
 from barrierc.ir.tree import Block, Operation, Region
-from barrierc.passes.effects import LASTING, effects_of, is_unused, may_be_removable
+from barrierc.passes.effects import is_unused, lasting_op, may_be_removable
 from barrierc.passes.folding import fold, folded_values, folding_of
 from barrierc.passes.patterns import Decline, Patterns, Rewriter, Rule, values_of
 from barrierc.passes.regions import erase_unreachable_blocks, simplify_regions
@@ -83,6 +83,7 @@ class _Driver(Rewriter):
         self.constant_keys: dict[Signature, object] = {}
         self.worklist: list[Operation] = []
         self.queued: set[Operation] = set()
+        self.reasons_to_stay: dict[Operation, Operation] = {}
         self.pooled = False  # has a constant been moved or merged?
 
     def plan(self, op: Operation) -> _Plan:
@@ -194,7 +195,15 @@ class _Driver(Rewriter):
         return changed
 
     def remove_if_dead(self, op: Operation, plan: _Plan) -> bool:
-        if not plan.removable or not is_unused(op) or effects_of(op) & LASTING:
+        if not plan.removable or not is_unused(op):
+            return False
+        # Each change in a loop's body queues the loop again, so remember why it has to stay.
+        reason = self.reasons_to_stay.get(op) if op.regions else None
+        if reason is None or not op.encloses(reason) or lasting_op(reason) is None:
+            reason = lasting_op(op)
+        if reason is not None:
+            if op.regions:
+                self.reasons_to_stay[op] = reason
             return False
         self.erase(op)
         return True
