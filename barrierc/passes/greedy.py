@@ -18,7 +18,12 @@ from barrierc.ir.tree import Block, Operation, Region
 from barrierc.passes.effects import is_unused, lasting_op, may_be_removable
 from barrierc.passes.folding import fold, folded_values, folding_of
 from barrierc.passes.patterns import Decline, Patterns, Rewriter, Rule, values_of
-from barrierc.passes.regions import erase_unreachable_blocks, simplify_regions
+from barrierc.passes.regions import (
+    erase_unreachable_blocks,
+    erase_unused_ops,
+    regions_within,
+    simplify_regions,
+)
 
 NO_LIMIT: Final = -1
 REGION_LEVELS: Final = ("disabled", "normal", "aggressive")
@@ -84,6 +89,7 @@ class _Driver(Rewriter):
         self.worklist: list[Operation] = []
         self.queued: set[Operation] = set()
         self.reasons_to_stay: dict[Operation, Operation] = {}
+        self.regions: list[Region] = []  # the scope and all inside it
         self.pooled = False  # has a constant been moved or merged?
 
     def plan(self, op: Operation) -> _Plan:
@@ -102,15 +108,17 @@ class _Driver(Rewriter):
 
     def modified(self, op: Operation) -> None:
         """Queue the op and those around it, if it lies in the scope."""
-        chain: list[Operation] = []
+        top: Operation | None = op
+        while top is not None and top.block is not None and top.block.region is not self.scope:
+            top = top.block.parent()
+        if top is None or top.block is None:
+            return
         link: Operation | None = op
-        while link is not None and link.block is not None:
-            chain.append(link)
-            if link.block.region is self.scope:
-                for each in chain:
-                    self.push(each)
-                return
-            link = link.block.parent()
+        while link is not None:
+            plan = self.plan(link)
+            if plan.removable or not plan.inert:
+                self.push(link)
+            link = None if link is top else link.parent()
 
     def moved(self, op: Operation) -> None:
         self.modified(op)
@@ -137,6 +145,7 @@ class _Driver(Rewriter):
         """Queue a region's ops, and pool its constants."""
         if not region.blocks:
             return
+        self.regions.append(region)
         owner = region.op
         if pool is None or owner is None or _keeps_constants(owner):
             pool = _ConstantPool(region.blocks[0])
@@ -238,6 +247,13 @@ class _Driver(Rewriter):
                 return True
         return False
 
+    def simplify(self, rewritten: bool) -> bool:
+        if rewritten:
+            self.regions = regions_within(self.scope)
+            erase_unreachable_blocks(self, self.regions)
+            erase_unused_ops(self, self.regions)
+        return simplify_regions(self, self.regions, self.settings.region_simplify == "aggressive")
+
     def run(self, outcome: Outcome) -> None:
         settings = self.settings
         rounds_left = settings.max_iterations
@@ -245,14 +261,14 @@ class _Driver(Rewriter):
             rounds_left -= 1
             self.worklist.clear()
             self.queued.clear()
+            self.regions = []
             self.gather(self.scope, None)
             if settings.top_down:
                 self.worklist.reverse()
-            changed = erase_unreachable_blocks(self, self.scope)
+            changed = erase_unreachable_blocks(self, self.regions)
             changed |= self.drain()
             if settings.region_simplify != "disabled":
-                merge = settings.region_simplify == "aggressive"
-                changed |= simplify_regions(self, self.scope, merge)
+                changed |= self.simplify(changed)
             outcome.changed |= changed or self.pooled
             if not changed:
                 return

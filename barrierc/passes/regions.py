@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.passes.branches import drop_arguments, edges_into, passes_operands
 from barrierc.passes.effects import is_dead, is_removable
 from barrierc.passes.merging import drop_redundant_arguments, merge_equal_blocks
 from barrierc.passes.patterns import Rewriter
+
+SHORT_SEARCH: Final = 64
 
 
 def regions_within(scope: Region) -> list[Region]:
@@ -22,7 +26,7 @@ def regions_within(scope: Region) -> list[Region]:
     return found
 
 
-def erase_blocks(rewriter: Rewriter, region: Region, doomed: set[Block]) -> None:
+def _erase_blocks(rewriter: Rewriter, region: Region, doomed: set[Block]) -> None:
     for block in region.blocks:
         if block in doomed:
             for op in reversed(block.ops()):
@@ -32,7 +36,7 @@ def erase_blocks(rewriter: Rewriter, region: Region, doomed: set[Block]) -> None
     region.blocks = [block for block in region.blocks if block not in doomed]
 
 
-def _erase_unreachable(rewriter: Rewriter, regions: list[Region]) -> bool:
+def erase_unreachable_blocks(rewriter: Rewriter, regions: list[Region]) -> bool:
     changed = False
     for region in regions:
         if len(region.blocks) > 1:
@@ -44,13 +48,16 @@ def _erase_unreachable(rewriter: Rewriter, regions: list[Region]) -> bool:
                         unreached.remove(successor)
                         pending.append(successor)
             if unreached:
-                erase_blocks(rewriter, region, unreached)
+                _erase_blocks(rewriter, region, unreached)
                 changed = True
     return changed
 
 
-def erase_unreachable_blocks(rewriter: Rewriter, scope: Region) -> bool:
-    return _erase_unreachable(rewriter, regions_within(scope))
+def _own_operands(branch: Operation) -> list[Value]:
+    """Those that the branch does not merely pass on."""
+    spans = [branch.signature.successor_span(at) for at in range(len(branch.successors))]
+    passed = {at for start, end in spans for at in range(start, end)}
+    return [each for at, each in enumerate(branch.operands) if at not in passed]
 
 
 class _Liveness:
@@ -66,9 +73,7 @@ class _Liveness:
         if not op.successors:
             self.pending.extend(op.operands)
         elif passes_operands(op):
-            spans = [op.signature.successor_span(at) for at in range(len(op.successors))]
-            passed = {at for start, end in spans for at in range(start, end)}
-            self.pending.extend([each for at, each in enumerate(op.operands) if at not in passed])
+            self.pending.extend(_own_operands(op))
         else:
             self.pending.extend(op.operands)
             for block in op.successors:
@@ -88,9 +93,8 @@ class _Liveness:
                     self.pending.extend(branch.successor_operands(index)[position : position + 1])
 
 
-def _erase_unused(rewriter: Rewriter, regions: list[Region]) -> bool:
+def erase_unused_ops(rewriter: Rewriter, regions: list[Region]) -> None:
     """The worklist does not hear of ops that lose a user to a change in place."""
-    changed = False
     for region in reversed(regions):
         for block in reversed(region.blocks):
             op = block.last
@@ -98,9 +102,7 @@ def _erase_unused(rewriter: Rewriter, regions: list[Region]) -> bool:
                 previous = op.previous
                 if op.results and is_dead(op):
                     rewriter.erase(op)
-                    changed = True
                 op = previous
-    return changed
 
 
 def _erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
@@ -128,16 +130,27 @@ def _erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
 
 
 def _is_plainly_live(argument: Value) -> bool:
-    return any(not user.successors and not is_removable(user) for user in argument.use_counts())
+    """A short search for an op that needs the argument, which nearly always finds one."""
+    reached = [argument]
+    for value in reached:
+        for user in value.use_counts():
+            if len(reached) > SHORT_SEARCH:
+                return False
+            if not user.successors:
+                if not is_removable(user):
+                    return True
+                reached.extend(user.results)
+            elif value in _own_operands(user):
+                return True
+            else:
+                for index, block in enumerate(user.successors):
+                    pairs = zip(user.successor_operands(index), block.arguments, strict=False)
+                    reached.extend([target for passed, target in pairs if passed is value])
+    return False
 
 
-def simplify_regions(rewriter: Rewriter, scope: Region, merge_blocks: bool) -> bool:
-    regions = regions_within(scope)
-    changed = _erase_unreachable(rewriter, regions)
-    if changed:
-        regions = regions_within(scope)
-    changed |= _erase_unused(rewriter, regions)
-    changed |= _erase_dead_cycles(rewriter, regions)
+def simplify_regions(rewriter: Rewriter, regions: list[Region], merge_blocks: bool) -> bool:
+    changed = _erase_dead_cycles(rewriter, regions)
     if merge_blocks:
         for region in regions:
             changed |= merge_equal_blocks(rewriter, region)
