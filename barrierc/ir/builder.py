@@ -97,7 +97,7 @@ class Builder:
         """As `create`, for a plain op with one result."""
         results = None if result is None else [result]
         op = _make(op_named(name), operands, results, attributes, extra, self.location)
-        return self.insert(op).results[0]
+        return self.insert(op).result
 
     def new_block(self, types: Sequence[Type] = ()) -> Block:
         """A block that is in no region yet."""

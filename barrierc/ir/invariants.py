@@ -150,25 +150,20 @@ def check_regions(op: Operation) -> None:
 
 
 def check_branch_operands(op: Operation) -> None:
-    declared = list(op.definition.successors.values())
-    last = declared[-1]
-    if (
-        last.operands
-        and last.variadic
-        and len(op.get(last.segments)) != len(op.successors) - len(declared) + 1
-    ):
-        raise Invalid(
-            f"'{last.segments}' must have an element for each successor that it describes"
-        )
+    signature = op.signature
+    if len(signature.successor_spans()) != len(op.successors):
+        last = list(op.definition.successors.values())[-1]
+        if last.operands:
+            raise Invalid(f"'{last.segments}' must have an element for each successor it describes")
     for index, block in enumerate(op.successors):
-        operands = op.successor_operands(index)
-        if len(operands) != len(block.arguments):
+        start, end = signature.successor_span(index)
+        if end - start != len(block.arguments):
             raise Invalid(
-                f"branch has {len(operands)} operands for successor #{index}, but target block "
+                f"branch has {end - start} operands for successor #{index}, but target block "
                 f"has {len(block.arguments)}",
                 bare=True,
             )
-        for position, operand in enumerate(operands):
-            if operand.type is not block.arguments[position].type:
+        for position, argument in enumerate(block.arguments):
+            if argument.type is not signature.operand_types[start + position]:
                 message = f"type mismatch for bb argument #{position} of successor #{index}"
                 raise Invalid(message, bare=True)

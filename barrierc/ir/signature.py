@@ -43,6 +43,7 @@ class Signature:
         self.self_contained = False  # verified, and no check needs to see the op in its place
         self._operand_spans: dict[str, Span] | None = None
         self._result_spans: dict[str, Span] | None = None
+        self._successor_spans: list[Span] | None = None
 
     def get(self, name: str) -> Any:
         """The Python value of a declared attribute; its default or None where absent."""
@@ -91,19 +92,22 @@ class Signature:
     def count(self, name: str) -> int:
         return len(self.types_of(name))
 
+    def successor_spans(self) -> list[Span]:
+        """Where, among the operands, those passed to each successor lie."""
+        spans = self._successor_spans
+        if spans is None:
+            spans = []
+            for successor in self.definition.successors.values():
+                start, end = self.operand_spans().get(successor.operands, (0, 0))
+                for size in self.get(successor.segments) if successor.variadic else [end - start]:
+                    spans.append((start, start + size))
+                    start += size
+            self._successor_spans = spans
+        return spans
+
     def successor_span(self, index: int) -> Span:
-        """Where, among the operands, those passed to a successor lie."""
-        declared = list(self.definition.successors.values())
-        successor = declared[min(index, len(declared) - 1)] if declared else None
-        if successor is None or not successor.operands:
-            return 0, 0
-        start, end = self.operand_spans()[successor.operands]
-        if not successor.variadic:
-            return start, end
-        sizes = self.get(successor.segments)
-        position = index - len(declared) + 1
-        start += sum(sizes[:position])
-        return start, start + sizes[position]
+        spans = self.successor_spans()
+        return spans[index] if index < len(spans) else (0, 0)
 
 
 def _shared_spans(

@@ -11,7 +11,7 @@ from typing import Any, Final
 
 from barrierc.ir.declaration import OPERAND_SEGMENTS, OpDef
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
-from barrierc.ir.locations import Location
+from barrierc.ir.locations import Location, SourceOffset
 from barrierc.ir.signature import Signature, segment_sizes, signature, split_attributes
 from barrierc.ir.terms import Attribute, Type
 
@@ -99,35 +99,70 @@ NO_REGIONS: Final[list[Region]] = []
 
 
 class Operation:
-    """Passes make ops with a `Builder`. The lists here are replaced, never changed in place."""
+    """Passes make ops with a `Builder`. The lists here are replaced, never changed in place.
+
+    Large modules are bound by memory traffic, so the list of results and the location are made
+    only on demand. Loops over all ops do best with `only_result`.
+    """
 
     __slots__ = (
+        "_location",
+        "_offset",
+        "_results",
         "block",
-        "location",
         "next",
+        "only_result",
         "operands",
         "order",
         "previous",
         "regions",
-        "results",
         "signature",
         "successors",
     )
 
-    def __init__(self, signature: Signature, operands: list[Value], location: Location) -> None:
+    def __init__(
+        self, signature: Signature, operands: list[Value], location: Location, offset: int = 0
+    ) -> None:
+        """An `offset` counts from `location`, which must then be a `SourceOffset`."""
         self.signature = signature
         self.operands = operands
-        self.location = location
+        self._location = location
+        self._offset = offset
         self.successors = NO_BLOCKS
         self.regions = NO_REGIONS
         self.block: Block | None = None
         self.previous: Operation | None = None
         self.next: Operation | None = None
         self.order = 0
-        self.results = NO_VALUES
+        self.only_result: Value | None = None  # if there is exactly one
+        self._results = NO_VALUES
         types = signature.result_types
-        if types:
-            self.results = [Value(type, self) for type in types]
+        if len(types) == 1:
+            self.only_result = Value(types[0], self)
+        elif types:
+            self._results = [Value(type, self) for type in types]
+
+    @property
+    def results(self) -> list[Value]:
+        if self.only_result is not None and not self._results:
+            self._results = [self.only_result]
+        return self._results
+
+    @results.setter
+    def results(self, results: list[Value]) -> None:
+        self._results = results
+        self.only_result = results[0] if len(results) == 1 else None
+
+    @property
+    def location(self) -> Location:
+        base = self._location
+        if self._offset and isinstance(base, SourceOffset):
+            return SourceOffset(base.source, base.offset + self._offset)
+        return base
+
+    @location.setter
+    def location(self, location: Location) -> None:
+        self._location, self._offset = location, 0
 
     @property
     def name(self) -> str:
@@ -139,7 +174,7 @@ class Operation:
 
     @property
     def result(self) -> Value:
-        return self.results[0]
+        return self.only_result or self._results[0]
 
     def __repr__(self) -> str:
         return f"<{self.name} at {self.location}>"
@@ -235,7 +270,9 @@ class Operation:
             found.append(self)
 
     def is_used(self) -> bool:
-        return any(result.is_used() for result in self.results)
+        if self.only_result is not None:
+            return self.only_result.is_used()
+        return any(result.is_used() for result in self._results)
 
     # Changes
 
@@ -344,6 +381,12 @@ class Operation:
             for block in region.blocks:
                 while block.last is not None:
                     block.last.erase()
+
+    def _reset_result_uses(self) -> None:
+        if self.only_result is not None:
+            self.only_result.uses = {}
+        for result in self._results:
+            result.uses = {}
 
     def _add_operand_uses(self) -> None:
         for operand in self.operands:
@@ -511,8 +554,7 @@ def _count_use(uses: dict[Operation, int], op: Operation) -> None:
 def new_operation(signature: Signature, operands: list[Value], location: Location) -> Operation:
     """A detached op whose uses are tracked from the start."""
     op = Operation(signature, operands, location)
-    for result in op.results:
-        result.uses = {}
+    op._reset_result_uses()
     op._add_operand_uses()
     return op
 
@@ -524,8 +566,7 @@ def track_uses(inside: Operation) -> None:
         root = parent
     ops = root.walk()
     for op in ops:
-        for result in op.results:
-            result.uses = {}
+        op._reset_result_uses()
         for region in op.regions:
             for block in region.blocks:
                 block.uses = {}

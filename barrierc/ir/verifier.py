@@ -19,7 +19,7 @@ from barrierc.ir.invariants import (
 )
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import SymbolTables, is_symbol_table, symbol_name
-from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
+from barrierc.ir.tree import Block, BlockArgument, Operation, Value
 from barrierc.ir.types import quoted_types
 
 
@@ -69,7 +69,6 @@ class Verifier:
         first_user = len(self.symbol_users)
         isolated: list[Operation] = []
         for region in op.regions:
-            _check_entry(region)
             for block in region.blocks:
                 self._verify_block(block, scope, isolated)
         failures: list[Diagnostic] = []
@@ -223,12 +222,6 @@ def _check_inferred_results(signature: Signature) -> None:
         )
 
 
-def _check_entry(region: Region) -> None:
-    for block in region.blocks:
-        if region.entry in block.successors():
-            raise Invalid("entry block of region may not have predecessors", bare=True)
-
-
 def _may_lack_terminator(block: Block) -> bool:
     parent = block.parent()
     if parent is None or block.region is None:
@@ -243,8 +236,11 @@ def _check_terminator(block: Block) -> None:
     last = block.last
     if last is None:
         return
-    if any(successor.region is not block.region for successor in last.successors):
-        raise last.error("branching to block of a different region")
+    for successor in last.successors:
+        if block.region is None or successor.region is not block.region:
+            raise last.error("branching to block of a different region")
+        if successor is block.region.entry:
+            raise Invalid("entry block of region may not have predecessors", bare=True)
     definition = last.definition
     if definition.registered and not definition.is_terminator and not _may_lack_terminator(block):
         message = f"block with no terminator, has '{last.name}'"

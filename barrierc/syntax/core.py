@@ -46,7 +46,7 @@ from barrierc.syntax import notations
 from barrierc.syntax.dialect_terms import read_dialect_term
 from barrierc.syntax.driver import Notation
 from barrierc.syntax.grammar import Grammar
-from barrierc.syntax.lexer import BANG_KEY, HASH_KEY, has_at
+from barrierc.syntax.lexer import BANG_KEY, HASH_KEY
 from barrierc.syntax.notations import Number, Shape
 from barrierc.syntax.reader import Argument, Reader, Use
 
@@ -174,7 +174,7 @@ class DeferredLocation(Notation):
         return LOCATION.starts(reader)
 
     def read(self, reader: Reader) -> Any:
-        is_alias = "." not in reader.spelling and not has_at(reader.text, reader.end, ord("<"))
+        is_alias = "." not in reader.spelling and not reader.touches("<")
         if reader.key != HASH_KEY or not is_alias:
             return LOCATION.read(reader)
         start = reader.start

@@ -11,7 +11,6 @@ from barrierc.ir.dialect import Dialect, find_dialect
 from barrierc.ir.spelling import Term, quote
 from barrierc.ir.terms import Type, intern
 from barrierc.ir.types import OpaqueType
-from barrierc.syntax.lexer import has_at
 from barrierc.syntax.reader import Reader
 
 UNREGISTERED_HINT: Final = (
@@ -23,7 +22,7 @@ UNREGISTERED_HINT: Final = (
 def read_dialect_term(reader: Reader, typed: bool = False) -> Term:
     """With `typed`, an attribute takes in a following `: type`."""
     name, start = reader.spelling, reader.start
-    has_body = has_at(reader.text, reader.end, ord("<"))
+    has_body = reader.touches("<")
     if not has_body and "." not in name:
         return _aliased(reader)
     end = reader.body_end(reader.end) if has_body else reader.end

@@ -42,13 +42,13 @@ class FormatReader(Reader):
     def advance(self) -> None:
         text = self.text
         self.previous_end = self.end
-        self.start = blanks_end(text, self.end)
+        self.start = blanks_end(self.codes, self.end)
         first = text[self.start : self.start + 1]
         self.is_word = first.isalpha()
         if first == "`":
             self.end = text.index("`", self.start + 1) + 1
         elif first == "$" or self.is_word:
-            self.end = name_end(text, self.start)
+            self.end = name_end(self.codes, self.start)
         else:
             self.end = self.start + len(first)
         self.spelling = text[self.start : self.end]

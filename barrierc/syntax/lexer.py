@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Final
 
 from mypy_extensions import i64
@@ -22,6 +23,8 @@ INTEGER_KEY: Final = "<integer>"
 FLOAT_KEY: Final = "<float>"
 
 MAX_NUMBER_LENGTH: Final = 3000
+FOREIGN: Final = 0x80
+_END: Final = 0xFF
 
 _WORD_START: Final = 1
 _WORD: Final = 2
@@ -42,7 +45,7 @@ def _character_classes() -> bytes:
         _SPACE: " \t\r\n\0",
         _PUNCTUATION: ":,()[]{}<>=+-*?|/",
     }
-    classes = bytearray(128)
+    classes = bytearray(256)
     for bit, characters in members.items():
         for character in characters:
             classes[ord(character)] |= bit
@@ -61,58 +64,57 @@ _ESCAPES: Final = {"n": b"\n", "t": b"\t", '"': b'"', "\\": b"\\"}
 _CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
 
-def _is(text: str, at: i64, kind: i64) -> bool:
-    if at >= len(text):
-        return False
-    code = ord(text[at])
-    return code < 128 and _CLASSES[code] & kind != 0
+def character_codes(text: str) -> bytes:
+    """A byte per character, `FOREIGN` for any outside ASCII, and then `_END` for lookahead.
+
+    Compiled code indexes bytes much faster than it does a string.
+    """
+    if not text.isascii():
+        text = re.sub("[^\0-\x7f]", chr(FOREIGN), text)
+    return text.encode("latin-1") + bytes([_END] * 4)
 
 
-def _skip(text: str, at: i64, kind: i64) -> i64:
-    end: i64 = len(text)
-    while at < end:
-        code: i64 = ord(text[at])
-        if code >= 128 or not _CLASSES[code] & kind:
-            break
+def _is(codes: bytes, at: i64, kind: i64) -> bool:
+    classes: i64 = _CLASSES[codes[at]]
+    return classes & kind != 0
+
+
+def _skip(codes: bytes, at: i64, kind: i64) -> i64:
+    while _is(codes, at, kind):
         at += 1
     return at
 
 
-def has_at(text: str, at: i64, code: i64) -> bool:
-    return at < len(text) and ord(text[at]) == code
+def digits_end(codes: bytes, at: i64) -> i64:
+    return _skip(codes, at, _DIGIT)
 
 
-def digits_end(text: str, at: i64) -> i64:
-    return _skip(text, at, _DIGIT)
+def word_end(codes: bytes, at: i64) -> i64:
+    return _skip(codes, at, _WORD)
 
 
-def word_end(text: str, at: i64) -> i64:
-    return _skip(text, at, _WORD)
-
-
-def name_end(text: str, at: i64) -> i64:
+def name_end(codes: bytes, at: i64) -> i64:
     """Where the name after a sigil ends. One that starts with a digit is all digits."""
-    end = _skip(text, at, _DIGIT)
-    return end if end > at else _skip(text, at, _NAME)
+    end = _skip(codes, at, _DIGIT)
+    return end if end > at else _skip(codes, at, _NAME)
 
 
-def value_name_end(text: str, at: i64) -> i64:
+def value_name_end(codes: bytes, at: i64) -> i64:
     """As `name_end`, but taking in the `#1` that picks one of several results."""
-    end = name_end(text, at)
-    if end > at and has_at(text, end, ord("#")) and _is(text, end + 1, _DIGIT):
-        return digits_end(text, end + 1)
+    end = name_end(codes, at)
+    if codes[end] == ord("#") and end > at and _is(codes, end + 1, _DIGIT):
+        return digits_end(codes, end + 1)
     return end
 
 
-def blanks_end(text: str, at: i64) -> i64:
+def blanks_end(codes: bytes, at: i64) -> i64:
     """The next position that is neither white space nor in a comment."""
     while True:
-        at = _skip(text, at, _SPACE)
-        if not (has_at(text, at, ord("/")) and has_at(text, at + 1, ord("/"))):
+        at = _skip(codes, at, _SPACE)
+        if codes[at] != ord("/") or codes[at + 1] != ord("/"):
             return at
-        at = text.find("\n", at)
-        if at < 0:
-            return len(text)
+        while codes[at] != ord("\n") and codes[at] != _END:
+            at += 1
 
 
 class Lexer:
@@ -121,6 +123,7 @@ class Lexer:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.text = source.text
+        self.codes = character_codes(source.text)
         self.key = END_KEY
         self.spelling = ""
         self.is_word = False
@@ -140,6 +143,10 @@ class Lexer:
         if self.previous_end == 0:
             return self.error(message, help)
         return self.error_at(self.previous_end, message, help)
+
+    def touches(self, character: str) -> bool:
+        """Whether this character follows the present token with no space between."""
+        return self.codes[self.end] == ord(character)
 
     def seek(self, offset: int) -> None:
         """Go on as if the previous token had ended at `offset`."""
@@ -162,16 +169,16 @@ class Lexer:
             raise self.missing(f"expected '{key}'{context}")
 
     def advance(self) -> None:
-        text = self.text
+        text, codes = self.text, self.codes
         self.previous_end = self.end
-        start = self.start = blanks_end(text, self.end)
-        self.is_word = _is(text, start, _WORD_START)
+        start = self.start = blanks_end(codes, self.end)
+        self.is_word = _is(codes, start, _WORD_START)
         if self.is_word:
-            self.end = word_end(text, start)
+            self.end = word_end(codes, start)
             self.key = self.spelling = text[start : self.end]
         elif start >= len(text):
             self._token(END_KEY, start)
-        elif _is(text, start, _DIGIT):
+        elif _is(codes, start, _DIGIT):
             self._number(start)
         else:
             self._symbol(text[start], start)
@@ -182,20 +189,20 @@ class Lexer:
         self.spelling = self.text[self.start : end]
 
     def _symbol(self, first: str, start: int) -> None:
-        text = self.text
+        text, codes = self.text, self.codes
         longer = _LONG_PUNCTUATION.get(first)
         if (
             longer is not None
-            and has_at(text, start + 1, ord(longer[1]))
+            and codes[start + 1] == ord(longer[1])
             and text[start : start + len(longer)] == longer
         ):
             self._token(longer, start + len(longer))
-        elif _is(text, start, _PUNCTUATION):
+        elif _is(codes, start, _PUNCTUATION):
             self.key = self.spelling = first
             self.end = start + 1
         elif first in _SIGILS:
             key, complaint = _SIGILS[first]
-            end = value_name_end(text, start + 1) if first == "%" else name_end(text, start + 1)
+            end = value_name_end(codes, start + 1) if first == "%" else name_end(codes, start + 1)
             if end == start + 1:
                 raise self.error_at(start, complaint)
             self._token(key, end)
@@ -203,37 +210,37 @@ class Lexer:
             self._token(STRING_KEY, self.string_end(start))
         elif first != "@":
             raise self.error_at(start, "unexpected character")
-        elif has_at(text, start + 1, ord('"')):
+        elif codes[start + 1] == ord('"'):
             self._token(SYMBOL_KEY, self.string_end(start + 1))
-        elif _is(text, start + 1, _WORD_START):
-            self._token(SYMBOL_KEY, word_end(text, start + 1))
+        elif _is(codes, start + 1, _WORD_START):
+            self._token(SYMBOL_KEY, word_end(codes, start + 1))
         else:
             raise self.error_at(start + 1, "@ identifier expected to start with letter or '_'")
 
     def _number(self, start: int) -> None:
-        text = self.text
+        text, codes = self.text, self.codes
         key = INTEGER_KEY
-        end = digits_end(text, start)
-        if has_at(text, end, ord("x")) and text[start:end] == "0" and _is(text, end + 1, _HEX):
-            end = _skip(text, end + 1, _HEX)
-        elif has_at(text, end, ord(".")):
+        end = digits_end(codes, start)
+        if codes[end] == ord("x") and text[start:end] == "0" and _is(codes, end + 1, _HEX):
+            end = _skip(codes, end + 1, _HEX)
+        elif codes[end] == ord("."):
             key = FLOAT_KEY
-            end = digits_end(text, end + 1)
-            if has_at(text, end, ord("e")) or has_at(text, end, ord("E")):
-                signed = has_at(text, end + 1, ord("-")) or has_at(text, end + 1, ord("+"))
+            end = digits_end(codes, end + 1)
+            if codes[end] == ord("e") or codes[end] == ord("E"):
+                signed = codes[end + 1] == ord("-") or codes[end + 1] == ord("+")
                 exponent = end + 2 if signed else end + 1
-                if _is(text, exponent, _DIGIT):
-                    end = digits_end(text, exponent)
+                if _is(codes, exponent, _DIGIT):
+                    end = digits_end(codes, exponent)
         if end - start > MAX_NUMBER_LENGTH:
             raise self.error_at(start, f"number is longer than {MAX_NUMBER_LENGTH} characters")
         self._token(key, end)
 
     def string_end(self, start: int) -> int:
         """Where the string literal that opens at `start` ends."""
-        text = self.text
+        text, codes = self.text, self.codes
         at = start + 1
         while at < len(text):
-            code = ord(text[at])
+            code = codes[at]
             if code == ord('"'):
                 return at + 1
             if ord("\n") <= code <= ord("\f"):
@@ -242,7 +249,7 @@ class Lexer:
                 at += 1
             elif text[at + 1 : at + 2] in _ESCAPES:
                 at += 2
-            elif _is(text, at + 1, _HEX) and _is(text, at + 2, _HEX):
+            elif _is(codes, at + 1, _HEX) and _is(codes, at + 2, _HEX):
                 at += 3
             else:
                 raise self.error_at(at, "unknown escape in string literal")
@@ -250,11 +257,11 @@ class Lexer:
 
     def body_end(self, start: int) -> int:
         """Where the `<...>` that opens at `start` ends, going by its brackets alone."""
-        text = self.text
+        text, codes = self.text, self.codes
         opened: list[str] = []
         at = start
         while at < len(text):
-            at = _skip(text, at, _WORD | _SPACE)
+            at = _skip(codes, at, _WORD | _SPACE)
             character = text[at : at + 1]
             if character == '"':
                 at = self.string_end(at)
@@ -262,10 +269,10 @@ class Lexer:
             at += 1
             if character in _CLOSERS:
                 opened.append(character)
-            elif character == "-" and has_at(text, at, ord(">")):
+            elif character == "-" and codes[at] == ord(">"):
                 at += 1
-            elif character == "/" and has_at(text, at, ord("/")):
-                at = blanks_end(text, at - 1)
+            elif character == "/" and codes[at] == ord("/"):
+                at = blanks_end(codes, at - 1)
             elif character and character in ">)]}":
                 if _CLOSERS[opened[-1]] != character:
                     break

@@ -17,8 +17,8 @@ from mypy_extensions import i64
 from barrierc.ir.locations import Location, SourceOffset
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
-from barrierc.ir.tree import Block, BlockArgument, Operation, Value
-from barrierc.syntax.lexer import blanks_end, name_end, value_name_end, word_end
+from barrierc.ir.tree import NO_VALUES, Block, BlockArgument, Operation, Value
+from barrierc.syntax.lexer import FOREIGN, blanks_end, name_end, value_name_end, word_end
 from barrierc.syntax.reader import AliasLocation, Reader, Use
 from barrierc.syntax.scopes import BlockNames, ValueNames
 
@@ -31,8 +31,8 @@ class Hole:
 
     __slots__ = ("index", "name", "next", "offset", "text")
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self) -> None:
+        self.text = b""
         self.index = 0  # among the operands or arguments; for results, their count
         self.next: Hole | None = None
         self.name = ""  # in the line last matched, and its sigil's offset
@@ -57,11 +57,9 @@ class Shape:
         self.followers: i64 = 0  # the kinds of token known not to continue the statement
 
 
-def _follower(text: str, at: i64) -> i64:
+def _follower(codes: bytes, at: i64) -> i64:
     """A bit for the kind of token at `at`; 0 for a kind that might be part of some op's syntax."""
-    if at >= len(text):
-        return 0
-    code = ord(text[at])
+    code = codes[at]
     if code == ord("%"):
         return 1
     if code == ord("^"):
@@ -70,20 +68,23 @@ def _follower(text: str, at: i64) -> i64:
         return 4
     if code == ord('"'):
         return 8
-    return 16 if text[at].isalpha() and text.find(".", at, word_end(text, at)) >= 0 else 0
+    end = word_end(codes, at)
+    while at < end and codes[at] != ord("."):
+        at += 1
+    return 16 if at < end and code >= ord("A") else 0  # a word with a dot is an op's name
 
 
 def _is_sigil(code: i64) -> bool:
     return code == ord("%") or code == ord("^") or code == ord("#")
 
 
-def _blanked_end(text: str, at: i64) -> i64:
+def _blanked_end(codes: bytes, at: i64) -> i64:
     """Where the name after the sigil at `at` ends; `at + 1` if that is no name to blank."""
-    code = ord(text[at])
+    code = codes[at]
     if code == ord("%"):
-        return value_name_end(text, at + 1)
-    if code == ord("^") or (at > 4 and text[at - 4 : at] == "loc("):
-        return name_end(text, at + 1)
+        return value_name_end(codes, at + 1)
+    if code == ord("^") or (at > 0 and codes[at - 1] == ord("(")):
+        return name_end(codes, at + 1)
     return at + 1
 
 
@@ -96,29 +97,32 @@ class Memo:
         self.reader = reader
         self.names = names
         self.shapes: dict[str, dict[int, Shape]] = {}  # by default dialect, then by hash
+        self.file_start = SourceOffset(reader.source, 0)
         self.line_end: i64 = 0  # of the line last hashed
 
     def _hash(self, start: i64) -> i64:
-        """The hash of the blanked rest of the line; 0 if it is too long or has no end."""
-        text = self.reader.text
-        limit: i64 = min(len(text), start + MAX_LINE)
+        """The hash of the blanked rest of the line; 0 if it is too long, endless or not ASCII."""
+        codes = self.reader.codes
+        limit: i64 = start + MAX_LINE
         value: i64 = 1
         at = start
         while at < limit:
-            code: i64 = ord(text[at])
+            code: i64 = codes[at]
             if code == ord("\n"):
                 self.line_end = at
                 return value
+            if code >= FOREIGN:
+                break
             value = (value * 131 + code) & _HASH_MASK
             if _is_sigil(code):
-                at = _blanked_end(text, at)
+                at = _blanked_end(codes, at)
             else:
                 at += 1
         return 0
 
     def _match(self, shape: Shape, start: i64) -> bool:
         """Compare the line with the shape, and note its names in the holes."""
-        text = self.reader.text
+        text, codes = self.reader.text, self.reader.codes
         hole = shape.first
         at = start
         while True:
@@ -128,14 +132,14 @@ class Memo:
                 return False
             index: i64 = 0
             while index < length:
-                if ord(text[at + index]) != ord(literal[index]):
+                if codes[at + index] != literal[index]:
                     return False
                 index += 1
             at += length
             following = hole.next
             if following is None:
                 return at == self.line_end
-            end = _blanked_end(text, at - 1)
+            end = _blanked_end(codes, at - 1)
             if end == at:
                 return False
             hole.name = text[at - 1 : end]
@@ -148,20 +152,20 @@ class Memo:
         if shapes is None:
             return block
         reader = self.reader
-        text = reader.text
+        codes = reader.codes
         start: i64 = reader.start
         last_end: i64 = 0
         while True:
             shape = shapes.get(self._hash(start))
             if shape is None or not self._match(shape, start):
                 break
-            following = blanks_end(text, self.line_end)
+            following = blanks_end(codes, self.line_end)
             signature = shape.signature
             if signature is None:
                 assert block.region is not None
                 block = block.region.add(self._build_block(shape, blocks))
             elif not (
-                shape.followers & _follower(text, following)
+                shape.followers & _follower(codes, following)
                 and self._build_op(shape, signature, start, block, blocks)
             ):
                 break
@@ -174,31 +178,37 @@ class Memo:
         self, shape: Shape, signature: Signature, start: i64, block: Block, blocks: BlockNames
     ) -> bool:
         values = self.names.values
-        operands: list[Value] = []
+        operands: list[Value] = [] if shape.operands else NO_VALUES
         for hole in shape.operands:
             value = values.get(hole.name)
             if value is None or value.type is not signature.operand_types[hole.index]:
                 return False
             operands.append(value)
 
-        op = Operation(signature, operands, self._location(shape, start))
+        alias = shape.location_hole
+        if alias is not None:
+            op = Operation(
+                signature, operands, self.reader.alias_location(alias.name, alias.offset)
+            )
+        elif shape.location is not None:
+            op = Operation(signature, operands, shape.location)
+        else:
+            offset = _after(shape.results[-1] if shape.results else None, start) + shape.name_gap
+            op = Operation(signature, operands, self.file_start, offset)
         if shape.successors:
             op.successors = [blocks.mention(hole.name, hole.offset) for hole in shape.successors]
         block.append(op)
+
         first = 0
         for hole in shape.results:
-            self.names.define(hole.name, hole.offset, op.results, first, hole.index)
-            first += hole.index
+            if op.only_result is not None:
+                self.names.define(hole.name, hole.offset, op.only_result)
+            else:
+                self.names.define_group(
+                    hole.name, hole.offset, op.results[first : first + hole.index]
+                )
+                first += hole.index
         return True
-
-    def _location(self, shape: Shape, start: i64) -> Location:
-        hole = shape.location_hole
-        if hole is not None:
-            return self.reader.alias_location(hole.name, hole.offset)
-        if shape.location is not None:
-            return shape.location
-        last = shape.results[-1] if shape.results else None
-        return SourceOffset(self.reader.source, _after(last, start) + shape.name_gap)
 
     def _build_block(self, shape: Shape, blocks: BlockNames) -> Block:
         block = blocks.define(shape.first.name, shape.first.offset)
@@ -206,7 +216,7 @@ class Memo:
             location = SourceOffset(self.reader.source, hole.offset)
             argument = BlockArgument(shape.argument_types[hole.index], block, location)
             block.arguments.append(argument)
-            self.names.define(hole.name, hole.offset, [argument], 0, 1)
+            self.names.define(hole.name, hole.offset, argument)
         return block
 
     # Learning from what the parser has just read
@@ -214,30 +224,30 @@ class Memo:
     def _blank(self, start: i64, signature: Signature | None, dialect: str) -> Shape | None:
         """A new shape for the line from `start`, if the parser has read just that."""
         reader = self.reader
-        text = reader.text
+        text, codes = reader.text, reader.codes
         key = self._hash(start)
         if not (key and reader.previous_end <= self.line_end < reader.start):
             return None
         shapes = self.shapes.setdefault(dialect, {})
         known = shapes.get(key)
         if known is not None and self._match(known, start):
-            known.followers |= _follower(text, reader.start)
+            known.followers |= _follower(codes, reader.start)
             return None
-        shape = Shape(Hole(""), signature)
+        shape = Shape(Hole(), signature)
         hole = shape.first
         at = literal_start = start
         while at < self.line_end:
-            end = _blanked_end(text, at) if _is_sigil(ord(text[at])) else at + 1
+            end = _blanked_end(codes, at) if _is_sigil(codes[at]) else at + 1
             if end > at + 1:
-                hole.text, hole.name, hole.offset = text[literal_start : at + 1], text[at:end], at
+                hole.text, hole.name, hole.offset = codes[literal_start : at + 1], text[at:end], at
                 if at < reader.previous_end:
                     shape.end_hole = hole
-                hole.next = following = Hole("")
+                hole.next = following = Hole()
                 hole, literal_start = following, end
             at = end
-        hole.text = text[literal_start:at]
+        hole.text = codes[literal_start:at]
         shape.end_gap = reader.previous_end - _after(shape.end_hole, start)
-        shape.followers = _follower(text, reader.start)
+        shape.followers = _follower(codes, reader.start)
         return shape
 
     def _holes_read(self, shape: Shape) -> dict[int, Hole]:

@@ -12,10 +12,16 @@ _NO_HINTS: Final[list[str]] = []
 
 
 class Namer:
-    """Sibling regions reuse one another's numbers, except in the generic form."""
+    """Sibling regions reuse one another's numbers, except in the generic form.
 
-    def __init__(self, generic: bool) -> None:
+    With `lazy`, the inside of a function waits for `enter`, so that it is named and printed while
+    it is in the processor's cache.
+    """
+
+    def __init__(self, generic: bool, lazy: bool) -> None:
         self.generic = generic
+        self.lazy = lazy and not generic
+        self.waiting: set[Operation] = set()
         self.next_value = 0
         self.next_argument = 0
         self.next_suffix = 0
@@ -27,19 +33,28 @@ class Namer:
         self._name_results(root)
         self._name_regions(root.regions)
 
+    def enter(self, op: Operation) -> None:
+        if op in self.waiting:
+            self.waiting.remove(op)
+            self._name_regions(op.regions)
+
     def _name_regions(self, regions: list[Region]) -> None:
         counters = (self.next_value, self.next_argument, self.next_suffix)
         taken = len(self.taken)
         for region in reversed(regions):
-            self._name_regions(self._name_region(region))
+            holders = self._name_region(region)
+            if self.lazy and not (self.next_value or self.next_argument or self.taken):
+                self.waiting.update(holders)
+            else:
+                self._name_regions([nested for op in holders for nested in op.regions])
             if not self.generic:
                 self.next_value, self.next_argument, self.next_suffix = counters
             for _ in range(len(self.taken) - taken):
                 self.taken.popitem()
 
-    def _name_region(self, region: Region) -> list[Region]:
-        """Name what is directly in the region, and give the regions nested in it."""
-        nested: list[Region] = []
+    def _name_region(self, region: Region) -> list[Operation]:
+        """Name what is directly in the region, and give its ops that have regions."""
+        holders: list[Operation] = []
         for index, block in enumerate(region.blocks):
             block.name = f"^bb{index}"
             for argument in block.arguments:
@@ -52,9 +67,9 @@ class Namer:
             while op is not None:
                 self._name_results(op)
                 if op.regions:
-                    nested.extend(op.regions)
+                    holders.append(op)
                 op = op.next
-        return nested
+        return holders
 
     def _number(self) -> str:
         number = self.next_value
@@ -72,15 +87,19 @@ class Namer:
         return name
 
     def _name_results(self, op: Operation) -> None:
+        only = op.only_result
+        if only is not None and op.signature.definition.name_results is None:
+            only.name = self._number()
+            return
         results = op.results
         if not results:
-            return
-        if len(results) == 1 and op.signature.definition.name_results is None:
-            results[0].name = self._number()
             return
         hints = self.hints.get(op.signature)
         if hints is None:
             hints = self.hints[op.signature] = _NO_HINTS if self.generic else _hints(op.signature)
+        if only is not None:
+            only.name = self._unique(hints[0]) if hints and hints[0] else self._number()
+            return
         starts = [at for at in range(1, len(hints)) if hints[at]]
         for start, end in zip([0, *starts], [*starts, len(results)], strict=True):
             hinted = start < len(hints) and hints[start] != ""

@@ -212,12 +212,12 @@ class Dimensions(Notation):
         return Shape(extents, scalable)
 
     def _extent(self, reader: Reader) -> int:
-        end = digits_end(reader.text, reader.start)
+        end = digits_end(reader.codes, reader.start)
         digits = reader.text[reader.start : end]
         if not digits or int(digits) >= -DYNAMIC:
             raise reader.error("invalid dimension")
         # The word after an extent is lexed only as far as its `x`, so long lists stay linear.
-        following = blanks_end(reader.text, end)
+        following = blanks_end(reader.codes, end)
         if reader.text[following : following + 1] == "x":
             reader.previous_end, reader.start, reader.end = end, following, following + 1
             reader.key = reader.spelling = "x"

@@ -166,7 +166,7 @@ class Parser(Reader):
                 location = argument.location or self.location(use.offset)
                 value = BlockArgument(argument.type, block, location)
                 block.arguments.append(value)
-                self.names.define(use.name, use.offset, [value], 0, 1)
+                self.names.define(use.name, use.offset, value)
 
     def _check_blocks_defined(self) -> None:
         if self.blocks.undefined:
@@ -223,7 +223,7 @@ class Parser(Reader):
             raise self.error_at(start, message)
         at = 0
         for use, count in names:
-            self.names.define(use.name, use.offset, values, at, count)
+            self.names.define_group(use.name, use.offset, values[at : at + count])
             at += count
 
     def _read_generic(self) -> tuple[Signature, list[Use]]:

@@ -35,15 +35,16 @@ def print_op(
         local_scope and root.definition.is_isolated
     ):
         root = parent
-    Namer(generic).name_tree(root)
+    namer = Namer(generic, lazy=root is op)
+    namer.name_tree(root)
     use_aliases = not local_scope and op.block is None
-    printer = Printer(generic, debug_info, use_aliases, {})
+    printer = Printer(namer, debug_info, use_aliases, {})
     body = printer.print_top(op)
     names = printer.final_names()
     leading = [term for term in names if term not in printer.deferred]
     trailing = [term for term in names if term in printer.deferred]
     if names != printer.names or (names and printer.distinct_numbers):
-        printer = Printer(generic, debug_info, use_aliases, names)
+        printer = Printer(namer, debug_info, use_aliases, names)
         body = []
     chunks = [printer.definitions(leading)]
     chunks.extend(body or printer.print_top(op))
@@ -74,10 +75,11 @@ class RegionStyle:
 
 class Printer(AliasingSpeller):
     def __init__(
-        self, generic: bool, debug_info: bool, use_aliases: bool, names: dict[Term, str]
+        self, namer: Namer, debug_info: bool, use_aliases: bool, names: dict[Term, str]
     ) -> None:
         super().__init__(use_aliases, names)
-        self.generic = generic
+        self.namer = namer
+        self.generic = namer.generic
         self.debug_info = debug_info
         self.chunks: list[str] = []
         self.out: list[str] = []
@@ -206,8 +208,9 @@ class Printer(AliasingSpeller):
 
     def _print_results(self, op: Operation, indent: str) -> None:
         self.out.append(indent)
-        if op.results:
-            self.out.append(op.results[0].name if len(op.results) == 1 else result_list(op.results))
+        only = op.only_result
+        if only is not None or op.results:
+            self.out.append(result_list(op.results) if only is None else only.name)
             self.out.append(" = ")
 
     def _fill(self, template: Template, op: Operation, indent: str) -> None:
@@ -224,6 +227,8 @@ class Printer(AliasingSpeller):
     def _print_op(self, op: Operation, indent: str, dialect: str) -> None:
         ending = self._location_text(op.location) + "\n" if self.debug_info else "\n"
         self._print_results(op, indent)
+        if op.regions:
+            self.namer.enter(op)
         text = self._custom_text(op, dialect)
         if not text and op.regions:
             self._print_generic_regions(op, indent)
@@ -289,7 +294,8 @@ class Printer(AliasingSpeller):
         predecessors: dict[Block, list[str]] = {block: [] for block in blocks}
         for block in blocks:
             for successor in block.successors():
-                predecessors.get(successor, []).append(block.name)
+                if successor in predecessors:
+                    predecessors[successor].append(block.name)
         self.out.append("{\n")
         for index, block in enumerate(blocks):
             labelled = (style.arguments and block.arguments) or (

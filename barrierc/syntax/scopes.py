@@ -73,22 +73,24 @@ class ValueNames:
             raise self._conflict(use.offset, message, value, "prior use here")
         return value
 
-    def define(self, name: str, offset: int, values: list[Value], first: int, count: int) -> None:
-        """Name `count` of the values, from `first` on."""
+    def define(self, name: str, offset: int, value: Value) -> None:
         if "#" in name:
             raise self.reader.error_at(offset, "result number not allowed in argument list")
-        earlier = self.values.setdefault(name, values[first])
-        if earlier is not values[first]:
+        earlier = self.values.setdefault(name, value)
+        if earlier is not value:
             message = f"redefinition of SSA value '{name}'"
             raise self._conflict(offset, message, earlier, "previously defined here")
-        if count > 1 or self.forwards:
-            for index in range(count):
-                value, numbered = values[first + index], f"{name}#{index}"
-                if count > 1:
-                    self.values[numbered] = value
-                forward = self.forwards.pop(numbered if index else name, None)
-                if forward is not None:
-                    self._settle(forward, value, numbered, offset)
+        if self.forwards and name in self.forwards:
+            self._settle(self.forwards.pop(name), value, f"{name}#0", offset)
+
+    def define_group(self, name: str, offset: int, values: list[Value]) -> None:
+        self.define(name, offset, values[0])
+        if len(values) > 1:
+            for index, value in enumerate(values):
+                numbered = f"{name}#{index}"
+                self.values[numbered] = value
+                if numbered in self.forwards:
+                    self._settle(self.forwards.pop(numbered), value, numbered, offset)
 
     def _settle(self, forward: Forward, value: Value, name: str, offset: int) -> None:
         if forward.type is not value.type:
