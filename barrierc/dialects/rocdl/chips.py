@@ -1,0 +1,81 @@
+"""The names of AMD's chips, and sets of them."""
+
+from __future__ import annotations
+
+from barrierc.dialects.common.chips import ChipNeeds
+from barrierc.ir.signature import Signature
+
+# `gfx90a` is (9, 0, 10). Chips of one family compare in the order of their release.
+Chipset = tuple[int, int, int]
+
+
+def parse_chipset(name: str) -> Chipset | None:
+    """None for any other name, the generic targets such as `gfx11-generic` among them."""
+    digits = name.partition(":")[0].removeprefix("gfx")
+    major, tail = digits[:-2], digits[-2:]
+    if not (name.startswith("gfx") and major.isascii() and major.isdigit()):
+        return None
+    if tail.strip("0123456789abcdef"):
+        return None
+    return int(major), int(tail[0], 16), int(tail[1], 16)
+
+
+def chipset(name: str) -> Chipset:
+    """A chip that barrierc's own code names."""
+    found = parse_chipset(name)
+    if found is None:
+        raise ValueError(f"{name} is not an AMD chip")
+    return found
+
+
+class Chips(ChipNeeds):
+    """A set of chips, as words: `gfx942` is one, `gfx11xx` a family, `gfx1250+` it and later.
+
+    As a trait it says which chips have the op.
+    """
+
+    def __init__(self, words: str) -> None:
+        self.words = words.split()
+
+    def __contains__(self, chip: Chipset) -> bool:
+        return any(
+            _filled(word, "0") <= chip and (word.endswith("+") or chip <= _filled(word, "f"))
+            for word in self.words
+        )
+
+    def __str__(self) -> str:
+        *others, last = [word.replace("+", " or later") for word in self.words]
+        return f"{', '.join(others)} or {last}" if others else last
+
+    def earliest(self) -> Chipset:
+        return min(_filled(word, "0") for word in self.words)
+
+    def unmet(self, chip: str, op: Signature) -> str:
+        if not chip.startswith("gfx"):
+            return "it needs an AMD GPU"
+        version = parse_chipset(chip)
+        return "" if version is None or version in self else f"it needs {self}"
+
+
+def _filled(word: str, digit: str) -> Chipset:
+    """The chip that has `digit` for each `x` of a family's name."""
+    return chipset("gfx" + word[3:].rstrip("+").replace("x", digit))
+
+
+ALL = Chips("gfx600+")
+GFX800_UP = Chips("gfx800+")
+GFX900_UP = Chips("gfx900+")
+GFX1000_UP = Chips("gfx1000+")
+GFX1100_UP = Chips("gfx1100+")
+GFX1200_UP = Chips("gfx1200+")
+GFX1250_UP = Chips("gfx1250+")
+BEFORE_GFX12 = Chips("gfx6xx gfx7xx gfx8xx gfx9xx gfx10xx gfx11xx")
+GFX950 = Chips("gfx950")
+CDNA = Chips("gfx908 gfx90a gfx94x gfx950")
+CDNA3_UP = Chips("gfx94x gfx950")
+RDNA3_UP = Chips("gfx11xx gfx120x")
+RDNA4 = Chips("gfx117x gfx120x")
+WITH_FP8 = Chips("gfx94x gfx950 gfx1170+")
+WITH_LDS_DMA = Chips("gfx9xx gfx10xx")
+WITH_BUFFER_FADD = Chips("gfx908 gfx90a gfx94x gfx950 gfx1100+")
+WITH_BUFFER_FMAX = Chips("gfx6xx gfx7xx gfx90a gfx94x gfx950 gfx1000+")

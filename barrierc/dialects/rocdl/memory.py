@@ -1,0 +1,260 @@
+"""Buffers, copies between global memory and LDS, transposing loads and barriers in LDS."""
+
+from barrierc.dialects.llvm.attributes import ALIAS_ATTRIBUTES
+from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE, pointer_in
+from barrierc.dialects.rocdl.chips import (
+    ALL,
+    GFX950,
+    GFX1200_UP,
+    GFX1250_UP,
+    WITH_BUFFER_FADD,
+    WITH_BUFFER_FMAX,
+    WITH_LDS_DMA,
+    Chips,
+)
+from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
+from barrierc.dialects.rocdl.policies import ATOMIC_POLICY, BUFFER_POLICY, GFX12_POLICY, OLD_POLICY
+from barrierc.ir.declaration import PURE, READS, UNSPECULATABLE, WRITES
+from barrierc.ir.traits import SameType
+from barrierc.ir.types import I16, I32, I64
+from barrierc.syntax import kinds
+
+FLAT, GLOBAL, LDS, RESOURCE = pointer_in(0), pointer_in(1), pointer_in(3), pointer_in(8)
+LOADS = UNSPECULATABLE | READS
+STORES = UNSPECULATABLE | WRITES
+COPIES = LOADS | STORES
+POLICIES = ("aux", "cpol", "cachePolicy")
+
+
+def _spelled(arguments: Fields) -> str:
+    """The format that spells all arguments between commas."""
+    return " `,` ".join(
+        f"custom<cache_policy>(${name})" if name in POLICIES else listed(name) for name in arguments
+    )
+
+
+def _access(
+    name: str,
+    summary: str,
+    chips: Chips,
+    arguments: Fields,
+    types: str,
+    effects: int,
+    overloads: str = "",
+    constants: str = "",
+) -> None:
+    """An op without a result that spells its arguments in order, and then `types`."""
+    intrinsic(
+        name,
+        summary,
+        chips,
+        f"{_spelled(arguments)} attr-dict {types}",
+        arguments,
+        overloads=overloads,
+        effects=effects,
+        passed_as=dict.fromkeys(constants.split(), "const"),
+        hints=ALIAS_ATTRIBUTES,
+    )
+
+
+# Buffers
+
+intrinsic(
+    "make.buffer.rsrc",
+    "Make a buffer resource from a base, a stride, a size and flags.",
+    ALL,
+    "operands attr-dict `:` type($base) `to` type($res)",
+    {"base": ANY_POINTER, "stride": I16, "numRecords": I64, "flags": I32},
+    ANY_POINTER,
+    overloads="res base",
+    effects=PURE,
+)
+
+BUFFER_ATOMICS = {
+    "fadd": ("Add a float", WITH_BUFFER_FADD),
+    "fmax": ("Take the greater float", WITH_BUFFER_FMAX),
+    "smax": ("Take the greater signed integer", ALL),
+    "umin": ("Take the lesser unsigned integer", ALL),
+}
+
+# The older ops take the resource as four words, which LLVM cannot analyse for aliasing.
+for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, I32))):
+    is_pointer = resource is RESOURCE
+    place: Fields = {"rsrc": resource, "offset": I32, "soffset": I32}
+    hints = ALIAS_ATTRIBUTES if is_pointer else {}
+
+    arguments: Fields = {**place, "aux": BUFFER_POLICY}
+    intrinsic(
+        f"{prefix}.load",
+        "Load from a buffer.",
+        ALL,
+        f"{_spelled(arguments)} attr-dict `:` type($res)",
+        arguments,
+        LLVM_TYPE,
+        overloads="res",
+        effects=LOADS if is_pointer else COPIES,
+        hints=hints,
+    )
+
+    arguments = {"vdata": LLVM_TYPE, **arguments}
+    format = f"{_spelled(arguments)} attr-dict `:` type($vdata)"
+    intrinsic(
+        f"{prefix}.store",
+        "Store to a buffer.",
+        ALL,
+        format,
+        arguments,
+        overloads="vdata",
+        effects=STORES,
+        hints=hints,
+    )
+
+    arguments = {**arguments, "aux": ATOMIC_POLICY}
+    for atomic, (action, chips) in BUFFER_ATOMICS.items():
+        intrinsic(
+            f"{prefix}.atomic.{atomic}",
+            f"{action} in a buffer, atomically, and return the old value.",
+            chips,
+            format,
+            arguments,
+            LLVM_TYPE,
+            overloads="res",
+            effects=COPIES,
+            traits=[SameType("res", "vdata")],
+            hints=hints,
+        )
+
+    arguments = {"src": LLVM_TYPE, "cmp": LLVM_TYPE, **place, "aux": ATOMIC_POLICY}
+    intrinsic(
+        f"{prefix}.atomic.cmpswap",
+        "Compare and swap in a buffer, and return the old value.",
+        ALL,
+        f"{_spelled(arguments)} attr-dict `:` type($res)"
+        if is_pointer
+        else f"attr-dict `(` {_spelled(arguments)} `)` `:` type($res) `,` type($rsrc)",
+        arguments,
+        LLVM_TYPE,
+        overloads="res",
+        effects=COPIES,
+        traits=[SameType("res", "src", "cmp")],
+        hints=hints,
+    )
+
+arguments = {"rsrc": RESOURCE, "offset": I32, "aux": BUFFER_POLICY}
+intrinsic(
+    "ptr.s.buffer.load",
+    "Load, for the whole wave, from a buffer that does not change.",
+    ALL,
+    f"{_spelled(arguments)} attr-dict `:` type($res)",
+    arguments,
+    LLVM_TYPE,
+    overloads="res",
+    effects=LOADS,
+    hints=ALIAS_ATTRIBUTES,
+    marks=("invariant.load",),
+)
+
+# LDS DMA before gfx11: lane i's bytes land at the wave's LDS address plus i times the size.
+
+_BOTH_TYPES = "`:` qualified(type($globalPtr)) `,` qualified(type($ldsPtr))"
+_TRACKED = "; async marks track it."
+
+for name, ending, policy in (
+    ("load.lds", ".", BUFFER_POLICY),
+    ("load.async.lds", _TRACKED, OLD_POLICY),
+):
+    place = dict.fromkeys(("size", "voffset", "soffset", "offset"), I32)
+    arguments = {"rsrc": RESOURCE, "ldsPtr": LDS, **place, "aux": policy}
+    summary = f"Copy from a buffer to LDS{ending}"
+    name = f"raw.ptr.buffer.{name}"
+    _access(name, summary, WITH_LDS_DMA, arguments, "", COPIES, constants="size offset")
+
+for name, ending, source, types in (
+    ("load.to.lds", ".", ANY_POINTER, "`:` type($globalPtr)"),
+    ("load.async.to.lds", _TRACKED, ANY_POINTER, _BOTH_TYPES),
+    ("global.load.lds", ".", GLOBAL, ""),
+    ("global.load.async.lds", _TRACKED, GLOBAL, _BOTH_TYPES),
+):
+    place = {"size": kinds.I32, "offset": kinds.I32}
+    arguments = {"globalPtr": source, "ldsPtr": LDS, **place, "aux": OLD_POLICY}
+    summary = f"Copy `size` bytes a lane to LDS{ending}"
+    overloads = "" if source is GLOBAL else "globalPtr"
+    _access(name, summary, WITH_LDS_DMA, arguments, types, COPIES, overloads)
+
+# LDS DMA on gfx1250: each lane has its own LDS address.
+
+ASYNC_COPIES: dict[str, tuple[str, Fields]] = {
+    "global.load.async.to.lds": ("to LDS", {"aux": GFX12_POLICY}),
+    "global.store.async.from.lds": ("from LDS", {"aux": GFX12_POLICY}),
+    "cluster.load.async.to.lds": (
+        "to the LDS of each workgroup in the mask",
+        {"cpol": GFX12_POLICY, "mask": I32},
+    ),
+}
+for stem, (direction, rest) in ASYNC_COPIES.items():
+    arguments = {"globalPtr": GLOBAL, "ldsPtr": LDS, "offset": kinds.I32, **rest}
+    for bits in (8, 32, 64, 128):
+        summary = f"Start copying {bits} bits a lane {direction}."
+        _access(f"{stem}.b{bits}", summary, GFX1250_UP, arguments, _BOTH_TYPES, COPIES)
+
+arguments = {f"dgroup{at}": packed(words, I32) for at, words in enumerate((4, 8, 4, 4, 8))}
+arguments = {**arguments, "cachePolicy": GFX12_POLICY}
+for name, direction in (("tensor.load.to.lds", "to"), ("tensor.store.from.lds", "from")):
+    intrinsic(
+        name,
+        f"Start copying the tile that a descriptor gives {direction} LDS.",
+        GFX1250_UP,
+        f"attr-dict {_spelled(arguments)} `:` type($dgroup0) `,` type($dgroup1)",
+        arguments,
+        hints=ALIAS_ATTRIBUTES,
+    )
+
+# A prefetch counts as a write so that it is not deleted for having no result.
+for name, pointer in (("global.prefetch", GLOBAL), ("flat.prefetch", FLAT)):
+    arguments = {"ptr": pointer, "cachePolicy": GFX12_POLICY}
+    types = "`:` qualified(type($ptr))"
+    _access(name, "Bring a line into the cache.", GFX1250_UP, arguments, types, COPIES)
+
+# Transposing loads, by element width and bits a lane
+
+for stem, widths, pointer, chips in (
+    ("ds.read", "tr4.b64 tr6.b96 tr8.b64 tr16.b64", LDS, GFX950),
+    ("ds.load", "tr4.b64 tr6.b96 tr8.b64 tr16.b128", LDS, GFX1250_UP),
+    ("global.load", "tr.b64 tr.b128", GLOBAL, GFX1200_UP),
+    ("global.load", "tr4.b64 tr6.b96", GLOBAL, GFX1250_UP),
+):
+    pointer_type = "type($ptr)" if chips is GFX950 else "qualified(type($ptr))"
+    for width in widths.split():
+        intrinsic(
+            f"{stem}.{width}",
+            "Load a matrix tile, transposed across the wave.",
+            chips,
+            f"$ptr attr-dict `:` {pointer_type} `->` type($res)",
+            {"ptr": pointer},
+            LLVM_TYPE,
+            overloads="res",
+            effects=LOADS,
+            hints=ALIAS_ATTRIBUTES,
+        )
+
+# Barriers in LDS
+
+intrinsic(
+    "ds.atomic.barrier.arrive.rtn.b64",
+    "Arrive `val` times for each active lane, and return the old state.",
+    GFX1250_UP,
+    """$barrierPtr `,` $val attr-dict `:` qualified(type($barrierPtr)) `,` type($val)
+        `->` type($res)""",
+    {"barrierPtr": LDS, "val": I64},
+    I64,
+    hints=ALIAS_ATTRIBUTES,
+)
+
+intrinsic(
+    "ds.atomic.async.barrier.arrive.b64",
+    "Arrive once for each active lane, when its earlier asynchronous loads have finished.",
+    GFX1250_UP,
+    "$barrierPtr attr-dict `:` qualified(type($barrierPtr))",
+    {"barrierPtr": LDS},
+    hints=ALIAS_ATTRIBUTES,
+)

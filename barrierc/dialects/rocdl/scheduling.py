@@ -1,0 +1,77 @@
+"""Hints to the instruction scheduler, and the classes of instruction that their masks name."""
+
+from typing import Any, NamedTuple
+
+from barrierc.dialects.rocdl import rocdl
+from barrierc.dialects.rocdl.chips import ALL
+from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed
+from barrierc.syntax import kinds
+from barrierc.syntax.enums import Flags
+from barrierc.syntax.lexer import INTEGER_KEY
+from barrierc.syntax.notations import INTEGER
+from barrierc.syntax.reader import Reader
+
+
+class InstructionClass(NamedTuple):
+    """Each is one bit of a mask: `all_vmem` and `all_ds` are not unions of the others."""
+
+    bit: int
+    summary: str
+    covers_lds_dma: bool = False
+
+
+INSTRUCTION_CLASSES = {
+    "non_mem_non_sideeffect": InstructionClass(
+        0x001, "instructions without memory or side effects"
+    ),
+    "valu": InstructionClass(0x002, "vector arithmetic"),
+    "salu": InstructionClass(0x004, "scalar arithmetic"),
+    "mfma_wmma": InstructionClass(0x008, "matrix instructions"),
+    "all_vmem": InstructionClass(0x010, "all global memory accesses", covers_lds_dma=True),
+    "vmem_read": InstructionClass(0x020, "loads from global memory"),
+    "vmem_write": InstructionClass(0x040, "stores to global memory"),
+    "all_ds": InstructionClass(0x080, "all LDS accesses", covers_lds_dma=True),
+    "ds_read": InstructionClass(0x100, "loads from LDS"),
+    "ds_write": InstructionClass(0x200, "stores to LDS"),
+    "transcendental": InstructionClass(0x400, "transcendental functions"),
+    "ldsdma": InstructionClass(0x800, "copies between global memory and LDS", covers_lds_dma=True),
+}
+
+
+class Masks(Flags):
+    """Older releases spelled a mask as a number, so the error gives the keywords for one."""
+
+    def starts(self, reader: Reader) -> bool:
+        return reader.key == INTEGER_KEY or super().starts(reader)
+
+    def read(self, reader: Reader) -> Any:
+        if reader.key != INTEGER_KEY:
+            return super().read(reader)
+        start, number = reader.start, INTEGER.read(reader)
+        keywords = [keyword for keyword, bit in self.bits.items() if bit & number]
+        if self.value_of(number) is None:
+            help = f"a mask is keywords joined by '|', and no class has a bit above {_TOP:#x}"
+        else:
+            help = f"write the mask {number:#x} as '{'|'.join(keywords) or 'none'}'"
+        raise reader.op_error(start, f"expected keyword for {self.summary}", help)
+
+
+_BITS = {keyword: each.bit for keyword, each in INSTRUCTION_CLASSES.items()}
+_TOP = max(_BITS.values())
+MASKS = Masks(
+    "instruction type mask for scheduling barriers",
+    {"none": 0, **_BITS, "all": sum(_BITS.values())},
+)
+MASK = MASKS.attribute_kind(rocdl, "sched_group_mask")
+
+HINTS: dict[str, tuple[str, Fields]] = {
+    "sched.barrier": ("Let only the classes in the mask be scheduled across.", {"mask": MASK}),
+    "sched.group.barrier": (
+        "Schedule `size` instructions of the mask's classes here, in order within `groupId`.",
+        {"mask": MASK, "size": kinds.I32, "groupId": kinds.I32},
+    ),
+    "iglp.opt": ("Choose a built-in strategy for interleaving.", {"variant": kinds.I32}),
+    "s.setprio": ("Set the wave's priority.", {"priority": kinds.I16}),
+}
+for name, (summary, arguments) in HINTS.items():
+    intrinsic(name, summary, ALL, f"{listed(' '.join(arguments))} attr-dict", arguments)

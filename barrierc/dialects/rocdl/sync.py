@@ -1,0 +1,92 @@
+"""Barriers and wait counters. Each may do anything, so no pass merges, moves or deletes one."""
+
+from barrierc.dialects.llvm.types import pointer_in
+from barrierc.dialects.rocdl import rocdl
+from barrierc.dialects.rocdl.chips import (
+    ALL,
+    BEFORE_GFX12,
+    GFX1200_UP,
+    GFX1250_UP,
+    Chips,
+)
+from barrierc.dialects.rocdl.intrinsics import intrinsic
+from barrierc.ir.types import I1, I32
+from barrierc.syntax import kinds
+
+WITH_ASYNC_MARKS = Chips("gfx9xx gfx10xx gfx1250+")
+
+rocdl.op(
+    "barrier",
+    "Wait for the whole workgroup, between a release and an acquire fence.",
+    traits=[ALL],
+    format="attr-dict",
+)
+
+for name, summary, chips in (
+    ("s.barrier", "Wait for every wave of the workgroup; orders no memory.", ALL),
+    ("wave.barrier", "Keep the compiler from moving code across this point.", ALL),
+    ("asyncmark", "Close a batch of asynchronous copies.", WITH_ASYNC_MARKS),
+):
+    intrinsic(name, summary, chips, "attr-dict")
+
+# Each wait lets at most `count` of these stay unfinished.
+COUNTERS = {
+    "s.wait.loadcnt": ("loads from global memory", GFX1200_UP),
+    "s.wait.storecnt": ("stores to global memory", GFX1200_UP),
+    "s.wait.dscnt": ("LDS accesses", GFX1200_UP),
+    "s.wait.expcnt": ("exports", Chips("gfx120x")),
+    "s.wait.asynccnt": ("asynchronous copies to or from LDS", GFX1250_UP),
+    "s.wait.tensorcnt": ("tensor copies", GFX1250_UP),
+    "wait.asyncmark": ("marked batches of copies", WITH_ASYNC_MARKS),
+}
+for name, (counted, chips) in COUNTERS.items():
+    summary = f"Wait until at most `count` of the wave's {counted} are unfinished."
+    intrinsic(name, summary, chips, "$count attr-dict", {"count": kinds.I16})
+
+for name, summary, chips, field, kind in (
+    (
+        "s.waitcnt",
+        "Wait on the counters packed in a bit field.",
+        BEFORE_GFX12,
+        "bitfield",
+        kinds.I32,
+    ),
+    ("s.sleep", "Sleep for about 64 cycles a count.", ALL, "count", kinds.I32),
+    ("s.nop", "Idle for a few cycles.", ALL, "count", kinds.I16),
+):
+    intrinsic(name, summary, chips, f"attr-dict ${field}", {field: kind})
+
+# Split barriers by number; -1 is the workgroup's.
+for name, summary, chips, kind, result in (
+    ("s.barrier.signal", "Arrive at a barrier.", GFX1200_UP, kinds.I32, None),
+    (
+        "s.barrier.signal.isfirst",
+        "Arrive, and tell if the wave is first.",
+        GFX1200_UP,
+        kinds.I32,
+        I1,
+    ),
+    ("s.barrier.wait", "Wait until a barrier completes.", GFX1200_UP, kinds.I16, None),
+    ("s.barrier.leave", "Leave the named barrier last joined.", GFX1250_UP, kinds.I16, None),
+    ("s.get.barrier.state", "Read a barrier's state.", GFX1200_UP, kinds.I32, I32),
+):
+    returns = "" if result is None else "`->` type($res)"
+    intrinsic(name, summary, chips, f"`id` `=` $id attr-dict {returns}", {"id": kind}, result)
+
+# Named barriers, which a pointer to a global in LDS identifies.
+_POINTER_TYPE = "attr-dict `:` qualified(type($ptr))"
+for name, summary in (
+    ("s.barrier.init", "Set how many waves a named barrier waits for."),
+    ("s.barrier.signal.var", "Arrive at a named barrier."),
+):
+    format = f"$ptr `member_cnt` `=` $memberCnt {_POINTER_TYPE}"
+    intrinsic(name, summary, GFX1250_UP, format, {"ptr": pointer_in(3), "memberCnt": kinds.I32})
+
+for name, summary, result in (
+    ("s.barrier.join", "Make a named barrier the one that the wave waits on.", None),
+    ("s.wakeup.barrier", "Wake the sleeping waves that joined a named barrier.", None),
+    ("s.get.named.barrier.state", "Read a named barrier's state.", I32),
+):
+    returns = "" if result is None else "`->` type($res)"
+    format = f"$ptr {_POINTER_TYPE} {returns}"
+    intrinsic(name, summary, GFX1250_UP, format, {"ptr": pointer_in(3)}, result)

@@ -1,0 +1,62 @@
+"""Attributes that describe a whole module: its target, and its module flags."""
+
+from typing import ClassVar
+
+from barrierc.dialects.common.chips import ChipTarget
+from barrierc.dialects.rocdl import rocdl
+from barrierc.ir.attributes import ArrayAttr, DictionaryAttr
+from barrierc.ir.diagnostics import Invalid
+from barrierc.syntax import kinds
+from barrierc.syntax.enums import Enum
+from barrierc.syntax.notations import INT32, STRING
+from barrierc.syntax.parametric import DialectAttribute, declare, parameter
+
+
+@declare(rocdl, "target", format="(`<` struct(params)^ `>`)?")
+class TargetAttr(DialectAttribute, ChipTarget):
+    """The chip that a GPU module is for, and how to compile for it."""
+
+    level: int = parameter(INT32, default=2, key="O")
+    triple: str = parameter(STRING, default="amdgcn-amd-amdhsa")
+    chip: str = parameter(STRING, default="gfx900")
+    features: str = parameter(STRING, default="")
+    abi: str = parameter(STRING, default="600")
+    flags: DictionaryAttr | None = parameter(kinds.DICTIONARY, default=None)
+    link: ArrayAttr | None = parameter(kinds.ARRAY, default=None)
+
+    def verify(self) -> None:
+        rules = {
+            "The optimization level must be a number between 0 and 3.": 0 <= self.level <= 3,
+            "The target triple cannot be empty.": self.triple != "",
+            "The target chip cannot be empty.": self.chip != "",
+            "Invalid ABI version, it must be `400`, `500` or '600'.": (
+                self.abi in ("400", "500", "600")
+            ),
+            "All the elements in the `link` array must be strings.": (
+                self.link is None or kinds.STRING_ARRAY.accepts(self.link)
+            ),
+        }
+        for message, holds in rules.items():
+            if not holds:
+                raise Invalid(message, bare=True)
+
+
+OUT_OF_BOUNDS_MODES = Enum("ROCDL buffer out-of-bounds mode", "any relaxed strict")
+OUT_OF_BOUNDS_MODE = OUT_OF_BOUNDS_MODES.attribute_kind(rocdl, "buffer_oob_mode", "`<` $value `>`")
+
+
+class OutOfBoundsFlag(DialectAttribute):
+    """An entry of `llvm.module_flags` that says how exactly buffer bounds are checked."""
+
+    key: ClassVar[str]
+    mode: str = parameter(OUT_OF_BOUNDS_MODES)
+
+
+@declare(rocdl, "buffer_oob_mode_flag", format="`<` $mode `>`")
+class BufferFlag(OutOfBoundsFlag):
+    key = "amdgpu.buffer.oob.mode"
+
+
+@declare(rocdl, "tbuffer_oob_mode_flag", format="`<` $mode `>`")
+class TypedBufferFlag(OutOfBoundsFlag):
+    key = "amdgpu.tbuffer.oob.mode"
