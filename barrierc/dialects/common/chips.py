@@ -1,5 +1,6 @@
 """Which chips an op runs on. Each vendor's dialect says what a chip's name means."""
 
+from barrierc.ir.attributes import ArrayAttr
 from barrierc.ir.declaration import Trait
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
 from barrierc.ir.signature import Signature
@@ -24,6 +25,15 @@ class ChipTarget:
 
     def check_module(self, module: Operation) -> None:
         check_chip(module, self.chip)
+
+
+def chip_of(module: Operation) -> str:
+    """The chip of the module's first target attribute, or list of them; empty if it has none."""
+    for attribute in module.attributes().values():
+        for each in attribute.elements if isinstance(attribute, ArrayAttr) else [attribute]:
+            if isinstance(each, ChipTarget):
+                return each.chip
+    return ""
 
 
 def check_chip(root: Operation, chip: str) -> None:

@@ -1,0 +1,99 @@
+"""NVIDIA's GPU instructions, and the attributes that describe a kernel."""
+
+from barrierc.ir.attributes import UNIT, DenseArrayAttr, IntegerAttr
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.dialect import Dialect
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.tree import Operation
+from barrierc.ir.types import I32
+
+nvvm = Dialect(
+    "nvvm",
+    topics=(
+        "registers",
+        "barriers",
+        "target",
+        "warp",
+        "mbarrier",
+        "fences",
+        "copies",
+        "control",
+        "arithmetic",
+        "matrix",
+        "mma",
+        "wmma",
+        "wgmma",
+        "conversions",
+        "tcgen05",
+        "tensormap",
+    ),
+)
+
+# What earlier releases called an op, and what to write today.
+_RENAMED = {
+    "barrier0": "barrier",
+    "barrier0.and": "barrier.reduction",
+    "barrier0.or": "barrier.reduction",
+    "barrier0.popc": "barrier.reduction",
+    "cp.async.mbarrier.arrive.shared": "cp.async.mbarrier.arrive",
+    "mbarrier.arrive.expect_tx.shared": "mbarrier.arrive.expect_tx",
+    "mbarrier.arrive.nocomplete.shared": "mbarrier.arrive.nocomplete",
+    "mbarrier.arrive.shared": "mbarrier.arrive",
+    "mbarrier.init.shared": "mbarrier.init",
+    "mbarrier.inval.shared": "mbarrier.inval",
+    "mbarrier.test.wait.shared": "mbarrier.test.wait",
+    "mbarrier.try_wait.parity.shared": "mbarrier.try_wait.parity",
+    "prefetch.tensormap": "prefetch tensormap",
+    "vote.ballot.sync": "vote.sync ballot",
+    "cvt.float.to.tf32": "convert.float.to.tf32",
+    "griddepcontrol.wait": "griddepcontrol wait",
+    "griddepcontrol.launch.dependents": "griddepcontrol launch_dependents",
+    "shfl.sync.bfly": "shfl.sync bfly",
+}
+for _old, _new in _RENAMED.items():
+    nvvm.absent_ops[f"nvvm.{_old}"] = f"an earlier release had this op; write 'nvvm.{_new}'"
+
+EXTENT_ATTRIBUTES = ("nvvm.maxntid", "nvvm.reqntid", "nvvm.cluster_dim")
+COUNT_ATTRIBUTES = ("nvvm.minctasm", "nvvm.maxnreg", "nvvm.cluster_max_blocks")
+
+
+def require(holds: object, message: str, bare: bool = False) -> None:
+    """One rule of a verifier."""
+    if not holds:
+        raise Invalid(message, bare=bare)
+
+
+@nvvm.attribute_verifier
+def verify_kernel_attribute(op: Operation, name: str, attribute: Attribute) -> None:
+    fault = ""
+    if name == "nvvm.kernel" and op.name != "llvm.func":
+        raise Invalid(f"'{name}' attribute attached to unexpected op", bare=True)
+    if name in EXTENT_ATTRIBUTES:
+        is_array = isinstance(attribute, DenseArrayAttr) and attribute.element is I32
+        if not (
+            isinstance(attribute, DenseArrayAttr) and is_array and 0 < len(attribute.values) < 4
+        ):
+            fault = "must be integer array with maximum 3 index"
+    elif name in COUNT_ATTRIBUTES and not isinstance(attribute, IntegerAttr):
+        fault = "must be integer constant"
+    elif name == "nvvm.blocksareclusters":
+        if op.attribute("nvvm.reqntid") is None or op.attribute("nvvm.cluster_dim") is None:
+            fault = "must be used along with 'nvvm.reqntid' and 'nvvm.cluster_dim'"
+    require(not fault, f"'\"{name}\"' attribute {fault}", bare=True)
+
+
+@nvvm.argument_attribute_verifier
+def verify_argument_attribute(
+    function: Operation, name: str, attribute: Attribute, type: Type, is_result: bool
+) -> None:
+    if name != "nvvm.grid_constant" or is_result:
+        return
+    said = f"'\"{name}\"'"
+    is_kernel = function.attribute("nvvm.kernel") is not None
+    require(is_kernel, f"{said} attribute must be present only on kernel arguments", bare=True)
+    require(attribute is UNIT, f"{said} must be a unit attribute", bare=True)
+    require(
+        all("llvm.byval" in each for each in function.get("arg_attrs") if name in each),
+        f"{said} attribute requires the argument to also have attribute 'llvm.byval'",
+        bare=True,
+    )

@@ -1,0 +1,107 @@
+"""NVIDIA's chips, and the chip and PTX version that an op needs, as the PTX ISA gives them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from barrierc.dialects.common.chips import ChipNeeds
+from barrierc.ir.signature import Signature
+from barrierc.ir.tree import Operation
+
+# The first PTX version that knows each chip; 78 is 7.8.
+_FIRST_PTX = {
+    60: "70",
+    61: "72",
+    63: "75",
+    70: "80",
+    71: "86",
+    74: "87",
+    78: "89 90",
+    80: "90a",
+    86: "100 100a 101 101a",
+    87: "120 120a",
+    88: "100f 101f 103 103a 103f 120f 121 121a 121f",
+    90: "88 110 110a 110f",
+}
+CHIPS = {f"sm_{chip}": ptx for ptx, chips in _FIRST_PTX.items() for chip in chips.split()}
+
+
+def parse_chip(chip: str) -> tuple[int, str]:
+    """`sm_90a` is (90, "a"). The number is 0 for a name that is not NVIDIA's."""
+    digits = chip.removeprefix("sm_")
+    suffix = digits[-1] if digits.endswith(("a", "f")) else ""
+    digits = digits.removesuffix(suffix)
+    known = chip.startswith("sm_") and digits.isascii() and digits.isdigit() and len(digits) < 6
+    return (int(digits), suffix) if known else (0, "")
+
+
+def _covers(needed: str, chip: str) -> bool:
+    (first, kind), (number, suffix) = parse_chip(needed), parse_chip(chip)
+    if kind == "a":
+        return chip == needed
+    if kind == "f":
+        return suffix != "" and number // 10 == first // 10 and number >= first
+    return number >= first
+
+
+class NvidiaNeeds(ChipNeeds):
+    def of(self, op: Signature) -> Needs:
+        raise NotImplementedError
+
+    def unmet(self, chip: str, op: Signature) -> str:
+        needs = self.of(op)
+        if any(_covers(each, chip) for each in needs.chips):
+            return ""
+        first = needs.chips[0]
+        if not parse_chip(first)[1]:
+            return f"as written, it needs {first} or later"
+        able = [each for each in CHIPS if any(_covers(needed, each) for needed in needs.chips)]
+        able.sort(key=parse_chip)
+        return f"as written, it needs {'one of ' * (len(able) > 1)}{', '.join(able)}"
+
+
+class Needs(NvidiaNeeds):
+    """`chips` lists alternatives: "80" and later, just "90a", or the family of "100f"."""
+
+    def __init__(self, chips: str, ptx: int) -> None:
+        self.chips = [f"sm_{chip}" for chip in chips.split()]
+        self.ptx = ptx
+
+    def of(self, op: Signature) -> Needs:
+        return self
+
+    def but(self, other: NvidiaNeeds, where: Callable[[Signature], object]) -> NeedsBy:
+        return NeedsBy(lambda op: other.of(op) if where(op) else self)
+
+
+class NeedsBy(NvidiaNeeds):
+    """Needs that depend on the op's attributes or types."""
+
+    def __init__(self, choose: Callable[[Signature], Needs]) -> None:
+        self.choose = choose
+
+    def of(self, op: Signature) -> Needs:
+        return self.choose(op)
+
+
+ANY_CHIP = Needs("20", ptx=60)
+SM_30 = Needs("30", ptx=60)
+SM_70 = Needs("70", ptx=63)
+SM_75 = Needs("75", ptx=65)
+SM_80 = Needs("80", ptx=70)
+SM_90 = Needs("90", ptx=80)
+SM_90_PTX_86 = Needs("90", ptx=86)
+SM_90A = Needs("90a", ptx=80)
+SM_100 = Needs("100", ptx=86)
+TENSOR_MEMORY = Needs("100f 101f 110f", ptx=86)
+BLACKWELL = Needs("100f 101f 110f 120f", ptx=86)
+
+
+def ptx_version(root: Operation, chip: str) -> int:
+    """The lowest PTX version that has the chip and every op inside `root`."""
+    versions = [CHIPS.get(chip, ANY_CHIP.ptx)]
+    for signature in {op.signature for op in root.walk()}:
+        needs = signature.definition.find(NvidiaNeeds)
+        if needs is not None:
+            versions.append(needs.of(signature).ptx)
+    return max(versions)
