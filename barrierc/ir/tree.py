@@ -101,18 +101,20 @@ NO_REGIONS: Final[list[Region]] = []
 class Operation:
     """Passes make ops with a `Builder`. The lists here are replaced, never changed in place.
 
-    Large modules are bound by memory traffic, so the list of results and the location are made
-    only on demand. Loops over all ops do best with `only_result`.
+    Large modules are bound by memory traffic, so the location and short lists of operands and
+    results are made only on demand. Loops over all ops do best with `only_result` and `operand_at`.
     """
 
     __slots__ = (
+        "_first",
         "_location",
         "_offset",
+        "_operands",
         "_results",
+        "_second",
         "block",
         "next",
         "only_result",
-        "operands",
         "order",
         "previous",
         "regions",
@@ -125,7 +127,10 @@ class Operation:
     ) -> None:
         """An `offset` counts from `location`, which must then be a `SourceOffset`."""
         self.signature = signature
-        self.operands = operands
+        count = len(operands)
+        self._operands = NO_VALUES if count <= 2 else operands
+        self._first = operands[0] if 1 <= count <= 2 else None
+        self._second = operands[1] if count == 2 else None
         self._location = location
         self._offset = offset
         self.successors = NO_BLOCKS
@@ -141,6 +146,22 @@ class Operation:
             self.only_result = Value(types[0], self)
         elif types:
             self._results = [Value(type, self) for type in types]
+
+    @property
+    def operands(self) -> list[Value]:
+        first, second = self._first, self._second
+        if first is not None:
+            self.operands = [first] if second is None else [first, second]
+        return self._operands
+
+    @operands.setter
+    def operands(self, operands: list[Value]) -> None:
+        self._operands = operands
+        self._first = self._second = None
+
+    def operand_at(self, index: int) -> Value:
+        held = self._first if index == 0 else self._second
+        return self._operands[index] if held is None else held
 
     @property
     def results(self) -> list[Value]:
@@ -553,7 +574,8 @@ def _count_use(uses: dict[Operation, int], op: Operation) -> None:
 
 def new_operation(signature: Signature, operands: list[Value], location: Location) -> Operation:
     """A detached op whose uses are tracked from the start."""
-    op = Operation(signature, operands, location)
+    op = Operation(signature, NO_VALUES, location)
+    op.operands = operands
     op._reset_result_uses()
     op._add_operand_uses()
     return op

@@ -99,9 +99,10 @@ class Verifier:
         dominator = block  # the last other block found to dominate this one
         op = block.first
         while op is not None:
-            for operand in op.operands:
+            for index in range(len(op.signature.operand_types)):
+                operand = op.operand_at(index)
                 definer = operand.op
-                home = operand.defining_block()
+                home = operand.defining_block() if definer is None else definer.block
                 if home is block:
                     if definer is None or definer.order < op.order:
                         continue

@@ -97,6 +97,7 @@ class Memo:
         self.reader = reader
         self.names = names
         self.shapes: dict[str, dict[int, Shape]] = {}  # by default dialect, then by hash
+        self.numbered: list[str] = []
         self.file_start = SourceOffset(reader.source, 0)
         self.line_end: i64 = 0  # of the line last hashed
 
@@ -122,7 +123,7 @@ class Memo:
 
     def _match(self, shape: Shape, start: i64) -> bool:
         """Compare the line with the shape, and note its names in the holes."""
-        text, codes = self.reader.text, self.reader.codes
+        codes = self.reader.codes
         hole = shape.first
         at = start
         while True:
@@ -142,9 +143,24 @@ class Memo:
             end = _blanked_end(codes, at - 1)
             if end == at:
                 return False
-            hole.name = text[at - 1 : end]
+            hole.name = self._name(at - 1, end)
             hole.offset = at - 1
             hole, at = following, end
+
+    def _name(self, start: i64, end: i64) -> str:
+        """The text of a name. `%12` is always the same string, whose hash is already known."""
+        codes = self.reader.codes
+        if codes[start] == ord("%") and codes[start + 1] != ord("0") and end - start <= 5:
+            number: i64 = 0
+            at = start + 1
+            while at < end and ord("0") <= codes[at] <= ord("9"):
+                number = number * 10 + codes[at] - ord("0")
+                at += 1
+            if at == end:
+                while len(self.numbered) <= number:
+                    self.numbered.append(f"%{len(self.numbered)}")
+                return self.numbered[number]
+        return self.reader.text[start:end]
 
     def replay(self, block: Block, blocks: BlockNames, default_dialect: str) -> Block:
         """Add statements and blocks for as long as their shapes are known; give the last block."""

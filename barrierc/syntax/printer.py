@@ -219,7 +219,7 @@ class Printer(AliasingSpeller):
         out.append(texts[0])
         for index, position in enumerate(template.positions):
             if position >= 0:
-                out.append(op.operands[position].name)
+                out.append(op.operand_at(position).name)
             else:
                 out.append(op.successors[-1 - position].name)
             out.append(texts[index + 1])
