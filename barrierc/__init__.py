@@ -119,11 +119,14 @@ def to_text(
     return "".join(print_op(op, generic=generic, debug_info=debug_info, local_scope=local_scope))
 
 
-def to_llvmir(root: Operation) -> str:
-    """The LLVM IR text of a module in the llvm, nvvm and rocdl dialects."""
+def to_llvmir(root: Operation, portable: bool = False) -> str:
+    """The LLVM IR text of a module in the llvm, nvvm and rocdl dialects.
+
+    `portable` spells it so that LLVM 22 and older can read it too.
+    """
     from barrierc.targets.llvmir import translate
 
-    return "".join(translate(root))
+    return "".join(translate(root, portable))
 
 
 def to_spirv(root: Operation) -> bytes:

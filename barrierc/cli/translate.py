@@ -22,6 +22,11 @@ ROUNDTRIP: Final = TRANSLATIONS.add(
     Flag("test-spirv-roundtrip", "From a spirv.module to a binary and back.")
 )
 
+LLVMIR: Final = Section("LLVM IR")
+PORTABLE: Final = LLVMIR.add(
+    Flag("portable-llvmir", "Spell floats and module assembly so that LLVM 22 and older read them.")
+)
+
 SPIRV: Final = Section("SPIR-V")
 VALIDATION_PREFIX: Final = SPIRV.add(
     Flag(
@@ -70,7 +75,7 @@ class Translator:
     def to_llvmir(self, input: Source | bytes) -> Content:
         from barrierc.targets.llvmir import translate
 
-        return translate(self._load(input))
+        return translate(self._load(input), self.options.on(PORTABLE))
 
     def serialize(self, input: Source | bytes) -> Content:
         from barrierc.targets.spirv import serialize
@@ -101,7 +106,16 @@ class Translator:
 
 TOOL: Final = Tool(
     "Translate MLIR to LLVM IR, or between MLIR and SPIR-V binaries.",
-    [TRANSLATIONS, job.INPUT, job.OUTPUT, job.PRINTING, job.DIAGNOSTICS, SPIRV, job.COMPATIBILITY],
+    [
+        TRANSLATIONS,
+        job.INPUT,
+        job.OUTPUT,
+        job.PRINTING,
+        job.DIAGNOSTICS,
+        LLVMIR,
+        SPIRV,
+        job.COMPATIBILITY,
+    ],
     lambda options, console: Translator(options, console).run(),
     advice=_ADVICE.get,
 )

@@ -1,0 +1,211 @@
+"""From the attributes of an `llvm.func` or an `llvm.call` to LLVM's function attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from barrierc.ir.attributes import ArrayAttr, StringAttr
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.terms import Attribute
+from barrierc.ir.tree import Operation
+from barrierc.ir.types import I64
+from barrierc.targets.llvmir.attributes import NUMBERED, PLAIN, TYPED, Attributes
+from barrierc.targets.llvmir.module import Function
+from barrierc.targets.llvmir.symbols import checked_alignment
+from barrierc.targets.llvmir.values import integer, undef
+
+# Unit attributes that become keywords.
+_KEYWORDS = {
+    **{
+        name: name
+        for name in "builtin cold convergent hot minsize nobuiltin nocallback noduplicate "
+        "noreturn optsize returns_twice".split()
+    },
+    "always_inline": "alwaysinline",
+    "inline_hint": "inlinehint",
+    "no_inline": "noinline",
+    "no_unwind": "nounwind",
+    "optimize_none": "optnone",
+    "will_return": "willreturn",
+}
+
+# Unit, string and boolean attributes that become `"key"` or `"key"="value"`.
+_STRINGS = {
+    "modular_format": "modular-format",
+    "no_caller_saved_registers": "no_caller_saved_registers",
+    "save_reg_params": "save-reg-params",
+    "trap_func_name": "trap-func-name",
+    "zero_call_used_regs": "zero-call-used-regs",
+}
+_STRINGS_OF_DEFINITIONS = {
+    **{
+        name: name.replace("_", "-")
+        for name in "fp_contract instrument_function_entry instrument_function_exit "
+        "prefer_vector_width reciprocal_estimates target_cpu tune_cpu use_sample_profile".split()
+    },
+    **{f"arm_{use}_za": f"aarch64_{use}_za" for use in ("new", "in", "out", "inout", "preserves")},
+    "arm_streaming": "aarch64_pstate_sm_enabled",
+    "arm_locally_streaming": "aarch64_pstate_sm_body",
+    "arm_streaming_compatible": "aarch64_pstate_sm_compatible",
+}
+
+# Pairs that LLVM's verifier refuses.
+_CONFLICTS = (
+    *(("noinline", "alwaysinline"), ("optnone", "optsize"), ("optnone", "minsize")),
+    *(("optnone", "optdebug"), ("hot", "cold"), ("builtin", "nobuiltin")),
+)
+
+
+def _memory(attributes: Attributes, effects: Any) -> None:
+    places = {
+        "argmem": effects.arg_mem,
+        "inaccessiblemem": effects.inaccessible_mem,
+        "errnomem": effects.errno_mem,
+    }
+    if effects.target_mem0 == effects.target_mem1:
+        places["target_mem"] = effects.target_mem0
+    else:
+        places |= {"target_mem0": effects.target_mem0, "target_mem1": effects.target_mem1}
+    parts = [f"{place}: {access}" for place, access in places.items() if access != effects.other]
+    general = [effects.other] if effects.other != "none" or not parts else []
+    attributes.add("memory", ", ".join(general + parts))
+
+
+def _denormals(attributes: Attributes, modes: Any) -> None:
+    general, single = (
+        output if output == input else f"{output}|{input}"
+        for output, input in (
+            (modes.default_output_mode, modes.default_input_mode),
+            (modes.float_output_mode, modes.float_input_mode),
+        )
+    )
+    if "invalid" in general + single:
+        raise Invalid("has an invalid denormal mode")
+    parts = [general] if general != "ieee" or single == general else []
+    attributes.add("denormal_fpenv", ", ".join(parts + [f"float: {single}"] * (single != general)))
+
+
+def _allocation_size(attributes: Attributes, arguments: Sequence[int]) -> None:
+    if 1 <= len(arguments) <= 2:
+        attributes.add("allocsize", ",".join(map(str, arguments)))
+
+
+def _no_builtins(attributes: Attributes, names: Sequence[Attribute]) -> None:
+    if not names:
+        attributes.set("no-builtins")
+    for name in names:
+        if isinstance(name, StringAttr):
+            attributes.set(f"no-builtin-{name.value}")
+
+
+def _defaults(attributes: Attributes, entries: dict[str, Attribute]) -> None:
+    for key, value in entries.items():
+        attributes.set(key, value.value if isinstance(value, StringAttr) else "")
+
+
+def _unwind_table(attributes: Attributes, kind: Any) -> None:
+    if kind.value != "none":
+        attributes.add("uwtable", "sync" if kind.value == "sync" else "")
+
+
+def _scale_range(attributes: Attributes, range: Any) -> None:
+    attributes.add("vscale_range", f"{range.min_range.value},{range.max_range.value}")
+
+
+Describer = Callable[[Attributes, Any], None]
+
+_COMPOUND: dict[str, Describer] = {
+    "memory_effects": _memory,
+    "denormal_fpenv": _denormals,
+    "allocsize": _allocation_size,
+    "nobuiltins": _no_builtins,
+    "default_func_attrs": _defaults,
+    "uwtable_kind": _unwind_table,
+    "frame_pointer": lambda attributes, kind: attributes.set("frame-pointer", kind.value),
+    "target_features": lambda attributes, stated: attributes.set(
+        "target-features", ",".join(stated.features)
+    ),
+    "passthrough": lambda attributes, listed: add_listed(attributes, listed, "passthrough"),
+}
+_COMPOUND_OF_DEFINITIONS: dict[str, Describer] = {
+    "vscale_range": _scale_range,
+    "no_signed_zeros_fp_math": lambda attributes, on: attributes.set(
+        "no-signed-zeros-fp-math", str(on).lower()
+    ),
+}
+
+
+def add_listed(attributes: Attributes, listed: Sequence[Attribute], field: str) -> None:
+    """Attributes in LLVM's own words: each a name, or a pair of a name and a value."""
+    for entry in listed:
+        pair = entry.elements if isinstance(entry, ArrayAttr) else (entry,)
+        if len(pair) != (2 if isinstance(entry, ArrayAttr) else 1) or not (
+            isinstance(entry, (ArrayAttr, StringAttr))
+        ):
+            raise Invalid(f"expected '{field}' to contain string or array attributes", bare=True)
+        words = [each.value for each in pair if isinstance(each, StringAttr)]
+        if len(words) != len(pair):
+            raise Invalid(f"expected arrays within '{field}' to contain two strings", bare=True)
+        _add_named(attributes, *words)
+
+
+def _add_named(attributes: Attributes, key: str, value: str = "") -> None:
+    if key in NUMBERED and not value:
+        raise Invalid(f"LLVM attribute '{key}' expects a value", bare=True)
+    if key in PLAIN and value:
+        message = f"LLVM attribute '{key}' does not expect a value, found '{value}'"
+        raise Invalid(message, bare=True)
+    if key in PLAIN:
+        attributes.add(key)
+    elif key == "alignstack" and value.isdecimal():
+        attributes.keywords[key] = f"{key}={checked_alignment(int(value))}"
+    elif key == "uwtable" and value in ("1", "2"):
+        attributes.add(key, "sync" if value == "1" else "")
+    elif key == "memory" and value.isdecimal():
+        _memory(attributes, _PackedEffects(int(value)))
+    elif (key in NUMBERED and value.isdecimal()) or key in TYPED:
+        raise Invalid(f"gives LLVM's attribute '{key}' as a number", "use the op's own attribute")
+    else:
+        attributes.set(key, value)
+
+
+class _PackedEffects:
+    """Memory effects as LLVM stores them, in two bits for each kind of place."""
+
+    def __init__(self, bits: int) -> None:
+        places = "arg_mem inaccessible_mem errno_mem other target_mem0 target_mem1".split()
+        for index, place in enumerate(places):
+            setattr(self, place, ("none", "read", "write", "readwrite")[bits >> 2 * index & 3])
+
+
+def describe(op: Operation, attributes: Attributes, is_definition: bool = False) -> None:
+    """Upstream gives a declaration none of the attributes that only steer code generation."""
+    strings = _STRINGS | _STRINGS_OF_DEFINITIONS if is_definition else _STRINGS
+    compound = _COMPOUND | _COMPOUND_OF_DEFINITIONS if is_definition else _COMPOUND
+    for name in sorted(op.signature.properties):
+        if name in _KEYWORDS:
+            attributes.add(_KEYWORDS[name])
+        elif name in strings and op.get(name) is not False:
+            attributes.set(strings[name], "" if op.get(name) is True else op.get(name))
+        elif name in compound:
+            compound[name](attributes, op.get(name))
+    for pair in _CONFLICTS:
+        if all(keyword in attributes.keywords for keyword in pair):
+            raise Invalid(f"is both '{pair[0]}' and '{pair[1]}', which LLVM does not allow")
+
+
+def describe_function(function: Function) -> None:
+    op, node = function.op, function.module.node
+    describe(op, function.attributes, bool(op.regions[0].blocks))
+    if (count := op.get("function_entry_count")) is not None:
+        kind = "synthetic_" * (count.count_type == "synthetic") + "function_entry_count"
+        numbers = [count.entry_count, *sorted(set(count.imports))]
+        function.metadata["prof"] = node(kind, *[integer(each, I64) for each in numbers])
+    if (hint := op.get("vec_type_hint")) is not None:
+        function.metadata["vec_type_hint"] = node(undef(hint.hint.value), integer(hint.is_signed))
+    for name in ("work_group_size_hint", "reqd_work_group_size"):
+        if op.get(name) is not None:
+            function.metadata[name] = node(*map(integer, op.get(name)))
+    if (size := op.get("intel_reqd_sub_group_size")) is not None:
+        function.metadata["intel_reqd_sub_group_size"] = node(integer(size))

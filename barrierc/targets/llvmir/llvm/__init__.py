@@ -1,0 +1,15 @@
+"""The translation of the llvm dialect's ops."""
+
+from importlib import import_module
+
+from barrierc.ir.terms import Attribute
+from barrierc.targets.llvmir.builder import Builder
+from barrierc.targets.llvmir.translation import Translation
+
+TRANSLATION = Translation(__name__, topics=["instructions", "calls", "intrinsics", "module_ops"])
+
+
+@TRANSLATION.on_instruction
+def annotate(b: Builder, name: str, attribute: Attribute) -> None:
+    if name == "llvm.mmra":
+        import_module("barrierc.targets.llvmir.annotations").attach_relaxations(b, attribute)

@@ -1,0 +1,102 @@
+"""What the attributes of a module say: data layout, triple, assembly and identification."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from barrierc.dialects.llvm.types import PointerType, is_float
+from barrierc.ir.attributes import ArrayAttr, StringAttr
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.spelling import quote
+from barrierc.ir.terms import Type
+from barrierc.ir.types import BF16, INDEX, FloatType, IntegerType, is_signless
+from barrierc.targets.llvmir.layout import DataLayout
+from barrierc.targets.llvmir.module import Module
+
+_NUMBERED_KEYS = {
+    "dlti.program_memory_space": "P",
+    "dlti.global_memory_space": "G",
+    "dlti.alloca_memory_space": "A",
+    "dlti.stack_alignment": "S",
+}
+
+
+def read_attributes(module: Module) -> None:
+    layout = _string(module, "llvm.data_layout")
+    specification: Any = module.op.attribute("dlti.dl_spec")
+    if layout is None and hasattr(specification, "entries"):
+        layout = _layout_string(specification.entries)
+    module.layout = DataLayout(layout or "")
+    module.triple = _string(module, "llvm.target_triple") or ""
+    for text in _strings(module, "llvm.module_asm"):
+        module.assembly += text.removesuffix("\n").split("\n") if text else []
+    for name in ("llvm.ident", "llvm.commandline"):
+        if (line := _string(module, name)) is not None:
+            module.add_named(name, module.node(line))
+    for library in _strings(module, "llvm.dependent_libraries"):
+        module.add_named("llvm.dependent-libraries", module.node(library))
+
+
+def _string(module: Module, name: str) -> str | None:
+    attribute = module.op.attribute(name)
+    if attribute is not None and not isinstance(attribute, StringAttr):
+        raise Invalid(f"expected a string attribute for '{name}'", bare=True)
+    return None if attribute is None else attribute.value
+
+
+def _strings(module: Module, name: str) -> list[str]:
+    attribute = module.op.attribute(name)
+    if attribute is None:
+        return []
+    subject = "a module level asm" if name == "llvm.module_asm" else f"'{name}'"
+    if not isinstance(attribute, ArrayAttr):
+        raise Invalid(f"expected an array attribute for {subject}", bare=True)
+    strings = [each.value for each in attribute.elements if isinstance(each, StringAttr)]
+    if len(strings) < len(attribute.elements):
+        raise Invalid(f"expected a string attribute for each entry of {subject}", bare=True)
+    return strings
+
+
+def _layout_string(entries: Any) -> str:
+    named = [each for each in entries if not isinstance(each.key, Type)]
+    typed = [each for each in entries if isinstance(each.key, Type) and each.key is not INDEX]
+    parts = [_named_entry(getattr(each.key, "value", each.key), each.value) for each in named]
+    parts += [_typed_entry(each.key, each.value) for each in typed]
+    text = "-".join(filter(None, parts))
+    from barrierc.dialects.llvm.layout_string import check_layout_string
+
+    check_layout_string(text)
+    return text
+
+
+def _named_entry(key: str, value: Any) -> str:
+    try:
+        if key in _NUMBERED_KEYS:
+            return f"{_NUMBERED_KEYS[key]}{value.unsigned()}" if value.unsigned() else ""
+        if key == "dlti.endianness":
+            return "e" if value.value == "little" else "E"
+        if key == "dlti.mangling_mode":
+            return f"m:{value.value}"
+        if key == "dlti.legal_int_widths":
+            return "n" + ":".join(map(str, value.values))
+        if key == "dlti.function_pointer_alignment":
+            letter = "n" if value.function_dependent else "i"
+            return f"F{letter}{value.alignment}" if value.alignment else ""
+    except AttributeError:
+        raise Invalid(f"unsupported value for data layout key {quote(key)}", bare=True) from None
+    raise Invalid(f"unsupported data layout key {quote(key)}", bare=True)
+
+
+def _typed_entry(type: Type, value: Any) -> str:
+    if isinstance(type, IntegerType) and not is_signless(type):
+        raise Invalid(f"unsupported data layout for non-signless integer '{type}'", bare=True)
+    if isinstance(type, PointerType):
+        size, *alignments = value.expanded()
+        fields = [size, *alignments, size][:4]
+        return f"p{type.address_space}:{':'.join(map(str, fields))}"
+    if isinstance(type, IntegerType) or (
+        isinstance(type, FloatType) and is_float(type) and type is not BF16
+    ):
+        letter = "i" if isinstance(type, IntegerType) else "f"
+        return f"{letter}{type.width}:{':'.join(map(str, dict.fromkeys(value.expanded())))}"
+    raise Invalid(f"unsupported type in data layout: '{type}'", bare=True)

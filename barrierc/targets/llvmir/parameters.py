@@ -1,0 +1,112 @@
+"""The attributes of the arguments and results of functions and calls."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from barrierc.ir.attributes import UNIT, IntegerAttr, TypeAttr, wrap_signed
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.shaped import element_of
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.tree import Operation
+from barrierc.ir.types import bit_width
+from barrierc.targets.llvmir.attributes import TYPED, Attributes
+from barrierc.targets.llvmir.builder import Builder, Call
+from barrierc.targets.llvmir.spelling import type_text
+from barrierc.targets.llvmir.symbols import checked_alignment
+from barrierc.targets.llvmir.translation import ARGUMENT, run_hooks
+
+_FLAGS = (
+    "allocalign allocptr dead_on_unwind inreg nest noalias nofree nonnull noundef readnone "
+    "readonly returned signext writable writeonly zeroext"
+).split()
+_NUMBERS = ("align", "alignstack", "dereferenceable", "dereferenceable_or_null")
+
+# The classes of float, with each group ahead of its members.
+_FLOAT_CLASSES = {"all": 1023, "nan": 3, "snan": 1, "qnan": 2}
+for _name, _sides in {"inf": (2, 9), "zero": (5, 6), "sub": (4, 7), "norm": (3, 8)}.items():
+    _negative, _positive = (1 << bit for bit in _sides)
+    _FLOAT_CLASSES |= {_name: _negative | _positive, f"n{_name}": _negative, f"p{_name}": _positive}
+
+
+def float_classes(mask: int) -> str:
+    if not 0 <= mask <= _FLOAT_CLASSES["all"]:
+        raise Invalid(f"has {mask} for a set of float classes, which takes 10 bits")
+    names = []
+    for name, bits in _FLOAT_CLASSES.items():
+        if mask & bits == bits:
+            names.append(name)
+            mask &= ~bits
+    return " ".join(names) or "none"
+
+
+def add_range(attributes: Attributes, range: Any, type: Type | None = None) -> None:
+    """`type`, if given, is that of the value."""
+    width = range.bit_width
+    if type is not None and bit_width(element_of(type)) != width:
+        raise Invalid(f"has a range of i{width} for a value of type '{type}'")
+    lower, upper = wrap_signed(range.lower, width), wrap_signed(range.upper, width)
+    if lower == upper and lower not in (0, -1):
+        raise Invalid("has a range whose bounds are equal")
+    if not lower == upper == -1:  # the full range says nothing
+        attributes.add("range", f"i{width} {lower}, {upper}")
+
+
+def _add(attributes: Attributes, name: str, value: Attribute, type: Type) -> None:
+    if name in _FLAGS and value is UNIT:
+        attributes.add(name)
+    elif name == "nocapture":
+        attributes.add("captures", "none")
+    elif name in TYPED and isinstance(value, TypeAttr):
+        attributes.add(name, type_text(value.value))
+    elif name == "range" and hasattr(value, "upper"):
+        add_range(attributes, value, type)
+    elif name == "dead_on_return":
+        size = value.value if isinstance(value, IntegerAttr) else -1
+        attributes.add(name, size if size >= 0 else "")
+    elif name == "nofpclass" and isinstance(value, IntegerAttr):
+        if value.value:
+            attributes.add(name, float_classes(value.value))
+    elif name in _NUMBERS and isinstance(value, IntegerAttr):
+        number = checked_alignment(value.value) if "align" in name else value.unsigned()
+        if number:
+            attributes.add(name, number)
+    elif name in (*_FLAGS, *TYPED, *_NUMBERS, "range", "nofpclass"):
+        raise Invalid(f"has the wrong kind of value for 'llvm.{name}'")
+
+
+def attributes_of(entries: dict[str, Attribute], type: Type) -> Attributes:
+    attributes = Attributes()
+    for name, value in entries.items():
+        if name.startswith("llvm."):
+            _add(attributes, name.removeprefix("llvm."), value, type)
+    run_hooks(ARGUMENT, attributes, entries)
+    return attributes
+
+
+def _sets_of(op: Operation, field: str, types: Sequence[Type]) -> list[Attributes]:
+    stated: Any = op.signature.properties.get(field)
+    dictionaries = () if stated is None else stated.elements
+    if any(each.entries for each in dictionaries[len(types) :]):
+        raise Invalid(f"has more '{field}' than values")
+    return [
+        attributes_of(each.entries, type) for each, type in zip(dictionaries, types, strict=False)
+    ]
+
+
+def texts_of(op: Operation, field: str, types: Sequence[Type]) -> list[str]:
+    """For `arg_attrs` or `res_attrs`; fewer than the types if some have none."""
+    return [each.text() for each in _sets_of(op, field, types)]
+
+
+def describe_parameters(b: Builder, parts: Call, places: dict[int, int]) -> None:
+    """`places` gives, for each operand that is passed, its index among the arguments."""
+    op, passed = b.op, sorted(places)
+    texts = texts_of(op, "arg_attrs", [b.operands[position].type for position in passed])
+    for position, text in zip(passed, texts, strict=False):
+        parts.parameters[places[position]] = parts.parameters.get(places[position], "") + text
+    returned = [*_sets_of(op, "res_attrs", op.signature.result_types), Attributes()][0]
+    if "range" in op.signature.properties:
+        add_range(returned, op.signature.properties["range"], b.result_type)
+    parts.returns += returned.text()

@@ -1,0 +1,105 @@
+"""Turns an op into a template of its instructions, by way of its rule."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from barrierc.dialects.common.intrinsics import Intrinsic
+from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
+from barrierc.ir.tree import Operation
+from barrierc.targets.llvmir.builder import HOLE, Builder, hole
+from barrierc.targets.llvmir.intrinsics import call_declared
+from barrierc.targets.llvmir.module import Module
+from barrierc.targets.llvmir.translation import INSTRUCTION, run_hooks, translation_of
+from barrierc.targets.llvmir.values import Constant, Operand
+
+_ALWAYS: Final[list[list[int]]] = [[]]  # the guards of a template that suits no op
+
+
+class Untranslatable(Exception):
+    """No rule exists for `op`."""
+
+    def __init__(self, op: Operation) -> None:
+        super().__init__(op.name)
+        self.op = op
+
+
+class Template:
+    """`texts` surround the holes at `positions`; `Builder` explains those, and `guards`.
+
+    Each result is a constant or the position of a hole.
+    """
+
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self.positions: list[int] = []
+        self.value_count = 0
+        self.results: list[Constant | int] = []
+        self.guards = _ALWAYS
+        self.is_plain = False  # its one result is its one new value
+
+
+def general_template(module: Module, op: Operation) -> Template:
+    """For all ops of this one's signature, as far as its guards allow."""
+    types = op.signature.operand_types
+    b = Builder(module, op, [Operand(type, hole(at), at) for at, type in enumerate(types)])
+    try:
+        template = _trace(b)
+    except DiagnosticError:
+        if b.guards:  # it may do better once it sees the constants
+            return Template()
+        raise
+    if b.cacheable:
+        passed_on = [[each] for each in template.results if isinstance(each, int) and each >= 0]
+        template.guards = b.guards + passed_on
+    return template
+
+
+def exact_template(module: Module, op: Operation, constants: list[Constant | None]) -> Template:
+    """For this op alone, given those of its operands that are constant."""
+    operands: list[Operand] = [
+        constants[at] or Operand(type, hole(at), at)
+        for at, type in enumerate(op.signature.operand_types)
+    ]
+    return _trace(Builder(module, op, operands))
+
+
+def _trace(b: Builder) -> Template:
+    op = b.op
+    try:
+        given = _run_rule(b)
+        if op.signature.discardable:
+            run_hooks(INSTRUCTION, b, op.signature.discardable)
+    except Invalid as fault:
+        failure = Diagnostic(op.location, f"LLVM Translation failed for operation: {op.name}")
+        raise DiagnosticError(*op.locate(fault).diagnostics, failure) from None
+    template = Template()
+    template.value_count = b.value_count
+    lines: list[str] = []
+    for each in b.instructions:
+        attached = b.module.attachments(each.metadata, ", ") if each.metadata else ""
+        lines.append(f"  {each.text}{attached}\n")
+    if lines:
+        parts = "".join(lines).split(HOLE)
+        template.texts = parts[0::2]
+        template.positions = [int(part) for part in parts[1::2]]
+    if op.signature.result_types:
+        for result in given if isinstance(given, (list, tuple)) else [given]:
+            assert isinstance(result, Operand)
+            template.results.append(
+                result if isinstance(result, Constant) else int(result.text[1:-1])
+            )
+    template.is_plain = b.value_count == 1 and template.results == [-1]
+    return template
+
+
+def _run_rule(b: Builder) -> object:
+    definition = b.op.signature.definition
+    intrinsic = definition.find(Intrinsic)
+    if intrinsic is not None:
+        return call_declared(b, intrinsic)
+    translation = translation_of(definition.dialect)
+    rule = None if translation is None else translation.rule(definition.name)
+    if rule is None:
+        raise Untranslatable(b.op)
+    return rule(b.op, b)
