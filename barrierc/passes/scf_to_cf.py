@@ -88,12 +88,19 @@ def lower_parallel(op: Operation, b: Rewriter) -> list[Value]:
 
 @SEQUENTIAL.on("scf.forall")
 def lower_forall(op: Operation, b: Rewriter) -> list[Value]:
-    if op.results or not op.regions[0].entry.arguments:
-        raise op.error(
-            "cannot be lowered to branches",
-            help="it needs at least one induction variable, and no 'shared_outs'",
-        )
-    return _loop_nest(op, b, [index_values(b, each) for each in forall_bounds(op)], [])
+    if op.results:
+        raise op.error("cannot be lowered to branches", help="bufferize its 'shared_outs' first")
+    bounds = [index_values(b, each) for each in forall_bounds(op)]
+    return _loop_nest(op, b, bounds, []) if bounds[0] else _run_once(op, b)
+
+
+def _run_once(op: Operation, b: Rewriter) -> list[Value]:
+    """A grid of no dimensions has one point."""
+    assert op.block is not None
+    body = op.regions[0].entry
+    b.erase(body.terminator())
+    b.inline_block(body, op.block, op)
+    return []
 
 
 def _split(op: Operation, b: Rewriter) -> tuple[Block, Region, Block]:

@@ -121,7 +121,7 @@ class Negated(Notation):
             operand: AffineExpr = GRAMMAR.rule("operand").read(reader)
         except DiagnosticError as failure:
             if len(failure.diagnostics) == 1:
-                failure.diagnostics += reader.error("missing operand of negation").diagnostics
+                failure.diagnostics.extend(reader.error("missing operand of negation").diagnostics)
             raise
         reader.ascend()
         return -operand

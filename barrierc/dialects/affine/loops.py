@@ -145,8 +145,8 @@ def value_bound(reader: Reader, use: Use) -> Application:
 
 
 @GRAMMAR.action
-def constant_bound(reader: Reader, literal: Number, type: Type | None) -> Application:
-    bound = number(reader, literal, type or INDEX)
+def constant_bound(reader: Reader, literal: Number) -> Application:
+    bound = number(reader, literal, INDEX)
     if not isinstance(bound, IntegerAttr):
         raise Invalid("expected valid affine map representation for loop bounds")
     return Application(constant_map(bound.value), [], [])

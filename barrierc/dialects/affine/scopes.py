@@ -30,6 +30,13 @@ def _region_of(value: Value) -> Region | None:
     return None if block is None else block.region
 
 
+def _is_pure(op: Operation) -> bool:
+    definition = op.definition
+    if definition.effects_of is None or not op.signature.verified:
+        return definition.effects == PURE
+    return definition.effects_of(op) == PURE
+
+
 def _is_counter(value: Value) -> bool:
     loop = value.block.parent() if isinstance(value, BlockArgument) else None
     return loop is not None and loop.name in COUNTED_LOOPS
@@ -78,7 +85,7 @@ class Scope:
             return None
         if op.name == "memref.dim" and len(op.operands) == 2:
             return self._size_needs(*op.operands)
-        return op.operands if op.definition.effects == PURE else None
+        return op.operands if _is_pure(op) else None
 
     def _size_needs(self, memory: Value, position: Value) -> Sequence[Value] | None:
         if _region_of(memory) in self.outer_regions:

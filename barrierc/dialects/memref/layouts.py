@@ -168,7 +168,7 @@ def can_cast(source: MemRefType, target: MemRefType) -> bool:
     if source.element is not target.element or source.space is not target.space:
         return False
     if not (source.ranked and target.ranked):
-        return source.ranked or target.ranked
+        return True
     if source.rank != target.rank:
         return False
     if source.layout is target.layout:

@@ -25,6 +25,7 @@ from barrierc.ir.declaration import (
     PURE,
     RECURSIVE,
     TERMINATOR,
+    Kind,
 )
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.shaped import DYNAMIC
@@ -39,6 +40,7 @@ from barrierc.syntax.reader import Reader, Use
 BOUNDS = ("lowerBound", "upperBound", "step")
 FORALL_BOUNDS = ("LowerBound", "UpperBound", "Step")
 INDICES = variadic(INDEX)
+DEVICE_MAPPING = Kind("a dialect's attribute", lambda attribute: str(attribute).startswith("#"))
 
 IndexList = tuple[list[Use], list[int]]
 
@@ -81,7 +83,7 @@ FORALL = scf.op(
     },
     attributes={
         **{f"static{name}": kinds.DENSE_I64 for name in FORALL_BOUNDS},
-        "mapping": kinds.ARRAY.called("Device Mapping array attribute").optional(),
+        "mapping": kinds.array_kind(DEVICE_MAPPING, "Device Mapping array attribute").optional(),
     },
     results=RESULTS,
     regions={"region": ONE_BLOCK},
@@ -271,6 +273,8 @@ def verify_forall(op: Operation) -> None:
 
 @IN_PARALLEL.op_verifier
 def verify_in_parallel(op: Operation) -> None:
+    """The ops that belong here write to shared tensors, and no dialect of barrierc has one."""
+    loop = op.parent()
     for inner in op.regions[0].ops():
-        if inner.definition.registered:
-            raise Invalid("expected only ParallelCombiningOpInterface")
+        if inner.definition.registered or loop is None or not loop.results:
+            raise Invalid("expected only ParallelCombiningOpInterface ops")

@@ -203,7 +203,7 @@ def drop_short_forall_dimensions(op: Operation, b: Rewriter) -> Operation | list
                 b.replace_uses(counter, index_value(b, lower))
                 return op
         return None
-    if 0 in trips or not any(once):
+    if 0 in trips or (once and not any(once)):
         return [] if 0 in trips else None
     _fix_counters(op, b, bounds[0], once)
     if all(once):
