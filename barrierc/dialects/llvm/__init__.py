@@ -1,0 +1,56 @@
+"""LLVM IR's instructions, intrinsics, types and metadata, as ops and attributes."""
+
+from importlib import import_module
+
+from barrierc.ir.attributes import StringAttr
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.dialect import Dialect
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.tree import Operation
+
+llvm = Dialect(
+    "llvm",
+    topics=(
+        "types",
+        "attributes",
+        "functions",
+        "constants",
+        "arithmetic",
+        "memory",
+        "branches",
+        "aggregates",
+        "calls",
+        "globals",
+        "intrinsics",
+        "metadata",
+        "module_metadata",
+        "debug_info",
+    ),
+)
+
+_OUT_OF_SCOPE = {
+    "coroutine": ["intr.coro."],
+    "vector-predication": ["intr.vp.", "intr.experimental.vp."],
+    "constrained floating-point": ["intr.experimental.constrained."],
+    "exception": ["invoke", "landingpad", "resume", "intr.eh."],
+}
+llvm.absent_ops = {
+    f"llvm.{prefix}": f"LLVM's {family} ops are out of barrierc's scope"
+    for family, prefixes in _OUT_OF_SCOPE.items()
+    for prefix in prefixes
+}
+
+
+@llvm.attribute_verifier
+def verify_attribute(op: Operation, name: str, attribute: Attribute) -> None:
+    if name == "llvm.data_layout":
+        if not isinstance(attribute, StringAttr):
+            raise Invalid(f"expected '{name}' to be a string attributes")
+        import_module(f"{__name__}.layout_string").check_layout_string(attribute.value)
+
+
+@llvm.argument_attribute_verifier
+def verify_parameter_attribute(
+    function: Operation, name: str, attribute: Attribute, type: Type, is_result: bool
+) -> None:
+    import_module(f"{__name__}.parameters").check_parameter(name, attribute, type, is_result)

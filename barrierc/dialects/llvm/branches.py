@@ -1,0 +1,171 @@
+"""Branches, and the addresses of blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from barrierc.dialects.common.grammar import COMMON, Branch
+from barrierc.dialects.llvm import llvm
+from barrierc.dialects.llvm.attributes import LOOP_ANNOTATION
+from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
+from barrierc.ir.attributes import wrap, wrap_signed
+from barrierc.ir.constraints import ANY_TYPE, SIGNLESS_INTEGER, variadic
+from barrierc.ir.declaration import PURE, TERMINATOR, Kind, Successor
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.elements import DenseElements, dense_elements
+from barrierc.ir.shaped import vector
+from barrierc.ir.tree import Operation
+from barrierc.ir.types import I1, IntegerType
+from barrierc.syntax import kinds
+from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.printer import Printer
+from barrierc.syntax.reader import Reader
+
+GRAMMAR = Grammar("llvm_branches", uses=[COMMON])
+
+WEIGHTS = kinds.DENSE_I32.optional()
+
+
+def _destination(block: str, operands: str) -> str:
+    return f"${block} (`(` ${operands}^ `:` type(${operands}) `)`)?"
+
+
+llvm.op(
+    "br",
+    "Go to a block.",
+    operands={"destOperands": variadic(LLVM_TYPE)},
+    attributes={"loop_annotation": LOOP_ANNOTATION},
+    successors={"dest": Successor("destOperands")},
+    traits=[TERMINATOR],
+    effects=PURE,
+    format=f"{_destination('dest', 'destOperands')} attr-dict",
+)
+
+CONDITIONAL_BRANCH = llvm.op(
+    "cond_br",
+    "Go to one of two blocks.",
+    operands={
+        "condition": I1,
+        "trueDestOperands": variadic(LLVM_TYPE),
+        "falseDestOperands": variadic(LLVM_TYPE),
+    },
+    attributes={"branch_weights": WEIGHTS, "loop_annotation": LOOP_ANNOTATION},
+    successors={side: Successor(f"{side}Operands") for side in ("trueDest", "falseDest")},
+    traits=[TERMINATOR],
+    effects=PURE,
+    format=f"""$condition (`weights` `(` $branch_weights^ `)`)? `,`
+        {_destination("trueDest", "trueDestOperands")} `,`
+        {_destination("falseDest", "falseDestOperands")} attr-dict""",
+)
+
+SWITCH = llvm.op(
+    "switch",
+    "Go to the block whose case equals an integer.",
+    operands={
+        "value": SIGNLESS_INTEGER,
+        "defaultOperands": variadic(ANY_TYPE),
+        "caseOperands": variadic(ANY_TYPE),
+    },
+    attributes={
+        "case_values": Kind(
+            "integer elements attribute",
+            lambda each: (
+                isinstance(each, DenseElements) and isinstance(each.type.element, IntegerType)
+            ),
+        ).optional(),
+        "case_operand_segments": kinds.DENSE_I32,
+        "branch_weights": WEIGHTS,
+    },
+    successors={
+        "defaultDestination": Successor("defaultOperands"),
+        "caseDestinations": Successor("caseOperands", segments="case_operand_segments"),
+    },
+    traits=[TERMINATOR],
+    effects=PURE,
+    format=f"""$value `:` type($value) `,` {_destination("defaultDestination", "defaultOperands")}
+        custom<switch_cases>($case_values, $caseDestinations, $caseOperands, type($caseOperands),
+            $case_operand_segments) attr-dict""",
+)
+
+llvm.op(
+    "indirectbr",
+    "Go to the block whose address is given.",
+    operands={"addr": ANY_POINTER, "succOperands": variadic(ANY_TYPE)},
+    attributes={"indbr_operand_segments": kinds.DENSE_I32},
+    successors={"successors": Successor("succOperands", segments="indbr_operand_segments")},
+    traits=[TERMINATOR],
+    effects=PURE,
+    format="""$addr `:` type($addr) `,` custom<destinations>($successors, $succOperands,
+        type($succOperands), $indbr_operand_segments) attr-dict""",
+)
+
+llvm.op(
+    "unreachable", "Mark a place that is never reached.", traits=[TERMINATOR], format="attr-dict"
+)
+
+
+@GRAMMAR.action
+def destinations(reader: Reader, *branches: Branch) -> tuple[Any, ...]:
+    return (
+        [block for block, _, _ in branches],
+        [use for _, uses, _ in branches for use in uses],
+        [type for _, _, types in branches for type in types],
+        [len(uses) for _, uses, _ in branches],
+    )
+
+
+@GRAMMAR.action
+def switch_cases(reader: Reader, *cases: tuple[int, Branch]) -> tuple[Any, ...]:
+    (type,) = reader.draft.types["value"]
+    if not isinstance(type, IntegerType):
+        raise Invalid(f"'value' must be signless integer, but got '{type}'")
+    values = [wrap(value, type) for value, _ in cases]
+    labels = dense_elements(vector(len(values), type), values) if values else None
+    return labels, *destinations(reader, *[branch for _, branch in cases])
+
+
+def case_values(op: Operation) -> Sequence[int]:
+    values: DenseElements | None = op.get("case_values")
+    return () if values is None else values.expanded()
+
+
+def _branch_text(p: Printer, op: Operation, index: int) -> str:
+    return p.successor(op.successors[index], op.successor_operands(index))
+
+
+@GRAMMAR.printer("destinations")
+def print_destinations(p: Printer, op: Operation, *fields: object) -> str:
+    lines = [p.newline() + _branch_text(p, op, index) for index in range(len(op.successors))]
+    return f"[{','.join(lines)}{p.newline()}]"
+
+
+@GRAMMAR.printer("switch_cases")
+def print_switch_cases(p: Printer, op: Operation, *fields: object) -> str:
+    width = op.type_of("value").width
+    lines = [
+        f"{p.newline(2)}{wrap_signed(value, width)}: {_branch_text(p, op, index)}"
+        for index, value in enumerate(case_values(op), 1)
+    ]
+    return f"[{','.join(lines)}{p.newline()}]"
+
+
+@CONDITIONAL_BRANCH.op_verifier
+@SWITCH.op_verifier
+def verify_weights(op: Operation) -> None:
+    weights = op.get("branch_weights")
+    if weights and len(weights) != len(op.successors):
+        raise Invalid(
+            "expects number of branch weights to match number of successors: "
+            f"{len(weights)} vs {len(op.successors)}",
+            bare=True,
+        )
+
+
+@SWITCH.op_verifier
+def verify_switch(op: Operation) -> None:
+    values: DenseElements | None = op.get("case_values")
+    if (0 if values is None else values.type.element_count()) != len(op.successors) - 1:
+        raise Invalid("expects number of case values to match number of case destinations")
+    if values is not None and values.type.element is not op.type_of("value"):
+        raise Invalid("expects case value type to match condition value type", bare=True)

@@ -1,0 +1,54 @@
+"""The `llvm.*` attributes of arguments and results."""
+
+from barrierc.dialects.llvm.attributes import is_a
+from barrierc.dialects.llvm.types import PointerType, is_compatible
+from barrierc.ir.attributes import UNIT, IntegerAttr, TypeAttr
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.types import IntegerType
+
+
+def _named(words: str) -> set[str]:
+    return {f"llvm.{word}" for word in words.split()}
+
+
+_POINTER_FLAGS = _named("noalias readonly readnone writeonly nest nocapture nofree nonnull")
+_POINTER_SIZES = _named("align dereferenceable dereferenceable_or_null")
+_POINTEE_TYPES = _named("sret byval byref inalloca preallocated elementtype")
+_EXTENSIONS = _named("signext zeroext")
+
+# Those that hold a type, which a type conversion must convert too.
+TYPE_ATTRIBUTES = _POINTEE_TYPES
+_UNIT_ATTRIBUTES = _POINTER_FLAGS | _EXTENSIONS | _named("noundef inreg returned")
+_INTEGER_ATTRIBUTES = _POINTER_SIZES | _named("alignstack")
+_ON_POINTERS = _POINTER_FLAGS | _POINTER_SIZES | _POINTEE_TYPES
+_NOT_ON_RESULTS = _named(
+    "allocalign allocptr byval byref inalloca nest nocapture nofree preallocated readnone "
+    "readonly returned alignstack sret writeonly"
+)
+
+
+def check_parameter(name: str, attribute: Attribute, type: Type, is_result: bool) -> None:
+    fault = _fault(name, attribute, type)
+    if is_result and name in _NOT_ON_RESULTS:
+        fault = "is not a valid result attribute"
+    if fault:
+        raise Invalid(f'"{name}" {fault}', bare=True)
+
+
+def _fault(name: str, attribute: Attribute, type: Type) -> str:
+    if name in _UNIT_ATTRIBUTES and attribute is not UNIT:
+        return "should be a unit attribute"
+    if name in _POINTEE_TYPES and not isinstance(attribute, TypeAttr):
+        return "should be a type attribute"
+    if name in _INTEGER_ATTRIBUTES and not isinstance(attribute, IntegerAttr):
+        return "should be an integer attribute"
+    if name == "llvm.range" and not is_a(attribute, "constant_range"):
+        return "should be a constant range attribute"
+    if not is_compatible(type):  # it may yet be converted to a type that suits
+        return ""
+    if name in _ON_POINTERS and not isinstance(type, PointerType):
+        return "attribute attached to non-pointer LLVM type"
+    if name in _EXTENSIONS and not isinstance(type, IntegerType):
+        return "attribute attached to non-integer LLVM type"
+    return ""

@@ -1,0 +1,399 @@
+"""LLVM's own types, and the constraints that say which builtin types LLVM also knows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from barrierc.dialects.llvm import llvm
+from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, any_of, constraint
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.shaped import DYNAMIC, VectorType
+from barrierc.ir.spelling import Speller, quote
+from barrierc.ir.terms import Type
+from barrierc.ir.types import FLOAT_TYPES, I1, TOKEN, is_signless
+from barrierc.syntax.core import TYPE
+from barrierc.syntax.dialect_terms import read_named_term
+from barrierc.syntax.driver import Notation
+from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.notations import BOOLEAN, STRING, UINT32, UINT64, ListOf, Shape
+from barrierc.syntax.parametric import DialectType, declare, parameter
+from barrierc.syntax.reader import Reader
+
+
+class LLVMType(DialectType):
+    compatible = True  # whether LLVM also knows every type nested in it
+
+
+class NestedType(Notation):
+    """Any type. Inside another LLVM type, an LLVM type goes without its `!llvm.`."""
+
+    def starts(self, reader: Reader) -> bool:
+        return reader.key in llvm.types or TYPE.starts(reader)
+
+    def read(self, reader: Reader) -> Any:
+        if reader.key not in llvm.types:
+            return TYPE.read(reader)
+        start = reader.start
+        return read_named_term(reader, llvm, "!", reader.take(), start)
+
+    def spell(self, speller: Speller, value: Any) -> str:
+        if isinstance(value, LLVMType) and value.compatible:
+            return value.schema.mnemonic + value.schema.spell(speller, value)
+        return speller.text(value)
+
+
+NESTED = NestedType()
+NESTED_LIST = ListOf(NESTED)
+GRAMMAR = Grammar("llvm_types", notations={"NESTED": NESTED}, names_op=False)
+
+
+@declare(llvm, "ptr", format="(`<` $address_space^ `>`)?")
+class PointerType(LLVMType):
+    address_space: int = parameter(UINT32, default=0)
+
+    def fits_vector(self) -> bool:
+        return True
+
+
+@declare(llvm, "void")
+class VoidType(LLVMType):
+    pass
+
+
+@declare(llvm, "label")
+class LabelType(LLVMType):
+    pass
+
+
+@declare(llvm, "metadata")
+class MetadataType(LLVMType):
+    pass
+
+
+@declare(llvm, "x86_amx")
+class TileType(LLVMType):
+    pass
+
+
+@declare(llvm, "ppc_fp128")
+class DoubleDoubleType(LLVMType):
+    def fits_vector(self) -> bool:
+        return True
+
+
+@declare(llvm, "byte", format="`<` $width `>`")
+class ByteType(LLVMType):
+    """Raw bits, which unlike an integer may carry a pointer's provenance."""
+
+    width: int = parameter(UINT32)
+
+    def verify(self) -> None:
+        if not 0 < self.width < 1 << 23:
+            raise Invalid(f"bitwidth must be greater than 0 and less than {1 << 23}", bare=True)
+
+    def fits_vector(self) -> bool:
+        return True
+
+
+@declare(llvm, "array", rule="array_type")
+class ArrayType(LLVMType):
+    count: int = parameter(UINT64)
+    element: Type = parameter(NESTED)
+
+    def verify(self) -> None:
+        if not is_storable(self.element):
+            raise Invalid(f"invalid array element type: '{self.element}'", bare=True)
+        self.compatible = is_compatible(self.element)
+
+
+@declare(llvm, "struct", rule="struct_type")
+class StructType(LLVMType):
+    """`name` is None for a literal struct. Only an identified one can be `opaque`."""
+
+    elements: tuple[Type, ...] = parameter(NESTED_LIST)
+    packed: bool = parameter(BOOLEAN, default=False)
+    name: str | None = parameter(STRING, default=None)
+    opaque: bool = parameter(BOOLEAN, default=False)
+
+    def verify(self) -> None:
+        for element in self.elements:
+            if not is_storable(element):
+                raise Invalid(f"invalid LLVM structure element type: '{element}'", bare=True)
+        self.compatible = all(map(is_compatible, self.elements))
+
+
+@declare(llvm, "func", rule="function_type")
+class LLVMFunctionType(LLVMType):
+    result: Type = parameter(NESTED)
+    inputs: tuple[Type, ...] = parameter(NESTED_LIST)
+    variadic: bool = parameter(BOOLEAN, default=False)
+
+    def verify(self) -> None:
+        if isinstance(self.result, LLVMFunctionType | MetadataType | LabelType):
+            raise Invalid(f"invalid function result type: '{self.result}'", bare=True)
+        for each in self.inputs:
+            if isinstance(each, VoidType | LLVMFunctionType):
+                raise Invalid(f"invalid function argument type: '{each}'", bare=True)
+        self.compatible = all(map(is_compatible, (self.result, *self.inputs)))
+
+    @property
+    def results(self) -> tuple[Type, ...]:
+        return () if self.result is VOID else (self.result,)
+
+
+@declare(llvm, "target", rule="target_type")
+class TargetExtensionType(LLVMType):
+    name: str = parameter(STRING)
+    types: tuple[Type, ...] = parameter(NESTED_LIST, default=())
+    integers: tuple[int, ...] = parameter(ListOf(UINT32), default=())
+
+    def verify(self) -> None:
+        self.compatible = all(map(is_compatible, self.types))
+
+    def may_be_global(self) -> bool:
+        """Such a type has a zero value too."""
+        return self.name.startswith("spirv.") or self.name == "amdgcn.named.barrier"
+
+    def may_be_in_memory(self) -> bool:
+        return self.name.startswith("spirv.") or self.name == "aarch64.svcount"
+
+
+VOID = VoidType.of()
+METADATA = MetadataType.of()
+
+
+def pointer(space: int = 0) -> PointerType:
+    return PointerType.of(space)
+
+
+def array(count: int, element: Type) -> ArrayType:
+    return ArrayType.of(count, element)
+
+
+def struct(elements: Sequence[Type], packed: bool = False) -> StructType:
+    return StructType.of(tuple(elements), packed)
+
+
+def function(result: Type, inputs: Sequence[Type], variadic: bool = False) -> LLVMFunctionType:
+    return LLVMFunctionType.of(result, tuple(inputs), variadic)
+
+
+# Syntax
+
+
+@GRAMMAR.action
+def array_type(reader: Reader, shape: Shape, element: Type) -> Type:
+    extents = shape.extents or []
+    if len(extents) != 1 or extents[0] == DYNAMIC or shape.scalable[0]:
+        raise Invalid("expected a single integer, then 'x' and the element type")
+    return array(extents[0], element)
+
+
+@GRAMMAR.printer("array_type")
+def print_array(speller: Speller, type: ArrayType) -> str:
+    return f"<{type.count} x {NESTED.spell(speller, type.element)}>"
+
+
+@GRAMMAR.action
+def function_type(reader: Reader, result: Type, *inputs: Type | str) -> Type:
+    types = [each for each in inputs if isinstance(each, Type)]
+    return function(result, types, variadic=len(types) < len(inputs))
+
+
+@GRAMMAR.action
+def ellipsis(reader: Reader) -> str:
+    return "..."
+
+
+@GRAMMAR.printer("function_type")
+def print_function(speller: Speller, type: LLVMFunctionType) -> str:
+    inputs = [NESTED.spell(speller, each) for each in type.inputs] + ["..."] * type.variadic
+    return f"<{NESTED.spell(speller, type.result)} ({', '.join(inputs)})>"
+
+
+@GRAMMAR.action
+def target_type(reader: Reader, name: str, *parameters: Type | int) -> Type:
+    types = tuple(each for each in parameters if isinstance(each, Type))
+    if parameters[: len(types)] != types:
+        raise Invalid("failed to parse parameter list for target extension type")
+    return TargetExtensionType.of(name, types, parameters[len(types) :])
+
+
+@GRAMMAR.printer("target_type")
+def print_target(speller: Speller, type: TargetExtensionType) -> str:
+    parameters = [*map(speller.text, type.types), *map(str, type.integers)]
+    return f"<{', '.join([quote(type.name), *parameters])}>"
+
+
+class NamedStructs:
+    """The identified structs of one text.
+
+    A struct is interned by its name and body together, so nothing leaks into the next text.
+    Only a recursive one, which must exist before its body does, is a fresh object.
+    """
+
+    def __init__(self) -> None:
+        self.known: dict[str, StructType] = {}
+        self.open: list[str] = []  # those whose body is being read
+        self.recursive: dict[str, StructType] = {}
+
+    def define(self, made: StructType, name: str) -> StructType:
+        forward = self.recursive.pop(name, None)
+        if forward is not None:
+            vars(forward).update(vars(made))
+        known = self.known.setdefault(name, forward or made)
+        if known.opaque != made.opaque and made.opaque:
+            raise Invalid("redeclaring defined struct as opaque")
+        if (known.elements, known.packed, known.opaque) != (
+            made.elements,
+            made.packed,
+            made.opaque,
+        ):
+            raise Invalid("identified type already used with a different body")
+        return known
+
+
+def _named_structs(reader: Reader) -> NamedStructs:
+    structs: NamedStructs = reader.state.setdefault("llvm.structs", NamedStructs())
+    return structs
+
+
+@GRAMMAR.action
+def literal_struct(reader: Reader, packed: object, elements: list[Type]) -> Type:
+    return struct(elements, packed is not None)
+
+
+@GRAMMAR.action
+def struct_name(reader: Reader, name: str) -> str:
+    structs = _named_structs(reader)
+    if name in structs.open:
+        raise Invalid("identifier already used for an enclosing struct")
+    structs.open.append(name)
+    return name
+
+
+@GRAMMAR.action
+def identified_struct(reader: Reader, name: str, packed: object, elements: list[Type]) -> Type:
+    structs = _named_structs(reader)
+    return structs.define(StructType.of(elements, packed is not None, name), structs.open.pop())
+
+
+@GRAMMAR.action
+def opaque_struct(reader: Reader, name: str) -> Type:
+    structs = _named_structs(reader)
+    return structs.define(StructType.of((), False, name, True), structs.open.pop())
+
+
+@GRAMMAR.action
+def struct_reference(reader: Reader, name: str) -> Type:
+    structs = _named_structs(reader)
+    if name not in structs.open:
+        raise Invalid("struct without a body only allowed in a recursive struct")
+    if name in structs.known:
+        return structs.known[name]
+    return structs.recursive.setdefault(name, StructType((), False, name, False))
+
+
+@GRAMMAR.printer("struct_type")
+def print_struct(speller: Speller, type: StructType) -> str:
+    if type.name is None:
+        return f"<{_struct_body(speller, type)}>"
+    if type in speller.open_terms:
+        return f"<{quote(type.name)}>"
+    speller.open_terms.append(type)
+    body = "opaque" if type.opaque else _struct_body(speller, type)
+    speller.open_terms.pop()
+    return f"<{quote(type.name)}, {body}>"
+
+
+def _struct_body(speller: Speller, type: StructType) -> str:
+    return f"{'packed ' * type.packed}({NESTED_LIST.spell(speller, type.elements)})"
+
+
+# Which types LLVM knows
+
+_FLOATS = {
+    *[FLOAT_TYPES[name] for name in ("bf16", "f16", "f32", "f64", "f80", "f128")],
+    DoubleDoubleType.of(),
+}
+
+
+def is_float(type: Type) -> bool:
+    return type in _FLOATS
+
+
+def is_vector(type: Type) -> bool:
+    return isinstance(type, VectorType) and type.rank == 1 and is_compatible(type.element)
+
+
+def is_outwardly_compatible(type: Type) -> bool:
+    """Whether LLVM has such a type, whatever is nested in it."""
+    if isinstance(type, VectorType):
+        return type.rank == 1
+    return isinstance(type, LLVMType) or is_signless(type) or type in _FLOATS or type is TOKEN
+
+
+def is_compatible(type: Type) -> bool:
+    if isinstance(type, LLVMType):
+        return type.compatible
+    return is_vector(type) if isinstance(type, VectorType) else is_outwardly_compatible(type)
+
+
+def is_storable(type: Type) -> bool:
+    """Whether it may be the element of an aggregate, or the type of a global."""
+    abstract = VoidType | LabelType | MetadataType | LLVMFunctionType
+    return not isinstance(type, abstract) and type is not TOKEN
+
+
+def is_loadable(type: Type) -> bool:
+    if isinstance(type, TargetExtensionType):
+        return type.may_be_in_memory()
+    is_opaque = isinstance(type, StructType) and type.opaque
+    return is_outwardly_compatible(type) and is_storable(type) and not is_opaque
+
+
+def scalar_of(type: Type) -> Type:
+    return type.element if isinstance(type, VectorType) else type
+
+
+def bools_like(type: Type) -> Type:
+    """`i1`, or a vector of as many of them as `type` has lanes."""
+    return type.with_element(I1) if isinstance(type, VectorType) else I1
+
+
+def pointer_in(space: int) -> Constraint:
+    only = pointer(space)
+    return Constraint(f"LLVM pointer in address space {space}", lambda type: type is only, only)
+
+
+def llvm_vector_of(element: Type | Constraint) -> Constraint:
+    each = constraint(element)
+    return Constraint(
+        f"LLVM dialect-compatible vector of {each.summary}",
+        lambda type: is_vector(type) and each.accepts(scalar_of(type)),
+    )
+
+
+def scalar_or_vector_of(element: Type | Constraint) -> Constraint:
+    return any_of(element, llvm_vector_of(element))
+
+
+LLVM_TYPE = Constraint("LLVM dialect-compatible type", is_outwardly_compatible)
+ANY_POINTER = Constraint("LLVM pointer type", lambda type: isinstance(type, PointerType))
+ANY_STRUCT = Constraint("LLVM structure type", lambda type: isinstance(type, StructType))
+ANY_ARRAY = Constraint("LLVM array type", lambda type: isinstance(type, ArrayType))
+LLVM_FLOAT = Constraint("floating point LLVM type", is_float)
+LLVM_VECTOR = Constraint("LLVM dialect-compatible vector type", is_vector)
+AGGREGATE = any_of(ANY_STRUCT, ANY_ARRAY, summary="LLVM aggregate type")
+LOADABLE = Constraint("LLVM type with size", is_loadable)
+PRIMITIVE = Constraint(
+    "primitive LLVM type",
+    lambda type: (
+        is_outwardly_compatible(type) and not isinstance(type, VoidType | LLVMFunctionType)
+    ),
+)
+BOOLS = scalar_or_vector_of(I1)
+INTEGERS = scalar_or_vector_of(SIGNLESS_INTEGER)
+FLOATS = scalar_or_vector_of(LLVM_FLOAT)
+POINTERS = scalar_or_vector_of(ANY_POINTER)
