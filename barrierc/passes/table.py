@@ -134,6 +134,13 @@ _ROWS = (
     ),
     Pass("nvvm-attach-target", "gpu.attach_nvvm", "Give GPU modules an NVIDIA target"),
     Pass("rocdl-attach-target", "gpu.attach_rocdl", "Give GPU modules an AMD target"),
+    Pass("gpu-select-module", "gpu.select_module", "Keep one GPU module, for one chip", MODULE),
+    Pass(
+        "prepare-for-llc",
+        "gpu.prepare_for_llc",
+        "State the triple, data layout, alignments and stack space",
+        MODULE,
+    ),
     Pass("rocdl-hoist-lds-dma", "hoist_lds_dma", "Start LDS DMA ops as early as is safe"),
     Pass(
         "spirv-update-vce",
