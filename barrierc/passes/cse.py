@@ -84,11 +84,11 @@ class _Eliminator:
         self, op: Operation, facts: _Facts, memory: object, known: dict[Key, Operation]
     ) -> None:
         parts: list[object] = [op.signature, memory]
-        operands = op.operands
-        if facts.commutative and len(operands) == 2:
-            parts.append(frozenset(operands))
-        else:
-            parts.extend(operands)
+        count = len(op.signature.operand_types)
+        for at in range(count):
+            parts.append(op.operand_at(at))
+        if facts.commutative and count == 2 and id(parts[2]) > id(parts[3]):
+            parts[2], parts[3] = parts[3], parts[2]
         if op.regions and not _describe_regions(op, {}, parts):
             return
         earlier = known.setdefault(tuple(parts), op)

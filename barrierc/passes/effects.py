@@ -56,8 +56,10 @@ def is_removable(op: Operation) -> bool:
 
 
 def is_unused(op: Operation) -> bool:
-    results = op.results
-    return not results[0].use_counts() if len(results) == 1 else not op.is_used()
+    result = op.only_result
+    if result is not None:
+        return not result.is_used()
+    return not (op.signature.result_types and op.is_used())
 
 
 def is_dead(op: Operation) -> bool:

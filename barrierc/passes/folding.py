@@ -38,7 +38,7 @@ def folding_of(definition: OpDef) -> Folding:
 
 def _constant_of(value: Value) -> Attribute | None:
     op = value.op
-    if op is None or op.operands:
+    if op is None or op.signature.operand_types:
         return None
     definition = op.signature.definition
     if definition not in _CONSTANT_TRAITS:
@@ -51,7 +51,7 @@ def fold(op: Operation, folding: Folding) -> Folded | None:
     """What replaces each result; an empty list if the op changed in place; else None."""
     if not folding.possible:
         return None
-    constants = [_constant_of(operand) for operand in op.operands]
+    constants = [_constant_of(op.operand_at(at)) for at in range(len(op.signature.operand_types))]
     folder = op.signature.definition.fold
     folded: object = None if folder is None else folder(op, constants)
     if folded is None:

@@ -58,7 +58,7 @@ class _Plan:
 
     def __init__(self, definition: OpDef, rules: list[Rule]) -> None:
         self.folding = folding_of(definition)
-        self.constant = self.folding.constant
+        self.constant = None if definition.operands else self.folding.constant
         self.removable = may_be_removable(definition)
         self.rules = rules
         self.inert = not rules and not self.folding.possible  # all it can do is lose its users
@@ -133,7 +133,8 @@ class _Driver(Rewriter):
         for region in op.regions:
             for inner in reversed(region.ops()):
                 self.erase(inner)
-        for operand in op.operands:
+        for at in range(len(op.signature.operand_types)):
+            operand = op.operand_at(at)
             # With this user gone, the definition may be dead, or may suit a one-use rule.
             if operand.op is not None and len(operand.use_counts()) <= 2:
                 self.modified(operand.op)
@@ -154,7 +155,7 @@ class _Driver(Rewriter):
             for op in block.ops():
                 plan = self.plan(op)
                 constant = plan.constant
-                if constant is not None and not op.operands and not self.pool(op, constant, pool):
+                if constant is not None and not self.pool(op, constant, pool):
                     continue
                 if top_down and (not plan.inert or (plan.removable and is_unused(op))):
                     self.push(op)
@@ -173,7 +174,8 @@ class _Driver(Rewriter):
             self.constant_keys[signature] = key
         known = pool.by_value.get(key)
         if known is not None:
-            self.replace(op, known)
+            self.replace_uses(op.result, known.result)
+            self.erase(op)
             self.pooled = True
             known.location = UNKNOWN  # it now stands for several lines
             return False

@@ -100,7 +100,7 @@ def erase_unused_ops(rewriter: Rewriter, regions: list[Region]) -> None:
             op = block.last
             while op is not None:
                 previous = op.previous
-                if op.results and is_dead(op):
+                if op.signature.result_types and is_dead(op):
                     rewriter.erase(op)
                 op = previous
 
