@@ -11,7 +11,7 @@ from barrierc.ir.declaration import PURE, Kind
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.signature import Signature
-from barrierc.ir.traits import ELEMENTWISE, Check, SameType
+from barrierc.ir.traits import ELEMENTWISE, DerivedType, SameType
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import INDEX
 from barrierc.syntax import kinds
@@ -47,13 +47,6 @@ APPLY, MIN, MAX = [
     )
 ]
 
-
-def verify_ranks(op: Signature) -> None:
-    """Upstream words a mismatch of ranks differently from one of sizes."""
-    if len({getattr(type, "rank", None) for type in op.result_types}) > 1:
-        ELEMENTWISE.verify(op)
-
-
 DELINEARIZE = affine.op(
     "delinearize_index",
     "Split an index into its digits in a mixed basis.",
@@ -61,12 +54,13 @@ DELINEARIZE = affine.op(
     attributes={"static_basis": kinds.DENSE_I64},
     results={"multi_index": variadic(INDEX_LIKE)},
     traits=[
-        Check(verify_ranks),
-        SameType(
+        DerivedType(
             "linear_index",
             "multi_index",
-            message="failed to verify that linear_index type must match result types",
+            lambda type: type,
+            "linear_index type must match result types",
         ),
+        ELEMENTWISE,
     ],
     effects=PURE,
     format=f"$linear_index `into` {BASIS} attr-dict `:` type($multi_index)",

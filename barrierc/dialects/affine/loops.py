@@ -24,7 +24,7 @@ from barrierc.ir.affine_expressions import AffineExpr, symbol
 from barrierc.ir.attributes import IntegerAttr
 from barrierc.ir.constraints import ANY_TYPE, variadic
 from barrierc.ir.declaration import ANY_REGION, ONE_BLOCK, RECURSIVE, UNSPECULATABLE, Kind
-from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.elements import DenseElements, dense_elements
 from barrierc.ir.shaped import tensor
 from barrierc.ir.terms import Attribute, Type
@@ -189,6 +189,11 @@ def for_head(
     step: int | None,
     carried: Carried | None,
 ) -> None:
+    for use in [use for side in SIDES for use in reader.draft.operands[f"{side}BoundOperands"]]:
+        if use.name == counter.name:
+            earlier = note(reader.location(use.offset), "previously referenced here")
+            message = f"region entry argument '{use.name}' is already in use"
+            raise Invalid(message, bare=True, notes=[earlier])
     reader.draft.set("step", step or 1)
     name_counters(reader, [counter])
     carry(

@@ -18,6 +18,8 @@ from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
 
+MOST_MERGED = 512  # ops in a branch that may still grow: each merge costs a look at them all
+
 
 def truth(b: Rewriter, value: bool) -> Value:
     return b.value("arith.constant", value=bool_attr(value))
@@ -98,7 +100,10 @@ def fold_negation(op: Operation, constants: list[Attribute | None]) -> Operation
 
 @PATTERNS.on("scf.if")
 def merge_with_previous(op: Operation, b: Rewriter) -> Operation | None:
-    merged = _merge(b, op.previous, op)
+    previous = op.previous
+    if previous is None or previous.name != op.name or _is_huge(previous):
+        return None
+    merged = _merge(b, previous, op)
     if merged is None:
         return None
     while merged is not None and not merged.results:  # a whole run at once, to stay linear
@@ -107,8 +112,12 @@ def merge_with_previous(op: Operation, b: Rewriter) -> Operation | None:
     return op
 
 
-def _merge(b: Rewriter, previous: Operation | None, op: Operation) -> Operation | None:
-    if previous is None or not previous.name == op.name == "scf.if":
+def _is_huge(op: Operation) -> bool:
+    return any(next(islice(_ops_in(each), MOST_MERGED, None), None) for each in op.regions)
+
+
+def _merge(b: Rewriter, previous: Operation, op: Operation) -> Operation | None:
+    if op.name != previous.name:
         return None
     first, second = previous.operands[0], op.operands[0]
     if first is second:
