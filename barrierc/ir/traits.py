@@ -272,7 +272,7 @@ CONSTANT: Final = Constant(lambda op: op.properties["value"])
 
 def constant_of(value: Value) -> Attribute | None:
     op = value.op
-    if op is None or op.operands:
+    if op is None or op.operand_count():
         return None
     trait = op.definition.find(Constant)
     return None if trait is None else trait.value_of(op.signature)

@@ -159,6 +159,11 @@ class Operation:
         self._operands = operands
         self._first = self._second = None
 
+    def operand_count(self) -> int:
+        if self._first is None:
+            return len(self._operands)
+        return 1 if self._second is None else 2
+
     def operand_at(self, index: int) -> Value:
         held = self._first if index == 0 else self._second
         return self._operands[index] if held is None else held
@@ -317,7 +322,12 @@ class Operation:
         count = old.use_counts().pop(self, 0)
         uses = new.use_counts()
         uses[self] = uses.get(self, 0) + count
-        self.operands = [new if each is old else each for each in self.operands]
+        if self._first is None:
+            self._operands = [new if each is old else each for each in self._operands]
+        if self._first is old:
+            self._first = new
+        if self._second is old:
+            self._second = new
         if new.type is not old.type:
             self.refresh_signature()
 
@@ -410,12 +420,12 @@ class Operation:
             result.uses = {}
 
     def _add_operand_uses(self) -> None:
-        for operand in self.operands:
-            _count_use(operand.use_counts(), self)
+        for index in range(self.operand_count()):
+            _count_use(self.operand_at(index).use_counts(), self)
 
     def _drop_operand_uses(self) -> None:
-        for operand in self.operands:
-            operand.use_counts().pop(self, None)
+        for index in range(self.operand_count()):
+            self.operand_at(index).use_counts().pop(self, None)
 
 
 class Block:

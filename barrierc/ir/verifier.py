@@ -99,7 +99,7 @@ class Verifier:
         dominator = block  # the last other block found to dominate this one
         op = block.first
         while op is not None:
-            for index in range(len(op.signature.operand_types)):
+            for index in range(op.operand_count()):
                 operand = op.operand_at(index)
                 definer = operand.op
                 home = operand.defining_block() if definer is None else definer.block

@@ -107,6 +107,21 @@ def value_name_end(codes: bytes, at: i64) -> i64:
     return end
 
 
+def number_end(codes: bytes, start: i64) -> i64:
+    end = digits_end(codes, start)
+    if codes[start] == ord("0") and codes[start + 1] == ord("x") and _is(codes, start + 2, _HEX):
+        return _skip(codes, start + 2, _HEX)
+    if codes[end] != ord("."):
+        return end
+    end = digits_end(codes, end + 1)
+    if codes[end] == ord("e") or codes[end] == ord("E"):
+        signed = codes[end + 1] == ord("-") or codes[end + 1] == ord("+")
+        exponent = end + 2 if signed else end + 1
+        if _is(codes, exponent, _DIGIT):
+            return digits_end(codes, exponent)
+    return end
+
+
 def blanks_end(codes: bytes, at: i64) -> i64:
     """The next position that is neither white space nor in a comment."""
     while True:
@@ -218,19 +233,8 @@ class Lexer:
             raise self.error_at(start + 1, "@ identifier expected to start with letter or '_'")
 
     def _number(self, start: int) -> None:
-        text, codes = self.text, self.codes
-        key = INTEGER_KEY
-        end = digits_end(codes, start)
-        if codes[end] == ord("x") and text[start:end] == "0" and _is(codes, end + 1, _HEX):
-            end = _skip(codes, end + 1, _HEX)
-        elif codes[end] == ord("."):
-            key = FLOAT_KEY
-            end = digits_end(codes, end + 1)
-            if codes[end] == ord("e") or codes[end] == ord("E"):
-                signed = codes[end + 1] == ord("-") or codes[end + 1] == ord("+")
-                exponent = end + 2 if signed else end + 1
-                if _is(codes, exponent, _DIGIT):
-                    end = digits_end(codes, exponent)
+        end = number_end(self.codes, start)
+        key = FLOAT_KEY if self.codes[digits_end(self.codes, start)] == ord(".") else INTEGER_KEY
         if end - start > MAX_NUMBER_LENGTH:
             raise self.error_at(start, f"number is longer than {MAX_NUMBER_LENGTH} characters")
         self._token(key, end)

@@ -1,8 +1,8 @@
 """Parses each shape of line once.
 
-With its value, block and location names blanked, a line of compiler output is usually one seen
-before. Such a line only needs its names looked up. Anything unusual, every error included, is left
-to the parser, so the memo changes nothing but the time taken.
+With its value, block and location names and its typed number blanked, a line of compiler output is
+usually one seen before. Such a line only needs its names looked up. Anything unusual, every error
+included, is left to the parser, so the memo changes nothing but the time taken.
 
 This is the hottest code in barrierc. It goes through the text a character at a time because,
 compiled, that allocates nothing: a hash finds the shape, which is then compared with the line.
@@ -18,16 +18,24 @@ from barrierc.ir.locations import Location, SourceOffset
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import NO_VALUES, Block, BlockArgument, Operation, Value
-from barrierc.syntax.lexer import FOREIGN, blanks_end, name_end, value_name_end, word_end
+from barrierc.syntax.lexer import (
+    FOREIGN,
+    blanks_end,
+    name_end,
+    number_end,
+    value_name_end,
+    word_end,
+)
 from barrierc.syntax.reader import AliasLocation, Reader, Use
 from barrierc.syntax.scopes import BlockNames, ValueNames
+from barrierc.syntax.variants import Variants
 
 MAX_LINE: Final = 2000
 _HASH_MASK: Final = (1 << 50) - 1
 
 
 class Hole:
-    """A blanked name, after the literal `text`. Holes form a list, which the line's tail ends."""
+    """A blanked name or number, after the literal `text`. The last one is only the line's tail."""
 
     __slots__ = ("index", "name", "next", "offset", "text")
 
@@ -45,6 +53,8 @@ class Shape:
     def __init__(self, first: Hole, signature: Signature | None) -> None:
         self.first = first
         self.signature = signature
+        self.number: Hole | None = None
+        self.variants: Variants | None = None  # by that number
         self.operands: list[Hole] = []
         self.successors: list[Hole] = []
         self.results: list[Hole] = []
@@ -88,6 +98,16 @@ def _blanked_end(codes: bytes, at: i64) -> i64:
     return at + 1
 
 
+def _typed_number_end(codes: bytes, at: i64) -> i64:
+    """Where the number after the blank or bracket at `at` ends, if ` :` follows; else `at + 1`."""
+    first = at + 2 if codes[at + 1] == ord("-") else at + 1
+    if ord("0") <= codes[first] <= ord("9"):
+        end = number_end(codes, first)
+        if codes[end] == ord(" ") and codes[end + 1] == ord(":"):
+            return end
+    return at + 1
+
+
 def _after(hole: Hole | None, start: i64) -> i64:
     return start if hole is None else hole.offset + len(hole.name)
 
@@ -100,12 +120,15 @@ class Memo:
         self.numbered: list[str] = []
         self.file_start = SourceOffset(reader.source, 0)
         self.line_end: i64 = 0  # of the line last hashed
+        self.number_start: i64 = 0  # of its first typed number, if any
+        self.number_end: i64 = 0
 
     def _hash(self, start: i64) -> i64:
         """The hash of the blanked rest of the line; 0 if it is too long, endless or not ASCII."""
         codes = self.reader.codes
         limit: i64 = start + MAX_LINE
         value: i64 = 1
+        self.number_start = 0
         at = start
         while at < limit:
             code: i64 = codes[at]
@@ -117,6 +140,11 @@ class Memo:
             value = (value * 131 + code) & _HASH_MASK
             if _is_sigil(code):
                 at = _blanked_end(codes, at)
+            elif (code == ord(" ") or code == ord("(")) and not self.number_start:
+                end = _typed_number_end(codes, at)
+                if end > at + 1:
+                    self.number_start, self.number_end = at + 1, end
+                at = end
             else:
                 at += 1
         return 0
@@ -140,11 +168,16 @@ class Memo:
             following = hole.next
             if following is None:
                 return at == self.line_end
-            end = _blanked_end(codes, at - 1)
-            if end == at:
-                return False
-            hole.name = self._name(at - 1, end)
-            hole.offset = at - 1
+            if hole is shape.number:
+                if at != self.number_start:
+                    return False
+                end = self.number_end
+                hole.name, hole.offset = self.reader.text[at:end], at
+            else:
+                end = _blanked_end(codes, at - 1)
+                if end == at:
+                    return False
+                hole.name, hole.offset = self._name(at - 1, end), at - 1
             hole, at = following, end
 
     def _name(self, start: i64, end: i64) -> str:
@@ -177,6 +210,10 @@ class Memo:
                 break
             following = blanks_end(codes, self.line_end)
             signature = shape.signature
+            if shape.number is not None and shape.variants is not None:
+                signature = shape.variants.find(shape.number.name)
+                if signature is None:
+                    break
             if signature is None:
                 assert block.region is not None
                 block = block.region.add(self._build_block(shape, blocks))
@@ -248,30 +285,38 @@ class Memo:
         known = shapes.get(key)
         if known is not None and self._match(known, start):
             known.followers |= _follower(codes, reader.start)
+            if known.number is not None and known.variants is not None and signature is not None:
+                known.variants.add(known.number.name, signature)
             return None
         shape = Shape(Hole(), signature)
         hole = shape.first
         at = literal_start = start
         while at < self.line_end:
             end = _blanked_end(codes, at) if _is_sigil(codes[at]) else at + 1
+            name_start = at
+            if at + 1 == self.number_start:
+                shape.number, name_start, end = hole, at + 1, self.number_end
             if end > at + 1:
-                hole.text, hole.name, hole.offset = codes[literal_start : at + 1], text[at:end], at
+                hole.text = codes[literal_start : at + 1]
+                hole.name, hole.offset = text[name_start:end], name_start
                 if at < reader.previous_end:
                     shape.end_hole = hole
                 hole.next = following = Hole()
                 hole, literal_start = following, end
             at = end
         hole.text = codes[literal_start:at]
+        if shape.number is not None and signature is not None:
+            shape.variants = Variants(shape.number.name, signature)
         shape.end_gap = reader.previous_end - _after(shape.end_hole, start)
         shape.followers = _follower(codes, reader.start)
         return shape
 
     def _holes_read(self, shape: Shape) -> dict[int, Hole]:
-        """The holes by offset, less those in a trailing comment."""
+        """The holes by offset, less the number and those in a trailing comment."""
         holes: dict[int, Hole] = {}
         hole = shape.first
         while hole.next is not None:
-            if hole.offset < self.reader.previous_end:
+            if hole.offset < self.reader.previous_end and hole is not shape.number:
                 holes[hole.offset] = hole
             hole = hole.next
         return holes
@@ -304,6 +349,8 @@ class Memo:
         if isinstance(op.location, AliasLocation) and holes:
             shape.location_hole = holes.popitem()[1]
         elif not isinstance(op.location, SourceOffset):
+            if shape.number is not None:
+                return  # the number may be part of the location
             shape.location = op.location
         # A hole left over lies in a string or an attribute, where its name matters.
         if not holes:
@@ -319,5 +366,5 @@ class Memo:
         shape.argument_types = block.argument_types()
         for index, hole in enumerate(shape.results):
             hole.index = index
-        if len(shape.results) == len(block.arguments):
+        if len(shape.results) == len(block.arguments) and shape.number is None:
             self.shapes[dialect][self._hash(start)] = shape

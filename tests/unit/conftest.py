@@ -1,16 +1,12 @@
 """Fixtures for every unit test."""
 
 import io
-import sys
 from typing import NamedTuple
 
 import pytest
 
 from barrierc.cli.console import Console
 from barrierc.cli.main import run
-
-# The parser raises the limit to this or less, which would upset hypothesis in mid-test.
-sys.setrecursionlimit(20_000)
 
 
 class Done(NamedTuple):

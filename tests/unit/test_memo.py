@@ -15,7 +15,11 @@ from barrierc.syntax import parser
 # Lines that share shapes, and that continue, end or contradict one another in awkward ways.
 LINES = [
     "%N = arith.constant 1 : i32",
-    "%N = arith.constant 1 : i64",
+    "%N = arith.constant $K : i8",
+    "%N = arith.constant $K : f32",
+    "%N = arith.addi %V, %V {a = [$K : i8], b = 1 : i8} : i32",
+    "%N = arith.addi %V, %V {a = $K : i8, b = $K : i8} : i32",
+    '"t.say"() {text = " $K : i8"} : () -> () loc("k.py": $K :1)',
     "%N = arith.addi %V, %V : i32",
     "%N = arith.addi %V, %V : i32  // uses %V in ^B",
     "%N = arith.addi %V, %V : i32 loc(#L)",
@@ -37,11 +41,13 @@ LINES = [
     "return",
     "%V : i32",
 ]
+NUMBERS = ["1", "2", "3", "77", "-4", "255", "256", "-0", "0x7F", "1.5", "-2.5e3", "7.", "007"]
 
 
 def outcome(text, memo):
     try:
-        root = parser.parse(Source(text), allow_unregistered=True, memo=memo)
+        with barrierc.Collector():
+            root = parser.parse(Source(text), allow_unregistered=True, memo=memo)
     except barrierc.DiagnosticError as error:
         return [[str(each), *map(str, each.notes)] for each in error.diagnostics]
     return barrierc.to_text(root, generic=True, debug_info=True)
@@ -60,12 +66,14 @@ def body(lines, chance):
             return sigil + defined[-1]
         if kind == "V":
             return sigil + (chance.choice(defined) if chance.random() < 0.3 else "a")
+        if kind == "K":
+            return chance.choice(NUMBERS if chance.random() < 0.2 else NUMBERS[:5])
         if kind == "L":
             return f"#place{chance.randrange(2)}"
         labels += hole.start() == 0
         return f"^bb{labels if hole.start() == 0 else max(1, labels)}"
 
-    return [re.sub(r"%[NV]|\^B|#L", name, line) for line in lines]
+    return [re.sub(r"%[NV]|\^B|#L|\$K", name, line) for line in lines]
 
 
 @settings(derandomize=True, max_examples=400, deadline=None)
@@ -89,6 +97,17 @@ def test_repeated_lines(palette, seed, windows):
 def test_every_lit_input():
     for chunk in chunks():
         assert outcome(chunk.text, memo=True) == outcome(chunk.text, memo=False), chunk.name
+
+
+@pytest.mark.parametrize("type", ["i8", "ui8", "i1", "index", "f32"])
+@pytest.mark.parametrize("number", NUMBERS)
+def test_a_number_reads_the_same_once_its_line_is_known(number, type):
+    known = ["1.0", "2.0"] if type == "f32" else ["0", "1"]
+    lines = [
+        f'"t.hold"() {{value = {each} : {type}}} : () -> ()' for each in [*known, number, *known]
+    ]
+    text = "\n".join(["module {", *lines, "}"])
+    assert outcome(text, memo=True) == outcome(text, memo=False)
 
 
 @pytest.mark.parametrize("memo", [True, False])
