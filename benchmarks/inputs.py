@@ -10,6 +10,8 @@ import sys
 from collections.abc import Callable, Iterator
 from random import Random
 
+from benchmarks.kernels import kernels
+
 POINTERS = ("!llvm.ptr<1>", "!llvm.ptr<3>")
 FLOATS = {"f32": 4, "f16": 2, "f64": 8, "vector<4xf32>": 16, "vector<2xf16>": 4}  # and alignments
 INTEGER_OPS = ("add", "add", "mul", "sub", "and", "or", "xor", "shl", "lshr", "udiv", "srem")
@@ -253,6 +255,7 @@ GENERATORS: dict[str, Callable[[int, int], Iterator[str]]] = {
     "compiler": compiler_output,
     "located": located_output,
     "distinct": distinct_lines,
+    "kernels": kernels,
 }
 
 

@@ -42,12 +42,15 @@ class Workload:
         return [[*program, *self.flags.split()] for program in programs]
 
 
+TO_NVVM = "--convert-scf-to-cf --convert-gpu-to-nvvm --reconcile-unrealized-casts"
 WORKLOADS = (
     Workload("opt", "compiler", 200_000, "opt"),
     Workload("translate", "compiler", 200_000, "translate", "--mlir-to-llvmir"),
     Workload("opt-located", "located", 200_000, "opt"),
     Workload("translate-located", "located", 200_000, "translate", "--mlir-to-llvmir"),
     Workload("clean", "compiler", 200_000, "opt", "--canonicalize --cse"),
+    Workload("clean-kernels", "kernels", 40_000, "opt", "--canonicalize --cse"),
+    Workload("lower-kernels", "kernels", 40_000, "opt", TO_NVVM),
     Workload("distinct", "distinct", 10_000, "opt", with_xdsl=True),
     Workload("small", "compiler", 400, "translate", "--mlir-to-llvmir"),
     Workload("huge-opt", "compiler", 2_000_000, "opt", on_request=True),
