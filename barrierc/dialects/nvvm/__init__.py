@@ -1,11 +1,11 @@
 """NVIDIA's GPU instructions, and the attributes that describe a kernel."""
 
-from barrierc.ir.attributes import UNIT, DenseArrayAttr, IntegerAttr
+from barrierc.ir.attributes import UNIT, IntegerAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I32
+from barrierc.syntax import kinds
 
 nvvm = Dialect(
     "nvvm",
@@ -65,21 +65,19 @@ def require(holds: object, message: str, bare: bool = False) -> None:
 
 @nvvm.attribute_verifier
 def verify_kernel_attribute(op: Operation, name: str, attribute: Attribute) -> None:
-    fault = ""
-    if name == "nvvm.kernel" and op.name != "llvm.func":
-        raise Invalid(f"'{name}' attribute attached to unexpected op", bare=True)
-    if name in EXTENT_ATTRIBUTES:
-        is_array = isinstance(attribute, DenseArrayAttr) and attribute.element is I32
-        if not (
-            isinstance(attribute, DenseArrayAttr) and is_array and 0 < len(attribute.values) < 4
-        ):
-            fault = "must be integer array with maximum 3 index"
-    elif name in COUNT_ATTRIBUTES and not isinstance(attribute, IntegerAttr):
-        fault = "must be integer constant"
+    said = f"'\"{name}\"' attribute must be"
+    if name == "nvvm.kernel":
+        require(op.name == "llvm.func", f"'{name}' attribute attached to unexpected op", bare=True)
+    elif name in EXTENT_ATTRIBUTES:
+        holds = (
+            kinds.DENSE_I32.accepts(attribute) and 0 < len(kinds.DENSE_I32.decode(attribute)) < 4
+        )
+        require(holds, f"{said} integer array with maximum 3 index", bare=True)
+    elif name in COUNT_ATTRIBUTES:
+        require(isinstance(attribute, IntegerAttr), f"{said} integer constant", bare=True)
     elif name == "nvvm.blocksareclusters":
-        if op.attribute("nvvm.reqntid") is None or op.attribute("nvvm.cluster_dim") is None:
-            fault = "must be used along with 'nvvm.reqntid' and 'nvvm.cluster_dim'"
-    require(not fault, f"'\"{name}\"' attribute {fault}", bare=True)
+        holds = {"nvvm.reqntid", "nvvm.cluster_dim"} <= op.attributes().keys()
+        require(holds, f"{said} used along with 'nvvm.reqntid' and 'nvvm.cluster_dim'", bare=True)
 
 
 @nvvm.argument_attribute_verifier

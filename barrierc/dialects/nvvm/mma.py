@@ -27,7 +27,7 @@ NARROW_FLOATS = ("e4m3", "e5m2", "e3m2", "e2m3", "e2m1")
 
 # How much of k one register of A or B covers.
 _K_PER_REGISTER = {"tf32": 4, "f16": 8, "bf16": 8, "s8": 16, "u8": 16, "s4": 32, "u4": 32}
-_DENSE_K = {**_K_PER_REGISTER, "b1": 128}
+_DENSE_K = {**_K_PER_REGISTER, "b1": 128, "e4m3": 16, "e5m2": 16}
 _SPARSE_K = {**_K_PER_REGISTER, **dict.fromkeys(NARROW_FLOATS, 16)}
 
 _PRODUCT = {"shape": SHAPE, A_TYPE: ELEMENT.optional(), B_TYPE: ELEMENT.optional()}
@@ -65,13 +65,21 @@ def _dense_needs(op: Signature) -> Needs:
     element, (m, _, k) = op.get(A_TYPE), op.get("shape").extents()
     if op.get("b1Op") == "and_popc":
         return Needs("80", ptx=71)
+    if element in NARROW_FLOATS:
+        return Needs("89", ptx=84 if k == 32 and op.type_of("operandC") is F32 else 87)
     if element == "f16":
         return Needs("70", ptx=64) if m == 8 else SM_75 if k == 8 else SM_80
     return Needs("75", ptx=70) if m == 8 and element != "f64" else SM_80
 
 
+def needs_f8f6f4(op: Signature) -> bool:
+    """Whether only the instruction of that kind has this sparse product's types."""
+    has_bytes = {op.get(A_TYPE), op.get(B_TYPE)} <= {"e4m3", "e5m2"}
+    return op.get(A_TYPE) in NARROW_FLOATS and not (has_bytes and op.type_of("operandC") is F32)
+
+
 def _sparse_needs(op: Signature) -> Needs:
-    if op.get("kind"):
+    if needs_f8f6f4(op):
         return _SM_120
     chip, ptx = ("89", 84) if op.get(A_TYPE) in NARROW_FLOATS else ("80", 71)
     return Needs(chip, 85 if op.get("orderedMetadata") else ptx)
@@ -196,7 +204,7 @@ def _variant(op: Signature, sparse: bool) -> Variant | None:
     require(accumulated[0] == accumulated[1], "ctype does not match dtype")
 
     count, rest = divmod(k, steps[element])
-    counts = (4,) if element in NARROW_FLOATS else (2, 4) if sparse else (1, 2)
+    counts = (1, 2) if not sparse else (4,) if element in NARROW_FLOATS else (2, 4)
     if n != 8 or rest or count not in counts:
         return None
     register = HALF_PAIR if element == "f16" else I32

@@ -110,5 +110,6 @@ def verify_shape(op: Signature) -> None:
     require(actual == expected, f"results {expected}, however output struct has {actual} elements")
     require(
         d == "s32" or op.get("satfinite") != "satfinite",
-        f" `satfinite` can be only used with s32 accumulator, however the current accumulator is {d}",
+        " `satfinite` can be only used with s32 accumulator, however the current "
+        f"accumulator is {d}",
     )

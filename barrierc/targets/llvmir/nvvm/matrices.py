@@ -8,6 +8,7 @@ from barrierc.dialects.nvvm.mma import (
     INTEGERS,
     NARROW_FLOATS,
     element_held_in,
+    needs_f8f6f4,
 )
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
@@ -98,16 +99,15 @@ def _check_selector(op: Operation, b: Builder) -> None:
 
 @TRANSLATION.op("nvvm.mma.sp.sync")
 def multiply_sparse(op: Operation, b: Builder) -> Result:
-    types, kind, ordered = _type_suffixes(op), op.get("kind"), op.get("orderedMetadata")
+    types, ordered = _type_suffixes(op), op.get("orderedMetadata")
+    kind = needs_f8f6f4(op.signature) and "kind.f8f6f4"
     if op.get("shape").m != 16:
         raise _no_variant("sparse products have 16 rows")
-    if kind and not (ordered and op.get(A_TYPE) in NARROW_FLOATS):
-        raise _no_variant("the kind f8f6f4 needs orderedMetadata, and floats of at most 8 bits")
-    if not kind and op.get(A_TYPE) in NARROW_FLOATS and set(types) - {"f32", "e4m3", "e5m2"}:
-        raise _no_variant("these types need the kind f8f6f4")
+    if kind and not ordered:
+        raise _no_variant("these types need orderedMetadata")
     _check_selector(op, b)
     head = "mma.sp", ordered and "ordered.metadata", op.get("shape").geometry(), "row.col"
-    return b.intrinsic(named(*head, kind and f"kind.{kind}", _satfinite(op), *types), b.operands)
+    return b.intrinsic(named(*head, kind, _satfinite(op), *types), b.operands)
 
 
 @TRANSLATION.op("nvvm.mma.block_scale", "nvvm.mma.sp.block_scale")
