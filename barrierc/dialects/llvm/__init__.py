@@ -23,6 +23,8 @@ llvm = Dialect(
         "globals",
         "intrinsics",
         "metadata",
+        "labels",
+        "loops",
         "module_metadata",
         "debug_info",
     ),

@@ -53,6 +53,13 @@ def kind_named(mnemonic: str, summary: str = "") -> Kind:
     return Kind(summary, lambda attribute: is_a(attribute, mnemonic), notation=Deferred(mnemonic))
 
 
+class Aliased(DialectAttribute):
+    """An attribute that a printed file hoists to its top, under its mnemonic."""
+
+    def alias(self) -> str:
+        return self.schema.mnemonic
+
+
 @declare(llvm, "undef")
 class UndefAttr(DialectAttribute):
     pass

@@ -1,0 +1,96 @@
+"""Constants that refer to code: the addresses of blocks, and local stand-ins for functions."""
+
+from __future__ import annotations
+
+from barrierc.dialects.llvm import llvm
+from barrierc.dialects.llvm.attributes import STRUCT
+from barrierc.dialects.llvm.functions import FUNC
+from barrierc.dialects.llvm.globals import ALIAS, aliasee
+from barrierc.dialects.llvm.types import ANY_POINTER
+from barrierc.ir.attributes import SymbolRefAttr
+from barrierc.ir.declaration import PURE
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.symbols import SymbolTables
+from barrierc.ir.traits import Constant
+from barrierc.ir.tree import Operation
+from barrierc.syntax import kinds
+from barrierc.syntax.notations import UINT32
+from barrierc.syntax.parametric import DialectAttribute, Stripped, declare, parameter
+
+
+@declare(llvm, "blocktag", STRUCT)
+class BlockTagAttr(DialectAttribute):
+    id: int = parameter(UINT32)
+
+
+@declare(llvm, "blockaddress", STRUCT)
+class BlockAddressAttr(DialectAttribute):
+    function: SymbolRefAttr = parameter(kinds.FLAT_SYMBOL_REF)
+    tag: BlockTagAttr = parameter(Stripped(BlockTagAttr))
+
+
+@declare(llvm, "dso_local_equivalent", "$sym")
+class LocalEquivalentAttr(DialectAttribute):
+    sym: SymbolRefAttr = parameter(kinds.FLAT_SYMBOL_REF)
+
+
+BLOCK_TAG = llvm.op(
+    "blocktag",
+    "Label this block, so that its address can be taken.",
+    attributes={"tag": BlockTagAttr.kind("")},
+    format="$tag attr-dict",
+)
+
+BLOCK_ADDRESS = llvm.op(
+    "blockaddress",
+    "Give the address of a tagged block.",
+    attributes={"block_addr": BlockAddressAttr.kind("")},
+    results={"res": ANY_POINTER},
+    traits=[Constant(lambda op: op.properties["block_addr"])],
+    effects=PURE,
+    format="$block_addr attr-dict `:` type($res)",
+)
+
+LOCAL_EQUIVALENT = llvm.op(
+    "dso_local_equivalent",
+    "Give a stand-in for a function that is known to be in this linkage unit.",
+    attributes={"function_name": kinds.FLAT_SYMBOL_REF},
+    results={"res": ANY_POINTER},
+    traits=[Constant(lambda op: LocalEquivalentAttr.of(op.properties["function_name"]))],
+    effects=PURE,
+    format="$function_name attr-dict `:` type($res)",
+)
+
+
+def _tags_in(function: Operation) -> list[Operation]:
+    return [op for op in function.regions[0].ops() if op.definition is BLOCK_TAG]
+
+
+@BLOCK_TAG.op_verifier
+def verify_tag(op: Operation) -> None:
+    function = op.ancestor("llvm.func")
+    tags = [] if function is None else _tags_in(function)
+    if next((each for each in tags if each.get("tag") is op.get("tag")), op) is not op:
+        raise Invalid(f"duplicate block tag '{op.get('tag').id}' in the same function: ", bare=True)
+
+
+@BLOCK_ADDRESS.symbol_verifier
+def verify_block_address(op: Operation, symbols: SymbolTables) -> None:
+    address: BlockAddressAttr = op.get("block_addr")
+    function = symbols.lookup(op, address.function)
+    if function is None or function.definition is not FUNC:
+        raise Invalid("must reference a function defined by 'llvm.func'")
+    if all(each.get("tag") is not address.tag for each in _tags_in(function)):
+        raise Invalid("expects an existing block label target in the referenced function")
+
+
+@LOCAL_EQUIVALENT.symbol_verifier
+def verify_local_equivalent(op: Operation, symbols: SymbolTables) -> None:
+    symbol = symbols.lookup(op, op.get("function_name"))
+    if symbol is None or symbol.definition not in (FUNC, ALIAS):
+        raise Invalid("must reference a global defined by 'llvm.func' or 'llvm.mlir.alias'")
+    target = aliasee(symbol, symbols)
+    if target is not None and target.definition not in (FUNC, ALIAS):
+        raise Invalid("must reference an alias to a function")
+    if symbol.get("linkage") == "extern_weak":
+        raise Invalid("target function with 'extern_weak' linkage not allowed")

@@ -1,0 +1,31 @@
+"""Attributes that are plain records, declared as one row each."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from barrierc.dialects.llvm import llvm
+from barrierc.dialects.llvm.attributes import STRUCT, Aliased, Deferred
+from barrierc.syntax.driver import Notation
+from barrierc.syntax.parametric import REQUIRED, DialectAttribute, declare, parameter
+
+# A field's notation, and the value that it has where it is left out.
+FieldKinds = Mapping[str, tuple[Notation, Any]]
+
+
+def record(
+    mnemonic: str, fields: str, kinds: FieldKinds, bases: tuple[type, ...] = (Aliased,)
+) -> type[DialectAttribute]:
+    """Declare `#llvm.mnemonic<key = value, ...>`.
+
+    A field is `name:kind`, or `name` where its kind has the same name; a final `!` makes it
+    required. A kind that is not in `kinds` is the mnemonic of another attribute.
+    """
+    members: dict[str, Any] = {"__module__": __name__}
+    for field in fields.split():
+        name, _, kind = field.rstrip("!").partition(":")
+        notation, default = kinds.get(kind or name) or (Deferred(kind), None)
+        members[name] = parameter(notation, REQUIRED if field.endswith("!") else default)
+    cls: type[DialectAttribute] = type(mnemonic, bases, members)
+    return declare(llvm, mnemonic, STRUCT, camel_keys=True)(cls)
