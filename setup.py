@@ -20,6 +20,9 @@ COMPILED = {
     "syntax": "*",
     "passes": "branches casts conversion cse effects folding greedy legality merging patterns "
     "regions",
+    "targets/llvmir": "attributes bodies builder constants functions intrinsics layout listing "
+    "module spelling symbols templates translation values writer",
+    "targets/llvmir/llvm": "instructions",
 }
 # These run only at build time, or make classes at run time, which compiled code cannot do.
 LEFT_UNCOMPILED = {"__init__", "enums", "lalr", "parametric", "shipping"}

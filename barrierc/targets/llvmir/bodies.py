@@ -10,7 +10,7 @@ from typing import Final
 from barrierc.ir.dialect import op_named
 from barrierc.ir.dominance import post_order
 from barrierc.ir.signature import Signature, signature
-from barrierc.ir.tree import Block, Operation, Region, Value
+from barrierc.ir.tree import NO_VALUES, Block, Operation, Region, Value
 from barrierc.targets.llvmir.builder import FIRST_SUCCESSOR
 from barrierc.targets.llvmir.module import Module
 from barrierc.targets.llvmir.spelling import type_text
@@ -18,6 +18,7 @@ from barrierc.targets.llvmir.templates import Template, exact_template, general_
 from barrierc.targets.llvmir.values import POISON, Constant
 
 _COMMENT_COLUMN: Final = 50
+_UNWRITTEN: Final = Template()
 
 
 class Edge:
@@ -33,12 +34,11 @@ class Stretch:
         self.block = block
         self.last = last
         self.targets = last.successors
-        self.incoming: list[Edge] = []  # in the order of the input
-        self.predecessors: list[Block] = []  # in the order of translation
+        self.incoming: list[Edge] = []
         self.first_number = 0
         self.number_count = 0
         self.text = ""  # of all but the label, the phis and the terminator
-        self.ending = Template()
+        self.ending = _UNWRITTEN
 
 
 class BodyWriter:
@@ -67,22 +67,18 @@ class BodyWriter:
         outer, self.constants = self.constants, {}
         stretches = _stretches(region)
         layout = list(stretches.values())
-        order = _translation_order(region, stretches)
         if _flows_forward(layout):
             self.number = 0
             for stretch in layout:
                 self._write_block(stretch)
         else:
-            self._write_out_of_order(layout, order)
-        for stretch in order:
-            for target in stretch.targets:
-                stretches[target].predecessors.append(stretch.block)
+            self._write_out_of_order(layout, _dominance_order(region, stretches))
         out: list[str] = []
         for stretch in layout:
             if stretch is not layout[0]:
                 _write_head(stretch, out)
             out.append(stretch.text)
-            self._fill(stretch.ending, stretch.last.operands, stretch.targets, out)
+            self._fill(stretch.ending, stretch.last, stretch.targets, out)
         self.constants = outer
         return "".join(out)
 
@@ -120,7 +116,7 @@ class BodyWriter:
             template = self._template(op)
             if self.number + template.value_count > len(names):
                 self._reserve(template.value_count + 64)
-            self._fill(template, op.operands, op.successors, out)
+            self._fill(template, op, op.successors, out)
             result = op.only_result
             if template.is_plain and result is not None:
                 result.name = names[self.number]
@@ -138,7 +134,7 @@ class BodyWriter:
             template = self.templates[op.signature] = general_template(self.module, op)
         for guard in template.guards:
             for position in guard:
-                if op.operands[position] not in self.constants:
+                if op.operand_at(position) not in self.constants:
                     break
             else:
                 return self._exact(op)
@@ -148,7 +144,7 @@ class BodyWriter:
         return exact_template(self.module, op, [self.constants.get(each) for each in op.operands])
 
     def _fill(
-        self, template: Template, operands: list[Value], targets: list[Block], out: list[str]
+        self, template: Template, op: Operation, targets: list[Block], out: list[str]
     ) -> None:
         texts, positions = template.texts, template.positions
         if not texts:
@@ -159,7 +155,7 @@ class BodyWriter:
             if position < 0:
                 out.append(self.names[self.number - 1 - position])
             elif position < FIRST_SUCCESSOR:
-                out.append(operands[position].name)
+                out.append(op.operand_at(position).name)
             else:
                 out.append(targets[position - FIRST_SUCCESSOR].name)
             out.append(texts[index + 1])
@@ -173,7 +169,7 @@ class BodyWriter:
             elif result < 0:
                 value.name = self.names[self.number - 1 - result]
             else:
-                value.name = op.operands[result].name
+                value.name = op.operand_at(result).name
 
 
 def _stretches(region: Region) -> dict[Block, Stretch]:
@@ -181,7 +177,7 @@ def _stretches(region: Region) -> dict[Block, Stretch]:
     for stretch in list(stretches.values()):
         last = stretch.last
         for index, target in enumerate(last.successors):
-            values = last.successor_operands(index) if target.arguments else last.operands
+            values = last.successor_operands(index) if target.arguments else NO_VALUES
             incoming = stretches[target].incoming
             if target.arguments and incoming and incoming[-1].source is stretch:
                 detour = _detour(stretch, index, values)
@@ -210,11 +206,9 @@ def _detour(source: Stretch, index: int, values: list[Value]) -> Stretch:
     return detour
 
 
-def _translation_order(region: Region, stretches: dict[Block, Stretch]) -> list[Stretch]:
+def _dominance_order(region: Region, stretches: dict[Block, Stretch]) -> list[Stretch]:
     """Reverse post-order, and then the blocks that it leaves out."""
     reached = [stretches[block] for block in reversed(post_order(region))]
-    if len(reached) == len(stretches):
-        return reached
     return list(dict.fromkeys(reached + list(stretches.values())))
 
 
@@ -224,7 +218,8 @@ def _flows_forward(layout: list[Stretch]) -> bool:
     for stretch in layout:
         if stretch.block not in reached:
             return False
-        reached.update(stretch.targets)
+        for target in stretch.targets:
+            reached.add(target)
     return True
 
 
@@ -238,13 +233,12 @@ def _forget_names(block: Block) -> None:
 
 
 def _write_head(stretch: Stretch, out: list[str]) -> None:
-    block = stretch.block
-    sources = ", ".join([each.name for each in reversed(stretch.predecessors)])
+    block, edges = stretch.block, stretch.incoming
+    edges.reverse()  # LLVM lists the latest first
+    sources = ", ".join([edge.source.block.name for edge in edges])
     label = (block.name[1:] + ":").ljust(_COMMENT_COLUMN)
     out.append(f"\n{label}; preds = {sources}\n" if sources else f"\n{label}; No predecessors!\n")
-    for index, argument in enumerate(block.arguments):
-        choices = [
-            f"[ {edge.values[index].name}, {edge.source.block.name} ]"
-            for edge in reversed(stretch.incoming)
-        ]
+    for index in range(len(block.arguments)):
+        argument = block.arguments[index]
+        choices = [f"[ {edge.values[index].name}, {edge.source.block.name} ]" for edge in edges]
         out.append(f"  {argument.name} = phi {type_text(argument.type)} {', '.join(choices)}\n")

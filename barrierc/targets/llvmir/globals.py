@@ -59,7 +59,7 @@ def _write_variable(op: Operation, bodies: BodyWriter) -> None:
         text if value is None else f"{text} {value.text}",
         op.get("section") and f"section {quote(op.get('section'))}",
         comdat_text(module, op, value is not None),
-        stated_alignment(op) and f"align {stated_alignment(op)}",
+        f"align {stated_alignment(op)}" if stated_alignment(op) else "",
     ]
     attributes = Attributes()
     if op.get("target_specific_attrs"):

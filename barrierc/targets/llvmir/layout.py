@@ -31,6 +31,7 @@ class DataLayout:
         self.big_endian = False
         self.non_integral: list[int] = []
         self.entries: dict[tuple[str, int], list[int]] = {("p", 0): [64, 64]}
+        self._alignments: dict[tuple[Type, bool], int] = {}
         self._structs: dict[Type, tuple[list[int], int]] = {}
         for entry in f"{_DEFAULTS}-{text}".split("-"):
             head, *fields = entry.split(":")
@@ -96,6 +97,11 @@ class DataLayout:
         return self._structs[type]
 
     def alignment(self, type: Type, preferred: bool = False) -> int:
+        if (type, preferred) not in self._alignments:
+            self._alignments[type, preferred] = self._alignment(type, preferred)
+        return self._alignments[type, preferred]
+
+    def _alignment(self, type: Type, preferred: bool) -> int:
         if isinstance(type, PointerType):
             return _pick(self._pointer(type)[1:3], preferred)
         if isinstance(type, ArrayType):

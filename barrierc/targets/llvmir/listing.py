@@ -57,6 +57,10 @@ class Numbering:
 
 def listing(module: Module) -> list[str]:
     numbering = Numbering(module)
+    for name, entries in module.structors.items():
+        value = f"[{', '.join(entries)}]" if entries else "zeroinitializer"
+        type = f"[{len(entries)} x {{ i32, ptr, ptr }}]"
+        module.globals.append(f"@{name} = appending global {type} {value}")
     symbols = [
         numbering.resolve(_section(each))
         for each in (module.globals, module.aliases, module.ifuncs)

@@ -68,6 +68,7 @@ class Module:
         self.functions: list[str] = []
         self.declarations: dict[str, str] = {}  # by name
 
+        self.structors: dict[str, list[str]] = {}
         self.named_metadata: dict[str, list[Node]] = {}
         self.attribute_groups: dict[str, int] = {}
         self.marked: list[Node | Callable[[], str]] = []
@@ -84,6 +85,10 @@ class Module:
         """Add the declaration of a function, unless the input has one of this name."""
         if name not in self.declarations and self.symbol(name) is None:
             self.declarations[name] = line
+
+    def add_structors(self, name: str, entries: list[str]) -> None:
+        """Extend `llvm.global_ctors` or `llvm.global_dtors` by typed `{ i32, ptr, ptr }` texts."""
+        self.structors[name] = self.structors.pop(name, []) + entries
 
     def leave_out_debug_info(self, location: Location) -> None:
         if self.first_debug_info is None:

@@ -43,7 +43,7 @@ def float_classes(mask: int) -> str:
 
 def add_range(attributes: Attributes, range: Any, type: Type | None = None) -> None:
     """`type`, if given, is that of the value."""
-    width = range.bit_width
+    width = range.width
     if type is not None and bit_width(element_of(type)) != width:
         raise Invalid(f"has a range of i{width} for a value of type '{type}'")
     lower, upper = wrap_signed(range.lower, width), wrap_signed(range.upper, width)

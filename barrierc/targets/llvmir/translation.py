@@ -81,11 +81,13 @@ class Translation:
         return hook
 
 
+_LOADED: Final[dict[str, Translation]] = {}
+
+
 def translation_of(dialect: str) -> Translation | None:
-    if dialect not in DIALECTS:
-        return None
-    found: Translation = import_module(f"barrierc.targets.llvmir.{dialect}").TRANSLATION
-    return found
+    if dialect not in _LOADED and dialect in DIALECTS:
+        _LOADED[dialect] = import_module(f"barrierc.targets.llvmir.{dialect}").TRANSLATION
+    return _LOADED.get(dialect)
 
 
 def run_hooks(place: str, subject: object, attributes: dict[str, Attribute]) -> None:

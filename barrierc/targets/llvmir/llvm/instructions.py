@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from barrierc.dialects.llvm.types import PointerType, StructType, TargetExtensionType
+from barrierc.dialects.llvm.memory import DYNAMIC_INDEX
+from barrierc.dialects.llvm.types import PointerType, TargetExtensionType
+from barrierc.ir.attributes import IntegerAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.spelling import quote
@@ -21,7 +23,12 @@ from barrierc.targets.llvmir.symbols import address_of, stated_alignment
 from barrierc.targets.llvmir.values import Constant, Number, Operand, integer
 
 _UNIT_FLAGS = {"isExact": " exact", "isDisjoint": " disjoint", "nonNeg": " nneg"}
-_DYNAMIC_INDEX = -(1 << 31)
+# By the bits of a getelementptr's `noWrapFlags`.
+_NO_WRAP = [
+    signed + unsigned
+    for unsigned in ("", " nuw")
+    for signed in ("", " inbounds", " nusw", " inbounds")
+]
 
 
 def _named(words: str) -> list[str]:
@@ -194,14 +201,13 @@ def element_address(op: Operation, b: Builder) -> Result:
     base, source = b.operands[0], op.get("elem_type")
     dynamic = b.operands[:0:-1]
     indices: list[Operand] = [
-        dynamic.pop() if index == _DYNAMIC_INDEX else integer(index)
+        dynamic.pop() if index == DYNAMIC_INDEX else integer(index)
         for index in op.get("rawConstantIndices")
     ]
-    if isinstance(source, StructType) or not values.member_count(source):
-        b.module.layout.alignment(source)  # refuses a type that has no size
-    stated = op.get("noWrapFlags")
-    flags = " inbounds" if "inbounds_flag" in stated else " nusw" if "nusw" in stated else ""
-    return b.address(source, base, indices, b.result_type, flags + " nuw" * ("nuw" in stated))
+    b.module.layout.alignment(source)  # refuses a type that has no size
+    stated = op.signature.properties["noWrapFlags"]
+    assert isinstance(stated, IntegerAttr)
+    return b.address(source, base, indices, b.result_type, _NO_WRAP[stated.value])
 
 
 def _keywords(op: Operation, *names: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from barrierc.dialects.llvm.attributes import is_a
-from barrierc.dialects.llvm.types import array, pointer, struct
+from barrierc.dialects.llvm.types import pointer, struct
 from barrierc.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
@@ -52,10 +52,9 @@ def comdats(op: Operation, b: Builder) -> Result:
 
 @TRANSLATION.op("llvm.mlir.global_ctors", "llvm.mlir.global_dtors")
 def callbacks(op: Operation, b: Builder) -> Result:
-    """All such ops of a module add to one array."""
     module, field = b.module, op.name.rpartition("_")[2]
     type = struct([I32, pointer(), pointer()])
-    old_line, entries = module.translated.get(op.name, (None, []))
+    entries = []
     for name, priority, data in zip(
         op.get(field), op.get("priorities"), op.get("data"), strict=True
     ):
@@ -64,13 +63,8 @@ def callbacks(op: Operation, b: Builder) -> Result:
             address_of(module, name),
             from_attribute(data, pointer(), module),
         ]
-        entries.append(aggregate(type, members))
-    value = aggregate(array(len(entries), type), entries)
-    line = f"@llvm.global_{field} = appending global {value.typed}"
-    if old_line is not None:
-        module.globals.remove(old_line)
-    module.globals.append(line)
-    module.translated[op.name] = line, entries
+        entries.append(aggregate(type, members).typed)
+    module.add_structors(f"llvm.global_{field}", entries)
     return None
 
 
