@@ -184,7 +184,8 @@ def _type_suffix(speller: Speller, type: Type | None) -> str:
 def integer_text(value: int, type: Type) -> str:
     if type is I1:
         return "true" if value else "false"
-    return str(value)
+    # Python refuses to write more than 4,300 decimal digits, because that takes quadratic time.
+    return str(value) if value.bit_length() < 14_000 else hex(value)
 
 
 def dictionary_text(speller: Speller, entries: Mapping[str, Attribute]) -> str:

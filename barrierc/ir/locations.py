@@ -53,7 +53,8 @@ class Location(Attribute):
     def nested(self, speller: Speller) -> str:
         """The text inside another location, or after an op."""
         location = self.resolved()
-        return speller.alias_of(location) or location.spell_inner(speller)
+        text = speller.text(location)
+        return text if text.startswith("#") else text[len("loc(") : -1]
 
 
 UNKNOWN: Final = Location()

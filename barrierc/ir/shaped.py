@@ -40,6 +40,7 @@ class ElementType(Type):
         return False
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class ShapedType(Type):
     """`ranked` is false for `tensor<*x...>` and `memref<*x...>`, whose shape is empty."""
 

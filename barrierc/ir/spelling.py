@@ -10,6 +10,7 @@ from mypy_extensions import mypyc_attr
 LETTERS: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 DIGITS: Final = "0123456789"
 WORD_CHARACTERS: Final = LETTERS + DIGITS + "_$."
+MAX_UNALIASED_TEXT: Final = 1 << 24
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -55,7 +56,11 @@ class Speller:
         self.resources: dict[str, Term] = {}  # the resource handles that the text names
 
     def text(self, term: Term) -> str:
-        return term.spell(self)
+        text = term.spell(self)
+        if len(text) > MAX_UNALIASED_TEXT and term.alias():
+            # Aliases share their parts, so that written out a few of them may be any size.
+            raise MemoryError(f"a #{term.alias()} is too long to print without aliases")
+        return text
 
     def alias_of(self, term: Term) -> str:
         """The `#name` or `!name` that stands for the term; empty where it is spelled out."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from barrierc.ir.attributes import StringAttr, SymbolRefAttr
 from barrierc.ir.declaration import SYMBOL_TABLE, TreeTrait
 from barrierc.ir.diagnostics import Invalid
@@ -69,6 +71,7 @@ def nearest_table(op: Operation) -> Operation | None:
     return table
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class SymbolTables:
     """Indexes each table on first use. Whoever then adds or removes symbols updates `of`."""
 

@@ -45,7 +45,7 @@ class AliasingSpeller(Speller):
         if alias and term not in self.names:
             self.names[term] = _numbered(term, self.counts)
         siblings, self.child_depth = self.child_depth, 0
-        text = term.spell(self)
+        text = term.spell(self) if alias else super().text(term)
         depth = self.child_depth + 1 if self.child_depth or alias else 0
         self.child_depth = max(siblings, depth)
         if depth:

@@ -39,12 +39,13 @@ def read_dialect_term(reader: Reader, typed: bool = False) -> Term:
 
 
 def _aliased(reader: Reader) -> Term:
-    term = reader.aliases.get(reader.spelling)
-    if term is None:
+    alias = reader.aliases.get(reader.spelling)
+    if alias is None:
         help = suggestion(reader.spelling, reader.aliases)
         raise reader.error_at(
             reader.end, f"undefined symbol alias id '{reader.spelling[1:]}'", help
         )
+    term = reader.expand(alias)
     reader.advance()
     return term
 

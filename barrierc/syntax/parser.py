@@ -98,13 +98,13 @@ class Parser(Reader):
         self.advance()
         if not self.accept("="):
             raise self.missing(f"expected '=' in {noun} alias definition")
-        self.aliases[name] = TYPE.read(self) if noun == "type" else ATTRIBUTE.read(self)
+        self.define_alias(name, TYPE.read if noun == "type" else ATTRIBUTE.read)
 
     def _resolve_alias_locations(self) -> None:
         for name, location in self.alias_locations.items():
-            target = self.aliases.get(name)
-            if target is None:
+            if name not in self.aliases:
                 raise self.error_at(location.offset, "operation location alias was never defined")
+            target = self.aliases[name].term
             if not isinstance(target, Location):
                 raise self.error_at(location.offset, f"expected location, but found '{target}'")
             location.target = target

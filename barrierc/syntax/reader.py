@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
 from barrierc.ir.declaration import OpDef
@@ -14,6 +14,7 @@ from barrierc.ir.tree import Region
 from barrierc.syntax.lexer import Lexer
 
 MAX_NESTING: Final = 500  # regions, types and attributes together
+MAX_EXPANSION: Final = 1 << 24  # characters that other aliases may add to an alias's definition
 
 # Keys of `Draft.operands` and `Draft.types` that stand for all groups at once.
 ALL_OPERANDS: Final = "*operands"
@@ -93,19 +94,30 @@ class AliasLocation(LazyLocation):
         return self.target
 
 
+class Alias:
+    """`size` and `depth` are those of its definition with the aliases in it written out."""
+
+    def __init__(self, term: Term, size: int, depth: int) -> None:
+        self.term = term
+        self.size = size
+        self.depth = depth
+
+
 class Reader(Lexer):
     def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
         super().__init__(source)
         self.allow_unregistered = allow_unregistered
         self.drafts: list[Draft] = []
         self.parameters: dict[str, Any] = {}  # of the dialect type or attribute being parsed
-        self.aliases: dict[str, Term] = {}  # by name, with its sigil
+        self.aliases: dict[str, Alias] = {}  # by name, with its sigil
         self.alias_locations: dict[str, AliasLocation] = {}
         self.terms: dict[str, Term] = {}  # by their text, which is parsed only once
         self.state: dict[str, Any] = {}  # whatever a dialect must remember for this text alone
         self.op_prefix = ""  # of errors in an op's own syntax
         self.rule_start = 0  # the offset of what the running action was reduced from
         self.depth = 0
+        self.deepest = 0
+        self.expansion = 0  # the size of the aliases used so far
 
     @property
     def draft(self) -> Draft:
@@ -120,11 +132,33 @@ class Reader(Lexer):
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > MAX_NESTING:
+        self._reach(self.depth)
+
+    def _reach(self, depth: int) -> None:
+        if depth > self.deepest:
+            self.deepest = depth
+        if depth > MAX_NESTING:
             raise self.error(f"nesting is deeper than {MAX_NESTING} levels")
 
     def ascend(self) -> None:
         self.depth -= 1
+
+    def define_alias(self, name: str, read: Callable[[Reader], Term]) -> None:
+        """Read a definition, and refuse one that a few more lines could blow up."""
+        start = self.start
+        self.deepest = self.expansion = 0
+        self.terms = {}  # a text that is only looked up would not be measured
+        term = read(self)
+        if self.expansion > MAX_EXPANSION:
+            raise self.error_at(start, f"alias expands to more than {MAX_EXPANSION} characters")
+        size = self.previous_end - start + self.expansion
+        # A term that prints as an alias is never written out where it is used.
+        self.aliases[name] = Alias(term, len(name) if term.alias() else size, self.deepest)
+
+    def expand(self, alias: Alias) -> Term:
+        self._reach(self.depth + alias.depth)
+        self.expansion += alias.size
+        return alias.term
 
     def alias_location(self, name: str, offset: int) -> Location:
         location = self.alias_locations.get(name)

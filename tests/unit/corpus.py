@@ -12,16 +12,18 @@ ROOT = Path(__file__).parents[2]
 class Chunk(NamedTuple):
     name: str
     text: str
+    run_lines: str
 
 
 @cache
 def chunks():
-    paths = sorted((ROOT / "tests" / "lit").rglob("*.mlir"))
-    return [
-        Chunk(f"{path.relative_to(ROOT)} part {number}", text)
-        for path in paths
-        for number, text in enumerate(path.read_text(errors="surrogateescape").split("// -----"), 1)
-    ]
+    found = []
+    for path in sorted((ROOT / "tests" / "lit").rglob("*.mlir")):
+        whole = path.read_text(errors="surrogateescape")
+        run_lines = "\n".join(line for line in whole.split("\n") if "RUN:" in line)
+        for number, text in enumerate(whole.split("// -----"), 1):
+            found.append(Chunk(f"{path.relative_to(ROOT)} part {number}", text, run_lines))
+    return found
 
 
 def parse(text):

@@ -9,9 +9,6 @@ from barrierc.syntax import lalr
 from barrierc.syntax.op_format import op_syntax
 from barrierc.syntax.reader import MAX_NESTING
 
-# Conflicts resolve as shifts, which is upstream's greedy reading. Each listed here is meant.
-MEANT_CONFLICTS = {}
-
 
 @pytest.fixture(autouse=True)
 def hear_lark(caplog):
@@ -19,11 +16,11 @@ def hear_lark(caplog):
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "grammars").glob("*.lark")), ids=lambda p: p.stem)
-def test_no_new_shift_reduce_conflicts(path, caplog):
+def test_no_shift_reduce_conflicts(path, caplog):
     lalr.build(path.read_text())
     said = [each.getMessage() for each in caplog.records]
     conflicts = [message for message in said if "Shift/Reduce conflict" in message]
-    assert len(conflicts) == MEANT_CONFLICTS.get(path.stem, 0), conflicts
+    assert conflicts == []
 
 
 def test_the_conflict_check_sees_a_conflict(caplog):
@@ -51,3 +48,29 @@ def test_nesting_is_limited(kind):
     assert barrierc.to_text(parse(NESTS[kind](MAX_NESTING - 5)), debug_info=True)
     with pytest.raises(barrierc.DiagnosticError, match=f"deeper than {MAX_NESTING} levels"):
         parse(NESTS[kind](100_000))
+
+
+def doubling(first, step):
+    lines = [f"#a0 = {first}", *[f"#a{n + 1} = {step.replace('_', f'#a{n}')}" for n in range(90)]]
+    return "\n".join([*lines, '"t.a"() {a = #a90} : () -> ()'])
+
+
+def test_aliases_may_not_expand_without_bound():
+    with pytest.raises(barrierc.DiagnosticError, match=r"2\d:8: error: alias expands to more"):
+        parse(doubling("1", "[_, _]"))
+
+
+def test_shared_locations_print_as_aliases_but_not_in_full(barrierc_cli):
+    text = doubling('loc("a")', "loc(callsite(_ at _))")
+    assert len(barrierc.to_text(parse(text))) < 2 * len(text)
+    done = barrierc_cli(
+        "opt", "--allow-unregistered-dialect", "--mlir-print-local-scope", stdin=text
+    )
+    assert (done.status, done.stdout) == (1, "")
+    assert "<stdin>:1:1: error: ran out of memory" in done.stderr
+
+
+def test_aliases_count_towards_nesting():
+    lines = ["!t0 = i1", *[f"!t{n + 1} = tuple<!t{n}>" for n in range(MAX_NESTING + 1)]]
+    with pytest.raises(barrierc.DiagnosticError, match="nesting is deeper"):
+        parse("\n".join(lines))
