@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.ir.declaration import Trait
-from barrierc.ir.terms import Attribute
+from barrierc.ir.terms import Attribute, Type
 
 
 class Intrinsic(Trait):
@@ -18,7 +18,10 @@ class Intrinsic(Trait):
     `arguments` names the fields that are passed; by default, all operands in order. An attribute
     is passed as an immediate: a number keeps its type, a unit attribute is an i1, and an enum is
     its number as an i32, or as an i8 if written `name:i8`. In a list, an attribute object stands
-    for a fixed immediate.
+    for a fixed immediate. `name:const` refuses an operand that is not a constant.
+
+    `returns` is the type of the call, for an op that may state another. That is an error only if
+    the result is used.
 
     These attributes of the op reach the call without being named: `fastmathFlags`, `range`,
     `arg_attrs`, `res_attrs`, `access_groups`, `alias_scopes`, `noalias_scopes`, `tbaa`, and the
@@ -30,7 +33,9 @@ class Intrinsic(Trait):
         name: str,
         overloads: str = "",
         arguments: str | Sequence[str | Attribute] | None = None,
+        returns: Type | None = None,
     ) -> None:
         self.name = name
         self.overloads = overloads
         self.arguments = arguments
+        self.returns = returns

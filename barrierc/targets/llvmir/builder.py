@@ -66,6 +66,8 @@ class Builder:
         self.module = module
         self.op = op
         self.operands = operands
+        types = op.signature.result_types
+        self.result_type: Type = types[0] if types else VOID
         self.instructions: list[Instruction] = []
         self.value_count = 0
         self.cacheable = True
@@ -84,12 +86,6 @@ class Builder:
     def optional(self, name: str) -> Operand | None:
         group = self.group(name)
         return group[0] if group else None
-
-    @property
-    def result_type(self) -> Type:
-        """That of the op's one result; void if it has none."""
-        types = self.op.signature.result_types
-        return types[0] if types else VOID
 
     def label(self, successor: int) -> str:
         return f"label {hole(FIRST_SUCCESSOR + successor)}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from barrierc.dialects.llvm.metadata import DenormalModesAttr, MemoryEffectsAttr
 from barrierc.ir.attributes import ArrayAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
@@ -12,6 +13,7 @@ from barrierc.ir.tree import Operation
 from barrierc.ir.types import I64
 from barrierc.targets.llvmir.attributes import NUMBERED, PLAIN, TYPED, Attributes
 from barrierc.targets.llvmir.module import Function
+from barrierc.targets.llvmir.spelling import is_portable
 from barrierc.targets.llvmir.symbols import checked_alignment
 from barrierc.targets.llvmir.values import integer, undef
 
@@ -57,13 +59,13 @@ _CONFLICTS = (
 )
 
 
-def _memory(attributes: Attributes, effects: Any) -> None:
+def _memory(attributes: Attributes, effects: MemoryEffectsAttr) -> None:
     places = {
         "argmem": effects.arg_mem,
         "inaccessiblemem": effects.inaccessible_mem,
         "errnomem": effects.errno_mem,
     }
-    if effects.target_mem0 == effects.target_mem1:
+    if effects.target_mem0 == effects.target_mem1 and not is_portable():
         places["target_mem"] = effects.target_mem0
     else:
         places |= {"target_mem0": effects.target_mem0, "target_mem1": effects.target_mem1}
@@ -72,7 +74,11 @@ def _memory(attributes: Attributes, effects: Any) -> None:
     attributes.add("memory", ", ".join(general + parts))
 
 
-def _denormals(attributes: Attributes, modes: Any) -> None:
+def _old_denormals(modes: str) -> str:
+    return modes.replace("|", ",").replace("sign", "-sign").replace("zero", "-zero")
+
+
+def _denormals(attributes: Attributes, modes: DenormalModesAttr) -> None:
     general, single = (
         output if output == input else f"{output}|{input}"
         for output, input in (
@@ -82,6 +88,10 @@ def _denormals(attributes: Attributes, modes: Any) -> None:
     )
     if "invalid" in general + single:
         raise Invalid("has an invalid denormal mode")
+    if is_portable():
+        attributes.set("denormal-fp-math", _old_denormals(general))
+        attributes.set("denormal-fp-math-f32", _old_denormals(single))
+        return
     parts = [general] if general != "ieee" or single == general else []
     attributes.add("denormal_fpenv", ", ".join(parts + [f"float: {single}"] * (single != general)))
 
@@ -163,20 +173,20 @@ def _add_named(attributes: Attributes, key: str, value: str = "") -> None:
     elif key == "uwtable" and value in ("1", "2"):
         attributes.add(key, "sync" if value == "1" else "")
     elif key == "memory" and value.isdecimal():
-        _memory(attributes, _PackedEffects(int(value)))
+        _memory(attributes, _unpacked_effects(int(value)))
     elif (key in NUMBERED and value.isdecimal()) or key in TYPED:
         raise Invalid(f"gives LLVM's attribute '{key}' as a number", "use the op's own attribute")
     else:
         attributes.set(key, value)
 
 
-class _PackedEffects:
-    """Memory effects as LLVM stores them, in two bits for each kind of place."""
-
-    def __init__(self, bits: int) -> None:
-        places = "arg_mem inaccessible_mem errno_mem other target_mem0 target_mem1".split()
-        for index, place in enumerate(places):
-            setattr(self, place, ("none", "read", "write", "readwrite")[bits >> 2 * index & 3])
+def _unpacked_effects(bits: int) -> MemoryEffectsAttr:
+    """LLVM stores two bits for each kind of place."""
+    places = "arg_mem inaccessible_mem errno_mem other target_mem0 target_mem1".split()
+    accesses = ("none", "read", "write", "readwrite")
+    return MemoryEffectsAttr.of(
+        **{place: accesses[bits >> 2 * at & 3] for at, place in enumerate(places)}
+    )
 
 
 def describe(op: Operation, attributes: Attributes, is_definition: bool = False) -> None:

@@ -25,6 +25,7 @@ _ALIASING: Final = ("access_groups", "alias_scopes", "noalias_scopes", "tbaa")
 def call_declared(b: Builder, intrinsic: Intrinsic, parts: Call | None = None) -> Operand:
     op = b.op
     parts = parts or Call()
+    b.result_type = intrinsic.returns or b.result_type
     arguments: list[Operand] = []
     places: dict[int, int] = {}  # of the op's operands among the arguments
     for field in argument_fields(op.signature.definition.operands, intrinsic):
@@ -40,7 +41,7 @@ def call_declared(b: Builder, intrinsic: Intrinsic, parts: Call | None = None) -
             places[position] = len(arguments)
             operand = b.operands[position]
             arguments.append(immediate_operand(b, operand, name) if detail else operand)
-    overloads = [_overloaded_type(op, field) for field in intrinsic.overloads.split()]
+    overloads = [_overloaded_type(b, field) for field in intrinsic.overloads.split()]
     describe_call(b, parts, places)
     result = b.intrinsic(intrinsic.name, arguments, None, overloads, parts)
     annotate(b)
@@ -95,12 +96,13 @@ def case_number(case: Any) -> int:
     return int(case.schema.parameters["value"].notation.number(case.value))
 
 
-def _overloaded_type(op: Operation, field: str) -> Type:
+def _overloaded_type(b: Builder, field: str) -> Type:
+    op = b.op
     name, _, member = field.partition(".")
     if name.partition(":")[0] in op.signature.definition.attributes:
         name, _, type_name = name.partition(":")
         return _attribute_argument(op, name, type_name).type
-    type: Type = op.type_of(name)
+    type: Type = b.result_type if name in op.signature.definition.results else op.type_of(name)
     return values.member_type(type, int(member)) if member else type
 
 

@@ -24,7 +24,7 @@ _NUMBERED_KEYS = {
 def read_attributes(module: Module) -> None:
     layout = _string(module, "llvm.data_layout")
     specification: Any = module.op.attribute("dlti.dl_spec")
-    if layout is None and hasattr(specification, "entries"):
+    if layout is None and specification is not None:
         layout = _layout_string(specification.entries)
     module.layout = DataLayout(layout or "")
     module.triple = _string(module, "llvm.target_triple") or ""
@@ -60,7 +60,7 @@ def _strings(module: Module, name: str) -> list[str]:
 def _layout_string(entries: Any) -> str:
     named = [each for each in entries if not isinstance(each.key, Type)]
     typed = [each for each in entries if isinstance(each.key, Type) and each.key is not INDEX]
-    parts = [_named_entry(getattr(each.key, "value", each.key), each.value) for each in named]
+    parts = [_named_entry(each.key, each.value) for each in named]
     parts += [_typed_entry(each.key, each.value) for each in typed]
     text = "-".join(filter(None, parts))
     from barrierc.dialects.llvm.layout_string import check_layout_string

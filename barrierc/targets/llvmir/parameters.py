@@ -13,7 +13,7 @@ from barrierc.ir.tree import Operation
 from barrierc.ir.types import bit_width
 from barrierc.targets.llvmir.attributes import TYPED, Attributes
 from barrierc.targets.llvmir.builder import Builder, Call
-from barrierc.targets.llvmir.spelling import type_text
+from barrierc.targets.llvmir.spelling import is_portable, type_text
 from barrierc.targets.llvmir.symbols import checked_alignment
 from barrierc.targets.llvmir.translation import ARGUMENT, run_hooks
 
@@ -64,7 +64,8 @@ def _add(attributes: Attributes, name: str, value: Attribute, type: Type) -> Non
         add_range(attributes, value, type)
     elif name == "dead_on_return":
         size = value.value if isinstance(value, IntegerAttr) else -1
-        attributes.add(name, size if size >= 0 else "")
+        if size < 0 or not is_portable():
+            attributes.add(name, size if size >= 0 else "")
     elif name == "nofpclass" and isinstance(value, IntegerAttr):
         if value.value:
             attributes.add(name, float_classes(value.value))

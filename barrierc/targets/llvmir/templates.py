@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Final
 
 from barrierc.dialects.common.intrinsics import Intrinsic
@@ -10,6 +11,7 @@ from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.builder import HOLE, Builder, hole
 from barrierc.targets.llvmir.intrinsics import call_declared
 from barrierc.targets.llvmir.module import Module
+from barrierc.targets.llvmir.spelling import type_text
 from barrierc.targets.llvmir.translation import INSTRUCTION, run_hooks, translation_of
 from barrierc.targets.llvmir.values import Constant, Operand
 
@@ -68,6 +70,8 @@ def _trace(b: Builder) -> Template:
     op = b.op
     try:
         given = _run_rule(b)
+        if isinstance(given, Operand):
+            _check_result(b, given)
         if op.signature.discardable:
             run_hooks(INSTRUCTION, b, op.signature.discardable)
     except Invalid as fault:
@@ -93,8 +97,19 @@ def _trace(b: Builder) -> Template:
     return template
 
 
+def _check_result(b: Builder, given: Operand) -> None:
+    """Upstream lets an op state a type that its instruction does not have, if nothing uses it."""
+    result = b.op.only_result
+    if result is not None and type_text(given.type) != type_text(result.type):
+        b.uncached()
+        if result.is_used():
+            raise Invalid(f"gives '{given.type}' in LLVM IR, not '{result.type}'")
+
+
 def _run_rule(b: Builder) -> object:
     definition = b.op.signature.definition
+    if definition.name.startswith("llvm.intr."):
+        import_module("barrierc.targets.llvmir.demands").check_intrinsic(b.op, b)
     intrinsic = definition.find(Intrinsic)
     if intrinsic is not None:
         return call_declared(b, intrinsic)

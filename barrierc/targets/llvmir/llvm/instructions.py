@@ -8,7 +8,7 @@ from barrierc.dialects.llvm.memory import DYNAMIC_INDEX
 from barrierc.dialects.llvm.types import PointerType, TargetExtensionType
 from barrierc.ir.attributes import IntegerAttr
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
+from barrierc.ir.shaped import VectorType, shaped_like
 from barrierc.ir.spelling import quote
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
@@ -57,9 +57,7 @@ def _attach_dereferenceable(b: Builder) -> None:
 
 @TRANSLATION.op("llvm.mlir.constant")
 def constant(op: Operation, b: Builder) -> Result:
-    type = op.signature.result_types[0]
-    type_text(type)  # refuses a type that LLVM lacks here, rather than where the value is used
-    return from_attribute(op.signature.properties["value"], type, b.module)
+    return from_attribute(op.signature.properties["value"], b.result_type, b.module)
 
 
 @TRANSLATION.op(*_named("mlir.undef mlir.poison"))
@@ -121,7 +119,9 @@ def _lanes(type: Type) -> object:
 )
 def cast(op: Operation, b: Builder) -> Result:
     value, type, opcode = b.operands[0], b.result_type, _opcode(op)
-    if value.type is not type:
+    if opcode == "ptrtoaddr":
+        type = shaped_like(value.type, b.module.layout.index_type(value.type))
+    elif value.type is not type:
         _check_cast(b, opcode, value.type, type)
     result = b.cast(opcode, value, type, _flags(op))
     _attach_dereferenceable(b)

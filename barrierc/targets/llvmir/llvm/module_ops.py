@@ -13,7 +13,6 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I32, I64
 from barrierc.syntax.enums import EnumAttr
-from barrierc.targets.llvmir.annotations import text_of
 from barrierc.targets.llvmir.builder import Builder, Result
 from barrierc.targets.llvmir.constants import from_attribute
 from barrierc.targets.llvmir.intrinsics import case_number
@@ -32,10 +31,6 @@ _PROFILE_COUNTS = {
     "NumFunctions": "num_functions",
     "IsPartialProfile": "is_partial_profile",
 }
-
-
-def _name(symbol: Any) -> str:
-    return symbol if isinstance(symbol, str) else str(symbol.name)
 
 
 @TRANSLATION.op("llvm.comdat")
@@ -81,8 +76,10 @@ def _call_graph(module: Module, edges: ArrayAttr) -> Node:
     nodes = []
     edge: Any
     for edge in edges.elements:
-        ends = [getattr(edge, name) for name in list(edge.schema.parameters)[:2]]
-        functions = [each and address_of(module, _name(each)) for each in ends]
+        functions = [
+            address_of(module, each.name) if each and module.symbol(each.name) else None
+            for each in (edge.caller, edge.callee)
+        ]
         nodes.append(module.node(*functions, integer(edge.count, I64)))
     return module.distinct_node(*nodes)
 
@@ -121,8 +118,10 @@ def _flag_value(module: Module, key: str, value: Attribute) -> Metadata:
 @TRANSLATION.op("llvm.module_flags")
 def module_flags(op: Operation, b: Builder) -> Result:
     for flag in op.get("flags"):
-        (key,) = text_of(flag.key)
-        if flag.behavior != "require" and b.module.has_flag(key):
+        key: str = flag.key
+        if flag.behavior == "require":
+            raise Invalid(f"cannot state the pair of a flag and a value that '{key}' requires")
+        if b.module.has_flag(key):
             raise Invalid(f"sets the module flag '{key}' a second time")
         b.module.add_flag(flag.behavior, key, _flag_value(b.module, key, flag.value))
     return None
@@ -138,9 +137,9 @@ def _constant(module: Module, stated: Any) -> Metadata:
 
 
 _METADATA: dict[str, Callable[[Module, Any], Metadata]] = {
-    "md_string": lambda module, stated: text_of(stated.value)[0],
+    "md_string": lambda module, stated: stated.value,
     "md_const": _constant,
-    "md_global_value": lambda module, stated: address_of(module, _name(stated.name)),
+    "md_global_value": lambda module, stated: address_of(module, stated.name.name),
     "md_node": lambda module, stated: module.node(
         *[_metadata(module, each) for each in stated.operands]
     ),
@@ -190,7 +189,7 @@ def tag_block(op: Operation, b: Builder) -> Result:
 @TRANSLATION.op("llvm.blockaddress")
 def block_address(op: Operation, b: Builder) -> Operand:
     module, stated = b.module, op.get("block_addr")
-    name = _name(stated.function)
+    name = stated.function.name
 
     def label() -> str:
         block = module.tagged_blocks[name, stated.tag]
