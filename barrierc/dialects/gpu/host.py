@@ -19,6 +19,16 @@ UNRANKED = Constraint(
     f"unranked.memref {VALUES}", lambda type: isinstance(type, MemRefType) and not type.ranked
 )
 
+
+def _verify_allocation(op: Signature) -> None:
+    """As for memref.alloc, but upstream's message here ends before the counts."""
+    try:
+        verify_allocation(op)
+    except Invalid as fault:
+        message, _, counts = fault.message.partition(": ")
+        raise Invalid(message, counts) from None
+
+
 gpu.op(
     "wait",
     "Wait for asynchronous operations, or with `async` join them into one token.",
@@ -33,7 +43,7 @@ gpu.op(
     operands={**AWAITED, "dynamicSizes": INDICES, "symbolOperands": INDICES},
     attributes={"hostShared": kinds.UNIT},
     results={"memref": ANY_MEMREF, **PROMISED},
-    traits=[Check(verify_allocation)],
+    traits=[Check(_verify_allocation)],
     effects=ALLOCATES,
     format=f"{ASYNC} (` ` `host_shared` $hostShared^)? ` ` `(` $dynamicSizes `)` "
     "(`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",

@@ -131,21 +131,21 @@ def sizes_of(launch: Operation, names: tuple[str, ...]) -> list[Value]:
 
 
 @GRAMMAR.action
-def extent(reader: Reader, ids: list[Use], *sizes: list[Use]) -> tuple[Extent, int]:
-    return (ids, [name for name, _ in sizes], [size for _, size in sizes]), reader.rule_start
+def extent(reader: Reader, ids: list[Use], *sizes: list[Use]) -> Extent:
+    return ids, [name for name, _ in sizes], [size for _, size in sizes]
 
 
 @GRAMMAR.action
-def extents(reader: Reader, *levels: tuple[Extent, int] | None) -> None:
+def extents(reader: Reader, *levels: Extent | None) -> None:
     arguments: dict[int, Use] = {}
     for (keyword, (operands, first_id, first_size)), level in zip(
         LEVELS.items(), levels, strict=True
     ):
         if level is None:
             continue
-        (ids, names, sizes), offset = level
+        ids, names, sizes = level
         if len(ids) != 3:
-            raise reader.op_error(offset, f"{keyword} expects 3 arguments, but got {len(ids)}")
+            raise Invalid(f"{keyword} expects 3 arguments, but got {len(ids)}")
         arguments.update(enumerate(ids, first_id))
         arguments.update(enumerate(names, first_size))
         for operand, size in zip(operands, sizes, strict=True):
@@ -179,6 +179,8 @@ def launch_head(
     buffers: Attributions,
 ) -> None:
     token, awaited = dependencies
+    if token is None and reader.draft.named_results:
+        raise Invalid("gpu.launch requires 'async' keyword to return a value")
     reader.draft.bind("asyncDependencies", awaited)
     reader.draft.types["asyncToken"] = [] if token is None else [token]
     for each in [*buffers[0], *buffers[1]]:

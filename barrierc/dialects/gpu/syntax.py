@@ -29,6 +29,8 @@ ASYNC = "custom<async_dependencies>(type($asyncToken), $asyncDependencies)"
 
 @GRAMMAR.action
 def async_dependencies(reader: Reader, keyword: str | None, uses: list[Use] | None) -> Dependencies:
+    if keyword and not reader.draft.named_results:
+        raise Invalid("needs to be named when marked 'async'")
     return TOKEN.only if keyword else None, uses or []
 
 
