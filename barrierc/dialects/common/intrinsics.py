@@ -28,6 +28,8 @@ class Intrinsic(Trait):
     operand bundles in `op_bundle_operands`.
     """
 
+    has_rule = False  # the rule named `DIALECT.*` translates the op, and makes the call itself
+
     def __init__(
         self,
         name: str,

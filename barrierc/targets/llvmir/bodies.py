@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import op_named
 from barrierc.ir.dominance import post_order
 from barrierc.ir.signature import Signature, signature
@@ -14,7 +15,7 @@ from barrierc.ir.tree import NO_VALUES, Block, Operation, Region, Value
 from barrierc.targets.llvmir.builder import FIRST_SUCCESSOR
 from barrierc.targets.llvmir.module import Module
 from barrierc.targets.llvmir.spelling import type_text
-from barrierc.targets.llvmir.templates import Template, exact_template, general_template
+from barrierc.targets.llvmir.templates import Template, exact_template, general_template, refusal
 from barrierc.targets.llvmir.values import POISON, Constant
 
 _COMMENT_COLUMN: Final = 50
@@ -52,6 +53,9 @@ class BodyWriter:
     def evaluate(self, op: Operation) -> None:
         """Translate an op outside any function, where there is no room for instructions."""
         template = self._exact(op)
+        if template.texts and op.parent() is self.module.op:
+            message = "cannot be translated to LLVM IR without an active insertion point"
+            raise refusal(op, Invalid(message, "it belongs in a function"))
         if template.texts:
             raise op.error(
                 "does not fold to a constant",

@@ -57,10 +57,9 @@ def _is_split(op: Operation, b: Builder) -> bool:
     pair, whole = b.result_type, b.operands[0].type
     if not isinstance(pair, StructType) or pair is not struct(pair.elements[:2]):
         return False
-    return (
-        member_count(pair) == 2
-        and pair.elements[0] is whole
-        and _integers_like(pair.elements[1], whole)
+    exponents = [scalar_of(each) for each in pair.elements[1:]]
+    return pair.elements[:1] == (whole,) and any(
+        isinstance(each, IntegerType) for each in exponents
     )
 
 

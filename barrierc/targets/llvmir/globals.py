@@ -16,6 +16,7 @@ from barrierc.targets.llvmir.symbols import (
     spaced,
     stated_alignment,
 )
+from barrierc.targets.llvmir.translation import GLOBAL, run_hooks
 from barrierc.targets.llvmir.values import Address, Constant, Expression, undef
 
 
@@ -68,6 +69,7 @@ def _write_variable(op: Operation, bodies: BodyWriter) -> None:
         add_listed(attributes, op.get("target_specific_attrs"), "target_specific_attrs")
     if op.get("dbg_exprs"):
         module.leave_out_debug_info(op.location)
+    run_hooks(GLOBAL, (module, address_of(module, op.get("sym_name"))), op.signature.discardable)
     module.globals.append(", ".join(filter(None, parts)) + module.group(attributes.text()))
 
 

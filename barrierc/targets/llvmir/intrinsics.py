@@ -22,10 +22,12 @@ _PARAMETER_ATTRIBUTES: Final = ("arg_attrs", "res_attrs", "range")
 _ALIASING: Final = ("access_groups", "alias_scopes", "noalias_scopes", "tbaa")
 
 
-def call_declared(b: Builder, intrinsic: Intrinsic, parts: Call | None = None) -> Operand:
+def call_declared(
+    b: Builder, intrinsic: Intrinsic, parts: Call | None = None, type: Type | None = None
+) -> Operand:
     op = b.op
     parts = parts or Call()
-    b.result_type = intrinsic.returns or b.result_type
+    b.result_type = type or intrinsic.returns or b.result_type
     arguments: list[Operand] = []
     places: dict[int, int] = {}  # of the op's operands among the arguments
     for field in argument_fields(op.signature.definition.operands, intrinsic):

@@ -71,7 +71,7 @@ def listing(module: Module) -> list[str]:
         )
         for name, nodes in module.named_metadata.items()
     ]
-    functions = [numbering.resolve(text) for text in module.functions]
+    functions = [numbering.resolve(text) for text in module.functions + module.last_functions]
     functions += [_section([line]) for line in module.declarations.values()]
     nodes = _section(numbering.definitions())
     groups = [

@@ -66,6 +66,7 @@ class Module:
         self.aliases: list[str] = []
         self.ifuncs: list[str] = []
         self.functions: list[str] = []
+        self.last_functions: list[str] = []  # those that rules make, after the input's own
         self.declarations: dict[str, str] = {}  # by name
 
         self.structors: dict[str, list[str]] = {}

@@ -66,6 +66,14 @@ def exact_template(module: Module, op: Operation, constants: list[Constant | Non
     return _trace(Builder(module, op, operands))
 
 
+def refusal(op: Operation, fault: Invalid) -> DiagnosticError:
+    """Upstream follows the reason with a second error."""
+    failure = f"LLVM Translation failed for operation: {op.name}"
+    if fault.message == failure:
+        return op.locate(fault)
+    return DiagnosticError(*op.locate(fault).diagnostics, Diagnostic(op.location, failure))
+
+
 def _trace(b: Builder) -> Template:
     op = b.op
     try:
@@ -75,8 +83,7 @@ def _trace(b: Builder) -> Template:
         if op.signature.discardable:
             run_hooks(INSTRUCTION, b, op.signature.discardable)
     except Invalid as fault:
-        failure = Diagnostic(op.location, f"LLVM Translation failed for operation: {op.name}")
-        raise DiagnosticError(*op.locate(fault).diagnostics, failure) from None
+        raise refusal(op, fault) from None
     template = Template()
     template.value_count = b.value_count
     lines: list[str] = []
@@ -111,10 +118,11 @@ def _run_rule(b: Builder) -> object:
     if definition.name.startswith("llvm.intr."):
         import_module("barrierc.targets.llvmir.demands").check_intrinsic(b.op, b)
     intrinsic = definition.find(Intrinsic)
-    if intrinsic is not None:
+    if intrinsic is not None and not intrinsic.has_rule:
         return call_declared(b, intrinsic)
     translation = translation_of(definition.dialect)
-    rule = None if translation is None else translation.rule(definition.name)
+    name = definition.name if intrinsic is None else f"{definition.dialect}.*"
+    rule = None if translation is None else translation.rule(name)
     if rule is None:
         raise Untranslatable(b.op)
     return rule(b.op, b)

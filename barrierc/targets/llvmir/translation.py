@@ -24,6 +24,7 @@ DIALECTS: Final = ("llvm", "nvvm", "rocdl", "gpu")
 
 MODULE: Final = "module"
 FUNCTION: Final = "function"
+GLOBAL: Final = "global"
 ARGUMENT: Final = "argument"
 INSTRUCTION: Final = "instruction"
 
@@ -68,6 +69,11 @@ class Translation:
     def on_function(self, hook: F) -> F:
         """`hook(function: Function, name, attribute)`."""
         self.hooks[FUNCTION] = hook
+        return hook
+
+    def on_global(self, hook: F) -> F:
+        """`hook((module, address), name, attribute)`, for a global variable."""
+        self.hooks[GLOBAL] = hook
         return hook
 
     def on_argument(self, hook: F) -> F:
