@@ -1,0 +1,273 @@
+"""Lowers functions and calls. A memref is passed as its descriptor's fields, one by one.
+
+    func.func @f(%m: memref<?xf32>) -> (i32, index)
+        =>  llvm.func @f(!llvm.ptr, !llvm.ptr, i64, i64, i64) -> !llvm.struct<(i32, i64)>
+
+A function marked `llvm.emit_c_interface` gets a twin, `_mlir_ciface_f`, that takes pointers to
+whole descriptors.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from barrierc.dialects.llvm import llvm
+from barrierc.dialects.llvm.functions import FUNC
+from barrierc.dialects.llvm.parameters import TYPE_ATTRIBUTES
+from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, StructType, function, pointer
+from barrierc.ir.attributes import TypeAttr, type_attr
+from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report
+from barrierc.ir.shaped import MemRefType
+from barrierc.ir.symbols import visibility
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import FunctionType
+from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.options import Option
+from barrierc.passes.patterns import Decline, Patterns
+from barrierc.passes.to_llvm import unranked
+from barrierc.passes.to_llvm.addressing import index
+from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, llvm_types, lower
+from barrierc.passes.to_llvm.descriptors import Descriptor, extract, insert, poison, spill
+from barrierc.passes.to_llvm.symbols import call, module_of, register, symbols_of
+
+OPTIONS = (
+    INDEX_BITWIDTH,
+    Option("use-bare-ptr-memref-call-conv", False, "Pass a memref as its aligned pointer alone"),
+)
+PATTERNS = Patterns()
+
+C_INTERFACE = "llvm.emit_c_interface"
+Entries = Mapping[str, Attribute]
+
+
+def run(op: Operation, options: Mapping[str, Any]) -> None:
+    lower(op, PATTERNS, options)
+
+
+def uses_bare_pointers(b: ConversionRewriter, function: Operation | None) -> bool:
+    marked = function is not None and function.attribute("llvm.bareptr") is not None
+    return marked or llvm_types(b).bare_pointers
+
+
+def _own_attributes(op: Operation) -> dict[str, Attribute]:
+    """`llvm.name` on the old function sets the attribute `name` of the new one."""
+    attributes: dict[str, Attribute] = {}
+    for name, attribute in op.signature.discardable.items():
+        short = name.removeprefix("llvm.")
+        if name in FUNC.attributes and name != "sym_visibility":
+            message, help = f"'{name}' is left out of the 'llvm.func'", f"write 'llvm.{name}'"
+            report(Diagnostic(op.location, message, WARNING, help=[help]))
+        elif short not in FUNC.attributes:
+            attributes[name] = attribute
+        elif fault := FUNC.attributes[short].fault(name, attribute):
+            raise Invalid(fault)
+        else:
+            attributes[short] = attribute
+    if "llvm.readnone" in attributes:
+        effects: Any = llvm.lookup(llvm.attributes, "memory_effects")
+        del attributes["llvm.readnone"]
+        attributes["memory_effects"] = effects.of(*["none"] * len(effects.schema.parameters))
+    return attributes
+
+
+def _argument_attributes(
+    b: ConversionRewriter, stated: Sequence[Entries], groups: list[list[Type]]
+) -> list[Entries] | None:
+    """An argument that is taken apart loses its attributes, as they suit no one piece."""
+
+    def converted(name: str, attribute: Attribute) -> Attribute:
+        if name in TYPE_ATTRIBUTES and isinstance(attribute, TypeAttr):
+            return type_attr(b.types.convert(attribute.value))
+        return attribute
+
+    dictionaries: list[Entries] = []
+    for entries, group in zip(stated, groups, strict=False):
+        kept = {name: converted(name, each) for name, each in entries.items() if len(group) == 1}
+        dictionaries += [kept] * len(group)
+    return dictionaries if any(dictionaries) else None
+
+
+def convert_function(op: Operation, b: ConversionRewriter) -> Operation:
+    """Make the `llvm.func` for a function of any dialect, and move the body into it."""
+    old: FunctionType = op.get("function_type")
+    is_variadic = bool(getattr(op.attribute("func.varargs"), "value", False))
+    type, groups = llvm_types(b).signature(old, uses_bare_pointers(b, op), is_variadic)
+    attributes = _own_attributes(op)
+    attributes.pop("func.varargs", None)
+    if no_inline := op.signature.properties.get("no_inline"):
+        attributes["no_inline"] = no_inline
+    made = b.create(
+        "llvm.func",
+        extra=attributes,
+        sym_name=op.get("sym_name"),
+        sym_visibility=None if visibility(op) == "public" else visibility(op),
+        function_type=type,
+        arg_attrs=_argument_attributes(b, op.get("arg_attrs") or (), groups),
+        res_attrs=op.get("res_attrs") if len(old.results) == 1 else None,
+    )
+    register(b, made)
+    b.move_blocks(op.regions[0], made.regions[0])
+    if made.regions[0].blocks:
+        b.convert_block(made.regions[0].entry, groups)
+    return made
+
+
+@PATTERNS.on("func.func")
+def lower_function(op: Operation, b: ConversionRewriter) -> None:
+    made = convert_function(op, b)
+    if op.attribute(C_INTERFACE) is None or uses_bare_pointers(b, op):
+        return
+    if made.get("function_type").variadic:
+        raise Invalid("C interface for variadic functions is not supported yet.", bare=True)
+    twin = _c_interface(op, made, b)
+    if made.regions[0].blocks:
+        _forward_from_c(op, twin, made, b)
+    else:
+        _forward_to_c(op, made, twin, b)
+
+
+def _c_interface(op: Operation, made: Operation, b: ConversionRewriter) -> Operation:
+    """A struct is returned through a pointer that comes first."""
+    name = f"_mlir_ciface_{op.get('sym_name')}"
+    if name in symbols_of(b, module_of(op)):
+        raise Invalid(f"needs the name '{name}' for its C interface, but it is taken")
+    result = made.get("function_type").result
+    leading: list[Type] = [pointer()] if isinstance(result, StructType) else []
+    inputs = [
+        pointer() if isinstance(each, MemRefType) else b.types.convert(each)
+        for each in op.get("function_type").inputs
+    ]
+    stated = op.get("arg_attrs")
+    attributes = made.attributes()
+    for own in ("linkage", "CConv", "arg_attrs", "res_attrs"):
+        attributes.pop(own, None)
+    twin = b.create(
+        "llvm.func",
+        extra=attributes,
+        sym_name=name,
+        function_type=function(VOID if leading else result, leading + inputs),
+        arg_attrs=stated and [*[{}] * len(leading), *stated],
+        res_attrs=None if leading else made.get("res_attrs"),
+    )
+    register(b, twin)
+    return twin
+
+
+def _enter(b: ConversionRewriter, function: Operation) -> list[Value]:
+    type: LLVMFunctionType = function.get("function_type")
+    entry = b.add_block(function.regions[0], type.inputs)
+    b.place_at_end(entry)
+    return list(entry.arguments)
+
+
+def _forward_from_c(op: Operation, twin: Operation, made: Operation, b: ConversionRewriter) -> None:
+    inputs, given = op.get("function_type").inputs, _enter(b, twin)
+    arguments: list[Value] = []
+    for type, value in zip(inputs, given[len(given) - len(inputs) :], strict=True):
+        if isinstance(type, MemRefType):
+            whole = b.value("llvm.load", value, result=b.types.convert(type))
+            arguments += Descriptor(b, whole).unpack()
+        else:
+            arguments.append(value)
+    results = call(b, made, arguments).results
+    if len(given) > len(inputs):
+        b.create("llvm.store", results[0], given[0])
+        results = []
+    b.create("llvm.return", results)
+
+
+def _forward_to_c(op: Operation, made: Operation, twin: Operation, b: ConversionRewriter) -> None:
+    made.set_attribute("linkage", "private")
+    given, result = _enter(b, made), made.get("function_type").result
+    arguments: list[Value] = []
+    if isinstance(result, StructType):
+        arguments.append(b.value("llvm.alloca", index(b, 1), result=pointer(), elem_type=result))
+    for type in op.get("function_type").inputs:
+        count = len(llvm_types(b).passed_as(type, bare=False))
+        fields, given = given[:count], given[count:]
+        if isinstance(type, MemRefType):
+            whole = Descriptor.pack(b, b.types.convert(type), fields).value
+            fields = [spill(b, whole, index(b, 1))]
+        arguments += fields
+    results = call(b, twin, arguments).results
+    if isinstance(result, StructType):
+        results = [b.value("llvm.load", arguments[0], result=result)]
+    b.create("llvm.return", results)
+
+
+@PATTERNS.on("func.constant")
+def lower_constant(op: Operation, b: ConversionRewriter) -> Value:
+    extra = op.signature.discardable
+    return b.value(
+        "llvm.mlir.addressof", result=pointer(), global_name=op.get("value"), extra=extra
+    )
+
+
+def promote_operands(
+    b: ConversionRewriter, originals: Sequence[Value], values: Sequence[Value], bare: bool
+) -> list[Value]:
+    """The arguments as which converted values are passed."""
+    arguments: list[Value] = []
+    for original, value in zip(originals, values, strict=True):
+        if not isinstance(original.type, MemRefType):
+            arguments.append(value)
+        elif bare:
+            llvm_types(b).passed_whole(original.type, bare)
+            arguments.append(Descriptor(b, value).aligned())
+        else:
+            arguments += Descriptor(b, value).unpack()
+    return arguments
+
+
+@PATTERNS.on("func.call", "func.call_indirect")
+def lower_call(op: Operation, b: ConversionRewriter) -> list[Value]:
+    name = op.get("callee") if "callee" in op.definition.attributes else None
+    callee = None if name is None else symbols_of(b, module_of(op)).get(name)
+    bare, types = uses_bare_pointers(b, callee), op.signature.result_types
+    returned = llvm_types(b).returned_as(types, bare)
+    arguments = promote_operands(b, op.operands, b.operands, bare)
+    attributes = op.attributes()
+    if len(arguments) != len(op.operands):
+        attributes.pop("arg_attrs", None)
+    if len(types) != 1:
+        attributes.pop("res_attrs", None)
+    if getattr(callee and callee.attribute("func.varargs"), "value", False):
+        inputs = [each.type for each in arguments]
+        attributes["var_callee_type"] = type_attr(function(returned, inputs, variadic=True))
+    made = b.create("llvm.call", arguments, results=[returned] if types else [], extra=attributes)
+    results = list(made.results)
+    if len(types) > 1:
+        results = [extract(b, made.result, at) for at in range(len(types))]
+    for at, type in enumerate(types):
+        if isinstance(type, MemRefType) and bare:
+            whole = b.types.convert(type)
+            results[at] = Descriptor.of_static(b, whole, type, results[at], results[at]).value
+        elif isinstance(type, MemRefType) and not type.ranked:
+            results[at] = unranked.move_to_stack(b, op, type, results[at])
+    return results
+
+
+def lower_return(op: Operation, b: ConversionRewriter) -> None:
+    """For the return op of any dialect's function."""
+    owner = op.ancestor("llvm.func")
+    if owner is None:
+        raise Decline("its function is not lowered")
+    bare = uses_bare_pointers(b, owner)
+    values: list[Value] = []
+    for type, value in zip(op.signature.operand_types, b.operands, strict=True):
+        if isinstance(type, MemRefType) and bare:
+            value = Descriptor(b, value).allocated()
+        elif isinstance(type, MemRefType) and not type.ranked:
+            value = unranked.copy_to_heap(b, op, type, value)
+        values.append(value)
+    if len(values) > 1:
+        packed = poison(b, owner.get("function_type").result)
+        for at, value in enumerate(values):
+            packed = insert(b, packed, value, at)
+        values = [packed]
+    b.create("llvm.return", values, extra=op.signature.discardable)
+
+
+PATTERNS.on("func.return")(lower_return)

@@ -1,0 +1,69 @@
+"""Adds the functions and globals that lowered code needs to its module."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from barrierc.dialects.llvm.types import VOID, LLVMFunctionType
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.symbols import nearest_table
+from barrierc.ir.tree import Operation, Value
+from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.patterns import Decline
+from barrierc.passes.to_llvm.converter import llvm_types
+
+
+def module_of(op: Operation) -> Operation:
+    module = nearest_table(op)
+    if module is None:
+        raise Decline("it is in no module")
+    return module
+
+
+def symbols_of(b: ConversionRewriter, module: Operation) -> dict[str, Operation]:
+    return llvm_types(b).symbols.of(module)
+
+
+def register(b: ConversionRewriter, symbol: Operation) -> None:
+    """Let later rules find a new symbol, or one that replaces its namesake."""
+    parent = symbol.parent()
+    if parent is None or nearest_table(parent) is not parent:
+        return
+    table, name = symbols_of(b, parent), symbol.get("sym_name")
+    before = table.get(name)
+    table[name] = symbol
+    b.on_undo(lambda: table.pop(name) if before is None else table.update({name: before}))
+
+
+def declare_function(
+    b: ConversionRewriter, user: Operation, name: str, type: LLVMFunctionType
+) -> Operation:
+    """Find a library function, or declare it at the top of the user's module."""
+    module = module_of(user)
+    found = symbols_of(b, module).get(name)
+    if found is None:
+        with b.excursion():
+            b.place_at_start(module.regions[0].entry)
+            b.location = module.location
+            found = b.create("llvm.func", sym_name=name, function_type=type)
+        register(b, found)
+    elif found.name != "llvm.func":
+        raise Decline(f"it needs the function '{name}', but a '{found.name}' has that name")
+    elif found.get("function_type") is not type:
+        message = (
+            f"redefinition of function '{name}' of different type '{found.get('function_type')}' "
+            "is prohibited"
+        )
+        raise found.locate(Invalid(message, f"'{user.name}' calls it as '{type}'", bare=True))
+    return found
+
+
+def call(b: ConversionRewriter, function: Operation, arguments: Sequence[Value]) -> Operation:
+    type: LLVMFunctionType = function.get("function_type")
+    return b.create(
+        "llvm.call",
+        arguments,
+        results=[] if type.result is VOID else [type.result],
+        callee=function.get("sym_name"),
+        var_callee_type=type if type.variadic else None,
+    )
