@@ -1,0 +1,62 @@
+// RUN: barrierc translate --to-llvmir --split-input-file --verify-diagnostics %s
+
+// What verifies but cannot be LLVM IR gets a located error.
+
+llvm.func @alignment(%p: !llvm.ptr) {
+  // expected-error @+2 {{has the alignment 3}}
+  // expected-error @+1 {{LLVM Translation failed for operation: llvm.load}}
+  %0 = llvm.load %p {alignment = 3} : !llvm.ptr -> i32
+  llvm.return
+}
+
+// -----
+
+llvm.func @sizes(%x: i32) {
+  // expected-error @+2 {{cannot turn 'i32' into 'f64' in LLVM IR}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  %0 = llvm.bitcast %x : i32 to f64
+  llvm.return
+}
+
+// -----
+
+llvm.func @constraints(%x: i32) {
+  // expected-error @+2 {{has constraints for 1 result(s) and 0 operand(s)}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  llvm.inline_asm "nop", "=r" %x : (i32) -> ()
+  llvm.return
+}
+
+// -----
+
+llvm.func @unknown() {
+  // expected-error @+2 {{could not find LLVM intrinsic: "llvm.no_such_thing"}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  llvm.call_intrinsic "llvm.no_such_thing"() : () -> ()
+  llvm.return
+}
+
+// -----
+
+llvm.mlir.global @product() : i64 {
+  %0 = llvm.mlir.addressof @product : !llvm.ptr
+  %1 = llvm.ptrtoint %0 : !llvm.ptr to i64
+  // expected-error @+1 {{does not fold to a constant}}
+  %2 = llvm.mul %1, %1 : i64
+  llvm.return %2 : i64
+}
+
+// -----
+
+// expected-error @+1 {{FloatAttr does not match expected type of the constant}}
+llvm.mlir.global @narrow(1.0 : f64) : f32
+
+// -----
+
+// expected-error @+1 {{LLVM attribute 'nounwind' does not expect a value, found 'yes'}}
+llvm.func @valued() attributes {passthrough = [["nounwind", "yes"]]}
+
+// -----
+
+// expected-error @+1 {{unsupported type in data layout: 'bf16'}}
+module attributes {dlti.dl_spec = #dlti.dl_spec<bf16 = dense<16> : vector<2xi64>>} {}

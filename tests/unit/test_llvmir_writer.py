@@ -1,0 +1,93 @@
+"""The LLVM IR writer's templates, folding and independence of earlier work."""
+
+import operator
+import random
+import re
+
+import pytest
+
+import barrierc
+
+OPERATORS = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+}
+MASK = 0xFFFF
+
+
+def translated(text):
+    return barrierc.to_llvmir(barrierc.parse(text))
+
+
+def random_function(rng, argument):
+    """A function that mixes constants with its argument, and what it returns for `argument`."""
+    lines, values = [], {"%x": argument}
+    for index in range(60):
+        name = f"%v{index}"
+        if rng.random() < 0.35:
+            values[name] = rng.randrange(8)
+            lines.append(f"{name} = llvm.mlir.constant({values[name]} : i16) : i16")
+        else:
+            opcode = rng.choice(list(OPERATORS))
+            left, right = rng.choices(list(values)[-6:] + ["%x"], k=2)
+            values[name] = OPERATORS[opcode](values[left], values[right]) & MASK
+            lines.append(f"{name} = llvm.{opcode} {left}, {right} : i16")
+    body = "\n".join(lines)
+    return f"llvm.func @f(%x: i16) -> i16 {{\n{body}\nllvm.return {name} : i16\n}}", values[name]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_one_signature_serves_both_folded_and_written_ops(seed):
+    rng = random.Random(seed)
+    known = {"%0": rng.randrange(MASK)}
+    text, expected = random_function(rng, known["%0"])
+    output = translated(text)
+
+    def read(operand):
+        return known[operand] if operand.startswith("%") else int(operand) & MASK
+
+    instructions = re.findall(r"(%\d+) = (\w+) i16 (\S+), (\S+)", output)
+    for number, (name, opcode, left, right) in enumerate(instructions, 2):
+        assert name == f"%{number}"
+        assert "%" in left + right, "two constants were left unfolded"
+        known[name] = OPERATORS[opcode](read(left), read(right)) & MASK
+    assert read(re.search(r"ret i16 (\S+)", output)[1]) == expected
+
+
+def test_translation_leaves_the_tree_as_it_is():
+    root = barrierc.parse("""
+        llvm.func @f(%c: i1, %a: i32, %b: i32) {
+          llvm.cond_br %c, ^join(%a : i32), ^join(%b : i32)
+        ^join(%r: i32):
+          llvm.return
+        }""")
+    before, first = barrierc.to_text(root), barrierc.to_llvmir(root)
+    assert barrierc.to_text(root) == before
+    assert barrierc.to_llvmir(root) == first
+
+
+def test_a_struct_does_not_outlive_its_module():
+    assert "%s = type { i8 }" in translated('llvm.func @f(!llvm.struct<"s", (i8)>)')
+    assert "%s = type { i32 }" in translated('llvm.func @f(!llvm.struct<"s", (i32)>)')
+    assert "type" not in translated('llvm.mlir.global @g("%s")')
+
+
+def test_a_long_chain_of_blocks_in_reverse_needs_no_recursion():
+    count = 3000
+    blocks = [f"^b{index}: llvm.br ^b{index + 1}" for index in reversed(range(count))]
+    body = "\n".join(["llvm.br ^b0", f"^b{count}: llvm.return", *blocks])
+    output = translated(f"llvm.func @f() {{\n{body}\n}}")
+    assert f"br label %{count + 1}\n\n1:" in output
+
+
+def test_control_characters_in_strings_are_not_taken_for_holes_or_marks():
+    output = translated(r"""
+        llvm.func @f() {
+          llvm.inline_asm "\010\01\000\00", "" : () -> ()
+          llvm.return
+        }""")
+    assert r'asm "\010\01\000\00", ""()' in output
