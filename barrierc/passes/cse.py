@@ -84,7 +84,7 @@ class _Eliminator:
         self, op: Operation, facts: _Facts, memory: object, known: dict[Key, Operation]
     ) -> None:
         parts: list[object] = [op.signature, memory]
-        count = len(op.signature.operand_types)
+        count = op.operand_count()
         for at in range(count):
             parts.append(op.operand_at(at))
         if facts.commutative and count == 2 and id(parts[2]) > id(parts[3]):

@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Final
+from collections.abc import Callable
+from typing import Final, TypeVar
 
 from barrierc.ir.builder import Builder
 from barrierc.ir.declaration import COMMUTATIVE, OpDef
 from barrierc.ir.dialect import find_dialect
+from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import Constant
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.canonical import load_dialect
 
 Folded = list[Value | Attribute]
+
+F = TypeVar("F", bound=Callable[..., object])
+
+FEW: Final = 8
+_SHALLOW: Final[set[object]] = set()
+
+
+def shallow(folder: F) -> F:
+    """Promise that, given distinct operands of which none is constant, only the signature matters.
+
+    A folder that once finds nothing to do for such an op is not asked about the next.
+    """
+    _SHALLOW.add(folder)
+    return folder
 
 
 class Folding:
@@ -22,6 +38,8 @@ class Folding:
         load_dialect(definition.dialect)
         self.constant = definition.find(Constant)
         self.commutative = definition.has(COMMUTATIVE)
+        self.shallow = definition.fold is None or definition.fold in _SHALLOW
+        self.fruitless: set[Signature] = set()
         self.possible = self.constant is None and (self.commutative or definition.fold is not None)
 
 
@@ -47,14 +65,32 @@ def _constant_of(value: Value) -> Attribute | None:
     return None if trait is None else trait.value_of(op.signature)
 
 
+def _has_plain_operands(op: Operation) -> bool:
+    """Whether there are only a few, all distinct, and none is constant."""
+    count = op.operand_count()
+    for at in range(count):
+        operand = op.operand_at(at)
+        if at >= FEW or _constant_of(operand) is not None:
+            return False
+        for earlier in range(at):
+            if op.operand_at(earlier) is operand:
+                return False
+    return True
+
+
 def fold(op: Operation, folding: Folding) -> Folded | None:
     """What replaces each result; an empty list if the op changed in place; else None."""
     if not folding.possible:
         return None
-    constants = [_constant_of(op.operand_at(at)) for at in range(len(op.signature.operand_types))]
+    plain = folding.shallow and _has_plain_operands(op)
+    if plain and op.signature in folding.fruitless:
+        return None
+    constants = [_constant_of(op.operand_at(at)) for at in range(op.operand_count())]
     folder = op.signature.definition.fold
     folded: object = None if folder is None else folder(op, constants)
     if folded is None:
+        if plain:
+            folding.fruitless.add(op.signature)
         return [] if folding.commutative and _move_constants_last(op, constants) else None
     if folded is op:
         return []

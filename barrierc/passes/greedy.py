@@ -19,10 +19,11 @@ from barrierc.passes.effects import is_unused, lasting_op, may_be_removable
 from barrierc.passes.folding import fold, folded_values, folding_of
 from barrierc.passes.patterns import Decline, Patterns, Rewriter, Rule, values_of
 from barrierc.passes.regions import (
+    erase_dead_cycles,
     erase_unreachable_blocks,
     erase_unused_ops,
+    merge_blocks,
     regions_within,
-    simplify_regions,
 )
 
 NO_LIMIT: Final = -1
@@ -133,7 +134,7 @@ class _Driver(Rewriter):
         for region in op.regions:
             for inner in reversed(region.ops()):
                 self.erase(inner)
-        for at in range(len(op.signature.operand_types)):
+        for at in range(op.operand_count()):
             operand = op.operand_at(at)
             # With this user gone, the definition may be dead, or may suit a one-use rule.
             if operand.op is not None and len(operand.use_counts()) <= 2:
@@ -253,8 +254,12 @@ class _Driver(Rewriter):
         if rewritten:
             self.regions = regions_within(self.scope)
             erase_unreachable_blocks(self, self.regions)
+        changed = erase_dead_cycles(self, self.regions)
+        if rewritten or changed:
             erase_unused_ops(self, self.regions)
-        return simplify_regions(self, self.regions, self.settings.region_simplify == "aggressive")
+        if self.settings.region_simplify == "aggressive":
+            changed |= merge_blocks(self, self.regions)
+        return changed
 
     def run(self, outcome: Outcome) -> None:
         settings = self.settings
