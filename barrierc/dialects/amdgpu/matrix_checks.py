@@ -106,7 +106,8 @@ def verify_wmma(op: Signature) -> None:
         raise Invalid(f"expected {kind} sources with {kind} destination")
     if a is not b and not is_float_of(a, 8):
         raise Invalid(
-            f"source element types must match (except for fp8/bf8) but have '{first}' and '{second}'"
+            "source element types must match (except for fp8/bf8) "
+            f"but have '{first}' and '{second}'"
         )
     if is_float and op.get("clamp"):
         raise Invalid("clamp flag is not supported for float types")

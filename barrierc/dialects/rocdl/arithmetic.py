@@ -20,6 +20,7 @@ FUNCTIONS = {
     "sqrt": ("the square root", ALL),
     "rsq": ("the reciprocal of the square root", ALL),
 }
+OTHER_CALLEES = {"exp": "llvm.exp"}  # llvm.amdgcn.exp is a shader's export instruction
 for name, (function, chips) in FUNCTIONS.items():
     intrinsic(
         name,
@@ -31,6 +32,7 @@ for name, (function, chips) in FUNCTIONS.items():
         overloads="res",
         effects=PURE,
         alike=["arg res"],
+        callee=OTHER_CALLEES.get(name, ""),
     )
 
 intrinsic(

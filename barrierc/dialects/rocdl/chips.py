@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.common.chips import ChipNeeds
+from barrierc.ir.declaration import OpDef
 from barrierc.ir.signature import Signature
 
 # `gfx90a` is (9, 0, 10). Chips of one family compare in the order of their release.
@@ -26,6 +27,10 @@ def chipset(name: str) -> Chipset:
     if found is None:
         raise ValueError(f"{name} is not an AMD chip")
     return found
+
+
+def chip_name(chip: Chipset) -> str:
+    return f"gfx{chip[0]}{chip[1]:x}{chip[2]:x}"
 
 
 class Chips(ChipNeeds):
@@ -57,6 +62,10 @@ class Chips(ChipNeeds):
         return "" if version is None or version in self else f"it needs {self}"
 
 
+def chips_of(definition: OpDef) -> Chips:
+    return definition.find(Chips) or ALL
+
+
 def _filled(word: str, digit: str) -> Chipset:
     """The chip that has `digit` for each `x` of a family's name."""
     return chipset("gfx" + word[3:].rstrip("+").replace("x", digit))
@@ -69,7 +78,7 @@ GFX1000_UP = Chips("gfx1000+")
 GFX1100_UP = Chips("gfx1100+")
 GFX1200_UP = Chips("gfx1200+")
 GFX1250_UP = Chips("gfx1250+")
-BEFORE_GFX12 = Chips("gfx6xx gfx7xx gfx8xx gfx9xx gfx10xx gfx11xx")
+BEFORE_GFX1250 = Chips("gfx6xx gfx7xx gfx8xx gfx9xx gfx10xx gfx11xx gfx120x")
 GFX950 = Chips("gfx950")
 CDNA = Chips("gfx908 gfx90a gfx94x gfx950")
 CDNA3_UP = Chips("gfx94x gfx950")

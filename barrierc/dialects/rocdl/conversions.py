@@ -60,38 +60,37 @@ SEEDED: Fields = {"seed": I32, "scale": F32}
 summary = "Convert two f32 to f16, rounding towards zero."
 _unscaled("pkrtz", summary, ALL, listed("srcA srcB"), PAIR, vector(2, F16))
 
-for small in ("fp8", "bf8"):
-    for name, summary, format, arguments, result in (
-        (
-            f"f32.{small}",
-            f"Convert one byte from {small} to f32.",
-            "$srcA `[` $byteSel `]`",
-            {"srcA": I32, "byteSel": kinds.I32},
-            F32,
-        ),
-        (
-            f"pk.f32.{small}",
-            f"Convert half a word from {small} to f32.",
-            "$src `[` $wordSel `]`",
-            {"src": I32, "wordSel": kinds.I1},
-            vector(2, F32),
-        ),
-        (
-            f"pk.{small}.f32",
-            f"Convert two f32 to {small}, into half a word.",
-            "$srcA `,` $srcB `->` $old `[` $wordSel `]`",
-            {**PAIR, "old": I32, "wordSel": kinds.I1},
-            I32,
-        ),
-        (
-            f"sr.{small}.f32",
-            f"Convert f32 to {small}, into one byte, rounding stochastically.",
-            "$srcA `,` $srcB `->` $old `[` $byteSel `]`",
-            {"srcA": F32, "srcB": I32, "old": I32, "byteSel": kinds.I32},
-            I32,
-        ),
-    ):
-        _unscaled(name, summary, WITH_FP8, format, arguments, result)
+_INTO_OLD = "$srcA `,` $srcB `->` $old"
+# By name, where {} is the 8-bit format: the summary, the format, the arguments and the result.
+EIGHT_BIT: dict[str, tuple[str, str, Fields, Type]] = {
+    "f32.{}": (
+        "Convert one byte from {} to f32.",
+        "$srcA `[` $byteSel `]`",
+        {"srcA": I32, "byteSel": kinds.I32},
+        F32,
+    ),
+    "pk.f32.{}": (
+        "Convert half a word from {} to f32.",
+        "$src `[` $wordSel `]`",
+        {"src": I32, "wordSel": kinds.I1},
+        vector(2, F32),
+    ),
+    "pk.{}.f32": (
+        "Convert two f32 to {}, into half a word.",
+        f"{_INTO_OLD} `[` $wordSel `]`",
+        {**PAIR, "old": I32, "wordSel": kinds.I1},
+        I32,
+    ),
+    "sr.{}.f32": (
+        "Convert f32 to {}, into one byte, rounding stochastically.",
+        f"{_INTO_OLD} `[` $byteSel `]`",
+        {"srcA": F32, "srcB": I32, "old": I32, "byteSel": kinds.I32},
+        I32,
+    ),
+}
+for name, (summary, format, arguments, result) in EIGHT_BIT.items():
+    for small in ("fp8", "bf8"):
+        _unscaled(name.format(small), summary.format(small), WITH_FP8, format, arguments, result)
 
 # One or two values, to or from part of a word
 

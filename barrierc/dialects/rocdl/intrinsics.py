@@ -9,9 +9,7 @@ from barrierc.dialects.rocdl import rocdl
 from barrierc.dialects.rocdl.chips import Chips
 from barrierc.ir.constraints import Constraint, exactly, vector_of
 from barrierc.ir.declaration import ANY_EFFECT, Kind, OpDef, Trait
-from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import vector
-from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
 
@@ -24,22 +22,13 @@ class AMDIntrinsic(Intrinsic):
     """LLVM asks more of a call than upstream's verifier does, so translation checks the rest.
 
     `returns` is the one type that the intrinsic gives. Each entry of `alike` names two fields
-    that share a type.
+    that share a type. `marks` are kinds of metadata that the call carries.
     """
 
+    has_rule = True
     returns: Type | None = None
     alike: Sequence[str] = ()
-
-    def check(self, op: Signature) -> None:
-        if self.returns is not None and op.result_types[0] is not self.returns:
-            raise Invalid(f"must return '{self.returns}', but returns '{op.result_types[0]}'")
-        for names in self.alike:
-            first, second = names.split()
-            if op.type_of(first) is not op.type_of(second):
-                raise Invalid(
-                    f"needs one type for '{first}' and '{second}', but got "
-                    f"'{op.type_of(first)}' and '{op.type_of(second)}'"
-                )
+    marks: Sequence[str] = ()
 
 
 def packed(count: int, element: Type) -> Constraint:
@@ -70,7 +59,8 @@ def intrinsic(
     passed_as: Mapping[str, str] | None = None,
     returns: Type | None = None,
     alike: Sequence[str] = (),
-    marks: tuple[str, ...] = (),
+    marks: Sequence[str] = (),
+    callee: str = "",
 ) -> OpDef:
     """`arguments` holds the operands and immediates in LLVM's order; the result is `res`.
 
@@ -80,7 +70,8 @@ def intrinsic(
     arguments, passed_as = arguments or {}, passed_as or {}
     immediates = {field: each for field, each in arguments.items() if isinstance(each, Kind)}
     passed = [f"{field}:{passed_as[field]}" if field in passed_as else field for field in arguments]
-    call = AMDIntrinsic(f"llvm.amdgcn.{name.replace('_', '.')}", overloads, " ".join(passed))
+    callee = callee or f"llvm.amdgcn.{name.replace('_', '.')}"
+    call = AMDIntrinsic(callee, overloads, " ".join(passed))
     call.returns, call.alike, call.marks = returns, alike, marks
     return rocdl.op(
         name,

@@ -1,7 +1,7 @@
 """Buffers, copies between global memory and LDS, transposing loads and barriers in LDS."""
 
 from barrierc.dialects.llvm.attributes import ALIAS_ATTRIBUTES
-from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE, pointer_in
+from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE, PointerType, pointer_in
 from barrierc.dialects.rocdl.chips import (
     ALL,
     GFX950,
@@ -14,12 +14,18 @@ from barrierc.dialects.rocdl.chips import (
 )
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
 from barrierc.dialects.rocdl.policies import ATOMIC_POLICY, BUFFER_POLICY, GFX12_POLICY, OLD_POLICY
+from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import PURE, READS, UNSPECULATABLE, WRITES
 from barrierc.ir.traits import SameType
 from barrierc.ir.types import I16, I32, I64
 from barrierc.syntax import kinds
+from barrierc.syntax.parametric import Stripped
 
-FLAT, GLOBAL, LDS, RESOURCE = pointer_in(0), pointer_in(1), pointer_in(3), pointer_in(8)
+# Unless `qualified`, these print as `<3>`.
+POINTER, FLAT, GLOBAL, LDS, RESOURCE = [
+    Constraint(each.summary, each.accepts, each.only, notation=Stripped(PointerType))
+    for each in (ANY_POINTER, *map(pointer_in, (0, 1, 3, 8)))
+]
 LOADS = UNSPECULATABLE | READS
 STORES = UNSPECULATABLE | WRITES
 COPIES = LOADS | STORES
@@ -64,8 +70,8 @@ intrinsic(
     "Make a buffer resource from a base, a stride, a size and flags.",
     ALL,
     "operands attr-dict `:` type($base) `to` type($res)",
-    {"base": ANY_POINTER, "stride": I16, "numRecords": I64, "flags": I32},
-    ANY_POINTER,
+    {"base": POINTER, "stride": I16, "numRecords": I64, "flags": I32},
+    POINTER,
     overloads="res base",
     effects=PURE,
 )
@@ -170,8 +176,8 @@ for name, ending, policy in (
     _access(name, summary, WITH_LDS_DMA, arguments, "", COPIES, constants="size offset")
 
 for name, ending, source, types in (
-    ("load.to.lds", ".", ANY_POINTER, "`:` type($globalPtr)"),
-    ("load.async.to.lds", _TRACKED, ANY_POINTER, _BOTH_TYPES),
+    ("load.to.lds", ".", POINTER, "`:` type($globalPtr)"),
+    ("load.async.to.lds", _TRACKED, POINTER, _BOTH_TYPES),
     ("global.load.lds", ".", GLOBAL, ""),
     ("global.load.async.lds", _TRACKED, GLOBAL, _BOTH_TYPES),
 ):

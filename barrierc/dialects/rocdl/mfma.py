@@ -83,7 +83,10 @@ arguments = {
     **dict.fromkeys(("a", "b"), llvm_vector_of(I32)),
     "c": llvm_vector_of(F32),
     **dict.fromkeys(("cbsz", "blgp"), MATRIX_FORMAT),
-    **{"opselA": kinds.I32, "scaleA": I32, "opselB": kinds.I32, "scaleB": I32},
+    "opselA": kinds.I32,
+    "scaleA": I32,
+    "opselB": kinds.I32,
+    "scaleB": I32,
 }
 for name, accumulator in _variants(F32, ".f8f6f4", "16x16x128 32x32x64"):
     intrinsic(

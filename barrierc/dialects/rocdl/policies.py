@@ -35,7 +35,8 @@ FAMILIES = {
 GRAMMAR = Grammar(
     "rocdl",
     notations={
-        family.upper(): Stripped(rocdl.attributes[f"{family}_cache_policy"]) for family in FAMILIES
+        f"{family.upper()}_BITS": Stripped(rocdl.attributes[f"{family}_cache_policy"])
+        for family in FAMILIES
     },
     wrong={
         "cache_policy": "expected cache policy family 'pre_gfx12', 'gfx942', 'gfx12', "

@@ -4,7 +4,7 @@ from barrierc.dialects.llvm.types import pointer_in
 from barrierc.dialects.rocdl import rocdl
 from barrierc.dialects.rocdl.chips import (
     ALL,
-    BEFORE_GFX12,
+    BEFORE_GFX1250,
     GFX1200_UP,
     GFX1250_UP,
     Chips,
@@ -47,7 +47,7 @@ for name, summary, chips, field, kind in (
     (
         "s.waitcnt",
         "Wait on the counters packed in a bit field.",
-        BEFORE_GFX12,
+        BEFORE_GFX1250,
         "bitfield",
         kinds.I32,
     ),
@@ -67,7 +67,7 @@ for name, summary, chips, kind, result in (
         I1,
     ),
     ("s.barrier.wait", "Wait until a barrier completes.", GFX1200_UP, kinds.I16, None),
-    ("s.barrier.leave", "Leave the named barrier last joined.", GFX1250_UP, kinds.I16, None),
+    ("s.barrier.leave", "Leave the named barrier last joined.", GFX1200_UP, kinds.I16, None),
     ("s.get.barrier.state", "Read a barrier's state.", GFX1200_UP, kinds.I32, I32),
 ):
     returns = "" if result is None else "`->` type($res)"
@@ -80,13 +80,13 @@ for name, summary in (
     ("s.barrier.signal.var", "Arrive at a named barrier."),
 ):
     format = f"$ptr `member_cnt` `=` $memberCnt {_POINTER_TYPE}"
-    intrinsic(name, summary, GFX1250_UP, format, {"ptr": pointer_in(3), "memberCnt": kinds.I32})
+    intrinsic(name, summary, GFX1200_UP, format, {"ptr": pointer_in(3), "memberCnt": kinds.I32})
 
-for name, summary, result in (
-    ("s.barrier.join", "Make a named barrier the one that the wave waits on.", None),
-    ("s.wakeup.barrier", "Wake the sleeping waves that joined a named barrier.", None),
-    ("s.get.named.barrier.state", "Read a named barrier's state.", I32),
+for name, summary, chips, result in (
+    ("s.barrier.join", "Make a named barrier the one that the wave waits on.", GFX1200_UP, None),
+    ("s.wakeup.barrier", "Wake the sleeping waves that joined a named barrier.", GFX1250_UP, None),
+    ("s.get.named.barrier.state", "Read a named barrier's state.", GFX1200_UP, I32),
 ):
     returns = "" if result is None else "`->` type($res)"
     format = f"$ptr {_POINTER_TYPE} {returns}"
-    intrinsic(name, summary, GFX1250_UP, format, {"ptr": pointer_in(3)}, result)
+    intrinsic(name, summary, chips, format, {"ptr": pointer_in(3)}, result)

@@ -6,9 +6,10 @@ from barrierc.dialects.common.chips import ChipTarget
 from barrierc.dialects.rocdl import rocdl
 from barrierc.ir.attributes import ArrayAttr, DictionaryAttr
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.terms import Attribute
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
-from barrierc.syntax.notations import INT32, STRING
+from barrierc.syntax.notations import INT32, STRING, Converted
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 
 
@@ -42,21 +43,22 @@ class TargetAttr(DialectAttribute, ChipTarget):
 
 
 OUT_OF_BOUNDS_MODES = Enum("ROCDL buffer out-of-bounds mode", "any relaxed strict")
-OUT_OF_BOUNDS_MODE = OUT_OF_BOUNDS_MODES.attribute_kind(rocdl, "buffer_oob_mode", "`<` $value `>`")
+MODE = OUT_OF_BOUNDS_MODES.attribute_kind(rocdl, "buffer_oob_mode", "`<` $value `>`")
 
 
 class OutOfBoundsFlag(DialectAttribute):
     """An entry of `llvm.module_flags` that says how exactly buffer bounds are checked."""
 
+    behavior: ClassVar[str] = "max"
     key: ClassVar[str]
-    mode: str = parameter(OUT_OF_BOUNDS_MODES)
+    value: Attribute = parameter(Converted(OUT_OF_BOUNDS_MODES, MODE.encode, MODE.decode))
 
 
-@declare(rocdl, "buffer_oob_mode_flag", format="`<` $mode `>`")
+@declare(rocdl, "buffer_oob_mode_flag", format="`<` $value `>`")
 class BufferFlag(OutOfBoundsFlag):
     key = "amdgpu.buffer.oob.mode"
 
 
-@declare(rocdl, "tbuffer_oob_mode_flag", format="`<` $mode `>`")
+@declare(rocdl, "tbuffer_oob_mode_flag", format="`<` $value `>`")
 class TypedBufferFlag(OutOfBoundsFlag):
     key = "amdgpu.tbuffer.oob.mode"

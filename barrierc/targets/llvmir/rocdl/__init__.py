@@ -1,9 +1,10 @@
-"""Translates what rocdl has besides intrinsics: `rocdl.barrier`, and its attributes."""
+"""Translates rocdl's ops, and the attributes that it puts on functions and instructions."""
 
 from collections.abc import Callable
 from math import prod
 from typing import Any
 
+from barrierc.dialects.rocdl.intrinsics import AMDIntrinsic
 from barrierc.ir.attributes import IntegerAttr, StringAttr
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import Invalid
@@ -11,9 +12,10 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
 from barrierc.targets.llvmir.builder import Builder
+from barrierc.targets.llvmir.intrinsics import call_declared
 from barrierc.targets.llvmir.module import Function
 from barrierc.targets.llvmir.translation import Translation
-from barrierc.targets.llvmir.values import integer
+from barrierc.targets.llvmir.values import Operand, integer
 
 TRANSLATION = Translation(__name__)
 
@@ -27,6 +29,26 @@ INSTRUCTION_MARKS = {
     "rocdl.no_fine_grained_memory": "amdgpu.no.fine.grained.memory",
     "rocdl.ignore_denormal_mode": "amdgpu.ignore.denormal.mode",
 }
+
+
+@TRANSLATION.op("rocdl.*")
+def checked_call(op: Operation, b: Builder) -> Operand:
+    call = op.definition.find(AMDIntrinsic)
+    assert call is not None
+    for first, second in map(str.split, call.alike):
+        if op.type_of(first) is not op.type_of(second):
+            raise Invalid(
+                f"needs one type for '{first}' and '{second}', but got "
+                f"'{op.type_of(first)}' and '{op.type_of(second)}'"
+            )
+    if call.returns not in (None, b.result_type):
+        b.uncached()  # the declared type does no harm where nothing uses the result
+        if op.is_used():
+            raise Invalid(f"must return '{call.returns}', but returns '{b.result_type}'")
+    result = call_declared(b, call, type=call.returns)
+    for mark in call.marks:
+        b.attach(mark, b.module.node())
+    return result
 
 
 @TRANSLATION.op("rocdl.barrier")

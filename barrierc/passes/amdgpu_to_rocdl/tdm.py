@@ -1,0 +1,218 @@
+"""Packs TDM descriptors by the table in `dialects.amdgpu.layouts`.
+
+A base becomes group 0, and a descriptor all four groups. A constant that a field cannot hold is
+refused, since it would wrap or spill into its neighbour.
+"""
+
+from __future__ import annotations
+
+from barrierc.dialects.amdgpu import layouts
+from barrierc.dialects.amdgpu.elements import lane_count
+from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, GROUP_WORDS, WORD, Field
+from barrierc.dialects.amdgpu.tdm import GatherBaseType, list_of, mode_of
+from barrierc.dialects.common.mixed import Mixed, known
+from barrierc.dialects.rocdl.chips import GFX1250_UP, Chipset
+from barrierc.ir.shaped import element_of, vector
+from barrierc.ir.traits import constant_integer
+from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import I16, I32, I64, bit_width
+from barrierc.passes.amdgpu_to_rocdl.refusals import refusal, require
+from barrierc.passes.amdgpu_to_rocdl.types import GROUP_TYPES, element_pointer
+from barrierc.passes.amdgpu_to_rocdl.words import as_type, number, resized, with_number
+from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.patterns import Patterns
+
+RULES = Patterns()
+
+# The field that holds each entry of a list, from the innermost outwards. The stride of dimension 0
+# is always 1, and is not stored.
+LIST_FIELDS = {
+    "globalSize": ("tensor_dim", 0),
+    "sharedSize": ("tile_dim", 0),
+    "globalStride": ("stride", 1),
+}
+# The field that says whether an operand is there.
+PRESENCE_FIELDS = {
+    "atomic_barrier_address": "arrives",
+    "iteration_count": "iterates",
+    "pad_amount": "pads",
+}
+COPIES = {
+    "amdgpu.tensor_load_to_lds": "rocdl.tensor.load.to.lds",
+    "amdgpu.tensor_store_from_lds": "rocdl.tensor.store.from.lds",
+}
+
+
+class Packer:
+    """Fills the words of one group at a time. `small` holds the constants from 0 up."""
+
+    def __init__(self, b: ConversionRewriter, constants: int) -> None:
+        self.b = b
+        self.small = [number(b, value) for value in range(constants)]
+        self.words: dict[int, Value] = {}
+
+    def constant(self, value: int) -> Value:
+        return self.small[value] if value < len(self.small) else number(self.b, value)
+
+    def merge(self, word: int, value: Value, shift: int) -> None:
+        if shift:
+            value = with_number(self.b, "llvm.shl", value, shift)
+        held = self.words.get(word)
+        if held is not None and constant_integer(held) != 0:
+            value = self.b.value("llvm.or", held, value, isDisjoint=True)
+        self.words[word] = value
+
+    def put(self, field: Field, stored: Value, masks_high_part: bool = False) -> None:
+        """`stored` is an i64 if the field is wider than a word, and otherwise an i32."""
+        (word, _, low), *rest = field.places()
+        self.merge(word, resized(self.b, stored, I32), low)
+        for word, high, _ in rest:
+            part = resized(self.b, with_number(self.b, "llvm.lshr", stored, WORD - low), I32)
+            if masks_high_part:
+                part = with_number(self.b, "llvm.and", part, (2 << high) - 1)
+            self.merge(word, part, 0)
+
+    def put_small(self, name: str, value: int) -> None:
+        field = DESCRIPTOR[name]
+        self.put(field, self.small[field.encoding.encode(value)])
+
+    def put_encoded(self, field: Field, value: Value) -> None:
+        b, encoding = self.b, field.encoding
+        if encoding.logarithm:
+            value = b.value("llvm.intr.cttz", value, is_zero_poison=False)
+        if encoding.shift:
+            value = b.value("llvm.lshr", value, self.small[encoding.shift])
+            value = with_number(b, "llvm.and", value, field.mask)
+        if encoding.bias:
+            value = b.value("llvm.sub", value, self.small[encoding.bias])
+        self.put(field, value)
+
+    def group(self, index: int, used_words: int | None = None) -> Value:
+        """The words so far as a vector. Those after `used_words` stay poison."""
+        group = self.b.value("llvm.mlir.poison", result=GROUP_TYPES[index])
+        for at in range(GROUP_WORDS[index] if used_words is None else used_words):
+            word = self.words.get(at, self.small[0])
+            group = self.b.value("llvm.insertelement", group, word, self.small[at])
+        self.words = {}
+        return group
+
+
+@RULES.on("amdgpu.make_dma_base", "amdgpu.make_gather_dma_base")
+def lower_base(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+    require(op, chip, GFX1250_UP, "make_dma_base is only supported on gfx1250")
+    base, element = op.type_of("base"), op.type_of("lds").element
+    if bit_width(base.element) != bit_width(element):
+        raise refusal(
+            op,
+            f"result's element type '{base.element}' differs in size from the memrefs' '{element}'",
+            "the result's element type sets the unit of every size and stride in the descriptor",
+        )
+    packer = Packer(b, GROUP_WORDS[0])
+    packer.put_small("valid", layouts.VALID)
+    if isinstance(base, GatherBaseType):
+        packer.put_small("gather", True)
+        if base.index is I32:
+            packer.put_small("wide_indices", True)
+    lds = element_pointer(op, b, "lds", "lds_indices")
+    source = element_pointer(op, b, "global", "global_indices")
+    packer.put(DESCRIPTOR["lds_address"], b.value("llvm.ptrtoint", lds, result=I32))
+    address = b.value("llvm.ptrtoint", source, result=I64)
+    packer.put(DESCRIPTOR["global_address"], address, masks_high_part=True)
+    packer.put_small("type", layouts.DESCRIPTOR_TYPE)
+    return packer.group(0)
+
+
+def _contents(op: Operation) -> dict[str, Mixed]:
+    """The number or the original value for each field that the op gives one."""
+    contents: dict[str, Mixed] = {"element_size": bit_width(op.type_of("base").element) // 8}
+    for keyword, (stem, first) in LIST_FIELDS.items():
+        for dimension, entry in enumerate(list_of(op, keyword)[::-1][first:]):
+            contents[f"{stem}{dimension}"] = entry
+    for operand in op.definition.operands:
+        for value in op.group(operand):
+            if operand in DESCRIPTOR:
+                contents[operand] = value
+            if operand in PRESENCE_FIELDS:
+                contents[PRESENCE_FIELDS[operand]] = True
+    if op.group("atomic_barrier_address"):
+        contents["barrier_address"] = op.value("atomic_barrier_address")
+    if mode_of(op.signature) == GATHER:
+        contents["row_count"] = lane_count(op.type_of("indices"))
+    return contents
+
+
+def _check_descriptor(op: Operation, mode: str, contents: dict[str, Mixed]) -> None:
+    if mode == GATHER and "iterates" in contents:
+        raise refusal(op, "cannot iterate in gather mode", "the row indices take those words")
+    most = layouts.MAX_RANK[mode]
+    if len(op.get("global_static_sizes")) > most:
+        help = "the steps and the count take the words of the next dimension"
+        raise refusal(op, f"can iterate only over tiles of rank at most {most}", help)
+    for field in layouts.fields_of(mode):
+        value = known(contents[field.name]) if field.name in contents else None
+        if value is not None and (fault := field.fault(value)):
+            help = f"the descriptor has {field.width} bits for {field.summary}"
+            if field.name[-1].isdigit():
+                help += "; dimension 0 is the last entry of each list"
+            raise refusal(op, f"{field.name} {fault}", help)
+
+
+def _put(op: Operation, packer: Packer, field: Field, entry: Mixed) -> None:
+    b, type = packer.b, I64 if field.width > WORD else I32
+    if isinstance(entry, int) and field.width <= 2:
+        return packer.put_small(field.name, entry)
+    if isinstance(entry, int):
+        value = number(b, entry, type)
+    elif field is DESCRIPTOR["barrier_address"]:
+        barrier = element_pointer(op, b, "atomic_barrier_address", "atomic_barrier_indices")
+        value = b.value("llvm.ptrtoint", barrier, result=I32)
+    else:
+        (value,) = b.converted(entry)
+        value = resized(b, as_type(b, value, I16) if lane_count(value.type) > 1 else value, type)
+    if field is DESCRIPTOR["global_increment"]:
+        return packer.put(field, value, masks_high_part=True)
+    if type is I64:
+        value = b.value("llvm.and", number(b, field.mask, I64), value)
+    return packer.put_encoded(field, value)
+
+
+def _row_group(packer: Packer, rows: Value, index: int) -> Value:
+    """Group 2 takes the first row indices, and group 3 the rest."""
+    b = packer.b
+    width = bit_width(element_of(rows.type))
+    per_word = WORD // width
+    first = (index - 2) * GROUP_WORDS[2] * per_word
+    positions = range(lane_count(rows.type))[first : first + GROUP_WORDS[index] * per_word]
+    parts = [b.value("llvm.extractelement", rows, packer.constant(at)) for at in positions]
+    parts = [resized(b, part, I32) for part in parts] + packer.small[:1] * (len(parts) % per_word)
+    for at, part in enumerate(parts):
+        packer.merge(at // per_word, part, at % per_word * width)
+    return packer.group(index, len(parts) // per_word)
+
+
+@RULES.on("amdgpu.make_dma_descriptor", "amdgpu.make_gather_dma_descriptor")
+def lower_descriptor(op: Operation, b: ConversionRewriter, chip: Chipset) -> list[list[Value]]:
+    require(op, chip, GFX1250_UP, "make_dma_descriptor is only supported on gfx1250")
+    mode, contents = mode_of(op.signature), _contents(op)
+    _check_descriptor(op, mode, contents)
+    fields = [field for field in layouts.fields_of(mode) if field.name in contents]
+    packer = Packer(b, GROUP_WORDS[1])
+    groups = [b.operand("base")]
+    for index in (1, 2, 3):
+        if index > 1 and mode == GATHER:
+            groups.append(_row_group(packer, b.operand("indices"), index))
+        elif index > 1 and fields[-1].group == 1:
+            groups.append(b.value("llvm.mlir.zero", result=GROUP_TYPES[index]))
+        else:
+            for field in fields:
+                if field.group == index:
+                    _put(op, packer, field, contents[field.name])
+            groups.append(packer.group(index))
+    return [groups]
+
+
+@RULES.on(*COPIES)
+def lower_copy(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
+    require(op, chip, GFX1250_UP, "is only supported on gfx1250")
+    unused_group = b.value("llvm.mlir.zero", result=vector(8, I32))
+    b.create(COPIES[op.name], *b.operands, unused_group)
