@@ -52,11 +52,13 @@ def _element(op: Signature) -> Type:
 def _fma_needs(op: Signature) -> Needs:
     if op.get("oob"):
         return Needs("90", ptx=81)
-    return SM_80 if op.get("relu") else {F16: _SM_53, BF16: SM_80}.get(_element(op), ANY_CHIP)
+    if op.get("relu") or _element(op) is BF16:
+        return SM_80
+    return _SM_53 if _element(op) is F16 else ANY_CHIP
 
 
 _SUM = {"rnd": _IEEE_ROUNDING.default("none"), **_CLAMPED}
-_SUM_NEEDS = NeedsBy(lambda op: {F16: _SM_53, BF16: SM_80}.get(_element(op), ANY_CHIP))
+_SUM_NEEDS = ANY_CHIP.but(_SM_53, where=lambda op: _element(op) is F16 and op.get("sat") == "sat")
 ADD = _float_op("addf", "Add floats.", "lhs rhs", _FLOAT_OR_PAIR, _SUM, _SUM_NEEDS)
 SUBTRACT = _float_op("subf", "Subtract floats.", "lhs rhs", _FLOAT_OR_PAIR, _SUM, _SUM_NEEDS)
 FMA = _float_op(

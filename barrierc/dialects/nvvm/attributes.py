@@ -1,5 +1,6 @@
 """The address spaces, enums and kinds that several topics use."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from barrierc.dialects.llvm.types import PointerType, pointer_in
@@ -7,10 +8,13 @@ from barrierc.dialects.nvvm import nvvm
 from barrierc.ir.constraints import Constraint, any_of, optional
 from barrierc.ir.declaration import Kind
 from barrierc.ir.signature import Signature
+from barrierc.ir.terms import Type
 from barrierc.ir.types import I1
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 from barrierc.syntax.parametric import Stripped
+
+Fields = Mapping[str, Type | Constraint]
 
 GENERIC, GLOBAL, SHARED, CONSTANT, LOCAL, TENSOR, SHARED_CLUSTER = 0, 1, 3, 4, 5, 6, 7
 

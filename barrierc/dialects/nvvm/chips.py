@@ -48,6 +48,9 @@ class NvidiaNeeds(ChipNeeds):
     def of(self, op: Signature) -> Needs:
         raise NotImplementedError
 
+    def but(self, other: NvidiaNeeds, where: Callable[[Signature], object]) -> NeedsBy:
+        return NeedsBy(lambda op: (other if where(op) else self).of(op))
+
     def unmet(self, chip: str, op: Signature) -> str:
         needs = self.of(op)
         if any(_covers(each, chip) for each in needs.chips):
@@ -69,9 +72,6 @@ class Needs(NvidiaNeeds):
 
     def of(self, op: Signature) -> Needs:
         return self
-
-    def but(self, other: NvidiaNeeds, where: Callable[[Signature], object]) -> NeedsBy:
-        return NeedsBy(lambda op: other.of(op) if where(op) else self)
 
 
 class NeedsBy(NvidiaNeeds):

@@ -16,7 +16,7 @@ from barrierc.dialects.nvvm.attributes import (
     pointer,
     space_of,
 )
-from barrierc.dialects.nvvm.chips import ANY_CHIP, BLACKWELL, SM_70, SM_90, SM_100, Needs, NeedsBy
+from barrierc.dialects.nvvm.chips import ANY_CHIP, BLACKWELL, SM_70, SM_90, SM_100, Needs
 from barrierc.ir.constraints import ANY_TYPE, any_of, variadic
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Holds
@@ -37,13 +37,6 @@ _QUERY = keyword_enum(
 _GRID_ACTION = keyword_enum(
     "grid_dep_action", "Action kind for grid dependency control", "wait launch_dependents"
 )
-
-
-def _prefetch_needs(op: Signature) -> Needs:
-    if op.get("tensormap"):
-        return SM_90
-    return Needs("80", ptx=74) if op.get("evictPriority") else ANY_CHIP
-
 
 nvvm.op(
     "inline_ptx",
@@ -143,7 +136,7 @@ PREFETCH = nvvm.op(
         "uniform": kinds.UNIT,
         "in_param_space": kinds.UNIT,
     },
-    traits=[NeedsBy(_prefetch_needs)],
+    traits=[SM_90],  # PTX has the plain forms earlier, but LLVM does not
     format="(`level` `=` $cacheLevel^ (`uniform` $uniform^)? `,`)? "
     "(`tensormap` $tensormap^ (`in_param_space` $in_param_space^)? `,`)? "
     f"(`evict_priority` `=` $evictPriority^ `,`)? $addr {PREDICATE_FORMAT} attr-dict "
@@ -190,6 +183,7 @@ def verify_prefetch(op: Signature) -> None:
             space == GENERIC or not op.get("in_param_space"),
             "in_param_space can only be specified for a generic pointer",
         )
+        require(not op.get("uniform"), "prefetch tensormap cannot be uniform")
         return
     require(level, "requires specification of either cache level or tensormap")
     require(
@@ -208,3 +202,4 @@ def verify_prefetch(op: Signature) -> None:
             "unsupported cache eviction priority, only evict_last and evict_normal are supported",
         )
     require(not op.count("predicate"), "predicate supported only on prefetch tensormap")
+    require(not op.get("in_param_space"), "in_param_space supported only on prefetch tensormap")

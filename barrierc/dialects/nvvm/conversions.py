@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.nvvm import nvvm, require
-from barrierc.dialects.nvvm.attributes import OFF_BY_DEFAULT, ROUNDING, SATURATION, among
+from barrierc.dialects.nvvm.attributes import OFF_BY_DEFAULT, ROUNDING, SATURATION, Fields, among
 from barrierc.dialects.nvvm.chips import BLACKWELL, SM_80, SM_100, Needs, NeedsBy, NvidiaNeeds
 from barrierc.ir.constraints import Constraint, any_of, optional, vector_of
 from barrierc.ir.declaration import ANY_EFFECT, PURE, Kind, OpDef
@@ -16,8 +16,6 @@ E8M0 = FLOAT_TYPES["f8E8M0FNU"]
 F4 = [FLOAT_TYPES["f4E2M1FN"]]
 F6 = [FLOAT_TYPES["f6E2M3FN"], FLOAT_TYPES["f6E3M2FN"]]
 F8 = [FLOAT_TYPES["f8E4M3FN"], FLOAT_TYPES["f8E5M2"]]
-
-Fields = Mapping[str, Type | Constraint]
 
 _BYTE_PAIR = vector_of(I8, lengths=[2])
 _PACKED = any_of(I16, _BYTE_PAIR)

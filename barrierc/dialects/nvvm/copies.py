@@ -1,7 +1,7 @@
 """Asynchronous copies: a thread's few bytes, bulk ranges, and tensor boxes (TMA)."""
 
 from barrierc.dialects.common.intrinsics import Intrinsic
-from barrierc.dialects.llvm.types import ANY_POINTER
+from barrierc.dialects.llvm.types import ANY_POINTER, PointerType
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import (
     CTA_GROUP,
@@ -199,7 +199,7 @@ TENSOR_STORE = nvvm.op(
 TENSOR_REDUCE = nvvm.op(
     "cp.async.bulk.tensor.reduce",
     "Start to combine shared memory into a box of a tensor.",
-    operands={"tmaDescriptor": ANY_POINTER, **_STORED},
+    operands={"tmaDescriptor": PointerType.constraint(ANY_POINTER.summary), **_STORED},
     attributes={
         "redKind": enum("tma_redux_kind", "NVVM TMA redux kind", "add min max inc dec and or xor"),
         "mode": STORE_MODE,

@@ -12,7 +12,7 @@ from barrierc.dialects.nvvm.attributes import (
     pointer,
     space_of,
 )
-from barrierc.dialects.nvvm.chips import SM_80, SM_90, Needs, NeedsBy
+from barrierc.dialects.nvvm.chips import SM_80, SM_90, SM_90_PTX_86, Needs
 from barrierc.ir.constraints import any_of, optional
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check
@@ -61,7 +61,8 @@ def _verify_guarded_arrival(op: Signature) -> None:
 
 
 _VERIFY_SCOPE = Check(_verify_scope)
-_SM_80_IF_PLAIN = NeedsBy(lambda op: Needs("80", ptx=71) if is_plain(op) else SM_90)
+_CLUSTER_ERA = SM_90.but(SM_90_PTX_86, where=lambda op: op.get("relaxed"))
+_SM_80_IF_PLAIN = _CLUSTER_ERA.but(Needs("80", ptx=71), where=is_plain)
 
 nvvm.op(
     "mbarrier.init",
@@ -103,7 +104,7 @@ nvvm.op(
     operands={"addr": _OWN_OR_REMOTE, "txcount": I32, "predicate": PREDICATE},
     attributes=_ORDERED,
     results={"res": optional(I64)},
-    traits=[SM_90, Check(_verify_guarded_arrival), _VERIFY_SCOPE],
+    traits=[_CLUSTER_ERA, Check(_verify_guarded_arrival), _VERIFY_SCOPE],
     format=f"$addr `,` $txcount {PREDICATE_FORMAT} {_TYPES} {_STATE}",
 )
 nvvm.op(
@@ -112,7 +113,7 @@ nvvm.op(
     operands={"addr": _OWN_OR_REMOTE, "txcount": I32},
     attributes=_ORDERED,
     results={"res": optional(I64)},
-    traits=[SM_90, _VERIFY_SCOPE],
+    traits=[_CLUSTER_ERA, _VERIFY_SCOPE],
     format=f"$addr `,` $txcount {_TYPES} {_STATE}",
 )
 
@@ -144,7 +145,7 @@ nvvm.op(
     operands={"addr": _OWN, "stateOrPhase": any_of(I64, I32), "ticks": optional(I32)},
     attributes=_ORDERED,
     results={"res": I1},
-    traits=[SM_90, _VERIFY_SCOPE],
+    traits=[_CLUSTER_ERA, _VERIFY_SCOPE],
     format=f"$addr `,` $stateOrPhase (`,` $ticks^)? {_TYPES} `->` type($res)",
 )
 nvvm.op(

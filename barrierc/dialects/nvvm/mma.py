@@ -69,7 +69,7 @@ def _dense_needs(op: Signature) -> Needs:
         return Needs("89", ptx=84 if k == 32 and op.type_of("operandC") is F32 else 87)
     if element == "f16":
         return Needs("70", ptx=64) if m == 8 else SM_75 if k == 8 else SM_80
-    return Needs("75", ptx=70) if m == 8 and element != "f64" else SM_80
+    return Needs("75", ptx=70) if m == 8 and element in INTEGERS else SM_80
 
 
 def needs_f8f6f4(op: Signature) -> bool:
@@ -207,7 +207,7 @@ def _variant(op: Signature, sparse: bool) -> Variant | None:
     counts = (1, 2) if not sparse else (4,) if element in NARROW_FLOATS else (2, 4)
     if n != 8 or rest or count not in counts:
         return None
-    register = HALF_PAIR if element == "f16" else I32
+    register: Type = HALF_PAIR if element == "f16" else I32
     integral = element in (*INTEGERS, "b1")
     accumulators: list[Fragment] = [[I32] * 4] if integral else [[HALF_PAIR] * 2, [F32] * 4]
     variant = Variant([register] * count * (1 if sparse else 2), [register] * count, accumulators)

@@ -7,6 +7,7 @@ from barrierc.dialects.nvvm.attributes import (
     REDUCTION,
     SHARED,
     TENSOR,
+    Fields,
     among,
     enum,
     pointer,
@@ -22,7 +23,7 @@ _SHARED_ADDRESS = any_of(ANY_POINTER, pointer(SHARED))
 _GROUP = {"group": CTA_GROUP.default("cta_1")}
 _TYPES = "attr-dict `:` type(operands)"
 
-for name, summary, operands, format in (
+_GROUP_OPS: tuple[tuple[str, str, Fields, str], ...] = (
     (
         "alloc",
         "Allocate columns of tensor memory, and write their address to shared memory.",
@@ -42,7 +43,8 @@ for name, summary, operands, format in (
         {"addr": _SHARED_ADDRESS, "multicastMask": optional(I16)},
         f"$addr (`,` `multicast_mask` `=` $multicastMask^)? {_TYPES}",
     ),
-):
+)
+for name, summary, operands, format in _GROUP_OPS:
     nvvm.op(
         f"tcgen05.{name}",
         summary,
@@ -222,7 +224,7 @@ _BLOCK = enum(
 
 def _product_needs(op: Signature) -> Needs:
     kind, fields = op.get("kind"), op.definition.operands
-    ptx = 86 if op.properties.get("blockScale") is None or op.get("blockScale") == "default" else 88
+    ptx = 88 if "scaleA" in fields else 86
     if kind == "i8":
         return Needs("100a 101a 110a", ptx)
     if kind in ("mxf4", "mxf4nvf4") and "sparseMetadata" in fields:
@@ -262,7 +264,7 @@ def verify_block_scale(op: Signature) -> None:
 
 
 for sparse, factor in (("", "matrix"), (".sp", "half-empty matrix")):
-    common = {
+    common: Fields = {
         "matrixD": _TENSOR_ADDRESS,
         "matrixA": any_of(_TENSOR_ADDRESS, I64),
         "matrixB": I64,

@@ -83,3 +83,4 @@ def verify_replace(op: Signature) -> None:
             f"new_value_attr must be specified and must be a valid {field} attribute for {field} "
             "field",
         )
+    require(choice is None or not op.count("new_value"), "has both new_value and new_value_attr")

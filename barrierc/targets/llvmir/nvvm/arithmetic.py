@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from barrierc.ir.shaped import VectorType, element_of
+from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import F32, F64, I32
 from barrierc.targets.llvmir.builder import Builder, Result
 from barrierc.targets.llvmir.nvvm import TRANSLATION, named
 from barrierc.targets.llvmir.values import Operand, boolean, integer, poison
 
-_LETTERS = {F32: "f", F64: "d"}
+_LETTERS: dict[Type, str] = {F32: "f", F64: "d"}
 _APPROXIMATED = {"sin": "sin", "cos": "cos", "log2": "lg2", "rsqrt": "rsqrt", "sqrt.approx": "sqrt"}
 
 

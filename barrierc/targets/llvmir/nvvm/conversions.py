@@ -30,7 +30,7 @@ def _sides(op: Operation) -> tuple[str, str]:
 
 
 def _relu(op: Operation) -> str:
-    return "relu" * op.get("relu")
+    return "relu" if op.get("relu") else ""
 
 
 def _satfinite(op: Operation) -> str:

@@ -7,6 +7,7 @@ from barrierc.ir.tree import Operation
 from barrierc.ir.types import I16, I64
 from barrierc.targets.llvmir.builder import Builder, Call, Result
 from barrierc.targets.llvmir.nvvm import TRANSLATION, named, refuse_predicate
+from barrierc.targets.llvmir.spelling import is_portable
 from barrierc.targets.llvmir.values import Operand, boolean, integer
 
 _EXTRAS: dict[str, Type] = {"multicastMask": I16, "l2CacheHint": I64}
@@ -105,6 +106,8 @@ def tensor_reduce(op: Operation, b: Builder) -> Result:
         raise Invalid("needs a generic pointer to the tensor map")
     hint, has_hint = _extras(b, "l2CacheHint")
     arguments = [*_fields(b, "srcMem tmaDescriptor coordinates"), hint]
+    if is_portable():  # the name in LLVM 22
+        return b.intrinsic(_tensor_name(op, f"reduce.{op.get('redKind')}"), [*arguments, has_hint])
     parts = Call()
     parts.comments[len(arguments)] = f"red_op={op.get('redKind')}"
     arguments += [integer(case_number(op.signature, "redKind")), has_hint]
@@ -114,8 +117,6 @@ def tensor_reduce(op: Operation, b: Builder) -> Result:
 @TRANSLATION.op("nvvm.tensormap.replace")
 def replace_field(op: Operation, b: Builder) -> Result:
     field, address, choice = op.get("field"), b.operand("addr"), op.get("new_value_attr")
-    if choice is not None and b.group("new_value"):
-        raise Invalid("has both new_value and new_value_attr")
     arguments, parts = [address], Call()
     if op.get("ord") is not None:
         arguments.append(integer(op.get("ord")))

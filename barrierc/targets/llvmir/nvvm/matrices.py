@@ -7,6 +7,7 @@ from barrierc.dialects.nvvm.mma import (
     FRAGMENTS,
     INTEGERS,
     NARROW_FLOATS,
+    Fragment,
     element_held_in,
     needs_f8f6f4,
 )
@@ -16,7 +17,7 @@ from barrierc.ir.types import F32, I32
 from barrierc.targets.llvmir.builder import Builder, Result
 from barrierc.targets.llvmir.intrinsics import immediate_operand
 from barrierc.targets.llvmir.nvvm import TRANSLATION, named
-from barrierc.targets.llvmir.values import Number
+from barrierc.targets.llvmir.values import Number, poison
 
 _MIXABLE = (("s4", "u4"), ("s8", "u8"), NARROW_FLOATS)
 
@@ -41,6 +42,9 @@ def _wmma(op: Operation) -> str:
 def move_fragment(op: Operation, b: Builder) -> Result:
     action = f"load.{op.get('frag')}" if op.results else "store.d"
     name = named(_wmma(op), action, op.get("layout"), "stride", op.get("eltype"))
+    if b.result_type is struct([I32]):  # LLVM returns a lone register bare
+        register = b.intrinsic(name, b.operands, I32, [op.type_of("ptr")])
+        return b.insert_value(poison(b.result_type), register, 0)
     return b.intrinsic(name, b.operands, overloads=[op.type_of("ptr")])
 
 
@@ -75,7 +79,7 @@ def _satfinite(op: Operation) -> str:
     saturates = op.get("intOverflowBehavior") == "satfinite"
     if saturates and op.get(A_TYPE) not in INTEGERS:
         raise _no_variant("only products of 4-bit and 8-bit integers saturate")
-    return "satfinite" * saturates
+    return "satfinite" if saturates else ""
 
 
 @TRANSLATION.op("nvvm.mma.sync")
@@ -115,7 +119,7 @@ def multiply_scaled(op: Operation, b: Builder) -> Result:
     sparse = "sparseMetadata" in op.definition.operands
     if not {op.get(A_TYPE), op.get(B_TYPE)} <= set(NARROW_FLOATS):
         raise _no_variant(f"A and B must each be one of {', '.join(NARROW_FLOATS)}")
-    registers = [[I32] * 4, [I32] * (4 if sparse else 2), [F32] * 4]
+    registers: list[Fragment] = [[I32] * 4, [I32] * (4 if sparse else 2), [F32] * 4]
     if [op.signature.types_of(name) for name in FRAGMENTS] != registers or (
         b.result_type is not struct([F32] * 4)
     ):

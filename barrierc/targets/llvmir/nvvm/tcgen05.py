@@ -9,6 +9,7 @@ from barrierc.ir.types import F32, I32, I64
 from barrierc.targets.llvmir.builder import Builder, Call, Result
 from barrierc.targets.llvmir.intrinsics import immediate_operand
 from barrierc.targets.llvmir.nvvm import TRANSLATION, named
+from barrierc.targets.llvmir.spelling import is_portable
 from barrierc.targets.llvmir.values import Number, Operand, boolean, integer
 
 _GROUPED = {
@@ -53,7 +54,11 @@ def allocate(op: Operation, b: Builder) -> Result:
 
 @TRANSLATION.op("nvvm.tcgen05.commit")
 def commit(op: Operation, b: Builder) -> Result:
-    name = named("tcgen05.commit", b.group("multicastMask") and "mc", _group(op))
+    multicast, space = b.group("multicastMask") and "mc", space_of(op.signature, "addr")
+    if is_portable() and space in (GENERIC, SHARED):  # the name in LLVM 22
+        name = named("tcgen05.commit", multicast, space == SHARED and "shared", _group(op))
+        return b.intrinsic(name, b.operands)
+    name = named("tcgen05.commit", multicast, _group(op))
     return b.intrinsic(name, b.operands, overloads=op.signature.operand_types)
 
 

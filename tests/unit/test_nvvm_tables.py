@@ -1,0 +1,51 @@
+"""The special registers, and what the chip table says of every op."""
+
+import pytest
+
+import barrierc
+from barrierc.dialects.nvvm import nvvm
+from barrierc.dialects.nvvm.chips import CHIPS, Needs, NvidiaNeeds, parse_chip, ptx_version
+
+PREFIX = "nvvm.read.ptx.sreg."
+COVERED_OPS = sorted(name for name in nvvm.load_all().ops if name.startswith(PREFIX))
+
+
+@pytest.mark.parametrize("name", COVERED_OPS)
+def test_register_prints_parses_and_translates(name):
+    type = nvvm.ops[name].results["res"].only
+    source = f"llvm.func @f() -> {type} {{ %0 = {name} : {type} llvm.return %0 : {type} }}"
+    text = barrierc.to_text(barrierc.parse(source))
+    assert f"%0 = {name} : {type}" in text
+    call = f"call {type} @llvm.{name}()".replace(".smem.size", "_smem_size")
+    assert call in barrierc.to_llvmir(barrierc.parse(text))
+
+
+def test_every_op_says_what_it_needs():
+    assert [name for name, op in nvvm.ops.items() if op.find(NvidiaNeeds) is None] == []
+
+
+@pytest.mark.parametrize(
+    ("needed", "able"),
+    [
+        ("120", "120 120a 120f 121 121a 121f"),
+        ("90a", "90a"),
+        ("103f", "103a 103f"),
+        ("100f", "100a 100f 101a 101f 103a 103f"),
+    ],
+)
+def test_chips_that_meet_a_need(needed, able):
+    needs = Needs(needed, ptx=80)
+    assert {chip for chip in CHIPS if not needs.unmet(chip, None)} == {
+        f"sm_{chip}" for chip in able.split()
+    }
+
+
+@pytest.mark.parametrize("name", ["", "sm_", "sm_a", "gfx90a", "90", "sm_9x"])
+def test_other_names_are_no_chip(name):
+    assert parse_chip(name) == (0, "")
+
+
+def test_ptx_version_is_the_latest_of_chip_and_ops():
+    root = barrierc.parse("llvm.func @f() { nvvm.fence.proxy.release <gpu> llvm.return }")
+    assert ptx_version(root, "sm_90") == 83
+    assert ptx_version(root, "sm_120a") == 87
