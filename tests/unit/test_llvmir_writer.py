@@ -91,3 +91,18 @@ def test_control_characters_in_strings_are_not_taken_for_holes_or_marks():
           llvm.return
         }""")
     assert r'asm "\010\01\000\00", ""()' in output
+
+
+def test_a_table_built_by_insertions_folds_to_one_constant():
+    count = 2000
+    type = f"!llvm.array<{count} x struct<(i8, i8)>>"
+    lines = [f"%v{at + 1} = llvm.insertvalue %one, %v{at}[{at}, 1] : {type}" for at in range(count)]
+    body = "\n".join(lines)
+    output = translated(f"""
+        llvm.mlir.global @table() : {type} {{
+          %one = llvm.mlir.constant(1 : i8) : i8
+          %v0 = llvm.mlir.zero : {type}
+          {body}
+          llvm.return %v{count} : {type}
+        }}""")
+    assert output.count("{ i8 0, i8 1 }") == count

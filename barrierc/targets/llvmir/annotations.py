@@ -14,6 +14,8 @@ from barrierc.targets.llvmir.builder import Builder
 from barrierc.targets.llvmir.module import Metadata, Module, Node
 from barrierc.targets.llvmir.values import integer
 
+_ACCESSES = {"load", "store", "fence", "atomicrmw", "cmpxchg", "call"}
+
 Maker = Callable[[Module, Any], Node]
 
 
@@ -117,4 +119,7 @@ def attach_relaxations(b: Builder, stated: Attribute) -> None:
         raise Invalid("llvm.mmra is something other than an MMRA tag or an array of them")
     nodes = [b.module.node(tag.prefix, tag.suffix) for tag in tags]
     if nodes:
+        words = b.instructions[-1].text.split()[:4] if b.instructions else ["fence"]
+        if _ACCESSES.isdisjoint(words):
+            raise Invalid("has an MMRA tag, but does not touch memory")
         b.attach("mmra", nodes[0] if len(nodes) == 1 else b.module.node(*nodes))

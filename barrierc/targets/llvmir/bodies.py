@@ -52,6 +52,8 @@ class BodyWriter:
 
     def evaluate(self, op: Operation) -> None:
         """Translate an op outside any function, where there is no room for instructions."""
+        if any([operand not in self.constants for operand in op.operands]):
+            raise op.error("uses a value that is not yet defined")
         template = self._exact(op)
         if template.texts and op.parent() is self.module.op:
             message = "cannot be translated to LLVM IR without an active insertion point"
@@ -180,14 +182,19 @@ def _stretches(region: Region) -> dict[Block, Stretch]:
     stretches = {block: Stretch(block, block.terminator()) for block in region.blocks}
     for stretch in list(stretches.values()):
         last = stretch.last
+        repeats: dict[Block, list[int]] = {}
         for index, target in enumerate(last.successors):
             values = last.successor_operands(index) if target.arguments else NO_VALUES
-            incoming = stretches[target].incoming
-            if target.arguments and incoming and incoming[-1].source is stretch:
-                detour = _detour(stretch, index, values)
+            if target in repeats:
+                repeats[target].append(index)
+                continue
+            stretches[target].incoming.append(Edge(stretch, values))
+            if target.arguments:
+                repeats[target] = []
+        for indices in repeats.values():
+            for index in indices:
+                detour = _detour(stretch, index, last.successor_operands(index))
                 stretches[detour.block] = detour
-            else:
-                incoming.append(Edge(stretch, values))
     for detour in list(stretches.values())[len(region.blocks) :]:
         stretches[detour.targets[0]].incoming.append(Edge(detour, detour.last.operands))
     return stretches

@@ -51,7 +51,7 @@ class Call:
         self.tail = ""  # this one ends with its space instead
         self.flags = ""  # fast-math flags, then the calling convention
         self.returns = ""  # the result's attributes
-        self.space = ""  # the callee's address space
+        self.space = -1  # the callee's address space, if not that of functions
         self.parameters: dict[int, str] = {}  # the attributes of an argument, by its index
         self.comments: dict[int, str] = {}  # what LLVM says of an immediate, such as `kind=f16`
         self.variadic_type = ""  # the callee's, if it takes any number of arguments
@@ -212,7 +212,10 @@ class Builder:
             text = f"{type_text(argument.type)}{parts.parameters.get(index, '')} {argument.text}"
             comment = "" if is_portable() else parts.comments.get(index, "")
             texts.append(f"/* {comment} */ {text}" if comment else text)
-        head = f"{parts.tail}call{parts.flags}{parts.returns}{parts.space}"
+        head = f"{parts.tail}call{parts.flags}{parts.returns}"
+        usual = self.module.layout.program_space
+        if usual or parts.space > 0:
+            head += f" addrspace({usual if parts.space < 0 else parts.space})"
         text = f"{head} {parts.variadic_type or type_text(type)} {callee}({', '.join(texts)})"
         if parts.attributes:  # the groups of calls are numbered after those of all functions
             module, attributes = self.module, parts.attributes

@@ -15,6 +15,7 @@ from barrierc.targets.llvmir import addresses
 from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.values import (
     POISON,
+    Aggregate,
     Constant,
     Expression,
     Number,
@@ -34,7 +35,9 @@ from barrierc.targets.llvmir.values import (
 )
 
 Constants = Sequence[Constant]
+Update = tuple[Sequence[int], Constant]  # a path, and what goes there
 
+_MOST_MEMBERS = 1 << 22  # of an aggregate that folding may spell out
 _COMMUTATIVE = ("add", "mul", "and", "or", "xor", "fadd", "fmul")
 _DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 _SHIFTS = ("shl", "lshr", "ashr")
@@ -67,6 +70,10 @@ def _equals(value: Constant, number: float | None) -> bool:
 
 
 def _members(value: Constant) -> list[Constant] | None:
+    if isinstance(value, Aggregate):
+        return list(value.elements)
+    if member_count(value.type) > _MOST_MEMBERS:
+        return None
     found = [value.element(index) for index in range(member_count(value.type))]
     return None if None in found else [each for each in found if each is not None]
 
@@ -287,14 +294,27 @@ def extract_value(layout: DataLayout, operands: Constants, path: Sequence[int]) 
 
 
 def insert_value(layout: DataLayout, operands: Constants, path: Sequence[int]) -> Constant | None:
-    container, value = operands
-    if not path:
-        return value
+    return insert_values(operands[0], [(path, operands[1])])
+
+
+def insert_values(container: Constant, updates: Sequence[Update]) -> Constant | None:
+    """Many insertions in turn, at the cost of one."""
+    by_member: dict[int, list[Update]] = {}
+    for path, value in updates:
+        if path:
+            by_member.setdefault(path[0], []).append((path[1:], value))
+        else:
+            container, by_member = value, {}
+    if not by_member:
+        return container
     members = _members(container)
-    member = members and insert_value(layout, [members[path[0]], value], path[1:])
-    if not members or not member:
+    if members is None:
         return None
-    members[path[0]] = member
+    for index, inner in by_member.items():
+        member = insert_values(members[index], inner)
+        if member is None:
+            return None
+        members[index] = member
     return aggregate(container.type, members)
 
 
@@ -320,8 +340,10 @@ def insert_element(layout: DataLayout, operands: Constants) -> Constant | None:
         return poison(lanes.type)
     if lanes.is_zero() and value.is_zero():
         return lanes
-    if not isinstance(index, Number) or _is_scalable(lanes):
+    if not isinstance(index, Number):
         return None
+    if _is_scalable(lanes):
+        return Expression(lanes.type, "insertelement", list(operands))
     if index.bits >= member_count(lanes.type):
         return poison(lanes.type)
     return insert_value(layout, [lanes, value], [index.bits])

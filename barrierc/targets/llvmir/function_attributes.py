@@ -8,6 +8,7 @@ from typing import Any
 from barrierc.dialects.llvm.metadata import DenormalModesAttr, MemoryEffectsAttr
 from barrierc.ir.attributes import ArrayAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.spelling import quote
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I64
@@ -51,6 +52,8 @@ _STRINGS_OF_DEFINITIONS = {
     "arm_locally_streaming": "aarch64_pstate_sm_body",
     "arm_streaming_compatible": "aarch64_pstate_sm_compatible",
 }
+
+_ALLOCATION_KINDS = ("alloc", "realloc", "free", "uninitialized", "zeroed", "aligned")
 
 # Pairs that LLVM's verifier refuses.
 _CONFLICTS = (
@@ -172,6 +175,12 @@ def _add_named(attributes: Attributes, key: str, value: str = "") -> None:
         attributes.keywords[key] = f"{key}={checked_alignment(int(value))}"
     elif key == "uwtable" and value in ("1", "2"):
         attributes.add(key, "sync" if value == "1" else "")
+    elif key in ("allocsize", "vscale_range") and value.isdecimal():
+        halves = divmod(int(value), 1 << 32)
+        attributes.add(key, ",".join([str(half) for half in halves if half != 0xFFFFFFFF]))
+    elif key == "allockind" and value.isdecimal():
+        kinds = [kind for bit, kind in enumerate(_ALLOCATION_KINDS) if int(value) >> bit & 1]
+        attributes.add(key, quote(",".join(kinds)))
     elif key == "memory" and value.isdecimal():
         _memory(attributes, _unpacked_effects(int(value)))
     elif (key in NUMBERED and value.isdecimal()) or key in TYPED:

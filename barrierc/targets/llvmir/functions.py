@@ -24,6 +24,7 @@ from barrierc.targets.llvmir.symbols import (
 )
 from barrierc.targets.llvmir.translation import FUNCTION, run_hooks
 
+_INTRINSIC_TYPES: Final = ("metadata", "token", "x86_amx")
 _PLAIN: Final = frozenset(
     "sym_name sym_visibility function_type linkage visibility_ unnamed_addr CConv dso_local "
     "arg_attrs res_attrs".split()
@@ -47,7 +48,10 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
         module.leave_out_debug_info(location)
 
     head = f"{linkage_text(op)}{spaced(function.calling_convention)}{_prototype(op, name)}"
-    head += spaced(op.get("unnamed_addr")) + module.group(function.attributes.text())
+    head += spaced(op.get("unnamed_addr"))
+    if module.layout.program_space:
+        head += f" addrspace({module.layout.program_space})"
+    head += module.group(function.attributes.text())
     if not plain:
         head += _placement(function)
     metadata = module.attachments(function.metadata, " ") if function.metadata else ""
@@ -60,6 +64,9 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
 def _prototype(op: Operation, name: str) -> str:
     type: LLVMFunctionType = op.get("function_type")
     inputs = [type_text(each) for each in type.inputs]
+    for each in (type_text(type.result), *inputs):
+        if each == "label" or (each in _INTRINSIC_TYPES and not name.startswith("llvm.")):
+            raise Invalid(f"passes a value of LLVM's type '{each}', which no function may")
     returns = ""
     if "arg_attrs" in op.signature.properties or "res_attrs" in op.signature.properties:
         parameters: Any = import_module("barrierc.targets.llvmir.parameters")

@@ -25,12 +25,9 @@ def write_symbol(op: Operation, bodies: BodyWriter) -> None:
 
 
 def _initializer(op: Operation, bodies: BodyWriter) -> Constant:
-    *ops, last = op.regions[0].ops()
-    for each in ops:
-        bodies.evaluate(each)
-    if len(last.operands) != 1:
-        raise Invalid("has an initializer that returns no value")
-    return bodies.constants[last.operands[0]]
+    from barrierc.targets.llvmir.initializers import initial_value  # it brings in all of folding
+
+    return initial_value(op, bodies)
 
 
 def _keywords(op: Operation) -> str:
@@ -41,6 +38,8 @@ def _keywords(op: Operation) -> str:
 
 def _write_variable(op: Operation, bodies: BodyWriter) -> None:
     module, type, linkage = bodies.module, op.get("global_type"), op.get("linkage")
+    if "vscale" in type_text(type):
+        raise Invalid("cannot hold a scalable vector")
     value: Constant | None = None
     if op.regions[0].blocks:
         value = _initializer(op, bodies)

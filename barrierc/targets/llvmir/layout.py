@@ -29,6 +29,7 @@ class DataLayout:
     def __init__(self, text: str) -> None:
         self.text = text
         self.big_endian = False
+        self.program_space = 0
         self.non_integral: list[int] = []
         self.entries: dict[tuple[str, int], list[int]] = {("p", 0): [64, 64]}
         self._alignments: dict[tuple[Type, bool], int] = {}
@@ -37,6 +38,8 @@ class DataLayout:
             head, *fields = entry.split(":")
             if head in ("e", "E"):
                 self.big_endian = head == "E"
+            elif head.startswith("P"):
+                self.program_space = int(head[1:])
             elif head == "ni":
                 self.non_integral = [int(field) for field in fields]
             elif fields and head[0] in "aifvp":

@@ -6,19 +6,22 @@ and `_OTHERS` about some more. Any other name is written as given, and LLVM comp
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 
 from barrierc.dialects.common.intrinsics import Intrinsic
+from barrierc.dialects.llvm.types import VOID
 from barrierc.ir.constraints import ONE
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import find_dialect
 from barrierc.ir.spelling import quote
 from barrierc.ir.terms import Type
+from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.builder import Builder, Call
 from barrierc.targets.llvmir.intrinsics import argument_fields, describe_call
-from barrierc.targets.llvmir.spelling import mangled, type_text
+from barrierc.targets.llvmir.spelling import type_text
 from barrierc.targets.llvmir.values import Operand, member_count, member_type
 
 _DIALECTS = {"nvvm": "nvvm", "amdgcn": "rocdl"}  # by the word after `llvm.`; otherwise llvm
@@ -27,8 +30,12 @@ _DIALECTS = {"nvvm": "nvvm", "amdgcn": "rocdl"}  # by the word after `llvm.`; ot
 _OTHERS = {
     "r": "canonicalize minimumnum maximumnum smul.fix umul.fix smul.fix.sat umul.fix.sat sdiv.fix "
     "udiv.fix sdiv.fix.sat udiv.fix.sat vector.reverse read_register read_volatile_register "
-    "frameaddress addressofreturnaddress thread.pointer clmul",
-    "0": "is.fpclass write_register",
+    "frameaddress addressofreturnaddress thread.pointer clmul "
+    "amdgcn.fract amdgcn.rsq.clamp amdgcn.frexp.mant amdgcn.div.fmas amdgcn.div.fixup "
+    "amdgcn.trig.preop amdgcn.ubfe amdgcn.sbfe amdgcn.mov.dpp amdgcn.mov.dpp8 amdgcn.permlane16 "
+    "amdgcn.permlane64 amdgcn.writelane amdgcn.wqm amdgcn.strict.wwm amdgcn.set.inactive",
+    "0": "is.fpclass amdgcn.class",
+    "1": "write_register",
     "r.0": "modf sincospi",
     "r 0": "masked.load masked.gather objectsize fptosi.sat fptoui.sat fptrunc.round",
     "0 1": "masked.store masked.scatter",
@@ -47,66 +54,93 @@ stackaddress stackguard stackprotector start structured swift test type vp xray 
 """
 
 
-def _places(definition: OpDef, intrinsic: Intrinsic) -> list[str] | None:
-    """The trait's overloads, in the notation of `_OTHERS`."""
+class Known:
+    """`places` are its overloads. `definition` is the op that calls it, with `fields` in order."""
+
+    def __init__(
+        self, places: list[str], definition: OpDef | None = None, fields: Sequence[str] = ()
+    ) -> None:
+        self.places = places
+        self.definition = definition
+        self.fields = fields
+
+    def accepts(self, result: Type, inputs: list[Type]) -> bool:
+        if self.definition is None:
+            return all(_type_at(place, result, inputs) for place in self.places)
+        operands = self.definition.operands
+        is_uniform = self.definition.has(SAME_OPERANDS_AND_RESULT_TYPE)
+        return (
+            len(inputs) == len(self.fields)
+            and all(_type_at(place, result, inputs) for place in self.places)
+            and all(
+                operands[field].accepts(type) and (type is result or not is_uniform)
+                for field, type in zip(self.fields, inputs)
+                if field in operands
+            )
+        )
+
+
+def _described(definition: OpDef, intrinsic: Intrinsic) -> Known | None:
+    """None where the op's operands are not simply the intrinsic's arguments."""
     fields = argument_fields(definition.operands, intrinsic)
     names = [field.partition(":")[0] if isinstance(field, str) else "" for field in fields]
+    if any(definition.operands[name].arity != ONE for name in names if name in definition.operands):
+        return None
     places = []
     for overload in intrinsic.overloads.split():
         name, dot, member = overload.partition(":")[0].partition(".")
-        if name in definition.results:
-            places.append(f"r{dot}{member}")
-            continue
-        before = names[: names.index(name)] if name in names else None
-        if before is None or any(
-            each in definition.operands and definition.operands[each].arity != ONE
-            for each in before
-        ):
+        if name not in definition.results and name not in names:
             return None
-        places.append(f"{len(before)}{dot}{member}")
-    return places
+        places.append(f"{'r' if name in definition.results else names.index(name)}{dot}{member}")
+    return Known(places, definition, names)
 
 
 @cache
-def _known(dialect_name: str) -> dict[str, list[str] | None]:
-    table: dict[str, list[str] | None] = {
-        f"llvm.{name}": places.split()
+def _known(dialect_name: str) -> dict[str, Known]:
+    table = {
+        f"llvm.{name}": Known(places.split())
         for places, names in _OTHERS.items()
         for name in names.split()
     }
     dialect = find_dialect(dialect_name)
     assert dialect is not None
     for definition in dialect.load_all().ops.values():
-        if (intrinsic := definition.find(Intrinsic)) is not None:
-            table[intrinsic.name] = _places(definition, intrinsic)
+        intrinsic = definition.find(Intrinsic)
+        if intrinsic is not None and (known := _described(definition, intrinsic)):
+            table[intrinsic.name] = known
     return table
 
 
-def _type_at(place: str, result: Type, arguments: list[Operand]) -> Type:
+def _type_at(place: str, result: Type, inputs: list[Type]) -> Type | None:
     which, _, member = place.partition(".")
-    if which == "r" or int(which) < len(arguments):
-        type = result if which == "r" else arguments[int(which)].type
-        if type_text(type) != "void" and (not member or int(member) < member_count(type)):
-            return member_type(type, int(member)) if member else type
-    raise Invalid("has operands or a result that do not suit the intrinsic")
+    type = result if which == "r" else [*inputs[int(which) :], VOID][0]
+    if member:
+        return member_type(type, int(member)) if int(member) < member_count(type) else None
+    return None if type is VOID else type
 
 
 def call_by_name(op: Operation, b: Builder) -> Operand:
     name, arguments, result = op.get("intrin"), b.group("args"), b.result_type
     family = [*name.split("."), ""][1]
-    known = _known(_DIALECTS.get(family, "llvm"))
-    if family not in _FAMILIES.split() and not any(each.split(".")[1] == family for each in known):
+    table = _known(_DIALECTS.get(family, "llvm"))
+    if family not in _FAMILIES.split() and not any(each.split(".")[1] == family for each in table):
         raise Invalid(f"could not find LLVM intrinsic: {quote(name)}", bare=True)
-    overloads = [_type_at(place, result, arguments) for place in known.get(name) or ()]
-    parts = Call()
-    inputs = [type_text(each.type) for each in arguments]
+    inputs = [each.type for each in arguments]
+    texts = [type_text(each) for each in inputs]
+    signature = f"{type_text(result)} ({', '.join(texts)})"
+    known, parts = table.get(name), Call()
+    if known is not None and not known.accepts(result, inputs):
+        raise Invalid(
+            f"call intrinsic signature {signature} to overloaded intrinsic {quote(name)} does not "
+            "match any of the overloads",
+            bare=True,
+        )
+    places = [] if known is None else known.places
+    overloads = [_type_at(place, result, inputs) or VOID for place in places]
     if name in _VARIADIC:
-        fixed = [*inputs[: _VARIADIC[name]], "..."]
+        fixed = [*texts[: _VARIADIC[name]], "..."]
         parts.variadic_type = f"{type_text(result)} ({', '.join(fixed)})"
-    elif not overloads:
-        signature = [type_text(result), *inputs]
-        if b.module.translated.setdefault(("intrinsic", name), signature) != signature:
-            # It must be overloaded. Any distinct suffix will do, as LLVM corrects it.
-            name = ".".join([name, *map(mangled, [result, *[each.type for each in arguments]])])
+    elif not places and b.module.translated.setdefault(("intrinsic", name), signature) != signature:
+        overloads = [result, *inputs]  # any distinct suffix will do, as LLVM corrects it
     describe_call(b, parts, {at: at for at in range(len(arguments))})
     return b.intrinsic(name, arguments, result, overloads, parts)

@@ -97,7 +97,9 @@ def _address(module: Module, op: Operation, name: str) -> Address:
     if "alias_type" in fields:
         return Address(op.regions[0].entry.terminator().operands[0].type, symbol_text(name))
     spaces = [op.get(field) for field in ("addr_space", "address_space") if field in fields]
-    address = Address(pointer(*spaces), symbol_text(name))
+    address = Address(
+        pointer(spaces[0] if spaces else module.layout.program_space), symbol_text(name)
+    )
     address.may_be_null = op.get("linkage") == "extern_weak"
     address.is_unique = (
         op.get("linkage") not in _REPLACEABLE and op.get("unnamed_addr") != "unnamed_addr"

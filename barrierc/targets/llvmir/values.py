@@ -8,13 +8,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final
 
-from barrierc.dialects.llvm.types import ArrayType, ByteType, PointerType, StructType
+from barrierc.dialects.llvm.types import (
+    ArrayType,
+    ByteType,
+    DoubleDoubleType,
+    PointerType,
+    StructType,
+)
 from barrierc.ir.attributes import wrap_signed, wrap_unsigned
 from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.spelling import from_bytes, quote
 from barrierc.ir.terms import Type
 from barrierc.ir.types import I1, I32, FloatType, IntegerType, bit_width
-from barrierc.targets.llvmir.spelling import float_text, type_text
+from barrierc.targets.llvmir.spelling import float_text, is_portable, type_text
 
 UNDEF: Final = "undef"
 POISON: Final = "poison"
@@ -92,6 +98,8 @@ class Zero(Constant):
         element = element_of(self.type)
         if isinstance(self.type, ByteType):
             return "0"
+        if isinstance(self.type, DoubleDoubleType) and not is_portable():
+            return "0.000000e+00"
         if not isinstance(element, PointerType):
             return "zeroinitializer"
         return "null" if element is self.type else f"splat ({type_text(element)} null)"
@@ -150,7 +158,7 @@ class Address(Constant):
 
 
 class Expression(Constant):
-    """A cast, sum or address that only the linker can work out.
+    """A cast, sum or address that only the linker can work out, or a lane of a scalable vector.
 
     `flags` starts with a space. A getelementptr steps over the type `source`.
     """
@@ -169,6 +177,13 @@ class Expression(Constant):
         self.flags = flags
         self.source = source
         self._text = self.spell()  # now, so that a long chain needs no deep recursion
+
+    def element(self, index: int) -> Constant | None:
+        place = self.operands[-1]
+        is_set = (
+            self.opcode == "insertelement" and isinstance(place, Number) and place.bits == index
+        )
+        return self.operands[1] if is_set else None
 
     def spell(self) -> str:
         inside = ", ".join([each.typed for each in self.operands])

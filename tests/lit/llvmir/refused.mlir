@@ -60,3 +60,30 @@ llvm.func @valued() attributes {passthrough = [["nounwind", "yes"]]}
 
 // expected-error @+1 {{unsupported type in data layout: 'bf16'}}
 module attributes {dlti.dl_spec = #dlti.dl_spec<bf16 = dense<16> : vector<2xi64>>} {}
+
+// -----
+
+llvm.func @misstated(%x: i64) -> i32 {
+  // expected-error @+2 {{gives 'i64' in LLVM IR, not 'i32'}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  %0 = "llvm.intr.abs"(%x) <{is_int_min_poison = false}> : (i64) -> i32
+  llvm.return %0 : i32
+}
+
+// -----
+
+llvm.func @no_slot(%p: !llvm.ptr) {
+  // expected-error @+2 {{needs the result of an 'llvm.alloca' in LLVM IR}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  llvm.intr.lifetime.start %p : !llvm.ptr
+  llvm.return
+}
+
+// -----
+
+llvm.func @no_overload(%x: i8) {
+  // expected-error @+2 {{signature i8 (i8) to overloaded intrinsic "llvm.round" does not match}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  %0 = llvm.call_intrinsic "llvm.round"(%x) : (i8) -> i8
+  llvm.return
+}

@@ -34,8 +34,7 @@ def call(op: Operation, b: Builder) -> Result:
     callee = operands[0] if name is None else address_of(b.module, name)
     parts = _call_parts(op.get("TailCallKind"))
     parts.flags = spaced(calling_convention(op))
-    if space := getattr(callee.type, "address_space", 0):
-        parts.space = f" addrspace({space})"
+    parts.space = getattr(callee.type, "address_space", 0)
     if op.get("var_callee_type") is not None:
         parts.variadic_type = type_text(op.get("var_callee_type"))
     if not _PLAIN.issuperset(op.signature.properties):

@@ -7,7 +7,7 @@ from typing import Any
 
 from barrierc.dialects.llvm.attributes import is_a
 from barrierc.dialects.llvm.types import pointer, struct
-from barrierc.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, StringAttr
+from barrierc.ir.attributes import ArrayAttr, IntegerAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
@@ -131,15 +131,21 @@ def module_flags(op: Operation, b: Builder) -> Result:
 
 
 def _constant(module: Module, stated: Any) -> Metadata:
-    if not isinstance(stated.value, (IntegerAttr, FloatAttr)):
+    if not isinstance(stated.value, IntegerAttr):
         raise Invalid("expected integer attribute in metadata constant", bare=True)
     return from_attribute(stated.value, stated.value.type)
+
+
+def _reference(module: Module, stated: Any) -> Metadata:
+    if module.symbol(stated.name.name) is None:
+        raise Invalid(f"could not resolve metadata reference '{stated.name}'", bare=True)
+    return address_of(module, stated.name.name)
 
 
 _METADATA: dict[str, Callable[[Module, Any], Metadata]] = {
     "md_string": lambda module, stated: stated.value,
     "md_const": _constant,
-    "md_global_value": lambda module, stated: address_of(module, stated.name.name),
+    "md_global_value": _reference,
     "md_node": lambda module, stated: module.node(
         *[_metadata(module, each) for each in stated.operands]
     ),
@@ -157,7 +163,11 @@ def _metadata(module: Module, stated: Attribute) -> Metadata:
 def named_metadata(op: Operation, b: Builder) -> Result:
     if not op.get("metadata_name"):
         raise Invalid("needs a name")
-    operands = [_metadata(b.module, each) for each in op.get("nodes")]
+    try:
+        operands = [_metadata(b.module, each) for each in op.get("nodes")]
+    except Invalid as fault:
+        message = f"failed to convert named metadata '{op.get('metadata_name')}': {fault.message}"
+        raise Invalid(message, bare=True) from None
     nodes = [each if isinstance(each, Node) else b.module.node(each) for each in operands]
     b.module.add_named(op.get("metadata_name"), *nodes)
     return None
