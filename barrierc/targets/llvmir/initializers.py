@@ -24,7 +24,9 @@ def initial_value(op: Operation, bodies: BodyWriter) -> Constant:
             bodies.evaluate(each)
             continue
         container, value = each.operands
-        start, updates = chains.pop(container, None) or (bodies.constants[container], [])
+        if container not in chains:
+            chains[container] = bodies.constants[container], []
+        start, updates = chains.pop(container)
         updates.append((each.get("position"), bodies.constants[value]))
         if each.result in continued and uses[each.result] == 1:
             chains[each.result] = start, updates
