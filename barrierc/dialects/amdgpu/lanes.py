@@ -1,7 +1,7 @@
 """Ops that move values between the lanes of a wave."""
 
 from barrierc.dialects.amdgpu import amdgpu
-from barrierc.dialects.amdgpu.elements import ACROSS_LANES
+from barrierc.dialects.amdgpu.elements import CONVERGENT
 from barrierc.dialects.rocdl.chips import ALL, GFX800_UP, GFX1200_UP, Chips
 from barrierc.ir.attributes import UNIT, ArrayAttr, IntegerAttr
 from barrierc.ir.constraints import ANY_FLOAT, SIGNLESS_INTEGER, Constraint, any_of, vector_of
@@ -58,7 +58,7 @@ DPP = amdgpu.op(
     },
     results={"result": SHORT_NUMBERS},
     traits=[SameType("result", "old", "src"), SAME_OPERAND_TYPES, GFX800_UP],
-    effects=ACROSS_LANES,
+    effects=CONVERGENT,
     format="$old $src $kind (`(` $permArgument^ `)`)? attr-dict `:` type($result)",
 )
 
@@ -92,7 +92,7 @@ amdgpu.op(
     attributes=dict.fromkeys(("and_mask", "or_mask", "xor_mask"), kinds.I32),
     results={"result": NUMBERS},
     traits=[SameType("result", "src"), ALL],
-    effects=ACROSS_LANES,
+    effects=CONVERGENT,
     format="$src $and_mask $or_mask $xor_mask attr-dict `:` type($result)",
 )
 
@@ -103,7 +103,7 @@ SWAP = amdgpu.op(
     attributes={"row_length": kinds.I32, **CONTROLS},
     results={"result": NUMBERS},
     traits=[SameType("result", "src"), Chips("gfx950 gfx1250+")],
-    effects=ACROSS_LANES,
+    effects=CONVERGENT,
     format="$src $row_length attr-dict `:` type($result)",
 )
 
@@ -121,6 +121,6 @@ amdgpu.op(
     attributes={"cross": OFF, **CONTROLS},
     results={"result": NUMBERS},
     traits=[SameType("result", "src"), GFX1200_UP],
-    effects=ACROSS_LANES,
+    effects=CONVERGENT,
     format="$src `,` $selector attr-dict `:` type($result)",
 )

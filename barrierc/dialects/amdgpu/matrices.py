@@ -6,10 +6,10 @@ from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu import matrix_checks as checks
 from barrierc.dialects.amdgpu.conversions import up_to
 from barrierc.dialects.amdgpu.elements import (
-    ACROSS_LANES,
     BF6,
     BF8,
     BF8_FNUZ,
+    CONVERGENT,
     E8M0,
     FP4,
     FP6,
@@ -86,7 +86,7 @@ def _product(
         attributes={**extents, **attributes},
         results={"destD": operands["destC"]},
         traits=[SameType("destC", "destD"), chips],
-        effects=ACROSS_LANES,
+        effects=CONVERGENT,
         format=f"custom<matrix_shape>($m, $n, $k) {format}",
     )
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from barrierc.dialects.common.chips import ChipNeeds
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.signature import Signature
@@ -66,6 +68,7 @@ def chips_of(definition: OpDef) -> Chips:
     return definition.find(Chips) or ALL
 
 
+@cache
 def _filled(word: str, digit: str) -> Chipset:
     """The chip that has `digit` for each `x` of a family's name."""
     return chipset("gfx" + word[3:].rstrip("+").replace("x", digit))

@@ -12,10 +12,11 @@ from barrierc.dialects.rocdl.chips import Chipset, parse_chipset
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.passes.amdgpu_to_rocdl import buffers, conversions, lanes, lds, matrices, sync, tdm
+from barrierc.passes.amdgpu_to_rocdl.refusals import refuse_odd_vectors
 from barrierc.passes.amdgpu_to_rocdl.types import AMDTypes
 from barrierc.passes.conversion import Target, convert
 from barrierc.passes.options import Option, Options
-from barrierc.passes.patterns import Patterns
+from barrierc.passes.patterns import Patterns, Rewriter
 
 __all__ = ["OPTIONS", "AMDTypes", "chip_named", "patterns", "run"]
 
@@ -32,7 +33,16 @@ def chip_named(root: Operation, name: str) -> Chipset:
 
 def patterns(chip: Chipset) -> Patterns:
     topics = (buffers, conversions, lanes, lds, matrices, sync, tdm)
-    return sum((topic.RULES for topic in topics), Patterns()).given(chip)
+    rules = sum((topic.RULES for topic in topics), Patterns()).given(chip).rules
+    checked = Patterns()
+
+    @checked.on(*rules)
+    def lower(op: Operation, b: Rewriter) -> object:
+        refuse_odd_vectors(op)
+        (rule,) = rules[op.name]
+        return rule.apply(op, b)
+
+    return checked
 
 
 def run(root: Operation, options: Options) -> None:

@@ -7,7 +7,7 @@ from barrierc.dialects.amdgpu.elements import lane_count, total_bits
 from barrierc.dialects.amdgpu.spaces import BUFFER_SPACES
 from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.rocdl.chips import CDNA3_UP, GFX900_UP, GFX1000_UP, GFX1250_UP, Chipset
-from barrierc.ir.shaped import DYNAMIC, MemRefType, VectorType, element_of
+from barrierc.ir.shaped import DYNAMIC, MemRefType, element_of
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I16, I32, I64, FloatType, bit_width, integer
@@ -109,7 +109,7 @@ def lower_fat_cast(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value
 def _transferred_type(op: Operation, type: Type) -> Type:
     """The type in which the intrinsic moves a value of this LLVM type."""
     bits = total_bits(type)
-    if bits == 0 or (isinstance(type, VectorType) and type.is_scalable()):
+    if bits == 0:
         raise refusal(
             op, f"cannot transfer '{op.type_of('value')}'", "use a number or a 1-D vector"
         )

@@ -71,9 +71,8 @@ def lower_counter_wait(op: Operation, b: ConversionRewriter, chip: Chipset) -> N
     if "load" in counts or "store" in counts:
         counts["vm"] = counts.get("load", 0) + counts.get("store", 0)
     bitfield = 0
-    for counter, parts in next(
-        each for first, each in WAITCNT_FIELDS.items() if first <= chip[0]
-    ).items():
+    generation = max(first for first in WAITCNT_FIELDS if first <= chip[0])
+    for counter, parts in WAITCNT_FIELDS[generation].items():
         most = (1 << sum(width for _, width in parts)) - 1  # which waits for nothing
         count = min(counts.get(counter, most), most)
         for offset, width in parts:
