@@ -30,6 +30,11 @@ def index(b: ConversionRewriter, number: int) -> Value:
     return index_constant(b, number, llvm_types(b).index)
 
 
+def access_flags(type: MemRefType) -> Sequence[str]:
+    """An access stays in bounds. Its offset is unsigned only where no stride can be negative."""
+    return IN_BOUNDS if min(layout_of(type)[0], default=0) >= 0 else ("inbounds",)
+
+
 def buffer_pointer(b: ConversionRewriter, type: MemRefType, descriptor: Value) -> Value:
     """The address of the first element."""
     fields = Descriptor(b, descriptor)

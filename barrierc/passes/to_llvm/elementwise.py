@@ -52,7 +52,9 @@ def filled(b: ConversionRewriter, type: Type, lane: Attribute) -> Value:
 
 
 def require_llvm_floats(op: Operation, b: ConversionRewriter) -> None:
-    """A float that LLVM lacks becomes an integer, on which float instructions cannot work."""
+    """A float that LLVM lacks becomes an integer, and plain instructions round only one way."""
+    if "roundingmode" in op.signature.properties and op.get("roundingmode") != "to_nearest_even":
+        raise Decline("LLVM's constrained floating-point ops are out of barrierc's scope")
     for type in (*op.signature.operand_types, *op.signature.result_types):
         element = element_of(type)
         if isinstance(element, FloatType) and not is_float(scalar_of(b.types.convert(element))):
@@ -95,8 +97,6 @@ def renamings(names: Mapping[str, str], on_floats: bool = False) -> Patterns:
     def rename(op: Operation, b: ConversionRewriter) -> Value:
         if on_floats:
             require_llvm_floats(op, b)
-        if "roundingmode" in op.signature.properties:
-            raise Decline("LLVM's constrained floating-point ops are out of barrierc's scope")
         return lower_to(op, b, names[op.name])
 
     return patterns

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.llvm.types import VOID, function, pointer
+from barrierc.dialects.llvm.types import VOID, function, pointer, struct
 from barrierc.ir.shaped import MemRefType
-from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I8
 from barrierc.passes.conversion import ConversionRewriter
@@ -14,9 +13,9 @@ from barrierc.passes.to_llvm.descriptors import RANK, RANKED, Descriptor, extrac
 from barrierc.passes.to_llvm.symbols import call, declare_function
 
 
-def wrap(b: ConversionRewriter, type: Type, rank: Value, ranked: Value) -> Value:
-    """The descriptor of an unranked `type`, from a rank and the address of a ranked one."""
-    return Descriptor.pack(b, b.types.convert(type), [rank, ranked]).value
+def wrap(b: ConversionRewriter, rank: Value, ranked: Value) -> Value:
+    """An unranked descriptor, from a rank and the address of a ranked one."""
+    return Descriptor.pack(b, struct([rank.type, pointer()]), [rank, ranked]).value
 
 
 def stack_copy(b: ConversionRewriter, descriptor: Value) -> Value:
@@ -70,3 +69,21 @@ def move_to_stack(b: ConversionRewriter, op: Operation, type: MemRefType, value:
     memory = b.value("llvm.alloca", size, result=pointer(), elem_type=I8)
     call(b, free, [_copy(b, memory, value, size)])
     return _pointing_at(b, value, memory)
+
+
+def pointers_of(
+    b: ConversionRewriter, type: MemRefType, descriptor: Value, *fields: int
+) -> list[Value]:
+    """The allocated or aligned pointers of a memref, ranked or not."""
+    if type.ranked:
+        return [extract(b, descriptor, field) for field in fields]
+    ranked = extract(b, descriptor, RANKED)
+    return [load_pointer(b, ranked, type, field) for field in fields]
+
+
+def allocate(b: ConversionRewriter, type: MemRefType, rank: Value) -> tuple[Value, Value, Value]:
+    """A descriptor, the stack room for its ranked part, and the size of that."""
+    made = Descriptor.blank(b, b.types.convert(type)).set(rank, RANK)
+    size = ranked_size(b, type, made.value)
+    ranked = b.value("llvm.alloca", size, result=pointer(), elem_type=I8)
+    return made.set(ranked, RANKED).value, ranked, size

@@ -1,0 +1,84 @@
+"""Lowers branches, with the arguments of the blocks that they reach, and assertions.
+
+cf.br ^bb1(%i : index)   =>   llvm.br ^bb1(%i : i64)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from barrierc.dialects.llvm.types import VOID, array, function, pointer
+from barrierc.ir.elements import dense_elements
+from barrierc.ir.shaped import tensor
+from barrierc.ir.spelling import to_bytes
+from barrierc.ir.tree import Operation
+from barrierc.ir.types import I8
+from barrierc.passes.conversion import ConversionRewriter, convert
+from barrierc.passes.legality import Target
+from barrierc.passes.patterns import Patterns
+from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes
+from barrierc.passes.to_llvm.descriptors import gep
+from barrierc.passes.to_llvm.symbols import call, declare_function, module_of, register, symbols_of
+
+OPTIONS = (INDEX_BITWIDTH,)
+BRANCHES = Patterns()
+ASSERTIONS = Patterns()
+
+
+def run(op: Operation, options: Mapping[str, Any]) -> None:
+    # The other ops count as legal, which keeps the driver from folding them.
+    others = {each.definition.dialect for each in op.walk()} - {"cf"}
+    target = Target(legal=["llvm", "builtin", *others], illegal=["cf"])
+    convert(op, PATTERNS, target, LLVMTypes(op, options["index-bitwidth"]))
+
+
+@BRANCHES.on("cf.br", "cf.cond_br", "cf.switch")
+def lower_branch(op: Operation, b: ConversionRewriter) -> None:
+    for block in op.successors:
+        b.convert_block(block)
+    attributes = op.attributes()
+    if annotation := attributes.pop("llvm.loop_annotation", None):
+        attributes["loop_annotation"] = annotation
+    groups = [b.group(name) for name in op.definition.operands]
+    b.create(op.name.replace("cf.", "llvm."), *groups, successors=op.successors, extra=attributes)
+
+
+@ASSERTIONS.on("cf.assert")
+def lower_assertion(op: Operation, b: ConversionRewriter) -> None:
+    block, condition = op.block, b.operand("arg")
+    assert block is not None and block.region is not None
+    rest = b.split_block(block, op)
+    failure = b.add_block(block.region)
+    b.place_at_end(failure)
+    _print(op, b, op.get("msg"))
+    call(b, declare_function(b, op, "abort", function(VOID, [])), [])
+    b.create("llvm.unreachable")
+    b.place_at_end(block)
+    b.create("llvm.cond_br", condition, successors=[rest, failure])
+
+
+def _print(op: Operation, b: ConversionRewriter, message: str) -> None:
+    module, data = module_of(op), to_bytes(message) + b"\0"
+    taken, type = symbols_of(b, module), array(len(data), I8)
+    names = (f"assert_msg_{number}" if number >= 0 else "assert_msg" for number in count(-1))
+    name = next(each for each in names if each not in taken)
+    with b.excursion():
+        b.place_at_start(module.regions[0].entry)
+        text = b.create(
+            "llvm.mlir.global",
+            sym_name=name,
+            global_type=type,
+            constant=True,
+            linkage="private",
+            value=dense_elements(
+                tensor([len(data)], I8), [byte - 2 * (byte & 128) for byte in data]
+            ),
+        )
+    register(b, text)
+    address = gep(b, b.value("llvm.mlir.addressof", result=pointer(), global_name=name), type, 0)
+    call(b, declare_function(b, op, "puts", function(VOID, [pointer()])), [address])
+
+
+PATTERNS = BRANCHES + ASSERTIONS

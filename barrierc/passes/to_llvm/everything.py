@@ -1,0 +1,47 @@
+"""Lowers in one step all the dialects that go straight to llvm, so that no casts are left.
+
+func.func @f(%a: index) { cf.br ^bb1 ... }   =>   llvm.func @f(%a: i64) { llvm.br ^bb1 ... }
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from typing import Any
+
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.tree import Operation
+from barrierc.passes.options import Option
+from barrierc.passes.patterns import Patterns
+from barrierc.passes.to_llvm.converter import lower
+
+OPTIONS = (
+    Option("filter-dialects", (), "Lower only these dialects"),
+    Option("dynamic", False, "Accepted for compatibility: the data layout is always followed"),
+    Option("allow-pattern-rollback", True, "Accepted for compatibility"),
+)
+
+DIALECTS = ("arith", "cf", "func", "index", "math", "memref", "nvvm", "ub", "vector")
+
+
+def patterns_of(dialects: Iterable[str]) -> Patterns:
+    """The rules of those of these dialects that go straight to llvm."""
+    patterns, wanted = Patterns(), set(dialects)
+    for name in DIALECTS:
+        if name in wanted:
+            patterns += import_module(f"{__package__}.{name}").PATTERNS
+    return patterns
+
+
+def dialects_in(root: Operation) -> set[str]:
+    """Those of the ops inside, and those that lowering or folding these may bring in."""
+    return {"arith", "ub", "memref"} | {op.signature.definition.dialect for op in root.walk()}
+
+
+def run(op: Operation, options: Mapping[str, Any]) -> None:
+    chosen = options["filter-dialects"]
+    for name in chosen:
+        if name not in DIALECTS:
+            message = f"dialect does not implement ConvertToLLVMPatternInterface: {name}"
+            raise op.locate(Invalid(message, f"choose from {', '.join(DIALECTS)}", bare=True))
+    lower(op, patterns_of(chosen or dialects_in(op)), options)
