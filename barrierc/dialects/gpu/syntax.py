@@ -8,6 +8,7 @@ from barrierc.dialects.common.grammar import COMMON
 from barrierc.dialects.gpu.attributes import TOKEN
 from barrierc.ir.attributes import dictionary_attr
 from barrierc.ir.constraints import optional, variadic
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.locations import Location
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import BlockArgument, Operation, Value
