@@ -1,0 +1,103 @@
+"""Declares an op together with the instruction that stands for it in a binary."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from barrierc.dialects.common.functions import Function
+from barrierc.dialects.spirv import spirv
+from barrierc.dialects.spirv.opcodes import EXTENDED_SETS, OPCODES
+from barrierc.dialects.spirv.tables import Needs
+from barrierc.ir.constraints import Constraint
+from barrierc.ir.declaration import ANY_EFFECT, Flag, Kind, OpDef, Trait, TreeTrait
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.shaped import element_of
+from barrierc.ir.signature import Signature
+from barrierc.ir.symbols import is_symbol_table
+from barrierc.ir.traits import Holds
+from barrierc.ir.tree import Operation
+
+Fields = Mapping[str, Constraint | Kind]
+
+IN_SPEC_CONSTANT = Flag("may be wrapped by spirv.SpecConstantOperation")
+
+
+class Instruction(Trait):
+    """`layout` names the op's operands and attributes in the order of their words.
+
+    `opcode` is within the `extended_set`, if there is one.
+    """
+
+    def __init__(self, op_name: str, layout: Sequence[str] = ()) -> None:
+        prefix, _, name = op_name.rpartition(".")
+        self.extended_set, table = EXTENDED_SETS.get(prefix, ("", OPCODES))
+        if not self.extended_set:
+            name += prefix  # KHR.Expect is OpExpectKHR
+        self.opcode = table.numbers[name]
+        self.needs = table.needs[name]
+        self.layout = layout
+
+
+class NeedsByType(Trait):
+    """`find(signature)` gives capabilities that the op needs for these types, besides its own."""
+
+    def __init__(self, find: Callable[[Signature], str]) -> None:
+        self.find = find
+
+    def needs(self, op: Signature) -> Needs:
+        return Needs(self.find(op))
+
+
+def instruction(
+    name: str,
+    summary: str,
+    fields: Fields | None = None,
+    result: Constraint | Mapping[str, Constraint] | None = None,
+    *traits: Trait,
+    effects: int = ANY_EFFECT,
+    **more: Any,
+) -> OpDef:
+    """Declare an op. `fields` are its operands and attributes, in the order of the binary.
+
+    A result without a name is called `result`; `more` goes to `Dialect.op`.
+    """
+    fields = fields or {}
+    return spirv.op(
+        name,
+        summary,
+        operands={key: each for key, each in fields.items() if not isinstance(each, Kind)},
+        attributes={key: each for key, each in fields.items() if isinstance(each, Kind)},
+        results={"result": result} if isinstance(result, Constraint) else result,
+        traits=[*traits, Instruction(name, list(fields))],
+        effects=effects,
+        **more,
+    )
+
+
+def same_element(*names: str) -> Trait:
+    return Holds(
+        f"all of {{{', '.join(names)}}} have same element type",
+        lambda op: len({element_of(op.type_of(name)) for name in names}) == 1,
+    )
+
+
+class InFunction(TreeTrait):
+    def verify_op(self, op: Operation) -> None:
+        parent = op.parent()
+        while parent is not None and not is_symbol_table(parent):
+            if parent.definition.find(Function) is not None:
+                return
+            parent = parent.parent()
+        raise Invalid("failed to verify that op must appear in a function-like op's block")
+
+
+class InModule(TreeTrait):
+    def verify_op(self, op: Operation) -> None:
+        parent = op.parent()
+        if parent is None or not is_symbol_table(parent):
+            raise Invalid("failed to verify that op must appear in a module-like op's block")
+
+
+IN_FUNCTION = InFunction()
+IN_MODULE = InModule()

@@ -1,0 +1,495 @@
+"""Variables, pointers into them, loads and stores."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from barrierc.dialects.spirv import spirv
+from barrierc.dialects.spirv.attributes import Linkage
+from barrierc.dialects.spirv.constraints import (
+    ANY,
+    BOOL,
+    INT32,
+    INTEGER,
+    NUMBER,
+    POINTER,
+    vectors,
+)
+from barrierc.dialects.spirv.enums import MEMORY_ACCESS, STORAGE_CLASS, Quoted
+from barrierc.dialects.spirv.instructions import IN_FUNCTION, IN_MODULE, Fields, instruction
+from barrierc.dialects.spirv.types import (
+    ArrayType,
+    PointerType,
+    StructType,
+    is_composite,
+    lane_type,
+    part_type,
+)
+from barrierc.ir.attributes import string_attr
+from barrierc.ir.constraints import ANY_TYPE, optional, variadic
+from barrierc.ir.declaration import PURE, Trait
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.shaped import shaped_like
+from barrierc.ir.signature import Signature
+from barrierc.ir.spelling import quote, symbol_text
+from barrierc.ir.symbols import SYMBOL, SymbolTables
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.traits import Holds, SameType, constant_integer
+from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import I1
+from barrierc.syntax import kinds
+from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.printer import Printer
+from barrierc.syntax.reader import Reader, Use
+
+Entries = dict[str, Attribute]
+
+GRAMMAR = Grammar(
+    "spirv_memory",
+    notations={
+        "STORAGE_CLASS": Quoted(STORAGE_CLASS),
+        "MEMORY_ACCESS": Quoted(MEMORY_ACCESS),
+        "ALIGNMENT": kinds.Untyped(Attribute, INT32.only),
+        "I32": kinds.Untyped(Attribute, INT32.only),
+    },
+    missing={"store VALUES": "expected operand"},
+)
+
+ALIGNMENT = kinds.alignment(kinds.I32).optional()
+LINKAGE = Linkage.kind("").optional()
+SPEC_CONSTANTS = (
+    "spirv.SpecConstant",
+    "spirv.SpecConstantComposite",
+    "spirv.EXT.SpecConstantCompositeReplicate",
+)
+_ONLY_ON_GLOBALS = ("descriptor_set", "binding", "built_in")
+
+# Variables
+
+VARIABLE = instruction(
+    "Variable",
+    "Allocate memory that lasts until the function returns.",
+    {"storage_class": STORAGE_CLASS.kind, "initializer": optional(ANY_TYPE)},
+    {"pointer": POINTER},
+    rule="variable",
+)
+
+GLOBAL_VARIABLE = spirv.op(
+    "GlobalVariable",
+    "Name memory that functions share.",
+    attributes={
+        "type": kinds.TYPE,
+        "sym_name": kinds.STRING,
+        "initializer": kinds.FLAT_SYMBOL_REF.optional(),
+        "location": kinds.I32.optional(),
+        "binding": kinds.I32.optional(),
+        "descriptor_set": kinds.I32.optional(),
+        "built_in": kinds.STRING.optional(),
+        "linkage_attributes": LINKAGE,
+    },
+    traits=[IN_MODULE, SYMBOL],
+    rule="global_variable",
+)
+
+ADDRESS_OF = spirv.op(
+    "mlir.addressof",
+    "Point to a global variable.",
+    attributes={"variable": kinds.FLAT_SYMBOL_REF},
+    results={"pointer": POINTER},
+    traits=[IN_FUNCTION],
+    effects=PURE,
+    format="$variable attr-dict `:` type($pointer)",
+)
+ADDRESS_OF.result_namer(lambda op: [f"{op.get('variable')}_addr"])
+
+
+@GRAMMAR.action
+def pointer_type(reader: Reader, type: Type) -> Type:
+    if not isinstance(type, PointerType):
+        raise Invalid("expected spirv.ptr type")
+    return type
+
+
+@GRAMMAR.action
+def decorations(
+    reader: Reader,
+    group: Attribute | None,
+    binding: Attribute | None,
+    built_in: str | None,
+    entries: Entries | None,
+) -> None:
+    stated = (group, binding, None if built_in is None else string_attr(built_in))
+    reader.draft.update({key: each for key, each in zip(_ONLY_ON_GLOBALS, stated) if each})
+    reader.draft.update(entries)
+
+
+@GRAMMAR.action
+def variable(reader: Reader, initializer: Use | None, _: None, type: PointerType) -> None:
+    if initializer is not None:
+        reader.draft.bind("initializer", [initializer], [type.pointee])
+    reader.draft.types["pointer"] = [type]
+    reader.draft.set("storage_class", type.storage_class)
+
+
+@GRAMMAR.action
+def global_variable(
+    reader: Reader, name: str, initializer: str | None, _: None, type: Type
+) -> None:
+    reader.draft.set("sym_name", name)
+    reader.draft.set("initializer", initializer)
+    reader.draft.set("type", type)
+
+
+@GRAMMAR.printer("variable")
+def print_variable(p: Printer, op: Operation) -> str:
+    initializer = f" init({p.values(op.operands)})" if op.operands else ""
+    return f"{initializer}{p.dictionary(op, ['storage_class'])} : {p.text(op.result.type)}"
+
+
+@GRAMMAR.printer("global_variable")
+def print_global_variable(p: Printer, op: Operation) -> str:
+    parts = [symbol_text(op.get("sym_name"))]
+    spelled = ["sym_name", "type", "initializer", "built_in"]
+    if op.get("initializer") is not None:
+        parts.append(f"initializer({symbol_text(op.get('initializer'))})")
+    if op.get("descriptor_set") is not None and op.get("binding") is not None:
+        parts.append(f"bind({op.get('descriptor_set')}, {op.get('binding')})")
+        spelled += ["descriptor_set", "binding"]
+    if op.get("built_in") is not None:
+        parts.append(f"built_in({quote(op.get('built_in'))})")
+    return f" {' '.join(parts)}{p.dictionary(op, spelled)} : {p.text(op.get('type'))}"
+
+
+def holds_buffer_pointers(type: Type) -> bool:
+    """Whether this is a pointer into a physical buffer, or an array of them."""
+    if isinstance(type, ArrayType):
+        type = type.element
+    return isinstance(type, PointerType) and type.storage_class == "PhysicalStorageBuffer"
+
+
+def _check_aliasing(op: Operation, type: PointerType) -> None:
+    if holds_buffer_pointers(type.pointee):
+        stated = [name for name in ("aliased_pointer", "restrict_pointer") if op.attribute(name)]
+        if not stated:
+            raise Invalid(
+                " with physical buffer pointer must be decorated either 'AliasedPointer' or "
+                "'RestrictPointer'"
+            )
+        if len(stated) > 1:
+            raise Invalid(" with physical buffer pointer must have exactly one aliasing decoration")
+
+
+@VARIABLE.op_verifier
+def verify_variable(op: Operation) -> None:
+    type: PointerType = op.type_of("pointer")
+    if op.get("storage_class") != "Function":
+        raise Invalid(
+            "can only be used to model function-level variables. Use spirv.GlobalVariable for "
+            "module-level variables."
+        )
+    if type.storage_class != "Function":
+        raise Invalid("storage class must match result pointer's storage class")
+    for initializer in op.operands:
+        source = "" if initializer.op is None else initializer.op.name
+        if source not in ("spirv.Constant", "spirv.mlir.referenceof", ADDRESS_OF.name):
+            raise Invalid("initializer must be the result of a constant or spirv.GlobalVariable op")
+    for name in _ONLY_ON_GLOBALS:
+        if op.attribute(name) is not None:
+            raise Invalid(f"cannot have '{name}' attribute (only allowed in spirv.GlobalVariable)")
+    _check_aliasing(op, type)
+
+
+def is_imported(op: Operation) -> bool:
+    linkage: Linkage | None = op.get("linkage_attributes")
+    return linkage is not None and linkage.type == "Import"
+
+
+@GLOBAL_VARIABLE.op_verifier
+def verify_global_variable(op: Operation) -> None:
+    type = op.get("type")
+    if not isinstance(type, PointerType):
+        raise Invalid("result must be of a !spv.ptr type")
+    if type.storage_class in ("Generic", "Function"):
+        raise Invalid(f"storage class cannot be '{type.storage_class}'")
+    if op.get("initializer") is not None and is_imported(op):
+        raise Invalid("with Import linkage type must not have an initializer")
+    _check_aliasing(op, type)
+
+
+@GLOBAL_VARIABLE.symbol_verifier
+def verify_initializer(op: Operation, symbols: SymbolTables) -> None:
+    if op.get("initializer") is not None:
+        initializer = symbols.lookup(op, op.get("initializer"))
+        if initializer is None or initializer.name not in SPEC_CONSTANTS:
+            raise Invalid(
+                "initializer must be result of a spirv.SpecConstant or "
+                "spirv.SpecConstantCompositeOp op"
+            )
+
+
+@ADDRESS_OF.symbol_verifier
+def verify_address_of(op: Operation, symbols: SymbolTables) -> None:
+    named = symbols.lookup(op, op.get("variable"))
+    if named is None or named.definition is not GLOBAL_VARIABLE:
+        raise Invalid("expected spirv.GlobalVariable symbol")
+    if named.get("type") is not op.result.type:
+        raise Invalid("result type mismatch with the referenced global variable's type")
+
+
+# Access chains
+
+
+def _member_index(index: Value, type: StructType) -> int:
+    demand = "index must be an integer spirv.Constant to access element of spirv.struct"
+    if index.op is None:
+        raise Invalid(f"'spirv.AccessChain' op {demand}", bare=True)
+    number = constant_integer(index) if index.op.name == "spirv.Constant" else None
+    if number is None:
+        raise Invalid(f"'spirv.AccessChain' {demand}, but provided {index.op.name}", bare=True)
+    if not 0 <= number < len(type.members):
+        message = f"'spirv.AccessChain' op index {number} out of bounds for '{type}'"
+        raise Invalid(message, bare=True)
+    return number
+
+
+def _verify_access_chain(op: Operation) -> None:
+    base: PointerType = op.type_of("base_ptr")
+    type = base.pointee
+    for index in op.group("indices"):
+        if not is_composite(type):
+            raise Invalid(
+                f"'spirv.AccessChain' op cannot extract from non-composite type '{type}' with "
+                "index 0",
+                bare=True,
+            )
+        type = part_type(type, _member_index(index, type) if isinstance(type, StructType) else 0)
+    result: PointerType = op.type_of("result")
+    if result.pointee is not type or result.storage_class != base.storage_class:
+        expected = PointerType.of(type, base.storage_class)
+        raise Invalid(f"invalid result type: expected '{expected}', but provided '{result}'")
+
+
+instruction(
+    "AccessChain",
+    "Point to a part of a composite.",
+    {"base_ptr": POINTER, "indices": variadic(INTEGER)},
+    POINTER,
+    effects=PURE,
+    format="""$base_ptr `[` $indices `]` attr-dict `:` type($base_ptr) `,` type($indices)
+        `->` type(results)""",
+).op_verifier(_verify_access_chain)
+
+for name, promise in (("PtrAccessChain", ""), ("InBoundsPtrAccessChain", " within its bounds")):
+    instruction(
+        name,
+        f"Step along an array{promise}, and point to a part of that element.",
+        {"base_ptr": POINTER, "element": INTEGER, "indices": variadic(INTEGER)},
+        POINTER,
+        effects=PURE,
+        format="""$base_ptr `[` $element ($indices^)? `]` attr-dict `:` type($base_ptr) `,`
+            type($element) (`,` type($indices)^)? `->` type($result)""",
+    ).op_verifier(_verify_access_chain)
+
+# Loads and stores
+
+
+def _access_fields(prefix: str = "") -> Fields:
+    return {
+        f"{prefix}memory_access": MEMORY_ACCESS.kind.optional(),
+        f"{prefix}alignment": ALIGNMENT,
+    }
+
+
+LOAD = instruction(
+    "Load", "Read memory.", {"ptr": POINTER, **_access_fields()}, {"value": ANY}, rule="load"
+)
+STORE = instruction(
+    "Store", "Write memory.", {"ptr": POINTER, "value": ANY, **_access_fields()}, rule="store"
+)
+COPY = instruction(
+    "CopyMemory",
+    "Copy what one pointer points to into what another does.",
+    {"target": POINTER, "source": POINTER, **_access_fields(), **_access_fields("source_")},
+    rule="copy",
+)
+
+Access = tuple[frozenset[str], Attribute | None]
+
+
+@GRAMMAR.action
+def access(reader: Reader, flags: frozenset[str], alignment: Attribute | None) -> Access:
+    if "Aligned" in flags and alignment is None:
+        raise Invalid("expected ','", "an aligned access states its alignment", bare=True)
+    if "Aligned" not in flags and alignment is not None:
+        raise Invalid("expected ']'", "only an aligned access has an alignment", bare=True)
+    return flags, alignment
+
+
+def _set_access(reader: Reader, stated: Access | None, prefix: str = "") -> None:
+    for name, value in zip(_access_fields(prefix), stated or ()):
+        reader.draft.set(name, value)
+
+
+def _access_text(p: Printer, op: Operation, prefix: str = "") -> str:
+    flags, alignment = [op.get(name) for name in _access_fields(prefix)]
+    if flags is None:
+        return ""
+    return f' ["{MEMORY_ACCESS.spell(p, flags)}"{"" if alignment is None else f", {alignment}"}]'
+
+
+def _place_text(op: Operation, name: str) -> str:
+    return f' "{op.type_of(name).storage_class}" {op.value(name).name}'
+
+
+def _ending(p: Printer, op: Operation, type: Type) -> str:
+    return f"{p.dictionary(op, op.definition.attributes)} : {p.text(type)}"
+
+
+@GRAMMAR.action
+def load(
+    reader: Reader,
+    space: str,
+    pointer: Use,
+    how: Access | None,
+    entries: Entries | None,
+    type: Type,
+) -> None:
+    reader.draft.bind("ptr", [pointer], [PointerType.of(type, space)])
+    reader.draft.types["value"] = [type]
+    _set_access(reader, how)
+    reader.draft.update(entries)
+
+
+@GRAMMAR.action
+def store(
+    reader: Reader,
+    space: str,
+    uses: list[Use],
+    how: Access | None,
+    entries: Entries | None,
+    type: Type,
+) -> None:
+    if len(uses) != 2:
+        raise Invalid("expected 2 operands")
+    load(reader, space, uses[0], how, entries, type)
+    reader.draft.bind("value", uses[1:])
+
+
+@GRAMMAR.printer("load")
+@GRAMMAR.printer("store")
+def print_access(p: Printer, op: Operation) -> str:
+    stored = "".join([f", {value.name}" for value in op.operands[1:]])
+    return (
+        _place_text(op, "ptr") + stored + _access_text(p, op) + _ending(p, op, op.type_of("value"))
+    )
+
+
+@GRAMMAR.action
+def block_write(
+    reader: Reader, space: str | None, uses: list[Use], entries: Entries | None, type: Type
+) -> None:
+    """Upstream prints no storage class here, though it needs one to read the op back."""
+    store(reader, space or "StorageBuffer", uses, None, entries, type)
+    reader.draft.types["ptr"] = [PointerType.of(lane_type(type), space or "StorageBuffer")]
+
+
+@GRAMMAR.printer("block_write")
+def print_block_write(p: Printer, op: Operation) -> str:
+    space = op.type_of("ptr").storage_class
+    stated = "" if space == "StorageBuffer" else f' "{space}"'
+    return f"{stated} {p.values(op.operands)}{_ending(p, op, op.type_of('value'))}"
+
+
+@GRAMMAR.action
+def copy(reader: Reader, *children: Any) -> None:
+    *places, target_access, source_access, entries, type, late_entries = children
+    for name, (space, pointer) in zip(("target", "source"), places):
+        reader.draft.bind(name, [pointer], [PointerType.of(type, space)])
+    _set_access(reader, target_access)
+    _set_access(reader, source_access, "source_")
+    reader.draft.update(entries)
+    reader.draft.update(late_entries)
+
+
+@GRAMMAR.printer("copy")
+def print_copy(p: Printer, op: Operation) -> str:
+    places = f" {_place_text(op, 'target')}, {_place_text(op, 'source')}"
+    accesses = f"{_access_text(p, op)}, {_access_text(p, op, 'source_')}"
+    return places + accesses + _ending(p, op, op.type_of("target").pointee)
+
+
+def check_pointee(pointer: PointerType, value: Type, by_lane: bool = False) -> None:
+    if pointer.pointee is not (lane_type(value) if by_lane else value):
+        raise Invalid("mismatch in result type and pointer type")
+
+
+def _check_alignment(op: Signature, prefix: str = "") -> None:
+    flags, alignment = [op.get(name) for name in _access_fields(prefix)]
+    if flags is not None and "Aligned" in flags:
+        if alignment is None:
+            raise Invalid("missing alignment value")
+    elif alignment is not None:
+        how = "without aligned" if flags is None else "with non-aligned"
+        raise Invalid(f"invalid alignment specification {how} memory access specification")
+
+
+@LOAD.verifier
+@STORE.verifier
+def verify_access(op: Signature) -> None:
+    check_pointee(op.type_of("ptr"), op.type_of("value"))
+    _check_alignment(op)
+
+
+@COPY.verifier
+def verify_copy(op: Signature) -> None:
+    if op.type_of("target").pointee is not op.type_of("source").pointee:
+        raise Invalid("both operands must be pointers to the same type")
+    _check_alignment(op)
+    _check_alignment(op, "source_")
+
+
+# Gathers and scatters
+
+_NUMBERS = vectors(NUMBER, fixed=True)
+_MASKED: Fields = {
+    "ptr_vector": vectors(POINTER, fixed=True),
+    "alignment": INT32,
+    "mask": vectors(BOOL, fixed=True),
+}
+
+
+def _masked_traits(data: str, noun: str) -> Sequence[Trait]:
+    return (
+        Holds(
+            f"pointee type of ptr_vector must match {noun} element type",
+            lambda op: (
+                op.type_of("ptr_vector").element.pointee is op.type_of(data).element
+                and op.type_of("ptr_vector").shape == op.type_of(data).shape
+            ),
+        ),
+        Holds(
+            f"mask must be a vector of i1 matching {noun} shape",
+            lambda op: op.type_of("mask") is shaped_like(op.type_of(data), I1),
+        ),
+    )
+
+
+instruction(
+    "INTEL.MaskedGather",
+    "Load each enabled lane through its own pointer.",
+    {**_MASKED, "fill_empty": _NUMBERS},
+    _NUMBERS,
+    SameType("fill_empty", "result"),
+    *_masked_traits("result", "result"),
+    format="operands attr-dict `:` type(operands) `->` type($result)",
+)
+
+instruction(
+    "INTEL.MaskedScatter",
+    "Store each enabled lane through its own pointer.",
+    {**_MASKED, "input_vector": _NUMBERS},
+    None,
+    *_masked_traits("input_vector", "input"),
+    format="operands attr-dict `:` type(operands)",
+)
