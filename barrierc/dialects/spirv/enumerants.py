@@ -49,7 +49,7 @@ CAPABILITY = Table("""
         6018 DotProductInput4x8BitPacked DotProduct
     [SPV_KHR_integer_dot_product 1.6 Int8] 6017 DotProductInput4x8Bit
     [SPV_KHR_multiview 1.3 Shader] 4439 MultiView
-    [SPV_EXT_physical_storage_buffer SPV_KHR_physical_storage_buffer 1.5 Shader]
+    [SPV_KHR_physical_storage_buffer SPV_EXT_physical_storage_buffer 1.5 Shader]
         5347 PhysicalStorageBufferAddresses
     [SPV_KHR_post_depth_coverage] 4447 SampleMaskPostDepthCoverage
     [SPV_KHR_ray_cull_mask] 6020 RayCullMaskKHR
@@ -177,7 +177,7 @@ PLAIN_EXTENSIONS = """
 
 ADDRESSING_MODEL = Table("""
     0 Logical  [Addresses] 1 Physical32 Physical64
-    [SPV_EXT_physical_storage_buffer SPV_KHR_physical_storage_buffer 1.5
+    [SPV_KHR_physical_storage_buffer SPV_EXT_physical_storage_buffer 1.5
         PhysicalStorageBufferAddresses] 5348 PhysicalStorageBuffer64
 """)
 MEMORY_MODEL = Table("""

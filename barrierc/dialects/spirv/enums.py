@@ -9,6 +9,7 @@ from barrierc.dialects.spirv.tables import VERSIONS, Needs, Table
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import DiagnosticError, suggestion
 from barrierc.ir.spelling import Speller, quote
+from barrierc.ir.terms import Attribute
 from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.driver import Notation
 from barrierc.syntax.enums import Enum, Flags
@@ -32,6 +33,11 @@ class SpirvEnum(Enum):
         self.by_id = by_id
         self.kind = self.attribute_kind(spirv, mnemonic, "`<` $value `>`")
         _BY_SUMMARY[self.summary] = self
+
+    def attribute(self, value: Any) -> Attribute:
+        attribute = self.kind.attribute(value)
+        assert attribute is not None
+        return attribute
 
     def keywords(self, value: Any) -> list[str]:
         return [value]

@@ -75,6 +75,13 @@ def instruction(
     )
 
 
+def instruction_of(definition: OpDef) -> Instruction:
+    found = definition.find(Instruction)
+    if found is None:
+        raise Invalid("has no SPIR-V instruction")
+    return found
+
+
 def same_element(*names: str) -> Trait:
     return Holds(
         f"all of {{{', '.join(names)}}} have same element type",

@@ -135,6 +135,11 @@ def in_order(decorations: Sequence[Decoration]) -> tuple[Decoration, ...]:
     return tuple(sorted(decorations, key=lambda each: enums.DECORATION.number(each[0])))
 
 
+def check_offsets(members: Sequence[Member]) -> None:
+    if len({offset is None for _, offset, _ in members}) > 1:
+        raise Invalid("offset specification must be given for all members")
+
+
 def struct_of(members: Sequence[Member], decorations: Sequence[Decoration] = ()) -> StructType:
     return StructType.of("", tuple(members), in_order(decorations))
 
@@ -405,8 +410,7 @@ def member(reader: Reader, type: Type, *stated: int | Decoration) -> Member:
 
 @GRAMMAR.action
 def body(reader: Reader, members: Sequence[Member], *decorations: Decoration) -> Body:
-    if len({offset is None for _, offset, _ in members}) > 1:
-        raise Invalid("offset specification must be given for all members")
+    check_offsets(members)
     return tuple(members), in_order(decorations)
 
 

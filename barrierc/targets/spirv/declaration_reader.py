@@ -1,0 +1,414 @@
+"""Reads names, decorations, types and constants."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from barrierc.dialects.spirv import constants, enumerants, enums, types
+from barrierc.dialects.spirv.decorations import ATTRIBUTE_NAMES, DECORATIONS
+from barrierc.dialects.spirv.enums import IMAGE_PARAMETERS
+from barrierc.dialects.spirv.types import (
+    ArmTensorType,
+    ArrayType,
+    CooperativeMatrixType,
+    Decoration,
+    PointerType,
+    StructType,
+    in_order,
+    part_count,
+    part_type,
+)
+from barrierc.ir.attributes import (
+    UNIT,
+    ArrayAttr,
+    IntegerAttr,
+    array_attr,
+    float_from_bits,
+    integer_attr,
+)
+from barrierc.ir.declaration import OpDef
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.dialect import op_named
+from barrierc.ir.elements import DenseElements, dense_elements
+from barrierc.ir.shaped import DYNAMIC, ShapedType, tensor, vector
+from barrierc.ir.terms import Attribute, Type, intern
+from barrierc.ir.types import (
+    FLOAT_TYPES,
+    I1,
+    I32,
+    NONE,
+    SIGNED,
+    SIGNLESS,
+    FloatType,
+    bit_width,
+    function_type,
+    integer,
+)
+from barrierc.targets.spirv import decorating
+from barrierc.targets.spirv.words import OP, Cursor, enum_value
+
+# The text of a type or constant spells out what the binary only refers to, so a few words could
+# stand for more than memory holds.
+DEEPEST = 100
+LARGEST = 1 << 20
+_HIGHEST_RANK = 64
+
+T = TypeVar("T")
+
+
+class Global:
+    """What a module-level id stands for. An op is made of it at each use."""
+
+    def __init__(
+        self,
+        definition: OpDef,
+        type: Type,
+        attributes: dict[str, Attribute],
+        operands: Sequence[int] = (),
+        wrapped: bool = False,
+    ) -> None:
+        self.definition = definition
+        self.type = type
+        self.attributes = attributes
+        self.operands = operands
+        self.wrapped = wrapped  # in a spirv.SpecConstantOperation
+
+    def constant(self) -> Attribute | None:
+        return self.attributes["value"] if self.definition is constants.CONSTANT_OP else None
+
+
+def lookup(table: dict[int, T], id: int, noun: str) -> T:
+    if id not in table:
+        raise Invalid(f"uses %{id}, which is not {noun}")
+    return table[id]
+
+
+class DeclarationReader:
+    def __init__(self, instructions: list[Cursor]) -> None:
+        self.names: dict[int, str] = {}
+        self.member_decorations: dict[tuple[int, int], dict[str, Attribute | None]] = {}
+        self.pending_annotations: dict[int, list[Cursor]] = {}
+        self.types: dict[int, Type] = {}
+        self.globals: dict[int, Global] = {}
+        self.sizes: dict[int, tuple[int, int]] = {}  # depth and number of parts, once spelled out
+        self.promised_structs: dict[int, StructType] = {}  # that forward pointers point to
+        self.struct_names: set[str] = set()
+        self.pointers = {
+            each.words[each.at]: each.words[each.at + 2]
+            for each in instructions
+            if each.opcode == OP["TypePointer"] and each.end - each.at == 3
+        }
+        self.used: list[int] = []  # by the declaration being read
+
+    def symbol_name(self, id: int) -> str:
+        raise NotImplementedError
+
+    # Names and decorations
+
+    def read_name(self, cursor: Cursor) -> None:
+        id = cursor.word()
+        self.names[id] = cursor.string()
+
+    def read_decoration(self, cursor: Cursor) -> None:
+        """It may name a later id, so it is decoded only once its target is defined."""
+        self.pending_annotations.setdefault(cursor.word(), []).append(cursor)
+        cursor.rest()
+
+    def read_member_decoration(self, cursor: Cursor) -> None:
+        stated = self.member_decorations.setdefault((cursor.word(), cursor.word()), {})
+        decoration = cursor.enum(enums.DECORATION)
+        stated[decoration] = integer_attr(cursor.word(), I32) if cursor.more() else None
+
+    def take_decorations(self, id: int) -> dict[str, Attribute]:
+        attributes: dict[str, Attribute] = {}
+        for cursor in self.pending_annotations.pop(id, ()):
+            with cursor.blamed():
+                cursor.at = cursor.offset + 2
+                decoration = cursor.enum(enums.DECORATION)
+                name = ATTRIBUTE_NAMES[decoration]
+                earlier = attributes.get(name)
+                attributes[name] = decorating.decode(decoration, cursor, earlier, self.symbol_name)
+                cursor.finish()
+        return attributes
+
+    def ignore_hints(self, id: int, attributes: dict[str, Attribute]) -> None:
+        """For an id that has no op to hold decorations. A precision hint is safe to lose."""
+        for name in attributes.keys() - {"relaxed_precision"}:
+            raise Invalid(
+                f"decorates %{id} with {DECORATIONS[name]}, which barrierc cannot hold there"
+            )
+
+    # Lookups
+
+    def type(self, id: int) -> Type:
+        self.used.append(id)
+        return lookup(self.types, id, "a type")
+
+    def _part(self, id: int) -> Type:
+        type = self.type(id)
+        if not types.is_spirv_type(type):
+            raise Invalid(f"cannot use '{type}' to compose SPIR-V types")
+        return type
+
+    def global_(self, id: int) -> Global:
+        self.used.append(id)
+        return lookup(self.globals, id, "a constant")
+
+    def number(self, id: int) -> int:
+        value = lookup(self.globals, id, "a constant").constant()
+        if not isinstance(value, IntegerAttr):
+            raise Invalid(f"uses %{id}, which is not a fixed integer constant")
+        return value.unsigned()
+
+    def claim(self, id: int, extra: int = 0) -> None:
+        """Note that an id is defined, from the ids in `used` and `extra` parts of its own."""
+        if id in self.sizes:
+            raise Invalid(f"defines %{id} again")
+        parts = [self.sizes.get(each, (0, 1)) for each in self.used]
+        depth = 1 + max([depth for depth, _ in parts], default=0)
+        size = 1 + extra + sum([size for _, size in parts])
+        if depth > DEEPEST or size > LARGEST:
+            raise Invalid("is too deep or too large to spell out")
+        self.sizes[id] = depth, size
+        self.used = []
+
+    # Types
+
+    def read_type(self, cursor: Cursor) -> None:
+        self.used = []
+        id = cursor.word()
+        decorations = self.take_decorations(id)
+        if cursor.opcode == OP["TypeStruct"]:
+            type: Type = self._struct(cursor, id, decorations)
+        elif cursor.opcode in (OP["TypeArray"], OP["TypeRuntimeArray"]):
+            type = self._array(cursor, decorations)
+        else:
+            type = TYPE_READERS[cursor.opcode](self, cursor)
+        self.ignore_hints(id, decorations)
+        self.claim(id)
+        self.types[id] = type
+
+    def read_forward_pointer(self, cursor: Cursor) -> None:
+        id = cursor.word()
+        pointee = lookup(self.pointers, id, "a pointer type")
+        if pointee not in self.types and pointee not in self.promised_structs:
+            name = self._struct_name(pointee) or self._struct_name(
+                pointee, f"spirv_struct_{pointee}"
+            )
+            self.promised_structs[pointee] = StructType(name, (), ())
+        known = self.types.get(pointee) or self.promised_structs[pointee]
+        self.types[id] = PointerType.of(known, cursor.enum(enums.STORAGE_CLASS))
+
+    def _struct_name(self, id: int, default: str = "") -> str:
+        name = self.names.get(id) or default
+        while name in self.struct_names:
+            name += f"_{id}"
+        if name:
+            self.struct_names.add(name)
+        return name
+
+    def _struct(self, cursor: Cursor, id: int, attributes: dict[str, Attribute]) -> StructType:
+        members: list[types.Member] = []
+        for index, member in enumerate(cursor.rest()):
+            stated = self.member_decorations.pop((id, index), {})
+            offset = stated.pop("Offset", None)
+            position = offset.unsigned() if isinstance(offset, IntegerAttr) else None
+            members.append((self._part(member), position, in_order(list(stated.items()))))
+        types.check_offsets(members)
+        decorations: list[Decoration] = [
+            (DECORATIONS[name], None if value is UNIT else value)
+            for name, value in attributes.items()
+        ]
+        attributes.clear()
+        type = self.promised_structs.pop(id, None) or StructType(self._struct_name(id), (), ())
+        if not type.name:
+            return types.struct_of(members, decorations)
+        type.members, type.decorations = tuple(members), in_order(decorations)
+        return type
+
+    def _array(self, cursor: Cursor, attributes: dict[str, Attribute]) -> Type:
+        element, stated = self._part(cursor.word()), attributes.pop("array_stride", None)
+        stride = stated.unsigned() if isinstance(stated, IntegerAttr) else 0
+        if cursor.opcode == OP["TypeRuntimeArray"]:
+            return types.RuntimeArrayType.of(element, stride)
+        return ArrayType.of(self.number(cursor.word()), element, stride)
+
+    def _integer(self, cursor: Cursor) -> Type:
+        width, signed = cursor.word(), cursor.word()
+        if width not in types.INTEGER_WIDTHS:
+            raise Invalid(f"has the unsupported width {width}")
+        return integer(width, SIGNED if signed else SIGNLESS)
+
+    def _float(self, cursor: Cursor) -> Type:
+        width = cursor.word()
+        name = enumerants.FP_ENCODING.names.get(cursor.word()) if cursor.more() else f"f{width}"
+        type = FLOAT_TYPES.get(name or "")
+        if type is None or type.width != width or not types.is_scalar(type):
+            raise Invalid(f"has an unsupported encoding of width {width}")
+        return type
+
+    def _vector(self, cursor: Cursor) -> Type:
+        element = self._part(cursor.word())
+        type = vector(cursor.word(), element)
+        if not types.is_vector(type):
+            raise Invalid(f"declares the unsupported '{type}'")
+        return type
+
+    def _matrix(self, cursor: Cursor) -> Type:
+        column = self._part(cursor.word())
+        return intern(types.MatrixType, cursor.word(), column)
+
+    def _pointer(self, cursor: Cursor) -> Type:
+        storage_class = cursor.enum(enums.STORAGE_CLASS)
+        return PointerType.of(self._part(cursor.word()), storage_class)
+
+    def _function(self, cursor: Cursor) -> Type:
+        result = cursor.word()
+        results = [] if self.types.get(result) is NONE else [self._part(result)]
+        return function_type([self._part(id) for id in cursor.rest()], results)
+
+    def _image(self, cursor: Cursor) -> Type:
+        element = self.type(cursor.word())
+        return types.ImageType.of(element, *map(cursor.enum, IMAGE_PARAMETERS.values()))
+
+    def _scalar(self, id: int) -> Type:
+        if not types.is_scalar(self.type(id)):
+            raise Invalid(f"uses %{id}, which is not a scalar type")
+        return self.types[id]
+
+    def _cooperative_matrix(self, cursor: Cursor) -> Type:
+        element = self._scalar(cursor.word())
+        scope, rows, columns, use = [self.number(cursor.word()) for _ in range(4)]
+        cases = enum_value(enums.SCOPE, scope), enum_value(enums.MATRIX_USE, use)
+        return intern(CooperativeMatrixType, (rows, columns), element, *cases)
+
+    def _tensor(self, cursor: Cursor) -> Type:
+        element = self._scalar(cursor.word())
+        if not cursor.more():
+            return intern(ArmTensorType, None, element)
+        rank = self.number(cursor.word())
+        if rank > _HIGHEST_RANK:
+            raise Invalid(f"has the unsupported rank {rank}")
+        shape = (DYNAMIC,) * rank
+        if cursor.more():
+            shape = tuple(_numbers(self.global_(cursor.word()).constant()))
+        if len(shape) != rank or any(DYNAMIC < extent < 0 for extent in shape):
+            raise Invalid("has a shape that does not fit its rank")
+        return intern(ArmTensorType, shape, element)
+
+    # Constants
+
+    def scalar_constant(self, cursor: Cursor, type: Type) -> Attribute:
+        is_truth = cursor.opcode not in (OP["Constant"], OP["SpecConstant"])
+        if not types.is_scalar(type) or is_truth != (type is I1):
+            raise Invalid(f"cannot have the type '{type}'")
+        if is_truth:
+            return integer_attr(cursor.opcode in (OP["ConstantTrue"], OP["SpecConstantTrue"]), I1)
+        return _from_bits(cursor.number(bit_width(type)), type)
+
+    def read_constant(self, cursor: Cursor) -> None:
+        type, id = self._part(cursor.word()), cursor.word()
+        self.used = []
+        extra = 0
+        if cursor.opcode == OP["Undef"]:
+            made = Global(op_named("spirv.Undef"), type, {})
+        elif cursor.opcode == OP["ConstantComposite"]:
+            made = self._composite(type, cursor.rest())
+        elif cursor.opcode == OP["ConstantCompositeReplicateEXT"]:
+            part = self.global_(cursor.word())
+            if part.definition not in (constants.CONSTANT_OP, constants.REPLICATE):
+                raise Invalid("replicates something that is not a fixed constant")
+            made = Global(constants.REPLICATE, type, part.attributes)
+        elif cursor.opcode == OP["ConstantNull"]:
+            zero, extra = _zero(type)
+            made = Global(constants.CONSTANT_OP, type, {"value": zero})
+        else:
+            made = Global(
+                constants.CONSTANT_OP, type, {"value": self.scalar_constant(cursor, type)}
+            )
+        self.claim(id, extra)
+        self.globals[id] = made
+
+    def _composite(self, type: Type, ids: list[int]) -> Global:
+        parts = [self.global_(id) for id in ids]
+        values = [value for part in parts if (value := part.constant()) is not None]
+        if len(values) < len(parts) or (isinstance(type, StructType) and type.name):
+            return Global(op_named("spirv.CompositeConstruct"), type, {}, ids)
+        if not types.is_composite(type):
+            raise Invalid(f"cannot have the type '{type}'")
+        count, part = part_count(type), None
+        if isinstance(type, CooperativeMatrixType):
+            count = 1
+        elif isinstance(type, ArmTensorType) and type.rank > 1 and type.is_static():
+            count, part = type.shape[0], intern(ArmTensorType, type.shape[1:], type.element)
+        if len(parts) != count or any(
+            each.type is not (part or part_type(type, at)) for at, each in enumerate(parts)
+        ):
+            raise Invalid(f"has constituents that do not make up '{type}'")
+        value: Attribute = array_attr(values)
+        if isinstance(type, ShapedType):
+            value = dense_elements(type, _numbers(value))
+        return Global(constants.CONSTANT_OP, type, {"value": value})
+
+
+def _from_bits(bits: int, type: Type) -> Attribute:
+    return float_from_bits(bits, type) if isinstance(type, FloatType) else integer_attr(bits, type)
+
+
+def _numbers(value: Any) -> Sequence[int]:
+    """The scalars in a constant, floats as their bits."""
+    if isinstance(value, ArrayAttr):
+        numbers: list[int] = []
+        for part in value.elements:
+            numbers += _numbers(part)
+            if len(numbers) > LARGEST:
+                raise Invalid("is too large to spell out")
+        return numbers
+    if isinstance(value, DenseElements) and value.type.element_count() <= LARGEST:
+        return value.expanded()
+    if value is None or isinstance(value, DenseElements):
+        raise Invalid("uses a constant that is not fixed, or too large to spell out")
+    return [value.value if isinstance(value, IntegerAttr) else value.bits]
+
+
+def _zero(type: Type) -> tuple[Attribute, int]:
+    """The null constant of a type, and the number of parts in its text."""
+    extents: list[int] = []
+    element = type
+    while isinstance(element, ArrayType):
+        extents.append(element.length)
+        element = element.element
+    if types.is_scalar(element):
+        return dense_elements(tensor(extents, element), [0]) if extents else _from_bits(0, type), 1
+    if isinstance(type, ShapedType) and type.is_static() and types.is_scalar(type.element):
+        return dense_elements(type, [0]), 1
+    if isinstance(type, ArrayType):
+        part, size = _zero(type.element)
+        if size * type.length > LARGEST:
+            raise Invalid("is too large to spell out")
+        return array_attr([part] * type.length), size * type.length
+    if isinstance(type, StructType) and not type.name:
+        parts = [_zero(member) for member in type.elements]
+        return array_attr([part for part, _ in parts]), 1 + sum([size for _, size in parts])
+    raise Invalid(f"has the type '{type}', whose null barrierc does not model")
+
+
+TYPE_READERS: dict[int, Callable[[DeclarationReader, Cursor], Type]] = {
+    OP["TypeVoid"]: lambda reader, cursor: NONE,
+    OP["TypeBool"]: lambda reader, cursor: I1,
+    OP["TypeSampler"]: lambda reader, cursor: types.SamplerType.of(),
+    OP["TypeNamedBarrier"]: lambda reader, cursor: types.NamedBarrierType.of(),
+    OP["TypeSampledImage"]: lambda reader, cursor: types.SampledImageType.of(
+        reader.type(cursor.word())
+    ),
+    OP["TypeInt"]: DeclarationReader._integer,
+    OP["TypeFloat"]: DeclarationReader._float,
+    OP["TypeVector"]: DeclarationReader._vector,
+    OP["TypeMatrix"]: DeclarationReader._matrix,
+    OP["TypePointer"]: DeclarationReader._pointer,
+    OP["TypeFunction"]: DeclarationReader._function,
+    OP["TypeImage"]: DeclarationReader._image,
+    OP["TypeCooperativeMatrixKHR"]: DeclarationReader._cooperative_matrix,
+    OP["TypeTensorARM"]: DeclarationReader._tensor,
+}

@@ -1,0 +1,343 @@
+"""Nests the flat blocks of a function into `spirv.mlir.selection` and `spirv.mlir.loop` regions.
+
+A region can be left only through its merge block. So where a construct also leaves for the end or
+the continue block of one around it, as `if (c) break;` does, it yields a flag, and a branch after
+it takes that exit.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from barrierc.dialects.spirv import control, enums
+from barrierc.ir.attributes import bool_attr
+from barrierc.ir.builder import Builder
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.dominance import Dominance
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Block, Operation, Region, Value
+from barrierc.ir.types import I1
+from barrierc.targets.spirv.words import Cursor
+
+DEEPEST = 400  # regions; the parser could not read back many more
+
+
+class Construct:
+    """What a merge instruction says. Only a loop has a `latch`, its continue target."""
+
+    def __init__(
+        self, cursor: Cursor, header: Block, end: Block, latch: Block | None, flags: frozenset[str]
+    ) -> None:
+        self.cursor = cursor
+        self.header = header
+        self.end = end
+        self.latch = latch
+        self.flags = flags
+        self.named = [end] if latch is None else [end, latch]
+
+
+def _redirect(blocks: Sequence[Block], old: Block, new: Block) -> None:
+    for block in blocks:
+        if old in block.successors():
+            block.terminator().set_successors(
+                [new if each is old else each for each in block.successors()]
+            )
+
+
+def _is_jump(op: Operation | None) -> bool:
+    return op is not None and op.definition is control.BRANCH
+
+
+def _is_inside(op: Operation | None, region: Region) -> bool:
+    while op is not None and op.block is not None and op.block.region is not region:
+        op = op.parent()
+    return op is not None and op.block is not None
+
+
+def _escaping_values(region: Region) -> list[Value]:
+    defined: list[Value] = []
+    for block in region.blocks:
+        defined += block.arguments
+        defined += [result for op in block.ops() for result in op.results]
+    return [each for each in defined if not all(_is_inside(user, region) for user in each.users())]
+
+
+class Structurizer:
+    """Works from the last header to the first, so that inner constructs are already single ops.
+
+    A header's block stays where it is and takes the op, so earlier constructs can still name it.
+    """
+
+    def __init__(self, body: Region, constructs: list[Construct]) -> None:
+        self.body = body
+        self.constructs = constructs
+        self.places = {block: place for place, block in enumerate(body.blocks)}
+        self.awaited: Counter[Block] = Counter()  # ends and latches of the constructs still to do
+        self.headers: set[Block] = set()
+        self.depths: dict[Block, int] = {}  # of the regions within each block
+        self.b = Builder()
+
+    def run(self) -> None:
+        if not self.constructs:
+            return
+        self._drop_dead_blocks()
+        constructs = [each for each in self.constructs if each.header.region is self.body]
+        self.awaited.update([block for each in constructs for block in each.named])
+        self.headers = {each.header for each in constructs}
+        for construct in reversed(constructs):
+            with construct.cursor.blamed():
+                if construct.header not in self.headers or construct.header is construct.end:
+                    raise Invalid(
+                        "is not the one merge instruction of a header before its merge block"
+                    )
+                self.headers.remove(construct.header)
+                self.awaited.subtract(construct.named)
+                self.b.location = construct.cursor
+                self._nest(construct)
+        kept = [block for block in self.body.blocks if block.region is self.body]
+        self.body.blocks = sorted(kept, key=self.places.__getitem__)
+
+    def _drop_dead_blocks(self) -> None:
+        """They may branch into any construct. A live header keeps the blocks that it names."""
+        named = {each.header: each.named for each in self.constructs}
+        live, pending = {self.body.entry}, [self.body.entry]
+        while pending:
+            block = pending.pop()
+            found = {*block.successors(), *named.get(block, ())} - live
+            live |= found
+            pending += found
+        for block in self.body.blocks:
+            if block not in live:
+                block.region = None
+                for op in reversed(block.ops()):
+                    op.erase()
+
+    def _jump(self, source: Block, target: Block, passed: Sequence[Value] = ()) -> None:
+        self.b.place_at_end(source)
+        self.b.create(control.BRANCH.name, passed, successors=[target])
+
+    def _new_block(self, place_of: Block) -> Block:
+        block = self.body.add(Block())
+        self.places[block] = self.places[place_of]
+        return block
+
+    def _absorb(self, block: Block, other: Block, passed: Sequence[Value]) -> None:
+        """Move the ops of `other`, to which nothing branches, to the end of `block`."""
+        if [value.type for value in passed] != other.argument_types():
+            raise Invalid("has a phi whose values are not of its type")
+        for argument, value in zip(other.arguments, passed):
+            argument.replace_uses(value)
+        block.take_ops(other.first)
+        other.region = None
+        self.depths[block] = max(self.depths.get(block, 0), self.depths.get(other, 0))
+
+    def _absorb_successor(self, block: Block) -> None:
+        jump = block.terminator()
+        (successor,), passed = jump.successors, jump.operands
+        jump.erase()
+        self._absorb(block, successor, passed)
+
+    def _stepping_stone(self, block: Block) -> Block | None:
+        """The block before this one, if it does nothing but jump, and is itself jumped to.
+
+        Writing a construct adds a block. Dropping such a one keeps round trips from piling them up.
+        """
+        before = block.predecessors()
+        if len(before) != 1 or self.awaited[block] or self.awaited[before[0]]:
+            return None
+        stone, sources = before[0], before[0].predecessors()
+        is_plain = _is_jump(stone.first) and stone not in self.headers and stone.region is self.body
+        is_jumped_to = len(sources) == 1 and _is_jump(sources[0].last)
+        return stone if is_plain and is_jumped_to and stone is not block else None
+
+    def _nest(self, construct: Construct) -> None:
+        host, end = construct.header, construct.end
+        if any(block.region is not self.body for block in [host, *construct.named]):
+            raise Invalid("names a block that lies in another construct")
+        header = Block()
+        if construct.latch is None:
+            host = self._split_selection(construct, header)
+            blocks = self._gather(construct, [header], host)
+        else:
+            blocks = self._gather_loop(construct, header)
+        merge = self.b.new_block(end.argument_types())
+        _redirect(blocks, end, merge)
+        region = Region([*blocks, merge])
+        depth = 1 + max([self.depths.get(block, 0) for block in blocks])
+        if depth > DEEPEST:
+            raise Invalid(f"nests more than {DEEPEST} constructs")
+        self.depths[host] = max(depth, self.depths.get(host, 0))
+
+        escaping = _escaping_values(region)
+        exits = list(
+            {to: None for each in blocks for to in each.successors() if to.region is not region}
+        )
+        yielded = self._funnel(region, exits, escaping) if exits else [*merge.arguments, *escaping]
+        self.b.place_at_end(merge)
+        self.b.create(control.MERGE.name, yielded)
+        self.b.place_at_end(host)
+        definition, enum = control.LOOP, enums.LOOP_CONTROL
+        if construct.latch is None:
+            definition, enum = control.SELECTION, enums.SELECTION_CONTROL
+        op = self.b.create(
+            definition.name,
+            results=[value.type for value in yielded],
+            regions=[region],
+            extra={enum.mnemonic: enum.attribute(construct.flags)},
+        )
+        for value, result in zip(reversed(escaping), reversed(op.results)):
+            for user in [each for each in value.users() if not _is_inside(each, region)]:
+                user.replace_operand(value, result)
+        self._continue(host, op.results, end, exits)
+        if construct.latch is not None and (stone := self._stepping_stone(host)) is not None:
+            self._absorb_successor(stone)
+
+    def _split_selection(self, construct: Construct, header: Block) -> Block:
+        """Only the branch goes into the region. Give the block that is to hold the op."""
+        host = construct.header
+        stone = self._stepping_stone(host)
+        if stone is not None:
+            self._absorb_successor(stone)
+            host = stone
+        header.take_ops(host.last)
+        if stone is None and (
+            host.first is not None or self.awaited[host] or host is self.body.entry
+        ):
+            before, host = host, self._new_block(construct.end)
+            self._jump(before, host)
+        return host
+
+    def _gather(self, construct: Construct, blocks: list[Block], host: Block) -> list[Block]:
+        """Add the blocks that these lead to, as far as the ends of this and outer constructs."""
+        seen = {*blocks, construct.end}
+        for block in blocks:
+            for successor in block.successors():
+                if successor not in seen and not self.awaited[successor]:
+                    if (
+                        successor.region is not self.body
+                        or successor in self.headers
+                        or successor is host
+                    ):
+                        raise Invalid("heads a construct that is not properly nested")
+                    seen.add(successor)
+                    blocks.append(successor)
+        return blocks
+
+    def _gather_loop(self, construct: Construct, header: Block) -> list[Block]:
+        """The entry, the header, the body, and last the one block that branches back."""
+        host, latch = construct.header, construct.latch
+        assert latch is not None
+        header.take_ops(host.first)
+        for argument in host.arguments:
+            argument.replace_uses(header.add_argument(argument.type, argument.location))
+        if latch is host:
+            latch = header
+        elif latch is construct.end or self.awaited[latch]:
+            raise Invalid("shares its continue target with another block")
+        while latch is not header and self._leads_on(latch, construct):
+            self._absorb_successor(latch)
+        back = [block for block in host.predecessors() if self._follows(latch, block, construct)]
+        if len(set(back)) != 1:
+            raise Invalid("heads a loop that does not have exactly one back edge")
+        last = back[0]
+        _redirect([last], host, header)
+        if last is header:
+            last = self._new_block(host)
+            last.take_ops(header.last)
+            self._jump(header, last)
+        blocks = self._gather(construct, [header], host)
+        if last not in blocks:
+            blocks = self._gather(construct, list(dict.fromkeys([*blocks, latch, last])), host)
+        entry = Block()
+        self._jump(entry, header, host.arguments)
+        return [entry, *[block for block in blocks if block is not last], last]
+
+    def _leads_on(self, block: Block, construct: Construct) -> bool:
+        """Whether the block only jumps to one that could be its own second half."""
+        if not _is_jump(block.last):
+            return False
+        (successor,) = block.successors()
+        is_named = successor in (construct.header, construct.end, block) or self.awaited[successor]
+        is_free = successor.region is self.body and successor not in self.headers
+        return is_free and not is_named and len(successor.predecessors()) == 1
+
+    def _follows(self, first: Block, second: Block, construct: Construct) -> bool:
+        """Whether `second` is reached from `first` within one round of the loop."""
+        seen, pending = {first, construct.header, construct.end}, [first]
+        while pending and second not in seen:
+            found = [
+                to for to in pending.pop().successors() if to not in seen and not self.awaited[to]
+            ]
+            seen.update(found)
+            pending += found
+        return second in seen and second not in (construct.header, construct.end)
+
+    def _funnel(self, region: Region, exits: list[Block], escaping: list[Value]) -> list[Value]:
+        """Send every way out through the merge block, and give that block's arguments.
+
+        After its own come a flag and the arguments for each exit, and then the escaping values.
+        """
+        *blocks, merge = region.blocks
+        dominance = Dominance()
+        ways = [
+            (block, target, [dominance.dominates(_home(value), block) for value in escaping])
+            for block in blocks
+            for target in dict.fromkeys(block.successors())
+            if target is merge or target in exits
+        ]
+        own_types = merge.argument_types()
+        first_place = len(blocks) - (len(blocks) > 1 and region.entry.successors() == blocks[1:2])
+        for source, target, available in ways:
+            if _is_jump(source.last):
+                block, passed = source, source.terminator().operands
+                source.terminator().erase()
+            else:
+                block = region.add(self.b.new_block(target.argument_types()), max(first_place, 1))
+                passed = list(block.arguments)
+                _redirect([source], target, block)
+            self.b.place_at_end(block)
+            values = list(passed) if target is merge else self._undefined(own_types)
+            for exit in exits:
+                values.append(
+                    self.b.value("spirv.Constant", value=bool_attr(exit is target), result=I1)
+                )
+                values += passed if exit is target else self._undefined(exit.argument_types())
+            for value, is_available in zip(escaping, available):
+                values += [value] if is_available else self._undefined([value.type])
+            self._jump(block, merge, values)
+        for exit in exits:
+            for type in [I1, *exit.argument_types()]:
+                merge.add_argument(type, self.b.location)
+        for value in escaping:
+            merge.add_argument(value.type, self.b.location)
+        return list(merge.arguments)
+
+    def _undefined(self, types: Sequence[Type]) -> list[Value]:
+        return [self.b.value("spirv.Undef", result=type) for type in types]
+
+    def _continue(self, host: Block, results: list[Value], end: Block, exits: list[Block]) -> None:
+        """After the op, take the exit whose flag is set, or else go on with the end block."""
+        at = len(end.arguments)
+        for exit in exits:
+            flag, *passed = results[at : at + 1 + len(exit.arguments)]
+            at += 1 + len(passed)
+            rest = self._new_block(end)
+            self.b.place_at_end(host)
+            self.b.create(
+                control.CONDITIONAL_BRANCH.name, flag, passed, [], successors=[exit, rest]
+            )
+            host = rest
+        passed = results[: len(end.arguments)]
+        if end.predecessors() or self.awaited[end] or end in self.headers:
+            self._jump(host, end, passed)
+        else:
+            self._absorb(host, end, passed)
+            if host is not self.body.entry:
+                self.places[host] = self.places[end]
+
+
+def _home(value: Value) -> Block:
+    block = value.defining_block()
+    assert block is not None
+    return block

@@ -1,0 +1,125 @@
+"""The physical layout of a binary: its header, its instructions, and strings within them."""
+
+from __future__ import annotations
+
+import sys
+from array import array
+from collections.abc import Sequence
+from typing import Any
+
+from barrierc.dialects.spirv.enums import SpirvEnum
+from barrierc.dialects.spirv.opcodes import OPCODES, opcode_name
+from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
+from barrierc.ir.locations import LazyLocation, Location, file_location
+from barrierc.ir.spelling import from_bytes, to_bytes
+
+MAGIC = 0x0723_0203
+GENERATOR = 0  # the number of a tool that Khronos has not registered
+HEADER_WORDS = 5
+WORD_MASK = 0xFFFF_FFFF
+LONGEST_INSTRUCTION = 0xFFFF
+OP = OPCODES.numbers
+
+
+def pack(words: Sequence[int]) -> bytes:
+    packed = array("I", words)
+    if sys.byteorder != "little":
+        packed.byteswap()
+    return packed.tobytes()
+
+
+def unpack(data: bytes, order: str = "little") -> list[int]:
+    words = array("I", data)
+    if sys.byteorder != order:
+        words.byteswap()
+    return words.tolist()
+
+
+def string_words(text: str) -> list[int]:
+    data = to_bytes(text)
+    if 0 in data:
+        raise Invalid("cannot serialize a string that holds a null character", bare=True)
+    return unpack(data + bytes(4 - len(data) % 4))
+
+
+def emit(section: list[int], opcode: int, *operands: int) -> None:
+    if len(operands) >= LONGEST_INSTRUCTION:
+        raise Invalid(f"needs an {opcode_name(opcode)} of more than {LONGEST_INSTRUCTION} words")
+    section.append((len(operands) + 1) << 16 | opcode)
+    section += operands
+
+
+class Cursor(LazyLocation):
+    """Reads the operands of one instruction in turn. It is also the location of the op made."""
+
+    __slots__ = ("at", "end", "file", "offset", "opcode", "words")
+
+    def __init__(self, file: str, words: list[int], offset: int) -> None:
+        self.file = file
+        self.words = words
+        self.offset = offset
+        self.opcode = words[offset] & 0xFFFF
+        self.at = offset + 1
+        self.end = offset + (words[offset] >> 16)
+
+    def resolved(self) -> Location:
+        return file_location(self.file, 0, 0)
+
+    def describe(self) -> str:
+        return f"word {self.offset} ({opcode_name(self.opcode)})"
+
+    def error(self, fault: Invalid) -> DiagnosticError:
+        return DiagnosticError(
+            Diagnostic(self.resolved(), f"{self.describe()}: {fault.message}", help=[fault.help])
+        )
+
+    def blamed(self) -> Cursor:
+        """`with cursor.blamed():` turns a fault into an error at this instruction."""
+        return self
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, cls: object, fault: BaseException | None, traceback: object) -> None:
+        if isinstance(fault, Invalid):
+            raise self.error(fault) from None
+
+    def more(self) -> bool:
+        return self.at < self.end
+
+    def word(self) -> int:
+        at = self.at
+        if at >= self.end:
+            raise Invalid("has too few operands")
+        self.at = at + 1
+        return self.words[at]
+
+    def rest(self) -> list[int]:
+        start, self.at = self.at, self.end
+        return self.words[start : self.end]
+
+    def number(self, width: int) -> int:
+        """The bits of a literal, which takes two words if it is wider than one."""
+        bits = self.word() | (self.word() << 32 if width > 32 else 0)
+        return bits & ((1 << width) - 1)
+
+    def string(self) -> str:
+        data, terminator, _ = pack(self.words[self.at : self.end]).partition(b"\0")
+        if not terminator:
+            raise Invalid("has a string with no end")
+        self.at += len(data) // 4 + 1
+        return from_bytes(data)
+
+    def enum(self, enum: SpirvEnum) -> Any:
+        return enum_value(enum, self.word())
+
+    def finish(self) -> None:
+        if self.more():
+            raise Invalid("has more operands than barrierc models")
+
+
+def enum_value(enum: SpirvEnum, number: int) -> Any:
+    value = enum.value_of(number)
+    if value is None:
+        raise Invalid(f"has the unknown {enum.name} {number}")
+    return value
