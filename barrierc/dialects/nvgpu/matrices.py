@@ -183,7 +183,8 @@ def verify_product(op: Signature) -> None:
     require(sparsity == 1 or element is not F64, "f64 is not supported for sparse mode", bare=True)
     require(
         element in FACTORS,
-        f"expected input data type (i4,i8,f16,bf16,tf32,f64,f8E4M3FN,f8E5M2) supported by {op.name}",
+        "expected input data type (i4,i8,f16,bf16,tf32,f64,f8E4M3FN,f8E5M2) "
+        f"supported by {op.name}",
         bare=True,
     )
     # Each thread holds one row of a vector for each tile of 8 by `depth` elements.

@@ -2,12 +2,14 @@
 
 from barrierc.dialects.common.chips import ChipTarget
 from barrierc.dialects.nvvm import nvvm, require
-from barrierc.dialects.nvvm.attributes import enum
+from barrierc.dialects.nvvm.attributes import CONSTANT, GENERIC, GLOBAL, SHARED
 from barrierc.dialects.nvvm.chips import parse_chip
 from barrierc.ir.attributes import ArrayAttr, DictionaryAttr, StringAttr
+from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
+from barrierc.syntax.enums import Enum, EnumAttr
 from barrierc.syntax.notations import BOOLEAN, INT32, STRING
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 
@@ -20,7 +22,23 @@ MEMORY_SPACES = {
     "tensor": 6,
     "shared_cluster": 7,
 }
-MEMORY_SPACE = enum("memory_space", "NVVM Memory Space", MEMORY_SPACES)
+# Where gpu's address spaces lie. Upstream reaches private memory through generic pointers.
+GPU_SPACES = {"global": GLOBAL, "workgroup": SHARED, "private": GENERIC, "constant": CONSTANT}
+
+
+@declare(nvvm, "memory_space", "`<` $value `>`")
+class MemorySpaceAttr(EnumAttr):
+    value: str = parameter(Enum("NVVM Memory Space", MEMORY_SPACES))
+
+    @property
+    def address_space(self) -> int:
+        """Lets a memref in this space be lowered."""
+        return MEMORY_SPACES[self.value]
+
+
+MEMORY_SPACE = Kind(
+    "NVVM Memory Space", MemorySpaceAttr.kind("").accepts, decode=lambda space: space.value
+)
 
 
 @declare(nvvm, "target", "(`<` struct(params)^ `>`)?", camel_keys=True)
