@@ -6,8 +6,9 @@ from barrierc.dialects.nvvm import COUNT_ATTRIBUTES, EXTENT_ATTRIBUTES
 from barrierc.ir.diagnostics import Invalid
 from barrierc.targets.llvmir.attributes import Attributes
 from barrierc.targets.llvmir.builder import Builder
-from barrierc.targets.llvmir.module import Function
+from barrierc.targets.llvmir.module import Function, Module
 from barrierc.targets.llvmir.translation import Translation
+from barrierc.targets.llvmir.values import Constant, integer
 
 TRANSLATION = Translation(
     __name__,
@@ -50,3 +51,10 @@ def describe_kernel(function: Function, name: str, attribute: Any) -> None:
 def describe_argument(attributes: Attributes, name: str, attribute: object) -> None:
     if name == "nvvm.grid_constant":
         attributes.set(name)
+
+
+@TRANSLATION.on_global
+def annotate_global(variable: tuple[Module, Constant], name: str, attribute: object) -> None:
+    module, address = variable
+    if name == "nvvm.managed":
+        module.add_named("nvvm.annotations", module.node(address, "managed", integer(1)))
