@@ -140,7 +140,6 @@ def _kernel_of(launch: Operation, name: str) -> tuple[Operation, list[Value]]:
             block.append(Builder(end.location).create("gpu.return"))
             end.erase()
 
-    levels = zip(KNOWN_SIZES, (BLOCK, GRID, CLUSTER), strict=True)
     kernel = Builder(launch.location).create(
         "gpu.func",
         regions=[Region(body.take_blocks())],
@@ -148,8 +147,9 @@ def _kernel_of(launch: Operation, name: str) -> tuple[Operation, list[Value]]:
         function_type=function_type([value.type for value in captured], []),
         kernel=True,
         workgroup_attributions=launch.get("workgroup_attributions"),
-        **{known: _constant_sizes(sizes_of(launch, names)) for known, names in levels},
     )
+    for known, names in zip(KNOWN_SIZES, (BLOCK, GRID, CLUSTER), strict=True):
+        kernel.set_attribute(known, _constant_sizes(sizes_of(launch, names)))
     return kernel, captured
 
 

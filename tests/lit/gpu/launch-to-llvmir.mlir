@@ -1,8 +1,8 @@
 // RUN: barrierc translate --to-llvmir %s | filecheck %s
 
 // CHECK: @ptx_binary = internal constant [5 x i8] c"text\00", align 8
-// CHECK: @llvm.global_ctors = appending global [2 x { i32, ptr, ptr }]
 // CHECK: @elf_binary = internal constant [3 x i8] c"two", section "code", align 8
+// CHECK: @llvm.global_ctors = appending global [2 x { i32, ptr, ptr }]
 module attributes {gpu.container_module} {
   gpu.binary @ptx [#gpu.object<#nvvm.target, properties = {O = 2}, assembly = "text">]
   gpu.binary @elf <#gpu.select_object<#rocdl.target>> [

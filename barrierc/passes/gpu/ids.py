@@ -1,0 +1,54 @@
+"""What is known of a thread's ids and its launch's sizes, for LLVM's `range` attributes."""
+
+from __future__ import annotations
+
+from barrierc.dialects.gpu.attributes import AXES
+from barrierc.dialects.llvm.metadata import ConstantRangeAttr
+from barrierc.ir.attributes import DenseArrayAttr, wrap_signed
+from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import INDEX, bit_width
+from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.gpu.symbols import top_level
+
+# The size that bounds each id, and the one that each size is.
+IDS = {"gpu.thread_id": "block", "gpu.block_id": "grid", "gpu.cluster_block_id": "cluster"}
+SIZES = {
+    "gpu.block_dim": "block",
+    "gpu.grid_dim": "grid",
+    "gpu.cluster_dim_blocks": "cluster",
+    "gpu.cluster_dim": "",
+}
+
+
+def known_size(op: Operation, level: str, axis: str) -> int | None:
+    """What the enclosing function says of its `block`, `grid` or `cluster` size."""
+    _, function = top_level(op)
+    sizes = function.attribute(f"gpu.known_{level}_size")
+    size = sizes.values[AXES.number(axis)] if isinstance(sizes, DenseArrayAttr) else 0
+    return size if size > 0 else None
+
+
+def interval(lower: int, upper: int | None, width: int = 32) -> ConstantRangeAttr | None:
+    """From `lower` to just below `upper`; None where that is empty or says nothing."""
+    if upper is None or not lower < upper < 1 << width:
+        return None
+    return ConstantRangeAttr.of(width=width, lower=lower, upper=wrap_signed(upper, width))
+
+
+def range_of(op: Operation, width: int = 32, most: int | None = None) -> ConstantRangeAttr | None:
+    """Of an id or size along an axis. `most` is the hardware's limit on a size."""
+    bound = op.get("upper_bound")
+    known = known_size(op, IDS.get(op.name) or SIZES.get(op.name, ""), op.get("dimension"))
+    if op.name not in SIZES:
+        return interval(0, min(filter(None, (bound, known)), default=None), width)
+    if known:
+        return interval(known, known + 1, width)
+    return interval(1, (bound or most or 0) + 1, width)
+
+
+def as_index(b: ConversionRewriter, value: Value) -> Value:
+    index = b.types.convert(INDEX)
+    if index is value.type:
+        return value
+    grows = bit_width(value.type) < bit_width(index)
+    return b.value("llvm.sext" if grows else "llvm.trunc", value, result=index)

@@ -1,0 +1,177 @@
+"""Lowers gpu.func and the memory that it reserves."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from math import prod
+
+from barrierc.dialects.gpu import KERNEL, KNOWN_SIZES
+from barrierc.dialects.gpu.functions import BUFFER_ATTRIBUTES, buffers_of, is_kernel
+from barrierc.dialects.llvm.types import ArrayType, array, pointer
+from barrierc.ir.attributes import UNIT, IntegerAttr, string_attr
+from barrierc.ir.diagnostics import WARNING, Diagnostic, report
+from barrierc.ir.shaped import MemRefType, memref
+from barrierc.ir.symbols import NAME, symbol_name
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import I8, I64
+from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.gpu.layouts import SHARED
+from barrierc.passes.gpu.lowering import Lowering, address_of
+from barrierc.passes.gpu.symbols import top_level
+from barrierc.passes.patterns import Decline, Patterns
+from barrierc.passes.to_llvm.addressing import contiguous_layout, new_descriptor, size_in_bytes
+from barrierc.passes.to_llvm.converter import fits_pointer, llvm_types
+from barrierc.passes.to_llvm.descriptors import Descriptor, constant, gep
+from barrierc.passes.to_llvm.func import lower_return
+from barrierc.passes.to_llvm.symbols import register
+
+RULES = Patterns()
+
+Entries = Mapping[str, Attribute]
+
+# What each vendor's dialect calls a kernel's known sizes.
+SIZE_ATTRIBUTES = {
+    "nvvm": {"known_block_size": "nvvm.maxntid", "known_cluster_size": "nvvm.cluster_dim"},
+    "rocdl": {"known_block_size": "rocdl.reqd_work_group_size"},
+}
+STACK_SPACES = {"nvvm": 0, "rocdl": 5}
+DYNAMIC_ALIGNMENTS = {"nvvm": 16, "rocdl": None}
+POINTER_ATTRIBUTES = [
+    f"llvm.{name}"
+    for name in "noalias readonly writeonly readnone nonnull dereferenceable "
+    "dereferenceable_or_null align nocapture nofree".split()
+]
+
+
+def _function_attributes(op: Operation, vendor: str) -> dict[str, Attribute]:
+    attributes = {name: each for name, each in op.signature.discardable.items() if name != NAME}
+    stated = {name: op.signature.properties.get(name) for name in KNOWN_SIZES}
+    known = {name: sizes for name, sizes in stated.items() if sizes is not None}
+    attributes.update({f"gpu.{name}": sizes for name, sizes in known.items()})
+    if is_kernel(op):
+        attributes.update({KERNEL: UNIT, f"{vendor}.kernel": UNIT})
+        names = SIZE_ATTRIBUTES[vendor]
+        attributes.update({names[name]: known[name] for name in names if name in known})
+    return attributes
+
+
+def _spread_attributes(op: Operation, entries: Entries, type: Type, pieces: int) -> list[Entries]:
+    """The attributes of each argument that one of the old function's becomes."""
+    if not isinstance(type, MemRefType):
+        return [entries] * pieces
+    general = {name: entries[name] for name in ("llvm.noundef", "llvm.inreg") if name in entries}
+    of_pointer = {name: entries[name] for name in POINTER_ATTRIBUTES if name in entries}
+    if pieces > 1 and "llvm.noalias" in of_pointer:
+        del of_pointer["llvm.noalias"]
+        help = "a descriptor's two pointers alias; try use-bare-ptr-memref-call-conv"
+        message = "Cannot copy noalias with non-bare pointers."
+        report(Diagnostic(op.location, message, WARNING, help=[help]))
+    pointers = min(pieces, 2) if type.ranked else 0
+    return [general | of_pointer if piece < pointers else general for piece in range(pieces)]
+
+
+def _alignment(op: Operation, space: str, index: int) -> int | None:
+    stated = op.get(BUFFER_ATTRIBUTES[space]) or ()
+    alignment = stated[index].get("llvm.align") if index < len(stated) else None
+    return alignment.value if isinstance(alignment, IntegerAttr) else None
+
+
+def _reserve(
+    op: Operation, b: ConversionRewriter, state: Lowering, space: str, index: int, type: Type
+) -> Value:
+    """The descriptor of a buffer in the `workgroup` or `private` space."""
+    if not isinstance(type, MemRefType) or not fits_pointer(type):
+        raise Decline(f"the size of its {space} buffer of type '{type}' is not static")
+    types, alignment = llvm_types(b), _alignment(op, space, index)
+    element, wanted = types.convert(type.element), types.pointer_to(type)
+    strides, offset = type.strides_and_offset() or ((), 0)
+    reach = sum((size - 1) * stride for size, stride in zip(type.shape, strides, strict=True))
+    count = max(prod(type.shape), offset + reach + 1) if prod(type.shape) else 0
+    if space == "workgroup":
+        assert b.block is not None
+        cells, name = array(count, element), f"__wg_{symbol_name(op)}_{index}"
+        holder = state.add_global(
+            op, name, cells, b.block.parent(), alignment=alignment, addr_space=SHARED
+        )
+        start = gep(b, address_of(b, holder), cells, 0, 0)
+    else:
+        stack = pointer(STACK_SPACES[state.vendor])
+        size = constant(b, count, I64)
+        start = b.value("llvm.alloca", size, result=stack, elem_type=element, alignment=alignment)
+    if start.type is not wanted:
+        start = b.value("llvm.addrspacecast", start, result=wanted)
+    return Descriptor.of_static(b, types.convert(type), type, start, start).value
+
+
+@RULES.on("gpu.func")
+def lower_function(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+    types, old, buffers = llvm_types(b), op.get("function_type"), buffers_of(op)
+    type, groups = types.signature(old, types.bare_pointers)
+    stated = zip(op.get("arg_attrs") or (), old.inputs, groups, strict=False)
+    spread = [
+        new for own, each, group in stated for new in _spread_attributes(op, own, each, len(group))
+    ]
+    made = b.create(
+        "llvm.func",
+        extra=_function_attributes(op, state.vendor),
+        sym_name=string_attr(symbol_name(op) or ""),
+        function_type=type,
+        arg_attrs=spread if any(spread) else None,
+        res_attrs=op.get("res_attrs") if len(old.results) == 1 else None,
+    )
+    register(b, made)
+    body = made.regions[0]
+    b.move_blocks(op.regions[0], body)
+    b.place_at_start(body.entry)
+    descriptors = {
+        buffer: _reserve(op, b, state, space, index, buffer.type)
+        for space, group in buffers.items()
+        for index, buffer in enumerate(group)
+    }
+    b.convert_region(body, [*groups, *[[] for _ in descriptors]])
+    for buffer, descriptor in descriptors.items():
+        b.replace_value(buffer, [descriptor])
+
+
+@RULES.on("gpu.return")
+def lower_gpu_return(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+    lower_return(op, b)
+
+
+def _is_dynamic_memory(op: Operation, alignment: int | None) -> bool:
+    if op.name != "llvm.mlir.global" or op.get("addr_space") != SHARED:
+        return False
+    type = op.get("global_type")
+    return isinstance(type, ArrayType) and type.count == 0 and op.get("alignment") == alignment
+
+
+@RULES.on("gpu.dynamic_shared_memory")
+def lower_dynamic_memory(op: Operation, b: ConversionRewriter, state: Lowering) -> Value:
+    """All arrays of no length share one address, past the static shared memory."""
+    if state.dynamic_memory is None:
+        alignment, others = DYNAMIC_ALIGNMENTS[state.vendor], top_level(op)[0].regions[0].ops()
+        found = next((each for each in others if _is_dynamic_memory(each, alignment)), None)
+        state.dynamic_memory = found or state.add_numbered(
+            op, "__dynamic_shmem_", array(0, I8), alignment=alignment, addr_space=SHARED
+        )
+    start = gep(b, address_of(b, state.dynamic_memory), I8, 0)
+    type = memref([0], I8, space=op.type_of("resultMemref").space)
+    sizes, strides, count = contiguous_layout(b, type, [])
+    size_in_bytes(b, I8, count)  # unused, but users' tests of upstream count the lines
+    return new_descriptor(b, type, start, start, sizes, strides)
+
+
+@RULES.on("gpu.all_reduce", "gpu.subgroup_reduce", benefit=0)
+def refuse_reduction(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+    """Those that could be expanded are gone by now."""
+    if not op.get("uniform"):
+        raise Decline("it needs the keyword 'uniform', to promise that all threads reach it")
+    if not op.regions:
+        state.require_standalone()
+    raise Decline("it must lie directly in a gpu.func; run --convert-scf-to-cf first")
+
+
+@RULES.on("gpu.rotate", "gpu.subgroup_id", "gpu.subgroup_size", "gpu.num_subgroups", benefit=0)
+def refuse_unexpanded(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+    state.require_standalone()

@@ -1,0 +1,116 @@
+"""What the lowerings for both vendors share: their options, their state and their steps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from barrierc.dialects.llvm.types import VOID, array, function, pointer
+from barrierc.dialects.rocdl.chips import Chipset
+from barrierc.ir.attributes import UNIT, string_attr
+from barrierc.ir.builder import Builder
+from barrierc.ir.shaped import VectorType, element_of
+from barrierc.ir.spelling import to_bytes
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import I8, bit_width
+from barrierc.passes.conversion import ConversionRewriter, Target
+from barrierc.passes.gpu.symbols import Symbols, top_level
+from barrierc.passes.greedy import rewrite_greedily
+from barrierc.passes.options import Option, Options
+from barrierc.passes.patterns import Decline, Patterns
+from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes, llvm_target
+from barrierc.passes.to_llvm.descriptors import gep
+from barrierc.passes.to_llvm.everything import DIALECTS, dialects_in, patterns_of
+from barrierc.passes.to_llvm.func import C_INTERFACE
+from barrierc.passes.to_llvm.symbols import call, declare_function
+
+COMMON_OPTIONS = (
+    INDEX_BITWIDTH,
+    Option("use-bare-ptr-memref-call-conv", False, "Pass a memref as its aligned pointer alone"),
+    Option("allowed-dialects", (), "Of the dialects that go straight to llvm, lower only these"),
+    Option("standalone", False, "Lower all gpu ops, with as little outside code as can be"),
+)
+
+
+def prepare(module: Operation, rewrites: Patterns, options: Options) -> None:
+    if not options["standalone"]:
+        for op in module.regions[0].ops():
+            if op.name == "func.func":
+                op.set_attribute(C_INTERFACE, UNIT)
+    rewrite_greedily(module, rewrites)
+
+
+class Lowering:
+    """One module on its way to the dialect of a `vendor`."""
+
+    def __init__(
+        self, vendor: str, types: LLVMTypes, options: Options, chip: Chipset = (0, 0, 0)
+    ) -> None:
+        self.vendor = vendor
+        self.chip = chip
+        self.standalone: bool = options["standalone"]
+        self.allowed: Sequence[str] = options["allowed-dialects"] or DIALECTS
+        self.symbols = types.symbols = Symbols()
+        self.strings: dict[tuple[str, int], Operation] = {}
+        self.dynamic_memory: Operation | None = None
+        self.named_barriers = 0
+
+    def core_patterns(self, module: Operation, skipped: str = "") -> Patterns:
+        used = dialects_in(module) | {"cf"}
+        return patterns_of((used & set(self.allowed)) - {skipped})
+
+    def target(self, *unselectable: str) -> Target:
+        """`unselectable` are intrinsics for which upstream insists on a library call."""
+        target = llvm_target()
+        target.allow(self.vendor, "gpu.module", "gpu.yield")
+        target.forbid("gpu", "func.func", *(() if self.standalone else unselectable))
+        return target
+
+    def require_standalone(self) -> None:
+        if not self.standalone:
+            raise Decline("it needs the pass option 'standalone'")
+
+    def add_global(
+        self, user: Operation, name: str, type: Type, before: Operation | None = None, **fields: Any
+    ) -> Operation:
+        """At the end of the module, or ahead of `before`; renamed if the name is taken."""
+        made = Builder(user.location).create(
+            "llvm.mlir.global", sym_name=name, global_type=type, linkage="internal", **fields
+        )
+        self.symbols.add(top_level(user)[0], made, before)
+        return made
+
+    def add_numbered(self, user: Operation, stem: str, type: Type, **fields: Any) -> Operation:
+        """A global at the top of the module."""
+        module, _ = top_level(user)
+        name = self.symbols.numbered(module, stem)
+        return self.add_global(user, name, type, module.regions[0].entry.first, **fields)
+
+    def string(self, b: Builder, user: Operation, stem: str, text: str, space: int = 0) -> Value:
+        """The address of a C string."""
+        type = array(len(to_bytes(text)) + 1, I8)
+        if (text, space) not in self.strings:
+            self.strings[text, space] = self.add_numbered(
+                user, stem, type, constant=True, value=string_attr(text + "\0"), addr_space=space
+            )
+        return gep(b, address_of(b, self.strings[text, space]), type, 0, 0)
+
+
+def address_of(b: Builder, symbol: Operation) -> Value:
+    type = pointer(symbol.get("addr_space"))
+    return b.value("llvm.mlir.addressof", global_name=symbol.get("sym_name"), result=type)
+
+
+def call_library(
+    b: ConversionRewriter, user: Operation, name: str, arguments: list[Value], result: Type = VOID
+) -> Operation:
+    type = function(result, [each.type for each in arguments])
+    return call(b, declare_function(b, user, name, type), arguments)
+
+
+def require_bits(value: Value) -> None:
+    """For a value that is to travel between lanes as 32-bit words."""
+    type = value.type
+    if not bit_width(element_of(type)) or (isinstance(type, VectorType) and type.is_scalable()):
+        raise Decline(f"a '{type}' cannot be taken apart into words")

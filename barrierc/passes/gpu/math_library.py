@@ -1,0 +1,113 @@
+"""Turns math ops into calls of a device library, one element at a time.
+
+%r = math.sin %x : f16    =>    %0 = llvm.fpext %x : f16 to f32
+                                %1 = llvm.call @__nv_sinf(%0)
+                                %r = llvm.fptrunc %1 : f32 to f16
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+
+from barrierc.dialects.llvm.types import VOID, function, pointer
+from barrierc.ir.shaped import VectorType
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import BF16, F16, F32, I1, I32, I64, bit_width
+from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.gpu.symbols import top_level
+from barrierc.passes.patterns import Decline, Patterns, Rule
+from barrierc.passes.to_llvm.descriptors import constant, poison
+from barrierc.passes.to_llvm.elementwise import by_rows, require_llvm_floats
+from barrierc.passes.to_llvm.symbols import call, declare_function, symbols_of
+
+
+class Routine:
+    """A library's function for each type, and perhaps a `fast`, approximate one for f32."""
+
+    def __init__(self, names: Mapping[Type, str], fast: str = "") -> None:
+        self.names = names
+        self.fast = fast
+
+    def choose(self, op: Operation, type: Type) -> tuple[str, Type]:
+        """The function for elements of this type, and the type that it works on."""
+        if type is BF16 or (type is F16 and F16 not in self.names):
+            type = F32
+        if type not in self.names:
+            raise Decline(f"the device library has no such function of '{type}'")
+        is_fast = self.fast and type is F32 and "afn" in op.get("fastmath")
+        return self.fast if is_fast else self.names[type], type
+
+
+def library_patterns(
+    routines: Mapping[str, Routine], benefit: int = 1, skipped: Collection[str] = ()
+) -> Patterns:
+    patterns = Patterns()
+    for name, routine in routines.items():
+        if name not in skipped:
+            lower: Callable[..., object] = lower_sincos if name == "math.sincos" else lower_to_call
+            patterns.add(name, Rule(lower, benefit, True, (routine,)))
+    return patterns
+
+
+def _call(
+    op: Operation, b: ConversionRewriter, name: str, arguments: list[Value], result: Type
+) -> Operation:
+    """A new declaration goes just ahead of the first function that needs it."""
+    module, holder = top_level(op)
+    is_new = name not in symbols_of(b, module)
+    callee = declare_function(b, op, name, function(result, [each.type for each in arguments]))
+    if is_new:
+        callee.location = op.location
+        b.move(callee, module.regions[0].entry, holder)
+    return call(b, callee, arguments)
+
+
+def _as_float(b: ConversionRewriter, value: Value, type: Type) -> Value:
+    if value.type is type:
+        return value
+    grows = bit_width(value.type) < bit_width(type)
+    return b.value("llvm.fpext" if grows else "llvm.fptrunc", value, result=type)
+
+
+def lower_to_call(op: Operation, b: ConversionRewriter, routine: Routine) -> Value:
+    def on_scalars(result: Type, values: list[Value]) -> Value:
+        own = values[0].type
+        name, type = routine.choose(op, own)
+        if any(each.type not in (own, I32) for each in values):
+            raise Decline("the device library takes an integer exponent only as an i32")
+        arguments = [_as_float(b, each, type) if each.type is own else each for each in values]
+        if result is not I1:
+            return _as_float(b, _call(op, b, name, arguments, type).result, result)
+        truth = _call(op, b, name, arguments, I32).result
+        return b.value("llvm.icmp", truth, constant(b, 0, I32), predicate="ne")
+
+    def on_row(type: Type, rows: list[Value]) -> Value:
+        if not isinstance(type, VectorType):
+            return on_scalars(type, rows)
+        if type.is_scalable():
+            raise Decline("a scalable vector cannot be taken apart")
+        result = poison(b, type)
+        for lane in range(type.shape[0]):
+            position = constant(b, lane, I64)
+            values = [b.value("llvm.extractelement", row, position) for row in rows]
+            element = on_scalars(type.element, values)
+            result = b.value("llvm.insertelement", result, element, position)
+        return result
+
+    require_llvm_floats(op, b)
+    return by_rows(b, b.types.convert(op.result.type), b.operands, on_row)
+
+
+def lower_sincos(op: Operation, b: ConversionRewriter, routine: Routine) -> list[Value]:
+    """The library gives both results through pointers."""
+    angle, (_, holder) = b.operands[0], top_level(op)
+    name, type = routine.choose(op, angle.type)
+    with b.excursion():
+        if holder.regions and holder.regions[0].blocks:  # so that a loop does not grow the stack
+            b.place_at_start(holder.regions[0].entry)
+        one = constant(b, 1, I32)
+        slots = [b.value("llvm.alloca", one, result=pointer(), elem_type=type) for _ in op.results]
+    _call(op, b, name, [_as_float(b, angle, type), *slots], VOID)
+    results = [b.value("llvm.load", slot, result=type) for slot in slots]
+    return [_as_float(b, each, angle.type) for each in results]

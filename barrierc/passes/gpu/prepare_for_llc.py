@@ -1,0 +1,68 @@
+"""States in a lowered module what LLVM's back ends would otherwise get wrong.
+
+That is the triple and data layout, which functions are kernels, the alignment of shared memory,
+and the address space of the stack:
+
+%p = llvm.alloca ... -> !llvm.ptr    =>    %0 = llvm.alloca ... -> !llvm.ptr<5>
+                                           %p = llvm.addrspacecast %0 : !llvm.ptr<5> to !llvm.ptr
+"""
+
+from __future__ import annotations
+
+from barrierc.dialects.gpu.functions import is_kernel
+from barrierc.dialects.llvm.types import ArrayType, TargetExtensionType, pointer
+from barrierc.ir.attributes import UNIT, string_attr
+from barrierc.ir.builder import Builder
+from barrierc.ir.tree import Operation
+from barrierc.passes.gpu.layouts import DATA_LAYOUTS, SHARED, STACK_SPACES
+from barrierc.passes.options import Option, Options
+
+OPTIONS = (Option("triple", "", "The triple of the host code."),)
+
+WIDEST_ACCESS = 16  # bytes; LLVM assumes this alignment of a large global that states none
+
+
+def run(root: Operation, options: Options) -> None:
+    if options["triple"]:
+        _describe(root, options["triple"], overriding=False)
+    for module in root.regions[0].ops():
+        targets = module.get("targets") if module.name == "gpu.module" else None
+        if targets and hasattr(targets[0], "triple"):
+            _describe(module, targets[0].triple, overriding=True)
+            _prepare_device_code(module, targets[0].schema.dialect.name, targets[0].triple)
+
+
+def _describe(module: Operation, triple: str, overriding: bool) -> None:
+    if overriding or module.attribute("llvm.target_triple") is None:
+        module.set_attribute("llvm.target_triple", string_attr(triple))
+        layout = DATA_LAYOUTS.get(triple.partition("-")[0])
+        if layout is not None and (overriding or module.attribute("llvm.data_layout") is None):
+            module.set_attribute("llvm.data_layout", string_attr(layout))
+
+
+def _prepare_device_code(module: Operation, dialect: str, triple: str) -> None:
+    stack = pointer(STACK_SPACES.get(triple.partition("-")[0], 0))
+    for op in module.regions[0].ops():
+        if op.name == "llvm.mlir.global" and op.get("addr_space") == SHARED:
+            _place_shared(op)
+        elif op.name == "llvm.func" and is_kernel(op):
+            op.set_attribute(f"{dialect}.kernel", UNIT)
+    for op in module.walk():
+        if op.name == "llvm.alloca" and op.result.type is not stack:
+            if op.result.type is not pointer():
+                help = "use a workgroup attribution, a memref.global, or private memory"
+                raise op.error(f"cannot take a '{op.result.type}' from the stack", help)
+            b = Builder(op.location)
+            b.place_before(op)
+            slot = b.value(op.name, *op.operands, result=stack, extra=op.attributes())
+            op.replace_uses([b.value("llvm.addrspacecast", slot, result=pointer())])
+            op.erase()
+
+
+def _place_shared(op: Operation) -> None:
+    type = op.get("global_type")
+    if op.get("alignment") is None and not isinstance(type, TargetExtensionType):
+        op.set_attribute("alignment", WIDEST_ACCESS)
+    is_empty = isinstance(type, ArrayType) and type.count == 0
+    if is_empty and op.get("value") is None and not op.regions[0].blocks:
+        op.set_attribute("linkage", "external")  # which is how LLVM knows dynamic shared memory

@@ -1,0 +1,90 @@
+"""Rewrites gpu ops into simpler ones, ahead of the conversion for a vendor.
+
+%i = gpu.global_id x    =>    %0 = arith.muli %block_id_x, %block_dim_x
+                              %i = arith.addi %thread_id_x, %0
+"""
+
+from __future__ import annotations
+
+from barrierc.dialects.gpu.attributes import AXES
+from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import I32, I64, INDEX, bit_width
+from barrierc.passes.gpu.reductions import WorkgroupReduction, constant, reduce_subgroup
+from barrierc.passes.patterns import Patterns, Replacement, Rewriter
+
+REWRITES = Patterns()
+WORKGROUP_REDUCTIONS = Patterns()  # given whether shuffles take any width
+EXPANSIONS = Patterns()  # of ops that upstream's passes refuse; given the lanes of a subgroup
+
+
+@REWRITES.on("gpu.global_id")
+def expand_global_id(op: Operation, b: Rewriter) -> Replacement:
+    axis = op.get("dimension")
+    block, size = [b.value(name, dimension=axis) for name in ("gpu.block_id", "gpu.block_dim")]
+    start = b.value("arith.muli", block, size)
+    return b.value("arith.addi", b.value("gpu.thread_id", dimension=axis), start)
+
+
+@REWRITES.on("gpu.shuffle")
+def shuffle_halves(op: Operation, b: Rewriter) -> Replacement:
+    value, offset, width = op.operands
+    if bit_width(value.type) != 64:
+        return None
+    bits = value if value.type is I64 else b.value("arith.bitcast", value, result=I64)
+    low = b.value("arith.trunci", bits, result=I32)
+    shift = constant(b, 32, I64)
+    high = b.value("arith.trunci", b.value("arith.shrui", bits, shift), result=I32)
+    shuffles = [b.create(op.name, half, offset, width, mode=op.get("mode")) for half in (low, high)]
+    low, high = [b.value("arith.extui", each.result, result=I64) for each in shuffles]
+    bits = b.value("arith.ori", b.value("arith.shli", high, shift), low)
+    result = bits if value.type is I64 else b.value("arith.bitcast", bits, result=value.type)
+    return [result, b.value("arith.andi", *[each.value("valid") for each in shuffles])]
+
+
+@WORKGROUP_REDUCTIONS.on("gpu.func")
+def expand_all_reduces(op: Operation, b: Rewriter, any_width: bool) -> Replacement:
+    body = op.regions[0]
+    found = [each for each in body.ops() if each.name == "gpu.all_reduce" and each.get("uniform")]
+    in_later_block = [each.block is not body.entry for each in found]
+    for reduction, may_repeat in zip(found, in_later_block, strict=True):
+        WorkgroupReduction(op, reduction, b, any_width).expand(may_repeat)
+    return op if found else None
+
+
+@EXPANSIONS.on("gpu.subgroup_reduce")
+def expand_subgroup_reduce(op: Operation, b: Rewriter, lanes: int) -> Replacement:
+    return reduce_subgroup(op, b, lanes) if op.get("uniform") else None
+
+
+@EXPANSIONS.on("gpu.rotate")
+def expand_rotate(op: Operation, b: Rewriter, lanes: int) -> Replacement:
+    lane = b.value("arith.index_cast", b.value("gpu.lane_id"), result=I32)
+    width = constant(b, op.get("width"))
+    ahead = b.value("arith.addi", lane, constant(b, op.get("offset")))
+    source = b.value("arith.remui", ahead, width)
+    shuffle = b.create("gpu.shuffle", op.operands[0], source, constant(b, lanes), mode="idx")
+    return [shuffle.result, b.value("arith.cmpi", lane, width, predicate="ult")]
+
+
+@EXPANSIONS.on("gpu.subgroup_size")
+def expand_subgroup_size(op: Operation, b: Rewriter, lanes: int) -> Replacement:
+    return constant(b, lanes, INDEX)
+
+
+def _per_axis(b: Rewriter, name: str) -> list[Value]:
+    return [b.value(name, dimension=axis) for axis in AXES.cases]
+
+
+@EXPANSIONS.on("gpu.subgroup_id")
+def expand_subgroup_id(op: Operation, b: Rewriter, lanes: int) -> Replacement:
+    (x, y, z), (width, height, _) = _per_axis(b, "gpu.thread_id"), _per_axis(b, "gpu.block_dim")
+    row = b.value("arith.addi", b.value("arith.muli", z, height), y)
+    thread = b.value("arith.addi", b.value("arith.muli", row, width), x)
+    return b.value("arith.divui", thread, constant(b, lanes, INDEX))
+
+
+@EXPANSIONS.on("gpu.num_subgroups")
+def expand_num_subgroups(op: Operation, b: Rewriter, lanes: int) -> Replacement:
+    width, height, depth = _per_axis(b, "gpu.block_dim")
+    threads = b.value("arith.muli", b.value("arith.muli", width, height), depth)
+    return b.value("arith.ceildivui", threads, constant(b, lanes, INDEX))

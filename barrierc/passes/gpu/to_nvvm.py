@@ -1,0 +1,86 @@
+"""Lowers a GPU module, with the core dialects in it, to llvm and nvvm.
+
+gpu.func @k() kernel {               llvm.func @k() attributes {gpu.kernel, nvvm.kernel} {
+  %x = gpu.thread_id x         =>      %0 = nvvm.read.ptx.sreg.tid.x : i32
+  gpu.barrier                          nvvm.barrier
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from barrierc.dialects.gpu.attributes import ADDRESS_SPACE, NamedBarrierType
+from barrierc.dialects.gpu.mma import MatrixType
+from barrierc.dialects.nvvm.target import MEMORY_SPACE, MEMORY_SPACES
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.tree import Operation
+from barrierc.passes.conversion import convert
+from barrierc.passes.gpu import kernels, nvvm_ops, printing, wmma
+from barrierc.passes.gpu.lowering import COMMON_OPTIONS, Lowering, prepare
+from barrierc.passes.gpu.math_library import library_patterns
+from barrierc.passes.gpu.math_to_nvvm import ROUTINES
+from barrierc.passes.gpu.rewrites import EXPANSIONS, REWRITES, WORKGROUP_REDUCTIONS
+from barrierc.passes.options import Option, Options
+from barrierc.passes.patterns import Patterns
+from barrierc.passes.to_llvm.converter import LLVMTypes
+
+OPTIONS = (
+    *COMMON_OPTIONS,
+    Option("has-redux", False, "The chip has the redux instruction, as from sm_80"),
+    Option("allow-pattern-rollback", True, "Accepted for upstream's sake, without effect"),
+)
+
+GPU_SPACES = {"global": 1, "workgroup": 3, "private": 0, "constant": 4}
+LEFT_TO_LIBDEVICE = [
+    "llvm.frem",
+    *[
+        f"llvm.intr.{name}"
+        for name in "copysign cos exp exp2 fabs ceil floor log log10 log2 pow roundeven round "
+        "sincos sin sqrt".split()
+    ],
+]
+# PTX has an exact instruction for each of these.
+NATIVE = [
+    "arith.maxnumf",
+    "arith.minnumf",
+    *[
+        f"math.{name}"
+        for name in "absf absi ceil copysign floor fma isfinite isnan round roundeven rsqrt "
+        "sqrt".split()
+    ],
+]
+
+
+class NvidiaTypes(LLVMTypes):
+    def space_number(self, space: Attribute) -> int | None:
+        for kind, numbers in ((ADDRESS_SPACE, GPU_SPACES), (MEMORY_SPACE, MEMORY_SPACES)):
+            if kind.accepts(space):
+                return numbers[kind.decode(space)]
+        return super().space_number(space)
+
+    def lower(self, type: Type) -> Type | Sequence[Type] | None:
+        if isinstance(type, NamedBarrierType):
+            return nvvm_ops.BARRIER_HANDLE
+        return wmma.fragment_type(type) if isinstance(type, MatrixType) else super().lower(type)
+
+
+def run(module: Operation, options: Options) -> None:
+    rewrites = REWRITES + WORKGROUP_REDUCTIONS.given(True)
+    if options["standalone"]:
+        rewrites += EXPANSIONS.given(nvvm_ops.WARP)
+    prepare(module, rewrites, options)
+    lower_module(module, options)
+
+
+def lower_module(module: Operation, options: Options) -> None:
+    """The conversion alone, which convert-to-llvm runs on a module that has an NVIDIA target."""
+    options = {option.name: option.default for option in OPTIONS} | options
+    types = NvidiaTypes(module, options["index-bitwidth"], options["use-bare-ptr-memref-call-conv"])
+    state = Lowering("nvvm", types, options)
+    own = kernels.RULES + nvvm_ops.RULES + printing.CUDA + wmma.RULES
+    own += nvvm_ops.REDUX if options["has-redux"] else Patterns()
+    library = library_patterns(ROUTINES, benefit=2, skipped=NATIVE if state.standalone else ())
+    core = state.core_patterns(module, skipped="" if state.standalone else "math")
+    target = state.target(*LEFT_TO_LIBDEVICE)
+    target.forbid("cf.assert")
+    convert(module, core + own.given(state) + library, target, types)
