@@ -245,6 +245,7 @@ class OpDef:
         self.symbol_checks: list[Callable[[Operation, SymbolTables], None]] = []
         self.infer_results: Callable[[Signature], Sequence[Type]] | None = None
         self.name_results: Callable[[Signature], Sequence[str]] | None = None
+        self.name_in_place: Callable[[Operation], str] | None = None
         self.effects_of: Callable[[Operation], int] | None = None
         self.fold: Callable[[Operation, list[Attribute | None]], Any] | None = None
 
@@ -296,6 +297,11 @@ class OpDef:
     def result_namer(self, name: F) -> F:
         """`name(signature)` gives a name for each result, or "" to continue the group before."""
         self.name_results = name
+        return name
+
+    def op_namer(self, name: F) -> F:
+        """`name(op)` names a single result by more than the signature; "" leaves it a number."""
+        self.name_in_place = name
         return name
 
     def effects_finder(self, find: F) -> F:

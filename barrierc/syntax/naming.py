@@ -88,8 +88,11 @@ class Namer:
 
     def _name_results(self, op: Operation) -> None:
         only = op.only_result
-        if only is not None and op.signature.definition.name_results is None:
-            only.name = self._number()
+        definition = op.signature.definition
+        if only is not None and definition.name_results is None:
+            namer = definition.name_in_place
+            hint = "" if namer is None or self.generic else namer(op)
+            only.name = self._unique(_sanitized(hint)) if hint else self._number()
             return
         results = op.results
         if not results:

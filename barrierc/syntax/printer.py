@@ -152,6 +152,10 @@ class Printer(AliasingSpeller):
         self.pending_regions.append(RegionStyle(region, arguments, terminator, empty_block))
         return _HOLE
 
+    def inline(self, op: Operation) -> str:
+        """An op within another's text, without its results or location."""
+        return self._custom_text(op, "") or self._generic_text(op)
+
     def newline(self, extra_indent: int = 0) -> str:
         return NEWLINE + " " * extra_indent
 

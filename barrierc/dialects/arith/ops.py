@@ -37,6 +37,7 @@ from barrierc.ir.traits import (
     DerivedType,
     Holds,
     SameType,
+    constant_integer,
     constant_of,
 )
 from barrierc.ir.tree import Operation
@@ -148,6 +149,15 @@ for name, (summary, type, options) in BINARY.items():
 
 _elementwise("negf", "Flip a float's sign.", "operand", FLOAT_LIKE, FAST)
 _elementwise("flush_denormals", "Turn a denormal into zero.", "operand", FLOAT_LIKE, FAST)
+
+
+@arith.ops["arith.muli"].op_namer
+def name_multiple_of_vscale(op: Operation) -> str:
+    if op.result.type is INDEX:
+        for scale, factor in (op.operands, reversed(op.operands)):
+            if scale.defined_by("vector.vscale") and (base := constant_integer(factor)) is not None:
+                return f"c{base}_vscale"
+    return ""
 
 
 def _division_effects(op: Operation) -> int:

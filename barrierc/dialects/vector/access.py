@@ -1,0 +1,214 @@
+"""Plain, masked and gathering loads and stores."""
+
+from collections.abc import Callable
+
+from barrierc.dialects.memref.types import ALIGNMENT, VALUES
+from barrierc.dialects.vector import vector
+from barrierc.dialects.vector.types import INDICES, MASK, NONZERO_RANK, check_same_element
+from barrierc.ir.constraints import (
+    ANY_INTEGER,
+    ANY_MEMREF,
+    ANY_VECTOR,
+    Constraint,
+    optional,
+    vector_of,
+)
+from barrierc.ir.declaration import PURE, READS, WRITES
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.shaped import MemRefType, TensorType, VectorType, element_of, memref
+from barrierc.ir.signature import Signature
+from barrierc.ir.tree import Operation
+from barrierc.ir.types import INDEX
+from barrierc.syntax import kinds
+
+ALIGNED = {"alignment": ALIGNMENT}
+PLAIN = {"nontemporal": kinds.BOOL.optional(False), **ALIGNED}
+ADDRESS = {"base": ANY_MEMREF, "indices": INDICES}
+RANKED_TENSOR = Constraint(
+    f"ranked tensor {VALUES}", lambda type: isinstance(type, TensorType) and type.ranked
+)
+GATHERED = {
+    "base": Constraint(
+        f"Tensor or MemRef {VALUES}",
+        lambda type: ANY_MEMREF.accepts(type) or RANKED_TENSOR.accepts(type),
+    ),
+    "offsets": INDICES,
+    "indices": vector_of(ANY_INTEGER, INDEX),
+    "mask": MASK,
+}
+
+LOAD = vector.op(
+    "load",
+    "Read consecutive elements.",
+    operands=ADDRESS,
+    attributes=PLAIN,
+    results={"result": ANY_VECTOR},
+    effects=READS,
+    format="$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)",
+)
+
+STORE = vector.op(
+    "store",
+    "Write consecutive elements.",
+    operands={"valueToStore": ANY_VECTOR, **ADDRESS},
+    attributes=PLAIN,
+    effects=WRITES,
+    format="""$valueToStore `,` $base `[` $indices `]` attr-dict
+        `:` type($base) `,` type($valueToStore)""",
+)
+
+GATHER = vector.op(
+    "gather",
+    "Read the elements at a vector of offsets, where the mask is set.",
+    operands={**GATHERED, "pass_thru": NONZERO_RANK},
+    attributes=ALIGNED,
+    results={"result": NONZERO_RANK},
+    format="""$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:`
+        type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)""",
+)
+
+SCATTER = vector.op(
+    "scatter",
+    "Write the elements at a vector of offsets, where the mask is set.",
+    operands={**GATHERED, "valueToStore": NONZERO_RANK},
+    attributes=ALIGNED,
+    results={"result": optional(RANKED_TENSOR)},
+    format="""$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:`
+        type($base) `,` type($indices) `,` type($mask) `,` type($valueToStore)
+        (`->` type($result)^)?""",
+)
+
+TYPE_CAST = vector.op(
+    "type_cast",
+    "View a memref of scalars as a memref of vectors.",
+    operands={
+        "memref": Constraint(
+            f"statically shaped memref {VALUES}",
+            lambda type: isinstance(type, MemRefType) and type.is_static(),
+        )
+    },
+    results={"result": ANY_MEMREF},
+    effects=PURE,
+    format="$memref attr-dict `:` type($memref) `to` type($result)",
+)
+
+
+def on_memrefs(effects: int) -> Callable[[Operation], int]:
+    """A tensor is a value, so reading or updating one touches no memory."""
+    return lambda op: effects if isinstance(op.type_of("base"), MemRefType) else PURE
+
+
+GATHER.effects_finder(on_memrefs(READS))
+SCATTER.effects_finder(on_memrefs(WRITES))
+
+
+def _data(op: Signature) -> str:
+    return "valueToStore" if "valueToStore" in op.definition.operands else "result"
+
+
+def _check_index_count(op: Signature, group: str) -> None:
+    if op.count(group) != op.type_of("base").rank:
+        raise Invalid(f"requires {op.type_of('base').rank} indices")
+
+
+def _check_pass_through(op: Signature) -> None:
+    if _data(op) == "result" and op.type_of("pass_thru") is not op.type_of("result"):
+        raise Invalid("expected pass_thru of same type as result type")
+
+
+def _has_unit_stride(type: MemRefType) -> bool:
+    layout = type.strides_and_offset()
+    return layout is not None and layout[0][-1:] in ((), (1,))
+
+
+@LOAD.verifier
+@STORE.verifier
+def verify_plain(op: Signature) -> None:
+    name = _data(op)
+    base: MemRefType = op.type_of("base")
+    data: VectorType = op.type_of(name)
+    if (data.is_scalable() or data.element_count() > 1) and not _has_unit_stride(base):
+        raise Invalid("most minor memref dim must have unit stride")
+    if base.rank < data.rank and name == "result":
+        raise Invalid("destination memref has lower rank than the result vector")
+    if base.rank < data.rank:
+        raise Invalid("source memref has lower rank than the vector to store")
+    if isinstance(base.element, VectorType) and base.element is not data:
+        raise Invalid(f"base memref and {name} vector types should match")
+    if element_of(base.element) is not data.element:
+        plural = "s" if name == "result" else ""
+        raise Invalid(f"base and {name} element type{plural} should match")
+    _check_index_count(op, "indices")
+
+
+def verify_masked(op: Signature) -> None:
+    name = _data(op)
+    check_same_element(op, "base", name)
+    _check_index_count(op, "indices")
+    data, mask = op.type_of(name), op.type_of("mask")
+    if (data.shape, data.scalable) != (mask.shape, mask.scalable):
+        raise Invalid(f"expected {name} shape to match mask shape")
+    _check_pass_through(op)
+
+
+for name, summary in (
+    ("maskedload", "Read the consecutive elements whose mask is set."),
+    ("expandload", "Read as many elements as the mask has set, into those lanes."),
+):
+    vector.op(
+        name,
+        summary,
+        operands={**ADDRESS, "mask": MASK, "pass_thru": NONZERO_RANK},
+        attributes=ALIGNED,
+        results={"result": NONZERO_RANK},
+        effects=READS,
+        format="""$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:`
+            type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)""",
+    ).verifier(verify_masked)
+
+for name, summary in (
+    ("maskedstore", "Write the consecutive elements whose mask is set."),
+    ("compressstore", "Write the lanes whose mask is set, next to one another."),
+):
+    vector.op(
+        name,
+        summary,
+        operands={**ADDRESS, "mask": MASK, "valueToStore": NONZERO_RANK},
+        attributes=ALIGNED,
+        effects=WRITES,
+        format="""$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:`
+            type($base) `,` type($mask) `,` type($valueToStore)""",
+    ).verifier(verify_masked)
+
+
+@GATHER.verifier
+@SCATTER.verifier
+def verify_gathered(op: Signature) -> None:
+    name = _data(op)
+    check_same_element(op, "base", name)
+    _check_index_count(op, "offsets")
+    for other in ("indices", "mask"):
+        if op.type_of(name).shape != op.type_of(other).shape:
+            raise Invalid(f"expected {name} dim to match {other} dim")
+    _check_pass_through(op)
+    if op.get("alignment") and isinstance(op.type_of("base"), TensorType):
+        raise Invalid("alignment is only supported for memref bases, not tensor bases")
+
+
+def _full_shape(type: MemRefType) -> tuple[int, ...]:
+    return type.shape + (type.element.shape if isinstance(type.element, VectorType) else ())
+
+
+@TYPE_CAST.verifier
+def verify_type_cast(op: Signature) -> None:
+    source, result = op.type_of("memref"), op.type_of("result")
+    if source.strides_and_offset() != memref(source.shape, source.element).strides_and_offset():
+        raise Invalid("expects operand to be a memref with identity layout")
+    if result.layout is not None:
+        raise Invalid("expects result to be a memref with identity layout")
+    if source.space is not result.space:
+        raise Invalid("expects result in same memory space")
+    if element_of(source.element) is not element_of(result.element):
+        raise Invalid(f"expects result and operand with same underlying scalar type: '{result}'")
+    if _full_shape(source) != _full_shape(result):
+        raise Invalid(f"expects concatenated result and operand shapes to be equal: '{result}'")
