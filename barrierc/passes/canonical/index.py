@@ -49,7 +49,7 @@ def fold_binary(op: Operation, constants: Constants) -> Folded:
         return integer_attr(wide, INDEX) if overflows or UNSIGNED(wide, 32) == narrow else None
     if b is not None and b == NEUTRAL.get(op.name):
         return op.operands[0]
-    return op.operands[1] if op.name == "index.mul" and b == 0 else None
+    return constants[1] if op.name == "index.mul" and b == 0 else None
 
 
 def combine_constants(op: Operation, b: Rewriter) -> Replacement:
