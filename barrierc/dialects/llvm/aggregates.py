@@ -23,7 +23,13 @@ from barrierc.ir.shaped import VectorType, vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import DerivedType, SameType
+from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
+from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.printer import Printer
+from barrierc.syntax.reader import Reader
+
+GRAMMAR = Grammar("llvm_aggregates")
 
 
 class Selected(Trait):
@@ -68,6 +74,21 @@ def _shuffled(source: Type, mask: Sequence[int]) -> Type:
     return vector(len(mask), source.element, source.scalable)
 
 
+@GRAMMAR.action
+def element_type(reader: Reader, offset: int) -> None:
+    position = reader.draft.attributes["position"]
+    assert isinstance(position, DenseArrayAttr)
+    element_at(reader.draft.types["container"][0], position.values)
+
+
+@GRAMMAR.printer("element_type")
+def print_element_type(p: Printer, op: Operation, position: Sequence[int]) -> str:
+    return ""
+
+
+_ELEMENT = """$container `` $position attr-dict `:` type($container)
+    custom<element_type>(ref($position))"""
+
 EXTRACT_VALUE = llvm.op(
     "extractvalue",
     "Read an element of a struct or array.",
@@ -76,7 +97,7 @@ EXTRACT_VALUE = llvm.op(
     results={"res": LLVM_TYPE},
     traits=[Selected("res", "container", "position", element_at)],
     effects=PURE,
-    format="$container `` $position attr-dict `:` type($container) ` `",
+    format=_ELEMENT,
 )
 
 INSERT_VALUE = llvm.op(
@@ -87,7 +108,7 @@ INSERT_VALUE = llvm.op(
     results={"res": AGGREGATE},
     traits=[SameType("container", "res"), Selected("value", "container", "position", element_at)],
     effects=PURE,
-    format="$value `,` $container `` $position attr-dict `:` type($container) ` `",
+    format=f"$value `,` {_ELEMENT}",
 )
 
 _LANE = "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)"

@@ -72,6 +72,7 @@ _OVERFLOW, _VALID_OVERFLOW = flags_property("overflowFlags", OVERFLOW_FLAGS)
 
 PLAIN = Modifier({})
 FAST = Modifier(FASTMATH)
+FAST_CAST = Modifier(FASTMATH, after="(`fastmath` `` $fastmathFlags^)?")
 EXACT = _keyword("exact", "isExact")
 DISJOINT = _keyword("disjoint", "isDisjoint")
 NON_NEGATIVE = _keyword("nneg", "nonNeg")
@@ -225,8 +226,8 @@ _cast("sitofp", "Turn a signed integer into a float.", INTEGERS, FLOATS)
 _cast("uitofp", "Turn an unsigned integer into a float.", INTEGERS, FLOATS, NON_NEGATIVE)
 _cast("fptosi", "Turn a float into a signed integer.", FLOATS, INTEGERS)
 _cast("fptoui", "Turn a float into an unsigned integer.", FLOATS, INTEGERS)
-_cast("fpext", "Widen a float.", FLOATS, FLOATS, FAST)
-_cast("fptrunc", "Round a float to a narrower type.", FLOATS, FLOATS, FAST)
+_cast("fpext", "Widen a float.", FLOATS, FLOATS, FAST_CAST)
+_cast("fptrunc", "Round a float to a narrower type.", FLOATS, FLOATS, FAST_CAST)
 
 
 @SIGN_EXTEND.verifier

@@ -137,7 +137,7 @@ def _branch_text(p: Printer, op: Operation, index: int) -> str:
 @GRAMMAR.printer("destinations")
 def print_destinations(p: Printer, op: Operation, *fields: object) -> str:
     lines = [p.newline() + _branch_text(p, op, index) for index in range(len(op.successors))]
-    return f"[{','.join(lines)}{p.newline()}]"
+    return f"[{','.join(lines)}{p.newline()}]" if lines else "[]"
 
 
 @GRAMMAR.printer("switch_cases")

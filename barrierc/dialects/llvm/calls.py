@@ -373,6 +373,8 @@ def verify_callee(op: Operation, symbols: SymbolTables) -> None:
         raise Invalid(f"'{name}' does not reference a valid LLVM function, IFunc, or alias")
     _check_debug_location(op, callee)
     type = callee.get(CALLEE_TYPES[callee.name])
+    if isinstance(type, PointerType):  # an alias that does not say what it points to
+        return
     if not isinstance(type, LLVMFunctionType):
         raise Invalid(f"callee does not have a functional type: '{type}'")
     if type.variadic and op.get("var_callee_type") is None:

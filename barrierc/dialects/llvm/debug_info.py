@@ -1,1 +1,212 @@
-"""Coming."""
+"""The `#llvm.di_*` attributes, and the ops that tie values to source variables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from barrierc.dialects.llvm import dwarf, llvm
+from barrierc.dialects.llvm.attributes import Aliased, Deferred, kind_named
+from barrierc.dialects.llvm.metadata import DISTINCT, TEXT
+from barrierc.dialects.llvm.records import FieldKinds, record
+from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
+from barrierc.ir.attributes import StringAttr
+from barrierc.ir.spelling import Speller, word_or_string
+from barrierc.syntax.core import ATTRIBUTE
+from barrierc.syntax.enums import Enum, Flags
+from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.kinds import OfClass
+from barrierc.syntax.notations import BOOLEAN, UINT32, UINT64, ListOf
+from barrierc.syntax.parametric import DialectAttribute, declare, parameter
+from barrierc.syntax.reader import Reader
+
+GRAMMAR = Grammar(
+    "llvm_debug_info",
+    notations={"OPERATION": dwarf.OPERATIONS, "ENCODING": dwarf.ENCODINGS},
+    names_op=False,
+)
+
+# An operation and its arguments, each a number or the name of an encoding.
+Step = tuple[str | int, ...]
+
+
+class Node(DialectAttribute):
+    pass
+
+
+class Scope(Node):
+    pass
+
+
+class SourceType(Scope):
+    pass
+
+
+class Variable(Node):
+    pass
+
+
+@declare(llvm, "di_null_type")
+class NullType(Aliased, SourceType):
+    pass
+
+
+@declare(llvm, "di_file", "`<` $name `in` $directory `>`")
+class File(Aliased, Scope):
+    name: StringAttr = parameter(TEXT)
+    directory: StringAttr = parameter(TEXT)
+
+
+@declare(llvm, "di_expression", "`` $operations")
+class Expression(DialectAttribute):
+    operations: tuple[Step, ...] = parameter(GRAMMAR.rule("steps"))
+
+
+@GRAMMAR.action
+def step(reader: Reader, *parts: str | int) -> Step:
+    return parts
+
+
+@GRAMMAR.action
+def steps(reader: Reader, *stated: Step) -> tuple[Step, ...]:
+    return stated
+
+
+@GRAMMAR.printer("steps")
+def print_steps(speller: Speller, stated: tuple[Step, ...]) -> str:
+    texts = [
+        f"{name}({', '.join(map(str, arguments))})" if arguments else str(name)
+        for name, *arguments in stated
+    ]
+    return f"<[{', '.join(texts)}]>" if texts else "<>"
+
+
+class DebugFlags(Flags):
+    """One flag is a bare word, and several are a string. `names` gives each bit's, or `-`."""
+
+    def __init__(self, summary: str, names: str, others: Mapping[str, int]) -> None:
+        bits = {name: 1 << at for at, name in enumerate(names.split()) if name != "-"}
+        super().__init__(summary, {**bits, **others})
+
+    def starts(self, reader: Reader) -> bool:
+        return True
+
+    def spell(self, speller: Speller, value: Any) -> str:
+        return word_or_string(super().spell(speller, value))
+
+
+_FLAGS = DebugFlags(
+    "LLVM DI flags",
+    "Private Protected FwdDecl AppleBlock ReservedBit4 Virtual Artificial Explicit Prototyped "
+    "ObjcClassComplete ObjectPointer Vector StaticMember LValueReference RValueReference "
+    "ExportSymbols SingleInheritance - IntroducedVirtual BitField NoReturn - TypePassByValue "
+    "TypePassByReference EnumClass Thunk NonTrivial BigEndian LittleEndian AllCallsDescribed",
+    {"Zero": 0, "Public": 3},
+)
+_SUBPROGRAM_FLAGS = DebugFlags(
+    "LLVM DISubprogram flags",
+    "Virtual PureVirtual LocalToUnit Definition Optimized Pure Elemental Recursive MainSubprogram "
+    "Deleted - ObjCDirect",
+    {},
+)
+_EMISSION = Enum("LLVM debug emission kind", "None Full LineTablesOnly DebugDirectivesOnly")
+_NAME_TABLES = Enum("LLVM debug name table kind", "Default GNU None Apple")
+
+_KINDS: FieldKinds = {
+    **dict.fromkeys(("text", "name", "linkage_name"), (TEXT, None)),
+    **dict.fromkeys(("number", "line", "column"), (UINT32, 0)),
+    **dict.fromkeys(("size_in_bits", "align_in_bits", "offset_in_bits"), (UINT64, 0)),
+    **dict.fromkeys(("id", "rec_id"), (DISTINCT, None)),
+    **dict.fromkeys(("flag", "is_rec_self"), (BOOLEAN, False)),
+    "any": (ATTRIBUTE, None),
+    "anys": (ListOf(ATTRIBUTE), ()),
+    "space": (UINT32, None),
+    "tag": (dwarf.TAGS, None),
+    "encoding": (dwarf.ENCODINGS, None),
+    "source_language": (dwarf.LANGUAGES, None),
+    "source_language_dialect": (dwarf.DIALECTS, None),
+    "calling_convention": (dwarf.CONVENTIONS, None),
+    "emission_kind": (_EMISSION, "None"),
+    "name_table_kind": (_NAME_TABLES, "Default"),
+    "flags": (_FLAGS, frozenset()),
+    "subprogram_flags": (_SUBPROGRAM_FLAGS, frozenset()),
+    "file": (Deferred("di_file"), None),
+    "expression": (Deferred("di_expression"), None),
+    "scope": (OfClass(Scope), None),
+    "type": (OfClass(SourceType), None),
+    "types": (ListOf(OfClass(SourceType)), ()),
+    "variable": (OfClass(Variable), None),
+    "node": (OfClass(Node), None),
+    "nodes": (ListOf(OfClass(Node)), ()),
+}
+
+# By what each may stand for. The fields are in the notation of `record`.
+_RECORDS: dict[tuple[type, ...], dict[str, str]] = {
+    (Aliased, SourceType): {
+        "basic_type": "tag name size_in_bits encoding",
+        "string_type": "tag name size_in_bits align_in_bits string_length:variable "
+        "string_length_exp:expression string_location_exp:expression encoding",
+        "derived_type": "tag name file line scope base_type:type size_in_bits align_in_bits "
+        "offset_in_bits dwarf_address_space:space flags extra_data:any",
+        "composite_type": "rec_id is_rec_self tag name file line scope base_type:type flags "
+        "size_in_bits align_in_bits data_location:expression rank:expression allocated:expression "
+        "associated:expression identifier:text discriminator:di_derived_type elements:nodes",
+        "subroutine_type": "calling_convention types",
+    },
+    (Aliased, Scope): {
+        "compile_unit": "rec_id is_rec_self id source_language source_language_dialect file "
+        "producer:text is_optimized:flag emission_kind is_debug_info_for_profiling:flag "
+        "name_table_kind split_debug_filename:text imported_entities:nodes",
+        "subprogram": "rec_id is_rec_self id compile_unit:di_compile_unit scope name linkage_name "
+        "file line scope_line:number subprogram_flags type:di_subroutine_type retained_nodes:anys "
+        "annotations:nodes",
+        "lexical_block": "scope! file line column",
+        "lexical_block_file": "scope! file discriminator:number!",
+        "module": "file scope name config_macros:text include_path:text apinotes:text line "
+        "is_decl:flag",
+        "namespace": "name scope export_symbols:flag!",
+        "common_block": "scope! decl:di_global_variable name! file line",
+    },
+    (Aliased, Variable): {
+        "local_variable": "scope! name file line arg:number align_in_bits type flags",
+        "global_variable": "scope name linkage_name file! line! type! is_local_to_unit:flag "
+        "is_defined:flag align_in_bits",
+    },
+    (Aliased, Node): {
+        "label": "scope! name file line",
+        "imported_entity": "tag scope! entity:node! file line name elements:nodes",
+        "global_variable_expression": "var:di_global_variable! expr:expression",
+    },
+    (Node,): {
+        "annotation": "name! value:text!",
+        "subrange": "count:any lower_bound:any upper_bound:any stride:any",
+        "generic_subrange": "count:any lower_bound:any! upper_bound:any stride:any!",
+    },
+}
+
+for _bases, _records in _RECORDS.items():
+    for _name, _fields in _records.items():
+        record(f"di_{_name}", _fields, _KINDS, _bases)
+
+for _name, _field, _type, _summary in (
+    ("declare", "addr", ANY_POINTER, "Say where a source variable lies."),
+    ("value", "value", LLVM_TYPE, "Say what a source variable now holds."),
+):
+    llvm.op(
+        f"intr.dbg.{_name}",
+        _summary,
+        operands={_field: _type},
+        attributes={
+            "varInfo": kind_named("di_local_variable"),
+            "locationExpr": Expression.kind("").default(Expression.of(())),
+        },
+        format=f"""qualified($varInfo) (qualified($locationExpr)^)? `=` ${_field}
+            `:` type(${_field}) attr-dict""",
+    )
+
+llvm.op(
+    "intr.dbg.label",
+    "Mark the place of a source label.",
+    attributes={"label": kind_named("di_label")},
+    format="$label attr-dict",
+)

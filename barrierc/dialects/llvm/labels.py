@@ -78,9 +78,8 @@ def verify_tag(op: Operation) -> None:
 def verify_block_address(op: Operation, symbols: SymbolTables) -> None:
     address: BlockAddressAttr = op.get("block_addr")
     function = symbols.lookup(op, address.function)
-    if function is None or function.definition is not FUNC:
-        raise Invalid("must reference a function defined by 'llvm.func'")
-    if all(each.get("tag") is not address.tag for each in _tags_in(function)):
+    tags = _tags_in(function) if function is not None and function.definition is FUNC else []
+    if all(each.get("tag") is not address.tag for each in tags):
         raise Invalid("expects an existing block label target in the referenced function")
 
 

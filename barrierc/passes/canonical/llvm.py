@@ -23,6 +23,7 @@ from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import bit_width
 from barrierc.passes.constants import filled
+from barrierc.passes.folding import shallow
 from barrierc.passes.patterns import Patterns
 
 Constants = list[Attribute | None]
@@ -54,6 +55,7 @@ def materialize(b: Builder, value: Any, type: Type) -> Value | None:
 
 
 @op_named("llvm.icmp").folder
+@shallow
 def fold_equality(op: Operation, constants: Constants) -> Any:
     if op.get("predicate") not in ("eq", "ne"):
         return None
@@ -73,6 +75,7 @@ def fold_equality(op: Operation, constants: Constants) -> Any:
 
 @op_named("llvm.shl").folder
 @op_named("llvm.or").folder
+@shallow
 def fold_bits(op: Operation, constants: Constants) -> Any:
     left, right = constants
     if not (isinstance(left, IntegerAttr) and isinstance(right, IntegerAttr)):
@@ -82,8 +85,11 @@ def fold_bits(op: Operation, constants: Constants) -> Any:
 
 
 @op_named("llvm.zext").folder
+@shallow
 def fold_extension(op: Operation, constants: Constants) -> Any:
     (number,) = constants
+    if number is ZERO:
+        return filled(op.result.type, 0)
     if not isinstance(number, IntegerAttr):
         return None
     return integer_attr(number.value % (1 << bit_width(op.operands[0].type)), op.result.type)
@@ -105,6 +111,7 @@ def fold_cast_chain(op: Operation, constants: Constants) -> Any:
 
 
 @op_named("llvm.getelementptr").folder
+@shallow
 def fold_address(op: Operation, constants: Constants) -> Any:
     base, known = op.operands[0], dict(zip(op.operands, constants, strict=True))
     indices = gep_indices_of(op)

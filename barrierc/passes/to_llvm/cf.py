@@ -10,6 +10,7 @@ from itertools import count
 from typing import Any
 
 from barrierc.dialects.llvm.types import VOID, array, function, pointer
+from barrierc.ir.attributes import wrap
 from barrierc.ir.elements import dense_elements
 from barrierc.ir.shaped import tensor
 from barrierc.ir.spelling import to_bytes
@@ -66,6 +67,7 @@ def _print(op: Operation, b: ConversionRewriter, message: str) -> None:
     name = next(each for each in names if each not in taken)
     with b.excursion():
         b.place_at_start(module.regions[0].entry)
+        signed = [wrap(byte, I8) for byte in data]
         text = b.create(
             "llvm.mlir.global",
             sym_name=name,
@@ -73,7 +75,7 @@ def _print(op: Operation, b: ConversionRewriter, message: str) -> None:
             constant=True,
             linkage="private",
             value=dense_elements(
-                tensor([len(data)], I8), [byte - 2 * (byte & 128) for byte in data]
+                tensor([len(data)], I8), signed
             ),
         )
     register(b, text)

@@ -105,7 +105,8 @@ class Descriptor:
     @classmethod
     def pack(cls, b: Builder, type: Type, fields: Sequence[Value]) -> Self:
         made = cls.blank(b, type)
-        for position, field in zip(field_positions(type), fields, strict=True):
+        pairs = zip(field_positions(type), fields, strict=True)
+        for position, field in sorted(pairs, key=lambda pair: pair[0][1:]):  # axis by axis
             made.set(field, *position)
         return made
 

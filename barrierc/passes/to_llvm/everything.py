@@ -17,7 +17,7 @@ from barrierc.passes.to_llvm.converter import lower
 
 OPTIONS = (
     Option("filter-dialects", (), "Lower only these dialects"),
-    Option("dynamic", False, "Accepted for compatibility: the data layout is always followed"),
+    Option("dynamic", False, "Lower a gpu.module as its #nvvm.target asks"),
     Option("allow-pattern-rollback", True, "Accepted for compatibility"),
 )
 
@@ -38,7 +38,15 @@ def dialects_in(root: Operation) -> set[str]:
     return {"arith", "ub", "memref"} | {op.signature.definition.dialect for op in root.walk()}
 
 
+def _targets_nvvm(op: Operation) -> bool:
+    targets = op.get("targets") if op.name == "gpu.module" else None
+    return any(str(target).startswith("#nvvm.target") for target in targets or ())
+
+
 def run(op: Operation, options: Mapping[str, Any]) -> None:
+    if options["dynamic"] and _targets_nvvm(op):
+        import_module("barrierc.passes.gpu.to_nvvm").lower_module(op, {})
+        return
     chosen = options["filter-dialects"]
     for name in chosen:
         if name not in DIALECTS:

@@ -25,7 +25,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import FunctionType
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.options import Option
-from barrierc.passes.patterns import Decline, Patterns
+from barrierc.passes.patterns import Patterns
 from barrierc.passes.to_llvm import unranked
 from barrierc.passes.to_llvm.addressing import index
 from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, llvm_types, lower
@@ -252,8 +252,6 @@ def lower_call(op: Operation, b: ConversionRewriter) -> list[Value]:
 def lower_return(op: Operation, b: ConversionRewriter) -> None:
     """For the return op of any dialect's function."""
     owner = op.ancestor("llvm.func")
-    if owner is None:
-        raise Decline("its function is not lowered")
     bare = uses_bare_pointers(b, owner)
     values: list[Value] = []
     for type, value in zip(op.signature.operand_types, b.operands, strict=True):
@@ -263,7 +261,7 @@ def lower_return(op: Operation, b: ConversionRewriter) -> None:
             value = unranked.copy_to_heap(b, op, type, value)
         values.append(value)
     if len(values) > 1:
-        packed = poison(b, owner.get("function_type").result)
+        packed = poison(b, llvm_types(b).returned_as(op.signature.operand_types, bare))
         for at, value in enumerate(values):
             packed = insert(b, packed, value, at)
         values = [packed]

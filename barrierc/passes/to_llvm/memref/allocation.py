@@ -160,7 +160,7 @@ def lower_global(op: Operation, b: ConversionRewriter) -> None:
         sym_name=op.get("sym_name"),
         global_type=storage,
         constant=op.get("constant"),
-        linkage="external" if visibility(op) == "public" or stated is None else "private",
+        linkage="external" if visibility(op) == "public" else "private",
         value=value,
         alignment=op.get("alignment") or None,
         addr_space=llvm_types(b).address_space(type),
