@@ -23,6 +23,8 @@ WRITES: Final = 4
 ALLOCATES: Final = 8  # its results
 FREES: Final = 16
 RECURSIVE: Final = 32  # also does whatever the ops in its regions do
+# Talks to other lanes: it is never merged or moved, but it may go if nothing uses it.
+CONVERGENT: Final = UNSPECULATABLE | ALLOCATES
 ANY_EFFECT: Final = UNSPECULATABLE | READS | WRITES | FREES
 
 OPERAND_SEGMENTS: Final = "operandSegmentSizes"

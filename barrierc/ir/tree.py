@@ -554,9 +554,10 @@ class Region:
 
     def take_blocks(self) -> list[Block]:
         """Empty the region, so as to add its blocks to another."""
+        for block in self.blocks:
+            block.use_counts()  # use lists can be built only while the tree is whole
         blocks, self.blocks = self.blocks, []
         for block in blocks:
-            block.use_counts()
             block.region = None
         return blocks
 

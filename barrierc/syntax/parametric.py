@@ -19,7 +19,7 @@ from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.shaped import ElementType
 from barrierc.ir.spelling import Speller, dialect_term_text
-from barrierc.ir.terms import Attribute, intern
+from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.syntax.compiled_format import CompiledFormat, Slot
 from barrierc.syntax.core import ATTRIBUTE, TYPE
 from barrierc.syntax.dialect_terms import read_dialect_term
@@ -152,7 +152,7 @@ class Schema(Notation):
         self.cls = cls
         self.dialect = dialect
         self.mnemonic = mnemonic
-        self.sigil = "!" if issubclass(cls, DialectType) else "#"
+        self.sigil = "!" if issubclass(cls, Type) else "#"
         self.format = format
         self.rule = rule
         self.parameters: dict[str, Parameter] = {}

@@ -80,7 +80,7 @@ class Parser(Reader):
                 elif FILE_METADATA.starts(self):
                     FILE_METADATA.read(self)
                 else:
-                    self._read_statement(top)
+                    self.read_statement(top)
         except Invalid as fault:
             raise fault.at(self.location(self.start)) from None
         self.names.check_all_defined()
@@ -149,7 +149,7 @@ class Parser(Reader):
             if self.key == BLOCK_KEY:
                 block = region.add(self._read_label())
             else:
-                self._read_statement(block)
+                self.read_statement(block)
 
     def _read_label(self) -> Block:
         label, *arguments = _BLOCK_LABEL.read(self)
@@ -182,7 +182,7 @@ class Parser(Reader):
 
     # Statements
 
-    def _read_statement(self, block: Block) -> None:
+    def read_statement(self, block: Block) -> None:
         start = self.start
         results: list[tuple[Use, int]] = _RESULTS.read(self) if self.key == VALUE_KEY else []
         name_offset = self.start

@@ -154,7 +154,7 @@ class Printer(AliasingSpeller):
 
     def inline(self, op: Operation) -> str:
         """An op within another's text, without its results or location."""
-        return self._custom_text(op, "") or self._generic_text(op)
+        return self._custom_text(op, "") or self.generic_text(op)
 
     def newline(self, extra_indent: int = 0) -> str:
         return NEWLINE + " " * extra_indent
@@ -204,7 +204,7 @@ class Printer(AliasingSpeller):
             operand.name = f"{_HOLE}{index}{_HOLE}"
         for index, block in enumerate(stand_in.successors):
             block.name = f"{_HOLE}{-1 - index}{_HOLE}"
-        text = self._custom_text(stand_in, dialect) or self._generic_text(stand_in)
+        text = self._custom_text(stand_in, dialect) or self.generic_text(stand_in)
         if NEWLINE in text:
             return None
         template = templates[op.signature] = Template(text + "\n")
@@ -237,7 +237,7 @@ class Printer(AliasingSpeller):
         if not text and op.regions:
             self._print_generic_regions(op, indent)
         elif not self.pending_regions:
-            self.out.append((text or self._generic_text(op)).replace(NEWLINE, "\n" + indent))
+            self.out.append((text or self.generic_text(op)).replace(NEWLINE, "\n" + indent))
         else:
             styles, self.pending_regions = self.pending_regions, []
             first, *rest = text.replace(NEWLINE, "\n" + indent).split(_HOLE)
@@ -278,7 +278,7 @@ class Printer(AliasingSpeller):
             head += f" <{dictionary_text(self, signature.properties)}>"
         return head, f"{self.entries(signature.discardable)} : {type}"
 
-    def _generic_text(self, op: Operation) -> str:
+    def generic_text(self, op: Operation) -> str:
         return "".join(self._generic_parts(op))
 
     def _print_generic_regions(self, op: Operation, indent: str) -> None:

@@ -10,7 +10,7 @@ from barrierc.ir.diagnostics import DiagnosticError, Invalid
 from barrierc.ir.locations import UNKNOWN, LazyLocation, Location, Source, SourceOffset
 from barrierc.ir.spelling import Term
 from barrierc.ir.terms import Attribute, Type
-from barrierc.ir.tree import Region
+from barrierc.ir.tree import Block, Region
 from barrierc.syntax.lexer import Lexer
 
 MAX_NESTING: Final = 500  # regions, types and attributes together
@@ -168,6 +168,10 @@ class Reader(Lexer):
 
     def read_region(self) -> Region:
         """Parse `{ ... }` as the draft's next region."""
+        raise NotImplementedError
+
+    def read_statement(self, block: Block) -> None:
+        """Parse one op onto the end of the block."""
         raise NotImplementedError
 
     def ensure_terminator(self, region: Region, name: str) -> None:
