@@ -1,6 +1,5 @@
 """Matrix products by a warp, on each thread's rows of registers, and by a warp group."""
 
-from barrierc.dialects.gpu.collectives import CONVERGENT
 from barrierc.dialects.memref.types import INDICES
 from barrierc.dialects.nvgpu import nvgpu
 from barrierc.dialects.nvgpu.copies import IN_SHARED_MEMORY, verify_tensor_map
@@ -8,7 +7,7 @@ from barrierc.dialects.nvgpu.types import ACCUMULATOR, MATRIX_DESCRIPTOR, TENSOR
 from barrierc.dialects.nvvm import require
 from barrierc.dialects.nvvm.chips import SM_75, SM_80, SM_90A
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, Constraint, vector_of
-from barrierc.ir.declaration import PURE, READS
+from barrierc.ir.declaration import CONVERGENT, PURE, READS
 from barrierc.ir.shaped import vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type

@@ -117,7 +117,7 @@ def verify_truncate(op: Signature) -> None:
             f"got '{before}' -> '{after}'",
         )
         require(op.count("random_bits"), "random_bits operand is required with RS rounding")
-    elif before is F64:
+    elif before is F64 and bit_width(after) >= 16:
         _expect_rounding(op, "RN", " for f64 input")
     elif to_halves:
         _expect_rounding(op, "RN or RZ", " for f32 to f16/bf16")

@@ -4,9 +4,16 @@ from collections.abc import Mapping
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm import nvvm, require
-from barrierc.dialects.nvvm.attributes import OFF_BY_DEFAULT, ROUNDING, SATURATION, among, enum
+from barrierc.dialects.nvvm.attributes import (
+    OFF_BY_DEFAULT,
+    ROUNDING,
+    SATURATION,
+    among,
+    enum,
+    lanes,
+)
 from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_80, Needs, NeedsBy, NvidiaNeeds
-from barrierc.ir.constraints import Constraint, any_of, optional, vector_of
+from barrierc.ir.constraints import Constraint, any_of, optional
 from barrierc.ir.declaration import PURE, Kind, OpDef
 from barrierc.ir.shaped import element_of
 from barrierc.ir.signature import Signature
@@ -16,7 +23,7 @@ from barrierc.ir.types import BF16, F16, F32, F64, I8, I16, I32
 from barrierc.syntax import kinds
 
 _FLOATS = (F16, BF16, F32, F64)
-_FLOAT_OR_PAIR = any_of(*_FLOATS, vector_of(*_FLOATS, lengths=[2]))
+_FLOAT_OR_PAIR = any_of(*_FLOATS, lanes(*_FLOATS, lengths=[2]))
 _WIDE_FLOAT = any_of(F32, F64)
 _IEEE_ROUNDING = among(ROUNDING, "none rm rn rp rz")
 _FTZ = {"ftz": OFF_BY_DEFAULT}
@@ -117,8 +124,8 @@ for ways, element, half in ((4, I8, {}), (2, I16, {"b_hi": kinds.BOOL})):
         f"dot.accumulate.{ways}way",
         f"Add the dot product of {ways} pairs of small integers to a word.",
         operands={
-            "a": vector_of(element, lengths=[ways]),
-            "b": vector_of(I8, lengths=[4]),
+            "a": lanes(element, lengths=[ways]),
+            "b": lanes(I8, lengths=[4]),
             "c": I32,
         },
         attributes={"a_type": _SIGN, "b_type": _SIGN, **half},

@@ -1,11 +1,11 @@
 """The address spaces, enums and kinds that several topics use."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from barrierc.dialects.llvm.types import PointerType, pointer_in
 from barrierc.dialects.nvvm import nvvm
-from barrierc.ir.constraints import Constraint, any_of, optional
+from barrierc.ir.constraints import Constraint, any_of, optional, vector_of
 from barrierc.ir.declaration import Kind
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
@@ -25,6 +25,12 @@ def pointer(*spaces: int) -> Constraint:
         return any_of(*map(pointer_in, spaces))
     exact = pointer_in(spaces[0])
     return Constraint(exact.summary, exact.accepts, exact.only, notation=Stripped(PointerType))
+
+
+def lanes(*elements: Type, lengths: Sequence[int], fixed: bool = False) -> Constraint:
+    """A vector that fits registers. Upstream's words for it let any rank through."""
+    plain = vector_of(*elements, lengths=lengths, ranks=[1], fixed=True)
+    return plain.called(vector_of(*elements, lengths=lengths, fixed=fixed).summary)
 
 
 def space_of(op: Signature, field: str) -> int:

@@ -3,9 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.nvvm import nvvm, require
-from barrierc.dialects.nvvm.attributes import OFF_BY_DEFAULT, ROUNDING, SATURATION, Fields, among
+from barrierc.dialects.nvvm.attributes import (
+    OFF_BY_DEFAULT,
+    ROUNDING,
+    SATURATION,
+    Fields,
+    among,
+    lanes,
+)
 from barrierc.dialects.nvvm.chips import BLACKWELL, SM_80, SM_100, Needs, NeedsBy, NvidiaNeeds
-from barrierc.ir.constraints import Constraint, any_of, optional, vector_of
+from barrierc.ir.constraints import Constraint, any_of, optional
 from barrierc.ir.declaration import ANY_EFFECT, PURE, Kind, OpDef
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
@@ -17,9 +24,9 @@ F4 = [FLOAT_TYPES["f4E2M1FN"]]
 F6 = [FLOAT_TYPES["f6E2M3FN"], FLOAT_TYPES["f6E3M2FN"]]
 F8 = [FLOAT_TYPES["f8E4M3FN"], FLOAT_TYPES["f8E5M2"]]
 
-_BYTE_PAIR = vector_of(I8, lengths=[2])
+_BYTE_PAIR = lanes(I8, lengths=[2])
 _PACKED = any_of(I16, _BYTE_PAIR)
-_HALVES = {"f16x2": vector_of(F16, lengths=[2]), "bf16x2": vector_of(BF16, lengths=[2])}
+_HALVES = {"f16x2": lanes(F16, lengths=[2]), "bf16x2": lanes(BF16, lengths=[2])}
 _TWO_FLOATS = {"a": F32, "b": F32}
 _SCALE = {"scaleFactor": optional(I16)}
 _SCALE_FORMAT = "(`,` $scaleFactor^)?"
@@ -118,12 +125,12 @@ _restrict(F32_TO_F8, [*F8, E8M0], stop="")
 
 for target, types, packed in (
     ("f4x4", F4, I16),
-    ("f6x4", F6, vector_of(I8, lengths=[4])),
-    ("f8x4", F8, vector_of(I8, lengths=[4])),
+    ("f6x4", F6, lanes(I8, lengths=[4])),
+    ("f8x4", F8, lanes(I8, lengths=[4])),
 ):
     declared = _convert(
         f"f32x4.to.{target}",
-        {"src": vector_of(F32, lengths=[4]), "rbits": I32},
+        {"src": lanes(F32, lengths=[4]), "rbits": I32},
         _ANY_TARGET,
         packed,
         _STOCHASTIC,

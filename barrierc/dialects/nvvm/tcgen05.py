@@ -10,10 +10,11 @@ from barrierc.dialects.nvvm.attributes import (
     Fields,
     among,
     enum,
+    lanes,
     pointer,
 )
 from barrierc.dialects.nvvm.chips import ANY_CHIP, TENSOR_MEMORY, Needs, NeedsBy
-from barrierc.ir.constraints import any_of, optional, vector_of
+from barrierc.ir.constraints import any_of, optional
 from barrierc.ir.signature import Signature
 from barrierc.ir.types import F32, I1, I8, I16, I32, I64
 from barrierc.syntax import kinds
@@ -133,7 +134,7 @@ WORDS_PER_REPEAT = {
 SPLIT_SHAPE = "shape_16x32bx2"
 
 _LENGTHS = [1 << power for power in range(8)]
-_WORDS = vector_of(I32, lengths=_LENGTHS)
+_WORDS = lanes(I32, lengths=_LENGTHS)
 _ACCESS_SHAPE = enum(
     "tcgen05_ldst_shape",
     "allowed 32-bit signless integer cases: 0, 1, 2, 3, 4",
@@ -162,7 +163,7 @@ LOAD_AND_REDUCE = nvvm.op(
     "Start to load from tensor memory, and find the least or greatest value loaded.",
     operands={"addr": _TENSOR_ADDRESS, "offset": optional(I64)},
     attributes={"shape": _ACCESS_SHAPE, "op": REDUCTION, "abs": kinds.UNIT, "nan": kinds.UNIT},
-    results={"data": vector_of(I32, F32, lengths=_LENGTHS[1:]), "redVal": any_of(I32, F32)},
+    results={"data": lanes(I32, F32, lengths=_LENGTHS[1:]), "redVal": any_of(I32, F32)},
     traits=[Needs("101f 103f 110f", ptx=88)],
     format="$op $addr (`,` $offset^)? attr-dict `:` type($data) `,` type($redVal)",
 )
@@ -281,7 +282,7 @@ for sparse, factor in (("", "matrix"), (".sp", "half-empty matrix")):
         operands={
             **common,
             "scaleInputD": optional(I64),
-            "disableOutputLane": optional(vector_of(I32, lengths=[4, 8], fixed=True)),
+            "disableOutputLane": optional(lanes(I32, lengths=[4, 8], fixed=True)),
         },
         attributes={
             "kind": _PLAIN_KIND,

@@ -33,8 +33,6 @@ _DATA_TYPES = {
 
 
 def _in_space(b: ConversionRewriter, address: Value, space: int) -> Value:
-    if address.type is pointer(space):
-        return address
     return b.value("llvm.addrspacecast", address, result=pointer(space))
 
 

@@ -160,7 +160,7 @@ def truncate(op: Operation, b: ConversionRewriter) -> Replacement:
         _refuse_relu(op)
     if source is F16 and target is E8M0:
         raise Decline(f"no instruction converts f16 to '{target}'")
-    if target in _NARROW and target is not E8M0 and op.get("sat") != "satfinite":
+    if target in F8 and op.get("sat") != "satfinite":
         raise Decline(f"conversions to '{target}' always saturate")
 
     def convert(lanes: Value, count: int) -> Value:

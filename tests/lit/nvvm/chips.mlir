@@ -4,7 +4,7 @@
 gpu.module @ampere [#nvvm.target<chip = "sm_80">] {
   llvm.func @arrive(%barrier: !llvm.ptr<3>, %count: i32) {
     %0 = nvvm.mbarrier.arrive %barrier : !llvm.ptr<3> -> i64
-    // CHECK: :[[@LINE+2]]:10: error: 'nvvm.mbarrier.arrive' op is not supported on sm_80
+    // CHECK: chips.mlir:9:10: error: 'nvvm.mbarrier.arrive' op is not supported on sm_80
     // CHECK: help: as written, it needs sm_90 or later
     %1 = nvvm.mbarrier.arrive %barrier, %count : !llvm.ptr<3> -> i64
     llvm.return

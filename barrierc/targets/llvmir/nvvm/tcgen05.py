@@ -93,8 +93,6 @@ def _access(op: Operation, b: Builder, data: str) -> tuple[str, list[Operand]]:
     shape, offset = op.get("shape"), b.optional("offset")
     if (offset is not None) != (shape == SPLIT_SHAPE):
         raise Invalid("needs an offset with the shape 16x32bx2, and with no other")
-    if op.type_of(data).rank != 1 or op.type_of(data).is_scalable():
-        raise Invalid("needs a plain vector of one dimension")
     repeats = op.type_of(data).element_count() // WORDS_PER_REPEAT[shape]
     name = named(op.name.removeprefix("nvvm."), shape.removeprefix("shape_"), f"x{repeats}")
     offsets = [] if offset is None else [immediate_operand(b, offset, "offset")]

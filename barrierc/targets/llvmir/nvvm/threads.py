@@ -41,8 +41,9 @@ def cluster_barrier(op: Operation, b: Builder) -> Result:
 
 @TRANSLATION.op("nvvm.shfl.sync")
 def shuffle(op: Operation, b: Builder) -> Result:
-    type = f"{op.type_of('val')}{'p' * op.get('return_value_and_is_valid')}"
-    return b.intrinsic(named("shfl.sync", op.get("kind"), type), b.operands)
+    type, with_flag = op.type_of("val"), op.get("return_value_and_is_valid")
+    name = named("shfl.sync", op.get("kind"), f"{type}{'p' * with_flag}")
+    return b.intrinsic(name, b.operands, struct([type, I1]) if with_flag else type)
 
 
 @TRANSLATION.op("nvvm.vote.sync")
@@ -55,9 +56,7 @@ def match(op: Operation, b: Builder) -> Result:
     kind, type = op.get("kind"), op.type_of("val")
     if kind == "any":
         return b.intrinsic(named("match.any.sync", type), b.operands)
-    if op.type_of("res") is not struct([I32, I1]):
-        raise Invalid("must return a plain, unnamed struct")
-    return b.intrinsic(named("match.all.sync", f"{type}p"), b.operands)
+    return b.intrinsic(named("match.all.sync", f"{type}p"), b.operands, struct([I32, I1]))
 
 
 @TRANSLATION.op("nvvm.redux.sync")
