@@ -7,3 +7,7 @@ llvm.func @scale(%map: !llvm.ptr {llvm.byval = i64, nvvm.grid_constant}) attribu
     nvvm.blocksareclusters, nvvm.cluster_max_blocks = 4, nvvm.maxnreg = 64} {
   llvm.return
 }
+
+// CHECK: !nvvm.annotations = !{!0}
+// CHECK: !0 = !{ptr addrspace(1) @counter, !"managed", i32 1}
+llvm.mlir.global @counter(0 : i32) {addr_space = 1 : i32, nvvm.managed} : i32
