@@ -75,7 +75,7 @@ def command(
                 barrierc.run_passes(root, *flags, verify_each=False)
                 barrierc.verify(root)
             if emit == "mlir":
-                return job.show(root, options)
+                return [*job.show(root, options), "\n"]
             return _translate(root, chip, llc if emit == "asm" else None)
         except Invalid as fault:
             raise _first_op(root).locate(fault) from None
@@ -117,7 +117,9 @@ def _translate(root: Operation, chip: str, llc: str | None) -> Content:
         if llc is not None:
             help = "run spirv-dis on the binary"
             raise Invalid("there is no assembly to emit for SPIR-V", help, bare=True)
-        return barrierc.to_spirv(root)
+        from barrierc.targets.spirv import compile_module
+
+        return compile_module(root)
     from barrierc.targets.llvmir import translate
 
     text = translate(root, portable=True)

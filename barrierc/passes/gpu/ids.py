@@ -40,7 +40,7 @@ def range_of(op: Operation, width: int = 32, most: int | None = None) -> Constan
     bound = op.get("upper_bound")
     known = known_size(op, IDS.get(op.name) or SIZES.get(op.name, ""), op.get("dimension"))
     if op.name not in SIZES:
-        return interval(0, min(filter(None, (bound, known)), default=None), width)
+        return interval(0, bound or known, width)
     if known:
         return interval(known, known + 1, width)
     return interval(1, (bound or most or 0) + 1, width)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from barrierc.dialects.llvm.types import VOID, array, function, pointer
+from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, array, function, pointer
 from barrierc.dialects.rocdl.chips import Chipset
 from barrierc.ir.attributes import UNIT, string_attr
 from barrierc.ir.builder import Builder
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.locations import UNKNOWN, Location
 from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.spelling import to_bytes
 from barrierc.ir.terms import Type
@@ -23,7 +25,7 @@ from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes, llvm_ta
 from barrierc.passes.to_llvm.descriptors import gep
 from barrierc.passes.to_llvm.everything import DIALECTS, dialects_in, patterns_of
 from barrierc.passes.to_llvm.func import C_INTERFACE
-from barrierc.passes.to_llvm.symbols import call, declare_function
+from barrierc.passes.to_llvm.symbols import call, declare_function, symbols_of
 
 COMMON_OPTIONS = (
     INDEX_BITWIDTH,
@@ -42,13 +44,19 @@ def prepare(module: Operation, rewrites: Patterns, options: Options) -> None:
 
 
 class Lowering:
-    """One module on its way to the dialect of a `vendor`."""
+    """One module on its way to the dialect of a `vendor`. `chip` and `lanes` matter for AMD."""
 
     def __init__(
-        self, vendor: str, types: LLVMTypes, options: Options, chip: Chipset = (0, 0, 0)
+        self,
+        vendor: str,
+        types: LLVMTypes,
+        options: Options,
+        chip: Chipset = (0, 0, 0),
+        lanes: int = 32,
     ) -> None:
         self.vendor = vendor
         self.chip = chip
+        self.lanes = lanes
         self.standalone: bool = options["standalone"]
         self.allowed: Sequence[str] = options["allowed-dialects"] or DIALECTS
         self.symbols = types.symbols = Symbols()
@@ -57,6 +65,12 @@ class Lowering:
         self.named_barriers = 0
 
     def core_patterns(self, module: Operation, skipped: str = "") -> Patterns:
+        for name in self.allowed:
+            if name not in (*DIALECTS, "gpu", "llvm"):
+                message = f"dialect does not implement ConvertToLLVMPatternInterface: {name}"
+                raise module.locate(
+                    Invalid(message, f"choose from {', '.join(DIALECTS)}", bare=True)
+                )
         used = dialects_in(module) | {"cf"}
         return patterns_of((used & set(self.allowed)) - {skipped})
 
@@ -75,7 +89,7 @@ class Lowering:
         self, user: Operation, name: str, type: Type, before: Operation | None = None, **fields: Any
     ) -> Operation:
         """At the end of the module, or ahead of `before`; renamed if the name is taken."""
-        made = Builder(user.location).create(
+        made = Builder(source_line(user)).create(
             "llvm.mlir.global", sym_name=name, global_type=type, linkage="internal", **fields
         )
         self.symbols.add(top_level(user)[0], made, before)
@@ -102,11 +116,25 @@ def address_of(b: Builder, symbol: Operation) -> Value:
     return b.value("llvm.mlir.addressof", global_name=symbol.get("sym_name"), result=type)
 
 
+def declare(b: ConversionRewriter, user: Operation, name: str, type: LLVMFunctionType) -> Operation:
+    """A new declaration gets the line of its first user."""
+    is_new = name not in symbols_of(b, top_level(user)[0])
+    declaration = declare_function(b, user, name, type)
+    if is_new:
+        declaration.location = source_line(user)
+    return declaration
+
+
+def source_line(user: Operation) -> Location:
+    """Its location without the debug scope of its function, in which a symbol must not lie."""
+    return user.location.file_position() or UNKNOWN
+
+
 def call_library(
     b: ConversionRewriter, user: Operation, name: str, arguments: list[Value], result: Type = VOID
 ) -> Operation:
     type = function(result, [each.type for each in arguments])
-    return call(b, declare_function(b, user, name, type), arguments)
+    return call(b, declare(b, user, name, type), arguments)
 
 
 def require_bits(value: Value) -> None:

@@ -15,11 +15,12 @@ from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import BF16, F16, F32, I1, I32, I64, bit_width
 from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.gpu.lowering import declare
 from barrierc.passes.gpu.symbols import top_level
 from barrierc.passes.patterns import Decline, Patterns, Rule
 from barrierc.passes.to_llvm.descriptors import constant, poison
-from barrierc.passes.to_llvm.elementwise import by_rows, require_llvm_floats
-from barrierc.passes.to_llvm.symbols import call, declare_function, symbols_of
+from barrierc.passes.to_llvm.elementwise import by_rows, lower_to, require_llvm_floats
+from barrierc.passes.to_llvm.symbols import call, symbols_of
 
 
 class Routine:
@@ -56,9 +57,8 @@ def _call(
     """A new declaration goes just ahead of the first function that needs it."""
     module, holder = top_level(op)
     is_new = name not in symbols_of(b, module)
-    callee = declare_function(b, op, name, function(result, [each.type for each in arguments]))
+    callee = declare(b, op, name, function(result, [each.type for each in arguments]))
     if is_new:
-        callee.location = op.location
         b.move(callee, module.regions[0].entry, holder)
     return call(b, callee, arguments)
 
@@ -111,3 +111,26 @@ def lower_sincos(op: Operation, b: ConversionRewriter, routine: Routine) -> list
     _call(op, b, name, [_as_float(b, angle, type), *slots], VOID)
     results = [b.value("llvm.load", slot, result=type) for slot in slots]
     return [_as_float(b, each, angle.type) for each in results]
+
+
+# For `standalone`: ops that neither convert-math-to-llvm nor the library takes in every type.
+LEFTOVERS = Patterns()
+FLOAT_CLASSES = {"math.isinf": 0x204, "math.isnormal": 0x108}  # LLVM's masks, for both signs
+
+
+@LEFTOVERS.on(*FLOAT_CLASSES)
+def test_class(op: Operation, b: ConversionRewriter) -> Value:
+    require_llvm_floats(op, b)
+    return lower_to(op, b, "llvm.intr.is.fpclass", bit=FLOAT_CLASSES[op.name])
+
+
+@LEFTOVERS.on("math.clampf", benefit=0, converts=False)
+def clamp_by_extremes(op: Operation, b: ConversionRewriter) -> Value:
+    value, lowest, highest = op.operands
+    return b.value("arith.maximumf", b.value("arith.minimumf", value, highest), lowest)
+
+
+@LEFTOVERS.on("math.sincos", benefit=2, converts=False)
+def split_sincos(op: Operation, b: ConversionRewriter) -> list[Value]:
+    flags = op.get("fastmath")
+    return [b.value(name, op.operands[0], fastmath=flags) for name in ("math.sin", "math.cos")]

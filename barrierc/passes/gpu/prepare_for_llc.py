@@ -10,7 +10,7 @@ and the address space of the stack:
 from __future__ import annotations
 
 from barrierc.dialects.gpu.functions import is_kernel
-from barrierc.dialects.llvm.types import ArrayType, TargetExtensionType, pointer
+from barrierc.dialects.llvm.types import VOID, ArrayType, TargetExtensionType, pointer
 from barrierc.ir.attributes import UNIT, string_attr
 from barrierc.ir.builder import Builder
 from barrierc.ir.tree import Operation
@@ -46,6 +46,8 @@ def _prepare_device_code(module: Operation, dialect: str, triple: str) -> None:
         if op.name == "llvm.mlir.global" and op.get("addr_space") == SHARED:
             _place_shared(op)
         elif op.name == "llvm.func" and is_kernel(op):
+            if op.get("function_type").result is not VOID:
+                raise op.error("expected void return type for kernel function")
             op.set_attribute(f"{dialect}.kernel", UNIT)
     for op in module.walk():
         if op.name == "llvm.alloca" and op.result.type is not stack:

@@ -12,10 +12,10 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import F64, I1, I32, I64, FloatType, bit_width
 from barrierc.passes.amdgpu_to_rocdl.words import as_type, number, resized
 from barrierc.passes.conversion import ConversionRewriter
-from barrierc.passes.gpu.lowering import Lowering, call_library
+from barrierc.passes.gpu.lowering import Lowering, call_library, declare
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.descriptors import gep, index_constant
-from barrierc.passes.to_llvm.symbols import call, declare_function
+from barrierc.passes.to_llvm.symbols import call
 
 CUDA, HIP, OPENCL, AMD = Patterns(), Patterns(), Patterns(), Patterns()
 
@@ -39,7 +39,7 @@ def _promoted(b: Builder, value: Value, narrow_integers: bool = True) -> Value:
 
 @CUDA.on("gpu.printf")
 def print_by_vprintf(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
-    declare_function(b, op, "vprintf", function(I32, [pointer(), pointer()]))
+    declare(b, op, "vprintf", function(I32, [pointer(), pointer()]))
     format = state.string(b, op, FORMAT, op.get("format"))
     values = [_promoted(b, value) for value in b.operands]
     record = struct([value.type for value in values])
@@ -53,7 +53,7 @@ def print_by_vprintf(op: Operation, b: ConversionRewriter, state: Lowering) -> N
 @OPENCL.on("gpu.printf")
 def print_by_printf(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
     type = function(I32, [pointer(OPENCL_CONSTANT_SPACE)], variadic=True)
-    printf = declare_function(b, op, "printf", type)
+    printf = declare(b, op, "printf", type)
     format = state.string(b, op, FORMAT, op.get("format"), OPENCL_CONSTANT_SPACE)
     call(b, printf, [format, *b.operands])
 
@@ -66,8 +66,8 @@ def print_by_hostcall(op: Operation, b: ConversionRewriter, state: Lowering) -> 
     zero = number(b, 0, I64)
     message = call_library(b, op, "__ockl_printf_begin", [zero], I64).result
     if b.operands:
-        declare_function(b, op, append_values, function(I64, [I64, I32, *[I64] * width, I32]))
-    declare_function(b, op, append_text, function(I64, [I64, pointer(), I64, I32]))
+        declare(b, op, append_values, function(I64, [I64, I32, *[I64] * width, I32]))
+    declare(b, op, append_text, function(I64, [I64, pointer(), I64, I32]))
     format = state.string(b, op, FORMAT, text)
     length, last, more = number(b, len(to_bytes(text)) + 1, I64), number(b, 1), number(b, 0)
     arguments = [message, format, length, more if b.operands else last]
@@ -109,7 +109,7 @@ def _enter_failure(op: Operation, b: ConversionRewriter) -> None:
 def assert_by_assertfail(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
     type = function(VOID, [pointer(), pointer(), I32, pointer(), I64])
     never_returns = array_attr([string_attr("noreturn")])
-    declare_function(b, op, "__assertfail", type).set_attribute("passthrough", never_returns)
+    declare(b, op, "__assertfail", type).set_attribute("passthrough", never_returns)
     _enter_failure(op, b)
     location = op.location.resolved()
     while isinstance(location, CallSiteLocation):

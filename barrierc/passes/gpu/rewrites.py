@@ -7,14 +7,19 @@
 from __future__ import annotations
 
 from barrierc.dialects.gpu.attributes import AXES
+from barrierc.dialects.rocdl.chips import GFX950, Chips, Chipset
+from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I32, I64, INDEX, bit_width
+from barrierc.ir.types import I1, I32, I64, INDEX, bit_width
 from barrierc.passes.gpu.reductions import WorkgroupReduction, constant, reduce_subgroup
 from barrierc.passes.patterns import Patterns, Replacement, Rewriter
 
 REWRITES = Patterns()
 WORKGROUP_REDUCTIONS = Patterns()  # given whether shuffles take any width
+SWIZZLES = Patterns()  # given the AMD chip
 EXPANSIONS = Patterns()  # of ops that upstream's passes refuse; given the lanes of a subgroup
+
+ROW_SWAPS = {16: Chips("gfx950 gfx1250+"), 32: GFX950}
 
 
 @REWRITES.on("gpu.global_id")
@@ -39,6 +44,22 @@ def shuffle_halves(op: Operation, b: Rewriter) -> Replacement:
     bits = b.value("arith.ori", b.value("arith.shli", high, shift), low)
     result = bits if value.type is I64 else b.value("arith.bitcast", bits, result=value.type)
     return [result, b.value("arith.andi", *[each.value("valid") for each in shuffles])]
+
+
+@SWIZZLES.on("gpu.shuffle")
+def swap_by_constant(op: Operation, b: Rewriter, chip: Chipset) -> Replacement:
+    """A whole wave can exchange across a fixed distance without working out addresses."""
+    value, offset, width = op.operands
+    distance = constant_integer(offset)
+    if op.get("mode") != "xor" or constant_integer(width) != 64 or distance is None:
+        return None
+    if distance in ROW_SWAPS and chip in ROW_SWAPS[distance]:
+        result = b.value("amdgpu.permlane_swap", value, row_length=distance)
+    elif 0 <= distance < 32:
+        result = b.value("amdgpu.swizzle_bitmode", value, and_mask=31, or_mask=0, xor_mask=distance)
+    else:
+        return None
+    return [result, constant(b, 1, I1)]
 
 
 @WORKGROUP_REDUCTIONS.on("gpu.func")

@@ -197,7 +197,8 @@ def lower_shuffle(op: Operation, b: ConversionRewriter, state: Lowering) -> Repl
 def lower_ballot(op: Operation, b: ConversionRewriter, state: Lowering) -> Replacement:
     if op.result.type not in (I32, I64):
         raise Decline("the mask must be an i32 or an i64")
-    return b.value("rocdl.ballot", b.operands[0], result=op.result.type)
+    narrowest = I64 if state.standalone and state.lanes == 64 else op.result.type
+    return resized(b, b.value("rocdl.ballot", b.operands[0], result=narrowest), op.result.type)
 
 
 def _reads_whole(type: Type) -> bool:

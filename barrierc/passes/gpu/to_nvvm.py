@@ -11,13 +11,13 @@ from collections.abc import Sequence
 
 from barrierc.dialects.gpu.attributes import ADDRESS_SPACE, NamedBarrierType
 from barrierc.dialects.gpu.mma import MatrixType
-from barrierc.dialects.nvvm.target import MEMORY_SPACE, MEMORY_SPACES
+from barrierc.dialects.nvvm.target import GPU_SPACES
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
 from barrierc.passes.conversion import convert
 from barrierc.passes.gpu import kernels, nvvm_ops, printing, wmma
 from barrierc.passes.gpu.lowering import COMMON_OPTIONS, Lowering, prepare
-from barrierc.passes.gpu.math_library import library_patterns
+from barrierc.passes.gpu.math_library import LEFTOVERS, library_patterns
 from barrierc.passes.gpu.math_to_nvvm import ROUTINES
 from barrierc.passes.gpu.rewrites import EXPANSIONS, REWRITES, WORKGROUP_REDUCTIONS
 from barrierc.passes.options import Option, Options
@@ -30,7 +30,6 @@ OPTIONS = (
     Option("allow-pattern-rollback", True, "Accepted for upstream's sake, without effect"),
 )
 
-GPU_SPACES = {"global": 1, "workgroup": 3, "private": 0, "constant": 4}
 LEFT_TO_LIBDEVICE = [
     "llvm.frem",
     *[
@@ -45,7 +44,7 @@ NATIVE = [
     "arith.minnumf",
     *[
         f"math.{name}"
-        for name in "absf absi ceil copysign floor fma isfinite isnan round roundeven rsqrt "
+        for name in "absf absi ceil copysign floor fma isfinite isinf isnan round roundeven rsqrt "
         "sqrt".split()
     ],
 ]
@@ -53,9 +52,8 @@ NATIVE = [
 
 class NvidiaTypes(LLVMTypes):
     def space_number(self, space: Attribute) -> int | None:
-        for kind, numbers in ((ADDRESS_SPACE, GPU_SPACES), (MEMORY_SPACE, MEMORY_SPACES)):
-            if kind.accepts(space):
-                return numbers[kind.decode(space)]
+        if ADDRESS_SPACE.accepts(space):
+            return GPU_SPACES[ADDRESS_SPACE.decode(space)]
         return super().space_number(space)
 
     def lower(self, type: Type) -> Type | Sequence[Type] | None:
@@ -81,6 +79,8 @@ def lower_module(module: Operation, options: Options) -> None:
     own += nvvm_ops.REDUX if options["has-redux"] else Patterns()
     library = library_patterns(ROUTINES, benefit=2, skipped=NATIVE if state.standalone else ())
     core = state.core_patterns(module, skipped="" if state.standalone else "math")
+    if state.standalone:
+        library += LEFTOVERS
     target = state.target(*LEFT_TO_LIBDEVICE)
     target.forbid("cf.assert")
     convert(module, core + own.given(state) + library, target, types)

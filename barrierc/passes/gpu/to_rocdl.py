@@ -24,9 +24,9 @@ from barrierc.passes.conversion import convert
 from barrierc.passes.gpu import kernels, printing, rocdl_ops
 from barrierc.passes.gpu.layouts import DATA_LAYOUTS, SHARED
 from barrierc.passes.gpu.lowering import COMMON_OPTIONS, Lowering, prepare
-from barrierc.passes.gpu.math_library import library_patterns
+from barrierc.passes.gpu.math_library import LEFTOVERS, library_patterns
 from barrierc.passes.gpu.math_to_rocdl import LEFT_TO_LLVM, MEDIAN, ROUTINES
-from barrierc.passes.gpu.rewrites import EXPANSIONS, REWRITES, WORKGROUP_REDUCTIONS
+from barrierc.passes.gpu.rewrites import EXPANSIONS, REWRITES, SWIZZLES, WORKGROUP_REDUCTIONS
 from barrierc.passes.options import Option, Options
 from barrierc.passes.patterns import Patterns
 from barrierc.passes.to_llvm.converter import fits_pointer
@@ -58,24 +58,21 @@ def run(module: Operation, options: Options) -> None:
     if module.attribute("llvm.data_layout") is None:
         module.set_attribute("llvm.data_layout", string_attr(DATA_LAYOUTS["amdgcn"]))
     types = KernelTypes(module, options["index-bitwidth"], bare)
-    state = Lowering("rocdl", types, options, chip)
-    rewrites = REWRITES + WORKGROUP_REDUCTIONS.given(False)
+    state = Lowering("rocdl", types, options, chip, _wave_size(module, chip))
+    rewrites = REWRITES + WORKGROUP_REDUCTIONS.given(False) + SWIZZLES.given(chip)
+    target = state.target(*LEFT_TO_OCML)
     if state.standalone:
-        rewrites += EXPANSIONS.given(_wave_size(module, chip))
+        rewrites += EXPANSIONS.given(state.lanes)
+        library = library_patterns(ROUTINES, benefit=2, skipped=NATIVE) + LEFTOVERS
+        target.forbid("amdgpu")
+    else:  # upstream tries LLVM's intrinsic first, even where the back end has no code for it
+        library = library_patterns(ROUTINES)
+        for name in LEFT_TO_LLVM:
+            target.allow_if(f"llvm.intr.{name}", lambda op: op.result.type is F32)
     prepare(module, rewrites, options)
 
     own = kernels.RULES + rocdl_ops.RULES + printing.AMD + RUNTIMES[options["runtime"]]
-    # Upstream tries LLVM's intrinsic first, even where the back end then has no code for it.
-    library = (
-        library_patterns(ROUTINES, 2, NATIVE) if state.standalone else library_patterns(ROUTINES)
-    )
     patterns = state.core_patterns(module) + amdgpu_to_rocdl.patterns(chip) + own.given(state)
-    target = state.target(*LEFT_TO_OCML)
-    if state.standalone:
-        target.forbid("amdgpu")
-    else:
-        for name in LEFT_TO_LLVM:
-            target.allow_if(f"llvm.intr.{name}", lambda op: op.result.type is F32)
     convert(module, patterns + library + MEDIAN.given(chip), target, types)
 
     for function in module.regions[0].ops():

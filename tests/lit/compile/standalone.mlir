@@ -25,7 +25,11 @@ gpu.module @m {
     %size = gpu.subgroup_size : index
     %blocks = gpu.grid_dim y
     %root = math.sqrt %x : f32
-    %larger = arith.maxnumf %root, %x : f32
+    %huge = math.isinf %root : f32
+    %voters = gpu.ballot %huge : i32
+    %count = arith.uitofp %voters : i32 to f32
+    %clamped = math.clampf %count to [%x, %root] : f32
+    %larger = arith.maxnumf %clamped, %x : f32
     %near = gpu.subgroup_reduce add %larger cluster(size = 4) : (f32) -> f32
     %turned, %valid = gpu.rotate %near, 1, 32 : f32
     %first = gpu.subgroup_broadcast %turned, first_active_lane : f32

@@ -42,6 +42,21 @@ gpu.module @m {
     gpu.return %valid : i1
   }
 
+  // CHECK-LABEL: llvm.func @fixed_distances
+  // CHECK: rocdl.ds_swizzle
+  // CHECK: rocdl.permlane16.swap
+  // CHECK: rocdl.ds_bpermute
+  gpu.func @fixed_distances(%x: i32) -> i32 {
+    %c2 = arith.constant 2 : i32
+    %c16 = arith.constant 16 : i32
+    %c32 = arith.constant 32 : i32
+    %wave = arith.constant 64 : i32
+    %0:2 = gpu.shuffle xor %x, %c2, %wave : i32
+    %1:2 = gpu.shuffle xor %0#0, %c16, %wave : i32
+    %2:2 = gpu.shuffle xor %1#0, %c32, %wave : i32
+    gpu.return %2#0 : i32
+  }
+
   // Three groups of lanes are no power of two, so the shuffles keep their full width.
   // CHECK-LABEL: llvm.func @reduction
   // CHECK: rocdl.ds_bpermute
