@@ -6,6 +6,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from barrierc.ir.spelling import Speller, quote
 from barrierc.ir.terms import Attribute, intern
 
@@ -29,6 +31,7 @@ class Source:
         return file_location(self.name, self.first_line + index, offset - starts[index] + 1)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Location(Attribute):
     __slots__ = ()
 
@@ -82,6 +85,7 @@ def file_location(file: str, line: int, column: int) -> FileLocation:
     return intern(FileLocation, file, line, column, line, column)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class LazyLocation(Location):
     """Stands for a location that is worked out only when someone asks."""
 

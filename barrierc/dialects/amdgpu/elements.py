@@ -1,6 +1,6 @@
 """The element types, sizes and effects that several groups of ops share."""
 
-from barrierc.ir.declaration import ALLOCATES, READS, UNSPECULATABLE
+from barrierc.ir.declaration import READS, UNSPECULATABLE
 from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.terms import Type
 from barrierc.ir.types import FLOAT_TYPES, FloatType, bit_width, integer
@@ -13,9 +13,6 @@ FP6, BF6, FP4 = FLOAT_TYPES["f6E2M3FN"], FLOAT_TYPES["f6E3M2FN"], FLOAT_TYPES["f
 E8M0 = FLOAT_TYPES["f8E8M0FNU"]
 
 LOADS = UNSPECULATABLE | READS
-# An op that reads other lanes depends on which are active. It may go when nothing uses it, but is
-# never merged or moved.
-CONVERGENT = UNSPECULATABLE | ALLOCATES
 
 
 def lane_count(type: Type) -> int:

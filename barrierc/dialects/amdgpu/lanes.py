@@ -1,11 +1,10 @@
 """Ops that move values between the lanes of a wave."""
 
 from barrierc.dialects.amdgpu import amdgpu
-from barrierc.dialects.amdgpu.elements import CONVERGENT
 from barrierc.dialects.rocdl.chips import ALL, GFX800_UP, GFX1200_UP, Chips
 from barrierc.ir.attributes import UNIT, ArrayAttr, IntegerAttr
 from barrierc.ir.constraints import ANY_FLOAT, SIGNLESS_INTEGER, Constraint, any_of, vector_of
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import CONVERGENT, Kind
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import SAME_OPERAND_TYPES, SameType

@@ -9,7 +9,6 @@ from barrierc.dialects.amdgpu.elements import (
     BF6,
     BF8,
     BF8_FNUZ,
-    CONVERGENT,
     E8M0,
     FP4,
     FP6,
@@ -20,7 +19,7 @@ from barrierc.dialects.amdgpu.elements import (
 from barrierc.dialects.rocdl.chips import CDNA, CDNA3_UP, GFX950, GFX1100_UP, GFX1250_UP, Chips
 from barrierc.dialects.rocdl.matrix_modes import B_PERMUTATION
 from barrierc.ir.constraints import Constraint, any_of, vector_of
-from barrierc.ir.declaration import PURE, Kind, OpDef
+from barrierc.ir.declaration import CONVERGENT, PURE, Kind, OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
