@@ -78,7 +78,7 @@ class Lowering:
         """`unselectable` are intrinsics for which upstream insists on a library call."""
         target = llvm_target()
         target.allow(self.vendor, "gpu.module", "gpu.yield")
-        target.forbid("gpu", "func.func", *(() if self.standalone else unselectable))
+        target.forbid("gpu", "func.func", "cf.assert", *(() if self.standalone else unselectable))
         return target
 
     def require_standalone(self) -> None:

@@ -13,7 +13,7 @@ from barrierc.ir.types import F64, I1, I32, I64, FloatType, bit_width
 from barrierc.passes.amdgpu_to_rocdl.words import as_type, number, resized
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import Lowering, call_library, declare
-from barrierc.passes.patterns import Decline, Patterns
+from barrierc.passes.patterns import Decline, Patterns, Rewriter
 from barrierc.passes.to_llvm.descriptors import gep, index_constant
 from barrierc.passes.to_llvm.symbols import call
 
@@ -90,19 +90,29 @@ def refuse_printing(op: Operation, b: ConversionRewriter, state: Lowering) -> No
     raise Decline("it needs the pass option runtime=HIP or runtime=OpenCL")
 
 
-def _enter_failure(op: Operation, b: ConversionRewriter) -> None:
-    """Go on in a new block, which runs if the assertion fails."""
-    head = op.block
-    assert head is not None and head.region is not None
-    owner = head.parent()
-    if owner is not None and owner.definition.find(SingleBlock) is not None:
-        raise Decline(f"it cannot branch inside '{owner.name}'; run --convert-scf-to-cf first")
-    rest = b.split_block(head, op)
-    failure = b.add_block(head.region, before=rest)
-    b.place_at_end(head)
-    b.create("llvm.cond_br", b.operands[0], successors=[rest, failure])
-    b.place_at_end(failure)
-    b.place_before(b.create("llvm.br", successors=[rest]))
+def _can_branch(op: Operation) -> bool:
+    owner = op.parent()
+    return owner is not None and owner.definition.find(SingleBlock) is None
+
+
+def branch_to_failures(module: Operation) -> None:
+    """Put each assertion in a block that runs only if it fails. Last first, to take linear time."""
+    b = Rewriter()
+    for op in reversed(module.walk()):
+        head = op.block
+        if op.name == "cf.assert" and _can_branch(op) and head and head.region:
+            rest = b.split_block(head, op.next)
+            failure = b.split_block(head, op)
+            b.location = op.location
+            b.place_at_end(head)
+            b.create("llvm.cond_br", op.operands[0], successors=[rest, failure])
+            b.place_at_end(failure)
+            b.create("llvm.br", successors=[rest])
+
+
+def _require_failure_block(op: Operation) -> None:
+    if not _can_branch(op):
+        raise Decline("it cannot branch inside a structured op; run --convert-scf-to-cf first")
 
 
 @CUDA.on("cf.assert", benefit=2)
@@ -110,7 +120,7 @@ def assert_by_assertfail(op: Operation, b: ConversionRewriter, state: Lowering) 
     type = function(VOID, [pointer(), pointer(), I32, pointer(), I64])
     never_returns = array_attr([string_attr("noreturn")])
     declare(b, op, "__assertfail", type).set_attribute("passthrough", never_returns)
-    _enter_failure(op, b)
+    _require_failure_block(op)
     location = op.location.resolved()
     while isinstance(location, CallSiteLocation):
         location = location.callee.resolved()
@@ -127,5 +137,5 @@ def assert_by_assertfail(op: Operation, b: ConversionRewriter, state: Lowering) 
 
 @AMD.on("cf.assert", benefit=2)
 def assert_by_trap(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
-    _enter_failure(op, b)
+    _require_failure_block(op)
     b.create("llvm.intr.trap")

@@ -82,5 +82,5 @@ def lower_module(module: Operation, options: Options) -> None:
     if state.standalone:
         library += LEFTOVERS
     target = state.target(*LEFT_TO_LIBDEVICE)
-    target.forbid("cf.assert")
+    printing.branch_to_failures(module)
     convert(module, core + own.given(state) + library, target, types)

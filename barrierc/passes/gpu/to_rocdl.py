@@ -73,6 +73,7 @@ def run(module: Operation, options: Options) -> None:
 
     own = kernels.RULES + rocdl_ops.RULES + printing.AMD + RUNTIMES[options["runtime"]]
     patterns = state.core_patterns(module) + amdgpu_to_rocdl.patterns(chip) + own.given(state)
+    printing.branch_to_failures(module)
     convert(module, patterns + library + MEDIAN.given(chip), target, types)
 
     for function in module.regions[0].ops():
