@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+from typing import Final
+
+from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Block, Operation, Value
+
+_FORWARDING: Final[dict[Signature, bool]] = {}
 
 
 def passes_operands(branch: Operation) -> bool:
     """Whether we know which operands of a terminator become its successors' arguments."""
-    return (
-        all(
-            len(branch.successor_operands(index)) == len(block.arguments)
-            for index, block in enumerate(branch.successors)
-        )
-        and branch.signature.definition.registered
+    known = _FORWARDING.get(branch.signature)
+    if known is None:
+        declared = branch.signature.definition.successors.values()
+        known = bool(declared) and all(successor.operands for successor in declared)
+        _FORWARDING[branch.signature] = known
+    if known:
+        return True
+    return branch.signature.definition.registered and not any(
+        block.arguments for block in branch.successors
     )
 
 
@@ -62,9 +70,9 @@ def only_incoming_value(block: Block, position: int) -> Value | None:
         if not passes_operands(branch):
             return None
         for index, successor in enumerate(branch.successors):
-            value = branch.successor_operands(index)[position] if successor is block else None
-            if value is None:
+            if successor is not block:
                 continue
+            value = branch.operand_at(branch.signature.successor_span(index)[0] + position)
             if value is argument or (found is not None and value is not found):
                 return None
             found = value

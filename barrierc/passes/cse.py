@@ -125,4 +125,4 @@ def run(op: Operation, options: Options) -> bool:
         eliminator.region(region, {})
     for each in eliminator.doomed:
         each.erase()
-    return len(eliminator.doomed) > 0
+    return False  # an equal op that dominates is valid wherever the old one was

@@ -10,6 +10,8 @@ from barrierc.ir.tree import Operation
 
 LASTING: Final = WRITES | FREES  # effects that matter even if no one uses the results
 
+_REMOVABLE: Final[dict[OpDef, bool]] = {}
+
 
 def _own_effects(op: Operation) -> int:
     definition = op.signature.definition
@@ -45,9 +47,12 @@ def lasting_op(op: Operation) -> Operation | None:
 
 def may_be_removable(definition: OpDef) -> bool:
     """False where no op of this kind can ever go for want of users."""
-    if definition.is_terminator or definition.find(Symbol) is not None:
-        return False
-    return definition.effects_of is not None or not definition.effects & LASTING
+    found = _REMOVABLE.get(definition)
+    if found is None:
+        structural = definition.is_terminator or definition.find(Symbol) is not None
+        harmless = definition.effects_of is not None or not definition.effects & LASTING
+        found = _REMOVABLE[definition] = harmless and not structural
+    return found
 
 
 def is_removable(op: Operation) -> bool:

@@ -91,6 +91,7 @@ class _Driver(Rewriter):
         self.queued: set[Operation] = set()
         self.reasons_to_stay: dict[Operation, Operation] = {}
         self.regions: list[Region] = []  # the scope and all inside it
+        self.swept = False  # did the last round end by deleting every unused value?
         self.pooled = False  # has a constant been moved or merged?
 
     def plan(self, op: Operation) -> _Plan:
@@ -158,12 +159,15 @@ class _Driver(Rewriter):
                 constant = plan.constant
                 if constant is not None and not self.pool(op, constant, pool):
                     continue
-                if top_down and (not plan.inert or (plan.removable and is_unused(op))):
+                if top_down and (not plan.inert or self.may_be_dead(op, plan)):
                     self.push(op)
                 for inner in op.regions:
                     self.gather(inner, pool)
                 if not top_down:
                     self.modified(op)
+
+    def may_be_dead(self, op: Operation, plan: _Plan) -> bool:
+        return plan.removable and (not self.swept or op.only_result is None) and is_unused(op)
 
     def pool(self, op: Operation, constant: Constant, pool: _ConstantPool) -> bool:
         """Move a constant to the pool; False if an equal one there replaced it."""
@@ -257,6 +261,7 @@ class _Driver(Rewriter):
         changed = erase_dead_cycles(self, self.regions)
         if rewritten or changed:
             erase_unused_ops(self, self.regions)
+            self.swept = self.settings.region_simplify == "normal"
         if self.settings.region_simplify == "aggressive":
             changed |= merge_blocks(self, self.regions)
         return changed

@@ -41,8 +41,8 @@ class Step:
             return
         for observer in observers:
             observer.before(self.row.name, op)
-        changed = self.row.load().run(op, self.options) is not False
-        if changed and verify_each:
+        needs_verifying = self.row.load().run(op, self.options) is not False
+        if needs_verifying and verify_each:
             verify(op)
         for observer in observers:
             observer.after(self.row.name, op)

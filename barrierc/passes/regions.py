@@ -85,23 +85,26 @@ def _derived_values(value: Value) -> list[Value] | None:
     return derived
 
 
-def _needless_values(arguments: list[Value], fixed: set[Value]) -> list[Value]:
+def _needless_values(arguments: list[Value], needed: set[Value]) -> list[Value]:
     """Those arguments, and values derived from them, from which no needed value is derived."""
-    sources: dict[Value, list[Value]] = {argument: [] for argument in arguments}
-    reached = list(arguments)
-    needed: list[Value] = []
-    for value in reached:
-        derived = None if value in fixed else _derived_values(value)
-        if derived is None:
-            needed.append(value)
-        for each in derived or []:
-            if each not in sources:
-                sources[each] = []
-                reached.append(each)
-            sources[each].append(value)
-    for value in needed:
-        needed.extend(sources.pop(value, []))
-    return list(sources)
+    needless: dict[Value, None] = {}
+    for argument in arguments:
+        source_of: dict[Value, Value | None] = {argument: None}
+        pending = [argument]
+        while pending and argument not in needed:
+            value = pending.pop()
+            derived = None if value in needed else _derived_values(value)
+            link = value if derived is None else None
+            while link is not None:
+                needed.add(link)
+                link = source_of[link]
+            for each in derived or []:
+                if each not in source_of and each not in needless:
+                    source_of[each] = value
+                    pending.append(each)
+        if argument not in needed:
+            needless.update(dict.fromkeys(source_of))
+    return list(needless)
 
 
 def erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:

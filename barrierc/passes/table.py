@@ -1,7 +1,7 @@
 """Every pass, as a row. Flags, help, pipelines and advice all come from here.
 
-A pass's module loads when the pass is used. It has `run(op, options)`, which may return False to
-say that it changed nothing, and, if it takes options, `OPTIONS`.
+A pass's module loads when the pass is used. It has `run(op, options)`, which returns False if there
+is no need to verify the op again, and, if it takes options, `OPTIONS`.
 """
 
 from __future__ import annotations

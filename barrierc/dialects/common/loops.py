@@ -5,3 +5,4 @@ from __future__ import annotations
 from barrierc.ir.declaration import Flag
 
 LOOP = Flag("its regions run repeatedly, and what does not vary may be computed ahead of it")
+KEEPS_BLOCKS = Flag("its blocks have roles by their places, so even unreachable ones must stay")
