@@ -23,7 +23,7 @@ _UNWRITTEN: Final = Template()
 
 
 class Edge:
-    def __init__(self, source: Stretch, values: list[Value]) -> None:
+    def __init__(self, source: Block, values: list[Value]) -> None:
         self.source = source
         self.values = values
 
@@ -188,7 +188,7 @@ def _stretches(region: Region) -> dict[Block, Stretch]:
             if target in repeats:
                 repeats[target].append(index)
                 continue
-            stretches[target].incoming.append(Edge(stretch, values))
+            stretches[target].incoming.append(Edge(stretch.block, values))
             if target.arguments:
                 repeats[target] = []
         for indices in repeats.values():
@@ -196,7 +196,7 @@ def _stretches(region: Region) -> dict[Block, Stretch]:
                 detour = _detour(stretch, index, last.successor_operands(index))
                 stretches[detour.block] = detour
     for detour in list(stretches.values())[len(region.blocks) :]:
-        stretches[detour.targets[0]].incoming.append(Edge(detour, detour.last.operands))
+        stretches[detour.targets[0]].incoming.append(Edge(detour.block, detour.last.operands))
     return stretches
 
 
@@ -210,7 +210,7 @@ def _detour(source: Stretch, index: int, values: list[Value]) -> Stretch:
     branch = signature(op_named("llvm.br"), block.argument_types(), [], {}, {})
     detour = Stretch(block, Operation(branch, arguments, location))
     detour.targets = [source.targets[index]]
-    detour.incoming.append(Edge(source, values))
+    detour.incoming.append(Edge(source.block, values))
     if source.targets is source.last.successors:
         source.targets = list(source.targets)
     source.targets[index] = block
@@ -246,10 +246,10 @@ def _forget_names(block: Block) -> None:
 def _write_head(stretch: Stretch, out: list[str]) -> None:
     block, edges = stretch.block, stretch.incoming
     edges.reverse()  # LLVM lists the latest first
-    sources = ", ".join([edge.source.block.name for edge in edges])
+    sources = ", ".join([edge.source.name for edge in edges])
     label = (block.name[1:] + ":").ljust(_COMMENT_COLUMN)
     out.append(f"\n{label}; preds = {sources}\n" if sources else f"\n{label}; No predecessors!\n")
     for index in range(len(block.arguments)):
         argument = block.arguments[index]
-        choices = [f"[ {edge.values[index].name}, {edge.source.block.name} ]" for edge in edges]
+        choices = [f"[ {edge.values[index].name}, {edge.source.name} ]" for edge in edges]
         out.append(f"  {argument.name} = phi {type_text(argument.type)} {', '.join(choices)}\n")
