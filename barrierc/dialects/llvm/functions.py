@@ -49,6 +49,7 @@ GRAMMAR = Grammar(
         "CONVENTION": CONVENTIONS,
     },
     uses=[COMMON],
+    wrong={"function_head function_name": "expected valid '@'-identifier for symbol name"},
 )
 
 FUNCTION_TYPE = kinds.type_kind(instance_of(LLVMFunctionType, "LLVM function type"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from barrierc.dialects.llvm import llvm
@@ -22,7 +22,14 @@ from barrierc.syntax.reader import Reader
 
 
 class LLVMType(DialectType):
-    compatible = True  # whether LLVM also knows every type nested in it
+    _compatible: bool | None = None  # found late, since a struct may yet be given its body
+
+    @property
+    def compatible(self) -> bool:
+        """Whether LLVM also knows every type nested in it."""
+        if self._compatible is None:
+            self._compatible = all(map(is_outwardly_compatible, types_within([self])))
+        return self._compatible
 
 
 class NestedType(Notation):
@@ -104,7 +111,6 @@ class ArrayType(LLVMType):
     def verify(self) -> None:
         if not is_storable(self.element):
             raise Invalid(f"invalid array element type: '{self.element}'", bare=True)
-        self.compatible = is_compatible(self.element)
 
 
 @declare(llvm, "struct", rule="struct_type")
@@ -120,7 +126,10 @@ class StructType(LLVMType):
         for element in self.elements:
             if not is_storable(element):
                 raise Invalid(f"invalid LLVM structure element type: '{element}'", bare=True)
-        self.compatible = all(map(is_compatible, self.elements))
+
+    def take_body(self, other: StructType) -> None:
+        """Complete a struct that was made empty so that its own body could refer to it."""
+        self.elements, self.packed, self._compatible = other.elements, other.packed, None
 
 
 @declare(llvm, "func", rule="function_type")
@@ -135,7 +144,6 @@ class LLVMFunctionType(LLVMType):
         for each in self.inputs:
             if isinstance(each, VoidType | LLVMFunctionType):
                 raise Invalid(f"invalid function argument type: '{each}'", bare=True)
-        self.compatible = all(map(is_compatible, (self.result, *self.inputs)))
 
     @property
     def results(self) -> tuple[Type, ...]:
@@ -147,9 +155,6 @@ class TargetExtensionType(LLVMType):
     name: str = parameter(STRING)
     types: tuple[Type, ...] = parameter(NESTED_LIST, default=())
     integers: tuple[int, ...] = parameter(ListOf(UINT32), default=())
-
-    def verify(self) -> None:
-        self.compatible = all(map(is_compatible, self.types))
 
     def may_be_global(self) -> bool:
         """Such a type has a zero value too."""
@@ -241,7 +246,7 @@ class NamedStructs:
     def define(self, made: StructType, name: str) -> StructType:
         forward = self.recursive.pop(name, None)
         if forward is not None:
-            vars(forward).update(vars(made))
+            forward.take_body(made)
         known = self.known.setdefault(name, forward or made)
         if known.opaque != made.opaque and made.opaque:
             raise Invalid("redeclaring defined struct as opaque")
@@ -317,6 +322,20 @@ _FLOATS = {
     *[FLOAT_TYPES[name] for name in ("bf16", "f16", "f32", "f64", "f80", "f128")],
     DoubleDoubleType.of(),
 }
+
+
+def types_within(types: Iterable[Type]) -> set[Type]:
+    """These types and all that they hold, builtin ones too."""
+    found: set[Type] = set()
+    pending = list(types)
+    while pending:
+        type = pending.pop()
+        if type not in found:
+            found.add(type)
+            pending.append(getattr(type, "element", type))
+            for field in ("elements", "inputs", "results", "types"):
+                pending += getattr(type, field, ())
+    return found
 
 
 def is_float(type: Type) -> bool:

@@ -13,7 +13,7 @@ from barrierc.ir.attributes import integer_attr
 from barrierc.ir.shaped import MemRefType, element_of, shaped_like
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import F32, bit_width, integer
+from barrierc.ir.types import F32, I1, bit_width, integer
 from barrierc.passes import constants
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline
@@ -34,7 +34,7 @@ OPTIONS = (INDEX_BITWIDTH,)
 _ON_INTEGERS = name_pairs(
     "arith",
     "addi:add subi:sub muli:mul divsi:sdiv divui:udiv remsi:srem remui:urem andi:and ori:or "
-    "xori:xor shli:shl shrsi:ashr shrui:lshr extsi:sext extui:zext trunci:trunc select "
+    "xori:xor shli:shl shrsi:ashr shrui:lshr extsi:sext extui:zext trunci:trunc "
     "maxsi:intr.smax maxui:intr.umax minsi:intr.smin minui:intr.umin",
 )
 _ON_FLOATS = name_pairs(
@@ -75,6 +75,13 @@ def lower_comparison(op: Operation, b: ConversionRewriter) -> Value:
         b.operands,
         lambda type, rows: b.value(target, *rows, **flags),
     )
+
+
+@PATTERNS.on("arith.select")
+def lower_select(op: Operation, b: ConversionRewriter) -> Value:
+    if op.operands[0].type is I1:  # chooses between whole arrays too
+        return b.value("llvm.select", *b.operands, extra=op.signature.discardable)
+    return lower_to(op, b, "llvm.select")
 
 
 @PATTERNS.on("arith.bitcast")

@@ -6,7 +6,6 @@ cf.br ^bb1(%i : index)   =>   llvm.br ^bb1(%i : i64)
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import count
 from typing import Any
 
 from barrierc.dialects.llvm.types import VOID, array, function, pointer
@@ -21,7 +20,7 @@ from barrierc.passes.legality import Target
 from barrierc.passes.patterns import Patterns
 from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes
 from barrierc.passes.to_llvm.descriptors import gep
-from barrierc.passes.to_llvm.symbols import call, declare_function, module_of, register, symbols_of
+from barrierc.passes.to_llvm.symbols import call, declare_function, fresh_name, module_of, register
 
 OPTIONS = (INDEX_BITWIDTH,)
 BRANCHES = Patterns()
@@ -62,9 +61,7 @@ def lower_assertion(op: Operation, b: ConversionRewriter) -> None:
 
 def _print(op: Operation, b: ConversionRewriter, message: str) -> None:
     module, data = module_of(op), to_bytes(message) + b"\0"
-    taken, type = symbols_of(b, module), array(len(data), I8)
-    names = (f"assert_msg_{number}" if number >= 0 else "assert_msg" for number in count(-1))
-    name = next(each for each in names if each not in taken)
+    name, type = fresh_name(b, module, "assert_msg"), array(len(data), I8)
     with b.excursion():
         b.place_at_start(module.regions[0].entry)
         signed = [wrap(byte, I8) for byte in data]
@@ -74,9 +71,7 @@ def _print(op: Operation, b: ConversionRewriter, message: str) -> None:
             global_type=type,
             constant=True,
             linkage="private",
-            value=dense_elements(
-                tensor([len(data)], I8), signed
-            ),
+            value=dense_elements(tensor([len(data)], I8), signed),
         )
     register(b, text)
     address = gep(b, b.value("llvm.mlir.addressof", result=pointer(), global_name=name), type, 0)

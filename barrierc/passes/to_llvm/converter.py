@@ -17,8 +17,9 @@ from barrierc.dialects.llvm.types import (
     is_compatible,
     pointer,
     struct,
+    types_within,
 )
-from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.attributes import IntegerAttr, TypeAttr
 from barrierc.ir.builder import Builder
 from barrierc.ir.shaped import DYNAMIC, MemRefType, VectorType, vector
 from barrierc.ir.symbols import SymbolTables
@@ -48,7 +49,9 @@ class LLVMTypes(TypeConverter):
         self.layout = DataLayout(root)
         self.index = integer(index_width or self.layout.index_width())
         self.bare_pointers = bare_pointers
+        self.root = root
         self.symbols = SymbolTables()
+        self.name_counts: dict[tuple[Operation, str], int] = {}  # of `symbols.fresh_name`
 
     def space_number(self, space: Attribute) -> int | None:
         """LLVM's address space for a memory space; None if it has none."""
@@ -148,17 +151,32 @@ def _memref(types: LLVMTypes, type: MemRefType) -> Type:
 
 
 def _struct(types: LLVMTypes, type: StructType) -> Type:
-    name = None if type.name is None else f"_Converted.{type.name}"
-    if name is not None:
-        types.known[type] = [StructType((), False, name, False)]  # for a struct that holds itself
+    if type.name is None:
+        return struct(types.convert_all(type.elements), type.packed)
+    name = f"_Converted.{type.name}"
+    forward = StructType((), False, name, False)  # in case the struct holds itself
+    known, types.known = types.known, {**types.known, type: [forward]}
     try:
         elements = types.convert_all(type.elements)
     finally:
-        forward = types.known.pop(type, [])
-    lowered = StructType.of(elements, type.packed, name)
-    for each in forward:
-        vars(each).update(vars(lowered))
-    return lowered
+        types.known = known
+    made = StructType.of(elements, type.packed, name)
+    if forward in types_within(elements):
+        forward.take_body(made)
+        made = forward
+    existing = (types.root and _struct_named(types.root, name)) or made
+    if str(existing) != str(made):
+        raise Decline(f"the struct '{name}' already has another body")
+    return existing
+
+
+def _struct_named(root: Operation, name: str) -> StructType | None:
+    stated: list[Type] = []
+    for each in {op.signature for op in root.walk()}:
+        held = [value for value in each.properties.values() if isinstance(value, TypeAttr)]
+        stated += [*each.operand_types, *each.result_types, *[value.value for value in held]]
+    structs = (each for each in types_within(stated) if isinstance(each, StructType))
+    return next((each for each in structs if each.name == name), None)
 
 
 _LOWERINGS: dict[type, Callable[[LLVMTypes, Any], Type | None]] = {

@@ -67,7 +67,6 @@ def _own_attributes(op: Operation) -> dict[str, Attribute]:
             attributes[short] = attribute
     if "llvm.readnone" in attributes:
         effects: Any = llvm.lookup(llvm.attributes, "memory_effects")
-        del attributes["llvm.readnone"]
         attributes["memory_effects"] = effects.of(*["none"] * len(effects.schema.parameters))
     return attributes
 
@@ -95,7 +94,6 @@ def convert_function(op: Operation, b: ConversionRewriter) -> Operation:
     is_variadic = bool(getattr(op.attribute("func.varargs"), "value", False))
     type, groups = llvm_types(b).signature(old, uses_bare_pointers(b, op), is_variadic)
     attributes = _own_attributes(op)
-    attributes.pop("func.varargs", None)
     if no_inline := op.signature.properties.get("no_inline"):
         attributes["no_inline"] = no_inline
     made = b.create(

@@ -24,6 +24,15 @@ def symbols_of(b: ConversionRewriter, module: Operation) -> dict[str, Operation]
     return llvm_types(b).symbols.of(module)
 
 
+def fresh_name(b: ConversionRewriter, module: Operation, stem: str) -> str:
+    """The first free one of `stem`, `stem_0`, `stem_1` and so on."""
+    counts, name = llvm_types(b).name_counts, stem
+    while name in symbols_of(b, module):
+        number = counts[module, stem] = counts.get((module, stem), -1) + 1
+        name = f"{stem}_{number}"
+    return name
+
+
 def register(b: ConversionRewriter, symbol: Operation) -> None:
     """Let later rules find a new symbol, or one that replaces its namesake."""
     parent = symbol.parent()

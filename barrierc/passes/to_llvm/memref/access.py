@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import combinations
+from typing import Any
 
 from barrierc.dialects.llvm.types import VOID, function, pointer
 from barrierc.ir.attributes import string_attr
@@ -50,17 +51,20 @@ def _address(op: Operation, b: ConversionRewriter, in_bounds: bool = False) -> V
     return element_pointer(b, type, b.operand("memref"), b.group("indices"), flags)
 
 
+def _hints(op: Operation) -> dict[str, Any]:
+    """`alignment`, `nontemporal` and `invariant` have the same names in LLVM."""
+    return {name: op.get(name) or None for name in op.definition.attributes}
+
+
 @PATTERNS.on("memref.load")
 def lower_load(op: Operation, b: ConversionRewriter) -> Value:
-    hints = {name: op.get(name) or None for name in ("alignment", "nontemporal", "invariant")}
     type = b.types.convert(op.result.type)
-    return b.value("llvm.load", _address(op, b, in_bounds=True), result=type, **hints)
+    return b.value("llvm.load", _address(op, b, in_bounds=True), result=type, **_hints(op))
 
 
 @PATTERNS.on("memref.store")
 def lower_store(op: Operation, b: ConversionRewriter) -> None:
-    hints = {name: op.get(name) or None for name in ("alignment", "nontemporal")}
-    b.create("llvm.store", b.operand("value"), _address(op, b, in_bounds=True), **hints)
+    b.create("llvm.store", b.operand("value"), _address(op, b, in_bounds=True), **_hints(op))
 
 
 @PATTERNS.on("memref.prefetch")

@@ -7,7 +7,8 @@ from barrierc.dialects.memref.layouts import slice_of
 from barrierc.ir.shaped import DYNAMIC, MemRefType
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import bit_width
+from barrierc.ir.types import INDEX, bit_width
+from barrierc.passes.casts import CAST
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm import unranked
@@ -194,6 +195,8 @@ def lower_reshape(op: Operation, b: ConversionRewriter) -> Value:
         if type.shape[axis] == DYNAMIC:
             at, flags = [index(b, axis)], access_flags(shape)
             size = _load_size(op, b, element_pointer(b, shape, b.operand("shape"), at, flags))
+            if shape.element is INDEX:  # as upstream does, for the sake of users' CHECK lines
+                size = b.value(CAST, b.value(CAST, size, result=INDEX), result=size.type)
         else:
             size = index(b, type.shape[axis])
         made.set(size, SIZES, axis).set(stride, STRIDES, axis)
