@@ -16,6 +16,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from benchmarks.inputs import GENERATORS
+from benchmarks.lit_suite import suite_commands, write_suite
 
 SEARCH_PATH = os.pathsep.join(
     [str(Path(sys.executable).parent), "/usr/lib/llvm-22/bin", os.environ.get("PATH", "")]
@@ -41,6 +42,22 @@ class Workload:
         programs += [["xdsl-opt"]] if self.with_xdsl else []
         return [[*program, *self.flags.split()] for program in programs]
 
+    def prepare(self, folder: Path, seed: int) -> dict[str, list[str]]:
+        """Write the input, and give the commands to time by the names to report."""
+        input = folder / f"{self.generator}-{self.ops}.mlir"
+        if not input.exists():
+            with input.open("w") as file:
+                file.writelines(GENERATORS[self.generator](self.ops, seed))
+        return {command[0]: [*command, str(input)] for command in self.commands()}
+
+
+class LitSuite(Workload):
+    """`ops` is the number of tests."""
+
+    def prepare(self, folder: Path, seed: int) -> dict[str, list[str]]:
+        write_suite(folder / self.name, self.ops, seed)
+        return suite_commands(folder / self.name, SEARCH_PATH)
+
 
 TO_NVVM = "--convert-scf-to-cf --convert-gpu-to-nvvm --reconcile-unrealized-casts"
 WORKLOADS = (
@@ -53,6 +70,7 @@ WORKLOADS = (
     Workload("lower-kernels", "kernels", 40_000, "opt", TO_NVVM),
     Workload("distinct", "distinct", 10_000, "opt", with_xdsl=True),
     Workload("small", "compiler", 400, "translate", "--mlir-to-llvmir"),
+    LitSuite("lit", "compiler", 200, "opt"),
     Workload("huge-opt", "compiler", 2_000_000, "opt", on_request=True),
     Workload(
         "huge-translate", "compiler", 2_000_000, "translate", "--mlir-to-llvmir", on_request=True
@@ -78,11 +96,11 @@ def measure(command: list[str]) -> Measurement:
     return Measurement(seconds, usage.ru_maxrss / 1024)
 
 
-def compare(workload: Workload, input: Path, runs: int) -> None:
+def compare(workload: Workload, wanted: dict[str, list[str]], runs: int) -> None:
     commands = {}
-    for name, *arguments in workload.commands():
-        if program := shutil.which(name, path=SEARCH_PATH):
-            commands[name] = [program, *arguments, str(input)]
+    for name, (word, *arguments) in wanted.items():
+        if program := shutil.which(word, path=SEARCH_PATH):
+            commands[name] = [program, *arguments]
         elif name == "barrierc":
             sys.exit("barrierc is not installed")
         else:
@@ -114,11 +132,7 @@ def main() -> None:
     print(f"{'workload':<20}{'tool':<16}{'ms':>10}{'peak MiB':>10}{'speed-up':>12}")
     with tempfile.TemporaryDirectory() as folder:
         for workload in chosen:
-            input = Path(folder, f"{workload.generator}-{workload.ops}.mlir")
-            if not input.exists():
-                with input.open("w") as file:
-                    file.writelines(GENERATORS[workload.generator](workload.ops, arguments.seed))
-            compare(workload, input, arguments.runs)
+            compare(workload, workload.prepare(Path(folder), arguments.seed), arguments.runs)
 
 
 if __name__ == "__main__":

@@ -128,7 +128,7 @@ def blanks_end(codes: bytes, at: i64) -> i64:
         at = _skip(codes, at, _SPACE)
         if codes[at] != ord("/") or codes[at + 1] != ord("/"):
             return at
-        while codes[at] != ord("\n") and codes[at] != _END:
+        while codes[at] != ord("\n") and codes[at] != ord("\r") and codes[at] != _END:
             at += 1
 
 

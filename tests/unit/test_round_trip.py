@@ -54,3 +54,9 @@ def test_every_lit_input_is_stable(generic):
         original = parse(chunk.text)
         text = barrierc.to_text(original, generic=generic)
         assert barrierc.to_text(parse(text), generic=generic) == text, chunk.name
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r", "\n\t"])
+def test_line_endings_do_not_matter(ending):
+    text = "// a comment\nfunc.func private @f()  // another\nfunc.func private @g()"
+    assert barrierc.to_text(parse(text.replace("\n", ending))) == barrierc.to_text(parse(text))
