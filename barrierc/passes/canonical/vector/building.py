@@ -1,0 +1,110 @@
+"""Short ways to make the vector ops that rewrites are built from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any
+
+from barrierc.dialects.vector.types import dimensions, with_dimensions
+from barrierc.ir.builder import Builder
+from barrierc.ir.shaped import DYNAMIC, VectorType
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import FloatType
+
+# Each index of an extract or insert is a number or a value.
+Position = Sequence[int | Value]
+
+# The arith op of each combining kind that is not named alike, on integers and on floats.
+_COMBINERS = {
+    "add": ("addi", "addf"),
+    "mul": ("muli", "mulf"),
+    **{kind: (f"{kind}i", "") for kind in ("and", "or", "xor")},
+}
+
+
+def vector_type(value: Value) -> VectorType:
+    assert isinstance(value.type, VectorType)
+    return value.type
+
+
+def shape_of(type: Type) -> tuple[int, ...]:
+    return type.shape if isinstance(type, VectorType) else ()
+
+
+def inner(type: VectorType, depth: int = 1) -> VectorType:
+    """The type without its first `depth` dimensions."""
+    return with_dimensions(dimensions(type)[depth:], type.element)
+
+
+def positions(shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    return product(*map(range, shape))
+
+
+def position_of(op: Operation, dynamic: Sequence[Value] | None = None) -> list[int | Value]:
+    """That of an extract or insert. `dynamic` stands in for its own index operands."""
+    values = iter(op.group("dynamic_position") if dynamic is None else dynamic)
+    return [next(values) if each == DYNAMIC else each for each in op.get("static_position")]
+
+
+def split_position(position: Position) -> tuple[list[Value], list[int]]:
+    dynamic = [each for each in position if isinstance(each, Value)]
+    return dynamic, [DYNAMIC if isinstance(each, Value) else each for each in position]
+
+
+def is_masked(op: Operation) -> bool:
+    parent = op.parent()
+    return parent is not None and parent.name == "vector.mask"
+
+
+def poison(b: Builder, type: Type) -> Value:
+    return b.value("ub.poison", result=type)
+
+
+def extract(b: Builder, source: Value, *position: int | Value) -> Value:
+    dynamic, static = split_position(position)
+    return b.value("vector.extract", source, dynamic, static_position=static)
+
+
+def insert(b: Builder, part: Value, whole: Value, *position: int | Value) -> Value:
+    dynamic, static = split_position(position)
+    return b.value("vector.insert", part, whole, dynamic, static_position=static)
+
+
+def broadcast(b: Builder, source: Value, type: Type) -> Value:
+    return b.value("vector.broadcast", source, result=type)
+
+
+def shape_cast(b: Builder, source: Value, type: Type) -> Value:
+    return b.value("vector.shape_cast", source, result=type)
+
+
+def shuffle(b: Builder, first: Value, second: Value, mask: Sequence[int]) -> Value:
+    return b.value("vector.shuffle", first, second, mask=list(mask))
+
+
+def extract_slice(b: Builder, source: Value, offsets: Sequence[int], sizes: Sequence[int]) -> Value:
+    type = vector_type(source)
+    shape = [*sizes, *type.shape[len(sizes) :]]
+    return b.value(
+        "vector.extract_strided_slice",
+        source,
+        result=with_dimensions(list(zip(shape, type.scalable, strict=True)), type.element),
+        offsets=offsets,
+        sizes=sizes,
+        strides=[1] * len(sizes),
+    )
+
+
+def insert_slice(b: Builder, part: Value, whole: Value, offsets: Sequence[int]) -> Value:
+    strides = [1] * vector_type(part).rank
+    return b.value("vector.insert_strided_slice", part, whole, offsets=offsets, strides=strides)
+
+
+def combine(b: Builder, kind: str, first: Value, second: Value, **flags: Any) -> Value:
+    """Apply a combining kind. `flags` are for floats alone."""
+    type = first.type
+    on_floats = isinstance(type.element if isinstance(type, VectorType) else type, FloatType)
+    name = _COMBINERS[kind][on_floats] if kind in _COMBINERS else kind
+    return b.value(f"arith.{name}", first, second, result=type, **(flags if on_floats else {}))

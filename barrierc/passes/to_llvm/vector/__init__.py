@@ -1,0 +1,75 @@
+"""Lowers vectors: first to simpler vector ops of one dimension, and then those to llvm.
+
+%0 = vector.extract %v[1, 2] : f32 from vector<2x4xf32>   =>   %0 = llvm.extractvalue %v[1]
+                                                               %1 = llvm.extractelement %0[%c2]
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from barrierc.ir.tree import Operation
+from barrierc.passes.conversion import convert
+from barrierc.passes.greedy import rewrite_greedily
+from barrierc.passes.options import Option, parse_options
+from barrierc.passes.patterns import Patterns
+from barrierc.passes.to_llvm.converter import LLVMTypes, llvm_target
+from barrierc.passes.to_llvm.vector import (
+    lanes,
+    masks,
+    memory,
+    printing,
+    reductions,
+    reshaping,
+    transfers,
+    unrolling,
+)
+
+_CPU_DIALECTS = ("arm-neon", "arm-sve", "arm-i8mm", "arm-bf16", "x86")
+
+OPTIONS = (
+    Option("reassociate-fp-reductions", False, "Let LLVM add and multiply lanes in any order"),
+    Option("force-32bit-vector-indices", True, "Compute masks with 32-bit lanes"),
+    Option("use-vector-alignment", False, "Align accesses as the vector, not as its element"),
+    Option("enable-gep-inbounds-nuw", False, "Promise that loads and stores stay in bounds"),
+    Option(
+        "vector-transpose-lowering",
+        "eltwise",
+        "How to transpose",
+        choices=("eltwise", "llvmintr", "shuffle1d", "shuffle16x16"),
+    ),
+    Option(
+        "vector-contract-lowering",
+        "dot",
+        "Accepted for compatibility",
+        choices=("dot", "llvmintr", "outerproduct", "parallelarith"),
+    ),
+    *[Option(f"enable-{name}", False, "Accepted for compatibility") for name in _CPU_DIALECTS],
+)
+
+
+def _rewrites(options: Mapping[str, Any]) -> Patterns:
+    return (
+        unrolling.PATTERNS
+        + reshaping.PATTERNS
+        + reshaping.TRANSPOSES.given(options["vector-transpose-lowering"])
+        + transfers.PATTERNS
+        + masks.PATTERNS
+        + masks.COMPARISONS.given(options)
+    )
+
+
+def _conversions(options: Mapping[str, Any]) -> Patterns:
+    tunable = masks.CONVERSIONS + memory.PATTERNS + reductions.PATTERNS
+    return lanes.PATTERNS + printing.PATTERNS + tunable.given(options)
+
+
+PATTERNS = _conversions(parse_options(OPTIONS, "force-32bit-vector-indices=0"))
+
+
+def run(op: Operation, options: Mapping[str, Any]) -> None:
+    rewrite_greedily(op, _rewrites(options))
+    target = llvm_target()
+    target.allow("arith", "memref")
+    convert(op, _conversions(options), target, LLVMTypes())
