@@ -66,13 +66,12 @@ class Table(DialectAttribute):
     def verify(self) -> None:
         seen: set[Key] = set()
         for entry in self.entries:
-            shown = quote(entry.key) if isinstance(entry.key, str) else f"'{entry.key}'"
             if entry.key == "":
                 raise _fault("empty string as DLTI key is not allowed")
             if isinstance(entry.key, Type) and not self.allows_types:
                 raise _fault("type as DLTI key is not allowed")
             if entry.key in seen:
-                raise _fault(f"repeated DLTI key: {shown}")
+                raise _fault(f"repeated DLTI key: {print_key(Speller(), entry.key)}")
             seen.add(entry.key)
 
 
@@ -130,7 +129,7 @@ def verify_attribute(op: Operation, name: str, attribute: Attribute) -> None:
             if isinstance(entry.key, str):
                 _check_named(entry.key, entry.value)
             else:
-                _check_typed(entry.key, entry.value)
+                _check_typed(entry, entry.key)
 
 
 def _check_named(key: str, value: Attribute) -> None:
@@ -143,7 +142,8 @@ def _check_named(key: str, value: Attribute) -> None:
         raise _fault(f"'{key}' data layout entry is expected to be an integer")
 
 
-def _check_typed(type: Type, value: Attribute) -> None:
+def _check_typed(entry: EntryAttr, type: Type) -> None:
+    value = entry.value
     if type is INDEX:
         if not (isinstance(value, IntegerAttr) and 0 < value.value <= 1 << 16):
             raise _fault(f"expected integer attribute in the data layout entry for '{type}'")
@@ -164,13 +164,11 @@ def _check_typed(type: Type, value: Attribute) -> None:
     elif isinstance(type, StructType):
         _check_struct(type, numbers, is_wide)
     elif not isinstance(type, IntegerType | FloatType):
-        raise _fault(f"unexpected data layout for built-in type '{type}'")
+        raise _fault("unexpected data layout for a built-in type")
     elif not is_wide:
-        raise _fault(
-            f"expected a dense i64 elements attribute in the data layout entry for '{type}'"
-        )
+        raise _fault(f"expected a dense i64 elements attribute in the data layout entry {entry}")
     elif len(numbers) not in (1, 2):
-        raise _fault(f"expected 1 or 2 elements in the data layout entry for '{type}'")
+        raise _fault(f"expected 1 or 2 elements in the data layout entry {entry}")
     if numbers[0] > numbers[-1]:
         raise _fault("preferred alignment is expected to be at least as large as ABI alignment")
 

@@ -160,6 +160,8 @@ def verify_weights(op: Operation) -> None:
             f"{len(weights)} vs {len(op.successors)}",
             bare=True,
         )
+    if weights and not any(weights):
+        raise Invalid("branch weights cannot all be zero", bare=True)
 
 
 @SWITCH.op_verifier

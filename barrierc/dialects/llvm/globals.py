@@ -128,6 +128,7 @@ COMDATS = llvm.op(
 )
 
 SELECTIONS = Enum("LLVM Comdat Types", "any exactmatch largest nodeduplicate samesize")
+SELECTIONS.attribute_kind(llvm, "comdat")
 SELECTOR = llvm.op(
     "comdat_selector",
     "Say which of several definitions the linker keeps.",

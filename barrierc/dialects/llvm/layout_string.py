@@ -24,7 +24,7 @@ def check_layout_string(text: str) -> None:
     for part in text.split("-") if text else ():
         fault = _fault(part)
         if fault:
-            raise Invalid(f"invalid data layout descriptor: {fault}", bare=True)
+            raise Invalid(f"invalid data layout descriptor: {fault}")
 
 
 def _fault(part: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 from barrierc.dialects.common.functions import Entries
 from barrierc.dialects.llvm import llvm
@@ -204,12 +205,17 @@ STORE = llvm.op(
 )
 
 
-@LOAD.effects_finder
-@STORE.effects_finder
-def access_effects(op: Operation) -> int:
+@cache
+def _access_effects(op: Signature) -> int:
     """A volatile or ordered access must keep its place among all others."""
     is_plain = not op.get("volatile_") and op.get("ordering") in ("not_atomic", "unordered")
     return op.definition.effects if is_plain else UNSPECULATABLE | READS | WRITES
+
+
+@LOAD.effects_finder
+@STORE.effects_finder
+def access_effects(op: Operation) -> int:
+    return _access_effects(op.signature)
 
 
 def _suits_atomics(type: Type) -> bool:

@@ -82,7 +82,9 @@ class ModuleFlagAttr(DialectAttribute):
                 f"are currently supported for unknown key '{quote(self.key)}'"
             )
             is_single = isinstance(value, IntegerAttr | StringAttr | EnumAttr)
-            fits = is_single or _is_array_of(value, StringAttr)
+            fits = is_single or (
+                _is_array_of(value, StringAttr) and bool(value.nested_attributes())
+            )
         if not fits:
             raise Invalid(fault, bare=True)
 
@@ -120,6 +122,10 @@ class MetadataNode(Metadata):
     operands: tuple[Attribute, ...] = parameter(ListOf(ATTRIBUTE))
 
 
+_ANY_METADATA = kinds.of_class(
+    Metadata, "LLVM metadata attribute (md_string, md_const, md_global_value, or md_node)"
+).spelled(None)
+
 FLAGS = llvm.op(
     "module_flags",
     "Set flags that the linker merges between modules.",
@@ -147,7 +153,7 @@ llvm.op(
 llvm.op(
     "mlir.metadata_as_value",
     "Give metadata as a value, for an intrinsic that takes it.",
-    attributes={"metadata": kinds.of_class(Metadata, "LLVM metadata attribute")},
+    attributes={"metadata": _ANY_METADATA},
     results={"res": exactly(METADATA, "LLVM metadata type")},
     effects=PURE,
     format="$metadata attr-dict",
@@ -165,6 +171,13 @@ def verify_place(op: Operation) -> None:
 @FLAGS.op_verifier
 def verify_flags(op: Operation) -> None:
     """Another dialect's attribute is a flag if it has a flag's three parts."""
+    keys: set[str] = set()
     for flag in op.get("flags"):
         if not all(hasattr(flag, part) for part in ModuleFlagAttr.schema.parameters):
             raise Invalid("expected a module flag attribute")
+        if flag.behavior != "require":
+            if flag.key in keys:
+                raise Invalid(
+                    f"expected module flag key '{flag.key}' to be unique for non-require flags"
+                )
+            keys.add(flag.key)

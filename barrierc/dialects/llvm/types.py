@@ -96,8 +96,10 @@ class ByteType(LLVMType):
     width: int = parameter(UINT32)
 
     def verify(self) -> None:
-        if not 0 < self.width < 1 << 23:
-            raise Invalid(f"bitwidth must be greater than 0 and less than {1 << 23}", bare=True)
+        if not self.width:
+            raise Invalid("bitwidth must be greater than 0", bare=True)
+        if self.width >= 1 << 23:
+            raise Invalid(f"bitwidth must be less than {1 << 23}, but got {self.width}", bare=True)
 
     def fits_vector(self) -> bool:
         return True

@@ -80,7 +80,8 @@ def lower_comparison(op: Operation, b: ConversionRewriter) -> Value:
 @PATTERNS.on("arith.select")
 def lower_select(op: Operation, b: ConversionRewriter) -> Value:
     if op.operands[0].type is I1:  # chooses between whole arrays too
-        return b.value("llvm.select", *b.operands, extra=op.signature.discardable)
+        type, extra = b.types.convert(op.result.type), op.signature.discardable
+        return b.value("llvm.select", *b.operands, result=type, extra=extra)
     return lower_to(op, b, "llvm.select")
 
 

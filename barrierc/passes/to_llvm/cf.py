@@ -9,15 +9,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from barrierc.dialects.llvm.types import VOID, array, function, pointer
-from barrierc.ir.attributes import wrap
+from barrierc.ir.attributes import dense_array, wrap
 from barrierc.ir.elements import dense_elements
 from barrierc.ir.shaped import tensor
 from barrierc.ir.spelling import to_bytes
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I8
+from barrierc.ir.types import I8, I32
 from barrierc.passes.conversion import ConversionRewriter, convert
 from barrierc.passes.legality import Target
-from barrierc.passes.patterns import Patterns
+from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes
 from barrierc.passes.to_llvm.descriptors import gep
 from barrierc.passes.to_llvm.symbols import call, declare_function, fresh_name, module_of, register
@@ -41,6 +41,9 @@ def lower_branch(op: Operation, b: ConversionRewriter) -> None:
     attributes = op.attributes()
     if annotation := attributes.pop("llvm.loop_annotation", None):
         attributes["loop_annotation"] = annotation
+    if "case_operand_segments" in attributes:
+        sizes = [len(b.successor_operands(at)) for at in range(1, len(op.successors))]
+        attributes["case_operand_segments"] = dense_array(sizes, I32)
     groups = [b.group(name) for name in op.definition.operands]
     b.create(op.name.replace("cf.", "llvm."), *groups, successors=op.successors, extra=attributes)
 
@@ -49,7 +52,14 @@ def lower_branch(op: Operation, b: ConversionRewriter) -> None:
 def lower_assertion(op: Operation, b: ConversionRewriter) -> None:
     block, condition = op.block, b.operand("arg")
     assert block is not None and block.region is not None
-    rest = b.split_block(block, op)
+    if op.next is not None:
+        # Cutting after all the block's assertions at once, from its end, moves each op only once.
+        for each in reversed(block.ops()):
+            if each.definition is op.definition:
+                b.split_block(block, each.next)
+    if block is block.region.blocks[-1]:
+        raise Decline("nothing follows it to branch to")
+    rest = block.region.blocks[b.index_of(block) + 1]
     failure = b.add_block(block.region)
     b.place_at_end(failure)
     _print(op, b, op.get("msg"))

@@ -21,11 +21,20 @@ from barrierc.dialects.llvm.types import (
 )
 from barrierc.ir.attributes import IntegerAttr, TypeAttr
 from barrierc.ir.builder import Builder
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import DYNAMIC, MemRefType, VectorType, vector
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import INDEX, ComplexType, FloatType, FunctionType, IntegerType, integer
+from barrierc.ir.types import (
+    INDEX,
+    MAX_INTEGER_WIDTH,
+    ComplexType,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    integer,
+)
 from barrierc.passes.casts import CAST
 from barrierc.passes.conversion import ConversionRewriter, convert
 from barrierc.passes.legality import Target, TypeConverter
@@ -47,6 +56,8 @@ class LLVMTypes(TypeConverter):
     ) -> None:
         super().__init__()
         self.layout = DataLayout(root)
+        if root is not None and not 0 <= index_width <= MAX_INTEGER_WIDTH:
+            raise root.locate(Invalid(f"an index cannot have {index_width} bits", bare=True))
         self.index = integer(index_width or self.layout.index_width())
         self.bare_pointers = bare_pointers
         self.root = root

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from barrierc.dialects.llvm.types import ArrayType, is_float, scalar_of
+from barrierc.dialects.llvm.types import ArrayType, is_float
 from barrierc.ir.dialect import op_named
 from barrierc.ir.elements import splat
 from barrierc.ir.shaped import VectorType, element_of
@@ -57,7 +57,7 @@ def require_llvm_floats(op: Operation, b: ConversionRewriter) -> None:
         raise Decline("LLVM's constrained floating-point ops are out of barrierc's scope")
     for type in (*op.signature.operand_types, *op.signature.result_types):
         element = element_of(type)
-        if isinstance(element, FloatType) and not is_float(scalar_of(b.types.convert(element))):
+        if isinstance(element, FloatType) and not is_float(b.types.convert(element)):
             raise Decline(f"LLVM has no arithmetic on '{element}'")
 
 

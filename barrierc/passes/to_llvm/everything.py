@@ -44,8 +44,10 @@ def _targets_nvvm(op: Operation) -> bool:
 
 
 def run(op: Operation, options: Mapping[str, Any]) -> None:
-    if options["dynamic"] and _targets_nvvm(op):
-        import_module("barrierc.passes.gpu.to_nvvm").lower_module(op, {})
+    targeted = [each for each in op.walk() if _targets_nvvm(each)] if options["dynamic"] else []
+    for module in targeted:
+        import_module("barrierc.passes.gpu.to_nvvm").lower_module(module, {})
+    if targeted:
         return
     chosen = options["filter-dialects"]
     for name in chosen:

@@ -225,7 +225,8 @@ def lower_call(op: Operation, b: ConversionRewriter) -> list[Value]:
     callee = None if name is None else symbols_of(b, module_of(op)).get(name)
     bare, types = uses_bare_pointers(b, callee), op.signature.result_types
     returned = llvm_types(b).returned_as(types, bare)
-    arguments = promote_operands(b, op.operands, b.operands, bare)
+    originals = [old for old, new in zip(op.operands, b.expanded, strict=True) for _ in new]
+    arguments = promote_operands(b, originals, b.operands, bare)
     attributes = op.attributes()
     if len(arguments) != len(op.operands):
         attributes.pop("arg_attrs", None)
@@ -251,6 +252,7 @@ def lower_return(op: Operation, b: ConversionRewriter) -> None:
     """For the return op of any dialect's function."""
     owner = op.ancestor("llvm.func")
     bare = uses_bare_pointers(b, owner)
+    returned = llvm_types(b).returned_as(op.signature.operand_types, bare)
     values: list[Value] = []
     for type, value in zip(op.signature.operand_types, b.operands, strict=True):
         if isinstance(type, MemRefType) and bare:
@@ -259,7 +261,7 @@ def lower_return(op: Operation, b: ConversionRewriter) -> None:
             value = unranked.copy_to_heap(b, op, type, value)
         values.append(value)
     if len(values) > 1:
-        packed = poison(b, llvm_types(b).returned_as(op.signature.operand_types, bare))
+        packed = poison(b, returned)
         for at, value in enumerate(values):
             packed = insert(b, packed, value, at)
         values = [packed]
