@@ -14,8 +14,8 @@ from barrierc.ir.constraints import (
     vector_of,
 )
 from barrierc.ir.declaration import (
-    ALLOCATES,
     ANY_REGION,
+    CONVERGENT,
     ISOLATED,
     ONE_BLOCK,
     PURE,
@@ -34,10 +34,6 @@ from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
-
-# The result depends on which threads run the op together. So it may go when nothing uses it, but
-# like an allocation it is never merged with a twin, nor moved.
-CONVERGENT = UNSPECULATABLE | ALLOCATES
 
 NUMBER = any_of(SIGNLESS_INTEGER, ANY_FLOAT, summary="Integer or Float")
 NUMBERS = any_of(NUMBER, vector_of(NUMBER, ranks=[1], fixed=True))
