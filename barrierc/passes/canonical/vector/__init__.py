@@ -2,5 +2,17 @@
 
 from barrierc.dialects.vector import vector
 from barrierc.passes.canonical.arith import materialize_constant
+from barrierc.passes.canonical.vector import access, extracts, lanes, masks, shapes, slices
 
 vector.materializer(materialize_constant)
+
+PATTERNS = (
+    access.PATTERNS
+    + extracts.PATTERNS
+    + lanes.PATTERNS
+    + masks.PATTERNS
+    + masks.KNOWN_MASKS
+    + shapes.PATTERNS
+    + shapes.TRANSPOSE_CHAINS
+    + slices.PATTERNS
+)

@@ -58,6 +58,12 @@ def is_masked(op: Operation) -> bool:
     return parent is not None and parent.name == "vector.mask"
 
 
+def transferred(op: Operation) -> VectorType:
+    """The type of the vector that a transfer reads or writes."""
+    is_write = "valueToStore" in op.definition.operands
+    return vector_type(op.value("valueToStore") if is_write else op.result)
+
+
 def poison(b: Builder, type: Type) -> Value:
     return b.value("ub.poison", result=type)
 

@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from barrierc.ir.tree import Operation
+from barrierc.passes.canonical.vector.masks import KNOWN_MASKS
+from barrierc.passes.canonical.vector.shapes import TRANSPOSE_CHAINS
 from barrierc.passes.conversion import convert
 from barrierc.passes.greedy import rewrite_greedily
 from barrierc.passes.options import Option, parse_options
@@ -51,7 +53,9 @@ OPTIONS = (
 
 def _rewrites(options: Mapping[str, Any]) -> Patterns:
     return (
-        unrolling.PATTERNS
+        KNOWN_MASKS
+        + TRANSPOSE_CHAINS
+        + unrolling.PATTERNS
         + reshaping.PATTERNS
         + reshaping.TRANSPOSES.given(options["vector-transpose-lowering"])
         + transfers.PATTERNS

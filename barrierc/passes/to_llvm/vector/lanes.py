@@ -109,7 +109,9 @@ def lower_shuffle(op: Operation, b: ConversionRewriter) -> Value:
 def lower_from_elements(op: Operation, b: ConversionRewriter) -> Value:
     result = poison(b, result_row(op, b))
     for at, element in enumerate(b.operands):
-        result = b.value("llvm.insertelement", result, element, constant(b, at, llvm_types(b).index))
+        result = b.value(
+            "llvm.insertelement", result, element, constant(b, at, llvm_types(b).index)
+        )
     return result
 
 

@@ -12,7 +12,7 @@ from barrierc.ir.shaped import DYNAMIC, MemRefType, VectorType
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I1, IntegerType, bit_width
-from barrierc.passes.canonical.vector.building import is_masked, vector_type
+from barrierc.passes.canonical.vector.building import is_masked, transferred, vector_type
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.addressing import access_flags, element_pointer, index
@@ -28,7 +28,7 @@ from barrierc.passes.to_llvm.descriptors import (
 )
 from barrierc.passes.to_llvm.elementwise import filled, rows_of
 from barrierc.passes.to_llvm.vector.lanes import as_row, result_row, splat
-from barrierc.passes.to_llvm.vector.transfers import TRANSFERS, transferred
+from barrierc.passes.to_llvm.vector.transfers import TRANSFERS
 
 PATTERNS = Patterns()
 
@@ -141,7 +141,7 @@ def lower_masked_store(op: Operation, b: ConversionRewriter, options: Options) -
 def _argument_alignment(op: Operation, pointer_at: int) -> Attribute | None:
     if op.get("alignment") in (None, 1):
         return None
-    aligned = {"align": integer_attr(op.get("alignment"))}
+    aligned = {"llvm.align": integer_attr(op.get("alignment"))}
     return array_attr(dictionary_attr(aligned if at == pointer_at else {}) for at in range(3))
 
 
@@ -170,7 +170,9 @@ def lower_strided_transfer(op: Operation, b: ConversionRewriter, options: Option
         raise Decline("--convert-vector-to-llvm has to simplify it first")
     type = as_row(b.types.convert(transferred(op)))
     stride, counter = layout_of(base)[0][axes[0]], type.with_element(llvm_types(b).index)
-    step = Descriptor(b, b.operand("base")).stride(axes[0]) if stride == DYNAMIC else index(b, stride)
+    step = (
+        Descriptor(b, b.operand("base")).stride(axes[0]) if stride == DYNAMIC else index(b, stride)
+    )
     lanes = b.value("llvm.intr.stepvector", result=counter)
     offsets = b.value("llvm.mul", lanes, splat(b, step, counter))
     pointers = _pointers(b, _address(op, b), base.element, offsets)

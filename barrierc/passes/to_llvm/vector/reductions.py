@@ -74,7 +74,9 @@ def _reduce(
     (lanes,) = b.converted(op.value("vector"))
     acc = next((b.converted(each)[0] for each in op.group("acc")), None)
     if mask is not None:
-        lanes = b.value("llvm.select", mask, lanes, filled(b, lanes.type, _neutral(kind, type, flags)))
+        lanes = b.value(
+            "llvm.select", mask, lanes, filled(b, lanes.type, _neutral(kind, type, flags))
+        )
     if not isinstance(type, FloatType):
         return _reduce_integers(b, kind, lanes, acc, type)
     name, join, neutral = _ON_FLOATS[kind]

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from barrierc.ir.shaped import MemRefType, VectorType, vector
+from barrierc.ir.shaped import MemRefType, vector
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I1, INDEX
 from barrierc.passes.canonical.arith.constant import constant
-from barrierc.passes.canonical.vector.building import broadcast, is_masked, vector_type
+from barrierc.passes.canonical.vector.building import broadcast, is_masked, transferred, vector_type
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
 
 TRANSFERS = ("vector.transfer_read", "vector.transfer_write")
-
-
-def transferred(op: Operation) -> VectorType:
-    return vector_type(op.value("valueToStore") if op.name == TRANSFERS[1] else op.result)
 
 
 def _is_simple(op: Operation) -> bool:

@@ -1,0 +1,64 @@
+"""Simplifies loads, stores and transfers."""
+
+from __future__ import annotations
+
+from barrierc.dialects.vector.transfers import READ, WRITE
+from barrierc.ir.dialect import op_named
+from barrierc.ir.shaped import DYNAMIC, MemRefType
+from barrierc.ir.traits import constant_integer, constant_of
+from barrierc.ir.tree import Operation, Value
+from barrierc.passes.canonical.memref.access import fold_casts
+from barrierc.passes.canonical.vector.building import is_masked, transferred
+from barrierc.passes.canonical.vector.masks import uniform_mask
+from barrierc.passes.canonical.vector.queries import all_lanes
+from barrierc.passes.constants import Constants
+from barrierc.passes.patterns import Patterns, Rewriter
+
+PATTERNS = Patterns()
+
+for name in ("load", "store", "maskedload", "maskedstore"):
+    op_named(f"vector.{name}").folder(fold_casts)
+
+
+def _proven_bounds(op: Operation) -> list[bool]:
+    type, shape, indices = transferred(op), op.type_of("base").shape, op.group("indices")
+    axes, inside = op.get("permutation_map").positions(), list(op.get("in_bounds"))
+    for at, axis in enumerate(axes):
+        start = None if axis is None else constant_integer(indices[axis])
+        if start is not None and shape[axis] != DYNAMIC and not type.scalable[at]:
+            inside[at] |= 0 <= start <= shape[axis] - type.shape[at]
+    if all(known for known, axis in zip(inside, axes, strict=True) if axis is not None):
+        return [True] * len(axes)
+    return inside
+
+
+@READ.folder
+@WRITE.folder
+def fold_transfer(op: Operation, constants: Constants) -> Operation | None:
+    inside, mask = _proven_bounds(op), op.optional("mask")
+    if inside != list(op.get("in_bounds")):
+        op.set_attribute("in_bounds", inside)
+        return op
+    if mask is not None and uniform_mask(mask):
+        op.set_group("mask", [])
+        return op
+    return fold_casts(op, constants)
+
+
+def _counts_lanes(offsets: Value) -> bool:
+    lanes = all_lanes(constant_of(offsets))
+    if lanes is None:
+        return offsets.defined_by("vector.step") is not None
+    return lanes == list(range(len(lanes)))
+
+
+@PATTERNS.on("vector.gather", "vector.scatter")
+def access_adjacent_elements(op: Operation, b: Rewriter) -> Operation | None:
+    if not isinstance(op.type_of("base"), MemRefType) or is_masked(op):
+        return None
+    if op.type_of("indices").rank != 1 or not _counts_lanes(op.value("indices")):
+        return None
+    name = "vector.maskedload" if op.results else "vector.maskedstore"
+    operands = op.value("base"), op.group("offsets"), op.value("mask"), op.operands[-1]
+    types = op.signature.result_types
+    return b.create(name, *operands, results=types, alignment=op.get("alignment"))
