@@ -59,8 +59,16 @@ def fold_extension(op: Operation, constants: Constants) -> Folded | Operation:
 
 for _name in EXTENSIONS:
     op_named(_name).folder(fold_extension)
-for _name in ("arith.index_cast", "arith.index_castui"):
-    op_named(_name).folder(fold_integer_cast)
+
+
+@op_named("arith.index_cast").folder
+@op_named("arith.index_castui").folder
+def fold_index_cast(op: Operation, constants: Constants) -> Folded:
+    inner = _feeder(op, op.name)
+    if inner is None or inner.operands[0].type is not op.result.type:
+        return fold_integer_cast(op, constants)
+    lossless = lane_width(inner.result.type) >= lane_width(op.result.type)
+    return inner.operands[0] if lossless else None
 
 
 @op_named("arith.trunci").folder
@@ -120,15 +128,6 @@ def merge_casts(op: Operation, b: Rewriter) -> Replacement:
     if inner is None or merged is None or op.attribute("roundingmode") is not None:
         return None
     return _recast(b, merged, inner, op)
-
-
-@PATTERNS.on("arith.index_cast", "arith.index_castui")
-def cancel_index_casts(op: Operation, b: Rewriter) -> Replacement:
-    inner = _feeder(op, op.name)
-    if inner is None or inner.operands[0].type is not op.result.type:
-        return None
-    lossless = lane_width(inner.result.type) >= lane_width(op.result.type)
-    return inner.operands[0] if lossless else None
 
 
 def narrow_operands(op: Operation) -> tuple[Operation, Operation] | None:
