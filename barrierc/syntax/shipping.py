@@ -18,5 +18,7 @@ def build_shipped_tables(destination: str) -> None:
         for cls in [*dialect.types.values(), *dialect.attributes.values()]:
             formats.append(cls.schema.syntax())
         grammars.update({each.grammar: each.grammar for each in formats if each is not None})
+    tables = {key: table_bytes(grammar) for key, grammar in grammars.items()}
+    texts = {f"{name}.lark": grammars[name].encode() for name in names}  # `explain` quotes them
     with open(destination, "wb") as file:
-        marshal.dump({key: table_bytes(grammar) for key, grammar in grammars.items()}, file)
+        marshal.dump(tables | texts, file)

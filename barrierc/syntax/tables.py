@@ -35,19 +35,26 @@ def grammars_folder() -> str:
     return os.path.join(os.path.dirname(os.path.dirname(_package_folder())), "grammars")
 
 
+def _shipped(key: str) -> bytes | None:
+    if not _SHIPPED:
+        path = os.path.join(_package_folder(), SHIPPED_NAME)
+        if os.path.exists(path):
+            with open(path, "rb") as file:
+                _SHIPPED.update(marshal.loads(file.read()))
+    return _SHIPPED.get(key)
+
+
 def grammar_text(name: str) -> str:
+    shipped = _shipped(f"{name}.lark")
+    if shipped is not None:
+        return shipped.decode()
     with open(os.path.join(grammars_folder(), f"{name}.lark"), encoding="utf-8") as file:
         return file.read()
 
 
 def load_table(key: str, is_file: bool) -> TableData:
     """`key` is the name of a file in `grammars/`, or else the text of a grammar."""
-    if not _SHIPPED:
-        path = os.path.join(_package_folder(), SHIPPED_NAME)
-        if os.path.exists(path):
-            with open(path, "rb") as file:
-                _SHIPPED.update(marshal.loads(file.read()))
-    shipped = _SHIPPED.get(key)
+    shipped = _shipped(key)
     table: TableData = marshal.loads(shipped or table_bytes(grammar_text(key) if is_file else key))
     return table
 

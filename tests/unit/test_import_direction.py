@@ -12,7 +12,7 @@ LAYERS = (
     ("ir",),
     ("syntax", "encoding"),
     ("dialects",),
-    ("passes", "targets", "check"),
+    ("passes", "targets", "check", "explain"),
     ("__init__",),
     ("cli",),
     ("__main__", "lit"),

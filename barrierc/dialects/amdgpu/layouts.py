@@ -57,6 +57,11 @@ class Field(NamedTuple):
         kind = f"a multiple of {1 << self.encoding.shift} " if self.encoding.shift else kind
         return f"must be {kind}from {least} to {most}, but is {value}"
 
+    def capacity(self) -> str:
+        """A help line to go with a `fault`."""
+        order = "; dimension 0 is the last entry of each list" if self.name[-1].isdigit() else ""
+        return f"the descriptor has {self.width} bits for {self.summary}{order}"
+
     def places(self) -> list[tuple[int, int, int]]:
         """For each word that holds a part, from the low part up: the word, high bit and low bit."""
         last = self.offset + self.width - 1
@@ -126,6 +131,17 @@ DESCRIPTOR = _by_name(
     Field("tensor_dim4", 3, _at(1, 16), 32, "the tensor's extent in dimension 4", modes=_ONCE),
     Field("tile_dim4", 3, _at(2, 16), 16, "the tile's extent in dimension 4", modes=_ONCE),
 )
+# Fields that mean nothing unless another is set.
+SWITCHED_BY = {"pad_interval": "pads", "pad_amount": "pads", "barrier_address": "arrives"}
+
+
+def row_fields(count: int, width: int) -> list[Field]:
+    """Where a gather's row indices lie, as many of `count` as there is room for."""
+    places = [(group, at) for group in (2, 3) for at in range(0, GROUP_WORDS[group] * WORD, width)]
+    return [
+        Field(f"row{row}", group, offset, width, "a row index", modes=_ROWS)
+        for row, (group, offset) in enumerate(places[:count])
+    ]
 
 
 def fields_of(mode: str) -> list[Field]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from barrierc.dialects.common.chips import ChipNeeds
 from barrierc.ir.signature import Signature
@@ -48,19 +48,19 @@ class NvidiaNeeds(ChipNeeds):
     def of(self, op: Signature) -> Needs:
         raise NotImplementedError
 
+    def cases(self) -> Sequence[Needs]:
+        """All that `of` can give; empty if they are not listed."""
+        raise NotImplementedError
+
     def but(self, other: NvidiaNeeds, where: Callable[[Signature], object]) -> NeedsBy:
-        return NeedsBy(lambda op: (other if where(op) else self).of(op))
+        cases = [*self.cases(), *other.cases()] if self.cases() and other.cases() else []
+        return NeedsBy(lambda op: (other if where(op) else self).of(op), cases)
 
     def unmet(self, chip: str, op: Signature) -> str:
         needs = self.of(op)
         if any(_covers(each, chip) for each in needs.chips):
             return ""
-        first = needs.chips[0]
-        if not parse_chip(first)[1]:
-            return f"as written, it needs {first} or later"
-        able = [each for each in CHIPS if any(_covers(needed, each) for needed in needs.chips)]
-        able.sort(key=parse_chip)
-        return f"as written, it needs {'one of ' * (len(able) > 1)}{', '.join(able)}"
+        return f"as written, it needs {needs}"
 
 
 class Needs(NvidiaNeeds):
@@ -73,12 +73,27 @@ class Needs(NvidiaNeeds):
     def of(self, op: Signature) -> Needs:
         return self
 
+    def cases(self) -> Sequence[Needs]:
+        return [self]
+
+    def __str__(self) -> str:
+        first = self.chips[0]
+        if not parse_chip(first)[1]:
+            return f"{first} or later"
+        able = [each for each in CHIPS if any(_covers(needed, each) for needed in self.chips)]
+        able.sort(key=parse_chip)
+        return f"{'one of ' * (len(able) > 1)}{', '.join(able)}"
+
 
 class NeedsBy(NvidiaNeeds):
     """Needs that depend on the op's attributes or types."""
 
-    def __init__(self, choose: Callable[[Signature], Needs]) -> None:
+    def __init__(self, choose: Callable[[Signature], Needs], cases: Sequence[Needs] = ()) -> None:
         self.choose = choose
+        self.listed = cases
+
+    def cases(self) -> Sequence[Needs]:
+        return self.listed
 
     def of(self, op: Signature) -> Needs:
         return self.choose(op)

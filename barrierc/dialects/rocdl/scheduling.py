@@ -13,29 +13,35 @@ from barrierc.syntax.reader import Reader
 
 
 class InstructionClass(NamedTuple):
-    """Each is one bit of a mask: `all_vmem` and `all_ds` are not unions of the others."""
+    """One bit of a mask. `within` names the wider classes, which are bits too, not unions."""
 
     bit: int
     summary: str
-    covers_lds_dma: bool = False
+    within: tuple[str, ...] = ()
 
 
+_ALU, _VMEM, _DS = ("non_mem_non_sideeffect",), ("all_vmem",), ("all_ds",)
+
+# `classification` says which of these an op belongs to.
 INSTRUCTION_CLASSES = {
-    "non_mem_non_sideeffect": InstructionClass(
-        0x001, "instructions without memory or side effects"
-    ),
-    "valu": InstructionClass(0x002, "vector arithmetic"),
-    "salu": InstructionClass(0x004, "scalar arithmetic"),
-    "mfma_wmma": InstructionClass(0x008, "matrix instructions"),
-    "all_vmem": InstructionClass(0x010, "all global memory accesses", covers_lds_dma=True),
-    "vmem_read": InstructionClass(0x020, "loads from global memory"),
-    "vmem_write": InstructionClass(0x040, "stores to global memory"),
-    "all_ds": InstructionClass(0x080, "all LDS accesses", covers_lds_dma=True),
-    "ds_read": InstructionClass(0x100, "loads from LDS"),
-    "ds_write": InstructionClass(0x200, "stores to LDS"),
-    "transcendental": InstructionClass(0x400, "transcendental functions"),
-    "ldsdma": InstructionClass(0x800, "copies between global memory and LDS", covers_lds_dma=True),
+    "non_mem_non_sideeffect": InstructionClass(0x001, "all arithmetic"),
+    "valu": InstructionClass(0x002, "vector arithmetic", _ALU),
+    "salu": InstructionClass(0x004, "scalar arithmetic", _ALU),
+    "mfma_wmma": InstructionClass(0x008, "matrix instructions", _ALU),
+    "all_vmem": InstructionClass(0x010, "all global memory accesses"),
+    "vmem_read": InstructionClass(0x020, "loads from global memory to registers", _VMEM),
+    "vmem_write": InstructionClass(0x040, "stores from registers to global memory", _VMEM),
+    "all_ds": InstructionClass(0x080, "all LDS accesses"),
+    "ds_read": InstructionClass(0x100, "loads from LDS to registers", _DS),
+    "ds_write": InstructionClass(0x200, "stores from registers to LDS", _DS),
+    "transcendental": InstructionClass(0x400, "transcendental functions", _ALU),
+    "ldsdma": InstructionClass(0x800, "copies between global memory and LDS", _VMEM + _DS),
 }
+
+
+def covered_by(mask: frozenset[str]) -> frozenset[str]:
+    """The classes that a mask names, and those within them."""
+    return mask | {name for name, each in INSTRUCTION_CLASSES.items() if mask & set(each.within)}
 
 
 class Masks(Flags):

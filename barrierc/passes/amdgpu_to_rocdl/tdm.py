@@ -37,6 +37,7 @@ PRESENCE_FIELDS = {
     "iteration_count": "iterates",
     "pad_amount": "pads",
 }
+DESCRIPTORS = ("amdgpu.make_dma_descriptor", "amdgpu.make_gather_dma_descriptor")
 COPIES = {
     "amdgpu.tensor_load_to_lds": "rocdl.tensor.load.to.lds",
     "amdgpu.tensor_store_from_lds": "rocdl.tensor.store.from.lds",
@@ -122,7 +123,7 @@ def lower_base(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
     return packer.group(0)
 
 
-def _contents(op: Operation) -> dict[str, Mixed]:
+def contents_of(op: Operation) -> dict[str, Mixed]:
     """The number or the original value for each field that the op gives one."""
     contents: dict[str, Mixed] = {"element_size": bit_width(op.type_of("base").element) // 8}
     for keyword, (stem, first) in LIST_FIELDS.items():
@@ -141,20 +142,25 @@ def _contents(op: Operation) -> dict[str, Mixed]:
     return contents
 
 
-def _check_descriptor(op: Operation, mode: str, contents: dict[str, Mixed]) -> None:
-    if mode == GATHER and "iterates" in contents:
-        raise refusal(op, "cannot iterate in gather mode", "the row indices take those words")
+def mode_fault(op: Operation) -> tuple[str, str] | None:
+    """A message and its help, if the op asks for two things that take the same words."""
+    mode = mode_of(op.signature)
+    if mode == GATHER and op.group("iteration_count"):
+        return "cannot iterate in gather mode", "the row indices take those words"
     most = layouts.MAX_RANK[mode]
     if len(op.get("global_static_sizes")) > most:
         help = "the steps and the count take the words of the next dimension"
-        raise refusal(op, f"can iterate only over tiles of rank at most {most}", help)
+        return f"can iterate only over tiles of rank at most {most}", help
+    return None
+
+
+def _check_descriptor(op: Operation, mode: str, contents: dict[str, Mixed]) -> None:
+    if conflict := mode_fault(op):
+        raise refusal(op, *conflict)
     for field in layouts.fields_of(mode):
         value = known(contents[field.name]) if field.name in contents else None
         if value is not None and (fault := field.fault(value)):
-            help = f"the descriptor has {field.width} bits for {field.summary}"
-            if field.name[-1].isdigit():
-                help += "; dimension 0 is the last entry of each list"
-            raise refusal(op, f"{field.name} {fault}", help)
+            raise refusal(op, f"{field.name} {fault}", field.capacity())
 
 
 def _put(op: Operation, packer: Packer, field: Field, entry: Mixed) -> None:
@@ -190,10 +196,10 @@ def _row_group(packer: Packer, rows: Value, index: int) -> Value:
     return packer.group(index, len(parts) // per_word)
 
 
-@RULES.on("amdgpu.make_dma_descriptor", "amdgpu.make_gather_dma_descriptor")
+@RULES.on(*DESCRIPTORS)
 def lower_descriptor(op: Operation, b: ConversionRewriter, chip: Chipset) -> list[list[Value]]:
     require(op, chip, GFX1250_UP, "make_dma_descriptor is only supported on gfx1250")
-    mode, contents = mode_of(op.signature), _contents(op)
+    mode, contents = mode_of(op.signature), contents_of(op)
     _check_descriptor(op, mode, contents)
     fields = [field for field in layouts.fields_of(mode) if field.name in contents]
     packer = Packer(b, GROUP_WORDS[1])
