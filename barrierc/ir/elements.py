@@ -21,6 +21,7 @@ from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.ir.types import ComplexType, FloatType, bit_width
 
 MOST_SPELLED_ELEMENTS: Final = 100  # more are printed as hexadecimal bytes
+MOST_WRITTEN_OUT: Final = 1 << 22  # elements that a splat or a sparse constant may be expanded to
 
 
 class Elements(Attribute):
@@ -73,7 +74,9 @@ class DenseElements(ListedElements):
 
     def expanded(self) -> tuple[int, ...]:
         """`values`, with a splat written out."""
-        return self.values * self.type.element_count() if self.is_splat else self.values
+        if not self.is_splat:
+            return self.values
+        return self.values * written_out(self.type.element_count())
 
     def element(self, index: int = 0) -> IntegerAttr | FloatAttr:
         """One element, which must not be complex, as an attribute."""
@@ -154,7 +157,7 @@ class SparseElements(Elements):
         if not isinstance(values, DenseElements):
             return None
         parts, given = parts_of(self.type.element), values.expanded()
-        flat = [0] * (self.type.element_count() * parts)
+        flat = [0] * (written_out(self.type.element_count()) * parts)
         for number, point in reversed(list(enumerate(self.points()))):
             start = 0
             for at, extent in zip(point, self.type.shape, strict=True):
@@ -191,6 +194,15 @@ class ResourceElements(Elements):
     def spell_untyped(self, speller: Speller) -> str:
         speller.resources[self.resource.name] = self.resource
         return f"dense_resource<{word_or_string(self.resource.name)}>"
+
+
+def written_out(count: int) -> int:
+    """`count`, if that many elements may be listed one by one. A short type can ask for any."""
+    if count > MOST_WRITTEN_OUT:
+        raise Invalid(
+            f"has {count} elements, too many to write out", f"the limit is {MOST_WRITTEN_OUT}"
+        )
+    return count
 
 
 def shape_text(shape: Sequence[int]) -> str:

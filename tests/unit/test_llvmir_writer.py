@@ -3,10 +3,12 @@
 import operator
 import random
 import re
+from unittest.mock import Mock
 
 import pytest
 
 import barrierc
+from barrierc.targets.llvmir import insertions
 
 OPERATORS = {
     "add": operator.add,
@@ -106,3 +108,23 @@ def test_a_table_built_by_insertions_folds_to_one_constant():
           llvm.return %v{count} : {type}
         }}""")
     assert output.count("{ i8 0, i8 1 }") == count
+
+
+@pytest.mark.parametrize("is_vector", [False, True])
+def test_insertions_in_a_function_fold_only_where_they_are_used(is_vector, monkeypatch):
+    count = 600
+    type = f"vector<{count}xi16>" if is_vector else f"!llvm.array<{count} x i16>"
+    lines = [f"%v0 = llvm.mlir.zero : {type}"]
+    for at in range(count):
+        insert = f"insertelement %c{at}, %v{at}[%c{at} : i16]"
+        insert = insert if is_vector else f"insertvalue %c{at}, %v{at}[{at}]"
+        lines += [f"%c{at} = llvm.mlir.constant({at} : i16) : i16"]
+        lines += [f"%v{at + 1} = llvm.{insert} : {type}"]
+    lines += [f"llvm.store %v3, %p : {type}, !llvm.ptr", f"llvm.return %v{count} : {type}"]
+    fold = Mock(wraps=insertions.insert_values)
+    monkeypatch.setattr(insertions, "insert_values", fold)
+    body = "\n".join(lines)
+    output = translated(f"llvm.func @f(%p: !llvm.ptr) -> {type} {{\n{body}\n}}")
+    assert ", ".join(f"i16 {at}" for at in [0, 1, 2] + [0] * (count - 3)) in output
+    assert ", ".join(f"i16 {at}" for at in range(count)) in output
+    assert fold.call_count == 2

@@ -5,7 +5,6 @@ from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import CONSTANT, GENERIC, GLOBAL, SHARED
 from barrierc.dialects.nvvm.chips import parse_chip
 from barrierc.ir.attributes import ArrayAttr, DictionaryAttr, StringAttr
-from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
@@ -34,11 +33,6 @@ class MemorySpaceAttr(EnumAttr):
     def address_space(self) -> int:
         """Lets a memref in this space be lowered."""
         return MEMORY_SPACES[self.value]
-
-
-MEMORY_SPACE = Kind(
-    "NVVM Memory Space", MemorySpaceAttr.kind("").accepts, decode=lambda space: space.value
-)
 
 
 @declare(nvvm, "target", "(`<` struct(params)^ `>`)?", camel_keys=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from barrierc.dialects.common.flow import Edge, Flow
 from barrierc.ir.attributes import IntegerAttr
 from barrierc.ir.constraints import SIGNLESS_OR_INDEX
@@ -29,10 +31,11 @@ class CountedLoop(Flow):
         counter = op.regions[0].entry.arguments[0]
         if not SIGNLESS_OR_INDEX.accepts(counter.type):
             raise Invalid(f"0-th induction variable has invalid type: '{counter.type}'")
-        for nouns, first, second in (
-            ("inits and region iter_args", entering.passed, entering.inputs),
-            ("region iter_args and yielded values", repeating.inputs, repeating.passed),
-        ):
+        pairs: list[tuple[str, Sequence[Value], Sequence[Value]]]
+        pairs = [("inits and region iter_args", entering.passed, entering.inputs)]
+        if repeating.passed:  # an empty yield is reported with its edge
+            pairs += [("region iter_args and yielded values", repeating.inputs, repeating.passed)]
+        for nouns, first, second in pairs:
             if len(first) != len(second):
                 raise Invalid(f"different number of {nouns}: {len(first)} != {len(second)}")
         super().verify_regions(op)

@@ -6,7 +6,7 @@ from typing import Any
 from barrierc.dialects.nvvm.conversions import E8M0, F4, F6, F8
 from barrierc.ir.attributes import float_from_bits
 from barrierc.ir.dialect import op_named
-from barrierc.ir.elements import splat
+from barrierc.ir.elements import splat, written_out
 from barrierc.ir.shaped import VectorType, element_of, vector
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
@@ -49,7 +49,7 @@ def reciprocal(op: Operation, b: ConversionRewriter) -> Replacement:
 
     def of_row(type: Any, rows: list[Value]) -> Value:
         result = poison(b, type)
-        for lane in range(type.element_count()):
+        for lane in range(written_out(type.element_count())):
             index = constant(b, lane, I64)
             inverse = b.value(
                 "nvvm.rcp.approx.ftz.f", b.value("llvm.extractelement", rows[0], index)
@@ -78,7 +78,7 @@ def _whole_words(
     source: Any = element_of(value.type)
     target = element_of(result)
     widths = _stored_bits(source), _stored_bits(target)
-    count = result.element_count() if isinstance(result, VectorType) else 1
+    count = written_out(result.element_count()) if isinstance(result, VectorType) else 1
     padded = count + -count % (max(32, *widths) // min(widths))
 
     if not isinstance(result, VectorType):

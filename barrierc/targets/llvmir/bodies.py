@@ -5,7 +5,8 @@ This is the hot loop of translation. A value's or block's `name` holds its text 
 
 from __future__ import annotations
 
-from typing import Final
+from importlib import import_module
+from typing import Any, Final
 
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import op_named
@@ -16,10 +17,11 @@ from barrierc.targets.llvmir.builder import FIRST_SUCCESSOR
 from barrierc.targets.llvmir.module import Module
 from barrierc.targets.llvmir.spelling import type_text
 from barrierc.targets.llvmir.templates import Template, exact_template, general_template, refusal
-from barrierc.targets.llvmir.values import POISON, Constant
+from barrierc.targets.llvmir.values import POISON, Constant, member_count
 
 _COMMENT_COLUMN: Final = 50
 _UNWRITTEN: Final = Template()
+_LARGE: Final = 500  # characters or members of a constant that make deferring insertions pay
 
 
 class Edge:
@@ -47,11 +49,14 @@ class BodyWriter:
         self.module = module
         self.templates: dict[Signature, Template] = {}
         self.constants: dict[Value, Constant] = {}
+        self.insertions: Any = None  # an `Insertions`, once `constants` holds a large one
         self.names: list[str] = []  # "%0", "%1" and so on
         self.number = 0
 
     def evaluate(self, op: Operation) -> None:
         """Translate an op outside any function, where there is no room for instructions."""
+        if self.insertions is not None and self.insertions.defer(op):
+            return
         if any([operand not in self.constants for operand in op.operands]):
             raise op.error("uses a value that is not yet defined")
         template = self._exact(op)
@@ -64,13 +69,28 @@ class BodyWriter:
                 "LLVM IR has no instructions outside functions, and few constant expressions",
             )
         for value, result in zip(op.results, template.results, strict=True):
-            self.constants[value] = (
-                result if isinstance(result, Constant) else self.constants[op.operands[result]]
+            constant = (
+                result if isinstance(result, Constant) else self.constant(op.operands[result])
             )
+            self._define(value, constant)
+
+    def constant(self, value: Value) -> Constant:
+        """Of a result of an op that was evaluated."""
+        if self.insertions is not None:
+            self.insertions.settle(value)
+        return self.constants[value]
+
+    def _define(self, value: Value, constant: Constant) -> None:
+        value.name = constant.text
+        self.constants[value] = constant
+        if self.insertions is None and max(len(value.name), member_count(value.type)) > _LARGE:
+            insertions: Any = import_module("barrierc.targets.llvmir.insertions")
+            self.insertions = insertions.Insertions(self.constants)
 
     def write(self, region: Region) -> str:
         """The text between the braces. The entry block's arguments are numbered from 0."""
-        outer, self.constants = self.constants, {}
+        outer = self.constants, self.insertions
+        self.constants, self.insertions = {}, None
         stretches = _stretches(region)
         layout = list(stretches.values())
         if _flows_forward(layout):
@@ -85,13 +105,13 @@ class BodyWriter:
                 _write_head(stretch, out)
             out.append(stretch.text)
             self._fill(stretch.ending, stretch.last, stretch.targets, out)
-        self.constants = outer
+        self.constants, self.insertions = outer
         return "".join(out)
 
     def _write_out_of_order(self, layout: list[Stretch], order: list[Stretch]) -> None:
         """Folding must meet definitions first but numbers follow the layout, so count first."""
         for _ in range(2):
-            self.constants = {}
+            self.constants, self.insertions = {}, None
             for stretch in layout:
                 _forget_names(stretch.block)
             for stretch in order:
@@ -135,6 +155,8 @@ class BodyWriter:
         stretch.number_count = self.number - start
 
     def _template(self, op: Operation) -> Template:
+        if self.insertions is not None and self.insertions.defer(op):
+            return _UNWRITTEN
         template = self.templates.get(op.signature)
         if template is None:
             template = self.templates[op.signature] = general_template(self.module, op)
@@ -170,8 +192,7 @@ class BodyWriter:
         for index in range(len(template.results)):
             value, result = op.only_result or op.results[index], template.results[index]
             if isinstance(result, Constant):
-                value.name = result.text
-                self.constants[value] = result
+                self._define(value, result)
             elif result < 0:
                 value.name = self.names[self.number - 1 - result]
             else:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import prod
+
 from barrierc.dialects.llvm.types import ArrayType, StructType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.elements import (
@@ -10,13 +12,12 @@ from barrierc.ir.elements import (
     SparseElements,
     dense_from_bytes,
     parts_of,
+    written_out,
 )
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.terms import Attribute, Type
 from barrierc.targets.llvmir.constants import mismatch, number
 from barrierc.targets.llvmir.values import Constant, aggregate, member_count, splat, zero
-
-_MOST_ELEMENTS = 1 << 28  # their text would take gigabytes
 
 
 def from_elements(attribute: Attribute, type: Type) -> Constant:
@@ -33,8 +34,8 @@ def from_elements(attribute: Attribute, type: Type) -> Constant:
         raise mismatch(type)
     if not count or (dense.is_splat and members[0].is_zero()):
         return zero(type)
-    if count > _MOST_ELEMENTS:
-        raise Invalid(f"has {count} elements, too many to write as text")
+    if dense.is_splat:  # a vector stays one `splat`, but LLVM has none for arrays
+        written_out(prod([each.count for each in levels if isinstance(each, ArrayType)]))
     for level in reversed(levels):
         size = member_count(level)
         if dense.is_splat and isinstance(level, VectorType):

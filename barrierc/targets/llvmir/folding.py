@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from barrierc.dialects.common import integers, reals
+from barrierc.ir.elements import MOST_WRITTEN_OUT
 from barrierc.ir.shaped import VectorType, element_of, shaped_like
 from barrierc.ir.terms import Type
 from barrierc.ir.types import I1, FloatType, IntegerType, bit_width
@@ -37,7 +38,6 @@ from barrierc.targets.llvmir.values import (
 Constants = Sequence[Constant]
 Update = tuple[Sequence[int], Constant]  # a path, and what goes there
 
-_MOST_MEMBERS = 1 << 22  # of an aggregate that folding may spell out
 _COMMUTATIVE = ("add", "mul", "and", "or", "xor", "fadd", "fmul")
 _DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 _SHIFTS = ("shl", "lshr", "ashr")
@@ -72,7 +72,7 @@ def _equals(value: Constant, number: float | None) -> bool:
 def _members(value: Constant) -> list[Constant] | None:
     if isinstance(value, Aggregate):
         return list(value.elements)
-    if member_count(value.type) > _MOST_MEMBERS:
+    if member_count(value.type) > MOST_WRITTEN_OUT:
         return None
     found = [value.element(index) for index in range(member_count(value.type))]
     return None if None in found else [each for each in found if each is not None]
@@ -267,21 +267,20 @@ def _regroup(layout: DataLayout, value: Constant, type: Type) -> Constant | None
     """A bitcast that changes the number of lanes. Undefined lanes count as zero."""
     source, target = element_of(value.type), element_of(type)
     scalable = isinstance(type, VectorType) and type.is_scalable()
-    lanes = _members(value) if isinstance(value.type, VectorType) else [value]
-    if lanes is None or scalable or not (bit_width(source) and bit_width(target)):
-        return None
-    if not all(isinstance(lane, (Number, Undefined)) for lane in lanes):
-        return None
-    order = -1 if layout.big_endian else 1
     wide, narrow = bit_width(source), bit_width(target)
-    bits = defined = 0
-    for index, lane in enumerate(lanes[::order]):
-        if isinstance(lane, Number):
-            bits |= lane.bits << index * wide
-            defined |= ((1 << wide) - 1) << index * wide
+    if scalable or not (wide and narrow) or member_count(value.type) * wide > MOST_WRITTEN_OUT:
+        return None
+    lanes = _members(value) if isinstance(value.type, VectorType) else [value]
+    if lanes is None or not all(isinstance(lane, (Number, Undefined)) for lane in lanes):
+        return None
+    order = 1 if layout.big_endian else -1  # that puts the highest bit first
+    digits = "".join(
+        f"{lane.bits:0{wide}b}" if isinstance(lane, Number) else "?" * wide
+        for lane in lanes[::order]
+    )
     parts: list[Constant] = [
-        integer(bits >> start, target) if integer(defined >> start, target).bits else undef(target)
-        for start in range(0, len(lanes) * wide, narrow)
+        integer(int(group.replace("?", "0"), 2), target) if group.strip("?") else undef(target)
+        for group in [digits[start : start + narrow] for start in range(0, len(digits), narrow)]
     ]
     return aggregate(type, parts[::order]) if isinstance(type, VectorType) else parts[0]
 

@@ -214,9 +214,23 @@ def describe(op: Operation, attributes: Attributes, is_definition: bool = False)
             raise Invalid(f"is both '{pair[0]}' and '{pair[1]}', which LLVM does not allow")
 
 
+def _check_modular_format(op: Operation) -> None:
+    """Its third field counts arguments from 1; the variable ones are one more, and none is 0."""
+    fields, type = op.get("modular_format").split(","), op.get("function_type")
+    least = 1 if is_portable() else 0  # LLVM 22 has no 0
+    indices = [str(each) for each in range(least, len(type.inputs) + type.variadic + 1)]
+    if len(fields) < 5 or fields[2] not in indices:
+        raise Invalid(
+            "has a 'modular_format' that LLVM does not accept",
+            "write `type,format index,first argument index,function,name`, with indices in range",
+        )
+
+
 def describe_function(function: Function) -> None:
     op, node = function.op, function.module.node
     describe(op, function.attributes, bool(op.regions[0].blocks))
+    if op.get("modular_format") is not None:
+        _check_modular_format(op)
     if (count := op.get("function_entry_count")) is not None:
         kind = "synthetic_" * (count.count_type == "synthetic") + "function_entry_count"
         numbers = [count.entry_count, *sorted(set(count.imports))]

@@ -12,6 +12,7 @@ from barrierc.ir.locations import FusedLocation, SourceOffset
 from barrierc.ir.spelling import quote
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.bodies import BodyWriter
+from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.module import Function
 from barrierc.targets.llvmir.spelling import symbol_text, type_text
 from barrierc.targets.llvmir.symbols import (
@@ -47,7 +48,8 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
     if isinstance(location, FusedLocation) and is_a(location.metadata, "di_subprogram"):
         module.leave_out_debug_info(location)
 
-    head = f"{linkage_text(op)}{spaced(function.calling_convention)}{_prototype(op, name)}"
+    head = linkage_text(op) + spaced(function.calling_convention)
+    head += _prototype(op, name, module.layout)
     head += spaced(op.get("unnamed_addr"))
     if module.layout.program_space:
         head += f" addrspace({module.layout.program_space})"
@@ -61,7 +63,7 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
         module.functions.append(f"\ndeclare{metadata}{head}\n")
 
 
-def _prototype(op: Operation, name: str) -> str:
+def _prototype(op: Operation, name: str, layout: DataLayout) -> str:
     type: LLVMFunctionType = op.get("function_type")
     inputs = [type_text(each) for each in type.inputs]
     for each in (type_text(type.result), *inputs):
@@ -70,9 +72,9 @@ def _prototype(op: Operation, name: str) -> str:
     returns = ""
     if "arg_attrs" in op.signature.properties or "res_attrs" in op.signature.properties:
         parameters: Any = import_module("barrierc.targets.llvmir.parameters")
-        for index, text in enumerate(parameters.texts_of(op, "arg_attrs", type.inputs)):
+        for index, text in enumerate(parameters.texts_of(op, "arg_attrs", type.inputs, layout)):
             inputs[index] += text
-        returns = "".join(parameters.texts_of(op, "res_attrs", type.results))
+        returns = "".join(parameters.texts_of(op, "res_attrs", type.results, layout))
     if op.regions[0].blocks:
         inputs = [f"{text} %{index}" for index, text in enumerate(inputs)]
     if type.variadic:

@@ -8,7 +8,7 @@ from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.attributes import Attributes
 from barrierc.targets.llvmir.bodies import BodyWriter
 from barrierc.targets.llvmir.constants import from_attribute
-from barrierc.targets.llvmir.spelling import symbol_text, type_text
+from barrierc.targets.llvmir.spelling import symbol_text, targets_in, type_text
 from barrierc.targets.llvmir.symbols import (
     address_of,
     comdat_text,
@@ -25,9 +25,12 @@ def write_symbol(op: Operation, bodies: BodyWriter) -> None:
 
 
 def _initializer(op: Operation, bodies: BodyWriter) -> Constant:
-    from barrierc.targets.llvmir.initializers import initial_value  # it brings in all of folding
-
-    return initial_value(op, bodies)
+    *ops, last = op.regions[0].ops()
+    for each in ops:
+        bodies.evaluate(each)
+    if len(last.operands) != 1:
+        raise Invalid("has an initializer that returns no value")
+    return bodies.constant(last.operands[0])
 
 
 def _keywords(op: Operation) -> str:
@@ -40,6 +43,9 @@ def _write_variable(op: Operation, bodies: BodyWriter) -> None:
     module, type, linkage = bodies.module, op.get("global_type"), op.get("linkage")
     if "vscale" in type_text(type):
         raise Invalid("cannot hold a scalable vector")
+    for held in targets_in(type):
+        if not held.may_be_global():
+            raise Invalid(f"cannot hold a value of type '{held}'")
     value: Constant | None = None
     if op.regions[0].blocks:
         value = _initializer(op, bodies)

@@ -13,6 +13,7 @@ from barrierc.ir.terms import Type
 from barrierc.targets.llvmir.module import MARK, Module, Node, metadata_text
 from barrierc.targets.llvmir.spelling import (
     STYLE,
+    UNNAMED_STRUCT,
     is_portable,
     metadata_name,
     struct_body,
@@ -121,7 +122,8 @@ def _struct_definitions(body: list[str]) -> list[str]:
     mention = re.compile(r'%"[^"]*"|%[-a-zA-Z._][-\w.]*|"[^"]*"')
     lines: dict[str, str] = {}
     seen: set[Type] = set()
-    for name in dict.fromkeys([name for chunk in body for name in mention.findall(chunk)]):
+    names = [name for chunk in body for name in mention.findall(chunk)]
+    for name in dict.fromkeys([UNNAMED_STRUCT, *names]):  # its mentions look like those of a value
         pending: list[Type] = [named[name]] if name in named and named[name] not in seen else []
         seen.update(pending)
         while pending:

@@ -6,6 +6,7 @@ and `_OTHERS` about some more. Any other name is written as given, and LLVM comp
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -26,6 +27,9 @@ from barrierc.targets.llvmir.values import Operand, member_count, member_type
 
 _DIALECTS = {"nvvm": "nvvm", "amdgcn": "rocdl"}  # by the word after `llvm.`; otherwise llvm
 
+_TYPE_SUFFIX = r".*\.((nx)?v\d+)?([ifp]|bf)\d+"
+_REDUCTIONS = "add sub and or xor min max umin umax fadd fsub fmin fmax"
+
 # `r` is the result, `r.0` a member of it, and a number an argument.
 _OTHERS = {
     "r": "canonicalize minimumnum maximumnum smul.fix umul.fix smul.fix.sat umul.fix.sat sdiv.fix "
@@ -33,11 +37,19 @@ _OTHERS = {
     "frameaddress addressofreturnaddress thread.pointer clmul "
     "amdgcn.fract amdgcn.rsq.clamp amdgcn.frexp.mant amdgcn.div.fmas amdgcn.div.fixup "
     "amdgcn.trig.preop amdgcn.ubfe amdgcn.sbfe amdgcn.mov.dpp amdgcn.mov.dpp8 amdgcn.permlane16 "
-    "amdgcn.permlane64 amdgcn.writelane amdgcn.wqm amdgcn.strict.wwm amdgcn.set.inactive",
-    "0": "is.fpclass amdgcn.class",
+    "amdgcn.permlane64 amdgcn.writelane amdgcn.wqm amdgcn.strict.wwm amdgcn.set.inactive "
+    "amdgcn.bitop3 amdgcn.fmad.ftz amdgcn.log.clamp amdgcn.mul.i24 amdgcn.mul.u24 amdgcn.sffbh "
+    "amdgcn.s.sendmsg.rtn amdgcn.softwqm amdgcn.strict.wqm amdgcn.wwm amdgcn.wave.shuffle "
+    "nvvm.ex2.approx nvvm.ex2.approx.ftz nvvm.fabs nvvm.fabs.ftz nvvm.fshl.clamp nvvm.fshr.clamp "
+    "get.fpenv get.fpmode get.dynamic.area.offset sponentry stackaddress "
+    + " ".join([f"amdgcn.wave.reduce.{each}" for each in _REDUCTIONS.split()]),
+    "0": "is.fpclass set.fpenv set.fpmode amdgcn.class amdgcn.ds.append amdgcn.ds.consume "
+    "amdgcn.inverse.ballot amdgcn.s.prefetch.data nvvm.flo.s nvvm.flo.u",
     "1": "write_register",
-    "r.0": "modf sincospi",
-    "r 0": "masked.load masked.gather objectsize fptosi.sat fptoui.sat fptrunc.round",
+    "r.0": "modf sincospi amdgcn.div.scale",
+    "r 0": "masked.load masked.gather objectsize fptosi.sat fptoui.sat fptrunc.round "
+    "amdgcn.fcmp amdgcn.icmp amdgcn.frexp.exp nvvm.ldu.global.f nvvm.ldu.global.i "
+    "nvvm.ldu.global.p",
     "0 1": "masked.store masked.scatter",
 }
 # How many of their arguments are fixed.
@@ -119,6 +131,14 @@ def _type_at(place: str, result: Type, inputs: list[Type]) -> Type | None:
     return None if type is VOID else type
 
 
+def _without_types(name: str, table: dict[str, Known]) -> str:
+    """Types that the input appends to a known name may be wrong, so they are derived anew."""
+    stem = name
+    while stem not in table and re.fullmatch(_TYPE_SUFFIX, stem):
+        stem = stem.rpartition(".")[0]
+    return stem if stem in table and table[stem].places else name
+
+
 def call_by_name(op: Operation, b: Builder) -> Operand:
     name, arguments, result = op.get("intrin"), b.group("args"), b.result_type
     family = [*name.split("."), ""][1]
@@ -128,7 +148,11 @@ def call_by_name(op: Operation, b: Builder) -> Operand:
     inputs = [each.type for each in arguments]
     texts = [type_text(each) for each in inputs]
     signature = f"{type_text(result)} ({', '.join(texts)})"
+    name = _without_types(name, table)
     known, parts = table.get(name), Call()
+    if known is not None and not known.places and len(known.fields) != len(inputs):
+        wanted = f"{quote(name)} expects {len(known.fields)}"
+        raise Invalid(f"intrinsic call has {len(inputs)} operands but {wanted}", bare=True)
     if known is not None and not known.accepts(result, inputs):
         raise Invalid(
             f"call intrinsic signature {signature} to overloaded intrinsic {quote(name)} does not "

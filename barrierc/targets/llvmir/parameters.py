@@ -13,6 +13,7 @@ from barrierc.ir.tree import Operation
 from barrierc.ir.types import bit_width
 from barrierc.targets.llvmir.attributes import TYPED, Attributes
 from barrierc.targets.llvmir.builder import Builder, Call
+from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.spelling import is_portable, type_text
 from barrierc.targets.llvmir.symbols import checked_alignment
 from barrierc.targets.llvmir.translation import ARGUMENT, run_hooks
@@ -21,6 +22,7 @@ _FLAGS = (
     "allocalign allocptr dead_on_unwind inreg nest noalias nofree nonnull noundef readnone "
     "readonly returned signext writable writeonly zeroext"
 ).split()
+_IN_MEMORY = ("byval", "byref", "inalloca", "preallocated")
 _NUMBERS = ("align", "alignstack", "dereferenceable", "dereferenceable_or_null")
 
 # The classes of float, with each group ahead of its members.
@@ -53,6 +55,11 @@ def add_range(attributes: Attributes, range: Any, type: Type | None = None) -> N
         attributes.add("range", f"i{width} {lower}, {upper}")
 
 
+def _check_pointee(name: str, type: Type, layout: DataLayout) -> None:
+    if layout.size(type) >= 1 << 32:
+        raise Invalid(f"passes 4 GiB or more as 'llvm.{name}', which LLVM does not allow")
+
+
 def _add(attributes: Attributes, name: str, value: Attribute, type: Type) -> None:
     if name in _FLAGS and value is UNIT:
         attributes.add(name)
@@ -77,37 +84,43 @@ def _add(attributes: Attributes, name: str, value: Attribute, type: Type) -> Non
         raise Invalid(f"has the wrong kind of value for 'llvm.{name}'")
 
 
-def attributes_of(entries: dict[str, Attribute], type: Type) -> Attributes:
+def attributes_of(entries: dict[str, Attribute], type: Type, layout: DataLayout) -> Attributes:
     attributes = Attributes()
     for name, value in entries.items():
         if name.startswith("llvm."):
             _add(attributes, name.removeprefix("llvm."), value, type)
+    for name in _IN_MEMORY:
+        if isinstance(pointee := entries.get(f"llvm.{name}"), TypeAttr):
+            _check_pointee(name, pointee.value, layout)
     run_hooks(ARGUMENT, attributes, entries)
     return attributes
 
 
-def _sets_of(op: Operation, field: str, types: Sequence[Type]) -> list[Attributes]:
+def _sets_of(
+    op: Operation, field: str, types: Sequence[Type], layout: DataLayout
+) -> list[Attributes]:
     stated: Any = op.signature.properties.get(field)
     dictionaries = () if stated is None else stated.elements
     if any(each.entries for each in dictionaries[len(types) :]):
         raise Invalid(f"has more '{field}' than values")
     return [
-        attributes_of(each.entries, type) for each, type in zip(dictionaries, types, strict=False)
+        attributes_of(each.entries, type, layout)
+        for each, type in zip(dictionaries, types, strict=False)
     ]
 
 
-def texts_of(op: Operation, field: str, types: Sequence[Type]) -> list[str]:
+def texts_of(op: Operation, field: str, types: Sequence[Type], layout: DataLayout) -> list[str]:
     """For `arg_attrs` or `res_attrs`; fewer than the types if some have none."""
-    return [each.text() for each in _sets_of(op, field, types)]
+    return [each.text() for each in _sets_of(op, field, types, layout)]
 
 
 def describe_parameters(b: Builder, parts: Call, places: dict[int, int]) -> None:
     """`places` gives, for each operand that is passed, its index among the arguments."""
-    op, passed = b.op, sorted(places)
-    texts = texts_of(op, "arg_attrs", [b.operands[position].type for position in passed])
+    op, passed, layout = b.op, sorted(places), b.module.layout
+    texts = texts_of(op, "arg_attrs", [b.operands[position].type for position in passed], layout)
     for position, text in zip(passed, texts, strict=False):
         parts.parameters[places[position]] = parts.parameters.get(places[position], "") + text
-    returned = [*_sets_of(op, "res_attrs", op.signature.result_types), Attributes()][0]
+    returned = [*_sets_of(op, "res_attrs", op.signature.result_types, layout), Attributes()][0]
     if "range" in op.signature.properties:
         add_range(returned, op.signature.properties["range"], b.result_type)
     parts.returns += returned.text()

@@ -19,6 +19,7 @@ from barrierc.ir.spelling import DIGITS, LETTERS, quote, to_bytes
 from barrierc.ir.terms import Type
 from barrierc.ir.types import F32, F64, FloatType, IntegerType, is_signless
 
+UNNAMED_STRUCT: Final = "%0"  # LLVM numbers the identified struct whose name is empty
 _NAME_CHARACTERS: Final = LETTERS + DIGITS + "-._"
 
 # By a type's MLIR text: its text in LLVM IR, and in the name of an intrinsic.
@@ -95,6 +96,8 @@ def _spell_type(type: Type) -> str:
     if isinstance(type, ArrayType):
         return f"[{type.count} x {type_text(type.element)}]"
     if isinstance(type, StructType):
+        if type.name == "":
+            return UNNAMED_STRUCT
         return struct_body(type) if type.name is None else "%" + name_text(type.name)
     if isinstance(type, ByteType):
         return f"b{type.width}"
@@ -115,6 +118,21 @@ def struct_body(type: StructType) -> str:
     members = ", ".join([type_text(each) for each in type.elements])
     body = f"{{ {members} }}" if members else "{}"
     return f"<{body}>" if type.packed else body
+
+
+def targets_in(type: Type) -> list[TargetExtensionType]:
+    """The target extension types that a value of this type holds."""
+    found: list[TargetExtensionType] = []
+    pending, seen = [type], {type}
+    while pending:
+        each = pending.pop()
+        if isinstance(each, TargetExtensionType):
+            found.append(each)
+        elif isinstance(each, (StructType, ArrayType)):
+            members = each.elements if isinstance(each, StructType) else (each.element,)
+            pending += [member for member in members if member not in seen]
+            seen.update(members)
+    return found
 
 
 def mangled(type: Type) -> str:

@@ -80,6 +80,8 @@ def _trace(b: Builder) -> Template:
         given = _run_rule(b)
         if isinstance(given, Operand):
             _check_result(b, given)
+        if isinstance(given, Constant):
+            _ = given.text  # spelling may refuse it, and the error belongs at this op
         if op.signature.discardable:
             run_hooks(INSTRUCTION, b, op.signature.discardable)
     except Invalid as fault:

@@ -14,8 +14,11 @@ from barrierc.dialects.llvm.types import (
     DoubleDoubleType,
     PointerType,
     StructType,
+    TargetExtensionType,
 )
 from barrierc.ir.attributes import wrap_signed, wrap_unsigned
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.elements import written_out
 from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.spelling import from_bytes, quote
 from barrierc.ir.terms import Type
@@ -24,6 +27,10 @@ from barrierc.targets.llvmir.spelling import float_text, is_portable, type_text
 
 UNDEF: Final = "undef"
 POISON: Final = "poison"
+_WITHOUT_ZERO: Final = (
+    "spirv.Image spirv.SignedImage spirv.Type spirv.IntegralConstant spirv.Literal spirv.Padding "
+    "amdgcn.named.barrier"
+).split()
 
 
 class Operand:
@@ -100,6 +107,8 @@ class Zero(Constant):
             return "0"
         if isinstance(self.type, DoubleDoubleType) and not is_portable():
             return "0.000000e+00"
+        if isinstance(element, TargetExtensionType) and element.name in _WITHOUT_ZERO:
+            raise Invalid(f"needs a zero of '{element}', which LLVM does not have")
         if not isinstance(element, PointerType):
             return "zeroinitializer"
         return "null" if element is self.type else f"splat ({type_text(element)} null)"
@@ -120,7 +129,7 @@ class Splat(Constant):
     def spell(self) -> str:
         if self.scalable or isinstance(self.lane, Number):
             return f"splat ({self.lane.typed})"
-        return f"<{', '.join([self.lane.typed] * self.count)}>"
+        return f"<{', '.join([self.lane.typed] * written_out(self.count))}>"
 
 
 class Aggregate(Constant):

@@ -87,3 +87,55 @@ llvm.func @no_overload(%x: i8) {
   %0 = llvm.call_intrinsic "llvm.round"(%x) : (i8) -> i8
   llvm.return
 }
+
+// -----
+
+llvm.func @wrong_suffix(%x: i8) {
+  // expected-error @+2 {{signature i8 (i8) to overloaded intrinsic "llvm.round" does not match}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  %0 = llvm.call_intrinsic "llvm.round.i8"(%x) : (i8) -> i8
+  llvm.return
+}
+
+// -----
+
+llvm.func @operand_count() {
+  // expected-error @+2 {{intrinsic call has 0 operands but "llvm.assume" expects 1}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  llvm.call_intrinsic "llvm.assume"() : () -> ()
+  llvm.return
+}
+
+// -----
+
+// expected-error @+1 {{passes 4 GiB or more as 'llvm.byval'}}
+llvm.func @huge_copy(!llvm.ptr {llvm.byval = !llvm.array<1073741824 x i32>})
+
+// -----
+
+// expected-error @+1 {{has a 'modular_format' that LLVM does not accept}}
+llvm.func @no_second_argument(!llvm.ptr) attributes {modular_format = "printf,1,2,body,name"}
+
+// -----
+
+llvm.func @image() -> !llvm.target<"spirv.Image"> {
+  // expected-error @+2 {{needs a zero of '!llvm.target<"spirv.Image">'}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  %0 = llvm.mlir.zero : !llvm.target<"spirv.Image">
+  llvm.return %0 : !llvm.target<"spirv.Image">
+}
+
+// -----
+
+// expected-error @+1 {{cannot hold a value of type '!llvm.target<"handle">'}}
+llvm.mlir.global @handles() : !llvm.array<2 x target<"handle">>
+
+// -----
+
+// expected-error @+1 {{has 1000000000000 elements, too many to write out}}
+llvm.mlir.global @ones(dense<1> : tensor<1000000000000xi8>) : !llvm.array<1000000000000 x i8>
+
+// -----
+
+// expected-error @+1 {{has 4194305 elements, too many to write out}}
+llvm.mlir.global @one(sparse<[[7]], [1]> : tensor<4194305xi8>) : !llvm.array<4194305 x i8>

@@ -44,3 +44,14 @@ func.func @zero_step(%i: index) {
   }
   return
 }
+
+// -----
+
+func.func @yields_nothing(%n: index, %x: f32) {
+  // expected-error @+1 {{from Operation scf.yield to Region #0: region branch point has 0 operands}}
+  %0 = scf.for %i = %n to %n step %n iter_args(%sum = %x) -> f32 {
+    // expected-note @+1 {{region branch point}}
+    scf.yield
+  }
+  return
+}
