@@ -140,6 +140,4 @@ def from_spirv(binary: bytes, name: str = "<input>") -> Operation:
     """The verified `spirv.module` of a binary."""
     from barrierc.targets.spirv import deserialize
 
-    root = deserialize(binary, name)
-    verify(root)
-    return root
+    return deserialize(binary, name)

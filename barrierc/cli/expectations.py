@@ -74,6 +74,10 @@ def _with_notes(diagnostics: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
 def _meet(diagnostic: Diagnostic, candidates: Sequence[Expectation]) -> Diagnostic | None:
     """Mark the expectation that `diagnostic` meets, or say why there is none."""
     severity = diagnostic.severity
+    if diagnostic.in_parameter:
+        # Upstream goes on to name each C++ class that was being parsed; we report the cause once.
+        for each in candidates:
+            each.met |= each.severity == severity and "failed to parse " in each.text
     alike = [each for each in candidates if each.matches(diagnostic.message)]
     if exact := [each for each in alike if each.severity == severity]:
         next((each for each in exact if not each.met), exact[0]).met = True

@@ -10,7 +10,6 @@ from barrierc.cli.flags import Flag, Options, Section, Tool, UsageError
 from barrierc.encoding import decode_mlir, encode
 from barrierc.ir.locations import Source
 from barrierc.ir.tree import Operation
-from barrierc.ir.verifier import verify
 
 TRANSLATIONS: Final = Section("Translations; each one after the first reads the last one's result")
 TO_LLVMIR: Final = TRANSLATIONS.add(
@@ -90,7 +89,6 @@ class Translator:
         from barrierc.targets.spirv import deserialize
 
         root = deserialize(input if isinstance(input, bytes) else encode(input.text), self.job.name)
-        verify(root)
         return job.show(root, self.options)
 
     def roundtrip(self, input: Source | bytes) -> Content:

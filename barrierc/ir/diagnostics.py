@@ -30,6 +30,7 @@ class Diagnostic:
         self.severity = severity
         self.notes = list(notes)
         self.help = [line for line in help if line]
+        self.in_parameter = False  # of a dialect's type or attribute that failed to parse
 
     def __str__(self) -> str:
         place = self.location.file_position()

@@ -28,6 +28,11 @@ class AliasingSpeller(Speller):
     def alias_of(self, term: Term) -> str:
         return self.text(term) if self.use_aliases and term.alias() else ""
 
+    def stripped(self, term: Term) -> str:
+        if self.use_aliases:
+            self.text(term)  # it counts as a level of nesting, though it is not spelled in full
+        return super().stripped(term)
+
     def text(self, term: Term) -> str:
         text = self.known.get(term)
         if text is None or self.open_terms:
@@ -49,16 +54,23 @@ class AliasingSpeller(Speller):
         depth = self.child_depth + 1 if self.child_depth or alias else 0
         self.child_depth = max(siblings, depth)
         if depth:
-            self.depths[term] = depth
-            if self.deferring and term not in self.known:
+            if self.deferring and term not in self.depths:
                 self.deferred.add(term)
             elif not self.deferring:
                 self.deferred.discard(term)
+            self.depths[term] = depth
         if alias:
             text = self.names[term]
         if not self.open_terms:
             self.known[term] = text
         return text
+
+    def unsee_since(self, count: int) -> list[Term]:
+        """Forget having met all but the first `count` aliases, so as to meet them later."""
+        later = [self.names.popitem()[0] for _ in range(len(self.names) - count)]
+        if later:
+            self.known = {}
+        return later[::-1]
 
     def final_names(self) -> dict[Term, str]:
         """The aliases in the order of their definitions."""

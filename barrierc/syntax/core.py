@@ -315,6 +315,11 @@ def array(reader: Reader, *elements: Attribute) -> Attribute:
 
 
 @GRAMMAR.action
+def empty_array(reader: Reader) -> Attribute:
+    return array_attr(())
+
+
+@GRAMMAR.action
 def dictionary_attribute(reader: Reader, entries: dict[str, Attribute]) -> Attribute:
     return dictionary_attr(entries)
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
-from mypy_extensions import mypyc_attr
-
 from barrierc.ir.attributes import wrap
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import DYNAMIC, extent_text
@@ -282,7 +280,6 @@ class ListOf(Notation):
         return self.brackets[:1] + text + self.brackets[1:]
 
 
-@mypyc_attr(allow_interpreted_subclasses=True)
 class Converted(Notation):
     """Another notation, with its values converted on the way in and out."""
 

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import Kind
-from barrierc.ir.diagnostics import Invalid, suggestion
+from barrierc.ir.diagnostics import DiagnosticError, Invalid, suggestion
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.shaped import ElementType
 from barrierc.ir.spelling import Speller, dialect_term_text
@@ -47,7 +47,13 @@ class Parameter(Slot):
             self.read_value(reader)
 
     def read_value(self, reader: Reader) -> None:
-        value = self.notation.read(reader)
+        start = reader.location(reader.start)
+        try:
+            value = self.notation.read(reader)
+        except (Invalid, DiagnosticError) as fault:
+            error = fault.at(start) if isinstance(fault, Invalid) else fault
+            error.diagnostics[0].in_parameter = True
+            raise error from None
         reader.parameters[self.name] = value
 
     def spell(self, speller: Speller, value: Any) -> str:

@@ -84,6 +84,7 @@ class Printer(AliasingSpeller):
         self.chunks: list[str] = []
         self.out: list[str] = []
         self.pending_regions: list[RegionStyle] = []
+        self.aliases_before_regions = 0
         self.templates: dict[str, dict[Signature, Template | None]] = {}  # by default dialect
 
     # For the printers of ops. A value's or block's own text is its `name`.
@@ -149,6 +150,8 @@ class Printer(AliasingSpeller):
         The flags say whether the entry block shows its arguments, its terminator, and its label
         though it be empty.
         """
+        if not self.pending_regions:
+            self.aliases_before_regions = len(self.names)
         self.pending_regions.append(RegionStyle(region, arguments, terminator, empty_block))
         return _HOLE
 
@@ -242,9 +245,11 @@ class Printer(AliasingSpeller):
             styles, self.pending_regions = self.pending_regions, []
             first, *rest = text.replace(NEWLINE, "\n" + indent).split(_HOLE)
             self.out.append(first)
+            after_regions = self.unsee_since(self.aliases_before_regions)
             for style, following in zip(styles, rest, strict=True):
                 self._print_region(style, indent, op.definition.default_dialect)
                 self.out.append(following)
+            self.texts(after_regions)
         self.out.append(ending)
 
     def _location_text(self, location: Location) -> str:

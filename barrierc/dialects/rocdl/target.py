@@ -1,17 +1,16 @@
 """Attributes that describe a whole module: its target, and its module flags."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from barrierc.dialects.common.chips import ChipTarget
 from barrierc.dialects.rocdl import rocdl
 from barrierc.ir.attributes import ArrayAttr, DictionaryAttr
-from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 from barrierc.syntax.notations import INT32, STRING, Converted
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter
-from barrierc.syntax.reader import Reader
 
 
 @declare(rocdl, "target", format="(`<` struct(params)^ `>`)?")
@@ -47,24 +46,12 @@ OUT_OF_BOUNDS_MODES = Enum("ROCDL buffer out-of-bounds mode", "any relaxed stric
 MODE = OUT_OF_BOUNDS_MODES.attribute_kind(rocdl, "buffer_oob_mode", "`<` $value `>`")
 
 
-class FlagMode(Converted):
-    """A bare mode, held as its attribute. Users' tests expect two errors for a wrong one."""
-
-    def read(self, reader: Reader) -> Any:
-        try:
-            return super().read(reader)
-        except DiagnosticError as error:
-            message = "failed to parse ROCDL_BufferOOBModeModuleFlagAttr parameter 'value'"
-            error.diagnostics.append(Diagnostic(error.diagnostics[0].location, message))
-            raise
-
-
 class OutOfBoundsFlag(DialectAttribute):
     """An entry of `llvm.module_flags` that says how exactly buffer bounds are checked."""
 
     behavior: ClassVar[str] = "max"
     key: ClassVar[str]
-    value: Attribute = parameter(FlagMode(OUT_OF_BOUNDS_MODES, MODE.encode, MODE.decode))
+    value: Attribute = parameter(Converted(OUT_OF_BOUNDS_MODES, MODE.encode, MODE.decode))
 
 
 @declare(rocdl, "buffer_oob_mode_flag", format="`<` $value `>`")

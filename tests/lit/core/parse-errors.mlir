@@ -54,3 +54,8 @@ func.func @f(%a: i32) {
 // -----
 // expected-error @+1 {{unknown escape in string literal}}
 "t.attr"() {a = "\q"} : () -> ()
+
+// -----
+// expected-error @+2 {{got: sloppy}}
+// expected-error @+1 {{failed to parse Arith_FastMathAttr parameter 'value'}}
+"t.attr"() {a = #arith.fastmath<sloppy>} : () -> ()

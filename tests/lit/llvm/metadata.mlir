@@ -39,11 +39,11 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<index, 32>, "dlti
 // CHECK: #alias_scope = #llvm.alias_scope<id = "a", domain = #alias_scope_domain>
 // CHECK: #di_compile_unit = #llvm.di_compile_unit<id = distinct[2]<>, sourceLanguage = DW_LANG_Python, file = #di_file, emissionKind = Full>
 // CHECK: #loop_annotation = #llvm.loop_annotation<unroll = #loop_unroll, mustProgress = true, parallelAccesses = #access_group>
-// CHECK: #tbaa_type_desc = #llvm.tbaa_type_desc<id = "float", members = {<#tbaa_root, 0>}>
 // CHECK: #di_subprogram = #llvm.di_subprogram<compileUnit = #di_compile_unit, name = "k", subprogramFlags = "Definition|Optimized">
-// CHECK: #tbaa_tag = #llvm.tbaa_tag<base_type = #tbaa_type_desc, access_type = #tbaa_type_desc, offset = 0>
+// CHECK: #tbaa_type_desc = #llvm.tbaa_type_desc<id = "float", members = {<#tbaa_root, 0>}>
 // CHECK: #di_label = #llvm.di_label<scope = #di_subprogram, name = "top">
 // CHECK: #di_local_variable = #llvm.di_local_variable<scope = #di_subprogram, name = "x", type = #di_basic_type, flags = Artificial>
+// CHECK: #tbaa_tag = #llvm.tbaa_tag<base_type = #tbaa_type_desc, access_type = #tbaa_type_desc, offset = 0>
 // CHECK: llvm.func @f(%arg0: !llvm.ptr, %arg1: i8 {llvm.range = #llvm.constant_range<i8, 0, -56>}) {
 // CHECK: llvm.intr.experimental.noalias.scope.decl #alias_scope
 // CHECK: %0 = llvm.load %arg0 {access_groups = [#access_group], alias_scopes = [#alias_scope], llvm.mmra = #mmra_tag, tbaa = [#tbaa_tag]} : !llvm.ptr -> f32
