@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from random import Random
 
 from benchmarks.kernels import kernels
+from benchmarks.shaders import shaders
 
 POINTERS = ("!llvm.ptr<1>", "!llvm.ptr<3>")
 FLOATS = {"f32": 4, "f16": 2, "f64": 8, "vector<4xf32>": 16, "vector<2xf16>": 4}  # and alignments
@@ -256,6 +257,7 @@ GENERATORS: dict[str, Callable[[int, int], Iterator[str]]] = {
     "located": located_output,
     "distinct": distinct_lines,
     "kernels": kernels,
+    "shaders": shaders,
 }
 
 

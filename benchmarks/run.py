@@ -59,7 +59,21 @@ class LitSuite(Workload):
         return suite_commands(folder / self.name, SEARCH_PATH)
 
 
+class FromBinary(Workload):
+    """The generated text is first turned into a SPIR-V binary."""
+
+    def prepare(self, folder: Path, seed: int) -> dict[str, list[str]]:
+        *_, text = super().prepare(folder, seed)["barrierc"]
+        binary = f"{text}.spv"
+        program = shutil.which("barrierc", path=SEARCH_PATH) or sys.exit(
+            "barrierc is not installed"
+        )
+        measure([program, "translate", *TO_SPIRV.split(), text, "-o", binary])
+        return {command[0]: [*command, binary] for command in self.commands()}
+
+
 TO_NVVM = "--convert-scf-to-cf --convert-gpu-to-nvvm --reconcile-unrealized-casts"
+TO_SPIRV = "--no-implicit-module --serialize-spirv"
 WORKLOADS = (
     Workload("opt", "compiler", 200_000, "opt"),
     Workload("translate", "compiler", 200_000, "translate", "--mlir-to-llvmir"),
@@ -70,6 +84,8 @@ WORKLOADS = (
     Workload("lower-kernels", "kernels", 40_000, "opt", TO_NVVM),
     Workload("distinct", "distinct", 10_000, "opt", with_xdsl=True),
     Workload("small", "compiler", 400, "translate", "--mlir-to-llvmir"),
+    Workload("spirv-write", "shaders", 200_000, "translate", TO_SPIRV),
+    FromBinary("spirv-read", "shaders", 200_000, "translate", "--deserialize-spirv"),
     LitSuite("lit", "compiler", 200, "opt"),
     Workload("huge-opt", "compiler", 2_000_000, "opt", on_request=True),
     Workload(

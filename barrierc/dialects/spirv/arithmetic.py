@@ -30,7 +30,7 @@ from barrierc.dialects.spirv.instructions import (
     instruction,
     same_element,
 )
-from barrierc.dialects.spirv.types import StructType, lane_count, total_width
+from barrierc.dialects.spirv.types import StructType, is_composite, lane_count, total_width
 from barrierc.ir.constraints import Constraint, any_of
 from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Trait
 from barrierc.ir.diagnostics import Invalid
@@ -281,6 +281,9 @@ SELECT = instruction(
     {"condition": BOOLS, "true_value": _SELECTABLE, "false_value": _SELECTABLE},
     _SELECTABLE,
     SameType("true_value", "false_value", "result"),
+    NeedsByType(
+        lambda op: "1.4" * (op.type_of("condition") is I1 and is_composite(op.result_types[0]))
+    ),
     IN_SPEC_CONSTANT,
     effects=PURE,
     format="operands attr-dict `:` type($condition) `,` type($result)",

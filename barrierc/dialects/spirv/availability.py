@@ -42,6 +42,7 @@ _NARROW_STORAGE = {
 _MOVES = ("spirv.Load", "spirv.Store", "spirv.FConvert", "spirv.SConvert", "spirv.UConvert")
 
 _TYPE_INSTRUCTIONS: dict[type[Type], str] = {
+    types.RuntimeArrayType: "TypeRuntimeArray",
     types.MatrixType: "TypeMatrix",
     types.CooperativeMatrixType: "TypeCooperativeMatrixKHR",
     types.ArmTensorType: "TypeTensorARM",
@@ -57,17 +58,19 @@ def with_implied(capabilities: Iterable[str]) -> dict[str, None]:
     return dict.fromkeys(found)
 
 
-def _number_needs(type: IntegerType | FloatType, storage: str, lenient: bool) -> str:
-    if type in types.ENCODED_FLOATS:
-        return enumerants.FP_ENCODING.needs[str(type)].capabilities[0]
-    arithmetic = f"{'Int' if isinstance(type, IntegerType) else 'Float'}{type.width}"
-    if arithmetic not in _CAPABILITIES:
-        return ""
+def _number_needs(type: IntegerType | FloatType, storage: str, lenient: bool) -> Iterator[Needs]:
     stored = _NARROW_STORAGE.get(type.width, {})
-    wanted = [stored.get(storage, arithmetic)]
-    if lenient:
-        wanted += [arithmetic, *stored.values(), "Float16Buffer" * (arithmetic == "Float16")]
-    return " ".join(dict.fromkeys(wanted))
+    if type in types.ENCODED_FLOATS:
+        (own,) = enumerants.FP_ENCODING.needs[str(type)].capabilities
+        # The capability itself comes later, as in upstream's lists: see `TypeWalk.encodings`.
+        yield Needs(f"{_CAPABILITIES[own].extensions[0]} {stored.get(storage, '')}")
+        return
+    own = f"{'Int' if isinstance(type, IntegerType) else 'Float'}{type.width}"
+    if own in _CAPABILITIES:
+        wanted = [stored.get(storage, own)]
+        if lenient:
+            wanted += [own, *stored.values(), "Float16Buffer" * (own == "Float16")]
+        yield Needs(" ".join(dict.fromkeys(wanted)))
 
 
 class TypeWalk:
@@ -75,6 +78,7 @@ class TypeWalk:
 
     def __init__(self, lenient: bool) -> None:
         self.lenient = lenient
+        self.numbers: set[Type] = set()
         self.seen: set[tuple[Type, str, bool]] = set()
 
     def needs(self, type: Type, storage: str = "", only_moved: bool = False) -> Iterator[Needs]:
@@ -82,9 +86,8 @@ class TypeWalk:
             return
         self.seen.add((type, storage, only_moved))
         if isinstance(type, (IntegerType, FloatType)):
-            yield Needs(
-                _number_needs(type, storage, self.lenient and (only_moved or bool(storage)))
-            )
+            self.numbers.add(type)
+            yield from _number_needs(type, storage, self.lenient and (only_moved or bool(storage)))
         elif isinstance(type, types.PointerType):
             yield from self.needs(type.pointee, type.storage_class)
             yield from enums.STORAGE_CLASS.needs(type.storage_class)
@@ -92,6 +95,12 @@ class TypeWalk:
             for part in _parts(type):
                 yield from self.needs(part, storage, only_moved)
             yield from _own_needs(type)
+
+    def encodings(self) -> Iterator[Needs]:
+        """What the floats met so far need, wherever they are kept."""
+        for type in types.ENCODED_FLOATS:
+            if type in self.numbers:
+                yield enumerants.FP_ENCODING.needs[str(type)]
 
 
 def _parts(type: Type) -> Iterable[Type]:
@@ -111,8 +120,6 @@ def _own_needs(term: Type) -> Iterator[Needs]:
     if isinstance(term, types.ImageType):
         for field, enum in IMAGE_PARAMETERS.items():
             yield from enum.needs(getattr(term, field))
-    elif isinstance(term, types.RuntimeArrayType):
-        yield Needs("Shader")
     elif isinstance(term, VectorType) and term.element_count() > 4:
         yield Needs("Vector16")
     elif isinstance(term, VectorType) and isinstance(term.element, types.PointerType):
@@ -178,6 +185,7 @@ class Deduction:
         walk = TypeWalk(lenient)
         for op in firsts.values():
             self.require(op, _op_needs(op.signature, walk))
+            self.require(op, walk.encodings())
         for op in firsts.values():
             self.require(op, _decoration_needs(op.signature))
 
@@ -255,7 +263,8 @@ def declare_needs(module: Operation) -> None:
         avoided = ["Shader" if module.get("memory_model") == "OpenCL" else "Kernel"]
         if module.get("addressing_model") not in ("Physical32", "Physical64"):
             avoided.append("Addresses")
-        deduction = Deduction(target and target.triple, "target environment", avoided)
+        allowed = None if target is None else target.triple
+        deduction = Deduction(allowed, "target environment", avoided)
     else:
         deduction = Deduction(stated, "the module's `requires`")
     ops = module.walk()

@@ -24,7 +24,6 @@ from barrierc.dialects.spirv.types import (
     part_type,
 )
 from barrierc.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr
-from barrierc.ir.builder import Builder
 from barrierc.ir.constraints import ANY_TYPE
 from barrierc.ir.declaration import ONE_BLOCK, PURE, TERMINATOR
 from barrierc.ir.diagnostics import Invalid
@@ -146,15 +145,6 @@ SPEC_OPERATION = spirv.op(
 )
 
 _CONSTANT_SOURCES = (CONSTANT_OP, REFERENCE, SPEC_OPERATION)
-
-
-@spirv.materializer
-def materialize(b: Builder, value: Attribute, type: Type) -> Operation | None:
-    try:
-        check_constant(value, type)
-    except Invalid:
-        return None
-    return b.create(CONSTANT_OP.name, value=value, results=[type]) if ANY.accepts(type) else None
 
 
 # Constants

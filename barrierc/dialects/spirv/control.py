@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.common.grammar import COMMON, Branch
+from barrierc.dialects.common.loops import KEEPS_BLOCKS
 from barrierc.dialects.spirv import spirv
 from barrierc.dialects.spirv.constraints import ANY, BOOL, INTEGER
 from barrierc.dialects.spirv.enums import LOOP_CONTROL, SELECTION_CONTROL
@@ -240,7 +241,7 @@ SELECTION, LOOP = [
         attributes={control.mnemonic: control.kind},
         results={"results": variadic(ANY_TYPE)},
         regions={"body": ANY_REGION},
-        traits=[IN_FUNCTION],
+        traits=[IN_FUNCTION, KEEPS_BLOCKS],
         rule=name,
     )
     for name, control, summary in (

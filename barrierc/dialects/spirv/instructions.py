@@ -40,7 +40,7 @@ class Instruction(Trait):
 
 
 class NeedsByType(Trait):
-    """`find(signature)` gives capabilities that the op needs for these types, besides its own."""
+    """`find(signature)` gives what else the op needs for its types, as `tables` spells it."""
 
     def __init__(self, find: Callable[[Signature], str]) -> None:
         self.find = find

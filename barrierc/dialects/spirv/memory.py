@@ -45,15 +45,31 @@ from barrierc.syntax.reader import Reader, Use
 
 Entries = dict[str, Attribute]
 
+
+class AccessFlags(Quoted):
+    """Flags that an alignment follows if, and only if, one of them is `Aligned`."""
+
+    def read(self, reader: Reader) -> Any:
+        flags = super().read(reader)
+        following = "," if "Aligned" in flags else "]"
+        if reader.key != following:
+            raise reader.missing(f"expected '{following}'")
+        return flags
+
+
 GRAMMAR = Grammar(
     "spirv_memory",
     notations={
         "STORAGE_CLASS": Quoted(STORAGE_CLASS),
-        "MEMORY_ACCESS": Quoted(MEMORY_ACCESS),
+        "MEMORY_ACCESS": AccessFlags(MEMORY_ACCESS),
         "ALIGNMENT": kinds.Untyped(Attribute, INT32.only),
         "I32": kinds.Untyped(Attribute, INT32.only),
     },
-    missing={"store VALUES": "expected operand"},
+    missing={
+        "store VALUES": "expected operand",
+        "access ]": "expected ']'",
+        **{f"{rule} :": "expected ':'" for rule in ("load", "store", "block_write", "copy")},
+    },
 )
 
 ALIGNMENT = kinds.alignment(kinds.I32).optional()
@@ -314,16 +330,7 @@ COPY = instruction(
     rule="copy",
 )
 
-Access = tuple[frozenset[str], Attribute | None]
-
-
-@GRAMMAR.action
-def access(reader: Reader, flags: frozenset[str], alignment: Attribute | None) -> Access:
-    if "Aligned" in flags and alignment is None:
-        raise Invalid("expected ','", "an aligned access states its alignment", bare=True)
-    if "Aligned" not in flags and alignment is not None:
-        raise Invalid("expected ']'", "only an aligned access has an alignment", bare=True)
-    return flags, alignment
+Access = list[Any]  # the flags, and the alignment or None
 
 
 def _set_access(reader: Reader, stated: Access | None, prefix: str = "") -> None:
@@ -415,7 +422,8 @@ def copy(reader: Reader, *children: Any) -> None:
 @GRAMMAR.printer("copy")
 def print_copy(p: Printer, op: Operation) -> str:
     places = f" {_place_text(op, 'target')}, {_place_text(op, 'source')}"
-    accesses = f"{_access_text(p, op)}, {_access_text(p, op, 'source_')}"
+    target = _access_text(p, op)  # which holds for the source too, unless that has its own
+    accesses = f"{target}, {_access_text(p, op, 'source_') or target}"
     return places + accesses + _ending(p, op, op.type_of("target").pointee)
 
 

@@ -6,13 +6,13 @@ _STRUCTURE = """
     0 Nop Undef SourceContinued Source SourceExtension Name MemberName String Line
     10 Extension ExtInstImport ExtInst  14 MemoryModel EntryPoint ExecutionMode Capability
     19 TypeVoid TypeBool TypeInt TypeFloat TypeVector  25 TypeImage TypeSampler TypeSampledImage
-    28 TypeArray TypeRuntimeArray TypeStruct  32 TypePointer TypeFunction
+    28 TypeArray  30 TypeStruct  32 TypePointer TypeFunction
     41 ConstantTrue ConstantFalse Constant ConstantComposite  46 ConstantNull
     48 SpecConstantTrue SpecConstantFalse SpecConstant SpecConstantComposite SpecConstantOp
     54 Function FunctionParameter FunctionEnd FunctionCall  71 Decorate MemberDecorate
     245 Phi LoopMerge SelectionMerge Label Branch BranchConditional Switch
     253 Return ReturnValue Unreachable  317 NoLine
-    [Shader] 252 Kill
+    [Shader] 29 TypeRuntimeArray  252 Kill
     [Matrix] 24 TypeMatrix
     [Addresses PhysicalStorageBufferAddresses] 39 TypeForwardPointer
     [1.1] 330 ModuleProcessed

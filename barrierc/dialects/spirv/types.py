@@ -159,6 +159,7 @@ S = TypeVar("S", bound=type[ShapedSpirvType])
 def _declare_shaped(mnemonic: str, rule: str) -> Callable[[S], S]:
     def register(cls: S) -> S:
         cls.schema = Schema(cls, spirv, mnemonic, "", rule)
+        cls.schema.sigil = "!"
         spirv.types[mnemonic] = cls
         return cls
 
@@ -464,11 +465,13 @@ def print_struct(speller: Speller, type: StructType) -> str:
     name = [word_or_string(type.name)] if type.name else []
     if name and type in speller.open_terms:
         return f"<{name[0]}>"
-    speller.open_terms.append(type)
+    if name:
+        speller.open_terms.append(type)
     members: list[str] = []
     for element, offset, decorations in type.members:
         stated = ([] if offset is None else [str(offset)]) + _decoration_texts(speller, decorations)
         members.append(speller.text(element) + (f" [{', '.join(stated)}]" if stated else ""))
-    speller.open_terms.pop()
+    if name:
+        speller.open_terms.pop()
     parts = [*name, f"({', '.join(members)})", *_decoration_texts(speller, type.decorations)]
     return f"<{', '.join(parts)}>"

@@ -216,6 +216,8 @@ class DeclarationReader:
             position = offset.unsigned() if isinstance(offset, IntegerAttr) else None
             members.append((self._part(member), position, in_order(list(stated.items()))))
         types.check_offsets(members)
+        if not members:  # upstream shows none here, and writing adds it again
+            attributes.pop("block", None)
         decorations: list[Decoration] = [
             (DECORATIONS[name], None if value is UNIT else value)
             for name, value in attributes.items()
@@ -263,7 +265,7 @@ class DeclarationReader:
         storage_class = cursor.enum(enums.STORAGE_CLASS)
         return PointerType.of(self._part(cursor.word()), storage_class)
 
-    def _function(self, cursor: Cursor) -> Type:
+    def _function_type(self, cursor: Cursor) -> Type:
         result = cursor.word()
         results = [] if self.types.get(result) is NONE else [self._part(result)]
         return function_type([self._part(id) for id in cursor.rest()], results)
@@ -332,7 +334,7 @@ class DeclarationReader:
 
     def _composite(self, type: Type, ids: list[int]) -> Global:
         parts = [self.global_(id) for id in ids]
-        values = [value for part in parts if (value := part.constant()) is not None]
+        values = [known for part in parts if (known := part.constant()) is not None]
         if len(values) < len(parts) or (isinstance(type, StructType) and type.name):
             return Global(op_named("spirv.CompositeConstruct"), type, {}, ids)
         if not types.is_composite(type):
@@ -407,7 +409,7 @@ TYPE_READERS: dict[int, Callable[[DeclarationReader, Cursor], Type]] = {
     OP["TypeVector"]: DeclarationReader._vector,
     OP["TypeMatrix"]: DeclarationReader._matrix,
     OP["TypePointer"]: DeclarationReader._pointer,
-    OP["TypeFunction"]: DeclarationReader._function,
+    OP["TypeFunction"]: DeclarationReader._function_type,
     OP["TypeImage"]: DeclarationReader._image,
     OP["TypeCooperativeMatrixKHR"]: DeclarationReader._cooperative_matrix,
     OP["TypeTensorARM"]: DeclarationReader._tensor,

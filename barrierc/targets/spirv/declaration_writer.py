@@ -29,7 +29,7 @@ from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.ir.types import I1, I32, NONE, SIGNED, FloatType, FunctionType, IntegerType
 from barrierc.targets.spirv.words import LONGEST_INSTRUCTION, OP, WORD_MASK, emit, string_words
 
-# A struct that such a pointer points to is a Block, unless it says that it is a BufferBlock.
+# An outermost struct that such a pointer points to is a Block, unless it is a BufferBlock.
 _INTERFACE_CLASSES = ("StorageBuffer", "PhysicalStorageBuffer", "Uniform", "PushConstant")
 _BARE_TYPES: dict[Type, str] = {
     NONE: "TypeVoid",
@@ -47,6 +47,12 @@ def literal_words(value: int, type: IntegerType | FloatType) -> list[int]:
     return [value & WORD_MASK, value >> 32 & WORD_MASK][: 1 + (type.width > 32)]
 
 
+def _is_zero(value: Attribute) -> bool:
+    if isinstance(value, FloatAttr):
+        return value.bits == 0
+    return isinstance(value, IntegerAttr) and value.value == 0
+
+
 class DeclarationWriter:
     def __init__(self) -> None:
         self.bound = 1
@@ -57,7 +63,7 @@ class DeclarationWriter:
         self.unique_types: dict[tuple[int, ...], int] = {}  # by their words
         self.constants: dict[tuple[Attribute | None, Type], int] = {}
         self.open_structs: dict[Type, tuple[int, list[PointerType]]] = {}  # and pointers to them
-        self.blocks: set[int] = set()
+        self.settled: set[Type] = set()  # what is a Block already, or lies within a struct
 
     def new_id(self) -> int:
         self.bound += 1
@@ -126,7 +132,7 @@ class DeclarationWriter:
                 operands.append(self.number_id(type.rank))
             if type.is_static():
                 shape = dense_elements(tensor([type.rank], I32), type.shape)
-                operands.append(self.constant_id(shape, ArrayType.of(type.rank, I32)))
+                operands.append(self._constant(shape, ArrayType.of(type.rank, I32)))
             return "TypeTensorARM", operands
         raise Invalid(f"unhandled type in serialization: '{type}'", bare=True)
 
@@ -154,15 +160,10 @@ class DeclarationWriter:
     def _define_pointer(self, type: PointerType, id: int, pointee_id: int) -> None:
         storage_class, pointee = enums.STORAGE_CLASS.number(type.storage_class), type.pointee
         emit(self.declarations, OP["TypePointer"], id, storage_class, pointee_id)
-        if (
-            isinstance(pointee, StructType)
-            and type.storage_class in _INTERFACE_CLASSES
-            and not (
-                pointee.has("Block") or pointee.has("BufferBlock") or pointee_id in self.blocks
-            )
-        ):
-            self.blocks.add(pointee_id)
-            self._annotate("Decorate", [pointee_id], "Block")
+        if isinstance(pointee, StructType) and type.storage_class in _INTERFACE_CLASSES:
+            if not (pointee.has("Block") or pointee.has("BufferBlock") or pointee in self.settled):
+                self._annotate("Decorate", [pointee_id], "Block")
+            self.settled.add(pointee)
 
     def _struct(self, type: StructType, id: int) -> None:
         if type in self.open_structs:
@@ -173,6 +174,9 @@ class DeclarationWriter:
         members: list[int] = []
         for index, (member, offset, _) in enumerate(type.members):
             members.append(self.type_id(member))
+            while isinstance(member, (ArrayType, types.RuntimeArrayType)):
+                member = member.element
+            self.settled.add(member)
             if offset is not None:
                 self._annotate("MemberDecorate", [id, index], "Offset", offset)
         for index, (_, _, decorations) in enumerate(type.members):
@@ -267,5 +271,10 @@ class DeclarationWriter:
                 if fits(value, part)
                 else self.replicated_id(value, part)
             )
-            self.constants[value, type] = self.declare("ConstantCompositeReplicateEXT", type, inner)
+            if isinstance(type, ArmTensorType) and _is_zero(value):
+                self.constants[value, type] = self.declare("ConstantNull", type)
+            else:
+                self.constants[value, type] = self.declare(
+                    "ConstantCompositeReplicateEXT", type, inner
+                )
         return self.constants[value, type]

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Edges = dict[Block, dict[Block, list[Value]]]  # by target, then by source
 
 # Flags that call for a further operand, which the dialect has no place for.
-_UNWRITABLE = {
+_UNWRITABLE: dict[enums.SpirvEnum, set[str]] = {
     enums.MEMORY_ACCESS: {"MakePointerAvailable", "MakePointerVisible"}
     | {"AliasScopeINTELMask", "NoAliasINTELMask"},
     enums.LOOP_CONTROL: enums.LOOP_CONTROL.cases.keys()
@@ -53,6 +53,15 @@ def _depth_first(start: Block, seen: set[Block]) -> list[Block]:
             order.append(block)
             pending += reversed(block.successors())
     return order
+
+
+def _one_access(words: list[int], copy: Operation) -> list[int]:
+    """Before version 1.4, a copy has one memory access for both of its pointers."""
+    if copy.get("source_memory_access") is None:
+        return words
+    if words[: len(words) // 2] != words[len(words) // 2 :]:
+        raise Invalid("needs SPIR-V 1.4 for a source access that differs from the target's")
+    return words[: len(words) // 2]
 
 
 def _is_construct(op: Operation) -> bool:
@@ -297,6 +306,8 @@ class FunctionWriter:
             opcode = OP["ExtInst"]
         elif op.name == "spirv.GenericCastToPtrExplicit":
             fields.append(enums.STORAGE_CLASS.number(op.type_of("result").storage_class))
+        elif op.definition is memory.COPY and module.triple.minor < 4:
+            fields = fields[:2] + _one_access(fields[2:], op)
         section = self.head if op.definition is memory.VARIABLE else self.body
         emit(section, opcode, *result, *fields)
         if signature.discardable:

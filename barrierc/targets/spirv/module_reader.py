@@ -48,6 +48,8 @@ class ModuleReader(DeclarationReader):
         self.models: tuple[str, str] | None = None
         self.extended_sets: dict[int, str] = {}
         self.symbols: dict[int, str] = {}
+        self.first_mentions: dict[int, Cursor] = {}  # of the ids that must be symbols
+        self.functions: set[int] = set()
         self.symbol_names: set[str] = set()
         self.prefixes = {
             each.words[each.at + 1]: _UNNAMED[each.opcode]
@@ -67,6 +69,9 @@ class ModuleReader(DeclarationReader):
                     cursor.finish()
         for step in self.last:
             step()
+        for id, cursor in self.first_mentions.items():
+            if id not in self.globals and id not in self.functions:
+                raise cursor.error(Invalid(f"uses %{id}, which is no function, global or constant"))
         for id, (first, *_) in list(self.pending_annotations.items()):
             with first.blamed():
                 self.ignore_hints(id, self.take_decorations(id))
@@ -117,6 +122,8 @@ class ModuleReader(DeclarationReader):
 
     def symbol_name(self, id: int) -> str:
         """A fixed constant that must have a name becomes a specialization constant with no id."""
+        if isinstance(self.b.location, Cursor):
+            self.first_mentions.setdefault(id, self.b.location)
         if id not in self.symbols:
             default = f"{self.prefixes.get(id, 'spirv_spec_const')}_{id}"
             name = self.symbols[id] = self._unique(self.names.get(id) or default, id)
@@ -204,15 +211,21 @@ class ModuleReader(DeclarationReader):
         self.ignore_hints(id, decorations)
 
     def _function(self, cursor: Cursor) -> None:
-        self.body.append(FunctionReader(self).read(cursor))
+        self._append(FunctionReader(self).read(cursor))
+        self.functions.add(cursor.words[cursor.offset + 2])
+
+    def _append(self, op: Operation) -> None:
+        """The builder stays ahead of such ops, since a constant may be named late."""
+        self.body.append(op)
+        self.b.before = self.b.before or op
 
     # Entry points
 
-    def _later(self, cursor: Cursor, step: Callable[[], object]) -> None:
+    def _later(self, cursor: Cursor, make: Callable[[Builder], Operation]) -> None:
         def run() -> None:
             with cursor.blamed():
                 self.b.location = cursor
-                step()
+                self._append(make(Builder(cursor)))
 
         self.last.append(run)
 
@@ -227,7 +240,7 @@ class ModuleReader(DeclarationReader):
         interface = cursor.rest()
         self._later(
             cursor,
-            lambda: self.b.create(
+            lambda b: b.create(
                 structure.ENTRY_POINT.name,
                 execution_model=model,
                 fn=name,
@@ -238,13 +251,13 @@ class ModuleReader(DeclarationReader):
     def _execution_mode(self, cursor: Cursor) -> None:
         id, mode, words = cursor.word(), cursor.enum(enums.EXECUTION_MODE), cursor.rest()
 
-        def create() -> None:
+        def create(b: Builder) -> Operation:
             definition, values = structure.MODE, list[Any](words)
             if self.workgroup_size and mode == "LocalSize":
                 values = list(self.workgroup_size)
             elif cursor.opcode == OP["ExecutionModeId"]:
                 definition, values = structure.MODE_BY_ID, list(map(self.symbol_name, words))
-            self.b.create(
+            return b.create(
                 definition.name, fn=self.symbol_name(id), execution_mode=mode, values=values
             )
 

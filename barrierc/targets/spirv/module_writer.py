@@ -30,6 +30,7 @@ class ModuleWriter(DeclarationWriter):
     def __init__(self, module: Operation) -> None:
         super().__init__()
         self.module = module
+        self.triple: Triple = module.get("vce_triple")
         self.symbols = SymbolTables().of(module)
         self.symbol_ids: dict[Operation, int] = {}
         self.extended_sets: dict[str, int] = {}
@@ -57,7 +58,7 @@ class ModuleWriter(DeclarationWriter):
         ]
 
     def _preamble(self) -> list[int]:
-        triple: Triple = self.module.get("vce_triple")
+        triple = self.triple
         words = [MAGIC, 1 << 16 | triple.minor << 8, GENERATOR, self.bound, 0]
         for capability in triple.capabilities:
             emit(words, OP["Capability"], enums.CAPABILITY.number(capability))

@@ -45,6 +45,28 @@ def _redirect(blocks: Sequence[Block], old: Block, new: Block) -> None:
             )
 
 
+def _set_successor(branch: Operation, index: int, block: Block) -> None:
+    branch.set_successors([*branch.successors[:index], block, *branch.successors[index + 1 :]])
+
+
+def _sort_breadth_first(region: Region, fixed: int) -> None:
+    """Order the blocks as upstream does. The last `fixed` of them keep their places."""
+    last = region.blocks[-fixed:]
+    order, seen = [region.entry], {region.entry, *last}
+    for block in order:
+        found = [each for each in dict.fromkeys(block.successors()) if each not in seen]
+        seen.update(found)
+        order += found
+    region.blocks = [*order, *[block for block in region.blocks if block not in seen], *last]
+
+
+def _line_up_constants(passed: list[Value], branch: Operation) -> None:
+    """Put them in the order that reading gives, so that a second round trip changes nothing."""
+    for op in [value.op for value in passed if value.op is not None]:
+        if op.block is branch.block and op.name in ("spirv.Constant", "spirv.Undef"):
+            op.move_before(branch)
+
+
 def _is_jump(op: Operation | None) -> bool:
     return op is not None and op.definition is control.BRANCH
 
@@ -75,6 +97,7 @@ class Structurizer:
         self.places = {block: place for place, block in enumerate(body.blocks)}
         self.awaited: Counter[Block] = Counter()  # ends and latches of the constructs still to do
         self.headers: set[Block] = set()
+        self.ends = {each.end for each in constructs}
         self.depths: dict[Block, int] = {}  # of the regions within each block
         self.b = Builder()
 
@@ -144,7 +167,7 @@ class Structurizer:
         Writing a construct adds a block. Dropping such a one keeps round trips from piling them up.
         """
         before = block.predecessors()
-        if len(before) != 1 or self.awaited[block] or self.awaited[before[0]]:
+        if len(before) != 1 or self.awaited[block] or before[0] in self.ends:
             return None
         stone, sources = before[0], before[0].predecessors()
         is_plain = _is_jump(stone.first) and stone not in self.headers and stone.region is self.body
@@ -174,6 +197,7 @@ class Structurizer:
             {to: None for each in blocks for to in each.successors() if to.region is not region}
         )
         yielded = self._funnel(region, exits, escaping) if exits else [*merge.arguments, *escaping]
+        _sort_breadth_first(region, fixed=1 if construct.latch is None else 2)
         self.b.place_at_end(merge)
         self.b.create(control.MERGE.name, yielded)
         self.b.place_at_end(host)
@@ -197,10 +221,13 @@ class Structurizer:
         """Only the branch goes into the region. Give the block that is to hold the op."""
         host = construct.header
         stone = self._stepping_stone(host)
+        header.take_ops(host.last)
         if stone is not None:
             self._absorb_successor(stone)
             host = stone
-        header.take_ops(host.last)
+            if not host.arguments:
+                before = host.predecessors()[0]
+                before.take_ops(host.first, before.last)
         if stone is None and (
             host.first is not None or self.awaited[host] or host is self.body.entry
         ):
@@ -235,7 +262,10 @@ class Structurizer:
             latch = header
         elif latch is construct.end or self.awaited[latch]:
             raise Invalid("shares its continue target with another block")
-        while latch is not header and self._leads_on(latch, construct):
+        # Where some branch may be a `continue`, its target must stay the block that branches back.
+        sources = [block for block in latch.predecessors() if block is not header]
+        is_continued = len(sources) > 1 or not all(_is_jump(block.last) for block in sources)
+        while is_continued and latch is not header and self._leads_on(latch, construct):
             self._absorb_successor(latch)
         back = [block for block in host.predecessors() if self._follows(latch, block, construct)]
         if len(set(back)) != 1:
@@ -281,37 +311,54 @@ class Structurizer:
         *blocks, merge = region.blocks
         dominance = Dominance()
         ways = [
-            (block, target, [dominance.dominates(_home(value), block) for value in escaping])
+            (block, edges, [dominance.dominates(_home(value), block) for value in escaping])
             for block in blocks
-            for target in dict.fromkeys(block.successors())
-            if target is merge or target in exits
+            if (edges := [at for at, to in enumerate(block.successors()) if to in (merge, *exits)])
         ]
-        own_types = merge.argument_types()
-        first_place = len(blocks) - (len(blocks) > 1 and region.entry.successors() == blocks[1:2])
-        for source, target, available in ways:
-            if _is_jump(source.last):
-                block, passed = source, source.terminator().operands
-                source.terminator().erase()
-            else:
-                block = region.add(self.b.new_block(target.argument_types()), max(first_place, 1))
-                passed = list(block.arguments)
-                _redirect([source], target, block)
-            self.b.place_at_end(block)
-            values = list(passed) if target is merge else self._undefined(own_types)
-            for exit in exits:
-                values.append(
-                    self.b.value("spirv.Constant", value=bool_attr(exit is target), result=I1)
+        for source, edges, available in ways:
+            branch = source.terminator()
+            for count, index in enumerate(edges):
+                target = branch.successors[index]
+                # A phi has one value per predecessor, so a second way out needs its own block.
+                is_header = source is region.entry or branch.definition is control.SWITCH
+                is_direct = count == 0 and not is_header
+                leaving, edge = (branch, index) if is_direct else (self._detour(branch, index), 0)
+                self.b.place_before(leaving)
+                values = self._outcome(target, leaving.successor_operands(edge), merge, exits)
+                for value, is_available in zip(escaping, available):
+                    values += [value] if is_available else self._undefined([value.type])
+                _line_up_constants(values, leaving)
+                _set_successor(leaving, edge, merge)
+                leaving.set_group(
+                    list(leaving.definition.successors.values())[edge].operands, values
                 )
-                values += passed if exit is target else self._undefined(exit.argument_types())
-            for value, is_available in zip(escaping, available):
-                values += [value] if is_available else self._undefined([value.type])
-            self._jump(block, merge, values)
         for exit in exits:
             for type in [I1, *exit.argument_types()]:
                 merge.add_argument(type, self.b.location)
         for value in escaping:
             merge.add_argument(value.type, self.b.location)
         return list(merge.arguments)
+
+    def _detour(self, branch: Operation, index: int) -> Operation:
+        """Put a block on an edge, and give that block's jump."""
+        assert branch.block is not None and branch.block.region is not None
+        region, target = branch.block.region, branch.successors[index]
+        block = region.add(self.b.new_block(target.argument_types()), 1)
+        _set_successor(branch, index, block)
+        self._jump(block, target, block.arguments)
+        return block.terminator()
+
+    def _outcome(
+        self, target: Block, passed: list[Value], merge: Block, exits: list[Block]
+    ) -> list[Value]:
+        """What the merge block takes from an edge that was bound for `target`."""
+        values = list(passed) if target is merge else self._undefined(merge.argument_types())
+        for exit in exits:
+            values.append(
+                self.b.value("spirv.Constant", value=bool_attr(exit is target), result=I1)
+            )
+            values += passed if exit is target else self._undefined(exit.argument_types())
+        return values
 
     def _undefined(self, types: Sequence[Type]) -> list[Value]:
         return [self.b.value("spirv.Undef", result=type) for type in types]

@@ -1,0 +1,232 @@
+"""Binaries of our own and of other producers: valid, stable, faithful, and safe when damaged."""
+
+import random
+import re
+import shutil
+import subprocess
+import time
+from functools import cache
+
+import pytest
+from corpus import ROOT, valid_chunks
+
+import barrierc
+from barrierc.dialects.spirv.opcodes import OPCODES
+from barrierc.targets.spirv.words import HEADER_WORDS, pack, unpack
+
+SHADERS = sorted((ROOT / "tests/lit/spirv/Inputs").glob("*.comp"))
+OPTIMIZATIONS = ["--strip-debug", "--ssa-rewrite", "-O"]
+
+needs_tools = pytest.mark.skipif(not shutil.which("spirv-val"), reason="needs SPIRV-Tools")
+needs_glslang = pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslang")
+
+
+def run(*command, data=b""):
+    done = subprocess.run(command, input=data, capture_output=True, check=False)
+    assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
+    return done.stdout
+
+
+def rewritten(binary):
+    """By way of text, as a user would do it."""
+    return barrierc.to_spirv(barrierc.parse(barrierc.to_text(barrierc.from_spirv(binary))))
+
+
+@cache
+def own_binaries():
+    """Of each chunk of the lit tests that go through a binary without an error."""
+    return {
+        chunk.name: barrierc.to_spirv(barrierc.parse(chunk.text))
+        for chunk in valid_chunks()
+        if "--test-spirv-roundtrip" in chunk.run_lines and "expected-error" not in chunk.text
+    }
+
+
+def compiled(source, optimization, tmp_path, target="vulkan1.1"):
+    output = tmp_path / "shader.spv"
+    flags = ["--stdin", "-S", "comp", "--target-env", target, "-o", output]
+    run("glslangValidator", *flags, data=source.encode())
+    return run("spirv-opt", optimization, output, "-o", "-")
+
+
+def test_a_binary_that_has_been_read_is_written_the_same_again():
+    assert len(own_binaries()) > 5
+    for name, binary in own_binaries().items():
+        again = rewritten(binary)
+        assert rewritten(again) == again, name
+
+
+def test_either_byte_order_is_read():
+    for binary in own_binaries().values():
+        swapped = pack(unpack(binary, "big"))
+        assert swapped != binary
+        assert rewritten(swapped) == rewritten(binary)
+
+
+@needs_tools
+@needs_glslang
+@pytest.mark.parametrize("target", ["vulkan1.1", "vulkan1.3"])
+@pytest.mark.parametrize("optimization", OPTIMIZATIONS)
+@pytest.mark.parametrize("shader", SHADERS, ids=lambda path: path.stem)
+def test_shaders_from_glslang_stay_valid(shader, optimization, target, tmp_path):
+    binary = rewritten(compiled(shader.read_text(), optimization, tmp_path, target))
+    run("spirv-val", "--target-env", target, "-", data=binary)
+    assert rewritten(binary) == binary
+
+
+# Control flow keeps its meaning
+
+
+def random_statements(rng, depth, exits):
+    """GLSL that mixes `x` and `y`. `exits` are the jumps that may appear here."""
+    lines = []
+    for _ in range(rng.randint(1, 3)):
+        test = f"(x & {rng.choice([1, 2, 4, 6])}u) {rng.choice(['==', '!='])} 0u"
+        shape = rng.choice(["mix", "if", "else", "for", "do", "switch"]) if depth else "mix"
+        looping = ["break", "continue", "return"]
+        if shape == "mix":
+            lines.append(f"x = x * {rng.randrange(3, 99, 2)}u + y; y = y + (x >> 3);")
+        elif shape in ("if", "else"):
+            arms = [random_statements(rng, depth - 1, exits) for _ in range(1 + (shape == "else"))]
+            lines.append(f"if ({test}) {{ {' } else { '.join(arms)} }}")
+        elif shape == "for":
+            body = random_statements(rng, depth - 1, looping)
+            lines.append(f"for (uint i = 0u; i < 3u; i += 1u) {{ {body} }}")
+        elif shape == "do":
+            body = random_statements(rng, depth - 1, looping)
+            lines.append(f"{{ uint n = 0u; do {{ n += 1u; {body} }} while (n < 3u && {test}); }}")
+        else:
+            labels = ["case 0u:", "case 2u:", "default:"]
+            cases = [
+                f"{each} {random_statements(rng, depth - 1, [*exits, 'break'])}" for each in labels
+            ]
+            lines.append(f"switch (x & 3u) {{ {' '.join(cases)} }}")
+        lines.append("cell = x + y;")
+    if exits and rng.random() < 0.4:
+        lines.append(f"{rng.choice(exits)};")
+    return " ".join(lines)
+
+
+ARITHMETIC = {
+    "IAdd": lambda a, b: a + b,
+    "IMul": lambda a, b: a * b,
+    "BitwiseAnd": lambda a, b: a & b,
+    "ShiftRightLogical": lambda a, b: a >> b,
+    "IEqual": lambda a, b: a == b,
+    "INotEqual": lambda a, b: a != b,
+    "ULessThan": lambda a, b: a < b,
+    "LogicalAnd": lambda a, b: a and b,
+    "LogicalNot": lambda a: not a,
+    "Select": lambda chosen, a, b: a if chosen else b,
+    "Bitcast": lambda a: a,
+    "ConstantTrue": lambda: True,
+    "ConstantFalse": lambda: False,
+    "Undef": lambda: 0xBAD,
+}
+
+
+def stored_values(binary, seed):
+    """Run a shader that has one function, and one buffer cell that starts as `seed`."""
+    words, code = unpack(binary), []
+    at = HEADER_WORDS
+    while at < len(words):
+        code.append((OPCODES.names[words[at] & 0xFFFF], words[at + 1 : at + (words[at] >> 16)]))
+        at += words[at] >> 16
+    labels = {operands[0]: at for at, (name, operands) in enumerate(code) if name == "Label"}
+    values, memory, stored = {}, {"cell": seed}, []
+    at, block, source, before = 0, None, None, {}
+    while (name := code[at][0]) != "Return":
+        operands, at = code[at][1], at + 1
+        if name in ARITHMETIC:
+            values[operands[1]] = ARITHMETIC[name](*map(values.get, operands[2:])) % 2**32
+        elif name in ("Constant", "Variable", "AccessChain"):
+            meanings = {"Constant": operands[2], "Variable": operands[1], "AccessChain": "cell"}
+            values[operands[1]] = meanings[name]
+        elif name == "Load":
+            values[operands[1]] = memory[values[operands[2]]]
+        elif name == "Store":
+            memory[values[operands[0]]] = values[operands[1]]
+            stored += [values[operands[1]]] * (values[operands[0]] == "cell")
+        elif name == "Label":
+            block, source, before = operands[0], block, dict(values)
+        elif name == "Phi":
+            values[operands[1]] = before[dict(zip(operands[3::2], operands[2::2]))[source]]
+        elif name == "Branch":
+            at = labels[operands[0]]
+        elif name == "BranchConditional":
+            at = labels[operands[1 if values[operands[0]] else 2]]
+        elif name == "Switch":
+            at = labels[
+                dict(zip(operands[2::2], operands[3::2])).get(values[operands[0]], operands[1])
+            ]
+    return stored
+
+
+@needs_tools
+@needs_glslang
+@pytest.mark.parametrize("seed", range(12))
+def test_nesting_keeps_the_meaning_of_control_flow(seed, tmp_path):
+    rng = random.Random(seed)
+    source = f"""#version 450
+        layout(binding = 0) buffer Data {{ uint cell; }};
+        void main() {{ uint x = cell, y = 1u; {random_statements(rng, 3, [])} }}"""
+    original = compiled(source, OPTIMIZATIONS[seed % 3], tmp_path)
+    ours = rewritten(original)
+    run("spirv-val", "--target-env", "vulkan1.1", "-", data=ours)
+    for start in range(16):
+        assert stored_values(ours, start) == stored_values(original, start) != []
+
+
+# Damage
+
+
+def damaged(binary, rng):
+    words = unpack(binary)
+    for _ in range(rng.choice([1, 1, 2, 5])):
+        at, other = rng.randrange(1, len(words)), rng.randrange(1, len(words))
+        words[at : at + 1] = rng.choice(
+            [
+                [rng.randrange(words[3] % 1000 + 1)],  # another id
+                [rng.randrange(words[3] % 1000 + 1)],
+                [words[at] ^ 1 << rng.randrange(32)],
+                [rng.choice([0, 0xFFFF, 0x7FFF_FFFF, 0xFFFF_FFFF])],
+                [words[at] & 0xFFFF_0000 | rng.choice(list(OPCODES.names))],
+                [words[other]],
+                [],
+            ]
+        )
+    data = pack(words)
+    return data[: rng.randrange(len(data))] if rng.random() < 0.05 else data
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_damaged_binary_is_read_or_refused_quickly(seed):
+    rng, refused = random.Random(seed), 0
+    for _ in range(200):
+        data = damaged(rng.choice(list(own_binaries().values())), rng)
+        start = time.process_time()
+        try:
+            module = barrierc.from_spirv(data)
+        except barrierc.DiagnosticError as failure:
+            assert re.search(r"error: (word \d+|the module ends)", str(failure))
+            refused += 1
+        else:
+            assert len(barrierc.to_text(module)) < 1_000_000
+        assert time.process_time() - start < 2
+    assert 100 < refused < 200
+
+
+def test_types_that_double_in_size_are_refused():
+    words = [0x0723_0203, 0x1_0000, 0, 100, 0, 3 << 16 | 14, 0, 1, 2 << 16 | 20, 1]
+    for id in range(2, 60):
+        words += [4 << 16 | OPCODES.numbers["TypeStruct"], id, id - 1, id - 1]
+    with pytest.raises(
+        barrierc.DiagnosticError, match=r"\(OpTypeStruct\): is too deep or too large"
+    ):
+        barrierc.from_spirv(pack(words))
+
+
+def test_a_cut_binary_is_refused_at_the_instruction_that_was_cut():
+    binary = next(iter(own_binaries().values()))
+    with pytest.raises(barrierc.DiagnosticError, match=r"word 5 \(OpCapability\): runs past"):
+        barrierc.from_spirv(binary[:24])
