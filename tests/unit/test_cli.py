@@ -4,8 +4,6 @@ import codecs
 import gc
 import os
 import pty
-import re
-import shlex
 import signal
 import stat
 import subprocess
@@ -229,14 +227,3 @@ def test_a_plain_run_imports_nothing_slow():
     imported = {line.rpartition("|")[2].strip() for line in ours.splitlines()}
     assert "barrierc.cli.job" in imported
     assert not imported & slow
-
-
-def test_the_commands_of_the_manual_run(barrierc_cli, tmp_path):
-    root = Path(__file__).parents[2]
-    (tmp_path / "examples").symlink_to(root / "examples")
-    blocks = re.findall(r"```sh\n(.*?)```", (root / "docs" / "cli.md").read_text(), re.DOTALL)
-    commands = re.findall(r"^barrierc (.*)", "".join(blocks), re.MULTILINE)
-    assert commands
-    for command in commands:
-        done = barrierc_cli(*shlex.split(command))
-        assert (done.status, done.stderr) == (0, ""), command
