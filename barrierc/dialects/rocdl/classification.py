@@ -58,7 +58,7 @@ ACCESSES = {
     "llvm.atomicrmw llvm.cmpxchg amdgpu.ds_*barrier_arrive rocdl.ds.atomic.*": READS | WRITES,
 }
 
-_FUNCTIONS = ("exp", "exp2", "log", "log2", "sin", "cos", "tanh", "sqrt")
+_FUNCTIONS = ("exp", "exp2", "log", "sin", "cos", "tanh", "sqrt")
 _TRANSCENDENTAL = " ".join(
     f"{stem}.{function}" for stem in ("math", "llvm.intr", "rocdl") for function in _FUNCTIONS
 )
@@ -67,7 +67,7 @@ _TRANSCENDENTAL = " ".join(
 COMPUTATIONS = {
     "rocdl.mfma.* rocdl.smfmac.* rocdl.wmma.* rocdl.swmmac.*": "mfma_wmma",
     "amdgpu.*mfma amdgpu.*wmma gpu.subgroup_mma_compute": "mfma_wmma",
-    f"{_TRANSCENDENTAL} math.rsqrt rocdl.rsq rocdl.rcp": "transcendental",
+    f"{_TRANSCENDENTAL} *.log2 math.rsqrt rocdl.rsq rocdl.rcp": "transcendental",
     "rocdl.ds_swizzle rocdl.ds_bpermute amdgpu.swizzle_bitmode gpu.shuffle": "all_ds",
     "rocdl.ballot rocdl.read*lane rocdl.update.dpp rocdl.permlane* rocdl.mbcnt.*": "valu",
     "amdgpu.dpp amdgpu.permlane_* rocdl.cvt.* rocdl.*dot* amdgpu.dot": "valu",
