@@ -21,16 +21,19 @@ from barrierc.syntax.reader import Reader
 GRAMMAR = Grammar(
     "spirv_attributes",
     notations={
-        "VERSION": Keyword(enums.VERSION, "unknown version:"),
-        "CAPABILITY": Keyword(enums.CAPABILITY, "unknown capability:"),
-        "EXTENSION": Keyword(enums.EXTENSION, "unknown extension:"),
-        "CLIENT_API": Keyword(enums.CLIENT_API, "unknown client API:"),
-        "VENDOR": Keyword(enums.VENDOR, "unknown vendor:"),
-        "DEVICE_TYPE": Keyword(enums.DEVICE_TYPE, "unknown device type:"),
-        "STORAGE_CLASS": Keyword(enums.STORAGE_CLASS, "unknown storage class:"),
+        "VERSION": Keyword(enums.VERSION, "unknown version: {}"),
+        "CAPABILITY": Keyword(enums.CAPABILITY, "unknown capability: {}"),
+        "EXTENSION": Keyword(enums.EXTENSION, "unknown extension: {}"),
+        "CLIENT_API": Keyword(enums.CLIENT_API, "unknown client API: {}"),
+        "VENDOR": Keyword(enums.VENDOR, "unknown vendor: {}"),
+        "DEVICE_TYPE": Keyword(enums.DEVICE_TYPE, "unknown device type: {}"),
+        "STORAGE_CLASS": Keyword(enums.STORAGE_CLASS, "unknown storage class: {}"),
     },
     wrong={
-        "interface_variable UINT32": "missing descriptor set or binding",
+        "interface_variable UINT32": "missing descriptor set",
+        "interface_variable binding": "missing binding",
+        "capabilities CAPABILITY": "expected valid keyword",
+        "extensions EXTENSION": "expected valid keyword",
     },
 )
 STRUCT = "`<` struct(params) `>`"

@@ -120,6 +120,10 @@ def _own_needs(term: Type) -> Iterator[Needs]:
     if isinstance(term, types.ImageType):
         for field, enum in IMAGE_PARAMETERS.items():
             yield from enum.needs(getattr(term, field))
+        if isinstance(term.element, IntegerType) and term.element.width == 64:
+            yield Needs("Int64ImageEXT")
+        if (term.sampling, term.sampler_use) == ("MultiSampled", "NoSampler"):
+            yield Needs("StorageImageMultisample")
     elif isinstance(term, VectorType) and term.element_count() > 4:
         yield Needs("Vector16")
     elif isinstance(term, VectorType) and isinstance(term.element, types.PointerType):

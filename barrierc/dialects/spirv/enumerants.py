@@ -192,7 +192,7 @@ EXECUTION_MODEL = Table("""
     [Tessellation] 1 TessellationControl TessellationEvaluation
     [RayTracingKHR RayTracingNV]
         5313 RayGenerationKHR IntersectionKHR AnyHitKHR ClosestHitKHR MissKHR CallableKHR
-    [MeshShadingEXT] 5364 TaskEXT MeshEXT
+    [1.4 MeshShadingEXT] 5364 TaskEXT MeshEXT
 """)
 EXECUTION_MODE = Table("""
     17 LocalSize  [1.2] 38 LocalSizeId

@@ -46,15 +46,8 @@ class SpirvEnum(Enum):
         return [self.table.needs[keyword] for keyword in self.keywords(value)]
 
     def unknown(self, reader: Reader, offset: int, keyword: str) -> DiagnosticError:
-        qualified = f"::mlir::spirv::{self.name}"
-        message = f"expected {qualified} to be one of: {', '.join(self.cases)}"
-        cause = reader.op_error(offset, message, suggestion(keyword, self.cases))
-        effect = reader.op_error(
-            reader.start,
-            f"failed to parse SPIRV_{self.name}Attr parameter 'value' which is to be a "
-            f"`{qualified}`",
-        )
-        return DiagnosticError(*cause.diagnostics, *effect.diagnostics)
+        message = f"expected ::mlir::spirv::{self.name} to be one of: {', '.join(self.cases)}"
+        return reader.op_error(offset, message, suggestion(keyword, self.cases))
 
 
 class SpirvFlags(SpirvEnum, Flags):
@@ -67,11 +60,11 @@ def enum_of(kind: Kind) -> SpirvEnum | None:
 
 
 class Keyword(Notation):
-    """A bare case. Any other word gets `complaint`, followed by that word."""
+    """A bare case. Any other word gets `complaint`, with that word in place of `{}`."""
 
     def __init__(self, enum: SpirvEnum, complaint: str = "") -> None:
         self.enum = enum
-        self.complaint = complaint or f"invalid {enum.mnemonic} attribute specification:"
+        self.complaint = complaint or f"invalid {enum.mnemonic} attribute specification: {{}}"
 
     def starts(self, reader: Reader) -> bool:
         return reader.is_word
@@ -84,7 +77,7 @@ class Keyword(Notation):
         for keyword in keywords:
             if keyword not in self.enum.cases:
                 help = suggestion(keyword, self.enum.cases)
-                raise reader.op_error(start, f"{self.complaint} {shown}", help)
+                raise reader.op_error(start, self.complaint.format(shown), help)
         return self.enum.coerce(keywords if isinstance(self.enum, Flags) else keywords[0])
 
     def spell(self, speller: Speller, value: Any) -> str:

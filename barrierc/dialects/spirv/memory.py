@@ -244,6 +244,13 @@ def verify_initializer(op: Operation, symbols: SymbolTables) -> None:
             )
 
 
+@ADDRESS_OF.op_verifier
+def verify_last_address_of(op: Operation) -> None:
+    """Upstream finds a wrong symbol before it finds that the block has no terminator."""
+    if op.next is None:
+        verify_address_of(op, SymbolTables())
+
+
 @ADDRESS_OF.symbol_verifier
 def verify_address_of(op: Operation, symbols: SymbolTables) -> None:
     named = symbols.lookup(op, op.get("variable"))

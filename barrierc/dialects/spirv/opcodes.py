@@ -102,7 +102,7 @@ _GRAPHICS = """
     [Shader] 87 ImageSampleImplicitLod  93 ImageSampleProjDrefImplicitLod  97 ImageDrefGather
     [ImageQuery Kernel] 104 ImageQuerySize
     [Geometry] 218 EmitVertex EndPrimitive
-    [SPV_EXT_mesh_shader MeshShadingEXT] 5294 EmitMeshTasksEXT SetMeshOutputsEXT
+    [1.4 MeshShadingEXT] 5294 EmitMeshTasksEXT SetMeshOutputsEXT
 """
 
 OPCODES = Table(_STRUCTURE + _MEMORY + _VALUES + _GROUPS + _GRAPHICS)

@@ -27,11 +27,12 @@ LARGEST_WORD = 0xFFFF_FFFF
 GRAMMAR = Grammar(
     "spirv_types",
     notations={
-        "STORAGE_CLASS": Keyword(enums.STORAGE_CLASS, "unknown storage class:"),
-        "SCOPE": Keyword(enums.SCOPE, "invalid scope <id> attribute specification:"),
-        "USE": Keyword(enums.MATRIX_USE, "invalid use <id> attribute specification:"),
-        "DECORATION": Keyword(enums.DECORATION, "unknown attribute:"),
+        "STORAGE_CLASS": Keyword(enums.STORAGE_CLASS, "unknown storage class: {}"),
+        "SCOPE": Keyword(enums.SCOPE, "invalid scope <id> attribute specification: {}"),
+        "USE": Keyword(enums.MATRIX_USE, "invalid use <id> attribute specification: {}"),
+        "DECORATION": Keyword(enums.DECORATION, "unknown attribute: '{}'"),
     },
+    missing={"literal_struct body": "expected '('", "placed_member ,": "expected ','"},
 )
 
 
@@ -68,7 +69,7 @@ class RuntimeArrayType(SpirvType):
 
 
 def _image_parameter(name: str) -> Any:
-    return parameter(Keyword(IMAGE_PARAMETERS[name], "unknown attribute:"))
+    return parameter(Keyword(IMAGE_PARAMETERS[name], "unknown attribute: '{}'"))
 
 
 @declare(spirv, "image", "`<` params `>`")
@@ -159,7 +160,6 @@ S = TypeVar("S", bound=type[ShapedSpirvType])
 def _declare_shaped(mnemonic: str, rule: str) -> Callable[[S], S]:
     def register(cls: S) -> S:
         cls.schema = Schema(cls, spirv, mnemonic, "", rule)
-        cls.schema.sigil = "!"
         spirv.types[mnemonic] = cls
         return cls
 
@@ -331,8 +331,12 @@ def stride(reader: Reader, size: int) -> int:
 
 
 @GRAMMAR.action
-def array(reader: Reader, shape: Shape, element: Type, stride: int | None) -> Type:
-    length = _count(shape, "expected single integer for array element count")
+def length(reader: Reader, shape: Shape) -> int:
+    return _count(shape, "expected single integer for array element count")
+
+
+@GRAMMAR.action
+def array(reader: Reader, length: int, element: Type, stride: int | None) -> Type:
     return ArrayType.of(length, element, stride or 0)
 
 
@@ -360,8 +364,12 @@ def print_pointer(speller: Speller, type: PointerType) -> str:
 
 
 @GRAMMAR.action
-def matrix(reader: Reader, shape: Shape, column: Type) -> Type:
-    columns = _count(shape, "expected single unsigned integer for number of columns")
+def columns(reader: Reader, shape: Shape) -> int:
+    return _count(shape, "expected single unsigned integer for number of columns")
+
+
+@GRAMMAR.action
+def matrix(reader: Reader, columns: int, column: Type) -> Type:
     return intern(MatrixType, columns, column)
 
 
@@ -400,13 +408,15 @@ def decoration(reader: Reader, name: str, value: Attribute | None) -> Decoration
 
 
 @GRAMMAR.action
-def member(reader: Reader, type: Type, *stated: int | Decoration) -> Member:
+def placed_member(reader: Reader, type: Type, offset: int | None, *stated: Decoration) -> Member:
     if not is_spirv_type(type):
         raise Invalid("member type must be a valid SPIR-V type")
-    if any(isinstance(each, int) for each in stated[1:]):
-        raise Invalid("expected valid keyword", "a member's offset comes before its decorations")
-    offset = stated[0] if stated and isinstance(stated[0], int) else None
-    return type, offset, in_order([each for each in stated if not isinstance(each, int)])
+    return type, offset, in_order(stated)
+
+
+@GRAMMAR.action
+def member(reader: Reader, type: Type, *stated: Decoration) -> Member:
+    return placed_member(reader, type, None, *stated)
 
 
 @GRAMMAR.action

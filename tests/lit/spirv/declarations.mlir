@@ -59,3 +59,19 @@ spirv.module Physical64 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses], []
   spirv.EntryPoint "Kernel" @copy
   spirv.ExecutionMode @copy "LocalSize", 8, 4, 1
 }
+
+// -----
+
+// Only the outermost struct is a Block, though a pointer leads to the inner one too.
+// CHECK: @outer bind(0, 0) : !spirv.ptr<!spirv.struct<(!spirv.struct<(f32 [0])> [0]), Block>, Uniform>
+!inner = !spirv.struct<(f32 [0])>
+!outer = !spirv.ptr<!spirv.struct<(!inner [0])>, Uniform>
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
+  spirv.GlobalVariable @outer bind(0, 0) : !outer
+  spirv.func @point() "None" {
+    %outer = spirv.mlir.addressof @outer : !outer
+    %zero = spirv.Constant 0 : i32
+    %inner = spirv.AccessChain %outer[%zero] : !outer, i32 -> !spirv.ptr<!inner, Uniform>
+    spirv.Return
+  }
+}
