@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from barrierc.dialects.common.grammar import indices_text
 from barrierc.dialects.common.loops import LOOP
-from barrierc.dialects.common.mixed import Mixed, merge
+from barrierc.dialects.common.mixed import Mixed, known, merge
 from barrierc.dialects.scf import scf
 from barrierc.dialects.scf.ops import BLOCKS, RESULTS, STAYS_IN_PLACE, VALUES
 from barrierc.dialects.scf.syntax import (
@@ -237,7 +237,8 @@ def print_forall(p: Printer, op: Operation) -> str:
     lowers, uppers, steps = [
         indices_text(op.group(f"dynamic{name}"), op.get(f"static{name}")) for name in FORALL_BOUNDS
     ]
-    is_normal = set(op.get("staticLowerBound")) <= {0} and set(op.get("staticStep")) <= {1}
+    starts, _, strides = forall_bounds(op)
+    is_normal = set(map(known, starts)) <= {0} and set(map(known, strides)) <= {1}
     bounds = f"in ({uppers})" if is_normal else f"= ({lowers}) to ({uppers}) step ({steps})"
     shared = carried_text(p, op, "shared_outs", "outputs")
     entries = p.dictionary(op, [f"static{name}" for name in FORALL_BOUNDS])

@@ -75,7 +75,20 @@ def _tbaa_type(module: Module, type: Any) -> Node:
     return _identified(module, type.id, *members)
 
 
+def _check_access_path(tag: Any) -> None:
+    """From the base type, the members at the tag's offset must lead to the access type."""
+    type, offset = tag.base_type, tag.offset
+    while type is not tag.access_type:
+        members = [each for each in getattr(type, "members", ()) if each.offset <= offset]
+        if not members:
+            break
+        type, offset = members[-1].type_desc, offset - members[-1].offset
+    if type is not tag.access_type or offset:
+        raise Invalid(f"has a TBAA tag whose base type has no such member at offset {tag.offset}")
+
+
 def _tbaa_tag(module: Module, tag: Any) -> Node:
+    _check_access_path(tag)
     types = [_tbaa_type(module, each) for each in (tag.base_type, tag.access_type)]
     return module.node(*types, integer(tag.offset, I64), *[integer(1, I64)] * tag.constant)
 

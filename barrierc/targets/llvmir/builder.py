@@ -212,6 +212,8 @@ class Builder:
             text = f"{type_text(argument.type)}{parts.parameters.get(index, '')} {argument.text}"
             comment = "" if is_portable() else parts.comments.get(index, "")
             texts.append(f"/* {comment} */ {text}" if comment else text)
+        if parts.tail == "musttail " and parts.variadic_type:
+            texts.append("...")  # it passes on the caller's variable arguments
         head = f"{parts.tail}call{parts.flags}{parts.returns}"
         usual = self.module.layout.program_space
         if usual or parts.space > 0:

@@ -123,7 +123,13 @@ def _unwind_table(attributes: Attributes, kind: Any) -> None:
 
 
 def _scale_range(attributes: Attributes, range: Any) -> None:
-    attributes.add("vscale_range", f"{range.min_range.value},{range.max_range.value}")
+    least, most = range.min_range.value, range.max_range.value
+    if least <= 0 or least.bit_count() != 1 or (most and (most.bit_count() != 1 or most < least)):
+        raise Invalid(
+            f"has the 'vscale_range' {least} to {most}",
+            "LLVM needs powers of 2 in order, or 0 for no maximum",
+        )
+    attributes.add("vscale_range", f"{least},{most}")
 
 
 Describer = Callable[[Attributes, Any], None]

@@ -38,6 +38,9 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
     name: str = op.get("sym_name")
     if region.blocks and name.startswith("llvm."):
         raise Invalid("has a body, but a name that LLVM keeps for its intrinsics")
+    linkage: str = op.get("linkage")
+    if linkage == "appending" or (linkage == "extern_weak" and len(region.blocks) > 0):
+        raise Invalid(f"is defined with the linkage '{linkage}', which LLVM does not allow")
     function = Function(op, module)
     function.calling_convention = calling_convention(op)
     plain = _PLAIN.issuperset(properties)

@@ -1,7 +1,8 @@
 """Completes the name in an `llvm.call_intrinsic` with the types that it is overloaded on.
 
 LLVM's own table is not at hand. The ops that carry an `Intrinsic` trait tell about most intrinsics
-and `_OTHERS` about some more. Any other name is written as given, and LLVM completes it on reading.
+and `_OTHERS` and `SIGNATURES` about some more. Any other name is written as given, and LLVM
+completes it on reading.
 """
 
 from __future__ import annotations
@@ -20,8 +21,10 @@ from barrierc.ir.spelling import quote
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE
 from barrierc.ir.tree import Operation
+from barrierc.ir.types import F32, I32
 from barrierc.targets.llvmir.builder import Builder, Call
 from barrierc.targets.llvmir.intrinsics import argument_fields, describe_call
+from barrierc.targets.llvmir.signatures import SIGNATURES, check_count, check_signature
 from barrierc.targets.llvmir.spelling import type_text
 from barrierc.targets.llvmir.values import Operand, member_count, member_type
 
@@ -91,6 +94,21 @@ class Known:
             )
         )
 
+    def result_fault(self, result: Type) -> str:
+        """LLVM's words for a result of the wrong kind, where it has the type of the operands."""
+        if self.definition is None or not self.definition.has(SAME_OPERANDS_AND_RESULT_TYPE):
+            return ""
+        operand = next(iter(self.definition.operands.values()))
+        kinds = [
+            kind for kind, sample in (("fp", F32), ("integer", I32)) if operand.accepts(sample)
+        ]
+        if len(kinds) != 1 or operand.accepts(result):
+            return ""
+        return (
+            f": intrinsic return type (overload type 0) expected any {kinds[0]} or {kinds[0]} "
+            f"vector, but got {type_text(result)}"
+        )
+
 
 def _described(definition: OpDef, intrinsic: Intrinsic) -> Known | None:
     """None where the op's operands are not simply the intrinsic's arguments."""
@@ -143,20 +161,22 @@ def call_by_name(op: Operation, b: Builder) -> Operand:
     name, arguments, result = op.get("intrin"), b.group("args"), b.result_type
     family = [*name.split("."), ""][1]
     table = _known(_DIALECTS.get(family, "llvm"))
-    if family not in _FAMILIES.split() and not any(each.split(".")[1] == family for each in table):
+    families = _FAMILIES.split() + [each.split(".")[1] for each in (*table, *SIGNATURES)]
+    if family not in families:
         raise Invalid(f"could not find LLVM intrinsic: {quote(name)}", bare=True)
     inputs = [each.type for each in arguments]
     texts = [type_text(each) for each in inputs]
     signature = f"{type_text(result)} ({', '.join(texts)})"
     name = _without_types(name, table)
     known, parts = table.get(name), Call()
-    if known is not None and not known.places and len(known.fields) != len(inputs):
-        wanted = f"{quote(name)} expects {len(known.fields)}"
-        raise Invalid(f"intrinsic call has {len(inputs)} operands but {wanted}", bare=True)
+    if name in SIGNATURES:
+        check_signature(b, name)
+    if known is not None and not known.places:
+        check_count(name, len(inputs), len(known.fields))
     if known is not None and not known.accepts(result, inputs):
         raise Invalid(
             f"call intrinsic signature {signature} to overloaded intrinsic {quote(name)} does not "
-            "match any of the overloads",
+            f"match any of the overloads{known.result_fault(result)}",
             bare=True,
         )
     places = [] if known is None else known.places

@@ -17,7 +17,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.spelling import DIGITS, LETTERS, quote, to_bytes
 from barrierc.ir.terms import Type
-from barrierc.ir.types import F32, F64, FloatType, IntegerType, is_signless
+from barrierc.ir.types import F32, F64, FloatType, IntegerType
 
 UNNAMED_STRUCT: Final = "%0"  # LLVM numbers the identified struct whose name is empty
 _NAME_CHARACTERS: Final = LETTERS + DIGITS + "-._"
@@ -86,7 +86,7 @@ def type_text(type: Type) -> str:
 
 
 def _spell_type(type: Type) -> str:
-    if isinstance(type, IntegerType) and is_signless(type) and 0 < type.width <= 1 << 23:
+    if isinstance(type, IntegerType) and 0 < type.width <= 1 << 23:
         return f"i{type.width}"
     if isinstance(type, PointerType):
         return f"ptr addrspace({type.address_space})" if type.address_space else "ptr"

@@ -15,3 +15,11 @@ llvm.func @overloads(%x: f32, %i: i32) {
   %2 = llvm.call_intrinsic "llvm.nvvm.fshl.clamp"(%i, %i, %i) : (i32, i32, i32) -> i32
   llvm.return
 }
+
+llvm.func @forward(%n: i32, ...) {
+  // CHECK: alloca i16, i32 %0
+  %0 = llvm.alloca %n x ui16 : (i32) -> !llvm.ptr
+  // CHECK: musttail call void (i32, ...) @forward(i32 %0, ...)
+  llvm.call musttail @forward(%n) vararg(!llvm.func<void (i32, ...)>) : (i32) -> ()
+  llvm.return
+}

@@ -139,3 +139,55 @@ llvm.mlir.global @ones(dense<1> : tensor<1000000000000xi8>) : !llvm.array<100000
 
 // expected-error @+1 {{has 4194305 elements, too many to write out}}
 llvm.mlir.global @one(sparse<[[7]], [1]> : tensor<4194305xi8>) : !llvm.array<4194305 x i8>
+
+// -----
+
+llvm.func @signature(%x: i64) {
+  // expected-error @+2 {{operand #0 has type i64 but "llvm.amdgcn.s.getreg" expects i32}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  %0 = llvm.call_intrinsic "llvm.amdgcn.s.getreg"(%x) : (i64) -> i32
+  llvm.return
+}
+
+// -----
+
+llvm.func @immediate(%x: i32) {
+  // expected-error @+2 {{needs a constant for 'operand #0'}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  %0 = llvm.call_intrinsic "llvm.amdgcn.s.getreg"(%x) : (i32) -> i32
+  llvm.return
+}
+
+// -----
+
+// expected-error @+1 {{is defined with the linkage 'extern_weak'}}
+llvm.func extern_weak @defined() {
+  llvm.return
+}
+
+// -----
+
+// expected-error @+1 {{has the 'vscale_range' 4 to 2}}
+llvm.func @scale() vscale_range(4, 2) {
+  llvm.return
+}
+
+// -----
+
+llvm.func @other(i64)
+llvm.func @tail(%x: i32, %y: i64) {
+  // expected-error @+2 {{is 'musttail', but does not match the function that it ends}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  llvm.call musttail @other(%y) : (i64) -> ()
+  llvm.return
+}
+
+// -----
+
+#byte = #llvm.tbaa_type_desc<id = "byte", members = {<#llvm.tbaa_root<id = "root">, 0>}>
+llvm.func @inside_a_scalar(%p: !llvm.ptr) {
+  // expected-error @+2 {{has a TBAA tag whose base type has no such member at offset 2}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  %0 = llvm.load %p {tbaa = [#llvm.tbaa_tag<base_type = #byte, access_type = #byte, offset = 2>]} : !llvm.ptr -> i8
+  llvm.return
+}

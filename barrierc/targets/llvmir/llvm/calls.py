@@ -19,6 +19,7 @@ _PLAIN = frozenset(
     "callee var_callee_type CConv TailCallKind fastmathFlags operandSegmentSizes op_bundle_sizes "
     "arg_attrs res_attrs".split()
 )
+_TAIL_CONVENTIONS = ("tailcc", "swifttailcc")  # whose tail calls may take other arguments
 
 
 def _call_parts(kind: str) -> Call:
@@ -27,11 +28,31 @@ def _call_parts(kind: str) -> Call:
     return parts
 
 
+def _check_required_tail_call(op: Operation, b: Builder) -> None:
+    b.uncached()
+    caller, after = op.ancestor("llvm.func"), op.next
+    if caller is None or after is None or after.name != "llvm.return":
+        raise Invalid("is 'musttail', and so must be followed by 'llvm.return'")
+    type, convention = caller.get("function_type"), op.get("CConv")
+    passed = tuple(each.type for each in b.group("callee_operands")[op.get("callee") is None :])
+    is_alike = type.variadic == (op.get("var_callee_type") is not None) and (
+        passed[: len(type.inputs) if type.variadic else None] == type.inputs
+        or convention in _TAIL_CONVENTIONS
+    )
+    if not is_alike or convention != caller.get("CConv") or after.operands != op.results:
+        raise Invalid(
+            "is 'musttail', but does not match the function that it ends",
+            "it needs the same calling convention and argument types, and its result returned",
+        )
+
+
 @TRANSLATION.op("llvm.call")
 def call(op: Operation, b: Builder) -> Result:
     operands, name = b.group("callee_operands"), op.get("callee")
     first = 1 if name is None else 0
     callee = operands[0] if name is None else address_of(b.module, name)
+    if op.get("TailCallKind") == "musttail":
+        _check_required_tail_call(op, b)
     parts = _call_parts(op.get("TailCallKind"))
     parts.flags = spaced(calling_convention(op))
     parts.space = getattr(callee.type, "address_space", 0)

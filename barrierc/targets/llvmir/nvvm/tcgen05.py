@@ -4,13 +4,14 @@ from barrierc.dialects.llvm.types import struct
 from barrierc.dialects.nvvm.attributes import GENERIC, SHARED, case_number, space_of
 from barrierc.dialects.nvvm.tcgen05 import SPLIT_SHAPE, WORDS_PER_REPEAT
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import F32, I32, I64
 from barrierc.targets.llvmir.builder import Builder, Call, Result
 from barrierc.targets.llvmir.intrinsics import immediate_operand
 from barrierc.targets.llvmir.nvvm import TRANSLATION, named
 from barrierc.targets.llvmir.spelling import is_portable
-from barrierc.targets.llvmir.values import Number, Operand, boolean, integer
+from barrierc.targets.llvmir.values import Number, Operand, boolean, integer, member_count
 
 _GROUPED = {
     "dealloc": "dealloc",
@@ -99,16 +100,24 @@ def _access(op: Operation, b: Builder, data: str) -> tuple[str, list[Operand]]:
     return name, [b.operands[0], *offsets]
 
 
+def _passed_as(words: Type) -> Type:
+    """LLVM 22 takes a single word as a scalar."""
+    return I32 if is_portable() and member_count(words) == 1 else words
+
+
 @TRANSLATION.op("nvvm.tcgen05.ld")
 def load(op: Operation, b: Builder) -> Result:
     name, arguments = _access(op, b, "res")
-    return b.intrinsic(name, [*arguments, boolean(op.get("pack"))])
+    type = b.result_type
+    words = b.intrinsic(name, [*arguments, boolean(op.get("pack"))], _passed_as(type))
+    return b.cast("bitcast", words, type)
 
 
 @TRANSLATION.op("nvvm.tcgen05.st")
 def store(op: Operation, b: Builder) -> Result:
     name, arguments = _access(op, b, "val")
-    return b.intrinsic(name, [*arguments, b.operand("val"), boolean(op.get("unpack"))])
+    words = b.cast("bitcast", b.operand("val"), _passed_as(op.type_of("val")))
+    return b.intrinsic(name, [*arguments, words, boolean(op.get("unpack"))])
 
 
 @TRANSLATION.op("nvvm.tcgen05.ld.red")

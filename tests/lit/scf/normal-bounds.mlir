@@ -1,0 +1,12 @@
+// RUN: barrierc opt %s | filecheck %s
+
+// Bounds that constants make 0 and 1 are left out, like literal ones.
+func.func @forall(%n: index) {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  // CHECK: scf.forall (%arg1) in (%arg0)
+  scf.forall (%i) = (%zero) to (%n) step (%one) {}
+  // CHECK: scf.forall (%arg1) = (%c1) to (%arg0) step (%c1)
+  scf.forall (%i) = (%one) to (%n) step (%one) {}
+  return
+}
