@@ -166,6 +166,10 @@ _DEMANDS: dict[str, tuple[str, Test]] = _by_op(
             "an even number of bytes",
             lambda op, b: bit_width(scalar_of(b.result_type)) % 16 == 0,
         ),
+        "prefetch": (
+            "a locality from 0 to 3, and 0 or 1 for 'rw' and 'cache'",
+            lambda op, b: op.get("hint") in range(4) and {op.get("rw"), op.get("cache")} <= {0, 1},
+        ),
         "frexp": ("a struct of the float and an integer as its result", _is_split),
         "vscale": ("an integer result", lambda op, b: isinstance(b.result_type, IntegerType)),
         "stacksave": ("a pointer result", lambda op, b: isinstance(b.result_type, PointerType)),

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from barrierc.dialects.llvm.types import METADATA, PointerType
 from barrierc.ir.attributes import UNIT, IntegerAttr, TypeAttr, wrap_signed
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import element_of
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import bit_width
+from barrierc.ir.types import IntegerType, bit_width
 from barrierc.targets.llvmir.attributes import TYPED, Attributes
 from barrierc.targets.llvmir.builder import Builder, Call
 from barrierc.targets.llvmir.layout import DataLayout
@@ -24,6 +25,15 @@ _FLAGS = (
 ).split()
 _IN_MEMORY = ("byval", "byref", "inalloca", "preallocated")
 _NUMBERS = ("align", "alignstack", "dereferenceable", "dereferenceable_or_null")
+_ON_POINTERS = (
+    "align allocptr dead_on_return dead_on_unwind dereferenceable dereferenceable_or_null nest "
+    "noalias nocapture nonnull readnone readonly writable writeonly"
+).split()
+_CARRIERS: dict[str, type[Type]] = {
+    **dict.fromkeys([*_ON_POINTERS, *TYPED], PointerType),
+    **dict.fromkeys(("allocalign", "signext", "zeroext"), IntegerType),
+}
+_ALSO_ON_VECTORS = ("align",)
 
 # The classes of float, with each group ahead of its members.
 _FLOAT_CLASSES = {"all": 1023, "nan": 3, "snan": 1, "qnan": 2}
@@ -53,6 +63,13 @@ def add_range(attributes: Attributes, range: Any, type: Type | None = None) -> N
         raise Invalid("has a range whose bounds are equal")
     if not lower == upper == -1:  # the full range says nothing
         attributes.add("range", f"i{width} {lower}, {upper}")
+
+
+def _check_carrier(name: str, type: Type) -> None:
+    """The verifier checks a function's attributes against their types, but not a call's."""
+    carrier = element_of(type) if name in _ALSO_ON_VECTORS else type
+    if (name in _CARRIERS and not isinstance(carrier, _CARRIERS[name])) or type is METADATA:
+        raise Invalid(f"has 'llvm.{name}' on a value of type '{type}', which LLVM does not allow")
 
 
 def _check_pointee(name: str, type: Type, layout: DataLayout) -> None:
@@ -88,6 +105,7 @@ def attributes_of(entries: dict[str, Attribute], type: Type, layout: DataLayout)
     attributes = Attributes()
     for name, value in entries.items():
         if name.startswith("llvm."):
+            _check_carrier(name.removeprefix("llvm."), type)
             _add(attributes, name.removeprefix("llvm."), value, type)
     for name in _IN_MEMORY:
         if isinstance(pointee := entries.get(f"llvm.{name}"), TypeAttr):

@@ -191,3 +191,21 @@ llvm.func @inside_a_scalar(%p: !llvm.ptr) {
   %0 = llvm.load %p {tbaa = [#llvm.tbaa_tag<base_type = #byte, access_type = #byte, offset = 2>]} : !llvm.ptr -> i8
   llvm.return
 }
+
+// -----
+
+llvm.func @extended_float(%f: !llvm.ptr, %x: f32) {
+  // expected-error @+2 {{has 'llvm.signext' on a value of type 'f32'}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  llvm.call %f(%x) : !llvm.ptr, (f32 {llvm.signext}) -> ()
+  llvm.return
+}
+
+// -----
+
+llvm.func @locality(%p: !llvm.ptr) {
+  // expected-error @+2 {{needs a locality from 0 to 3}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  "llvm.intr.prefetch"(%p) <{rw = 0 : i32, hint = 4 : i32, cache = 1 : i32}> : (!llvm.ptr) -> ()
+  llvm.return
+}

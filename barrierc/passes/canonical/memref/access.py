@@ -28,6 +28,7 @@ from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import INDEX
 from barrierc.passes.canonical.scf.flow import inline_region
+from barrierc.passes.folding import shallow
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -52,6 +53,7 @@ def before_cast(value: Value) -> Value:
     return cast.operands[0] if cast and memref_type(cast.operands[0]).ranked else value
 
 
+@shallow("memref.cast")
 def fold_casts(op: Operation, constants: Constants) -> Operation | None:
     """Access memory without casting it first. A memref that is being stored keeps its cast."""
     stored = len(op.group("value")) if "value" in op.definition.operands else 0
@@ -104,6 +106,7 @@ def global_initializer(memory: Value) -> DenseElements | None:
 
 
 @op_named("memref.load").folder
+@shallow("memref.cast", "memref.get_global")
 def fold_load(op: Operation, constants: Constants) -> Operation | Attribute | None:
     contents = global_initializer(op.operands[0])
     return contents.element() if contents and contents.is_splat else fold_casts(op, constants)
