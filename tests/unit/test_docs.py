@@ -75,3 +75,16 @@ print(barrierc.to_text(module))
     home = os.path.dirname(barrierc.__path__[0])
     done = subprocess.run([sys.executable, "-c", script], cwd=home, capture_output=True, text=True)
     assert "%0 = toy.rotate %arg0 by 3 : i8" in done.stdout, done.stderr
+
+
+def test_the_configuration_for_an_llvm_checkout_works(tmp_path):
+    (configuration,) = blocks(ROOT / "docs" / "compatibility.md", "python")
+    (tmp_path / "lit.cfg.py").write_text(configuration)
+    (tmp_path / "tests").mkdir()
+    (tmp_path / "tests" / "one.mlir").write_text(
+        "// RUN: mlir-opt %s | filecheck %s\n// CHECK: module\n"
+    )
+    command = ["lit", "-s", ".", "--param", f"tests={tmp_path / 'tests'}"]
+    environment = {**os.environ, "PATH": PATH}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert "Passed: 1" in done.stdout, done.stdout + done.stderr
