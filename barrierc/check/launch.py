@@ -1,0 +1,261 @@
+"""Which kernels to check, and how each is launched."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import Final, NamedTuple
+
+from barrierc.check.layout import GENERIC, SHARED, space_of
+from barrierc.check.values import Stuck
+from barrierc.dialects.common.chips import chip_of
+from barrierc.dialects.gpu.functions import buffers_of, is_kernel
+from barrierc.dialects.gpu.launch import BLOCK, GRID, launch_buffers, sizes_of
+from barrierc.dialects.nvvm.chips import CHIPS
+from barrierc.dialects.rocdl.chips import parse_chipset
+from barrierc.ir.attributes import DenseArrayAttr, IntegerAttr
+from barrierc.ir.diagnostics import suggestion
+from barrierc.ir.locations import Source, SourceOffset
+from barrierc.ir.symbols import SymbolTables, symbol_name
+from barrierc.ir.traits import constant_integer
+from barrierc.ir.tree import BlockArgument, Operation, Value
+
+Extent = tuple[int, int, int]
+
+NVIDIA: Final = "NVIDIA"
+AMD: Final = "AMD"
+SPIRV: Final = "spirv"
+MAX_STEPS: Final = 200_000_000
+MAX_THREADS: Final = 2048
+
+_VENDORS: Final = {"nvvm": NVIDIA, "nvgpu": NVIDIA, "rocdl": AMD, "amdgpu": AMD, "spirv": SPIRV}
+_WARP_NOUNS: Final = {AMD: "wave", SPIRV: "subgroup"}
+_FUNCTIONS: Final = ("gpu.func", "llvm.func", "func.func", "spirv.func")
+_BLOCK_ATTRIBUTES: Final = (
+    "known_block_size gpu.known_block_size nvvm.reqntid rocdl.reqd_work_group_size "
+    "reqd_work_group_size nvvm.maxntid"
+).split()
+_GRID_ATTRIBUTES: Final = ("known_grid_size", "gpu.known_grid_size")
+_CLUSTER_ATTRIBUTES: Final = ("known_cluster_size", "gpu.known_cluster_size", "nvvm.cluster_dim")
+_GFX1250_OPS: Final = ("tensor", "ds_barrier", "ds.atomic", "async_to_lds", "async.to.lds.b")
+_GFX12_OPS: Final = ("rocdl.s.barrier.", "rocdl.s.wait.", "wmma")
+
+
+class BadSettings(ValueError):
+    """The settings do not fit the input."""
+
+    def __init__(self, message: str, help: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.help = help
+
+
+class Settings(NamedTuple):
+    """What is left out comes from the kernel. `arguments` are by name, without the `%`."""
+
+    target: str = ""
+    kernel: str = ""
+    arguments: Mapping[str, int | str] = {}
+    block: Sequence[int] = ()
+    grid: Sequence[int] = ()
+    workgroup: Sequence[int] = ()
+    wave_size: int = 0
+    max_steps: int = MAX_STEPS
+    timeline: bool = False
+
+
+def kernel_name(kernel: Operation) -> str:
+    position = kernel.location.file_position()
+    return symbol_name(kernel) or f"launch-{position.line if position else 0}"
+
+
+def find_kernels(root: Operation, settings: Settings) -> list[Operation]:
+    """Without any op that is marked as a kernel, the functions that nothing calls."""
+    ops = root.walk()
+    functions = [op for op in ops if op.name in _FUNCTIONS and op.regions[0].blocks]
+    entries = {op.get("fn") for op in ops if op.name == "spirv.EntryPoint"}
+    marks = ("nvvm.kernel", "rocdl.kernel", "spirv.entry_point_abi")
+    kernels = [
+        op
+        for op in functions
+        if is_kernel(op)
+        or any(op.attribute(mark) for mark in marks)
+        or (op.name == "spirv.func" and symbol_name(op) in entries)
+        or (op.name == "llvm.func" and op.get("CConv").lower().endswith(("kernelcc", "kernel")))
+    ] + [op for op in ops if op.name == "gpu.launch"]
+    if settings.kernel:
+        wanted = settings.kernel.removeprefix("@")
+        chosen = [op for op in kernels if kernel_name(op) == wanted]
+        chosen = chosen or [op for op in functions if kernel_name(op) == wanted]
+        if not chosen:
+            names = [kernel_name(op) for op in kernels or functions]
+            help = suggestion(wanted, names) or f"the input has: {', '.join(names) or 'none'}"
+            raise BadSettings(f"there is no kernel '{wanted}'", help)
+        return chosen
+    called = {str(op.attribute("callee")) for op in ops}
+    return kernels or [op for op in functions if f"@{symbol_name(op)}" not in called]
+
+
+def parameters_of(kernel: Operation) -> list[BlockArgument]:
+    if kernel.name == "gpu.launch":
+        return []
+    return kernel.regions[0].entry.arguments[: len(kernel.get("function_type").inputs)]
+
+
+def argument_names(kernel: Operation, source: Source | None) -> dict[Value, str]:
+    """A gpu.launch also has those of the function around it."""
+    host = kernel.ancestor(*_FUNCTIONS) if kernel.name == "gpu.launch" else None
+    return (_written_names(host, source) if host else {}) | _written_names(kernel, source)
+
+
+def _written_names(kernel: Operation, source: Source | None) -> dict[Value, str]:
+    """The tree keeps no names, so they are read from the text."""
+    arguments = kernel.regions[0].entry.arguments
+    names: dict[Value, str] = {argument: f"arg{at}" for at, argument in enumerate(arguments)}
+    head = source and re.search(
+        rf'func\s[^@\n]*@"?{re.escape(kernel_name(kernel))}"?\s*\(', source.text
+    )
+    if source and head:  # for arguments that state a location of their own
+        written = re.finditer(r"%([\w$.-]+)\s*:", source.text[head.end() :])
+        names.update(zip(arguments, (match[1] for match in written)))
+    for argument in arguments:
+        at = argument.location
+        if isinstance(at, SourceOffset):
+            match = re.compile(r"%([\w$.-]+)").match(at.source.text, at.offset)
+            names[argument] = match[1] if match else names[argument]
+    return names
+
+
+def _extent(sizes: Sequence[int], fill: int = 1) -> Extent:
+    x, y, z = [*sizes, fill, fill, fill][:3]
+    return x, y, z
+
+
+def extent_text(extent: Extent) -> str:
+    return "x".join(map(str, extent))
+
+
+class Launch:
+    """Raises `Stuck` if the size of a workgroup is stated nowhere."""
+
+    def __init__(
+        self, root: Operation, kernel: Operation, settings: Settings, source: Source | None
+    ) -> None:
+        self.kernel = kernel
+        self.name = kernel_name(kernel)
+        self.settings = settings
+        self.max_steps = settings.max_steps
+        self.symbols = SymbolTables()
+        self.names = argument_names(kernel, source)
+        self.assumptions: list[str] = []
+        ops = (kernel.parent() or kernel).walk()
+        self._modes = {
+            op.get("execution_mode"): op.get("values")
+            for op in ops
+            if op.name == "spirv.ExecutionMode" and op.get("fn") == self.name
+        }
+        self._launches = [
+            op
+            for op in root.walk()
+            if (op is kernel
+            and op.name == "gpu.launch")
+            or (op.name == "gpu.launch_func" and op.get("kernel").name == self.name)
+        ]
+        self.buffers = self._buffers()
+        self.hides_shared = any(space_of(each.type) != SHARED for each in self.buffers[SHARED])
+        self.hides_shared |= any(_hides_shared(op) for op in ops)
+        self._choose_chip({op.name for op in ops})
+        self.block = self._block()
+        self.thread_count = prod(self.block)
+        if not 0 < self.thread_count <= MAX_THREADS:
+            raise Stuck(kernel, f"a workgroup of {self.thread_count} threads is beyond any chip")
+        self.stated_grid = settings.grid or self._stated(_GRID_ATTRIBUTES) or self._launched(GRID)
+        self.workgroup = _extent(settings.workgroup, 0)
+        self.grid = _extent(self.stated_grid or [each + 1 for each in self.workgroup])
+        if any(at >= size for at, size in zip(self.workgroup, self.grid)):
+            raise BadSettings(f"workgroup {self.workgroup} is outside the grid {self.grid}")
+        self.cluster = _extent(self._stated(_CLUSTER_ATTRIBUTES))
+        self.assumptions[:0] = [
+            f"workgroup {self.workgroup} runs alone, with {extent_text(self.block)} threads",
+            f"a {self.warp_noun} has {self.wave_size} lanes",
+        ]
+
+    def _buffers(self) -> dict[str, list[BlockArgument]]:
+        if self.kernel.name == "gpu.launch":
+            return launch_buffers(self.kernel)
+        return buffers_of(self.kernel) if self.kernel.name == "gpu.func" else {SHARED: []}
+
+    def _choose_chip(self, names: set[str]) -> None:
+        chip, holder = self.settings.target, self.kernel.parent()
+        while not chip and holder is not None:
+            chip, holder = chip_of(holder), holder.parent()
+        chipset = parse_chipset(chip) if chip.startswith("gfx") else None
+        if self.settings.target and not (chipset or chip in CHIPS or chip == SPIRV):
+            help = "name an NVIDIA chip such as sm_90a, an AMD chip such as gfx942, or spirv"
+            raise BadSettings(f"unknown target '{chip}'", suggestion(chip, CHIPS) or help)
+        dialects = {name.partition(".")[0] for name in (*names, *self.kernel.attributes())}
+        vendors = [vendor for dialect, vendor in _VENDORS.items() if dialect in dialects]
+        stated = AMD if chipset else NVIDIA if chip in CHIPS else SPIRV if chip == SPIRV else ""
+        self.vendor = stated or next(iter(vendors), "")
+        self.has_lds_barriers = any(part in name for name in names for part in _GFX1250_OPS)
+        self.generation = chipset[0] if chipset else 0
+        if self.vendor == AMD and not chipset:
+            amd = [name for name in names if name.startswith(("rocdl.", "amdgpu."))]
+            is_new = any(part in name for name in amd for part in _GFX1250_OPS + _GFX12_OPS)
+            self.generation = 12 if is_new else 9
+            self.assumptions.append(f"the chip is a gfx{self.generation}; say which with --target")
+        self.warp_noun = _WARP_NOUNS.get(self.vendor, "warp")
+        required = self.kernel.attribute("intel_reqd_sub_group_size")
+        sizes = [
+            self.settings.wave_size,
+            *self._modes.get("SubgroupSize", ()),
+            required.value if isinstance(required, IntegerAttr) else 0,
+            getattr(self.kernel.attribute("spirv.entry_point_abi"), "subgroup_size", 0),
+        ]
+        usual = 64 if self.vendor == AMD and self.generation < 10 else 32
+        self.wave_size: int = next((size for size in sizes if size and size > 0), usual)
+
+    def _stated(self, names: Sequence[str]) -> Sequence[int]:
+        attributes = [self.kernel.attribute(name) for name in names]
+        return next((each.values for each in attributes if isinstance(each, DenseArrayAttr)), ())
+
+    def _launched(self, names: tuple[str, ...]) -> Sequence[int]:
+        for launch in self._launches:
+            sizes = [constant_integer(size) for size in sizes_of(launch, names)]
+            if None not in sizes:
+                return [size or 0 for size in sizes]
+        return ()
+
+    def _block(self) -> Extent:
+        abi = getattr(self.kernel.attribute("spirv.entry_point_abi"), "workgroup_size", None)
+        sizes = (
+            self.settings.block
+            or self._stated(_BLOCK_ATTRIBUTES)
+            or self._modes.get("LocalSize")
+            or getattr(abi, "values", abi)
+            or self._launched(BLOCK)
+        )
+        if not sizes:
+            message = f"the size of a workgroup of '{self.name}' is unknown"
+            raise Stuck(self.kernel, message, "pass --block X,Y,Z")
+        return _extent(sizes)
+
+    def launched_with(self, operand: str) -> int | None:
+        """A constant operand of the op that launches the kernel."""
+        values = [value for launch in self._launches for value in launch.group(operand)]
+        return constant_integer(values[0]) if values else None
+
+    def thread_id(self, number: int, axis: int) -> int:
+        return number // prod(self.block[:axis]) % self.block[axis]
+
+    def may_touch_shared(self, op: Operation) -> bool:
+        spaces = {space_of(type) for type in op.signature.operand_types}
+        return SHARED in spaces or (GENERIC in spaces and self.hides_shared)
+
+
+def _hides_shared(op: Operation) -> bool:
+    """Whether it can give a pointer to shared memory whose type does not say so."""
+    if not any(space_of(type) == GENERIC for type in op.signature.result_types):
+        return False
+    return op.name == "llvm.inttoptr" or SHARED in map(space_of, op.signature.operand_types)

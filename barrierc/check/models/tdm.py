@@ -1,0 +1,204 @@
+"""TDM transfers, from a descriptor's operands or from the words that it is lowered to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
+from typing import Final, NamedTuple
+
+from barrierc.check.code import Code
+from barrierc.check.layout import lane_count, width_of
+from barrierc.check.models import model
+from barrierc.check.models.amd_copies import TDM, once_per_wave, refuse_multicast
+from barrierc.check.models.control import signed_text
+from barrierc.check.models.memref import element
+from barrierc.check.phases import barrier_at
+from barrierc.check.queues import warp_queue
+from barrierc.check.report import DIVERGENCE, MISUSE, Finding
+from barrierc.check.threads import Thread
+from barrierc.check.values import Datum, Unknown, first_unknown, known, regrouped, spread
+from barrierc.dialects.amdgpu.layouts import (
+    DESCRIPTOR,
+    GATHER,
+    GROUP_WORDS,
+    ITERATING,
+    MAX_RANK,
+    TILED,
+    WORD,
+    Field,
+    fields_of,
+)
+from barrierc.dialects.amdgpu.tdm import mode_of
+from barrierc.ir.tree import Operation
+from barrierc.passes.amdgpu_to_rocdl.tdm import contents_of
+
+_PAD_UNIT: Final = 4  # bytes; other encoders of these descriptors count gaps in words
+
+Span = tuple[Datum, Datum]  # a pointer and a size
+
+
+class Descriptor(NamedTuple):
+    """`fields` are by their names in the layout table; those that hold addresses hold pointers."""
+
+    mode: str
+    fields: dict[str, Datum]
+    rows: Sequence[Datum]
+
+    def tile(self, op: Operation) -> list[int]:
+        """Its extents, innermost first. Those beyond its rank are stored as 0."""
+        extents = [self.fields.get(f"tile_dim{at}", 0) for at in range(MAX_RANK[self.mode])]
+        if self.mode == GATHER:
+            extents[1] = self.fields["row_count"]
+        known(op, "the size of a tile", tuple(extents))
+        return extents[: max([at + 1 for at, extent in enumerate(extents) if extent], default=1)]
+
+    def steps(self, op: Operation, increment: str) -> list[Datum]:
+        """Where each repeat of the copy starts, in bytes."""
+        if self.mode != ITERATING:
+            return [0]
+        count = known(op, "the number of copies", self.fields["iteration_count"])
+        return [at * self.fields[increment] * self.fields["element_size"] for at in range(count)]
+
+    def lds_spans(self, op: Operation, with_gaps: bool) -> Iterator[Span]:
+        fields = self.fields
+        allocation, start = fields["lds_address"][0], fields["lds_address"][1]
+        size = prod(self.tile(op)) * fields["element_size"]
+        run, gap = size, 0
+        if fields.get("pads"):
+            pad = known(op, "the padding", (fields["pad_interval"], fields["pad_amount"]))
+            run, gap = pad[0] * _PAD_UNIT, pad[1] * _PAD_UNIT
+        for step in self.steps(op, "lds_increment") if size else ():
+            if with_gaps:
+                yield (allocation, start + step), size + (size - 1) // run * gap
+            else:
+                for at in range(0, size, run):
+                    yield (allocation, start + step + at + at // run * gap), min(run, size - at)
+
+    def global_spans(self, op: Operation) -> Iterator[Span]:
+        """What lies outside the tensor is left out."""
+        fields, size = self.fields, self.fields["element_size"]
+        allocation, start = fields["global_address"][0], fields["global_address"][1]
+        tile = self.tile(op)
+        limits = [fields.get(f"tensor_dim{at}", 1) for at in range(len(tile))]
+        strides = [fields.get(f"stride{at}", 0) for at in range(len(tile) - 1)]
+        unknown = first_unknown(start, *limits, *strides, *self.rows)
+        if unknown is not None:
+            yield (allocation, unknown), 1
+            return
+        ranges: list[Sequence[int]] = [range(min(each)) for each in zip(tile[1:], limits[1:])]
+        if self.mode == GATHER and ranges:
+            ranges = [[row for row in self.rows if row < limits[1]]]
+        for step in self.steps(op, "global_increment") if min(tile[0], limits[0]) else ():
+            for indices in product(*ranges):
+                offset = sum([index * stride for index, stride in zip(indices, strides)])
+                yield (allocation, start + step + offset * size), min(tile[0], limits[0]) * size
+
+
+@model("amdgpu.make_dma_base amdgpu.make_gather_dma_base")
+def base(c: Code) -> None:
+    c.assign(
+        c.op.results,
+        [[element(c, "global", "global_indices", False), element(c, "lds", "lds_indices")]],
+    )
+
+
+def _describe(
+    t: Thread,
+    op: Operation,
+    mode: str,
+    names: Sequence[str],
+    values: Sequence[Datum],
+    rows: Sequence[Datum],
+) -> Descriptor:
+    fields = dict(zip(names, values))
+    for field in fields_of(mode) if t.lane == 0 or t.machine.lockstep else ():
+        value = fields.get(field.name)
+        if isinstance(value, int) and not t.guesses and (fault := field.fault(value)):
+            help = f"the descriptor has {field.width} bits for {field.summary}"
+            t.machine.halt(Finding(MISUSE, f"{field.name} {fault}", [(op, f"in {t}")], help), t)
+    return Descriptor(mode, fields, rows)
+
+
+@model("amdgpu.make_dma_descriptor amdgpu.make_gather_dma_descriptor")
+def describe(c: Code) -> None:
+    op, mode = c.op, mode_of(c.op.signature)
+    fields = {"global_address": f"{c['base']}[0]", "lds_address": f"{c['base']}[1]"}
+    for name, entry in contents_of(op).items():
+        if name == "barrier_address":
+            fields[name] = element(c, "atomic_barrier_address", "atomic_barrier_indices")
+        elif isinstance(entry, int) or width_of(entry.type) > 1:
+            fields[name] = signed_text(c, entry) if name != "workgroup_mask" else c.text(entry)
+        elif lane_count(entry.type):
+            fields[name] = f"{c.call(regrouped, entry, 1, lane_count(entry.type), WORD)}[0]"
+    rows = c.call(spread, c["indices"], lane_count(op.type_of("indices"))) if mode == GATHER else ()
+    c.assign(
+        op.results,
+        [c.invoke(_describe, c.quoted(mode), tuple(fields), list(fields.values()), rows)],
+    )
+
+
+def _read_field(field: Field, groups: Sequence[Sequence[Datum]]) -> Datum:
+    words = groups[field.group]
+    unknown = first_unknown(*[words[word] for word, _, _ in field.places()])
+    return unknown or field.read([0 if isinstance(word, Unknown) else word for word in words])
+
+
+def _decoded(t: Thread, op: Operation, words: Sequence[Datum]) -> Descriptor:
+    groups = [spread(group, count) for group, count in zip(words, GROUP_WORDS)]
+    gathers, iterates = [_read_field(DESCRIPTOR[name], groups) for name in ("gather", "iterates")]
+    known(op, "the kind of descriptor", (gathers, iterates))
+    mode = GATHER if gathers else ITERATING if iterates else TILED
+    fields = {field.name: _read_field(field, groups) for field in fields_of(mode)}
+    for name in ("lds_address", "global_address", "barrier_address"):
+        fields[name] = t.machine.addresses.pointer_to(fields[name])
+    rows: Sequence[Datum] = ()
+    if mode == GATHER:
+        rows = regrouped(
+            (*groups[2], *groups[3]), WORD, 8, WORD if fields["wide_indices"] else WORD // 2
+        )
+        rows = rows[: known(op, "the number of rows", fields["row_count"])]
+    return Descriptor(mode, fields, rows)
+
+
+def _differ(first: Datum, second: Datum) -> bool:
+    if isinstance(first, Descriptor) and isinstance(second, Descriptor):
+        first, second = tuple(first.fields.values()), tuple(second.fields.values())
+    if isinstance(first, tuple) and isinstance(second, tuple):
+        return any(map(_differ, first, second))
+    return (first != second) is True
+
+
+def _transfer(lanes: list[Thread], op: Operation) -> None:
+    t, offer = lanes[0], lanes[0].offer
+    if _differ(offer, lanes[-1].offer):
+        message = (
+            f"a TDM descriptor must be the same for the whole wave, but {t} and {lanes[-1]} differ"
+        )
+        t.machine.find((DIVERGENCE, op), Finding(DIVERGENCE, message, [(op, "")]), t)
+    descriptor = _decoded(t, op, offer) if len(offer) > 1 else offer[0]
+    if isinstance(descriptor, Unknown):
+        known(op, "the descriptor", descriptor)
+    fields, queue = descriptor.fields, warp_queue(t, TDM)
+    refuse_multicast(op, fields.get("workgroup_mask", 0))
+    transfer, loads = queue.start(), "load" in op.name
+    barrier = barrier_at(t, op, fields["barrier_address"]) if fields.get("arrives") else None
+    if barrier is not None:
+        number = barrier.phases[-1].number
+        transfer.explain = lambda _, other: barrier.explain_phase(number, other)
+    for pointer, size in descriptor.global_spans(op):
+        (transfer.read if loads else transfer.write)(t, op, pointer, size)
+    for pointer, size in descriptor.lds_spans(op, with_gaps=loads):
+        (transfer.write if loads else transfer.read)(t, op, pointer, size)
+    if barrier is not None:
+        barrier.arrive_after(t, op, queue.agent, queue.started, 1)
+
+
+@model(
+    "amdgpu.tensor_load_to_lds amdgpu.tensor_store_from_lds",
+    "rocdl.tensor.load.to.lds rocdl.tensor.store.from.lds",
+    counts="transfers: one for the wave, on the tensor counter and at its atomic barrier",
+    orders="the transfer before a wait on the counter, or a poll that sees the barrier's phase end",
+)
+def transfer(c: Code) -> None:
+    c.run(once_per_wave, _transfer, list(c.op.operands))
