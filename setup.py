@@ -19,7 +19,7 @@ COMPILED = {
     "ir": "*",
     "syntax": "*",
     "passes": "branches casts conversion cse effects folding greedy legality merging patterns "
-    "regions",
+    "recipes regions stand_ins",
     "targets/llvmir": "attributes bodies builder constants functions intrinsics layout listing "
     "module spelling symbols templates translation values writer",
     "targets/llvmir/llvm": "instructions",

@@ -6,7 +6,6 @@ import shlex
 
 import click
 
-import barrierc
 from barrierc.cli import job
 from barrierc.cli.commands import SectionedCommand, input_argument
 from barrierc.cli.console import Console, Content
@@ -72,8 +71,7 @@ def command(
             if print_pipeline:
                 return [shlex.join(f"--{flag}" for flag in flags), "\n"]
             if flags:
-                barrierc.run_passes(root, *flags, verify_each=False)
-                barrierc.verify(root)
+                machines.lower(root, flags)
             if emit == "mlir":
                 return [*job.show(root, options), "\n"]
             return _translate(root, chip, llc if emit == "asm" else None)

@@ -23,9 +23,12 @@ from barrierc.ir.locations import Location
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.passes.casts import CAST, reconcile
+from barrierc.passes.declined import not_legalized, note_declined
 from barrierc.passes.folding import fold_fully, folding_of
 from barrierc.passes.legality import ILLEGAL, LEGAL, Target, TypeConverter
 from barrierc.passes.patterns import Decline, Patterns, Rewriter, Rule, values_of
+from barrierc.passes.recipes import Recipe, recipe_of
+from barrierc.passes.stand_ins import ValueMap, blocks_by_dominance
 
 __all__ = [
     "ConversionRewriter",
@@ -39,121 +42,6 @@ __all__ = [
 MAX_DEPTH: Final = 64  # of rules applied to the ops that other rules made
 
 Checkpoint = tuple[int, int, int, int]
-
-
-class ValueMap:
-    """What stands for each value: its replacement, or a cast of it, and so on down a chain."""
-
-    def __init__(self) -> None:
-        self.next: dict[object, list[Value]] = {}  # keyed by a value, or a tuple of several
-        self.history: list[tuple[object, list[Value] | None]] = []
-        self.casts: dict[Operation, Type] = {}  # with the type of the value that each is for
-
-    def map(self, old: list[Value], new: list[Value]) -> None:
-        key: object = old[0] if len(old) == 1 else tuple(old)
-        self.history.append((key, self.next.get(key)))
-        self.next[key] = new
-
-    def forget_since(self, length: int) -> None:
-        while len(self.history) > length:
-            key, before = self.history.pop()
-            if before is None:
-                del self.next[key]
-            else:
-                self.next[key] = before
-
-    def _follow(self, values: list[Value]) -> list[Value] | None:
-        if len(values) == 1:
-            return self.next.get(values[0]) or None
-        each = [new for value in values for new in self.next.get(value) or [value]]
-        return each if each != values else self.next.get(tuple(values))
-
-    def deepest(self, value: Value, types: list[Type] | None) -> list[Value] | None:
-        """The last link of the chain, or the last that has these types."""
-        found: list[Value] | None = None
-        link: list[Value] | None = [value]
-        while link is not None:
-            if types is None or _have_types(link, types):
-                found = link
-            link = self._follow(link)
-        return found
-
-    def latest(self, value: Value) -> list[Value]:
-        """The last link of the chain that is not a mere cast."""
-        found = [value]
-        link = self._follow(found)
-        while link is not None:
-            op = link[0].op
-            if op is None or op not in self.casts:
-                found = link
-            link = self._follow(link)
-        return found
-
-    def bridge(
-        self, inputs: list[Value], types: list[Type], original: Type, location: Location
-    ) -> list[Value]:
-        """Cast `inputs` as soon as all are defined, and remember the cast for other users."""
-        builder = Builder(location)
-        _place_after_values(builder, inputs)
-        cast = builder.create(CAST, inputs, results=types)
-        self.casts[cast] = original
-        self.map(inputs, cast.results)
-        return cast.results
-
-
-def _have_types(values: list[Value], types: list[Type]) -> bool:
-    if len(values) == 1:
-        return len(types) == 1 and values[0].type is types[0]
-    return [value.type for value in values] == types
-
-
-def _place_after_values(builder: Builder, values: list[Value]) -> None:
-    last = values[0]
-    for value in values[1:]:
-        if _is_defined_after(value, last):
-            last = value
-    if isinstance(last, BlockArgument):
-        builder.place_at_start(last.block)
-    elif last.op is not None:
-        builder.place_after(last.op)
-
-
-def _is_defined_after(value: Value, other: Value) -> bool:
-    """For two values that are both in scope at some point."""
-    block, other_block = value.defining_block(), other.defining_block()
-    if block is None or other_block is None:
-        return False
-    if block is other_block:
-        if value.op is None or other.op is None:
-            return other.op is None
-        return _precedes(other.op, value.op)
-    region = other_block.region
-    if region is not None and region is block.region:
-        order = blocks_by_dominance(region)
-        return order.index(block) > order.index(other_block)
-    return region is not None and region.defines(value)
-
-
-def _precedes(first: Operation, second: Operation) -> bool:
-    """Searches both ways, since the ops are near each other and their block keeps changing."""
-    ahead, behind = first.next, first.previous
-    while ahead is not None and behind is not None and ahead is not second and behind is not second:
-        ahead, behind = ahead.next, behind.previous
-    return ahead is second or (ahead is not None and behind is None)
-
-
-def blocks_by_dominance(region: Region) -> list[Block]:
-    """Depth first from the entry, so that definitions come before uses; then unreachable ones."""
-    if len(region.blocks) < 2:
-        return region.blocks
-    seen: dict[Block, None] = {}
-    pending = region.blocks[::-1]
-    while pending:
-        block = pending.pop()
-        if block not in seen:
-            seen[block] = None
-            pending.extend(block.successors()[::-1])
-    return list(seen)
 
 
 class ConversionRewriter(Rewriter):
@@ -220,7 +108,8 @@ class ConversionRewriter(Rewriter):
         self.touched = []
         self.operands = []
         self.expanded = []
-        for operand in op.operands:
+        for at in range(op.operand_count()):
+            operand = op.operand_at(at)
             values = self.converted(operand) if converts else self.values.latest(operand)
             self.expanded.append(values)
             self.operands.extend(values)
@@ -249,7 +138,7 @@ class ConversionRewriter(Rewriter):
         self.replace_value(old, [new])
 
     def replace_value(self, old: Value, new: Sequence[Value]) -> None:
-        self.values.map([old], list(new))
+        self.values.map(old, list(new))
         self.replaced.append(old)
 
     def replace(self, op: Operation, replacement: Value | Sequence[Value] | Operation) -> None:
@@ -258,8 +147,11 @@ class ConversionRewriter(Rewriter):
     def replace_by_any(self, op: Operation, replacement: object) -> None:
         """As `replace`, but a result may be replaced by a list of values."""
         parts = replacement if isinstance(replacement, (list, tuple)) else values_of(replacement)
-        for result, part in zip(op.results, parts, strict=True):
-            self.values.map([result], values_of(part))
+        if op.only_result is not None and len(parts) == 1:
+            self.values.map(op.only_result, values_of(parts[0]))
+        elif parts or op.results:
+            for result, part in zip(op.results, parts, strict=True):
+                self.values.map(result, values_of(part))
         self.erase(op)
 
     def erase(self, op: Operation) -> None:
@@ -366,6 +258,7 @@ class _Legalizer:
         self.target = target
         self.rewriter = ConversionRewriter(types)
         self.reasons: list[str] = []
+        self.recipes: dict[object, Recipe | None] = {}
 
     def collect(self, op: Operation, found: list[Operation]) -> None:
         found.append(op)
@@ -418,7 +311,7 @@ class _Legalizer:
         checkpoint = rewriter.checkpoint()
         try:
             rewriter.take_up(op, rule.converts)
-            replacement = rule.apply(op, rewriter)
+            replacement = self._repeat(op, rule) if rule.uniform else rule.apply(op, rewriter)
         except Decline as decline:
             self.reasons.append(decline.reason)
             rewriter.roll_back(checkpoint)
@@ -437,6 +330,17 @@ class _Legalizer:
                 rewriter.erase(op)
         return self._legalize_touched(checkpoint, depth)
 
+    def _repeat(self, op: Operation, rule: Rule) -> list[Value]:
+        """Apply a uniform rule, by its recipe if there is one yet."""
+        rewriter, key = self.rewriter, (rule, op.signature)
+        recipe = self.recipes.get(key)
+        if recipe is not None:
+            return recipe.follow(rewriter, rewriter.operands)
+        replacement = rule.apply(op, rewriter)
+        values = [] if replacement is None else values_of(replacement)
+        self.recipes[key] = recipe_of(rewriter.operands, rewriter.touched, values)
+        return values
+
     def _legalize_touched(self, checkpoint: Checkpoint, depth: int) -> bool:
         for op in self.rewriter.touched:
             if not self.legalize(op, depth + 1):
@@ -451,25 +355,21 @@ def convert(
     target: Target,
     types: TypeConverter | None = None,
     full: bool = False,
-) -> dict[Operation, str]:
-    """Convert `root` and all inside it. Gives the ops that rules declined, with the reasons.
+) -> None:
+    """Convert `root` and all inside it. A `Declined` hears why rules left an op as it is.
 
     An op that stays illegal is an error. If `full`, so is any that is not known to be legal.
     """
     legalizer = _Legalizer(patterns, target, types or TypeConverter())
     ops: list[Operation] = []
     legalizer.collect(root, ops)
-    declined: dict[Operation, str] = {}
     for op in ops:
         legalizer.reasons.clear()
         if legalizer.legalize(op, 0):
             continue
         reason = "; ".join(dict.fromkeys(legalizer.reasons))
         if full or target.status(op) == ILLEGAL:
-            why = "" if full else " that was explicitly marked illegal"
-            message = f"failed to legalize operation '{op.name}'{why}"
-            raise op.locate(Invalid(message, reason or "this pass has no rule for it", bare=True))
+            raise not_legalized(op, reason or "this pass has no rule for it", forbidden=not full)
         if reason:
-            declined[op] = reason
+            note_declined(op, reason)
     legalizer.rewriter.commit()
-    return declined

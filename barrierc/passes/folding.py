@@ -7,8 +7,8 @@ from typing import Final, TypeVar
 
 from barrierc.ir.builder import Builder
 from barrierc.ir.declaration import COMMUTATIVE, OpDef
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import find_dialect
-from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import Constant
 from barrierc.ir.tree import Operation, Value
@@ -19,16 +19,20 @@ Folded = list[Value | Attribute]
 F = TypeVar("F", bound=Callable[..., object])
 
 FEW: Final = 8
-_SHALLOW: Final[set[object]] = set()
+_MAKERS: Final[dict[object, frozenset[str]]] = {None: frozenset()}  # by folder
 
 
-def shallow(folder: F) -> F:
-    """Promise that, given distinct operands of which none is constant, only the signature matters.
+def shallow(*makers: str) -> Callable[[F], F]:
+    """Promise that a folder looks at no defining ops but constants and those named in `makers`.
 
-    A folder that once finds nothing to do for such an op is not asked about the next.
+    Where it once finds nothing to do, it is not asked about the next op that it would see alike.
     """
-    _SHALLOW.add(folder)
-    return folder
+
+    def register(folder: F) -> F:
+        _MAKERS[folder] = frozenset(makers)
+        return folder
+
+    return register
 
 
 class Folding:
@@ -38,8 +42,8 @@ class Folding:
         load_dialect(definition.dialect)
         self.constant = definition.find(Constant)
         self.commutative = definition.has(COMMUTATIVE)
-        self.shallow = definition.fold is None or definition.fold in _SHALLOW
-        self.fruitless: set[Signature] = set()
+        self.makers = _MAKERS.get(definition.fold)  # None unless the folder is shallow
+        self.fruitless: set[object] = set()
         self.possible = self.constant is None and (self.commutative or definition.fold is not None)
 
 
@@ -65,33 +69,45 @@ def _constant_of(value: Value) -> Attribute | None:
     return None if trait is None else trait.value_of(op.signature)
 
 
-def _has_plain_operands(op: Operation) -> bool:
-    """Whether there are only a few, all distinct, and none is constant."""
+def _case_of(op: Operation, makers: frozenset[str]) -> object:
+    """All that a shallow folder can tell of the op; None if it may tell more, or there is much."""
     count = op.operand_count()
+    if count > FEW:
+        return None
+    case: object = op.signature
     for at in range(count):
         operand = op.operand_at(at)
-        if at >= FEW or _constant_of(operand) is not None:
-            return False
         for earlier in range(at):
             if op.operand_at(earlier) is operand:
-                return False
-    return True
+                return None
+        maker = operand.op
+        if maker is not None:
+            if makers and maker.signature.name in makers:
+                return None
+            if _constant_of(operand) is not None:
+                case = (case, at, maker.signature)
+    return case
 
 
 def fold(op: Operation, folding: Folding) -> Folded | None:
     """What replaces each result; an empty list if the op changed in place; else None."""
     if not folding.possible:
         return None
-    plain = folding.shallow and _has_plain_operands(op)
-    if plain and op.signature in folding.fruitless:
+    case = None if folding.makers is None else _case_of(op, folding.makers)
+    if case is not None and case in folding.fruitless:
         return None
     constants = [_constant_of(op.operand_at(at)) for at in range(op.operand_count())]
     folder = op.signature.definition.fold
-    folded: object = None if folder is None else folder(op, constants)
+    try:
+        folded: object = None if folder is None else folder(op, constants)
+    except Invalid as fault:
+        raise op.locate(fault) from None
     if folded is None:
-        if plain:
-            folding.fruitless.add(op.signature)
-        return [] if folding.commutative and _move_constants_last(op, constants) else None
+        if folding.commutative and _move_constants_last(op, constants):
+            return []
+        if case is not None:
+            folding.fruitless.add(case)
+        return None
     if folded is op:
         return []
     replacements: Folded = []

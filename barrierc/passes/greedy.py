@@ -153,6 +153,7 @@ class _Driver(Rewriter):
         if pool is None or owner is None or _keeps_constants(owner):
             pool = _ConstantPool(region.blocks[0])
         top_down = self.settings.top_down
+        owner_is_queued = False
         for block in region.blocks:
             for op in block.ops():
                 plan = self.plan(op)
@@ -163,8 +164,13 @@ class _Driver(Rewriter):
                     self.push(op)
                 for inner in op.regions:
                     self.gather(inner, pool)
-                if not top_down:
+                if top_down:
+                    continue
+                if not owner_is_queued:
                     self.modified(op)
+                    owner_is_queued = op.block is block  # unless it went to the pool
+                elif plan.removable or not plan.inert:
+                    self.push(op)
 
     def may_be_dead(self, op: Operation, plan: _Plan) -> bool:
         return plan.removable and (not self.swept or op.only_result is None) and is_unused(op)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.passes.branches import (
     drop_arguments,
@@ -12,6 +14,19 @@ from barrierc.passes.branches import (
     set_successor_operands,
 )
 from barrierc.passes.patterns import Rewriter
+
+
+def _outline(block: Block) -> tuple[object, ...]:
+    """A part of the shape that is quick to get, and tells most blocks apart."""
+    return (block.first and block.first.signature, *block.successors())
+
+
+def _groups(blocks: list[Block], describe: Callable[[Block], object]) -> list[list[Block]]:
+    """The blocks that share a description with another."""
+    groups: dict[object, list[Block]] = {}
+    for block in blocks:
+        groups.setdefault(describe(block) or block, []).append(block)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _shape(block: Block) -> tuple[object, ...] | None:
@@ -67,11 +82,9 @@ def _merge(rewriter: Rewriter, blocks: list[Block]) -> bool:
 def merge_equal_blocks(rewriter: Rewriter, region: Region) -> bool:
     changed = False
     while True:
-        groups: dict[object, list[Block]] = {}
-        for block in region.blocks[1:]:
-            groups.setdefault(_shape(block) or block, []).append(block)
-        merged = [_merge(rewriter, group) for group in groups.values() if len(group) > 1]
-        if not any(merged):
+        candidates = {block for group in _groups(region.blocks[1:], _outline) for block in group}
+        groups = _groups([block for block in region.blocks if block in candidates], _shape)
+        if not any([_merge(rewriter, group) for group in groups]):
             return changed
         changed = True
 

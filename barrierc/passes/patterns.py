@@ -38,10 +38,12 @@ class Rule:
         benefit: int,
         converts: bool,
         arguments: tuple[object, ...] = (),
+        uniform: bool = False,
     ) -> None:
         self.function = function
         self.benefit = benefit
         self.converts = converts
+        self.uniform = uniform
         self.arguments = arguments
 
     def name(self) -> str:
@@ -59,12 +61,18 @@ class Patterns:
     def __init__(self) -> None:
         self.rules: dict[str, list[Rule]] = {}
 
-    def on(self, *names: str, benefit: int = 1, converts: bool = True) -> Callable[[F], F]:
-        """Decorate a rule. Without `converts`, a conversion leaves its operands' types alone."""
+    def on(
+        self, *names: str, benefit: int = 1, converts: bool = True, uniform: bool = False
+    ) -> Callable[[F], F]:
+        """Decorate a rule. Without `converts`, a conversion leaves its operands' types alone.
+
+        A `uniform` rule reads only the op's signature, and only inserts plain ops on the converted
+        operands. A conversion runs it once for each signature, and copies the outcome after that.
+        """
 
         def register(function: F) -> F:
             for name in names:
-                self.add(name, Rule(function, benefit, converts))
+                self.add(name, Rule(function, benefit, converts, uniform=uniform))
             return function
 
         return register
@@ -84,6 +92,7 @@ class Patterns:
                     rule.benefit,
                     rule.converts,
                     rule.arguments + arguments,
+                    rule.uniform,
                 )
                 for rule in rules
             ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from barrierc.dialects.common.loops import KEEPS_BLOCKS
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.passes.branches import drop_arguments, passes_operands
 from barrierc.passes.effects import is_dead, is_removable
@@ -22,6 +23,10 @@ def regions_within(scope: Region) -> list[Region]:
     return found
 
 
+def _keeps_blocks(region: Region) -> bool:
+    return region.op is not None and region.op.definition.has(KEEPS_BLOCKS)
+
+
 def _erase_blocks(rewriter: Rewriter, region: Region, doomed: set[Block]) -> None:
     for block in region.blocks:
         if block in doomed:
@@ -35,7 +40,7 @@ def _erase_blocks(rewriter: Rewriter, region: Region, doomed: set[Block]) -> Non
 def erase_unreachable_blocks(rewriter: Rewriter, regions: list[Region]) -> bool:
     changed = False
     for region in regions:
-        if len(region.blocks) > 1:
+        if len(region.blocks) > 1 and not _keeps_blocks(region):
             unreached = set(region.blocks[1:])
             pending = [region.entry]
             while pending:
@@ -130,7 +135,7 @@ def erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
 def merge_blocks(rewriter: Rewriter, regions: list[Region]) -> bool:
     changed = False
     for region in regions:
-        changed |= merge_equal_blocks(rewriter, region)
+        changed |= not _keeps_blocks(region) and merge_equal_blocks(rewriter, region)
         for block in region.blocks[1:]:
             changed |= drop_redundant_arguments(rewriter, block)
     return changed

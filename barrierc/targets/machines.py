@@ -8,8 +8,12 @@ from collections.abc import Sequence
 
 from barrierc.dialects.nvvm.chips import CHIPS, parse_chip, ptx_version
 from barrierc.ir.tree import Operation
+from barrierc.ir.verifier import verify
+from barrierc.passes.declined import Declined, not_legalized
+from barrierc.passes.manager import Pipeline
 
 SPIRV = "spirv"
+LOWERED = ("llvm", "nvvm", "rocdl")  # the dialects in which every pipeline ends
 
 
 class Stage:
@@ -104,6 +108,19 @@ def pipeline(root: Operation, chip: str, module: str = "") -> list[str]:
         flags.append(f"gpu-select-module=chip={chip}" + (f" module={module}" if module else ""))
     needed = [stage for stage in stages if not stage.needed_by or stage.needed_by & names]
     return flags + [stage.flag.format(chip=chip) for stage in needed]
+
+
+def lower(root: Operation, flags: Sequence[str]) -> None:
+    """Run a `pipeline`, and refuse the first op that it declined to lower."""
+    passes = Pipeline()
+    for name, _, options in [flag.partition("=") for flag in flags]:
+        passes.add_flag(name, options)
+    with Declined() as reasons:
+        passes.run(root, verify_each=False)
+    for op in root.walk():
+        if op in reasons and op.definition.dialect not in LOWERED:
+            raise not_legalized(op, reasons[op])
+    verify(root)
 
 
 def llc_flags(root: Operation, chip: str) -> list[str]:

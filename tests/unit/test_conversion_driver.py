@@ -104,3 +104,29 @@ def test_unreachable_blocks_are_converted_too():
     module = barrierc.parse(SOURCE.replace("  %1 =", "  return %a : index\n^unreachable:\n  %1 ="))
     convert(module, rules(index_add=add, index_mul=multiply), Target(["arith"]), IndexAs(I64))
     assert "index.mul" not in barrierc.to_text(module)
+
+
+def test_a_uniform_rule_runs_until_it_has_seen_distinct_operands():
+    text = """func.func @f(%a: index, %b: index) -> index {
+      %0 = index.add %a, %a
+      %1 = index.add %0, %b
+      %2 = index.add %b, %1
+      %3 = index.add %2, %2
+      return %3 : index
+    }"""
+    seen = []
+
+    def subtract_twice(op, b):
+        seen.append(op)
+        left, right = b.operands
+        return b.value("arith.subi", b.value("arith.subi", left, right), right)
+
+    def converted(uniform):
+        module, patterns = barrierc.parse(text), Patterns()
+        patterns.on("index.add", uniform=uniform)(subtract_twice)
+        convert(module, patterns, Target(["arith"]), IndexAs(I64))
+        return barrierc.to_text(module, debug_info=True)
+
+    by_recipe = converted(uniform=True)
+    assert len(seen) == 2
+    assert by_recipe == converted(uniform=False)

@@ -55,7 +55,7 @@ def materialize(b: Builder, value: Any, type: Type) -> Value | None:
 
 
 @op_named("llvm.icmp").folder
-@shallow
+@shallow("llvm.alloca")
 def fold_equality(op: Operation, constants: Constants) -> Any:
     if op.get("predicate") not in ("eq", "ne"):
         return None
@@ -75,7 +75,7 @@ def fold_equality(op: Operation, constants: Constants) -> Any:
 
 @op_named("llvm.shl").folder
 @op_named("llvm.or").folder
-@shallow
+@shallow()
 def fold_bits(op: Operation, constants: Constants) -> Any:
     left, right = constants
     if not (isinstance(left, IntegerAttr) and isinstance(right, IntegerAttr)):
@@ -85,7 +85,7 @@ def fold_bits(op: Operation, constants: Constants) -> Any:
 
 
 @op_named("llvm.zext").folder
-@shallow
+@shallow()
 def fold_extension(op: Operation, constants: Constants) -> Any:
     (number,) = constants
     if number is ZERO:
@@ -97,6 +97,7 @@ def fold_extension(op: Operation, constants: Constants) -> Any:
 
 @op_named("llvm.bitcast").folder
 @op_named("llvm.addrspacecast").folder
+@shallow("llvm.bitcast", "llvm.addrspacecast")
 def fold_cast_chain(op: Operation, constants: Constants) -> Any:
     (source,) = op.operands
     if source.type is op.result.type:
@@ -111,7 +112,7 @@ def fold_cast_chain(op: Operation, constants: Constants) -> Any:
 
 
 @op_named("llvm.getelementptr").folder
-@shallow
+@shallow()
 def fold_address(op: Operation, constants: Constants) -> Any:
     base, known = op.operands[0], dict(zip(op.operands, constants, strict=True))
     indices = gep_indices_of(op)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 
+from barrierc.dialects.gpu.functions import verify_chips
 from barrierc.ir.attributes import UNIT, array_attr, dictionary_attr, string_attr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.symbols import symbol_name
@@ -52,3 +53,4 @@ def attach(
             targets = op.get("targets") or ()
             if targets[-1:] != (target,):
                 op.set_attribute("targets", [*targets, target])
+                verify_chips(op)

@@ -24,7 +24,7 @@ from barrierc.passes.to_llvm.addressing import contiguous_layout, new_descriptor
 from barrierc.passes.to_llvm.converter import fits_pointer, llvm_types
 from barrierc.passes.to_llvm.descriptors import Descriptor, constant, gep
 from barrierc.passes.to_llvm.func import lower_return
-from barrierc.passes.to_llvm.symbols import register
+from barrierc.passes.to_llvm.symbols import define_function
 
 RULES = Patterns()
 
@@ -112,15 +112,14 @@ def lower_function(op: Operation, b: ConversionRewriter, state: Lowering) -> Non
     spread = [
         new for own, each, group in stated for new in _spread_attributes(op, own, each, len(group))
     ]
-    made = b.create(
-        "llvm.func",
+    made = define_function(
+        b,
         extra=_function_attributes(op, state.vendor),
         sym_name=string_attr(symbol_name(op) or ""),
         function_type=type,
         arg_attrs=spread if any(spread) else None,
         res_attrs=op.get("res_attrs") if len(old.results) == 1 else None,
     )
-    register(b, made)
     body = made.regions[0]
     b.move_blocks(op.regions[0], body)
     b.place_at_start(body.entry)

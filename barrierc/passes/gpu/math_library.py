@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 
 from barrierc.dialects.llvm.types import VOID, function, pointer
+from barrierc.ir.elements import written_out
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
@@ -88,7 +89,7 @@ def lower_to_call(op: Operation, b: ConversionRewriter, routine: Routine) -> Val
         if type.is_scalable():
             raise Decline("a scalable vector cannot be taken apart")
         result = poison(b, type)
-        for lane in range(type.shape[0]):
+        for lane in range(written_out(type.shape[0])):
             position = constant(b, lane, I64)
             values = [b.value("llvm.extractelement", row, position) for row in rows]
             element = on_scalars(type.element, values)

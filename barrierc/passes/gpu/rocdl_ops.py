@@ -177,19 +177,26 @@ def lower_named_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -
 
 @RULES.on("gpu.shuffle")
 def lower_shuffle(op: Operation, b: ConversionRewriter, state: Lowering) -> Replacement:
-    """Lanes form groups of `width`. One whose source lies past its group keeps its own value."""
+    """Lanes form groups of `width`. One whose source lies past its group keeps its own value.
+
+    Upstream finds the group by a mask, which suits only a power of two. Its users' tests expect
+    that mask for any width, so only `standalone` divides.
+    """
     value, offset, width = b.operands
     lane, mode = _lane(b), op.get("mode")
-    group_mask = b.value("llvm.sub", number(b, 0), width)
-    group_end = b.value("llvm.and", b.value("llvm.add", lane, width), group_mask)
+    if state.standalone:
+        group_start = b.value("llvm.sub", lane, b.value("llvm.urem", lane, width))
+        group_end = b.value("llvm.add", group_start, width)
+    else:
+        group_mask = b.value("llvm.sub", number(b, 0), width)
+        group_end = b.value("llvm.and", b.value("llvm.add", lane, width), group_mask)
     source = offset if mode == "idx" else b.value(SHUFFLE_SOURCES[mode], lane, offset)
     valid = b.value("llvm.icmp", source, group_end, predicate="slt")
     address = with_number(b, "llvm.shl", b.value("llvm.select", valid, source, lane), 2)
     words = [b.value("rocdl.ds_bpermute", address, word, result=I32) for word in split(b, value)]
     result = join(b, words, value.type)
     if mode == "up" and op.value("valid").is_used():  # upstream tests only the group's end
-        group_start = b.value("llvm.and", lane, group_mask)
-        valid = b.value("llvm.icmp", source, group_start, predicate="sge")
+        valid = b.value("llvm.icmp", source, b.value("llvm.sub", group_end, width), predicate="sge")
     return [result, valid]
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.gpu.attributes import ADDRESS_SPACE, NamedBarrierType
+from barrierc.dialects.gpu.functions import verify_chips
 from barrierc.dialects.gpu.mma import MatrixType
 from barrierc.dialects.nvvm.target import GPU_SPACES
 from barrierc.ir.terms import Attribute, Type
@@ -84,3 +85,4 @@ def lower_module(module: Operation, options: Options) -> None:
     target = state.target(*LEFT_TO_LIBDEVICE)
     printing.branch_to_failures(module)
     convert(module, core + own.given(state) + library, target, types)
+    verify_chips(module)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from math import prod
 
 from barrierc.dialects.gpu.attributes import NamedBarrierType
+from barrierc.dialects.gpu.functions import verify_chips
 from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.rocdl.chips import GFX1000_UP, Chipset
 from barrierc.ir.attributes import DenseArrayAttr, string_attr
@@ -75,6 +76,7 @@ def run(module: Operation, options: Options) -> None:
     patterns = state.core_patterns(module) + amdgpu_to_rocdl.patterns(chip) + own.given(state)
     printing.branch_to_failures(module)
     convert(module, patterns + library + MEDIAN.given(chip), target, types)
+    verify_chips(module)
 
     for function in module.regions[0].ops():
         sizes = function.attribute("rocdl.reqd_work_group_size")

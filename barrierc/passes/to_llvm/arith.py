@@ -57,13 +57,13 @@ def run(op: Operation, options: Mapping[str, Any]) -> None:
     lower(op, PATTERNS, options)
 
 
-@PATTERNS.on("arith.constant")
+@PATTERNS.on("arith.constant", uniform=True)
 def lower_constant(op: Operation, b: ConversionRewriter) -> Value:
     type = b.types.convert(op.result.type)
     return b.value("llvm.mlir.constant", result=type, extra=op.attributes())
 
 
-@PATTERNS.on("arith.cmpi", "arith.cmpf")
+@PATTERNS.on("arith.cmpi", "arith.cmpf", uniform=True)
 def lower_comparison(op: Operation, b: ConversionRewriter) -> Value:
     require_llvm_floats(op, b)
     target, predicate = f"llvm.{op.name[-1]}cmp", op.get("predicate")
@@ -77,7 +77,7 @@ def lower_comparison(op: Operation, b: ConversionRewriter) -> Value:
     )
 
 
-@PATTERNS.on("arith.select")
+@PATTERNS.on("arith.select", uniform=True)
 def lower_select(op: Operation, b: ConversionRewriter) -> Value:
     if op.operands[0].type is I1:  # chooses between whole arrays too
         type, extra = b.types.convert(op.result.type), op.signature.discardable
@@ -85,14 +85,14 @@ def lower_select(op: Operation, b: ConversionRewriter) -> Value:
     return lower_to(op, b, "llvm.select")
 
 
-@PATTERNS.on("arith.bitcast")
+@PATTERNS.on("arith.bitcast", uniform=True)
 def lower_bitcast(op: Operation, b: ConversionRewriter) -> Value:
     if b.operands[0].type is b.types.convert(op.result.type):
         return b.operands[0]
     return lower_to(op, b, "llvm.bitcast")
 
 
-@PATTERNS.on("arith.index_cast", "arith.index_castui")
+@PATTERNS.on("arith.index_cast", "arith.index_castui", uniform=True)
 def lower_index_cast(op: Operation, b: ConversionRewriter) -> Value:
     types = op.operands[0].type, op.result.type
     source, target = (bit_width(b.types.convert(element_of(each))) for each in types)

@@ -7,6 +7,7 @@ memref<*xf32>    =>  {i64 rank, ptr to a ranked descriptor}
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Self
 
 from barrierc.dialects.llvm.aggregates import element_at
@@ -79,6 +80,7 @@ def layout_of(type: MemRefType) -> tuple[tuple[int, ...], int]:
     return layout
 
 
+@cache
 def field_positions(type: Type) -> list[tuple[int, ...]]:
     """Where a descriptor of either kind has each of its scalars."""
     assert isinstance(type, StructType)
@@ -87,6 +89,7 @@ def field_positions(type: Type) -> list[tuple[int, ...]]:
     return [*scalars, *[(field, axis) for field in (SIZES, STRIDES) for axis in range(rank)]]
 
 
+@cache
 def field_types(type: Type) -> list[Type]:
     return [element_at(type, position) for position in field_positions(type)]
 

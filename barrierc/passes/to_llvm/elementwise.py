@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
+from math import prod
 from typing import Any
 
 from barrierc.dialects.llvm.types import ArrayType, is_float
 from barrierc.ir.dialect import op_named
-from barrierc.ir.elements import splat
+from barrierc.ir.elements import splat, written_out
 from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
@@ -27,6 +28,7 @@ def rows_of(type: Type) -> tuple[Iterator[tuple[int, ...]], Type]:
     while isinstance(type, ArrayType):
         counts.append(type.count)
         type = type.element
+    written_out(prod(counts))
     return product(*map(range, counts)), type
 
 
@@ -93,7 +95,7 @@ def renamings(names: Mapping[str, str], on_floats: bool = False) -> Patterns:
     """Rules for ops that each become one instruction."""
     patterns = Patterns()
 
-    @patterns.on(*names)
+    @patterns.on(*names, uniform=True)
     def rename(op: Operation, b: ConversionRewriter) -> Value:
         if on_floats:
             require_llvm_floats(op, b)

@@ -17,7 +17,7 @@ from barrierc.dialects.llvm.functions import FUNC
 from barrierc.dialects.llvm.parameters import TYPE_ATTRIBUTES
 from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, StructType, function, pointer
 from barrierc.ir.attributes import TypeAttr, type_attr
-from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import MemRefType
 from barrierc.ir.symbols import visibility
 from barrierc.ir.terms import Attribute, Type
@@ -30,7 +30,7 @@ from barrierc.passes.to_llvm import unranked
 from barrierc.passes.to_llvm.addressing import index
 from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, llvm_types, lower
 from barrierc.passes.to_llvm.descriptors import Descriptor, extract, insert, poison, spill
-from barrierc.passes.to_llvm.symbols import call, module_of, register, symbols_of
+from barrierc.passes.to_llvm.symbols import call, define_function, module_of, symbols_of
 
 OPTIONS = (
     INDEX_BITWIDTH,
@@ -52,19 +52,16 @@ def uses_bare_pointers(b: ConversionRewriter, function: Operation | None) -> boo
 
 
 def _own_attributes(op: Operation) -> dict[str, Attribute]:
-    """`llvm.name` on the old function sets the attribute `name` of the new one."""
+    """`llvm.name` on the old function sets the attribute `name` of the new one, as `name` does."""
     attributes: dict[str, Attribute] = {}
     for name, attribute in op.signature.discardable.items():
         short = name.removeprefix("llvm.")
-        if name in FUNC.attributes and name != "sym_visibility":
-            message, help = f"'{name}' is left out of the 'llvm.func'", f"write 'llvm.{name}'"
-            report(Diagnostic(op.location, message, WARNING, help=[help]))
-        elif short not in FUNC.attributes:
+        if short not in FUNC.attributes:
             attributes[name] = attribute
         elif fault := FUNC.attributes[short].fault(name, attribute):
             raise Invalid(fault)
-        else:
-            attributes[short] = attribute
+        elif attributes.setdefault(short, attribute) is not attribute:
+            raise Invalid(f"has both '{short}' and 'llvm.{short}', and they differ", "keep one")
     if "llvm.readnone" in attributes:
         effects: Any = llvm.lookup(llvm.attributes, "memory_effects")
         attributes["memory_effects"] = effects.of(*["none"] * len(effects.schema.parameters))
@@ -96,8 +93,8 @@ def convert_function(op: Operation, b: ConversionRewriter) -> Operation:
     attributes = _own_attributes(op)
     if no_inline := op.signature.properties.get("no_inline"):
         attributes["no_inline"] = no_inline
-    made = b.create(
-        "llvm.func",
+    made = define_function(
+        b,
         extra=attributes,
         sym_name=op.get("sym_name"),
         sym_visibility=None if visibility(op) == "public" else visibility(op),
@@ -105,7 +102,6 @@ def convert_function(op: Operation, b: ConversionRewriter) -> Operation:
         arg_attrs=_argument_attributes(b, op.get("arg_attrs") or (), groups),
         res_attrs=op.get("res_attrs") if len(old.results) == 1 else None,
     )
-    register(b, made)
     b.move_blocks(op.regions[0], made.regions[0])
     if made.regions[0].blocks:
         b.convert_block(made.regions[0].entry, groups)
@@ -141,16 +137,14 @@ def _c_interface(op: Operation, made: Operation, b: ConversionRewriter) -> Opera
     attributes = made.attributes()
     for own in ("linkage", "CConv", "arg_attrs", "res_attrs"):
         attributes.pop(own, None)
-    twin = b.create(
-        "llvm.func",
+    return define_function(
+        b,
         extra=attributes,
         sym_name=name,
         function_type=function(VOID if leading else result, leading + inputs),
         arg_attrs=stated and [*[{}] * len(leading), *stated],
         res_attrs=None if leading else made.get("res_attrs"),
     )
-    register(b, twin)
-    return twin
 
 
 def _enter(b: ConversionRewriter, function: Operation) -> list[Value]:
@@ -197,10 +191,10 @@ def _forward_to_c(op: Operation, made: Operation, twin: Operation, b: Conversion
 
 @PATTERNS.on("func.constant")
 def lower_constant(op: Operation, b: ConversionRewriter) -> Value:
-    extra = op.signature.discardable
-    return b.value(
-        "llvm.mlir.addressof", result=pointer(), global_name=op.get("value"), extra=extra
-    )
+    name, extra = op.get("value"), op.signature.discardable
+    bare = uses_bare_pointers(b, symbols_of(b, module_of(op)).get(name))
+    llvm_types(b).signature(op.type_of("result"), bare)  # declines where the function's rule does
+    return b.value("llvm.mlir.addressof", result=pointer(), global_name=name, extra=extra)
 
 
 def promote_operands(

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
+from barrierc.dialects.llvm.parameters import check_parameter
 from barrierc.dialects.llvm.types import VOID, LLVMFunctionType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.symbols import nearest_table
@@ -42,6 +44,18 @@ def register(b: ConversionRewriter, symbol: Operation) -> None:
     before = table.get(name)
     table[name] = symbol
     b.on_undo(lambda: table.pop(name) if before is None else table.update({name: before}))
+
+
+def define_function(b: ConversionRewriter, **fields: Any) -> Operation:
+    """An `llvm.func`. Only now can its parameters' attributes be held against their types."""
+    made = b.create("llvm.func", **fields)
+    type: LLVMFunctionType = made.get("function_type")
+    for group, types in (("arg_attrs", type.inputs), ("res_attrs", [type.result])):
+        for entries, each in zip(made.get(group) or (), types, strict=False):
+            for name, attribute in entries.items():
+                check_parameter(name, attribute, each, is_result=group == "res_attrs")
+    register(b, made)
+    return made
 
 
 def declare_function(

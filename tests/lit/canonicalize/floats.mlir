@@ -62,3 +62,15 @@ func.func @math() -> (f64, f64, f64, i8) {
   %3 = math.ctlz %five : i8
   return %0, %1, %2, %3 : f64, f64, f64, i8
 }
+
+// Outside a function's domain or range, the answer is left to the target's library.
+// CHECK-LABEL: @outside_domain
+// CHECK: math.acos
+// CHECK: math.exp
+func.func @outside_domain() -> (f32, f32) {
+  %two = arith.constant 2.0 : f32
+  %huge = arith.constant 1.0e30 : f32
+  %0 = math.acos %two : f32
+  %1 = math.exp %huge : f32
+  return %0, %1 : f32, f32
+}

@@ -58,3 +58,14 @@ func.func @promise_about_more_bits(%x: i8) -> i32 {
   %1 = arith.extui %0 nneg : i16 to i32
   return %1 : i32
 }
+
+// -1 * 16 * 8 is fine, but -1 * -128 overflows.
+// CHECK-LABEL: @factor_that_wraps
+// CHECK: arith.muli %arg0, %c-128_i8 : i8
+func.func @factor_that_wraps(%x: i8) -> i8 {
+  %c16 = arith.constant 16 : i8
+  %c8 = arith.constant 8 : i8
+  %0 = arith.muli %x, %c16 overflow<nsw> : i8
+  %1 = arith.muli %0, %c8 overflow<nsw> : i8
+  return %1 : i8
+}

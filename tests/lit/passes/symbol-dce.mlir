@@ -9,6 +9,7 @@ func.func private @only_calls_itself() {
 // CHECK: func.func private @called
 func.func private @called()
 
+// A private symbol stays if something outside its module names it.
 // CHECK: module @inner
 // CHECK-NEXT: func.func private @named
 // CHECK-NEXT: }

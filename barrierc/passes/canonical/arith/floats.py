@@ -10,6 +10,7 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation
 from barrierc.passes.constants import Constants, Folded, lane_format, map_lanes, uniform_float
+from barrierc.passes.folding import shallow
 from barrierc.passes.patterns import Patterns, Replacement, Rewriter
 
 PATTERNS = Patterns()
@@ -42,6 +43,7 @@ def _is_exactly(constant: Attribute | None, number: float | None) -> bool:
     return math.isnan(number) or scalar.bits == scalar.type.format.encode(number)
 
 
+@shallow()
 def fold_binary(op: Operation, constants: Constants) -> Folded:
     a, b = op.operands
     if a is b and op.name in IDEMPOTENT:

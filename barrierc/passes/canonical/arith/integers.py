@@ -22,11 +22,14 @@ from barrierc.passes.constants import (
     map_lanes,
     uniform_integer,
 )
+from barrierc.passes.folding import shallow
 from barrierc.passes.patterns import Patterns, Replacement, Rewriter
 
 PATTERNS = Patterns()
 
 Shortcut = Callable[[Operation, Value, Value], Folded]
+
+_SEEN_BY_SHORTCUTS = ("arith.addi", "arith.subi", "arith.muli", "arith.andi", "arith.xori")
 
 ZERO, ONE, ONES, LEAST, GREATEST = "zero", "one", "all ones", "least", "greatest"
 
@@ -178,7 +181,8 @@ LAWS = {
     "minui": Laws(neutral=ONES, absorbing=ZERO, idempotent=True),
 }
 for _name, _laws in LAWS.items():
-    op_named(f"arith.{_name}").folder(_laws.fold)
+    _makers = _SEEN_BY_SHORTCUTS if _laws.shortcut else ()
+    op_named(f"arith.{_name}").folder(shallow(*_makers)(_laws.fold))
 
 
 def fold_extended(op: Operation, constants: Constants) -> list[Folded] | None:

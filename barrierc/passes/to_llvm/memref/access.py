@@ -56,13 +56,13 @@ def _hints(op: Operation) -> dict[str, Any]:
     return {name: op.get(name) or None for name in op.definition.attributes}
 
 
-@PATTERNS.on("memref.load")
+@PATTERNS.on("memref.load", uniform=True)
 def lower_load(op: Operation, b: ConversionRewriter) -> Value:
     type = b.types.convert(op.result.type)
     return b.value("llvm.load", _address(op, b, in_bounds=True), result=type, **_hints(op))
 
 
-@PATTERNS.on("memref.store")
+@PATTERNS.on("memref.store", uniform=True)
 def lower_store(op: Operation, b: ConversionRewriter) -> None:
     b.create("llvm.store", b.operand("value"), _address(op, b, in_bounds=True), **_hints(op))
 

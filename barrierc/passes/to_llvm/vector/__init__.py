@@ -9,6 +9,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.elements import written_out
+from barrierc.ir.shaped import VectorType
 from barrierc.ir.tree import Operation
 from barrierc.passes.canonical.vector.masks import KNOWN_MASKS
 from barrierc.passes.canonical.vector.shapes import TRANSPOSE_CHAINS
@@ -72,7 +75,19 @@ def _conversions(options: Mapping[str, Any]) -> Patterns:
 PATTERNS = _conversions(parse_options(OPTIONS, "force-32bit-vector-indices=0"))
 
 
+def _refuse_huge_vectors(root: Operation) -> None:
+    """Most rules list the lanes or the rows of a vector."""
+    for signature, op in {each.signature: each for each in reversed(root.walk())}.items():
+        for type in (*signature.operand_types, *signature.result_types):
+            if signature.definition.dialect == "vector" and isinstance(type, VectorType):
+                try:
+                    written_out(type.element_count())
+                except Invalid as fault:
+                    raise op.locate(fault) from None
+
+
 def run(op: Operation, options: Mapping[str, Any]) -> None:
+    _refuse_huge_vectors(op)
     rewrite_greedily(op, _rewrites(options))
     target = llvm_target()
     target.allow("arith", "memref")
