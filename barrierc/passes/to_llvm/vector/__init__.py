@@ -22,6 +22,7 @@ from barrierc.passes.patterns import Patterns
 from barrierc.passes.to_llvm.converter import LLVMTypes, llvm_target
 from barrierc.passes.to_llvm.vector import (
     lanes,
+    limits,
     masks,
     memory,
     printing,
@@ -58,6 +59,7 @@ def _rewrites(options: Mapping[str, Any]) -> Patterns:
     return (
         KNOWN_MASKS
         + TRANSPOSE_CHAINS
+        + limits.REFUSALS
         + unrolling.PATTERNS
         + reshaping.PATTERNS
         + reshaping.TRANSPOSES.given(options["vector-transpose-lowering"])
@@ -69,7 +71,7 @@ def _rewrites(options: Mapping[str, Any]) -> Patterns:
 
 def _conversions(options: Mapping[str, Any]) -> Patterns:
     tunable = masks.CONVERSIONS + memory.PATTERNS + reductions.PATTERNS
-    return lanes.PATTERNS + printing.PATTERNS + tunable.given(options)
+    return lanes.PATTERNS + limits.PATTERNS + printing.PATTERNS + tunable.given(options)
 
 
 PATTERNS = _conversions(parse_options(OPTIONS, "force-32bit-vector-indices=0"))

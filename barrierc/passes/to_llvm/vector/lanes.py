@@ -116,13 +116,13 @@ def lower_from_elements(op: Operation, b: ConversionRewriter) -> Value:
 
 
 @PATTERNS.on("vector.to_elements")
-def lower_to_elements(op: Operation, b: ConversionRewriter) -> list[Value]:
+def lower_to_elements(op: Operation, b: ConversionRewriter) -> list[list[Value]]:
     source, index_type = b.operand("source"), llvm_types(b).index
     as_row(source.type)
     return [
-        b.value("llvm.extractelement", source, constant(b, at, index_type))
+        [b.value("llvm.extractelement", source, constant(b, at, index_type))]
         if element.is_used()
-        else element
+        else []
         for at, element in enumerate(op.results)
     ]
 

@@ -28,6 +28,7 @@ from barrierc.passes.to_llvm.descriptors import (
 )
 from barrierc.passes.to_llvm.elementwise import filled, rows_of
 from barrierc.passes.to_llvm.vector.lanes import as_row, result_row, splat
+from barrierc.passes.to_llvm.vector.limits import decline
 from barrierc.passes.to_llvm.vector.transfers import TRANSFERS
 
 PATTERNS = Patterns()
@@ -162,8 +163,7 @@ def lower_compressing_store(op: Operation, b: ConversionRewriter, options: Optio
 def lower_strided_transfer(op: Operation, b: ConversionRewriter, options: Options) -> Operation:
     """A transfer whose elements lie apart gathers or scatters them."""
     base, axes = _memref(op), op.get("permutation_map").positions()
-    if transferred(op).rank > 1:
-        raise Decline("transfers of several dimensions are not supported yet")
+    decline(op, b)
     if base.element is not transferred(op).element:
         raise Decline("its vector and its memref have different elements")
     if axes in ([], [None]) or not all(op.get("in_bounds")) or is_masked(op):

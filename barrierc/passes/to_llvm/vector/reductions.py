@@ -14,6 +14,7 @@ from barrierc.passes.canonical.vector.building import is_masked
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.elementwise import filled, require_llvm_floats
+from barrierc.passes.to_llvm.vector.limits import why_unsupported
 
 PATTERNS = Patterns()
 
@@ -103,11 +104,5 @@ def lower_masked_reduction(
     """The lanes that are masked off take a value that changes nothing."""
     masked = op.regions[0].ops()[0]
     if masked.name != "vector.reduction":
-        raise Decline(f"a masked '{masked.name}' is not supported here")
-    lanes = b.operand("mask")
-    return _reduce(masked, b, lanes, options)
-
-
-@PATTERNS.on("vector.multi_reduction", "vector.scan", "vector.contract")
-def decline_for_now(op: Operation, b: ConversionRewriter, options: Mapping[str, Any]) -> None:
-    raise Decline(f"lowering '{op.name}' is not supported yet")
+        raise Decline(why_unsupported(masked) or f"it cannot lower the mask of '{masked.name}'")
+    return _reduce(masked, b, b.operand("mask"), options)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import FloatType
@@ -35,14 +34,6 @@ def stack(b: Rewriter, blank: Value, make_row: Callable[[int], Value]) -> Value:
     for at in range(vector_type(blank).shape[0]):
         blank = insert(b, make_row(at), blank, at)
     return blank
-
-
-@PATTERNS.on("vector.contract")
-def refuse_contraction(op: Operation, b: Rewriter) -> None:
-    raise Invalid(
-        "cannot be lowered: contractions are not supported yet",
-        "write it with vector.outerproduct, vector.fma or vector.reduction",
-    )
 
 
 @PATTERNS.on("vector.broadcast")
