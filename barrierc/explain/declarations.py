@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from barrierc.check.models import synchronization_of
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm.chips import NvidiaNeeds
 from barrierc.dialects.rocdl.chips import ALL, Chips
-from barrierc.dialects.rocdl.classification import computation_of, copy_of
+from barrierc.dialects.rocdl.classification import (
+    BARRIER_MASKS,
+    GROUP_BARRIER,
+    computation_of,
+    copy_of,
+)
 from barrierc.dialects.spirv.instructions import Instruction, NeedsByType
 from barrierc.dialects.spirv.opcodes import opcode_name
 from barrierc.dialects.spirv.tables import VERSIONS, Needs
+from barrierc.explain.samples import sample_intrinsics
 from barrierc.explain.sections import Section, Table
-from barrierc.explain.syntax import syntax_of
+from barrierc.explain.syntax import described, enum_of, syntax_of
 from barrierc.ir import declaration
 from barrierc.ir.constraints import OPTIONAL, Constraint
 from barrierc.ir.declaration import Flag, Kind, OpDef
@@ -21,13 +28,12 @@ from barrierc.ir.dialect import all_dialects, find_dialect
 from barrierc.ir.spelling import Speller
 from barrierc.ir.traits import DerivedType, HasParent, Holds, SameType, SameTypeThroughout
 from barrierc.passes.table import passes_that_lower
-from barrierc.syntax.enums import Enum, EnumAttr, Flags
-from barrierc.syntax.notations import Converted
-from barrierc.syntax.parametric import Stripped
+from barrierc.syntax.enums import Flags
 from barrierc.targets.llvmir.translation import translation_of
 
 Fact = tuple[str, str]
 
+_MOST_EXAMPLES = 6
 _EFFECTS = {
     declaration.READS: "reads memory",
     declaration.WRITES: "writes memory",
@@ -62,6 +68,7 @@ def advice_on_op(name: str) -> str:
 
 def explain_op(definition: OpDef) -> list[Section]:
     facts = [
+        *_synchronization(definition),
         *_effects(definition),
         *_scheduling(definition),
         *_chips(definition),
@@ -87,20 +94,12 @@ def explain_op(definition: OpDef) -> list[Section]:
 
 
 def _type_text(constraint: Constraint) -> str:
-    return constraint.summary + " (optional)" * (constraint.arity == OPTIONAL)
-
-
-def _enum_of(kind: Kind) -> Enum | None:
-    notation = kind.notation
-    if isinstance(notation, Converted):
-        notation = notation.inner
-    elif isinstance(notation, Stripped) and issubclass(notation.cls, EnumAttr):
-        notation = notation.cls.schema.parameters["value"].notation
-    return notation if isinstance(notation, Enum) else None
+    text = described(constraint.summary, constraint.notation)
+    return text + " (optional)" * (constraint.arity == OPTIONAL)
 
 
 def _kind_text(kind: Kind) -> str:
-    text, enum = kind.summary, _enum_of(kind)
+    text, enum = described(kind.summary, kind.notation), enum_of(kind)
     if enum is not None:
         text += f": {'any' if isinstance(enum, Flags) else 'one'} of {', '.join(enum.cases)}"
     if kind.default_attribute is None:
@@ -122,6 +121,14 @@ def _rules(definition: OpDef) -> Iterator[str]:
             yield f"lies directly in {' or '.join(trait.names)}"
         elif isinstance(trait, Flag):
             yield trait.name
+
+
+def _synchronization(definition: OpDef) -> Iterator[Fact]:
+    if (meaning := synchronization_of(definition.name)) is not None:
+        yield "counts", meaning.counts or "nothing"
+        yield "orders", meaning.orders
+    elif definition.name in (*BARRIER_MASKS, GROUP_BARRIER):
+        yield "orders", "nothing between threads: it only guides the compiler's scheduler"
 
 
 def _effects(definition: OpDef) -> Iterator[Fact]:
@@ -148,7 +155,7 @@ def _chips(definition: OpDef) -> Iterator[Fact]:
         cases = [*dict.fromkeys(f"{each} (PTX {each.ptx / 10})" for each in needs.cases())]
         if len(cases) != 1:
             cases.insert(0, "depend on its attributes and types" + ":" * bool(cases))
-        yield from zip(["chips", *[""] * len(cases)], cases, strict=False)
+        yield from _labelled("chips", cases)
 
 
 def _translation(definition: OpDef) -> Iterator[Fact]:
@@ -159,11 +166,24 @@ def _translation(definition: OpDef) -> Iterator[Fact]:
     elif (instruction := definition.find(Instruction)) is not None:
         yield from _instruction(definition, instruction)
     elif translation is not None and translation.rule(definition.name) is not None:
-        yield "LLVM IR", "depends on its attributes and types; see barrierc translate"
+        yield from _sampled(definition)
     elif definition.dialect == "nvvm":
         yield "lowered by", "--convert-nvvm-to-llvm, to inline PTX"
     elif passes := passes_that_lower(definition.dialect):
         yield "lowered by", ", ".join(f"--{name}" for name in passes)
+
+
+def _sampled(definition: OpDef) -> Iterator[Fact]:
+    names = sample_intrinsics(definition)
+    if names:
+        lines = ["may depend on its attributes and types; for example:", *names[:_MOST_EXAMPLES]]
+        yield from _labelled("LLVM intrinsic", lines)
+    else:
+        yield "LLVM IR", "barrierc translate --mlir-to-llvmir shows what it becomes"
+
+
+def _labelled(label: str, lines: list[str]) -> Iterator[Fact]:
+    return ((label if at == 0 else "", line) for at, line in enumerate(lines))
 
 
 def _instruction(definition: OpDef, instruction: Instruction) -> Iterator[Fact]:

@@ -6,14 +6,35 @@ import re
 from collections.abc import Sequence
 from textwrap import wrap
 
-from barrierc.ir.declaration import OpDef
+from barrierc.ir.declaration import Kind, OpDef
+from barrierc.syntax.enums import Enum, EnumAttr
 from barrierc.syntax.format import CUSTOM, GROUP, LITERAL, OILIST, VARIABLE, Element, parse_format
 from barrierc.syntax.grammar import printed_rule
+from barrierc.syntax.notations import Converted
+from barrierc.syntax.parametric import Stripped
 from barrierc.syntax.tables import grammar_text
 
 _WIDTH = 76
 _OPENING, _CLOSING = ("(", "[", "<"), (")", "]", ">", ",")
 _DIRECTIVES = {"attr-dict": "⟨{attributes}⟩?", "attr-dict-with-keyword": "⟨attributes {...}⟩?"}
+
+
+def enum_of(kind: Kind) -> Enum | None:
+    """The enum whose keywords spell an attribute of this kind."""
+    notation = kind.notation
+    if isinstance(notation, Converted):
+        notation = notation.inner
+    elif isinstance(notation, Stripped) and issubclass(notation.cls, EnumAttr):
+        notation = notation.cls.schema.parameters["value"].notation
+    return notation if isinstance(notation, Enum) else None
+
+
+def described(summary: str, notation: object) -> str:
+    """A dialect's own type or attribute goes by its name where upstream's summary names none."""
+    if not isinstance(notation, Stripped) or (summary and not summary.endswith(".")):
+        return summary or "one of the dialect's own"
+    schema = notation.cls.schema
+    return f"{schema.sigil}{schema.dialect.name}.{schema.mnemonic}"
 
 
 def syntax_of(definition: OpDef) -> list[str]:
