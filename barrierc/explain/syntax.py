@@ -32,7 +32,7 @@ def enum_of(kind: Kind) -> Enum | None:
 def described(summary: str, notation: object) -> str:
     """A dialect's own type or attribute goes by its name where upstream's summary names none."""
     if not isinstance(notation, Stripped) or (summary and not summary.endswith(".")):
-        return summary or "one of the dialect's own"
+        return summary or "whatever the op's verifier accepts"
     schema = notation.cls.schema
     return f"{schema.sigil}{schema.dialect.name}.{schema.mnemonic}"
 
