@@ -210,7 +210,7 @@ for name, direction in (("tensor.load.to.lds", "to"), ("tensor.store.from.lds", 
         name,
         f"Start copying the tile that a descriptor gives {direction} LDS.",
         GFX1250_UP,
-        f"attr-dict {_spelled(arguments)} `:` type($dgroup0) `,` type($dgroup1)",
+        f"{_spelled(arguments)} attr-dict `:` type($dgroup0) `,` type($dgroup1)",
         arguments,
         hints=ALIAS_ATTRIBUTES,
     )

@@ -318,7 +318,8 @@ def print_index_switch(p: Printer, op: Operation) -> str:
         text += f"-> {p.types_of(op.results)} "
     for number, region in zip(op.get("cases"), regions, strict=True):
         text += f"{p.newline()}case {number} {p.region(region)}"
-    return f"{text}{p.newline()}default {body_text(p, op, default)}"
+    has_end = bool(op.results or default.entry.terminator().signature.discardable)
+    return f"{text}{p.newline()}default {p.region(default, arguments=False, terminator=has_end)}"
 
 
 @INDEX_SWITCH.op_verifier

@@ -230,5 +230,6 @@ def lower_dot(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
         name = f"dot4.f32.{SMALL_NAMES[first]}.{SMALL_NAMES[second]}"
     else:
         name = "fdot2" if (first, accumulator) == (F16, F32) else f"fdot2.{accumulator}.{first}"
-    message = "no intrinsic matching dot on the given chipset"
+    message = "no intrinsic matching dot on the given chipset: '{}' * '{}' + '{}'"
+    message = message.format(*op.signature.operand_types)
     return _multiply(op, b, _choose(op, chip, [f"rocdl.{name}"], message), modes)

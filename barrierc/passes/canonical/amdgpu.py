@@ -33,7 +33,7 @@ SCALES_IN_WORD = 4
 
 
 def fold_constant_sizes(op: Operation, constants: list[Attribute | None]) -> Operation | None:
-    lists = {keyword: with_constants(list_of(op, keyword), least=0) for keyword in LISTS}
+    lists = {keyword: with_constants(list_of(op, keyword), least=1) for keyword in LISTS}
     if all(entries == list_of(op, keyword) for keyword, entries in lists.items()):
         return None
     for keyword, (values, numbers) in LISTS.items():

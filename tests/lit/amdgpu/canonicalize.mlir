@@ -72,3 +72,12 @@ func.func @across_lanes(%x: f32, %some: i1, %m: memref<f32>) -> f32 {
   }
   return %0 : f32
 }
+
+// CHECK-LABEL: @zero_size_stays_a_value
+func.func @zero_size_stays_a_value(%base: !amdgpu.tdm_base<i32>) -> !amdgpu.tdm_descriptor {
+  %zero = arith.constant 0 : index
+  %eight = arith.constant 8 : index
+  // CHECK: globalSize [%c0, 8]
+  %0 = amdgpu.make_dma_descriptor %base globalSize [%zero, %eight] globalStride [8, 1] sharedSize [8, 8] : !amdgpu.tdm_base<i32> -> !amdgpu.tdm_descriptor
+  return %0 : !amdgpu.tdm_descriptor
+}

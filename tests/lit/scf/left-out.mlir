@@ -10,3 +10,11 @@ func.func @forall(%n: index) {
   scf.forall (%i) = (%one) to (%n) step (%one) {}
   return
 }
+
+// A default's terminator is left out only if it says nothing.
+func.func @switch(%n: index) {
+  // CHECK: default {
+  // CHECK-NEXT: scf.yield {mark}
+  scf.index_switch %n default { scf.yield {mark} }
+  return
+}
