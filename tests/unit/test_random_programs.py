@@ -10,7 +10,7 @@ import struct
 import subprocess
 from collections import namedtuple
 from functools import reduce
-from itertools import product
+from itertools import chain, product
 from math import prod
 
 import pytest
@@ -217,7 +217,7 @@ class Program:
                 shape,
                 1,
                 f"vector.create_mask {', '.join(map(str, bounds))} : $",
-                lambda *ends: [all(map(operator.lt, at, sum(ends, []))) for at in points(shape)],
+                lambda *ends: [all(map(operator.lt, at, chain(*ends))) for at in points(shape)],
                 *bounds,
             )
         a, predicate = self.pick(shape), self.random.choice(PREDICATES)

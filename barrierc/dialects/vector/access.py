@@ -15,8 +15,9 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import PURE, READS, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import MemRefType, TensorType, VectorType, element_of, memref
+from barrierc.ir.shaped import DYNAMIC, MemRefType, TensorType, VectorType, element_of, memref
 from barrierc.ir.signature import Signature
+from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import INDEX
 from barrierc.syntax import kinds
@@ -121,14 +122,33 @@ def _has_unit_stride(type: MemRefType) -> bool:
     return layout is not None and layout[0][-1:] in ((), (1,))
 
 
+def runs_backwards(type: Type) -> bool:
+    """Whether it is a memref with a stride that is known to be negative."""
+    layout = type.strides_and_offset() if isinstance(type, MemRefType) else None
+    return layout is not None and any(each < 0 and each != DYNAMIC for each in layout[0])
+
+
+def has_plain_rows(type: Type) -> bool:
+    """Whether a load or store of any length may use it."""
+    return isinstance(type, MemRefType) and _has_unit_stride(type) and not runs_backwards(type)
+
+
+def _check_strides(op: Signature, adjacent: bool = True) -> None:
+    base, data = op.type_of("base"), op.type_of(_data(op))
+    has_lanes = data.is_scalable() or data.element_count() > 1
+    if adjacent and has_lanes and not _has_unit_stride(base):
+        raise Invalid("most minor memref dim must have unit stride")
+    if runs_backwards(base):
+        raise Invalid("memref strides must be non-negative")
+
+
 @LOAD.verifier
 @STORE.verifier
 def verify_plain(op: Signature) -> None:
     name = _data(op)
     base: MemRefType = op.type_of("base")
     data: VectorType = op.type_of(name)
-    if (data.is_scalable() or data.element_count() > 1) and not _has_unit_stride(base):
-        raise Invalid("most minor memref dim must have unit stride")
+    _check_strides(op)
     if base.rank < data.rank and name == "result":
         raise Invalid("destination memref has lower rank than the result vector")
     if base.rank < data.rank:
@@ -143,6 +163,7 @@ def verify_plain(op: Signature) -> None:
 
 def verify_masked(op: Signature) -> None:
     name = _data(op)
+    _check_strides(op)
     check_same_element(op, "base", name)
     _check_index_count(op, "indices")
     data, mask = op.type_of(name), op.type_of("mask")
@@ -185,6 +206,7 @@ for name, summary in (
 @SCATTER.verifier
 def verify_gathered(op: Signature) -> None:
     name = _data(op)
+    _check_strides(op, adjacent=False)
     check_same_element(op, "base", name)
     _check_index_count(op, "offsets")
     for other in ("indices", "mask"):

@@ -4,7 +4,7 @@ from barrierc.dialects.memref.types import VALUES
 from barrierc.dialects.vector import vector
 from barrierc.dialects.vector.access import RANKED_TENSOR, on_memrefs
 from barrierc.dialects.vector.types import GRAMMAR, INDICES, MASK, dimensions, with_dimensions
-from barrierc.ir.affine import AffineMap, affine_map, minor_identity_map
+from barrierc.ir.affine import AffineMap, minor_identity_map
 from barrierc.ir.affine_expressions import constant
 from barrierc.ir.constraints import ANY_TYPE, ANY_VECTOR, instance_of, optional
 from barrierc.ir.declaration import READS, WRITES
@@ -48,8 +48,6 @@ def _element_rank(base: ShapedType) -> int:
 
 
 def default_map(base: ShapedType, data: VectorType) -> AffineMap:
-    if base.rank == 0 and data.shape == (1,):
-        return affine_map(0, 0, [constant(0)])
     if not 0 <= data.rank - _element_rank(base) <= base.rank:
         raise Invalid("expected a custom permutation_map when rank(source) != rank(destination)")
     return minor_identity_map(base.rank, data.rank - _element_rank(base))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from barrierc.dialects.vector.access import has_plain_rows, runs_backwards
 from barrierc.dialects.vector.transfers import READ, WRITE
 from barrierc.ir.dialect import op_named
-from barrierc.ir.shaped import DYNAMIC, MemRefType
+from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.traits import constant_integer, constant_of
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.canonical.memref.access import fold_casts
+from barrierc.passes.canonical.memref.access import before_cast, fold_casts
 from barrierc.passes.canonical.vector.building import is_masked, transferred
 from barrierc.passes.canonical.vector.masks import uniform_mask
 from barrierc.passes.canonical.vector.queries import all_lanes
@@ -16,8 +17,13 @@ from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
 
+
+def fold_access(op: Operation, constants: Constants) -> Operation | None:
+    return None if runs_backwards(before_cast(op.value("base")).type) else fold_casts(op, constants)
+
+
 for name in ("load", "store", "maskedload", "maskedstore"):
-    op_named(f"vector.{name}").folder(fold_casts)
+    op_named(f"vector.{name}").folder(fold_access)
 
 
 def _proven_bounds(op: Operation) -> list[bool]:
@@ -54,7 +60,7 @@ def _counts_lanes(offsets: Value) -> bool:
 
 @PATTERNS.on("vector.gather", "vector.scatter")
 def access_adjacent_elements(op: Operation, b: Rewriter) -> Operation | None:
-    if not isinstance(op.type_of("base"), MemRefType) or is_masked(op):
+    if not has_plain_rows(op.type_of("base")) or is_masked(op):
         return None
     if op.type_of("indices").rank != 1 or not _counts_lanes(op.value("indices")):
         return None

@@ -169,8 +169,7 @@ def skip_store(op: Operation, b: Rewriter) -> list[Value] | None:
 )
 def access_every_lane(op: Operation, b: Rewriter) -> Operation | None:
     base: MemRefType = op.type_of("base")
-    layout = base.strides_and_offset()
-    if not uniform_mask(op.value("mask")) or layout is None or layout[0][-1:] != (1,):
+    if not uniform_mask(op.value("mask")):
         return None
     if base.rank < op.type_of("mask").rank or isinstance(base.element, VectorType):
         return None

@@ -28,7 +28,7 @@ PATTERNS = Patterns()
 TRANSPOSE_CHAINS = Patterns()  # the lowering wants these too
 
 
-def _keeps_order(transpose: Operation) -> bool:
+def keeps_order(transpose: Operation) -> bool:
     """Whether it moves only dimensions of one lane."""
     sizes = dimensions(transpose.type_of("vector"))
     return is_ascending(axis for axis in transpose.get("permutation") if sizes[axis] != (1, False))
@@ -40,7 +40,7 @@ def fold_shape_cast(op: Operation, constants: Constants) -> Operation | Value | 
     if source.type is type:
         return source
     earlier = source.defined_by(SHAPE_CAST.name) or source.defined_by(TRANSPOSE.name)
-    if earlier is not None and (earlier.name == op.name or _keeps_order(earlier)):
+    if earlier is not None and (earlier.name == op.name or keeps_order(earlier)):
         op.set_operand(0, earlier.operand_at(0))
         return op
     lanes = lanes_of(constants[0])
@@ -90,7 +90,7 @@ def fold_bitcast(op: Operation, constants: Constants) -> Operation | Value | Att
 def fold_transpose(op: Operation, constants: Constants) -> Value | Attribute | None:
     source, type = op.value("vector"), vector_type(op.result)
     return respread(constants[0], type) or (
-        source if source.type is type and _keeps_order(op) else None
+        source if source.type is type and keeps_order(op) else None
     )
 
 
@@ -128,5 +128,8 @@ def transpose_broadcast(op: Operation, b: Rewriter) -> Value | None:
 
 
 @PATTERNS.on(TRANSPOSE.name)
-def transpose_in_order(op: Operation, b: Rewriter) -> Value | None:
-    return shape_cast(b, op.value("vector"), op.result.type) if _keeps_order(op) else None
+def transpose_reshaped(op: Operation, b: Rewriter) -> Value | None:
+    earlier = op.value("vector").defined_by(SHAPE_CAST.name)
+    if earlier is None or not keeps_order(op):
+        return None
+    return shape_cast(b, earlier.value("source"), op.result.type)

@@ -10,6 +10,7 @@ from barrierc.ir.shaped import VectorType
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation, Value
+from barrierc.passes.canonical.arith import materialize_constant
 from barrierc.passes.canonical.vector.building import (
     broadcast,
     extract,
@@ -149,4 +150,4 @@ def insert_constant_slice(op: Operation, b: Rewriter) -> Value | None:
     chosen = _lanes_in_block(op.get("offsets"), vector_type(part).shape, type)
     for at, lane in zip(chosen, new, strict=True):
         lanes[at] = lane
-    return b.value("arith.constant", value=dense_elements(type, lanes))
+    return materialize_constant(b, dense_elements(type, lanes), type)

@@ -7,6 +7,7 @@ from typing import Any
 
 from barrierc.dialects.llvm.memory import DYNAMIC_INDEX
 from barrierc.dialects.llvm.types import PointerType
+from barrierc.dialects.vector.access import has_plain_rows
 from barrierc.ir.attributes import array_attr, dictionary_attr, integer_attr
 from barrierc.ir.shaped import DYNAMIC, MemRefType, VectorType
 from barrierc.ir.terms import Attribute, Type
@@ -15,7 +16,7 @@ from barrierc.ir.types import I1, IntegerType, bit_width
 from barrierc.passes.canonical.vector.building import is_masked, transferred, vector_type
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline, Patterns
-from barrierc.passes.to_llvm.addressing import access_flags, element_pointer, index
+from barrierc.passes.to_llvm.addressing import IN_BOUNDS, element_pointer, index
 from barrierc.passes.to_llvm.converter import llvm_types
 from barrierc.passes.to_llvm.descriptors import (
     ALIGNED,
@@ -29,7 +30,7 @@ from barrierc.passes.to_llvm.descriptors import (
 from barrierc.passes.to_llvm.elementwise import filled, rows_of
 from barrierc.passes.to_llvm.vector.lanes import as_row, result_row, splat
 from barrierc.passes.to_llvm.vector.limits import decline
-from barrierc.passes.to_llvm.vector.transfers import TRANSFERS
+from barrierc.passes.to_llvm.vector.transfers import TRANSFERS, is_contiguous
 
 PATTERNS = Patterns()
 
@@ -69,19 +70,10 @@ def _address(
     return element_pointer(b, _memref(op), b.operand("base"), b.group(group), flags)
 
 
-def _start_of_run(op: Operation, b: ConversionRewriter, group: str = "indices") -> Value:
-    """The address of an access that takes elements to be adjacent."""
-    lanes = as_row(b.operand("mask").type)
-    is_single = group == "indices" and lanes.shape == (1,) and not lanes.is_scalable()
-    if layout_of(_memref(op))[0][-1:] not in ((), (1,)) and not is_single:
-        raise Decline("the last dimension of its memref must have a stride of 1")
-    return _address(op, b, group)
-
-
 def _plain_access(
     op: Operation, b: ConversionRewriter, data: Type, options: Options
 ) -> tuple[Value, dict[str, Any]]:
-    flags = access_flags(_memref(op)) if options["enable-gep-inbounds-nuw"] else ()
+    flags = IN_BOUNDS if options["enable-gep-inbounds-nuw"] else ()
     alignment = _alignment(op, b, as_row(data), options)
     attributes = {"alignment": alignment, "nontemporal": op.get("nontemporal")}
     return _address(op, b, flags=flags), attributes
@@ -114,9 +106,14 @@ def _pointers(b: ConversionRewriter, start: Value, element: Type, offsets: Value
 
 def _masked_target(op: Operation, b: ConversionRewriter) -> Value:
     """A pointer to adjacent elements, or a vector of pointers for an op that has offsets."""
+    as_row(b.operand("mask").type)
     if "offsets" not in op.definition.operands:
-        return _start_of_run(op, b)
-    start = _start_of_run(op, b, "offsets")
+        return _address(op, b)
+    if is_masked(op):
+        raise Decline("--convert-vector-to-llvm has to merge its two masks first")
+    if not has_plain_rows(_memref(op)):
+        raise Decline("the last dimension of its memref must have a stride of 1")
+    start = _address(op, b, "offsets")
     return _pointers(b, start, _memref(op).element, b.operand("indices"))
 
 
@@ -149,13 +146,13 @@ def _argument_alignment(op: Operation, pointer_at: int) -> Attribute | None:
 @PATTERNS.on("vector.expandload")
 def lower_expanding_load(op: Operation, b: ConversionRewriter, options: Options) -> Value:
     type = result_row(op, b)
-    operands = _start_of_run(op, b), b.operand("mask"), b.operand("pass_thru")
+    operands = _masked_target(op, b), b.operand("mask"), b.operand("pass_thru")
     return b.value(_intrinsic(op), *operands, result=type, arg_attrs=_argument_alignment(op, 0))
 
 
 @PATTERNS.on("vector.compressstore")
 def lower_compressing_store(op: Operation, b: ConversionRewriter, options: Options) -> None:
-    operands = b.operand("valueToStore"), _start_of_run(op, b), b.operand("mask")
+    operands = b.operand("valueToStore"), _masked_target(op, b), b.operand("mask")
     b.create(_intrinsic(op), *operands, arg_attrs=_argument_alignment(op, 1))
 
 
@@ -166,7 +163,7 @@ def lower_strided_transfer(op: Operation, b: ConversionRewriter, options: Option
     decline(op, b)
     if base.element is not transferred(op).element:
         raise Decline("its vector and its memref have different elements")
-    if axes in ([], [None]) or not all(op.get("in_bounds")) or is_masked(op):
+    if axes in ([], [None]) or is_contiguous(op) or not all(op.get("in_bounds")) or is_masked(op):
         raise Decline("--convert-vector-to-llvm has to simplify it first")
     type = as_row(b.types.convert(transferred(op)))
     stride, counter = layout_of(base)[0][axes[0]], type.with_element(llvm_types(b).index)

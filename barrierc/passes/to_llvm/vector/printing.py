@@ -7,15 +7,34 @@ from barrierc.ir.elements import dense_elements
 from barrierc.ir.shaped import tensor
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import BF16, F16, F32, F64, I8, I16, I64, INDEX, UNSIGNED, IntegerType
+from barrierc.ir.types import (
+    BF16,
+    F16,
+    F32,
+    F64,
+    I8,
+    I16,
+    I32,
+    I64,
+    INDEX,
+    UNSIGNED,
+    IntegerType,
+    bit_width,
+)
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline, Patterns
-from barrierc.passes.to_llvm.descriptors import gep
+from barrierc.passes.to_llvm.descriptors import constant, gep
 from barrierc.passes.to_llvm.symbols import call, declare_function, module_of, register, symbols_of
 
 PATTERNS = Patterns()
 
 _FLOAT_PRINTERS: dict[Type, str] = {F32: "F32", F64: "F64", F16: "F16", BF16: "BF16"}
+# Their numbers in LLVM's `APFloatBase::Semantics`.
+_SMALL_FLOATS = {
+    "f8E5M2": 7, "f8E5M2FNUZ": 8, "f8E4M3": 9, "f8E4M3FN": 10, "f8E4M3FNUZ": 11,
+    "f8E4M3B11FNUZ": 12, "f8E3M4": 13, "f8E8M0FNU": 15, "f6E3M2FN": 16, "f6E2M3FN": 17,
+    "f4E2M1FN": 18,
+}  # fmt: skip
 _PUNCTUATION = {"newline": "Newline", "comma": "Comma", "open": "Open", "close": "Close"}
 _STRING_NAME = "vector_print_str"
 
@@ -26,14 +45,17 @@ def _print(op: Operation, b: ConversionRewriter, what: str, *arguments: Value) -
 
 
 def _print_scalar(op: Operation, b: ConversionRewriter) -> None:
-    type, value = op.type_of("source"), b.operand("source")
+    type, value = op.value("source").type, b.operand("source")
     if type in _FLOAT_PRINTERS:
-        bits = b.value("llvm.bitcast", value, result=I16) if type.width == 16 else value
+        bits = b.value("llvm.bitcast", value, result=I16) if bit_width(type) == 16 else value
         _print(op, b, _FLOAT_PRINTERS[type], bits)
-    elif type is INDEX or (isinstance(type, IntegerType) and type.width <= 64):
-        unsigned = type is INDEX or type.signedness == UNSIGNED
+    elif str(type) in _SMALL_FLOATS:
+        semantics = constant(b, _SMALL_FLOATS[str(type)], I32)
+        _print(op, b, "ApFloat", semantics, b.value("llvm.zext", value, result=I64))
+    elif type is INDEX or (isinstance(type, IntegerType) and bit_width(type) <= 64):
+        unsigned = not isinstance(type, IntegerType) or type.signedness == UNSIGNED
         if value.type is not I64:
-            extension = "arith.extui" if unsigned or type.width == 1 else "arith.extsi"
+            extension = "arith.extui" if unsigned or bit_width(type) == 1 else "arith.extsi"
             value = b.value(extension, value, result=I64)
         _print(op, b, "U64" if unsigned else "I64", value)
     else:

@@ -7,7 +7,6 @@ from math import gcd
 from barrierc.dialects.vector.types import with_dimensions
 from barrierc.ir.shaped import VectorType, vector
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.canonical.arith.constant import constant
 from barrierc.passes.canonical.vector.building import (
     extract,
     extract_slice,
@@ -20,8 +19,9 @@ from barrierc.passes.canonical.vector.building import (
     shuffle,
     vector_type,
 )
+from barrierc.passes.canonical.vector.shapes import keeps_order
 from barrierc.passes.patterns import Patterns, Rewriter
-from barrierc.passes.to_llvm.vector.unrolling import stack
+from barrierc.passes.to_llvm.vector.unrolling import stack, zeros
 
 PATTERNS = Patterns()
 TRANSPOSES = Patterns()  # these take the name of a strategy
@@ -100,6 +100,13 @@ def expand_scalable_shape_cast(op: Operation, b: Rewriter) -> Value | None:
     return result
 
 
+@PATTERNS.on("vector.transpose", benefit=2)
+def transpose_thin_matrix(op: Operation, b: Rewriter) -> Value | None:
+    if vector_type(op.result).rank != 2 or not keeps_order(op):
+        return None
+    return shape_cast(b, op.value("vector"), op.result.type)
+
+
 @TRANSPOSES.on("vector.transpose")
 def transpose_flat(op: Operation, b: Rewriter, strategy: str) -> Value | None:
     """Transpose a matrix as one long row."""
@@ -145,11 +152,14 @@ def expand_extract_slice(op: Operation, b: Rewriter) -> Value | None:
     if not offsets or type.scalable[0]:
         return None
     first = offsets[0]
-    if len(offsets) == 1 and not type.is_scalable():
+    if len(offsets) == 1 and type.is_scalable():
+        rows = [extract(b, source, first + at) for at in range(sizes[0])]
+        return stack(b, zeros(b, type), rows.__getitem__)
+    if len(offsets) == 1:
         return shuffle(b, source, source, range(first, first + sizes[0]))
     return stack(
         b,
-        constant(b, 0, type),
+        zeros(b, type),
         lambda at: extract_slice(b, extract(b, source, first + at), offsets[1:], sizes[1:]),
     )
 

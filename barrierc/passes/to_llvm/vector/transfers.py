@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from barrierc.dialects.vector.access import has_plain_rows, runs_backwards
 from barrierc.ir.shaped import MemRefType, vector
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I1, INDEX
@@ -22,15 +23,14 @@ def _is_simple(op: Operation) -> bool:
     )
 
 
-def _is_contiguous(op: Operation) -> bool:
+def is_contiguous(op: Operation) -> bool:
     """Whether it stays in bounds and moves adjacent elements, or one for all lanes."""
     if not _is_simple(op) or not all(op.get("in_bounds")):
         return False
     base, type, axes = op.type_of("base"), transferred(op), op.get("permutation_map").positions()
-    layout = base.strides_and_offset()
-    if layout is None or base.element not in (type, type.element):
+    if runs_backwards(base) or base.element not in (type, type.element):
         return False
-    return axes in ([], [None]) or (axes == [base.rank - 1] and layout[0][-1] == 1)
+    return axes in ([], [None]) or (axes == [base.rank - 1] and has_plain_rows(base))
 
 
 def _restrict(op: Operation, b: Rewriter, mask: Value) -> None:
@@ -56,7 +56,7 @@ def mask_overhang(op: Operation, b: Rewriter) -> Operation | None:
 
 @PATTERNS.on("vector.transfer_read")
 def read_by_load(op: Operation, b: Rewriter) -> Value | None:
-    if not _is_contiguous(op):
+    if not is_contiguous(op):
         return None
     type, mask = transferred(op), op.optional("mask")
     repeats = op.get("permutation_map").positions() == [None]
@@ -74,7 +74,7 @@ def read_by_load(op: Operation, b: Rewriter) -> Value | None:
 
 @PATTERNS.on("vector.transfer_write")
 def write_by_store(op: Operation, b: Rewriter) -> Operation | None:
-    if not _is_contiguous(op):
+    if not is_contiguous(op):
         return None
     value, mask = op.value("valueToStore"), op.optional("mask")
     address = op.value("base"), op.group("indices")

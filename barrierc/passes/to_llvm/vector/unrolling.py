@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import FloatType
+from barrierc.ir.types import INDEX, FloatType, is_signless
 from barrierc.passes.canonical.arith.constant import constant
 from barrierc.passes.canonical.vector.building import (
     broadcast,
@@ -27,6 +27,14 @@ PATTERNS = Patterns()
 def has_rows(type: VectorType) -> bool:
     """Whether it is a known number of vectors."""
     return type.rank > 1 and not type.scalable[0]
+
+
+def zeros(b: Rewriter, type: VectorType) -> Value:
+    """A vector to fill in. Not every element type has a constant."""
+    has_zero = is_signless(type.element) or type.element is INDEX
+    if has_zero or isinstance(type.element, FloatType):
+        return constant(b, 0, type)
+    return poison(b, type)
 
 
 def stack(b: Rewriter, blank: Value, make_row: Callable[[int], Value]) -> Value:
@@ -61,7 +69,7 @@ def unroll_to_last_dimension(op: Operation, b: Rewriter) -> list[Value] | None:
     if not has_rows(type):
         return None
     depth = (*type.scalable[:-1], True).index(True)
-    blank = poison(b, type) if op.name == "vector.bitcast" else constant(b, 0, type)
+    blank = poison(b, type) if op.name == "vector.bitcast" else zeros(b, type)
     results = [blank] * len(op.results)
     for position in positions(type.shape[:depth]):
         rows = [extract(b, each, *position) for each in op.operands]
@@ -78,7 +86,7 @@ def unroll_fma(op: Operation, b: Rewriter) -> Value | None:
         return None
     return stack(
         b,
-        constant(b, 0, type),
+        zeros(b, type),
         lambda at: b.value(op.name, *[extract(b, each, at) for each in op.operands]),
     )
 
@@ -144,7 +152,7 @@ def _outer_product(op: Operation, b: Rewriter, mask: Value | None) -> Value | No
         rest = [None if each is None else extract(b, each, at) for each in (acc, mask)]
         return _multiply_rows(b, kind, factor, rhs, *rest)
 
-    return stack(b, constant(b, 0, type), make_row)
+    return stack(b, zeros(b, type), make_row)
 
 
 @PATTERNS.on("vector.outerproduct")
