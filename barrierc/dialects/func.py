@@ -9,6 +9,7 @@ from barrierc.dialects.common.functions import (
     add_function_attributes,
     body_text,
     check_body,
+    check_returned,
     signature_text,
 )
 from barrierc.dialects.common.grammar import COMMON
@@ -140,19 +141,7 @@ def verify_function(op: Operation) -> None:
 def verify_return(op: Operation) -> None:
     function = op.parent()
     assert function is not None
-    name, results = function.get("sym_name"), function.get("function_type").results
-    if len(op.operands) != len(results):
-        raise Invalid(
-            f"has {len(op.operands)} operands, but enclosing function (@{name}) "
-            f"returns {len(results)}"
-        )
-    for index, (operand, type) in enumerate(zip(op.operands, results, strict=True)):
-        if operand.type is not type:
-            raise Invalid(
-                f"type of return operand {index} ('{operand.type}') doesn't match function result "
-                f"type ('{type}') in function @{name}",
-                bare=True,
-            )
+    check_returned(op, function)
 
 
 @CALL.symbol_verifier

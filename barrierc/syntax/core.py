@@ -7,8 +7,13 @@ from typing import Any, Final
 
 from barrierc.ir.attributes import (
     UNIT,
+    ArrayAttr,
     DictionaryAttr,
     DistinctAttr,
+    FloatAttr,
+    SymbolRefAttr,
+    TypeAttr,
+    UnitAttr,
     array_attr,
     bool_attr,
     dictionary_attr,
@@ -69,10 +74,12 @@ _MISSING: Final = {
     "strided_layout offset": "expected 'offset' after comma",
     "strided_layout :": "expected ':' after 'offset'",
     "distinct [": "expected '[' after 'distinct'",
-    "distinct UINT64": "expected distinct ID",
+    "distinct DISTINCT_ID": "expected distinct ID",
     "distinct ]": "expected ']' to close distinct ID",
     "distinct <": "expected '<' after distinct ID",
+    "distinct >": "expected '>' to close distinct attribute",
     "dictionary": "expected '{' in attribute dictionary",
+    "keyword_dictionary dictionary": "expected '{' in attribute dictionary",
     "dictionary entry": "expected attribute name",
     "composite_location": "expected location instance",
     "name_location )": "expected ')' after child location of NameLoc",
@@ -83,9 +90,11 @@ _MISSING: Final = {
     "fused [": "expected '[' in fused location",
     "fused ]": "expected ']' in fused location",
     "array ]": "expected ',' or ']'",
-    "memref_type >": "expected ',' or '>'",
+    "memref_type >": "expected ',' or '>' in memref type",
     "dictionary }": "expected '}' in attribute dictionary",
     "file_range UINT32": "expected integer line number in FileLineColRange",
+    "column UINT32": "expected integer column number in FileLineColRange",
+    "range_end UINT32": "expected integer column number in FileLineColRange",
     "range_end :": "expected either integer or `:` post `to` in FileLineColRange",
     "trailing_location (": "expected '(' in location",
     "trailing_location )": "expected ')' in location",
@@ -95,17 +104,21 @@ _MISSING: Final = {
     "generic_op": "expected '(' to start operand list",
     "generic_op :": "expected ':' followed by operation type",
     "properties >": "expected '>' to close properties",
+    "successors ]": "expected ',' or ']'",
     "regions )": "expected ')' to end region list",
     "block_label :": "expected ':' after block name",
     "argument :": "expected ':' and type for SSA operand",
 }
+_BAD_STRIDE: Final = "expected a 64-bit signed integer or '?'"
 _WRONG: Final = {
-    "strided_layout extent": "expected a 64-bit signed integer or '?'",
+    "strided_layout extent": _BAD_STRIDE,
+    "extents extent": _BAD_STRIDE,
     "symbol_reference SYMBOL_NAME": "expected nested symbol reference identifier",
 }
 
 GRAMMAR: Final = Grammar("core", missing=_MISSING, wrong=_WRONG, names_op=False)
 
+_NO_SPACES: Final = (ArrayAttr, FloatAttr, Location, SymbolRefAttr, TypeAttr, UnitAttr)
 _TYPE_OPENERS: Final = {"(", "complex", "tuple", "vector", "tensor", "memref", BANG_KEY}
 
 
@@ -241,6 +254,8 @@ GRAMMAR.notations.update(
         "INTEGER": notations.INTEGER,
         "INT32": notations.INT32,
         "INT64": notations.Integer(DYNAMIC + 1, -DYNAMIC - 1),
+        "STRIDE": notations.Integer(DYNAMIC + 1, -DYNAMIC - 1, _BAD_STRIDE),
+        "DISTINCT_ID": notations.Integer(0, (1 << 64) - 1, "expected an unsigned 64-bit integer"),
         "UINT32": notations.UINT32,
         "UINT64": notations.UINT64,
         "BOOLEAN": notations.BOOLEAN,
@@ -299,6 +314,8 @@ def memref_type(reader: Reader, shape: Shape, element: Type, *attributes: Attrib
         if not isinstance(attribute, Layout):
             if space is not None:
                 raise Invalid("multiple memory spaces specified in memref type")
+            if isinstance(attribute, _NO_SPACES):
+                raise Invalid("unsupported memory space Attribute")
             space = attribute
         elif shape.extents is None:
             raise Invalid("cannot have affine map for unranked memref type")
@@ -413,7 +430,7 @@ def unknown_location(reader: Reader) -> Location:
 
 @GRAMMAR.action
 def file_range(
-    reader: Reader, file: str, line: int, column: int | None, end: list[Any] | None
+    reader: Reader, file: str, line: int, column: int | None = None, end: list[Any] | None = None
 ) -> Location:
     end_line, end_column = end or [None, column or 0]
     return intern(

@@ -52,7 +52,7 @@ GRAMMAR: Final = Grammar(
         "dense_array >": "expected '>' to close an array attribute",
     },
     wrong={
-        "dense_array array_type": "expected an integer or floating point type",
+        "dense_array array_type": "expected non-function type",
         "file_metadata section": "expected identifier key in file metadata dictionary",
         "section owner": "expected identifier key for 'resource' entry",
         "owner resource": "expected identifier key for 'resource' entry",
@@ -206,8 +206,11 @@ def dense(reader: Reader, literal: Literal | None, type: Type) -> Attribute:
 
 
 @GRAMMAR.action
-def dense_of_attributes(reader: Reader, given: Type, value: Attribute) -> Attribute:
-    type = _static(given)
+def dense_of_attributes(reader: Reader, type: Type, value: Attribute) -> Attribute:
+    if not isinstance(type, ShapedType):
+        raise Invalid("expected a shaped type for dense elements")
+    if not type.is_static():
+        raise Invalid("dense elements type must have static shape")
     elements = [value]
     for extent in type.shape if isinstance(value, ArrayAttr) else ():
         rows = [each.elements if isinstance(each, ArrayAttr) else () for each in elements]
@@ -256,11 +259,21 @@ def array_type(reader: Reader, type: Type) -> Type:
     return type
 
 
+def _array_element(element: Element, type: Type) -> int:
+    """Upstream words its complaints differently here than for `dense`."""
+    if isinstance(type, IntegerType) and not isinstance(element, bool):
+        if isinstance(element, str) or element.is_float:
+            raise Invalid("expected integer literal")
+        if not element.negative and element.integer_of(type) is None:
+            raise Invalid("integer constant out of range")
+    return _number(element, type)
+
+
 @GRAMMAR.action
 def dense_array(reader: Reader, type: Type, *elements: Element) -> Attribute:
     if type is I1 and not all(isinstance(element, bool) for element in elements):
         raise Invalid("expected 'true' or 'false' values for i1 type")
-    return attributes.dense_array([_number(element, type) for element in elements], type)
+    return attributes.dense_array([_array_element(element, type) for element in elements], type)
 
 
 @GRAMMAR.action

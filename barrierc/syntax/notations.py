@@ -139,9 +139,10 @@ class NumberLiteral(Notation):
 class Integer(Notation):
     """An `int` in `lowest..highest`."""
 
-    def __init__(self, lowest: int, highest: int) -> None:
+    def __init__(self, lowest: int, highest: int, fault: str = "integer value too large") -> None:
         self.lowest = lowest
         self.highest = highest
+        self.fault = fault
 
     def starts(self, reader: Reader) -> bool:
         return reader.key == INTEGER_KEY or (reader.key == "-" and self.lowest < 0)
@@ -153,7 +154,7 @@ class Integer(Notation):
             raise reader.op_error(start, "expected integer value")
         value = Number(negative, reader.take(), False, start).integer()
         if not self.lowest <= value <= self.highest:
-            raise reader.op_error(start, "integer value too large")
+            raise reader.op_error(start, self.fault)
         return value
 
     def spell(self, speller: Speller, value: Any) -> str:

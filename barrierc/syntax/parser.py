@@ -136,7 +136,7 @@ class Parser(Reader):
     def _read_blocks(self, region: Region, arguments: list[Argument]) -> None:
         if self.key != BLOCK_KEY:
             block = region.add(parsed_block())
-            self._add_arguments(block, arguments)
+            self._add_arguments(block, arguments, in_head=True)
         elif arguments and arguments[0].use is not None:
             raise self.error("invalid block name in region with named arguments")
         else:
@@ -154,19 +154,19 @@ class Parser(Reader):
     def _read_label(self) -> Block:
         label, *arguments = _BLOCK_LABEL.read(self)
         block = self.blocks.define(label.name, label.offset)
-        self._add_arguments(block, arguments)
+        self._add_arguments(block, arguments, in_head=False)
         if self.use_memo:
             self.memo.learn_label(block, label.offset, self.default_dialect)
         return block
 
-    def _add_arguments(self, block: Block, arguments: list[Argument]) -> None:
+    def _add_arguments(self, block: Block, arguments: list[Argument], in_head: bool) -> None:
         for argument in arguments:
             use = argument.use
             if use is not None:
                 location = argument.location or self.location(use.offset)
                 value = BlockArgument(argument.type, block, location)
                 block.arguments.append(value)
-                self.names.define(use.name, use.offset, value)
+                self.names.define(use.name, use.offset, value, in_head)
 
     def _check_blocks_defined(self) -> None:
         if self.blocks.undefined:

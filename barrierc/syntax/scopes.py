@@ -73,10 +73,14 @@ class ValueNames:
             raise self._conflict(use.offset, message, value, "prior use here")
         return value
 
-    def define(self, name: str, offset: int, value: Value) -> None:
+    def define(self, name: str, offset: int, value: Value, in_head: bool = False) -> None:
+        """`in_head` is for a region's argument that the op's own syntax names."""
         if "#" in name:
             raise self.reader.error_at(offset, "result number not allowed in argument list")
         earlier = self.values.setdefault(name, value)
+        if earlier is not value and in_head:
+            message = f"region entry argument '{name}' is already in use"
+            raise self._conflict(offset, message, earlier, "previously referenced here")
         if earlier is not value:
             message = f"redefinition of SSA value '{name}'"
             raise self._conflict(offset, message, earlier, "previously defined here")

@@ -206,3 +206,20 @@ def _verify_attributes(op: Operation, name: str, noun: str, types: Sequence[Type
             dialect = find_dialect(key.partition(".")[0])
             if dialect is not None and dialect.verify_argument_attribute is not None:
                 dialect.verify_argument_attribute(op, key, attribute, type, noun == "result")
+
+
+def check_returned(op: Operation, function: Operation) -> None:
+    """The operands of the terminator `op` must be the function's results."""
+    name, results = function.get("sym_name"), function.get("function_type").results
+    if len(op.operands) != len(results):
+        raise Invalid(
+            f"has {len(op.operands)} operands, but enclosing function (@{name}) "
+            f"returns {len(results)}"
+        )
+    for index, (operand, type) in enumerate(zip(op.operands, results, strict=True)):
+        if operand.type is not type:
+            raise Invalid(
+                f"type of return operand {index} ('{operand.type}') doesn't match function result "
+                f"type ('{type}') in function @{name}",
+                bare=True,
+            )

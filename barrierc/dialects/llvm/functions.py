@@ -10,6 +10,7 @@ from barrierc.dialects.common.functions import (
     Function,
     Prototype,
     body_text,
+    check_returned,
     signature_text,
 )
 from barrierc.dialects.common.grammar import COMMON
@@ -254,7 +255,9 @@ def verify_arguments(op: Operation) -> None:
 
 @RETURN.op_verifier
 def verify_return(op: Operation) -> None:
-    owner = op.ancestor("llvm.func")
+    parent, owner = op.parent(), op.ancestor("llvm.func")
+    if parent is not None and parent.name == "func.func":
+        check_returned(op, parent)
     if owner is None:
         return
     wanted = owner.get("function_type").results

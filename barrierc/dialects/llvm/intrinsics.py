@@ -326,23 +326,24 @@ declare("vector.interleave2", "Alternate the lanes of two vectors.",
 declare("vector.deinterleave2", "Part the even lanes from the odd.", {"vec": LLVM_VECTOR},
         LLVM_TYPE, "vec")
 
+# Upstream states no effects for the masked reads and the matrix ops, so unused ones stay.
 declare("masked.load", "Read the lanes that a mask sets.",
         {"data": ANY_POINTER, "mask": MASK, "pass_thru": optional(LLVM_VECTOR)}, LLVM_VECTOR, None,
-        others=_STREAMED, effects=LOADS, format=LIST)
+        others=_STREAMED, effects=ANY_EFFECT, format=LIST)
 declare("masked.store", "Write the lanes that a mask sets.",
         {"value": LLVM_VECTOR, "data": ANY_POINTER, "mask": MASK}, None, None, others=_STREAMED,
         effects=STORES, format="""$value `,` $data `,` $mask attr-dict
             `:` type($value) `,` type($mask) `into` type($data)""")
 declare("masked.gather", "Read through a vector of pointers.",
         {**_POINTER_LANES, "pass_thru": variadic(LLVM_VECTOR)}, LLVM_VECTOR, None,
-        _lanes_match("res", "#1"), others=_ALIGNED, effects=LOADS, format=LIST)
+        _lanes_match("res", "#1"), others=_ALIGNED, effects=ANY_EFFECT, format=LIST)
 declare("masked.scatter", "Write through a vector of pointers.",
         {"value": LLVM_VECTOR, **_POINTER_LANES}, None, None, _lanes_match("value", "#2"),
         others=_ALIGNED, effects=STORES, format="""$value `,` $ptrs `,` $mask attr-dict
             `:` type($value) `,` type($mask) `into` type($ptrs)""")
 declare("masked.expandload", "Read adjacent elements into the lanes that a mask sets.",
         {**_POINTER, "mask": MASK, "passthru": LLVM_VECTOR}, LLVM_TYPE, "res ptr",
-        others=PARAMETER_ATTRIBUTES, effects=LOADS)
+        others=PARAMETER_ATTRIBUTES, effects=ANY_EFFECT)
 declare("masked.compressstore", "Write the lanes that a mask sets to adjacent elements.",
         {"value": LLVM_VECTOR, **_POINTER, "mask": MASK}, None, "value ptr",
         others=PARAMETER_ATTRIBUTES, effects=STORES)
@@ -354,9 +355,10 @@ declare("matrix.column.major.store", "Write a matrix.", {"matrix": LLVM_VECTOR, 
         None, others={**_VOLATILE, **_SHAPE}, effects=ANY_EFFECT,
         format=f"$matrix `,` {_STRIDE} type($matrix) `to` type($data) `stride` type($stride)")
 declare("matrix.multiply", "Multiply matrices.", {"lhs": LLVM_VECTOR, "rhs": LLVM_VECTOR},
-        LLVM_VECTOR, "res lhs rhs",
+        LLVM_VECTOR, "res lhs rhs", effects=ANY_EFFECT,
         immediates=dict.fromkeys(("lhs_rows", "lhs_columns", "rhs_columns"), kinds.I32),
         format="$lhs `,` $rhs attr-dict `:` `(` type($lhs) `,` type($rhs) `)` `->` type($res)")
 declare("matrix.transpose", "Transpose a matrix.", {"matrix": LLVM_VECTOR}, LLVM_VECTOR, "res",
-        immediates=_SHAPE, format="$matrix attr-dict `:` type($matrix) `into` type($res)")
+        immediates=_SHAPE, effects=ANY_EFFECT,
+        format="$matrix attr-dict `:` type($matrix) `into` type($res)")
 # fmt: on

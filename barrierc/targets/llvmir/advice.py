@@ -61,6 +61,10 @@ def _inventory(ops: list[Operation]) -> list[str]:
             remedy = "--reconcile-unrealized-casts removes it once both its sides are lowered"
         else:
             remedy = f"use {' or '.join(flags)}" if flags else "no pass of barrierc lowers it"
+        if alike[0].definition.dialect == "vector":
+            from barrierc.passes.to_llvm.vector.limits import why_unsupported
+
+            remedy = why_unsupported(alike[0]) or remedy
         lines.append(f"'{name}' is not lowered (line{'s' * (len(numbers) > 1)} {where}): {remedy}")
     if len(by_name) > _MOST_NAMES:
         lines.append(f"and {len(by_name) - _MOST_NAMES} more kinds of op")
