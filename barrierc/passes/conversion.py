@@ -252,6 +252,17 @@ class ConversionRewriter(Rewriter):
             user.replace_operand(old, cast.results[0])
 
 
+def _collect(op: Operation, found: list[Operation]) -> None:
+    """The op and all inside it, definitions before their uses."""
+    found.append(op)
+    for region in op.regions:
+        for block in blocks_by_dominance(region):
+            inner = block.first
+            while inner is not None:
+                _collect(inner, found)
+                inner = inner.next
+
+
 class _Legalizer:
     def __init__(self, patterns: Patterns, target: Target, types: TypeConverter) -> None:
         self.rules = patterns.rules
@@ -259,14 +270,6 @@ class _Legalizer:
         self.rewriter = ConversionRewriter(types)
         self.reasons: list[str] = []
         self.recipes: dict[object, Recipe | None] = {}
-
-    def collect(self, op: Operation, found: list[Operation]) -> None:
-        found.append(op)
-        if op.regions and not (op.name in self.target.sealed and self.target.status(op) == LEGAL):
-            for region in op.regions:
-                for block in blocks_by_dominance(region):
-                    for inner in block.ops():
-                        self.collect(inner, found)
 
     def legalize(self, op: Operation, depth: int) -> bool:
         if op in self.rewriter.gone or self.target.status(op) == LEGAL:
@@ -354,22 +357,21 @@ def convert(
     patterns: Patterns,
     target: Target,
     types: TypeConverter | None = None,
-    full: bool = False,
 ) -> None:
-    """Convert `root` and all inside it. A `Declined` hears why rules left an op as it is.
+    """Convert `root` and all inside it.
 
-    An op that stays illegal is an error. If `full`, so is any that is not known to be legal.
+    An op that stays illegal is an error. A `Declined` hears why rules left any other as it is.
     """
     legalizer = _Legalizer(patterns, target, types or TypeConverter())
     ops: list[Operation] = []
-    legalizer.collect(root, ops)
+    _collect(root, ops)
     for op in ops:
         legalizer.reasons.clear()
         if legalizer.legalize(op, 0):
             continue
         reason = "; ".join(dict.fromkeys(legalizer.reasons))
-        if full or target.status(op) == ILLEGAL:
-            raise not_legalized(op, reason or "this pass has no rule for it", forbidden=not full)
+        if target.status(op) == ILLEGAL:
+            raise not_legalized(op, reason or "this pass has no rule for it", forbidden=True)
         if reason:
             note_declined(op, reason)
     legalizer.rewriter.commit()

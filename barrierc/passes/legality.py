@@ -20,8 +20,7 @@ UNKNOWN: Final = 2  # converted where a rule applies; a partial conversion leave
 class Target:
     """Each name is an op's or a dialect's, and an op's own entry wins.
 
-    `legal_if` decides op by op between legal and illegal. Nothing inside a legal op that is
-    named in `sealed` is converted.
+    `legal_if` decides op by op between legal and illegal.
     """
 
     def __init__(
@@ -29,10 +28,8 @@ class Target:
         legal: Iterable[str] = (),
         illegal: Iterable[str] = (),
         legal_if: Mapping[str, Callable[[Operation], bool]] | None = None,
-        sealed: Iterable[str] = (),
     ) -> None:
         self.entries: dict[str, int | Callable[[Operation], bool]] = {}
-        self.sealed = set(sealed)
         self.allow(*legal)
         self.forbid(*illegal)
         self.entries.update(legal_if or {})

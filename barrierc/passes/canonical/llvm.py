@@ -36,6 +36,7 @@ _SPECIAL: dict[Attribute, str] = {
     ZERO: "llvm.mlir.zero",
 }
 _GEP_INDEX_BITS = 29  # the most that upstream keeps in the op itself
+_MOST_INSERTIONS = 600  # to look past; a chain may be very long, or in dead code a circle
 
 
 @llvm.materializer
@@ -157,9 +158,10 @@ def fold_extraction(op: Operation, constants: Constants) -> Any:
         for index in position:
             constant = constant and _element(constant, index)
         return constant
-    seen: set[Operation] = set()  # unreachable code may insert in a circle
-    while (insertion := container.defined_by("llvm.insertvalue")) and insertion not in seen:
-        seen.add(insertion)
+    for _ in range(_MOST_INSERTIONS):
+        insertion = container.defined_by("llvm.insertvalue")
+        if insertion is None:
+            break
         written = insertion.get("position")
         if written == position:
             return insertion.operands[1]
@@ -169,6 +171,8 @@ def fold_extraction(op: Operation, constants: Constants) -> Any:
             break
         else:
             container = insertion.operands[0]
+    else:
+        return None
     return None if container is op.operands[0] else _read_from(op, container, position)
 
 

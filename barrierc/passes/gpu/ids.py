@@ -8,7 +8,7 @@ from barrierc.ir.attributes import DenseArrayAttr, wrap_signed
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import INDEX, bit_width
 from barrierc.passes.conversion import ConversionRewriter
-from barrierc.passes.gpu.symbols import top_level
+from barrierc.passes.naming import top_level
 
 # The size that bounds each id, and the one that each size is.
 IDS = {"gpu.thread_id": "block", "gpu.block_id": "grid", "gpu.cluster_block_id": "cluster"}

@@ -18,7 +18,7 @@ from barrierc.ir.types import I8, I64
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.layouts import SHARED
 from barrierc.passes.gpu.lowering import Lowering, address_of
-from barrierc.passes.gpu.symbols import top_level
+from barrierc.passes.naming import top_level
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.addressing import contiguous_layout, new_descriptor, size_in_bytes
 from barrierc.passes.to_llvm.converter import fits_pointer, llvm_types

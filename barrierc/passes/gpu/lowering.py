@@ -17,8 +17,8 @@ from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I8, bit_width
 from barrierc.passes.conversion import ConversionRewriter, Target
-from barrierc.passes.gpu.symbols import Symbols, top_level
 from barrierc.passes.greedy import rewrite_greedily
+from barrierc.passes.naming import top_level
 from barrierc.passes.options import Option, Options
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes, llvm_target
@@ -59,7 +59,7 @@ class Lowering:
         self.lanes = lanes
         self.standalone: bool = options["standalone"]
         self.allowed: Sequence[str] = options["allowed-dialects"] or DIALECTS
-        self.symbols = types.symbols = Symbols()
+        self.symbols = types.symbols
         self.strings: dict[tuple[str, int], Operation] = {}
         self.dynamic_memory: Operation | None = None
         self.named_barriers = 0

@@ -17,7 +17,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import BF16, F16, F32, I1, I32, I64, bit_width
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import declare
-from barrierc.passes.gpu.symbols import top_level
+from barrierc.passes.naming import top_level
 from barrierc.passes.patterns import Decline, Patterns, Rule
 from barrierc.passes.to_llvm.descriptors import constant, poison
 from barrierc.passes.to_llvm.elementwise import by_rows, lower_to, require_llvm_floats

@@ -19,7 +19,7 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Region, Value
 from barrierc.ir.types import function_type
-from barrierc.passes.gpu.symbols import Symbols
+from barrierc.passes.naming import Symbols
 from barrierc.passes.options import Option, Options
 from barrierc.syntax.parser import parse
 

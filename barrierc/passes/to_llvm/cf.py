@@ -8,19 +8,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from barrierc.dialects.llvm.types import VOID, array, function, pointer
-from barrierc.ir.attributes import dense_array, wrap
-from barrierc.ir.elements import dense_elements
-from barrierc.ir.shaped import tensor
-from barrierc.ir.spelling import to_bytes
+from barrierc.dialects.llvm.types import VOID, function, pointer
+from barrierc.ir.attributes import dense_array
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I8, I32
+from barrierc.ir.types import I32
 from barrierc.passes.conversion import ConversionRewriter, convert
 from barrierc.passes.legality import Target
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes
-from barrierc.passes.to_llvm.descriptors import gep
-from barrierc.passes.to_llvm.symbols import call, declare_function, fresh_name, module_of, register
+from barrierc.passes.to_llvm.symbols import c_string, call, declare_function
 
 OPTIONS = (INDEX_BITWIDTH,)
 BRANCHES = Patterns()
@@ -62,30 +58,12 @@ def lower_assertion(op: Operation, b: ConversionRewriter) -> None:
     rest = block.region.blocks[b.index_of(block) + 1]
     failure = b.add_block(block.region)
     b.place_at_end(failure)
-    _print(op, b, op.get("msg"))
+    message = c_string(b, op, "assert_msg", op.get("msg"))
+    call(b, declare_function(b, op, "puts", function(VOID, [pointer()])), [message])
     call(b, declare_function(b, op, "abort", function(VOID, [])), [])
     b.create("llvm.unreachable")
     b.place_at_end(block)
     b.create("llvm.cond_br", condition, successors=[rest, failure])
-
-
-def _print(op: Operation, b: ConversionRewriter, message: str) -> None:
-    module, data = module_of(op), to_bytes(message) + b"\0"
-    name, type = fresh_name(b, module, "assert_msg"), array(len(data), I8)
-    with b.excursion():
-        b.place_at_start(module.regions[0].entry)
-        signed = [wrap(byte, I8) for byte in data]
-        text = b.create(
-            "llvm.mlir.global",
-            sym_name=name,
-            global_type=type,
-            constant=True,
-            linkage="private",
-            value=dense_elements(tensor([len(data)], I8), signed),
-        )
-    register(b, text)
-    address = gep(b, b.value("llvm.mlir.addressof", result=pointer(), global_name=name), type, 0)
-    call(b, declare_function(b, op, "puts", function(VOID, [pointer()])), [address])
 
 
 PATTERNS = BRANCHES + ASSERTIONS

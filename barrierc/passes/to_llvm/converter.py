@@ -23,7 +23,6 @@ from barrierc.ir.attributes import IntegerAttr, TypeAttr
 from barrierc.ir.builder import Builder
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import DYNAMIC, MemRefType, VectorType, vector
-from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import (
@@ -38,6 +37,7 @@ from barrierc.ir.types import (
 from barrierc.passes.casts import CAST
 from barrierc.passes.conversion import ConversionRewriter, convert
 from barrierc.passes.legality import Target, TypeConverter
+from barrierc.passes.naming import Symbols
 from barrierc.passes.options import Option
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.descriptors import Descriptor, descriptor_type, field_types, layout_of
@@ -61,8 +61,7 @@ class LLVMTypes(TypeConverter):
         self.index = integer(index_width or self.layout.index_width())
         self.bare_pointers = bare_pointers
         self.root = root
-        self.symbols = SymbolTables()
-        self.name_counts: dict[tuple[Operation, str], int] = {}  # of `symbols.fresh_name`
+        self.symbols = Symbols()
 
     def space_number(self, space: Attribute) -> int | None:
         """LLVM's address space for a memory space; None if it has none."""

@@ -6,13 +6,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from barrierc.dialects.llvm.parameters import check_parameter
-from barrierc.dialects.llvm.types import VOID, LLVMFunctionType
+from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, array, pointer
+from barrierc.ir.attributes import wrap
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.elements import dense_elements
+from barrierc.ir.shaped import tensor
+from barrierc.ir.spelling import to_bytes
 from barrierc.ir.symbols import nearest_table
 from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import I8
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline
 from barrierc.passes.to_llvm.converter import llvm_types
+from barrierc.passes.to_llvm.descriptors import gep
 
 
 def module_of(op: Operation) -> Operation:
@@ -24,15 +30,6 @@ def module_of(op: Operation) -> Operation:
 
 def symbols_of(b: ConversionRewriter, module: Operation) -> dict[str, Operation]:
     return llvm_types(b).symbols.of(module)
-
-
-def fresh_name(b: ConversionRewriter, module: Operation, stem: str) -> str:
-    """The first free one of `stem`, `stem_0`, `stem_1` and so on."""
-    counts, name = llvm_types(b).name_counts, stem
-    while name in symbols_of(b, module):
-        number = counts[module, stem] = counts.get((module, stem), -1) + 1
-        name = f"{stem}_{number}"
-    return name
 
 
 def register(b: ConversionRewriter, symbol: Operation) -> None:
@@ -79,6 +76,24 @@ def declare_function(
         )
         raise found.locate(Invalid(message, f"'{user.name}' calls it as '{type}'", bare=True))
     return found
+
+
+def c_string(b: ConversionRewriter, user: Operation, stem: str, text: str) -> Value:
+    """The address of a new constant at the top of the user's module, named after `stem`."""
+    module, data = module_of(user), to_bytes(text) + b"\0"
+    name, type = llvm_types(b).symbols.free(module, stem), array(len(data), I8)
+    with b.excursion():
+        b.place_at_start(module.regions[0].entry)
+        holder = b.create(
+            "llvm.mlir.global",
+            sym_name=name,
+            global_type=type,
+            constant=True,
+            linkage="private",
+            value=dense_elements(tensor([len(data)], I8), [wrap(byte, I8) for byte in data]),
+        )
+    register(b, holder)
+    return gep(b, b.value("llvm.mlir.addressof", result=pointer(), global_name=name), type, 0)
 
 
 def call(b: ConversionRewriter, function: Operation, arguments: Sequence[Value]) -> Operation:
