@@ -18,8 +18,8 @@ from setuptools.command.build_py import build_py
 COMPILED = {
     "ir": "*",
     "syntax": "*",
-    "passes": "branches casts conversion cse effects folding greedy legality merging patterns "
-    "recipes regions stand_ins",
+    "passes": "branches casts census conversion cse effects folding greedy legality merging "
+    "patterns recipes regions stand_ins",
     "targets/llvmir": "attributes bodies builder constants functions intrinsics layout listing "
     "module spelling symbols templates translation values writer",
     "targets/llvmir/llvm": "instructions",

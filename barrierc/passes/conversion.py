@@ -24,7 +24,7 @@ from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.passes.casts import CAST, reconcile
 from barrierc.passes.declined import not_legalized, note_declined
-from barrierc.passes.folding import fold_fully, folding_of
+from barrierc.passes.folding import fold_fully, folding_of, may_fold
 from barrierc.passes.legality import ILLEGAL, LEGAL, Target, TypeConverter
 from barrierc.passes.patterns import Decline, Patterns, Rewriter, Rule, values_of
 from barrierc.passes.recipes import Recipe, recipe_of
@@ -276,7 +276,7 @@ class _Legalizer:
             return True
         if depth > MAX_DEPTH:
             return False
-        foldable = op.block is not None and folding_of(op.signature.definition).possible
+        foldable = op.block is not None and may_fold(op, folding_of(op.signature.definition))
         if foldable and self._try_folding(op, depth):
             return True
         rules = self.rules.get(op.signature.name)

@@ -89,12 +89,16 @@ def _case_of(op: Operation, makers: frozenset[str]) -> object:
     return case
 
 
+def may_fold(op: Operation, folding: Folding) -> bool:
+    """False only where `fold` is known to find nothing."""
+    if not folding.possible:
+        return False
+    return folding.makers is None or _case_of(op, folding.makers) not in folding.fruitless
+
+
 def fold(op: Operation, folding: Folding) -> Folded | None:
     """What replaces each result; an empty list if the op changed in place; else None."""
-    if not folding.possible:
-        return None
-    case = None if folding.makers is None else _case_of(op, folding.makers)
-    if case is not None and case in folding.fruitless:
+    if not may_fold(op, folding):
         return None
     constants = [_constant_of(op.operand_at(at)) for at in range(op.operand_count())]
     folder = op.signature.definition.fold
@@ -105,6 +109,7 @@ def fold(op: Operation, folding: Folding) -> Folded | None:
     if folded is None:
         if folding.commutative and _move_constants_last(op, constants):
             return []
+        case = None if folding.makers is None else _case_of(op, folding.makers)
         if case is not None:
             folding.fruitless.add(case)
         return None

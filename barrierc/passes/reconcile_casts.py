@@ -9,10 +9,11 @@ from __future__ import annotations
 
 from barrierc.ir.tree import Operation
 from barrierc.passes.casts import CAST, reconcile
+from barrierc.passes.census import ops_named
 from barrierc.passes.options import Options
 
 
 def run(op: Operation, options: Options) -> bool:
-    casts = [each for each in op.walk() if each.signature.name == CAST]
+    casts = ops_named(op, CAST)
     reconcile(casts)
     return bool(casts)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from barrierc.dialects.nvvm.chips import CHIPS, parse_chip, ptx_version
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
+from barrierc.passes.census import signatures_in
 from barrierc.passes.declined import Declined, not_legalized
 from barrierc.passes.manager import Pipeline
 
@@ -101,7 +102,7 @@ def pipeline(root: Operation, chip: str, module: str = "") -> list[str]:
         return []
     stages = FAMILIES[chip].stages
     flags = []
-    present = {each.definition for each in {op.signature for op in root.walk()}}
+    present = {each.definition for each in signatures_in(root)}
     names = {name for each in present for name in (each.name, each.dialect)}
     if FAMILIES[chip] is not HOST:
         flags += ["gpu-kernel-outlining"] * ("gpu.launch" in names)

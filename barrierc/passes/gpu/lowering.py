@@ -23,7 +23,7 @@ from barrierc.passes.options import Option, Options
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes, llvm_target
 from barrierc.passes.to_llvm.descriptors import gep
-from barrierc.passes.to_llvm.everything import DIALECTS, dialects_in, patterns_of
+from barrierc.passes.to_llvm.everything import DIALECTS, dialects_needed, patterns_of
 from barrierc.passes.to_llvm.func import C_INTERFACE
 from barrierc.passes.to_llvm.symbols import call, declare_function, symbols_of
 
@@ -71,7 +71,7 @@ class Lowering:
                 raise module.locate(
                     Invalid(message, f"choose from {', '.join(DIALECTS)}", bare=True)
                 )
-        used = dialects_in(module) | {"cf"}
+        used = dialects_needed(module) | {"cf"}
         return patterns_of((used & set(self.allowed)) - {skipped})
 
     def target(self, *unselectable: str) -> Target:

@@ -14,6 +14,7 @@ from barrierc.dialects.llvm.types import VOID, ArrayType, TargetExtensionType, p
 from barrierc.ir.attributes import UNIT, string_attr
 from barrierc.ir.builder import Builder
 from barrierc.ir.tree import Operation
+from barrierc.passes.census import ops_named
 from barrierc.passes.gpu.layouts import DATA_LAYOUTS, SHARED, STACK_SPACES
 from barrierc.passes.options import Option, Options
 
@@ -49,8 +50,8 @@ def _prepare_device_code(module: Operation, dialect: str, triple: str) -> None:
             if op.get("function_type").result is not VOID:
                 raise op.error("expected void return type for kernel function")
             op.set_attribute(f"{dialect}.kernel", UNIT)
-    for op in module.walk():
-        if op.name == "llvm.alloca" and op.result.type is not stack:
+    for op in ops_named(module, "llvm.alloca"):
+        if op.result.type is not stack:
             if op.result.type is not pointer():
                 help = "use a workgroup attribution, a memref.global, or private memory"
                 raise op.error(f"cannot take a '{op.result.type}' from the stack", help)

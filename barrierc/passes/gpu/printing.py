@@ -11,6 +11,7 @@ from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import F64, I1, I32, I64, FloatType, bit_width
 from barrierc.passes.amdgpu_to_rocdl.words import as_type, number, resized
+from barrierc.passes.census import ops_named
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import Lowering, call_library, declare
 from barrierc.passes.patterns import Decline, Patterns, Rewriter
@@ -98,9 +99,9 @@ def _can_branch(op: Operation) -> bool:
 def branch_to_failures(module: Operation) -> None:
     """Put each assertion in a block that runs only if it fails. Last first, to take linear time."""
     b = Rewriter()
-    for op in reversed(module.walk()):
+    for op in reversed(ops_named(module, "cf.assert")):
         head = op.block
-        if op.name == "cf.assert" and _can_branch(op) and head and head.region:
+        if _can_branch(op) and head and head.region:
             rest = b.split_block(head, op.next)
             failure = b.split_block(head, op)
             b.location = op.location

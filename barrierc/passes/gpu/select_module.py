@@ -19,6 +19,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.symbols import symbol_name
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Region
+from barrierc.passes.census import ops_named
 from barrierc.passes.options import Option, Options
 
 OPTIONS = (
@@ -28,7 +29,7 @@ OPTIONS = (
 
 
 def run(root: Operation, options: Options) -> None:
-    modules = [op for op in root.walk() if op.name == "gpu.module"] or [_wrap(root)]
+    modules = ops_named(root, "gpu.module") or [_wrap(root)]
     module = _choose(modules, options["module"])
     body = root.regions[0].entry
     module.detach()

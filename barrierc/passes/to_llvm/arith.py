@@ -103,7 +103,7 @@ def lower_index_cast(op: Operation, b: ConversionRewriter) -> Value:
     return lower_to(op, b, _EXTENSIONS[op.name] if source < target else "llvm.trunc")
 
 
-@PATTERNS.on("arith.convertf")
+@PATTERNS.on("arith.convertf", uniform=True)
 def lower_float_conversion(op: Operation, b: ConversionRewriter) -> Value:
     """LLVM converts between floats of one width only by way of a wider one."""
     require_llvm_floats(op, b)
@@ -122,14 +122,14 @@ def _row_type(b: ConversionRewriter) -> Type:
     return type
 
 
-@PATTERNS.on(*_WITH_CARRY)
+@PATTERNS.on(*_WITH_CARRY, uniform=True)
 def lower_with_carry(op: Operation, b: ConversionRewriter) -> list[Value]:
     type = _row_type(b)
     pair = b.value(_WITH_CARRY[op.name], *b.operands, result=struct([type, bools_like(type)]))
     return [extract(b, pair, 0), extract(b, pair, 1)]
 
 
-@PATTERNS.on("arith.mulsi_extended", "arith.mului_extended")
+@PATTERNS.on("arith.mulsi_extended", "arith.mului_extended", uniform=True)
 def lower_wide_product(op: Operation, b: ConversionRewriter) -> list[Value]:
     type = _row_type(b)
     width = bit_width(scalar_of(type))

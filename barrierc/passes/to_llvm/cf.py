@@ -12,6 +12,7 @@ from barrierc.dialects.llvm.types import VOID, function, pointer
 from barrierc.ir.attributes import dense_array
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I32
+from barrierc.passes.census import dialects_in
 from barrierc.passes.conversion import ConversionRewriter, convert
 from barrierc.passes.legality import Target
 from barrierc.passes.patterns import Decline, Patterns
@@ -25,7 +26,7 @@ ASSERTIONS = Patterns()
 
 def run(op: Operation, options: Mapping[str, Any]) -> None:
     # The other ops count as legal, which keeps the driver from folding them.
-    others = {each.definition.dialect for each in op.walk()} - {"cf"}
+    others = dialects_in(op) - {"cf"}
     target = Target(legal=["llvm", "builtin", *others], illegal=["cf"])
     convert(op, PATTERNS, target, LLVMTypes(op, options["index-bitwidth"]))
 

@@ -35,6 +35,7 @@ from barrierc.ir.types import (
     integer,
 )
 from barrierc.passes.casts import CAST
+from barrierc.passes.census import signatures_in
 from barrierc.passes.conversion import ConversionRewriter, convert
 from barrierc.passes.legality import Target, TypeConverter
 from barrierc.passes.naming import Symbols
@@ -182,7 +183,7 @@ def _struct(types: LLVMTypes, type: StructType) -> Type:
 
 def _struct_named(root: Operation, name: str) -> StructType | None:
     stated: list[Type] = []
-    for each in {op.signature for op in root.walk()}:
+    for each in signatures_in(root):
         held = [value for value in each.properties.values() if isinstance(value, TypeAttr)]
         stated += [*each.operand_types, *each.result_types, *[value.value for value in held]]
     structs = (each for each in types_within(stated) if isinstance(each, StructType))

@@ -11,6 +11,7 @@ from typing import Any
 
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
+from barrierc.passes.census import dialects_in
 from barrierc.passes.options import Option
 from barrierc.passes.patterns import Patterns
 from barrierc.passes.to_llvm.converter import lower
@@ -33,9 +34,9 @@ def patterns_of(dialects: Iterable[str]) -> Patterns:
     return patterns
 
 
-def dialects_in(root: Operation) -> set[str]:
+def dialects_needed(root: Operation) -> set[str]:
     """Those of the ops inside, and those that lowering or folding these may bring in."""
-    return {"arith", "ub", "memref"} | {op.signature.definition.dialect for op in root.walk()}
+    return {"arith", "ub", "memref"} | dialects_in(root)
 
 
 def _targets_nvvm(op: Operation) -> bool:
@@ -54,4 +55,4 @@ def run(op: Operation, options: Mapping[str, Any]) -> None:
         if name not in DIALECTS:
             message = f"dialect does not implement ConvertToLLVMPatternInterface: {name}"
             raise op.locate(Invalid(message, f"choose from {', '.join(DIALECTS)}", bare=True))
-    lower(op, patterns_of(chosen or dialects_in(op)), options)
+    lower(op, patterns_of(chosen or dialects_needed(op)), options)

@@ -39,22 +39,22 @@ def _compare(b: ConversionRewriter, predicate: str, left: Value, right: Value) -
     return b.value("llvm.icmp", left, right, predicate=predicate)
 
 
-@PATTERNS.on("index.constant", "index.bool.constant")
+@PATTERNS.on("index.constant", "index.bool.constant", uniform=True)
 def lower_constant(op: Operation, b: ConversionRewriter) -> Value:
     return constant(b, op.get("value"), b.types.convert(op.result.type))
 
 
-@PATTERNS.on("index.sizeof")
+@PATTERNS.on("index.sizeof", uniform=True)
 def lower_size(op: Operation, b: ConversionRewriter) -> list[Value]:
     return _numbers(b, llvm_types(b).index.width)
 
 
-@PATTERNS.on("index.cmp")
+@PATTERNS.on("index.cmp", uniform=True)
 def lower_comparison(op: Operation, b: ConversionRewriter) -> Value:
     return _compare(b, op.get("pred"), *b.operands)
 
 
-@PATTERNS.on(*_EXTENSIONS)
+@PATTERNS.on(*_EXTENSIONS, uniform=True)
 def lower_cast(op: Operation, b: ConversionRewriter) -> Value:
     source, target = b.operands[0], b.types.convert(op.result.type)
     if source.type is target:
@@ -63,7 +63,7 @@ def lower_cast(op: Operation, b: ConversionRewriter) -> Value:
     return b.value(_EXTENSIONS[op.name] if widens else "llvm.trunc", source, result=target)
 
 
-@PATTERNS.on("index.ceildivu")
+@PATTERNS.on("index.ceildivu", uniform=True)
 def lower_unsigned_ceiling(op: Operation, b: ConversionRewriter) -> Value:
     """`n == 0 ? 0 : (n - 1) / m + 1`."""
     (n, m), (zero, one) = b.operands, _numbers(b, 0, 1)
@@ -71,7 +71,7 @@ def lower_unsigned_ceiling(op: Operation, b: ConversionRewriter) -> Value:
     return b.value("llvm.select", _compare(b, "eq", n, zero), zero, rounded)
 
 
-@PATTERNS.on("index.ceildivs")
+@PATTERNS.on("index.ceildivs", uniform=True)
 def lower_signed_ceiling(op: Operation, b: ConversionRewriter) -> Value:
     """A positive quotient is `(n - sign(m)) / m + 1`, and any other `-(-n / m)`."""
     (n, m), (zero, one, minus_one) = b.operands, _numbers(b, 0, 1, -1)
@@ -84,7 +84,7 @@ def lower_signed_ceiling(op: Operation, b: ConversionRewriter) -> Value:
     return b.value("llvm.select", is_positive, positive, other)
 
 
-@PATTERNS.on("index.floordivs")
+@PATTERNS.on("index.floordivs", uniform=True)
 def lower_signed_floor(op: Operation, b: ConversionRewriter) -> Value:
     """A negative quotient is `-1 - (-sign(m) - n) / m`, and any other `n / m`."""
     (n, m), (zero, one, minus_one) = b.operands, _numbers(b, 0, 1, -1)

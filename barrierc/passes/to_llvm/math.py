@@ -60,15 +60,15 @@ def run(op: Operation, options: Mapping[str, Any]) -> None:
     lower(op, PATTERNS if options["approximate-log1p"] else EXACT, options)
 
 
-@EXACT.on(*_WITH_IMMEDIATES)
+@EXACT.on(*_WITH_IMMEDIATES, uniform=True)
 def lower_with_immediate(op: Operation, b: ConversionRewriter) -> Value:
     require_llvm_floats(op, b)
     name, immediate = _WITH_IMMEDIATES[op.name]
     return lower_to(op, b, f"llvm.intr.{name}", **immediate)
 
 
-@EXACT.on("math.expm1", "math.rsqrt")
-@APPROXIMATE.on("math.log1p")
+@EXACT.on("math.expm1", "math.rsqrt", uniform=True)
+@APPROXIMATE.on("math.log1p", uniform=True)
 def lower_formula(op: Operation, b: ConversionRewriter) -> Value:
     require_llvm_floats(op, b)
 
@@ -83,7 +83,7 @@ def lower_formula(op: Operation, b: ConversionRewriter) -> Value:
     return by_rows(b, b.operands[0].type, b.operands, compute)
 
 
-@EXACT.on("math.sincos")
+@EXACT.on("math.sincos", uniform=True)
 def lower_sincos(op: Operation, b: ConversionRewriter) -> list[Value]:
     require_llvm_floats(op, b)
     (angle,) = b.operands

@@ -19,6 +19,7 @@ from barrierc.passes.constants import (
     lane_width,
     map_lanes,
 )
+from barrierc.passes.folding import shallow
 from barrierc.passes.patterns import Patterns, Replacement, Rewriter
 
 PATTERNS = Patterns()
@@ -63,6 +64,7 @@ for _name in EXTENSIONS:
 
 @op_named("arith.index_cast").folder
 @op_named("arith.index_castui").folder
+@shallow("arith.index_cast", "arith.index_castui")
 def fold_index_cast(op: Operation, constants: Constants) -> Folded:
     inner = _feeder(op, op.name)
     if inner is None or inner.operands[0].type is not op.result.type:
@@ -72,6 +74,7 @@ def fold_index_cast(op: Operation, constants: Constants) -> Folded:
 
 
 @op_named("arith.trunci").folder
+@shallow("arith.trunci", *EXTENSIONS)
 def fold_truncation(op: Operation, constants: Constants) -> Folded | Operation:
     if (inner := _feeder(op, *EXTENSIONS)) is not None:
         source = inner.operands[0]
@@ -176,6 +179,7 @@ def fold_float_cast(op: Operation, constants: Constants) -> Folded:
 
 
 @op_named("arith.extf").folder
+@shallow("arith.truncf")
 def fold_float_extension(op: Operation, constants: Constants) -> Folded:
     inner = _feeder(op, "arith.truncf")
     if inner is None or inner.operands[0].type is not op.result.type:
@@ -191,6 +195,7 @@ def _holds_all_of(wide: FloatFormat, narrow: FloatFormat) -> bool:
 
 
 @op_named("arith.truncf").folder
+@shallow("arith.extf")
 def fold_float_truncation(op: Operation, constants: Constants) -> Folded | Operation:
     inner = _feeder(op, "arith.extf")
     if inner is not None:

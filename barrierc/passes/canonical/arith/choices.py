@@ -21,6 +21,7 @@ from barrierc.passes.constants import (
     map_lanes,
     uniform_integer,
 )
+from barrierc.passes.folding import shallow
 from barrierc.passes.patterns import Patterns, Replacement, Rewriter
 
 PATTERNS = Patterns()
@@ -29,6 +30,7 @@ TRUE, FALSE = bool_attr(True), bool_attr(False)
 
 
 @op_named("arith.cmpi").folder
+@shallow(*EXTENSIONS)
 def fold_integer_comparison(op: Operation, constants: Constants) -> Folded | Operation:
     (a, b), predicate, type = op.operands, op.get("predicate"), op.result.type
     holds, width = COMPARISONS[predicate], lane_width(a.type)
@@ -68,6 +70,7 @@ def negate_comparison(op: Operation, b: Rewriter) -> Replacement:
 
 
 @op_named("arith.cmpf").folder
+@shallow()
 def fold_float_comparison(op: Operation, constants: Constants) -> Folded:
     known = [each for each in constants if isinstance(each, FloatAttr)]
     if len(known) == 2 or (known and known[0].type.format.is_nan(known[0].bits)):
@@ -123,6 +126,7 @@ def compare_before_converting(op: Operation, b: Rewriter) -> Replacement:
 
 
 @op_named("arith.select").folder
+@shallow("arith.cmpi")
 def fold_selection(op: Operation, constants: Constants) -> Folded:
     condition, if_true, if_false = op.operands
     choice = uniform_integer(constants[0])

@@ -85,7 +85,7 @@ def lower_pointer_extraction(op: Operation, b: ConversionRewriter) -> Value:
     return b.value("llvm.ptrtoint", aligned, result=llvm_types(b).index)
 
 
-@PATTERNS.on("memref.extract_strided_metadata")
+@PATTERNS.on("memref.extract_strided_metadata", uniform=True)
 def lower_metadata_extraction(op: Operation, b: ConversionRewriter) -> list[Value]:
     (type, base), source = _types(op), Descriptor(b, b.operands[0])
     pointers = source.allocated(), source.aligned()
@@ -143,7 +143,7 @@ def lower_reinterpretation(op: Operation, b: ConversionRewriter) -> Value:
     return made.value
 
 
-@PATTERNS.on("memref.transpose")
+@PATTERNS.on("memref.transpose", uniform=True)
 def lower_transpose(op: Operation, b: ConversionRewriter) -> Value:
     source, made = Descriptor(b, b.operands[0]), _blank(op, b)
     for field in (ALLOCATED, ALIGNED, OFFSET):
@@ -153,7 +153,7 @@ def lower_transpose(op: Operation, b: ConversionRewriter) -> Value:
     return made.value
 
 
-@PATTERNS.on("memref.view")
+@PATTERNS.on("memref.view", uniform=True)
 def lower_view(op: Operation, b: ConversionRewriter) -> Value:
     (bytes, type), source, made = _types(op), Descriptor(b, b.operands[0]), _blank(op, b)
     made.set(source.allocated(), ALLOCATED)
