@@ -12,8 +12,10 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
     from os import PathLike
 
+    from barrierc.check.report import Report
     from barrierc.ir.diagnostics import Collector, Diagnostic, DiagnosticError
     from barrierc.ir.tree import Block, Operation, Region, Value
     from barrierc.passes.manager import PipelineError
@@ -31,6 +33,7 @@ __all__ = [
     "PipelineError",
     "Region",
     "Value",
+    "check_kernels",
     "from_spirv",
     "parse",
     "parse_file",
@@ -108,6 +111,27 @@ def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> None:
         else:
             pipeline.add_flag(name, options)
     pipeline.run(root, verify_each=verify_each)
+
+
+def check_kernels(
+    root: Operation,
+    *,
+    target: str = "",
+    kernel: str = "",
+    arguments: Mapping[str, int | str] | None = None,
+    block: Sequence[int] = (),
+    grid: Sequence[int] = (),
+    workgroup: Sequence[int] = (),
+    wave_size: int = 0,
+) -> list[Report]:
+    """Look for races and deadlocks, as `barrierc check` does, and give a report for each kernel.
+
+    Settings that do not fit the input raise `ValueError`.
+    """
+    from barrierc.check.checker import check
+    from barrierc.check.launch import Settings
+
+    return check(root, Settings(target, kernel, arguments or {}, block, grid, workgroup, wave_size))
 
 
 def to_text(

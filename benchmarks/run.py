@@ -17,6 +17,7 @@ from pathlib import Path
 
 from benchmarks.inputs import GENERATORS
 from benchmarks.lit_suite import suite_commands, write_suite
+from benchmarks.synchronized import KERNELS
 
 SEARCH_PATH = os.pathsep.join(
     [str(Path(sys.executable).parent), "/usr/lib/llvm-22/bin", os.environ.get("PATH", "")]
@@ -72,6 +73,18 @@ class FromBinary(Workload):
         return {command[0]: [*command, binary] for command in self.commands()}
 
 
+@dataclass(frozen=True)
+class Check(Workload):
+    """`ops` is the number of tiles. No other tool does this."""
+
+    threads: int = 256
+
+    def prepare(self, folder: Path, seed: int) -> dict[str, list[str]]:
+        input = folder / f"{self.name}.mlir"
+        input.write_text(KERNELS[self.generator](self.threads, self.ops))
+        return {"barrierc": ["barrierc", self.tool, str(input)]}
+
+
 TO_NVVM = "--convert-scf-to-cf --convert-gpu-to-nvvm --reconcile-unrealized-casts"
 TO_SPIRV = "--no-implicit-module --serialize-spirv"
 WORKLOADS = (
@@ -87,6 +100,12 @@ WORKLOADS = (
     Workload("spirv-write", "shaders", 200_000, "translate", TO_SPIRV),
     FromBinary("spirv-read", "shaders", 200_000, "translate", "--deserialize-spirv"),
     LitSuite("lit", "compiler", 200, "opt"),
+    Check("check-matmul", "matmul", 64, "check"),
+    *[
+        Check(f"check-ring-{threads}x{tiles}", "ring", tiles, "check", threads=threads)
+        for threads in (128, 1024)
+        for tiles in (8, 80)
+    ],
     Workload("huge-opt", "compiler", 2_000_000, "opt", on_request=True),
     Workload(
         "huge-translate", "compiler", 2_000_000, "translate", "--mlir-to-llvmir", on_request=True

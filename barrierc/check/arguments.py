@@ -115,9 +115,9 @@ def write_kernel(program: Program) -> Callable[[Thread], Steps]:
     with c.under("def kernel(t, path=())"):
         if launch.kernel.name == "gpu.launch":
             _bind_launch_indices(c, launch)
-        for argument in parameters_of(launch.kernel):
+        for at, argument in enumerate(parameters_of(launch.kernel)):
             name = launch.names[argument]
-            given = launch.settings.arguments.get(name)
+            given = launch.settings.arguments.get(name, launch.launched_with("kernelOperands", at))
             c.bind(argument, _argument(program, name, argument.type, given))
         for space, buffers in launch.buffers.items():
             for buffer in buffers:

@@ -32,12 +32,12 @@ def skip_loop(t: Thread, op: Operation, ops: Iterable[Operation], cause: Unknown
     if ("skippable", op) not in machine.objects:
         inner = _with_callees(machine.launch, ops)
         for each in inner:
-            if models.is_synchronizing(each) or models.is_opaque(each):
+            is_poll = models.is_atomic(each) and each.is_used()
+            is_hidden = models.is_opaque(each) or models.is_foreign(machine.launch, each)
+            if is_poll or is_hidden or models.is_synchronizing(each):
                 raise Undecided(op, f"a loop around '{each.name}'", cause)
             if each.definition.effects and machine.launch.may_touch_shared(each):
                 raise Undecided(op, "a loop around an access to shared memory", cause)
-            if models.is_atomic(each) and each.is_used():
-                raise Undecided(op, f"a loop around '{each.name}'", cause)
         spaces = {
             space_of(type)
             for each in inner
@@ -128,7 +128,7 @@ def _reverse_postorder(entry: Block) -> list[Block]:
     """Of two sides of a branch, the first comes first."""
     order, seen, stack = [], {entry}, [(entry, list(entry.successors()))]
     while stack:
-        block, successors = stack[-1]
+        successors = stack[-1][1]
         if not successors:
             order.append(stack.pop()[0])
         elif (successor := successors.pop()) not in seen:
@@ -243,7 +243,8 @@ class _Writer:
 
     def _choose(self, low: int, high: int) -> None:
         if high - low == 1:
-            return self._write_block(low)
+            self._write_block(low)
+            return
         middle = (low + high) // 2
         with self.c.under(f"if {self.block} < {middle}"):
             self._choose(low, middle)
@@ -291,7 +292,7 @@ class _Writer:
         else:
             selector = c.of(op.operands[0])
             fork = c.call(_fork, "t", self.forks, self.graph, number, selector, sides)
-            c.line(f"if {selector}.__class__ is Unknown: {jump} {fork}")
+            c.line(f"if type({selector}) is Unknown: {jump} {fork}")
             if models.BRANCHES[op.name] == "condition":
                 c.line(f"else: {jump} {sides[0]} if {selector} else {sides[1]}")
             else:

@@ -68,7 +68,9 @@ class Program:
     def define(self, code: Code) -> None:
         try:
             exec(compile("\n".join(code.lines), "<kernel>", "exec"), self.namespace)
-        except (SyntaxError, RecursionError):
+        except (SyntaxError, RecursionError, MemoryError) as error:
+            if isinstance(error, SyntaxError) and "too many" not in error.msg:
+                raise
             message = "its loops and branches are nested too deeply"
             raise Stuck(code.op, message, "lower them with --convert-scf-to-cf") from None
 

@@ -58,7 +58,7 @@ class Gate:
         """Unless all warps take part, one that is early could be counted a generation too soon."""
         previous, warp = self.previous, lanes[0].warp
         if previous is None or warp in previous.informed:
-            return None
+            return
         for other, (other_op, others, epoch) in previous.arrivals.items():
             if not any(lane.knows(others[0].number, epoch, EXECUTION) for lane in lanes):
                 message = (
@@ -68,7 +68,8 @@ class Gate:
                 labels = [(op, f"{warp} arrives"), (other_op, f"{other} may not have arrived yet")]
                 help = "use another barrier, or wait for the previous use first"
                 finding = Finding(MISUSE, message, labels, help)
-                return self.machine.find((MISUSE, self), finding, lanes[0])
+                self.machine.find((MISUSE, self), finding, lanes[0])
+                return
 
     def refuse(self, t: Thread, op: Operation, message: str, *labels: Label) -> NoReturn:
         self.machine.halt(Finding(MISUSE, message, [(op, ""), *labels]), t)

@@ -158,8 +158,7 @@ class Launch:
         self._launches = [
             op
             for op in root.walk()
-            if (op is kernel
-            and op.name == "gpu.launch")
+            if (op is kernel and op.name == "gpu.launch")
             or (op.name == "gpu.launch_func" and op.get("kernel").name == self.name)
         ]
         self.buffers = self._buffers()
@@ -241,10 +240,11 @@ class Launch:
             raise Stuck(self.kernel, message, "pass --block X,Y,Z")
         return _extent(sizes)
 
-    def launched_with(self, operand: str) -> int | None:
-        """A constant operand of the op that launches the kernel."""
-        values = [value for launch in self._launches for value in launch.group(operand)]
-        return constant_integer(values[0]) if values else None
+    def launched_with(self, operand: str, index: int = 0) -> int | None:
+        """An operand that is the same constant wherever the module launches the kernel."""
+        groups = [launch.group(operand)[index:] for launch in self._launches]
+        numbers = {constant_integer(group[0]) if group else None for group in groups}
+        return numbers.pop() if len(numbers) == 1 else None
 
     def thread_id(self, number: int, axis: int) -> int:
         return number // prod(self.block[:axis]) % self.block[axis]

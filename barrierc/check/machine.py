@@ -150,12 +150,12 @@ class Machine:
                 if self.steps > self.launch.max_steps:
                     message = f"the budget of {self.launch.max_steps} steps ran out"
                     self.leave_gap(Stuck(t.waits_at, message, "raise it with --max-steps"))
-                    return None
+                    return
                 if progress is not None and self.steps > shown:
                     shown = self.steps + TIME_SLICE
                     progress(self.steps, sum(w.ended for w in self.warps), len(self.threads))
             if self.stuck:
-                return None
+                return
             idle_rounds, changes = (idle_rounds + 1 if changes == self.changes else 0), self.changes
             most = max(_IDLE_POLLS // (len(self.pollers) or 1), _FEWEST_IDLE_ROUNDS)
             if self.pollers and idle_rounds < most:
@@ -163,11 +163,12 @@ class Machine:
                     waiters.clear()
                     self.wake(t)
                 self.pollers.clear()
-            elif parked := [warp for warp in self.warps if warp.parked]:
-                for warp in parked:
+            elif parked := [warp for warp in self.warps if warp.parked and warp.meetings]:
+                for warp in parked:  # let them run into whatever shows the divergence
                     self._attempt(self._release_parked, warp, True)
             else:
-                return self._diagnose_standstill()
+                self._diagnose_standstill()
+                return
 
     def _resume(self, t: Thread, run: Steps) -> None:
         warp = t.warp
@@ -273,7 +274,7 @@ class Machine:
         # A barrier that counts its arrivals is a likelier cause than one that waits for everyone.
         order = sorted(groups, key=lambda group: not group[1].labels())
         labels: list[Label] = [
-            (op, f"{agreeing(groups[op, obstacle], 'wait')} here for {obstacle.state()}")
+            (op, f"{agreeing(groups[op, obstacle], 'wait')} here: {obstacle.state()}")
             for op, obstacle in order
         ]
         labels += dict.fromkeys(label for _, obstacle in order for label in obstacle.labels())

@@ -79,9 +79,12 @@ class Phase:
 
 
 class PhasedBarrier:
-    def __init__(self, t: Thread, op: Operation, name: str, count: int) -> None:
+    def __init__(
+        self, t: Thread, op: Operation, allocation: Allocation, start: int, count: int
+    ) -> None:
         self.machine = t.machine
-        self.name = name
+        self.name = allocation.place(start)
+        self.cause = MISUSE, allocation  # the barriers of one array go wrong together
         self.count = count
         self.set_up = op
         self.creator = t
@@ -120,7 +123,7 @@ class PhasedBarrier:
         """The phase that an arrival or a count of bytes falls in."""
         phase = self.phases[-1]
         if self.flips_seen(t, in_order_with) < phase.number:
-            if (MISUSE, self.set_up) not in self.machine.causes:
+            if self.cause not in self.machine.causes:
                 self._report_early(t, op, phase)
             t.seen[self] = phase.number
         phase.ops[op] = label
@@ -132,9 +135,9 @@ class PhasedBarrier:
             f"this can count towards phase {previous.number} or phase {phase.number} of "
             f"{self.name}: nothing orders it after the end of phase {previous.number}"
         )
-        labels = [(op, f"in {t}, after {previous.state()}"), *previous.labels()]
+        labels = [(op, f"in {t}"), *previous.labels()]
         help = "make the barrier expect all of a phase's arrivals and bytes, or wait for it first"
-        self.machine.find((MISUSE, self.set_up), Finding(MISUSE, message, labels, help), t)
+        self.machine.find(self.cause, Finding(MISUSE, message, labels, help), t)
 
     def arrive(self, t: Thread, op: Operation, count: int, release: int) -> Phase:
         phase = self.enter(t, op, "threads arrive here")
@@ -261,7 +264,7 @@ class PhasedBarrier:
     def _check_laps(self) -> None:
         """The lanes of a warp are taken to leave a wait together."""
         for phase in self.phases:
-            if phase.view is None or (MISUSE, self.set_up) in self.machine.causes:
+            if phase.view is None or self.cause in self.machine.causes:
                 return
             clock = phase.view.clocks[EXECUTION]
             waits = [(t, *each) for t, each in phase.observers.items() if each[1] in self.spins]
@@ -277,7 +280,7 @@ class PhasedBarrier:
         )
         labels = [(op, f"{t} waits for the parity that this would undo"), *phase.labels()]
         help = "make the next phase's arrivals wait until every waiter has passed"
-        self.machine.find((MISUSE, self.set_up), Finding(MISUSE, message, labels, help), t)
+        self.machine.find(self.cause, Finding(MISUSE, message, labels, help), t)
 
 
 def locate(t: Thread, op: Operation, pointer: Datum) -> tuple[Allocation, int]:
@@ -288,7 +291,7 @@ def locate(t: Thread, op: Operation, pointer: Datum) -> tuple[Allocation, int]:
         raise Halt
     allocation, start = resolved
     if start % SIZE or not allocation.shared:
-        message = f"a barrier needs 8 aligned bytes of shared memory, not byte {start} of {allocation.name}"
+        message = f"a barrier needs 8 aligned bytes of shared memory, not {allocation.place(start)}"
         t.machine.halt(Finding(MISUSE, message, [(op, "")]), t)
     return resolved
 
@@ -296,7 +299,7 @@ def locate(t: Thread, op: Operation, pointer: Datum) -> tuple[Allocation, int]:
 def install(
     t: Thread, op: Operation, allocation: Allocation, start: int, count: int
 ) -> PhasedBarrier:
-    barrier = allocation.objects[start] = PhasedBarrier(t, op, allocation.place(start), count)
+    barrier = allocation.objects[start] = PhasedBarrier(t, op, allocation, start, count)
     allocation.unusual = True
     return barrier
 

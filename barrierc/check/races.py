@@ -32,21 +32,23 @@ def suspect(
     _, _, op, t, manner = later
     machine = t.machine
     if t.knows(agent, epoch, allocation.clock) or (RACE, first_op, op) in machine.causes:
-        return None
+        return
     transfer = first_manner.transfer
     if transfer is not None and transfer.precedes(t, manner.transfer, did == does):
-        return None
+        return
     place = allocation.place(cell << allocation.shift)
     labels = [(op, f"{_doer(later)} {does} it"), (first_op, f"{_doer(earlier)} {did} it")]
     if agent == RESERVED:
         labels[1] = (first_op, f"{first} initializes the mbarrier")
         message = f"{place} is a live mbarrier, but is accessed as data"
         help = "end its life with nvvm.mbarrier.inval first"
-        return machine.find((MISUSE, first_op), Finding(MISUSE, message, labels, help), t)
+        machine.find((MISUSE, first_op), Finding(MISUSE, message, labels, help), t)
+        return
     guesses = [each for each in (first_manner.guess, manner.guess) if each is not None]
     if guesses and (len(guesses) == 2 or guesses[0].cause.advice):
         what = f"whether {_doer(later)} and {_doer(earlier)} race on {place}"
-        return machine.leave_gap(Undecided(op, what, guesses[0].cause))
+        machine.leave_gap(Undecided(op, what, guesses[0].cause))
+        return
     labels += [(guess.op, "given data that takes this branch") for guess in guesses]
     edge, more, help = _missing_edge(allocation, earlier, later)
     message = f"{_doer(later)} {does} {place}, which {_doer(earlier)} {did}: {edge}"
@@ -73,10 +75,17 @@ def _missing_edge(
         memory = "shared" if allocation.shared else "global"
         edge = f"the threads synchronize in between, but that does not order {memory} memory"
         return edge, labels, f"release {memory} memory in {first}, and acquire it in {t}"
+    if later[4].transfer is not None:
+        help = f"make {t} wait until {first} is done with the buffer"
+        return "nothing orders that before the copy starts", labels, help
     if first.warp is t.warp and not t.machine.lockstep:
         help = f"put a barrier between them; the lanes of a {t.warp.noun} need not run in step"
         return "no barrier orders the two", labels, help
-    return "no barrier orders the two", labels, "put a barrier between them"
+    return (
+        "no barrier orders the two",
+        labels,
+        "put a barrier, or an arrival and a wait, between them",
+    )
 
 
 def _report_race(allocation: Allocation, earlier: Access, later: Access, finding: Finding) -> None:
@@ -88,10 +97,12 @@ def _report_race(allocation: Allocation, earlier: Access, later: Access, finding
     reported = next((machine.causes[each] for each in causes if each in machine.causes), None)
     if reported is None:
         if machine.timeline is not None:
+            marks = []
             for _, epoch, each, thread, manner in (earlier, later):
                 lane = str(thread.warp) if manner.transfer is None else manner.transfer.engine
                 anchor = manner.transfer or epoch
-                machine.timeline.mark(lane, each.location, RACE, anchor)
+                marks.append(machine.timeline.mark(lane, each.location, RACE, anchor))
+            marks[0].rival = marks[1]
         machine.find(causes[0], finding)
     else:
         for each in (op, first_op):
@@ -101,7 +112,9 @@ def _report_race(allocation: Allocation, earlier: Access, later: Access, finding
 
 
 def _add_place(finding: Finding, op: Operation, label: str) -> None:
-    is_new = all(place.location is not op.location for place in finding.places)
+    is_new = all(
+        place.location.resolved() is not op.location.resolved() for place in finding.places
+    )
     if is_new and len(finding.places) < _MOST_PLACES:
         finding.places.append(Place(op.location, label))
 
@@ -155,14 +168,15 @@ def check_proxy(allocation: Allocation, cells: range, access: Access, writes: bo
                 finding = _unfenced(RACE, allocation, cell, last, "writes", access, edge)
                 _report_race(allocation, last, access, finding)
     if not writes or PROXY_FENCE in t.machine.causes:
-        return None
+        return
     for cell in cells:
         for earlier in allocation.reads.get(cell, {}).values():
             if _is_unfenced(t, allocation, earlier):
                 edge = "they are ordered, but no proxy fence lies between them"
                 warning = _unfenced(PROXY_FENCE, allocation, cell, earlier, "reads", access, edge)
                 t.machine.causes[PROXY_FENCE] = warning
-                return t.machine.report.warnings.append(warning)
+                t.machine.report.warnings.append(warning)
+                return
 
 
 def _is_unfenced(t: Thread, allocation: Allocation, earlier: Access) -> bool:

@@ -58,7 +58,7 @@ class Manner(NamedTuple):
 PLAIN: Final = Manner()
 
 
-class Obstacle(Protocol):
+class Obstacle(Hashable, Protocol):
     """Whatever a thread can wait for."""
 
     def state(self) -> str: ...
@@ -215,7 +215,7 @@ class Meeting:
         return [lane for lane in self.members if lane.live and lane not in self.lanes]
 
     def state(self) -> str:
-        return f"the rest of the warp, {named(self.absent())}"
+        return f"the warp lacks {named(self.absent())}"
 
     def labels(self) -> list[Label]:
         return []

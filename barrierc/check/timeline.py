@@ -17,7 +17,7 @@ FAULT: Final = "fault"
 
 
 class Event:
-    """`phase` ties arrivals, a flip and waits together. `place` sets the column to draw it in."""
+    """`phase` ties arrivals, a flip and waits together. `Timeline.place` sets its column."""
 
     def __init__(
         self, lane: str, kind: str, location: Location, phase: object, text: str, epoch: int
@@ -29,6 +29,7 @@ class Event:
         self.text = text
         self.epoch = epoch  # of the thread that got there first
         self.issuer = ""  # the lane that starts a copy
+        self.rival: Event | None = None  # the other access of a race
         self.start = 0
         self.column = 0
 
@@ -46,7 +47,7 @@ class Timeline:
     def add(
         self, lane: str, kind: str, location: Location, phase: Hashable, text: str, epoch: int
     ) -> Event:
-        key = (lane, kind, location, phase)
+        key = (lane, kind, location.resolved(), phase)
         if key not in self._recorded:
             self._recorded[key] = Event(lane, kind, location, phase, text, epoch)
             self.events.append(self._recorded[key])
@@ -67,7 +68,7 @@ class Timeline:
         event.issuer = issuer
         self._copies[transfer] = event
 
-    def mark(self, lane: str, location: Location, text: str, since: object = None) -> None:
+    def mark(self, lane: str, location: Location, text: str, since: object = None) -> Event:
         """A finding: now, or at an earlier epoch of the lane, or at a transfer."""
         event = Event(lane, FAULT, location, self._copies.get(since), text, 0)
         later = [
@@ -77,6 +78,7 @@ class Timeline:
             if each.epoch > since or (each.epoch == since and each.kind == ARRIVE)
         ]
         self.events.insert(later[0] if later else len(self.events), event)
+        return event
 
     def place(self) -> None:
         """Put each event as far left as its lane's earlier events and its phase allow."""

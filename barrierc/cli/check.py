@@ -53,7 +53,7 @@ def _arguments(
     "--target",
     default="",
     metavar="TARGET",
-    help="A chip such as sm_90a or gfx942, or spirv. By default the module's target, or its ops, decide.",
+    help="A chip such as sm_90a or gfx942, or spirv. By default the input decides.",
 )
 @click.option("--kernel", default="", metavar="NAME", help="Check this function alone.")
 @click.option(

@@ -62,6 +62,7 @@ BRANCHES: Final = {  # by what decides them
     **dict.fromkeys(("cf.switch", "llvm.switch", "spirv.Switch"), "case"),
 }
 CALLS: Final = ("func.call", "llvm.call", "spirv.FunctionCall")
+_FOREIGN: Final = ("llvm.inline_asm", "llvm.call_intrinsic", "nvvm.inline_ptx", "nvvm.exit")
 
 # Functions of the vendors' device libraries and the C library that work on their arguments alone.
 _PURE_LIBRARIES: Final = (
@@ -117,6 +118,8 @@ def synchronization_of(name: str) -> Synchronization | None:
 
 
 def is_atomic(op: Operation) -> bool:
+    if op.name == "llvm.load":
+        return bool(op.get("volatile_")) or op.get("ordering") not in (None, "not_atomic")
     return _load(op.name) in _ATOMICS
 
 
@@ -139,6 +142,13 @@ def callee_of(launch: Launch, op: Operation) -> Operation | None:
 def is_library_call(op: Operation) -> bool:
     symbol = op.attribute("callee")
     return isinstance(symbol, SymbolRefAttr) and symbol.name.startswith(_PURE_LIBRARIES)
+
+
+def is_foreign(launch: Launch, op: Operation) -> bool:
+    """Whether it runs code that is not in the module."""
+    if op.name in CALLS:
+        return callee_of(launch, op) is None and not is_library_call(op)
+    return op.name in _FOREIGN
 
 
 def is_opaque(op: Operation) -> bool:

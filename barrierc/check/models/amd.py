@@ -37,7 +37,8 @@ _NO_COPIES: Final = ", but no asynchronous copy"
 harmless(
     "amdgpu.sched_barrier rocdl.sched.barrier rocdl.sched.group.barrier rocdl.iglp.opt",
     "rocdl.s.setprio rocdl.s.sleep rocdl.s.nop rocdl.s.wakeup.barrier rocdl.s.wait.expcnt",
-    "amdgpu.global_prefetch rocdl.global.prefetch rocdl.flat.prefetch rocdl.s.get.named.barrier.state",
+    "amdgpu.global_prefetch rocdl.global.prefetch rocdl.flat.prefetch",
+    "rocdl.s.get.named.barrier.state",
 )
 
 
@@ -137,7 +138,7 @@ def _signal_named(t: Thread, op: Operation, pointer: Datum, count: int) -> Steps
     gate = gate_for(t, _key(op, pointer), "the named barrier")
     initializers = t.machine.objects.get(("initializers", gate), {})
     if t.number not in initializers and not any(
-        t.knows(*each, EXECUTION) for each in initializers.items()
+        t.knows(agent, epoch, EXECUTION) for agent, epoch in initializers.items()
     ):
         _misuse(t, op, f"{t.warp} can signal {gate.name} before it is initialized")
     yield from use_gate(t, op, gate, Use(_BARE, waits=False))

@@ -24,7 +24,7 @@ harmless("cf.assert")
 def write_choice(c: Code, selector: str, sides: Sequence[tuple[str, Region]]) -> None:
     """Run the side whose test holds, or every side if the selector is unknown."""
     results = [result for result in c.op.results if not is_float(result.type)]
-    guess = c.temporary(f"{selector}.__class__ is Unknown and t.guess({c.text(c.op)}, {selector})")
+    guess = c.temporary(f"type({selector}) is Unknown and t.guess({c.text(c.op)}, {selector})")
     earlier = c.temporary()
     for at, (test, region) in enumerate(sides):
         if at and region.blocks:
@@ -91,7 +91,8 @@ def write_loops(
 ) -> None:
     """A nest of counted loops, whose bounds are signed. `carried` are set, and stay so."""
     if not counters:
-        return write_body()
+        write_body()
+        return
     numbers = c.temporary(c.invoke(_counting, *bounds[0]))
     with c.under(f"if {numbers}.__class__ is Unknown"):
         c.assign(carried, [numbers] * len(carried))
@@ -130,7 +131,8 @@ def parallel(c: Code) -> None:
     """Unmapped, each thread runs all of its iterations."""
     op, region = c.op, c.op.regions[0]
     if op.attribute("mapping") is not None:
-        return models.not_modelled(c, "a loop that is yet to be mapped to threads")
+        models.not_modelled(c, "a loop that is yet to be mapped to threads")
+        return
     groups = [op.group(name) for name in ("lowerBound", "upperBound", "step")]
     bounds = [[signed_text(c, each) for each in bound] for bound in zip(*groups)]
 
@@ -147,7 +149,8 @@ def parallel(c: Code) -> None:
 @model("scf.forall")
 def forall(c: Code) -> None:
     if c.op.get("mapping") or c.op.results:
-        return models.not_modelled(c, "a loop that is yet to be mapped to threads")
+        models.not_modelled(c, "a loop that is yet to be mapped to threads")
+        return
     region = c.op.regions[0]
     bounds = [[signed_text(c, each) for each in bound] for bound in zip(*forall_bounds(c.op))]
     write_loops(c, region.entry.arguments, bounds, [], lambda: c.region(region))
@@ -161,7 +164,7 @@ def while_(c: Code) -> None:
     with _iterating(c, "while True"):
         condition, *passed = c.body(before)
         c.assign(op.results, passed)
-        with c.under(f"if {condition}.__class__ is Unknown"):
+        with c.under(f"if type({condition}) is Unknown"):
             c.line(c.invoke(skip_loop, tuple(before.ops() + after.ops()), condition))
             c.assign(op.results, [condition] * len(op.results))
             c.line("break")

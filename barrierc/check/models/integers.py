@@ -119,7 +119,8 @@ def lanewise(
     """Define a result by an expression for one lane."""
     count = lane_count((result or c.op.result).type)
     if not count:
-        return c.let(spell(*map(c.of, operands)), result)
+        c.let(spell(*map(c.of, operands)), result)
+        return
     names = "abc"[: len(operands)]
     compute = f"lambda {', '.join(names)}: {spell(*names)}"
     c.let(c.call(each_lane, compute, count, *operands), result)

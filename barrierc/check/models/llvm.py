@@ -32,7 +32,7 @@ from barrierc.check.models.integers import datum_of
 from barrierc.check.threads import Thread
 from barrierc.check.values import UNDEFINED, Datum, Unknown, extracted, inserted, spread
 from barrierc.dialects.llvm.memory import gep_indices_of
-from barrierc.ir.attributes import ArrayAttr
+from barrierc.ir.attributes import ArrayAttr, IntegerAttr
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 
@@ -68,7 +68,8 @@ def address_of(c: Code) -> None:
     name = c.op.get("global_name")
     definition = c.launch.symbols.lookup(c.op, name)
     if definition is None or definition.name != "llvm.mlir.global":
-        return c.give_unknown()
+        c.give_unknown()
+        return
     type, is_shared = definition.get("global_type"), space_of(c.op.result.type) == SHARED
     shape, element_size = array_shape(type)
     allocation = Allocation(f"@{name}", size_of(type) or None, is_shared, shape, element_size)
@@ -94,7 +95,8 @@ def write_offset(
         if is_struct(type):
             member = index if isinstance(index, int) else c.constants.get(index)
             if not isinstance(member, int):
-                return c.give_unknown()
+                c.give_unknown()
+                return
             terms.append(str(offset_of(type, member)))
             type = part_type(type, member)
         else:
@@ -131,7 +133,8 @@ def same(c: Code) -> None:
 @model("llvm.ptrtoint llvm.ptrtoaddr")
 def to_integer(c: Code) -> None:
     if lane_count(c.op.result.type):
-        return c.give_unknown()
+        c.give_unknown()
+        return
     address = c.call(c.program.addresses.address_of, c.op.operands[0])
     c.assign(c.op.results, [f"{address} & {(1 << width_of(c.op.result.type)) - 1}"])
 
@@ -139,7 +142,8 @@ def to_integer(c: Code) -> None:
 @model("llvm.inttoptr")
 def to_pointer(c: Code) -> None:
     if lane_count(c.op.result.type):
-        return c.give_unknown()
+        c.give_unknown()
+        return
     c.assign(c.op.results, [c.call(c.program.addresses.pointer_to, c.op.operands[0])])
 
 
@@ -281,14 +285,16 @@ def fence(t: Thread, op: Operation, order: Order) -> None:
 
 @model(
     "llvm.fence",
-    orders="earlier accesses before a later arrival or atomic (release), and later ones after an earlier wait or atomic (acquire)",
+    orders="earlier accesses before a later arrival or atomic (release), "
+    "and later ones after an earlier wait or atomic (acquire)",
 )
 def fence_op(c: Code) -> None:
     c.run(fence, _order(c.op, c.op.get("ordering")))
 
 
 def _length(c: Code) -> object:
-    return c["len"] if "len" in c.op.definition.operands else c.op.attribute("len").value  # type: ignore[union-attr]
+    stated = c.op.attribute("len")
+    return stated.value if isinstance(stated, IntegerAttr) else c["len"]
 
 
 @model("llvm.intr.memcpy llvm.intr.memmove llvm.intr.memcpy.inline")

@@ -160,7 +160,7 @@ def _wait_for_token(
     "nvvm.mbarrier.test.wait nvvm.mbarrier.try_wait nvvm.mbarrier.try_wait.parity",
     "nvgpu.mbarrier.test.wait nvgpu.mbarrier.try_wait.parity",
     counts="phases",
-    orders="if it succeeds and is not relaxed, that phase's arrivals and copies before later accesses",
+    orders="that phase's arrivals and copies before later accesses, unless it fails or is relaxed",
 )
 def wait(c: Code) -> None:
     state = c.op.operands[1]

@@ -122,7 +122,8 @@ def _copy(t: Thread, op: Operation, source: Datum, target: Datum) -> None:
 @model("memref.copy")
 def copy(c: Code) -> None:
     if not all(_type(each).ranked for each in c.op.operands):
-        return not_modelled(c, "a copy of an unranked memref")
+        not_modelled(c, "a copy of an unranked memref")
+        return
     c.run(_copy, *[rows(c, each) for each in c.op.operands])
 
 
@@ -259,7 +260,8 @@ def transpose(c: Code) -> None:
 def reshape(c: Code) -> None:
     type = _type(c.op.result)
     if not type.is_static():
-        return c.give_unknown()
+        c.give_unknown()
+        return
     reshaped(c, c["source"], type.shape, dense_strides(type.shape, size_of(type.element)))
 
 

@@ -105,7 +105,8 @@ def wait(c: Code) -> None:
 @model(
     "nvvm.cp.async.bulk.wait_group",
     counts=_GROUPS,
-    orders="all but the newest bulk stores before this thread's later accesses; with `read`, only their sources",
+    orders="all but the newest bulk stores before this thread's later accesses; "
+    "with `read`, only their sources",
 )
 def wait_for_stores(c: Code) -> None:
     c.run(_wait, (BULK_READ,) if c.op.get("read") else (BULK_READ, BULK_WRITE), c.op.get("group"))
@@ -213,5 +214,6 @@ def load(c: Code) -> None:
 )
 def store(c: Code) -> None:
     if c.optional("byteMask") != "None":
-        return not_modelled(c, "a bulk store with a byte mask")
-    return c.run(_store, *_ends(c, "srcMem", "dstMem"), only_if=c.optional("predicate", True))
+        not_modelled(c, "a bulk store with a byte mask")
+        return
+    c.run(_store, *_ends(c, "srcMem", "dstMem"), only_if=c.optional("predicate", True))

@@ -187,7 +187,7 @@ def tile_product(c: Code) -> None:
 def _store_accumulator(
     t: Thread, op: Operation, memref: Datum, rows: int, columns: int, size: int
 ) -> None:
-    """A thread holds pairs of neighbours, in two rows of every 64 and one pair of every 8 columns."""
+    """A thread holds two rows of every 64, and two neighbouring columns of every 8."""
     first = t.warp.number % _GROUP_WARPS * 16 + t.lane // 4
     for row in [each + half for each in range(first, rows, 64) for half in (0, 8)]:
         for column in range(t.lane % 4 * 2, columns, 8):
@@ -198,5 +198,6 @@ def _store_accumulator(
 def store_accumulator(c: Code) -> None:
     type = c.op.type_of("matrixD").fragmented
     if type.rank != 2:
-        return not_modelled(c)
-    return c.run(_store_accumulator, c["dstMemref"], *type.shape, size_of(type.element))
+        not_modelled(c)
+        return
+    c.run(_store_accumulator, c["dstMemref"], *type.shape, size_of(type.element))

@@ -113,9 +113,10 @@ def _cluster_wait(t: Thread, op: Operation) -> Steps:
 )
 def cluster_barrier(c: Code) -> None:
     if c.op.name.endswith("wait"):
-        return c.run(_cluster_wait)
+        c.run(_cluster_wait)
+        return
     order = RELAXED if c.op.name.endswith("relaxed") else FULL
-    return c.run(_cluster_arrive, Use(order, waits=False, aligned=c.op.get("aligned")))
+    c.run(_cluster_arrive, Use(order, waits=False, aligned=c.op.get("aligned")))
 
 
 def _fence(t: Thread, op: Operation, order: Order) -> None:
@@ -132,7 +133,10 @@ def fence(c: Code) -> None:
 
 @model("nvvm.fence.sync_restrict", orders="shared memory, around a relaxed arrival or wait")
 def shared_fence(c: Code) -> None:
-    c.run(_fence, Order(**{c.op.get("order"): SHARED_MEMORY}))
+    c.run(
+        _fence,
+        Order(SHARED_MEMORY, 0) if c.op.get("order") == "release" else Order(0, SHARED_MEMORY),
+    )
 
 
 def _fence_initializations(t: Thread, op: Operation) -> None:

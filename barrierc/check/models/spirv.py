@@ -65,12 +65,13 @@ def address_of(c: Code) -> None:
     size, space = size_of(type.pointee), space_of(type)
     if space == PRIVATE:
         bits = _built_in_bits(c, definition.get("built_in"))
-        return c.assign(c.op.results, [c.invoke(_own_variable, definition, size, bits)])
+        c.assign(c.op.results, [c.invoke(_own_variable, definition, size, bits)])
+        return
     is_open = "rtarray" in str(type.pointee)
     allocation = Allocation(
         f"@{name}", None if is_open else size, space == SHARED, *array_shape(type.pointee)
     )
-    return c.bind(c.op.result, (c.program.buffer(definition, allocation), 0))
+    c.bind(c.op.result, (c.program.buffer(definition, allocation), 0))
 
 
 @model("spirv.Variable")
@@ -85,9 +86,10 @@ def variable(c: Code) -> None:
 def specialization(c: Code) -> None:
     definition = c.launch.symbols.lookup(c.op, c.op.get("spec_const"))
     if definition is None or definition.name != "spirv.SpecConstant":
-        return c.give_unknown()
+        c.give_unknown()
+        return
     c.program.assumptions.append("specialization constants keep their defaults")
-    return c.bind(c.op.result, datum_of(definition.attribute("default_value"), c.op.result.type))
+    c.bind(c.op.result, datum_of(definition.attribute("default_value"), c.op.result.type))
 
 
 @model("spirv.AccessChain spirv.PtrAccessChain spirv.InBoundsPtrAccessChain")
@@ -195,11 +197,12 @@ def _across_subgroups(c: Code) -> Order:
 def control_barrier(c: Code) -> None:
     scope, order = c.op.get("execution_scope"), _order(c.op)
     if scope not in _NARROW_SCOPES:
-        return c.run(gpu.uniform_barrier, _across_subgroups(c))
+        c.run(gpu.uniform_barrier, _across_subgroups(c))
+        return
     c.run(llvm.fence, order._replace(acquire=0))
     if scope == "Subgroup":
         c.run(gpu.warp_barrier, order)
-    return c.run(llvm.fence, order._replace(release=0))
+    c.run(llvm.fence, order._replace(release=0))
 
 
 @model("spirv.MemoryNamedBarrier", counts="subgroups, not invocations", orders=_BY_SEMANTICS)
@@ -241,8 +244,8 @@ _UPDATES: Final = {
 
 @model(*_UPDATES, orders=access.ATOMIC_ORDER, atomic=True)
 def atomic_update(c: Code) -> None:
-    pointer, operand = [*c.op.operands, 1][:2]
-    assert not isinstance(pointer, int)
+    pointer, *given = c.op.operands
+    operand = given[0] if given else 1
     access.write_combine(
         c, pointer, c["pointer"], _order(c.op, "semantics"), _UPDATES[c.op.name], operand
     )

@@ -63,7 +63,7 @@ def transpose(c: Code) -> None:
 
 @model("vector.extract_strided_slice")
 def extract_slice(c: Code) -> None:
-    offsets = [*c.op.get("offsets"), *[0] * c.op.result.type.rank]  # type: ignore[attr-defined]
+    offsets = [*c.op.get("offsets"), *[0] * len(_shape(c.op.result.type))]
     _rearrange(c, lambda at: [i + offset for i, offset in zip(at, offsets)])
 
 
@@ -225,7 +225,8 @@ def _scattered(pointer: Datum, indices: Datum, count: int, width: int, size: int
 def gather(c: Code) -> None:
     base, type = c.op.type_of("base"), c.op.type_of("indices")
     if not isinstance(base, MemRefType):
-        return c.give_unknown()
+        c.give_unknown()
+        return
     start = element(c, "base", "offsets", checked=False)
     pointers = c.call(
         _scattered, start, c["indices"], lane_count(type), width_of(type), size_of(base.element)
@@ -299,7 +300,8 @@ class _Transfer:
 def transfer(c: Code) -> None:
     op, around = c.op, c.op.parent()
     if not isinstance(op.type_of("base"), MemRefType):
-        return c.give_unknown()
+        c.give_unknown()
+        return
     masked = around is not None and around.name == "vector.mask"
     mask = c.of(around.value("mask")) if around and masked else c.optional("mask", True)
     lanes = c["padding"] if op.results else c["valueToStore"]
