@@ -126,14 +126,19 @@ def _dominator_tree(region: Region) -> dict[Block, Node]:
 
 def _common_dominator(nodes: list[Node]) -> Node | None:
     common: Node | None = None
+    passed: set[Node] = set()  # these lie below `common`, so no climb need repeat theirs
     for node in nodes:
-        other: Node | None = node
         if node.parent is None:
             continue
+        other: Node | None = node
+        common = common or node
         while common is not None and other is not None and common is not other:
+            if other in passed:
+                break
             if common.post_order < other.post_order:
+                passed.add(common)
                 common = common.parent
             else:
+                passed.add(other)
                 other = other.parent
-        common = other
     return common

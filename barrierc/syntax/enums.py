@@ -35,6 +35,7 @@ class Enum(Notation):
         if isinstance(cases, str):
             cases = {keyword: number for number, keyword in enumerate(cases.split())}
         self.cases = dict(cases)
+        self._keywords: dict[int, str] = {}  # by number; filled on first use
 
     def coerce(self, value: Any) -> Any:
         """The Python value for a keyword or a number."""
@@ -49,7 +50,10 @@ class Enum(Notation):
 
     def value_of(self, number: int) -> Any:
         """None if no case has this number."""
-        return next((keyword for keyword, each in self.cases.items() if each == number), None)
+        if not self._keywords:
+            for keyword, each in self.cases.items():
+                self._keywords.setdefault(each, keyword)
+        return self._keywords.get(number)
 
     def starts(self, reader: Reader) -> bool:
         return reader.key == STRING_KEY if self.quoted else reader.key in self.cases
