@@ -135,7 +135,7 @@ def erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
 def merge_blocks(rewriter: Rewriter, regions: list[Region]) -> bool:
     changed = False
     for region in regions:
-        changed |= not _keeps_blocks(region) and merge_equal_blocks(rewriter, region)
+        changed |= merge_equal_blocks(rewriter, region)
         for block in region.blocks[1:]:
             changed |= drop_redundant_arguments(rewriter, block)
     return changed
