@@ -17,9 +17,12 @@ from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.common.mixed import index_values
 from barrierc.dialects.scf.parallel import forall_bounds
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.elements import dense_elements
+from barrierc.ir.invariants import check_regions
 from barrierc.ir.shaped import vector
 from barrierc.ir.terms import Attribute
+from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.ir.types import I64
 from barrierc.passes.folding import fold_fully
@@ -40,6 +43,20 @@ def run(root: Operation, options: Mapping[str, object]) -> None:
             for rule in patterns.rules.get(op.name, ()):
                 b.start_at(op)
                 b.replace(op, fold_fully(b, op) or values_of(rule.apply(op, b)))
+    for op in root.walk():
+        _check_block_counts(op)
+
+
+def _check_block_counts(op: Operation) -> None:
+    """Branches need a region that may have several blocks."""
+    if any(len(region.blocks) > 1 for region in op.regions):
+        try:
+            if (single := op.definition.find(SingleBlock)) is not None:
+                single.verify_op(op)
+            if op.definition.registered:
+                check_regions(op)
+        except Invalid as fault:
+            raise op.error(fault.message, f"lower '{op.name}' before the scf ops in it") from None
 
 
 def _loop_annotations(loop: Operation) -> dict[str, Attribute]:

@@ -247,10 +247,13 @@ def verify_function(op: Operation) -> None:
 
 @FUNC.region_verifier
 def verify_arguments(op: Operation) -> None:
-    if op.regions[0].blocks:
-        for index, type in enumerate(op.get("function_type").inputs):
-            if not is_compatible(type):
-                raise Invalid(f"entry block argument #{index} is not of LLVM type")
+    type = op.get("function_type")
+    noun = "entry block argument" if op.regions[0].blocks else "argument"
+    for index, each in enumerate(type.inputs):
+        if not is_compatible(each):
+            raise Invalid(f"{noun} #{index} is not of LLVM type")
+    if not all(map(is_compatible, type.results)):
+        raise Invalid("result is not of LLVM type")
 
 
 @RETURN.op_verifier

@@ -165,3 +165,8 @@ module attributes {llvm.data_layout = "e-q"} {}
 
 // expected-error @below {{preferred alignment is expected to be at least as large}}
 module attributes {dlti.dl_spec = #dlti.dl_spec<i8 = dense<[16, 8]> : vector<2xi64>>} {}
+
+// -----
+
+// expected-error @+1 {{argument #0 is not of LLVM type}}
+"llvm.func"() <{function_type = !llvm.func<void (tensor<2xi32>)>, sym_name = "f"}> ({}) : () -> ()

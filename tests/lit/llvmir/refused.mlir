@@ -209,3 +209,14 @@ llvm.func @locality(%p: !llvm.ptr) {
   "llvm.intr.prefetch"(%p) <{rw = 0 : i32, hint = 4 : i32, cache = 1 : i32}> : (!llvm.ptr) -> ()
   llvm.return
 }
+
+// -----
+
+#byte = #llvm.tbaa_type_desc<id = "byte", members = {<#llvm.tbaa_root<id = "root">, 0>}>
+#pair = #llvm.tbaa_type_desc<id = "pair", members = {<#byte, 0>, <#byte, 1>}>
+llvm.func @whole_struct(%p: !llvm.ptr) {
+  // expected-error @+2 {{has a TBAA tag whose access type is not a scalar}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  %0 = llvm.load %p {tbaa = [#llvm.tbaa_tag<base_type = #pair, access_type = #pair, offset = 0>]} : !llvm.ptr -> i16
+  llvm.return
+}
