@@ -48,6 +48,7 @@ class Allocation:
         self.clock = SHARED if shared else GLOBAL
         self.shape = shape
         self.element_size = element_size
+        self.views: list[tuple[int, Allocation]] = []  # by offset; these only name its parts
         self.address: int | None = None
         self.shift = _WIDEST_CELL_BITS
         self.writes: dict[int, Access] = {}
@@ -112,6 +113,9 @@ class Allocation:
 
     def place(self, offset: int) -> str:
         """The element that holds a byte, as the kernel would name it."""
+        views = [(at, view) for at, view in self.views if at <= offset < at + view.size]
+        if len(views) == 1:
+            return views[0][1].place(offset - views[0][0])
         if not self.element_size or not 0 <= offset < self.size:
             return f"byte {offset} of {self.name}"
         rest, indices = offset // self.element_size, []

@@ -15,7 +15,8 @@ from barrierc.check.threads import Manner, Steps, Thread
 from barrierc.check.values import Datum, Unknown, either
 from barrierc.ir.tree import Operation
 
-_MOST_SINGLE_STEPS: Final = 8  # a poll goes through so many newer values one by one, at most
+_MOST_SINGLE_STEPS: Final = 300_000  # of all polls of one location, through its values one by one
+_NEWEST: Final = "polls see the newest value, where there are too many to try each"
 _ONE_ORDER: Final = "atomic updates happen in the order of this run"
 
 Update = Callable[[Datum], Datum]
@@ -39,6 +40,7 @@ class Flag:
         self.versions = [Version(value, 0, 0, None, False)]
         self.views: dict[int, View | None] = {0: None}
         self.writers: dict[Operation, str] = {}
+        self.polls = 0
         self.waiters: list[Thread] = []
 
     def state(self) -> str:
@@ -144,16 +146,20 @@ def load(
     if resolved is None:
         return otherwise
     flag = _flag(*resolved, size, otherwise)
-    index, machine = flag.oldest_for(t), t.machine
-    repeats = t.poll(flag, op)
+    machine, repeats = t.machine, t.poll(flag, op)
+    index = t.seen.get(flag, 0) if repeats and flag in t.seen else flag.oldest_for(t)
     machine.unrepeated_polls -= t.variables.pop(flag, False) and repeats
     if repeats or machine.eager:
+        t.seen[flag] = index
         if index == len(flag.versions) - 1:
             yield from linger(t, op, flag, flag.waiters)
             flag = _flag(*resolved, size, otherwise)
-            index = flag.oldest_for(t)
+            index = t.seen.get(flag, 0)
         newest = len(flag.versions) - 1
-        index = index + 1 if repeats and 0 < newest - index <= _MOST_SINGLE_STEPS else newest
+        flag.polls += newest > index
+        if flag.polls > _MOST_SINGLE_STEPS:
+            machine.report.assume(_NEWEST)
+        index = min(index + 1, newest) if repeats and flag.polls <= _MOST_SINGLE_STEPS else newest
     elif index < len(flag.versions) - 1:
         t.variables[flag] = True
         machine.unrepeated_polls += 1

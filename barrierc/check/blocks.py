@@ -10,12 +10,12 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 from barrierc.check import models
-from barrierc.check.code import Code
+from barrierc.check.code import Code, give_up
 from barrierc.check.launch import Launch
 from barrierc.check.layout import GENERIC, PRIVATE, space_of, width_of
 from barrierc.check.memory import UNCHECKED
 from barrierc.check.threads import Thread
-from barrierc.check.values import Datum, Undecided, Unknown, either
+from barrierc.check.values import Datum, Stuck, Undecided, Unknown, either
 from barrierc.dialects.llvm.branches import case_values
 from barrierc.ir.declaration import WRITES
 from barrierc.ir.tree import Block, Operation, Region
@@ -285,8 +285,10 @@ class _Writer:
             c.line(f"{self.block} = None")
         elif op.name in (models.RETURNS if self.is_body else set()) | models.REGION_EXITS:
             c.line(f"{jump} {EXIT}, {c.text(list(op.operands))}")
-        elif op.name not in models.BRANCHES:
+        elif op.name in models.RETURNS:
             c.write(op)
+        elif op.name not in models.BRANCHES:
+            c.line(c.call(give_up, Stuck(op, f"'{op.name}' is not modelled")))
         elif not models.BRANCHES[op.name]:
             c.line(f"{jump} {sides[0]}")
         else:

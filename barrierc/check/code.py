@@ -222,7 +222,7 @@ class Code:
 
     def give_up(self, message: str, help: str = "") -> None:
         """A thread that gets here cannot be followed."""
-        self.line(self.call(_give_up, Stuck(self.op, message, help)))
+        self.line(self.call(give_up, Stuck(self.op, message, help)))
         self.give_unknown()
 
     def spend(self, cost: int, op: Operation) -> None:
@@ -271,7 +271,7 @@ def _predicate(op: Operation, condition: Datum) -> bool:
     return bool(condition)
 
 
-def _give_up(stuck: Stuck) -> NoReturn:
+def give_up(stuck: Stuck) -> NoReturn:
     raise stuck.with_traceback(None)
 
 

@@ -127,6 +127,17 @@ def _written_names(kernel: Operation, source: Source | None) -> dict[Value, str]
     return names
 
 
+def result_name(op: Operation, noun: str) -> str:
+    """As it is written in the text; failing that, by its line."""
+    at = op.location
+    if isinstance(at, SourceOffset):
+        before = at.source.text[at.source.text.rfind("\n", 0, at.offset) + 1 : at.offset]
+        if match := re.search(r"(%[\w$.-]+)\s*=\s*$", before):
+            return match[1]
+    position = at.file_position()
+    return f"the {noun} of line {position.line if position else 0}"
+
+
 def _extent(sizes: Sequence[int], fill: int = 1) -> Extent:
     x, y, z = [*sizes, fill, fill, fill][:3]
     return x, y, z
@@ -161,6 +172,7 @@ class Launch:
             if (op is kernel and op.name == "gpu.launch")
             or (op.name == "gpu.launch_func" and op.get("kernel").name == self.name)
         ]
+        self.order: dict[Operation | None, int] = {op: at for at, op in enumerate(kernel.walk())}
         self.buffers = self._buffers()
         self.hides_shared = any(space_of(each.type) != SHARED for each in self.buffers[SHARED])
         self.hides_shared |= any(_hides_shared(op) for op in ops)

@@ -31,6 +31,7 @@ from barrierc.check.threads import (
 )
 from barrierc.check.timeline import BLOCKED, Timeline
 from barrierc.check.values import Datum, Stuck
+from barrierc.ir.symbols import symbol_name
 from barrierc.ir.tree import Operation
 
 TIME_SLICE: Final = 20_000  # steps that a thread may take before the others get a turn
@@ -216,9 +217,17 @@ class Machine:
         if meeting.aligned:
             position = lanes[0].position
             together = [lane for lane in lanes if lane.position == position]
-            if len(together) < len(meeting.members):
+            ended = [lane for lane in meeting.members if not lane.live] if warp.ended else []
+            if len(together) < len(lanes) or any(self._went_past(each, lanes[0]) for each in ended):
                 self.diverge(together, meeting.members, f"every thread of {warp}")
         self._act(meeting.action, lanes)
+
+    def _went_past(self, ended: Thread, waiting: Thread) -> bool:
+        """A lane may return early, but not leave the others in a loop or go on beyond their op."""
+        if len(waiting.position) > 1 and ended.position[:1] == waiting.position[:1]:
+            return True
+        order = self.launch.order
+        return order.get(ended.last_write, -1) > order.get(waiting.waits_at, len(order))
 
     def _release_parked(self, warp: Warp, forced: bool) -> None:
         """The lanes that are furthest behind go first, since the others may be waiting for them."""
@@ -251,7 +260,12 @@ class Machine:
         if ended := [t for t in absent if not t.live]:
             labels.append((op, f"{agreeing(ended, 'end')} without reaching it"))
         branch = op.parent()
-        if branch is not None and branch is not self.launch.kernel:
+        sources = op.block.predecessors() if op.block is not None else []
+        if len(sources) == 1 and len(sources[0].successors()) > 1:
+            labels.append((sources[0].terminator(), "this branch leads to it"))
+        elif (
+            branch is not None and branch is not self.launch.kernel and symbol_name(branch) is None
+        ):
             labels.append((branch, "it lies inside this op"))
         message = f"{who} must reach this '{op.name}' together, but only some do"
         help = "move it out of the branch or loop in which the threads differ"

@@ -165,6 +165,7 @@ def write(
             return
         allocation, start = resolved
     cells = allocation.cells(start, size)
+    t.last_write = op
     if access is None:
         access = (t.number, t.epoch, op, t, t.manner)
     if allocation.unusual or t.manner is not PLAIN:

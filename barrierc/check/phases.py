@@ -7,6 +7,7 @@ that it may; and it must be ordered before the end of the next one.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final, NoReturn
 
 from barrierc.check import memory
@@ -22,7 +23,7 @@ from barrierc.check.clocks import (
     epoch_in,
 )
 from barrierc.check.machine import Halt, block, linger
-from barrierc.check.queues import Engine, Explanation, Transfer
+from barrierc.check.queues import Engine, Explanation, Queue, Transfer
 from barrierc.check.report import MISUSE, Finding, Label, counted
 from barrierc.check.threads import Steps, Thread
 from barrierc.check.timeline import ARRIVE, FLIP, WAIT
@@ -150,10 +151,11 @@ class PhasedBarrier:
         self._count(t, op, phase, count)
         return phase
 
-    def arrive_after(self, t: Thread, op: Operation, agent: int, epoch: int, count: int) -> None:
-        """Arrive once an agent's copies up to `epoch` are done, publishing only those."""
-        phase = self.enter(t, op, "this arrives when its copies are done", agent)
-        self._publish_copies(t, op, phase, agent, epoch)
+    def arrive_after(self, t: Thread, op: Operation, queue: Queue, count: int) -> None:
+        """Arrive once the queue's copies so far are done, publishing only those."""
+        phase = self.enter(t, op, "this arrives when its copies are done", queue.agent)
+        queue.signals.append((queue.started, partial(self._explain_phase, phase.number)))
+        self._publish_copies(t, op, phase, queue.agent, queue.started)
         self._count(t, op, phase, count)
 
     def _publish_copies(
@@ -188,9 +190,9 @@ class PhasedBarrier:
         self.try_to_flip(op)
 
     def _explain(self, transfer: Transfer, t: Thread) -> Explanation:
-        return self.explain_phase(transfer.epoch - 1, t)
+        return self._explain_phase(transfer.epoch - 1, t)
 
-    def explain_phase(self, number: int, t: Thread) -> Explanation:
+    def _explain_phase(self, number: int, t: Thread) -> Explanation:
         edge = f"the copy ends in phase {number} of {self.name}, which {t} has not acquired"
         labels = [] if t.last_sync is None else [(t.last_sync, f"{t} last synchronized here")]
         return edge, labels, f"wait until phase {number}, of parity {number & 1}, is complete"
@@ -311,8 +313,11 @@ def barrier_at(t: Thread, op: Operation, pointer: Datum) -> PhasedBarrier:
     if not isinstance(barrier, PhasedBarrier):
         allocation, start = locate(t, op, pointer)
         message = f"{t} uses the barrier {allocation.place(start)}, which is not initialized"
-        help = "initialize it, then pass a workgroup barrier"
-        t.machine.halt(Finding(MISUSE, message, [(op, "")], help), t)
+        labels, help = [(op, "")], "initialize it, then pass a workgroup barrier"
+        last = allocation.writes.get(start >> allocation.shift)
+        if last is not None:
+            labels.append((last[2], f"{last[3]} has invalidated or overwritten it"))
+        t.machine.halt(Finding(MISUSE, message, labels, help), t)
     if barrier not in t.seen:
         t.seen[barrier] = 0
         if not any(t.knows(*each, barrier.visible_in) for each in barrier.initializers.items()):

@@ -97,6 +97,7 @@ class Queue:
         self.started = 0
         self.finished = 0
         self.groups: list[int] = []  # how many copies had started when each was closed
+        self.signals: list[tuple[int, Callable[[Thread], Explanation]]] = []  # at a barrier
         self.last_wait: tuple[Operation, int, int] | None = None  # its count, and `started` then
 
     def start(self) -> Transfer:
@@ -123,6 +124,9 @@ class Queue:
 
     def _explain(self, transfer: Transfer, t: Thread) -> Explanation:
         engine, owner, number = self.engine, self.owner, transfer.epoch
+        for covered, explain in self.signals:
+            if covered >= number:
+                return explain(t)
         own = t.queues.get(engine.name) or t.warp.queues.get(engine.name)
         for queue in (self, own):
             if queue is not None and queue.last_wait is not None and queue.finished >= number:

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import Final
 
 from barrierc.check.allocations import Access, Allocation
-from barrierc.check.clocks import EXECUTION
+from barrierc.check.clocks import EXECUTION, epoch_in
 from barrierc.check.report import (
     MISUSE,
     PROXY_FENCE,
@@ -37,6 +37,10 @@ def suspect(
     if transfer is not None and transfer.precedes(t, manner.transfer, did == does):
         return
     place = allocation.place(cell << allocation.shift)
+    did, does = [
+        f"atomically {verb}" if each.atomic else verb
+        for verb, each in ((did, first_manner), (does, manner))
+    ]
     labels = [(op, f"{_doer(later)} {does} it"), (first_op, f"{_doer(earlier)} {did} it")]
     if agent == RESERVED:
         labels[1] = (first_op, f"{first} initializes the mbarrier")
@@ -74,10 +78,12 @@ def _missing_edge(
     if t.knows(agent, epoch, EXECUTION):
         memory = "shared" if allocation.shared else "global"
         edge = f"the threads synchronize in between, but that does not order {memory} memory"
-        return edge, labels, f"release {memory} memory in {first}, and acquire it in {t}"
+        if epoch_in(t.unacquired.clocks[allocation.clock], agent) >= epoch:
+            return edge, labels, f"{first} releases it, but {t} lacks an acquire"
+        return edge, labels, f"{first} lacks a release of {memory} memory that reaches {t}"
     if later[4].transfer is not None:
-        help = f"make {t} wait until {first} is done with the buffer"
-        return "nothing orders that before the copy starts", labels, help
+        help = "order the access before the copy starts, or after a wait for it and then a barrier"
+        return "nothing orders the two", labels, help
     if first.warp is t.warp and not t.machine.lockstep:
         help = f"put a barrier between them; the lanes of a {t.warp.noun} need not run in step"
         return "no barrier orders the two", labels, help

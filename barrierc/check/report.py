@@ -16,7 +16,10 @@ DIVERGENCE: Final = "divergence"
 UNINITIALIZED: Final = "uninitialized"
 OUT_OF_BOUNDS: Final = "out-of-bounds"
 MISUSE: Final = "barrier-misuse"
-PROXY_FENCE: Final = "proxy-fence"  # only ever a warning
+
+# Only ever warnings.
+PROXY_FENCE: Final = "proxy-fence"
+UNFINISHED_COPY: Final = "unfinished-copy"
 
 CLEAN: Final = "clean"
 FAULTY: Final = "faulty"

@@ -99,12 +99,17 @@ class Thread:
         self.waits_at: Operation | None = None
         self.obstacle: Obstacle | None = None
         self.last_sync: Operation | None = None
+        self.last_write: Operation | None = None
         self.action: Action | None = None
         self.offer: Datum = None  # what it brings to a meeting of lanes
         self.result: Datum = None  # and what it takes away
 
     def __str__(self) -> str:
-        return f"thread {self.number}"
+        launch = self.machine.launch
+        if launch.block[0] == launch.thread_count:
+            return f"thread {self.number}"
+        axes = range(3 if launch.block[2] > 1 else 2)
+        return f"thread {tuple(launch.thread_id(self.number, axis) for axis in axes)}"
 
     def knows(self, agent: int, epoch: int, clock: int) -> bool:
         return (

@@ -15,6 +15,7 @@ from benchmarks.synchronized import KERNELS
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.mlir"))
 SETTINGS = {"mbarrier.mlir": {"block": [128]}}
+NOT_NEEDED = {("tdm_pipeline.mlir", 2)}  # the barrier of the first step does its work too
 DOUBLE_BUFFER = next(path for path in EXAMPLES if path.name == "double_buffer.mlir").read_text()
 TOO_DEEP = DOUBLE_BUFFER.replace("wait.group 1", "wait.group 2")
 
@@ -45,7 +46,8 @@ def test_an_example_is_clean_and_needs_each_barrier_and_wait(path):
         module = barrierc.parse_file(path)
         op = barriers_and_waits(module)[index]
         op.erase()
-        assert "faulty" in verdicts(module, **settings), op.location.file_position().line
+        expected = "clean" if (path.name, index) in NOT_NEEDED else "faulty"
+        assert expected in verdicts(module, **settings), op.location.file_position().line
 
 
 @pytest.mark.parametrize("name", KERNELS)

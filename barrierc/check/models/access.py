@@ -124,9 +124,15 @@ def new_variable(t: Thread, op: Operation, size: Datum) -> Datum:
     )
 
 
+def _scalars(datum: Datum) -> list[Datum]:
+    return (
+        [each for part in datum for each in _scalars(part)] if isinstance(datum, tuple) else [datum]
+    )
+
+
 def initialize(allocation: Allocation, datum: Datum, element_size: int) -> Allocation:
     """Fill it with the integers of a constant."""
-    for at, bits in enumerate(datum if isinstance(datum, tuple) else [datum]):
+    for at, bits in enumerate(_scalars(datum)):
         if element_size and isinstance(bits, int):
             allocation.set_bits(at * element_size, element_size, bits)
     return allocation

@@ -15,6 +15,7 @@ from barrierc.check.models.amd import barrier_operand, resource_pointer
 from barrierc.check.models.memref import element
 from barrierc.check.phases import barrier_at
 from barrierc.check.queues import Engine, Queue, warp_queue
+from barrierc.check.report import DIVERGENCE, Finding
 from barrierc.check.threads import Action, Position, Steps, Thread, exchange
 from barrierc.check.values import Datum, Stuck, known
 from barrierc.ir.tree import Operation
@@ -67,6 +68,13 @@ def _gather(engine: Engine, size: Datum, lanes: list[Thread], op: Operation) -> 
     if engine.awaited_by_compiler:
         first.machine.report.assume(_BY_COMPILER)
     for lane in lanes:
+        shift = lane.offer[1][1] - base[1]
+        if isinstance(shift, int) and shift not in (0, step * lane.lane):
+            message = f"{lane} gives another LDS address than {first}, but the wave has only one"
+            help = f"give the wave's base; each lane writes {step} bytes times its number after it"
+            lane.machine.find(
+                (DIVERGENCE, op), Finding(DIVERGENCE, message, [(op, "")], help), lane
+            )
         transfer.read(lane, op, lane.offer[0], size)
         transfer.write(lane, op, (base[0], base[1] + step * lane.lane), max(size, 4))
 
@@ -152,7 +160,7 @@ def refuse_multicast(op: Operation, mask: Datum) -> None:
 def _arrive_later(lanes: list[Thread], op: Operation) -> None:
     queue = warp_queue(lanes[0], ASYNC_LOAD)
     for lane in lanes:
-        barrier_at(lane, op, lane.offer).arrive_after(lane, op, queue.agent, queue.started, 1)
+        barrier_at(lane, op, lane.offer).arrive_after(lane, op, queue, 1)
 
 
 @model(

@@ -10,7 +10,7 @@ from barrierc.check import memory
 from barrierc.check.clocks import ALL_MEMORY, GLOBAL_MEMORY, SHARED_MEMORY, Order
 from barrierc.check.code import Code
 from barrierc.check.gates import Gate, Use, gate_for, named_gate, use_gate, workgroup_gate
-from barrierc.check.launch import extent_text
+from barrierc.check.launch import extent_text, result_name
 from barrierc.check.layout import GLOBAL, SHARED, size_of
 from barrierc.check.machine import meet
 from barrierc.check.models import harmless, model
@@ -155,8 +155,10 @@ def barrier(c: Code) -> None:
         c.run(by_scope[c.op.get("scope")], Order(mask, mask))
 
 
-def _new_named_barrier(t: Thread, op: Operation, count: Datum, place: Datum) -> Gate:
-    return named_gate(t, op, (op, place), known(op, "the barrier's count", count))
+def _new_named_barrier(t: Thread, op: Operation, count: Datum, place: Datum, name: str) -> Gate:
+    gate = named_gate(t, op, (op, place), known(op, "the barrier's count", count))
+    gate.name = name
+    return gate
 
 
 @model(
@@ -165,7 +167,9 @@ def _new_named_barrier(t: Thread, op: Operation, count: Datum, place: Datum) -> 
     orders="nothing",
 )
 def initialize_named_barrier(c: Code) -> None:
-    c.run(_new_named_barrier, c.op.operands[0], c.position())
+    c.run(
+        _new_named_barrier, c.op.operands[0], c.position(), c.quoted(result_name(c.op, "barrier"))
+    )
 
 
 @model("gpu.dynamic_shared_memory")

@@ -9,7 +9,15 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from barrierc.check.code import Code
-from barrierc.check.layout import is_float, is_pointer, lane_count, space_of, width_of
+from barrierc.check.layout import (
+    is_float,
+    is_pointer,
+    lane_count,
+    part_count,
+    part_type,
+    space_of,
+    width_of,
+)
 from barrierc.check.models import model
 from barrierc.check.values import (
     FLOAT,
@@ -237,14 +245,31 @@ def bitcast(c: Code) -> None:
         c.let(lanes if lane_count(new) else f"{lanes}[0]")
 
 
+def _part(type: Type, index: int) -> Type:
+    return part_type(type, index) if index < part_count(type) else type
+
+
+def _nested(flat: tuple[int, ...], type: Type) -> Datum:
+    """Unlike a vector, an array holds its rows as tuples."""
+    count = part_count(type)
+    if lane_count(type) or (
+        count in (0, len(flat)) and not (count and part_count(part_type(type)))
+    ):
+        return flat
+    step = len(flat) // count
+    return tuple([_nested(flat[at * step :][:step], part_type(type)) for at in range(count)])
+
+
 def datum_of(attribute: Attribute | None, type: Type) -> Datum:
-    """A constant's value. That of an array of arrays is flat."""
     if isinstance(attribute, IntegerAttr) and not is_float(type):
         return attribute.value % (1 << width_of(type))
     if isinstance(attribute, DenseElements) and not is_float(attribute.type):
-        return tuple([each % (1 << width_of(attribute.type)) for each in attribute.expanded()])
+        flat = tuple([each % (1 << width_of(attribute.type)) for each in attribute.expanded()])
+        return _nested(flat, type)
     if isinstance(attribute, ArrayAttr):
-        return tuple([datum_of(each, each.value_type() or type) for each in attribute.elements])
+        return tuple(
+            [datum_of(each, _part(type, at)) for at, each in enumerate(attribute.elements)]
+        )
     return FLOAT
 
 

@@ -38,11 +38,12 @@ from barrierc.ir.tree import Operation, Value
 
 _NARROW_SCOPES: Final = ("wavefront", "singlethread", "subgroup")
 _FENCED_SPACES: Final = {"local": SHARED_MEMORY, "global": GLOBAL_MEMORY}
+_SUSPECT_WORDS: Final = ("bar", "wait", "fence", "async", "lds", ".ds.", "tcgen", "wgmma")
 
 harmless(
     "llvm.intr.assume llvm.intr.prefetch llvm.intr.lifetime.start llvm.intr.lifetime.end",
     "llvm.intr.invariant.start llvm.intr.invariant.end llvm.intr.experimental.noalias.scope.decl",
-    "llvm.intr.dbg.declare llvm.intr.dbg.value llvm.intr.dbg.label",
+    "llvm.intr.dbg.declare llvm.intr.dbg.value llvm.intr.dbg.label llvm.intr.fake.use",
 )
 
 
@@ -223,7 +224,17 @@ def _access_order(op: Operation) -> Order | None:
     """A volatile access is as good as a relaxed one."""
     if op.get("ordering") not in (None, "not_atomic"):
         return _order(op, op.get("ordering"))
-    return RELAXED if op.get("volatile_") else None
+    return RELAXED if op.get("volatile_") or _seeds_a_swap(op) else None
+
+
+def _seeds_a_swap(op: Operation) -> bool:
+    """Whether it loads the first guess of a compare-and-swap loop, which may well be stale."""
+    users = op.result.users() if op.results else []
+    if len(users) != 1 or users[0].name != "llvm.br":
+        return False
+    guess = users[0].successors[0].arguments[users[0].operands.index(op.result)]
+    swaps = [each for each in guess.users() if each.name == "llvm.cmpxchg"]
+    return any(each.operands[:2] == [op.value("addr"), guess] for each in swaps)
 
 
 def _may_be_lds_barrier(c: Code, type: Type) -> bool:
@@ -379,7 +390,13 @@ def masked(c: Code) -> None:
 
 @model("llvm.call_intrinsic")
 def intrinsic(c: Code) -> None:
-    not_modelled(c, f"the intrinsic {c.op.get('intrin')}")
+    """One that only computes a result is told by its types and its name."""
+    name, op = c.op.get("intrin"), c.op
+    has_pointers = any(space_of(type) for type in op.signature.operand_types)
+    if op.results and not has_pointers and not any(word in name for word in _SUSPECT_WORDS):
+        c.give_unknown()
+    else:
+        not_modelled(c, f"the intrinsic {name}")
 
 
 @model("llvm.inline_asm")

@@ -8,6 +8,7 @@ from barrierc.check import memory, phases
 from barrierc.check.allocations import Allocation
 from barrierc.check.clocks import ALL_MEMORY
 from barrierc.check.code import Code
+from barrierc.check.launch import result_name
 from barrierc.check.layout import width_of
 from barrierc.check.models import model
 from barrierc.check.phases import SIZE, PhasedBarrier, barrier_at
@@ -42,8 +43,7 @@ def _in_range(t: Thread, op: Operation, what: str, number: Datum, least: int = 1
 
 @model("nvgpu.mbarrier.create")
 def create(c: Code) -> None:
-    count, position = c.op.type_of("barriers").count, c.op.location.file_position()
-    name = f"mbarriers@{position.line if position else 0}"
+    count, name = c.op.type_of("barriers").count, result_name(c.op, "group")
     c.bind(
         c.op.result,
         (c.program.buffer(c.op, Allocation(name, count * SIZE, True, [count], SIZE)), 0),

@@ -14,6 +14,7 @@ from barrierc.check.allocations import Window
 from barrierc.check.arguments import dense_strides, new_memref
 from barrierc.check.clocks import FULL
 from barrierc.check.code import Code
+from barrierc.check.launch import result_name
 from barrierc.check.layout import SHARED, is_struct, size_of, space_of
 from barrierc.check.models import access, control, harmless, model, not_modelled
 from barrierc.check.models.access import write_load, write_store
@@ -23,6 +24,7 @@ from barrierc.check.threads import Thread
 from barrierc.check.values import Datum, extracted, first_unknown, signed, spread
 from barrierc.dialects.common.mixed import Mixed, merge
 from barrierc.dialects.memref.layouts import kept_by_subview, slice_of
+from barrierc.ir.declaration import UNSPECULATABLE
 from barrierc.ir.shaped import DYNAMIC, MemRefType
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import bit_width
@@ -85,9 +87,15 @@ def atomic_update(c: Code) -> None:
 
 @model("memref.generic_atomic_rmw", orders=_ACQUIRE_RELEASE, atomic=True)
 def generic_update(c: Code) -> None:
-    memref, result = c.op.value("memref"), c.op.result
-    access.write_update(c, memref, element(c, "memref"), FULL, result.type, c.text(c.unknown()))
-    c.give_unknown()
+    memref, result, body = c.op.value("memref"), c.op.result, c.op.regions[0]
+    new = c.text(c.unknown())
+    if not any(op.regions or op.definition.effects & ~UNSPECULATABLE for op in body.ops()):
+        update = c.temporary()
+        with c.under(f"def {update}({c.variable(body.entry.arguments[0])})"):
+            c.line(f"return {c.body(body)[0]}")
+        new = f"{update}(old)"
+    old = access.write_update(c, memref, element(c, "memref"), FULL, result.type, new)
+    access.define_from_bits(c, result, old)
 
 
 def rows_of(memref: Datum, rank: int, element_size: int) -> list[tuple[Datum, Datum]]:
@@ -135,8 +143,7 @@ def _sizes(type: MemRefType, dynamic: Sequence[Value]) -> list[Mixed]:
 def allocate(c: Code) -> None:
     """One in shared memory is the workgroup's, as it is once it has become a global."""
     op, type = c.op, _type(c.op.result)
-    position = op.location.file_position()
-    name = f"the buffer of line {position.line if position else 0}"
+    name = result_name(op, "buffer")
     if space_of(type) != SHARED:
         sizes = _sizes(type, op.group("dynamicSizes"))
         made = c.call(new_memref, c.quoted(name), type, sizes, False)
@@ -199,6 +206,11 @@ def view(c: Code) -> None:
     c.let(
         [f"{source}[0]", start, sizes, c.call(dense_strides, sizes, size_of(type.element)), start]
     )
+    if c.op.result in c.constants and type.is_static():
+        allocation, offset, *_ = c.constants[c.op.result]
+        if isinstance(offset, int):
+            named = new_memref(result_name(c.op, "view"), type, type.shape, allocation.shared)
+            allocation.views.append((offset, named[0]))
 
 
 @model("memref.extract_strided_metadata")

@@ -14,8 +14,8 @@ from barrierc.check.models.gpu import SCALARS
 from barrierc.check.models.mbarrier import barrier_pointer
 from barrierc.check.models.memref import element
 from barrierc.check.phases import barrier_at
-from barrierc.check.queues import Engine, thread_queue
-from barrierc.check.report import MISUSE, Finding
+from barrierc.check.queues import Engine, Queue, thread_queue
+from barrierc.check.report import MISUSE, UNFINISHED_COPY, Finding
 from barrierc.check.threads import Thread
 from barrierc.check.values import Datum, Stuck, Unknown, known
 from barrierc.ir.tree import Operation
@@ -24,7 +24,7 @@ CP_ASYNC: Final = Engine("cp.async", "nvvm.cp.async.wait.group or nvgpu.device_a
 BULK_LOAD: Final = Engine("bulk copy", "a wait on its mbarrier", by_proxy=True)
 # A bulk store frees its source before its result is visible, so it is in two queues.
 BULK_READ: Final = Engine("bulk store", "nvvm.cp.async.bulk.wait_group", by_proxy=True)
-BULK_WRITE: Final = Engine("bulk store's write", "nvvm.cp.async.bulk.wait_group, without `read`")
+BULK_WRITE: Final = Engine("outgoing copy", "nvvm.cp.async.bulk.wait_group without `read`")
 
 _BULK_ALIGNMENT: Final = 16
 _TENSOR_ALIGNMENT: Final = 128
@@ -114,7 +114,7 @@ def wait_for_stores(c: Code) -> None:
 
 def _arrive_later(t: Thread, op: Operation, pointer: Datum, count: int) -> None:
     queue = thread_queue(t, CP_ASYNC)
-    barrier_at(t, op, pointer).arrive_after(t, op, queue.agent, queue.started, count)
+    barrier_at(t, op, pointer).arrive_after(t, op, queue, count)
 
 
 @model(
@@ -157,9 +157,21 @@ def _load(
     barrier.land_bytes(t, op, size)
 
 
+def _warn_if_still_reading(t: Thread, op: Operation, queue: Queue) -> None:
+    machine = t.machine
+    if not t.live and queue.finished < queue.started and UNFINISHED_COPY not in machine.causes:
+        message = f"{t} ends while a bulk store may still be reading shared memory"
+        help = "commit it, and wait with nvvm.cp.async.bulk.wait_group 0 {read}"
+        machine.causes[UNFINISHED_COPY] = Finding(UNFINISHED_COPY, message, [(op, "")], help)
+        machine.report.warnings.append(machine.causes[UNFINISHED_COPY])
+
+
 def _store(t: Thread, op: Operation, source: Datum, target: Datum, size: Datum) -> None:
     _check_bulk(t, op, source, target, size)
-    thread_queue(t, BULK_READ).start().read(t, op, source, size)
+    queue = thread_queue(t, BULK_READ)
+    if not queue.started:
+        t.machine.on_end.append(lambda: _warn_if_still_reading(t, op, queue))
+    queue.start().read(t, op, source, size)
     transfer = thread_queue(t, BULK_WRITE).start()
     if target is not None:
         transfer.write(t, op, target, size)

@@ -35,7 +35,7 @@ _BOTH_WAYS: Final = {"AcquireRelease", "SequentiallyConsistent"}
 _NARROW_SCOPES: Final = ("Subgroup", "Invocation")
 _BY_SEMANTICS: Final = "the storage classes of its semantics, within its memory scope"
 
-harmless("spirv.KHR.AssumeTrue spirv.ImageWrite")
+harmless("spirv.KHR.AssumeTrue spirv.ImageWrite spirv.CL.printf")
 model("spirv.ConvertPtrToU")(llvm.to_integer)
 model("spirv.ConvertUToPtr")(llvm.to_pointer)
 model("spirv.PtrCastToGeneric spirv.GenericCastToPtr spirv.GenericCastToPtrExplicit")(llvm.same)

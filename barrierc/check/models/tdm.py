@@ -182,16 +182,12 @@ def _transfer(lanes: list[Thread], op: Operation) -> None:
     fields, queue = descriptor.fields, warp_queue(t, TDM)
     refuse_multicast(op, fields.get("workgroup_mask", 0))
     transfer, loads = queue.start(), "load" in op.name
-    barrier = barrier_at(t, op, fields["barrier_address"]) if fields.get("arrives") else None
-    if barrier is not None:
-        number = barrier.phases[-1].number
-        transfer.explain = lambda _, other: barrier.explain_phase(number, other)
     for pointer, size in descriptor.global_spans(op):
         (transfer.read if loads else transfer.write)(t, op, pointer, size)
     for pointer, size in descriptor.lds_spans(op, with_gaps=loads):
         (transfer.write if loads else transfer.read)(t, op, pointer, size)
-    if barrier is not None:
-        barrier.arrive_after(t, op, queue.agent, queue.started, 1)
+    if fields.get("arrives"):
+        barrier_at(t, op, fields["barrier_address"]).arrive_after(t, op, queue, 1)
 
 
 @model(

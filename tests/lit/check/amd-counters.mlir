@@ -4,11 +4,13 @@
 // RUN: sed '/an.ordinary.load/d' %s | not barrierc check --target gfx942 2>&1 | filecheck %s --check-prefix=COUNT
 // RUN: sed 's/wait.asyncmark 1/wait.asyncmark 2/' %s | not barrierc check --target gfx942 2>&1 | filecheck %s --check-prefix=MARK
 // RUN: sed 's/rocdl.s.barrier/rocdl.sched.barrier none/' %s | not barrierc check --target gfx942 2>&1 | filecheck %s --check-prefix=OTHERS
+// RUN: sed 's/rows.%%c0, .base/rows[%%c0, %%far/;s/xori .tid, .c64/xori %%tid, %%c1/' %s | not barrierc check 2>&1 | filecheck %s --check-prefix=BASE
 
 // CHECK: counters: clean
 // CHECK: assumed: a wave has 64 lanes
 // COUNT: error: race: {{.*}} LDS DMA 0 is still pending: the wait leaves 1 in flight
 // MARK: error: race: {{.*}} LDS DMA 1 is still pending: the wait leaves 2 in flight
+// BASE: error: divergence: thread 1 gives another LDS address than thread 0
 // OTHERS: error: race:
 // OTHERS: help: wait first, then pass a barrier
 

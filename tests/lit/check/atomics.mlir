@@ -5,6 +5,7 @@
 // RUN: sed 's/cond_br .done, .read, .spin/br ^read/' %s | not barrierc check 2>&1 | filecheck %s --check-prefix=RACE
 // RUN: sed '/nvvm.barrier/d' %s | not barrierc check 2>&1 | filecheck %s --check-prefix=RACE
 // RUN: sed 's/"eq" .count, .c64/"eq" %%count, %%c65/' %s | not barrierc check 2>&1 | filecheck %s --check-prefix=HANG
+// RUN: sed 's/"eq" .count, .c64/"uge" %%count, %%c16/' %s | not barrierc check 2>&1 | filecheck %s --check-prefix=RACE
 
 // CHECK: counts: clean
 // RACE: error: race:

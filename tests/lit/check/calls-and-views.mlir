@@ -10,7 +10,7 @@
 // CHECK: tiled: clean
 // REUSE: error: race:
 // OVERLAP: error: race: {{.*}} of dynamic shared memory
-// UNWRITTEN: error: uninitialized: thread {{[0-9]+}} reads byte {{[0-9]+}} of dynamic shared memory, which nothing has written
+// UNWRITTEN: error: uninitialized: thread {{[0-9]+}} reads %tile[15, {{[0-9]+}}], which nothing has written
 // BEYOND: error: out-of-bounds: thread 0 uses element [4, 0] of a memref of size 4x256 in %in
 // UNKNOWN: warning: incomplete: a loop around {{.*}} depends on the argument %tiles
 // UNKNOWN: help: pass --arg tiles=VALUE

@@ -17,16 +17,15 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
   spirv.GlobalVariable @id built_in("LocalInvocationId") : !id
   spirv.GlobalVariable @sums : !sums
   spirv.func @main() "None" {
-    %c0 = spirv.Constant 0 : i32
-    %c1 = spirv.Constant 1 : i32
     %c32 = spirv.Constant 32 : i32
-    %one = spirv.Constant 1.0 : f32
     %counter = spirv.Variable init(%c32) : !spirv.ptr<i32, Function>
     %id = spirv.mlir.addressof @id : !id
     %sums = spirv.mlir.addressof @sums : !sums
+    %c0 = spirv.Constant 0 : i32
     %x = spirv.AccessChain %id[%c0] : !id, i32 -> !spirv.ptr<i32, Input>
     %tid = spirv.Load "Input" %x : i32
     %mine = spirv.AccessChain %sums[%tid] : !sums, i32 -> !spirv.ptr<f32, Workgroup>
+    %one = spirv.Constant 1.0 : f32
     spirv.Store "Workgroup" %mine, %one : f32
     spirv.mlir.loop {
       spirv.Branch ^header
@@ -52,6 +51,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
       }
       spirv.Branch ^next
     ^next:
+      %c1 = spirv.Constant 1 : i32
       %half = spirv.ShiftRightLogical %stride, %c1 : i32, i32
       spirv.Store "Function" %counter, %half : i32
       spirv.Branch ^header
