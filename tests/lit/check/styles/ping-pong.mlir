@@ -5,7 +5,7 @@
 // RUN:   | filecheck %s --check-prefix=RACE
 // RUN: sed 's/ult, %%t, %c3/ult, %%t, %c2/' %s | not barrierc check --target sm_80 2>&1 \
 // RUN:   | filecheck %s --check-prefix=TAIL
-// RUN: sed 's/addi %%s, %i3/addi %%s, %i2/' %s | not barrierc check --target sm_80 2>&1 \
+// RUN: sed 's/constant 3 : i32/constant 2 : i32/' %s | not barrierc check --target sm_80 2>&1 \
 // RUN:   | filecheck %s --check-prefix=IDS
 
 // CHECK: : clean
