@@ -85,7 +85,7 @@ def _check_access_path(tag: Any) -> None:
         type, offset = members[-1].type_desc, offset - members[-1].offset
     if type is not tag.access_type or offset:
         raise Invalid(f"has a TBAA tag whose base type has no such member at offset {tag.offset}")
-    while members := getattr(type, "members", ()):
+    while members := getattr(type, "members", []):
         if len(members) > 1 or members[0].offset:
             raise Invalid("has a TBAA tag whose access type is not a scalar")
         type = members[0].type_desc

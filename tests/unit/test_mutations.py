@@ -1,0 +1,130 @@
+"""Mutations of our own lit inputs never give a traceback, a hang, or a pass output that is invalid.
+
+The test is a short seeded run. For a long one: `python tests/unit/test_mutations.py SECONDS SEED`.
+"""
+
+import random
+import re
+import signal
+import sys
+import time
+import traceback
+from contextlib import suppress
+
+from corpus import parse, valid_chunks
+
+import barrierc
+from barrierc.passes.table import PASSES
+
+TOKEN = re.compile(r'"(?:\\.|[^"\\\n])*"|[%^@#!]?[\w.$]+|->|\S')
+NUMBERS = ["0", "1", "-1", "2", "3", "7", "64", "65536", "4294967296", "9223372036854775807"]
+TYPES = [
+    *["i1", "i8", "i32", "i64", "ui32", "index", "f16", "f32", "f64", "bf16", "f8E4M3FN"],
+    *["vector<2xi32>", "vector<4xf32>", "vector<[4]xi8>", "vector<2x2xf16>", "vector<f32>"],
+    *["memref<?xf32>", "memref<f32>", "memref<*xf32>", "tensor<2xi32>", "!llvm.ptr", "() -> ()"],
+]
+CHIPSETS = ["gfx908", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"]
+SECONDS_PER_INPUT = 20
+
+
+def family(token):
+    return "0" if token[0].isdigit() else "t" if token in TYPES else re.sub(r"\w", "a", token[0])
+
+
+def mutate(text, chance):
+    """One small change. Most keep the text well formed, so that they reach verifiers and passes."""
+    tokens = list(TOKEN.finditer(text))
+    token = chance.choice(tokens)
+    lines = text.split("\n")
+    types = re.findall(r"(?:vector|memref)<[^<>]*>|\b[if]\d+\b|\bindex\b", text) or TYPES
+    match chance.randrange(8):
+        case 0:
+            new = ""
+        case 1:
+            token = chance.choice([each for each in tokens if each[0].isdigit()] or tokens)
+            new = chance.choice(NUMBERS)
+        case 2:
+            del lines[chance.randrange(len(lines))]
+            return "\n".join(lines)
+        case 3:
+            lines.insert(chance.randrange(len(lines)), chance.choice(lines))
+            return "\n".join(lines)
+        case 4 | 5:
+            old = re.escape(chance.choice(types))
+            return re.sub(rf"(?<!\w){old}(?!\w)", chance.choice(TYPES), text)
+        case _:
+            new = chance.choice([each[0] for each in tokens if family(each[0]) == family(token[0])])
+    return text[: token.start()] + new + text[token.end() :]
+
+
+def seeds():
+    """Each valid chunk in both forms, with the passes that its file's RUN lines name."""
+    found = []
+    for chunk in valid_chunks():
+        module = parse(chunk.text)
+        flags = re.findall(r"--?([\w-]+)(=[\w=-]+)?", chunk.run_lines)
+        passes = [name + options for name, options in flags if name in PASSES]
+        found += [(barrierc.to_text(module, generic=form), passes) for form in (False, True)]
+    return found
+
+
+def exercise(text, passes):
+    """Refusing the input is fine at any stage; an invalid result is not."""
+    with suppress(barrierc.DiagnosticError), barrierc.Collector():
+        module = parse(text)
+        for step in [None, *passes]:
+            if step:
+                barrierc.run_passes(module, step, verify_each=False)
+            try:
+                barrierc.verify(module)
+                parse(barrierc.to_text(module))
+            except barrierc.DiagnosticError as error:
+                raise AssertionError(f"invalid after {step or 'printing'}: {error}") from None
+        (barrierc.to_spirv if "spirv.module" in text else barrierc.to_llvmir)(module)
+
+
+def trials(seed):
+    chance = random.Random(seed)
+    inputs = seeds()
+    while True:
+        text, passes = chance.choice(inputs)
+        for _ in range(chance.choice([1, 1, 2])):
+            text = mutate(text, chance) or text
+        if not passes or chance.random() < 0.4:
+            name = chance.choice(list(PASSES))
+            has_chipset = any(option.name == "chipset" for option in PASSES[name].options())
+            passes = [f"{name}=chipset={chance.choice(CHIPSETS)}" if has_chipset else name]
+        yield text, passes
+
+
+def test_a_short_run():
+    for _, (text, passes) in zip(range(1500), trials(seed=1)):
+        try:
+            exercise(text, passes)
+        except Exception as failure:
+            failure.add_note(f"with {passes} on\n{text}")
+            raise
+
+
+def long_run(seconds, seed):
+    """Print the first input that fails in each place, and give their number."""
+    signal.signal(signal.SIGALRM, lambda *_: sys.exit("no answer in time"))
+    places, deadline = set(), time.monotonic() + seconds
+    for count, (text, passes) in enumerate(trials(seed)):
+        if time.monotonic() > deadline:
+            print(f"{count} inputs, {len(places)} distinct failures")
+            break
+        signal.alarm(SECONDS_PER_INPUT)
+        try:
+            exercise(text, passes)
+        except (Exception, SystemExit) as failure:
+            frame = traceback.extract_tb(failure.__traceback__)[-1]
+            what = re.sub(r"\d+|'[^'.]*'", "", str(failure))[:90]
+            if (place := (frame.filename, frame.lineno, what)) not in places:
+                places.add(place)
+                print(f"=== {passes}\n{text}\n{traceback.format_exc(limit=-4)}", flush=True)
+    return len(places)
+
+
+if __name__ == "__main__":
+    sys.exit(min(1, long_run(int(sys.argv[1]), int(sys.argv[2]))))
