@@ -22,7 +22,7 @@ _OTHER_FORMATS = (
         "barrierc writes LLVM IR but does not read it",
     ),
     (
-        (b";", b"source_filename", b"target triple", b"target datalayout", b"define ", b"declare "),
+        (b";", b"@", b"source_filename", b"target ", b"define ", b"declare "),
         "LLVM IR",
         "barrierc writes LLVM IR but does not read it",
     ),

@@ -7,7 +7,6 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, Final
 
 import click
@@ -25,7 +24,7 @@ from barrierc.cli.flags import (
     UsageError,
     read_flags,
 )
-from barrierc.cli.main import CLICK_COMMANDS, TOOLS, load_tool
+from barrierc.cli.main import CLICK_COMMANDS, EXIT_CLOSED_PIPE, TOOLS, load_tool
 from barrierc.ir.diagnostics import suggestion
 
 _TOOL_USAGE: Final = "Without FILE, read standard input. Flags take one dash or two."
@@ -69,6 +68,8 @@ class SectionedCommand(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:  # which click would turn into the status of a refusal
+            return EXIT_CLOSED_PIPE
         except UsageError as error:
             raise _for_click(error, ctx) from None
 
@@ -98,7 +99,7 @@ class Subcommands(click.Group):
     """Imports a subcommand when it is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in (*TOOLS, *CLICK_COMMANDS) if find_spec(f"barrierc.cli.{name}")]
+        return [*TOOLS, *CLICK_COMMANDS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in TOOLS:
@@ -208,4 +209,5 @@ def _standard_streams(console: Console) -> Iterator[None]:
     finally:
         for stream, write in ((stderr, console.say), (stdout, console.print)):
             stream.seek(0)
-            write(stream.read())
+            if text := stream.read():
+                write(text)

@@ -96,25 +96,28 @@ def _write_all(stream: BinaryIO, contents: Iterable[Content]) -> None:
     stream.flush()
 
 
+def _can_rename_onto(path: str, target: str) -> bool:
+    """A rename would destroy a device or a pipe, and get around a file's being read-only."""
+    if not os.path.basename(path) or path.startswith(("/dev/fd/", "/proc/")):
+        return False
+    if not os.path.exists(path):
+        return not os.path.islink(target)  # which is left only of a loop of links
+    is_writable = os.access(target, os.W_OK) and os.access(os.path.dirname(target), os.W_OK)
+    return is_writable and os.path.isfile(path)
+
+
 def _replace_file(path: str, contents: Iterable[Content]) -> None:
     target = os.path.realpath(path)
-    folder = os.path.dirname(target)
-    old = os.stat(path) if os.path.exists(path) else None
-    if old is not None and not (
-        stat.S_ISREG(old.st_mode)
-        and not path.startswith(("/dev/fd/", "/proc/"))
-        and os.access(target, os.W_OK)
-        and os.access(folder, os.W_OK)
-    ):  # a device, a pipe or the like, which a rename would destroy or cannot reach
+    if not _can_rename_onto(path, target):
         with open(path, "wb") as file:
             _write_all(file, contents)
         return
-    draft = os.path.join(folder, f".barrierc-{os.urandom(6).hex()}.tmp")
+    draft = os.path.join(os.path.dirname(target), f".barrierc-{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
             _write_all(file, contents)
-        if old is not None:
-            os.chmod(draft, stat.S_IMODE(old.st_mode))
+        if os.path.exists(target):
+            os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
         os.replace(draft, target)
     finally:
         if os.path.exists(draft):

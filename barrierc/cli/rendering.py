@@ -11,6 +11,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from typing import Final
+from unicodedata import combining, east_asian_width
 
 from barrierc.cli.console import Console, printable
 from barrierc.ir.diagnostics import ERROR, NOTE, REMARK, WARNING, Diagnostic, note
@@ -97,4 +98,9 @@ def _excerpt(line: str, column: int) -> tuple[str, int]:
     end = start + _WIDEST_EXCERPT
     before = (_ELLIPSIS if start else "") + line[start:caret]
     after = line[caret:end] + (_ELLIPSIS if end < len(line) else "")
-    return (before + after).expandtabs(), len(before.expandtabs())
+    return (before + after).expandtabs(), _width(before.expandtabs())
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells, of which a Chinese or Japanese character takes two."""
+    return sum([0 if combining(each) else 1 + (east_asian_width(each) in "WF") for each in text])

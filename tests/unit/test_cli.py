@@ -128,6 +128,7 @@ def test_untidy_input_reads_like_the_clean_file(barrierc_cli, untidy):
         (b"\x03\x02\x23\x07\x00\x00\x01\x00", "a SPIR-V binary"),
         (b"BC\xc0\xde", "LLVM bitcode"),
         (b"; ModuleID = 'm'\n", "LLVM IR"),
+        (b"@g = global i32 0\n", "LLVM IR"),
         (b"\ndefine void @f() {\n", "LLVM IR"),
     ],
 )
@@ -163,6 +164,20 @@ def test_a_failed_run_leaves_the_output_alone(barrierc_cli, tmp_path):
     assert os.listdir(tmp_path) == ["out"]
 
 
+@pytest.mark.parametrize("path", ["folder/", "loop", "missing/out"])
+def test_output_that_names_no_file_is_refused(barrierc_cli, tmp_path, path):
+    (tmp_path / "loop").symlink_to("loop")
+    done = barrierc_cli("opt", "-o", path, stdin=CLEAN)
+    assert (done.status, os.listdir(tmp_path)) == (1, ["loop"])
+    assert f"cannot write output file '{path}'" in done.stderr
+
+
+def test_the_caret_allows_for_wide_characters(barrierc_cli):
+    done = barrierc_cli("opt", stdin='module attributes {a.b = "日本語"} { foo }')
+    line, caret = done.stderr.split("\n")[1:3]
+    assert caret.index("^") == line.index("foo") + 3
+
+
 def test_output_to_a_pipe_does_not_replace_it(barrierc_cli, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
@@ -187,8 +202,9 @@ def test_a_run_leaves_the_process_as_it_was(barrierc_cli):
     assert (state(), barrierc_cli("opt", stdin=CLEAN)) == (before, first)
 
 
-def test_a_closed_pipe_ends_quietly():
-    with start("opt") as process:
+@pytest.mark.parametrize("command", [["opt"], ["compile", "--target", "host"]])
+def test_a_closed_pipe_ends_quietly(command):
+    with start(*command) as process:
         process.stdout.close()
         process.stdin.write(CLEAN.encode())
         process.stdin.close()

@@ -12,10 +12,12 @@ from corpus import ROOT, valid_chunks
 
 import barrierc
 from barrierc.dialects.spirv.opcodes import OPCODES
+from barrierc.targets.spirv import compile_module
 from barrierc.targets.spirv.words import HEADER_WORDS, pack, unpack
 
 SHADERS = sorted((ROOT / "tests/lit/spirv/Inputs").glob("*.comp"))
 OPTIMIZATIONS = ["--strip-debug", "--ssa-rewrite", "-O"]
+STATES_TRIPLE = r"(?m)^ *spirv.module [^{]* requires"
 
 needs_tools = pytest.mark.skipif(not shutil.which("spirv-val"), reason="needs SPIRV-Tools")
 needs_glslang = pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslang")
@@ -34,11 +36,15 @@ def rewritten(binary):
 
 @cache
 def own_binaries():
-    """Of each chunk of the lit tests that go through a binary without an error."""
+    """Of each complete module in the lit tests and the examples."""
+    texts = {chunk.name: chunk.text for chunk in valid_chunks()}
+    texts |= {path.name: path.read_text() for path in (ROOT / "examples").glob("*.mlir")}
     return {
-        chunk.name: barrierc.to_spirv(barrierc.parse(chunk.text))
-        for chunk in valid_chunks()
-        if "--test-spirv-roundtrip" in chunk.run_lines and "expected-error" not in chunk.text
+        name: (barrierc.to_spirv if re.search(STATES_TRIPLE, text) else compile_module)(
+            barrierc.parse(text)
+        )
+        for name, text in texts.items()
+        if re.search(r"^ *spirv.module", text, re.MULTILINE) and "expected-error" not in text
     }
 
 
@@ -49,11 +55,37 @@ def compiled(source, optimization, tmp_path, target="vulkan1.1"):
     return run("spirv-opt", optimization, output, "-o", "-")
 
 
-def test_a_binary_that_has_been_read_is_written_the_same_again():
-    assert len(own_binaries()) > 5
+def test_writing_reading_and_writing_again_gives_the_same_words():
+    """This holds where each constant is defined just before its first use, as reading puts it."""
+    assert len(own_binaries()) > 12
+    assert [name for name, binary in own_binaries().items() if rewritten(binary) != binary] == []
+
+
+@needs_tools
+def test_our_binaries_are_valid():
     for name, binary in own_binaries().items():
-        again = rewritten(binary)
-        assert rewritten(again) == again, name
+        done = subprocess.run(["spirv-val", "-"], input=binary, capture_output=True, check=False)
+        is_too_young = b"Invalid capability operand" in done.stdout + done.stderr
+        assert done.returncode == 0 or (is_too_young and "extensions.mlir" in name), (name, done)
+
+
+def test_a_constant_far_from_its_use_is_renumbered_once():
+    binary = barrierc.to_spirv(
+        barrierc.parse("""
+        spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
+          spirv.func @f(%x: i32) -> i32 "None" {
+            %one = spirv.Constant 1 : i32
+            %0 = spirv.SNegate %x : i32
+            %1 = spirv.IAdd %0, %one : i32
+            spirv.ReturnValue %1 : i32
+          }
+        }""")
+    )
+    again = rewritten(binary)
+    assert barrierc.to_text(barrierc.from_spirv(again)) == barrierc.to_text(
+        barrierc.from_spirv(binary)
+    )
+    assert rewritten(again) == again
 
 
 def test_either_byte_order_is_read():
@@ -173,6 +205,7 @@ def test_nesting_keeps_the_meaning_of_control_flow(seed, tmp_path):
     original = compiled(source, OPTIMIZATIONS[seed % 3], tmp_path)
     ours = rewritten(original)
     run("spirv-val", "--target-env", "vulkan1.1", "-", data=ours)
+    assert len(rewritten(ours)) == len(ours)
     for start in range(16):
         assert stored_values(ours, start) == stored_values(original, start) != []
 

@@ -92,7 +92,7 @@ class TypeWalk:
             yield from self.needs(type.pointee, type.storage_class)
             yield from enums.STORAGE_CLASS.needs(type.storage_class)
         else:
-            for part in _parts(type):
+            for part in parts_of(type):
                 yield from self.needs(part, storage, only_moved)
             yield from _own_needs(type)
 
@@ -103,7 +103,7 @@ class TypeWalk:
                 yield enumerants.FP_ENCODING.needs[str(type)]
 
 
-def _parts(type: Type) -> Iterable[Type]:
+def parts_of(type: Type) -> Iterable[Type]:
     if isinstance(type, types.StructType):
         return type.elements
     if isinstance(type, FunctionType):
@@ -122,7 +122,8 @@ def _own_needs(term: Type) -> Iterator[Needs]:
             yield from enum.needs(getattr(term, field))
         if isinstance(term.element, IntegerType) and term.element.width == 64:
             yield Needs("Int64ImageEXT")
-        if (term.sampling, term.sampler_use) == ("MultiSampled", "NoSampler"):
+        is_storage = term.sampler_use == "NoSampler" and term.dim != "SubpassData"
+        if is_storage and term.sampling == "MultiSampled":
             yield Needs("StorageImageMultisample")
     elif isinstance(term, VectorType) and term.element_count() > 4:
         yield Needs("Vector16")
@@ -257,27 +258,3 @@ def target_of(op: Operation | None) -> TargetEnvironment | None:
             return target
         op = op.parent()
     return None
-
-
-def declare_needs(module: Operation) -> None:
-    """Give a module the triple that it needs or, if it states one, check that this will do."""
-    stated: Triple | None = module.get("vce_triple")
-    if stated is None:
-        target = target_of(module)
-        avoided = ["Shader" if module.get("memory_model") == "OpenCL" else "Kernel"]
-        if module.get("addressing_model") not in ("Physical32", "Physical64"):
-            avoided.append("Addresses")
-        allowed = None if target is None else target.triple
-        deduction = Deduction(allowed, "target environment", avoided)
-    else:
-        deduction = Deduction(stated, "the module's `requires`")
-    ops = module.walk()
-    deduction.visit(ops, lenient=stated is not None)
-    if not any(op.name == "spirv.EntryPoint" for op in module.regions[0].ops()):
-        deduction.require(module, [Needs("Linkage")])
-    if stated is None:
-        module.set_attribute("vce_triple", deduction.triple())
-        return
-    deduction.check_limits(stated.minor)
-    for capability in stated.capabilities:
-        deduction.require(module, [Needs(capability)])

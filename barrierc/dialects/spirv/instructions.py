@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from barrierc.dialects.common.functions import Function
@@ -75,6 +76,7 @@ def instruction(
     )
 
 
+@cache
 def instruction_of(definition: OpDef) -> Instruction:
     found = definition.find(Instruction)
     if found is None:

@@ -383,20 +383,26 @@ def store(
     how: Access | None,
     entries: Entries | None,
     type: Type,
+    late_entries: Entries | None = None,
 ) -> None:
+    """Upstream reads the attributes before the type, but prints them after it."""
     if len(uses) != 2:
         raise Invalid("expected 2 operands")
     load(reader, space, uses[0], how, entries, type)
     reader.draft.bind("value", uses[1:])
+    reader.draft.update(late_entries)
 
 
 @GRAMMAR.printer("load")
+def print_load(p: Printer, op: Operation) -> str:
+    return _place_text(op, "ptr") + _access_text(p, op) + _ending(p, op, op.type_of("value"))
+
+
 @GRAMMAR.printer("store")
-def print_access(p: Printer, op: Operation) -> str:
-    stored = "".join([f", {value.name}" for value in op.operands[1:]])
-    return (
-        _place_text(op, "ptr") + stored + _access_text(p, op) + _ending(p, op, op.type_of("value"))
-    )
+def print_store(p: Printer, op: Operation) -> str:
+    value = op.value("value")
+    stored = f"{_place_text(op, 'ptr')}, {value.name}{_access_text(p, op)}"
+    return f"{stored} : {p.text(value.type)}{p.dictionary(op, op.definition.attributes)}"
 
 
 @GRAMMAR.action

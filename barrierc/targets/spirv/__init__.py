@@ -41,7 +41,7 @@ def compile_module(root: Operation) -> bytes:
 
     A module that states no `#spirv.vce` is given one.
     """
-    from barrierc.dialects.spirv.availability import declare_needs
+    from barrierc.targets.spirv.requirements import declare_needs
 
     modules = [op for op in root.walk() if op.name == _MODULE]
     if len(modules) != 1:

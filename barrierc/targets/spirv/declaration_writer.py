@@ -62,6 +62,7 @@ class DeclarationWriter:
         self.types: dict[Type, int] = {}
         self.unique_types: dict[tuple[int, ...], int] = {}  # by their words
         self.constants: dict[tuple[Attribute | None, Type], int] = {}
+        self.spec_operations: dict[tuple[Type, tuple[int, ...]], int] = {}
         self.open_structs: dict[Type, tuple[int, list[PointerType]]] = {}  # and pointers to them
         self.settled: set[Type] = set()  # what is a Block already, or lies within a struct
 
@@ -205,6 +206,11 @@ class DeclarationWriter:
             id = self.constants[None, type] = self.new_id()
             emit(self.declarations, OP["Undef"], self.type_id(type), id)
         return self.constants[None, type]
+
+    def spec_operation_id(self, type: Type, *words: int) -> int:
+        if (type, words) not in self.spec_operations:
+            self.spec_operations[type, words] = self.declare("SpecConstantOp", type, *words)
+        return self.spec_operations[type, words]
 
     def number_id(self, number: int) -> int:
         return self.constant_id(integer_attr(number, I32), I32)

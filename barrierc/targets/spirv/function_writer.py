@@ -19,6 +19,13 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.ir.types import NONE
 from barrierc.targets.spirv.declaration_writer import literal_words
+from barrierc.targets.spirv.flattening import (
+    CONSTRUCTS,
+    ConstructLayout,
+    depth_first,
+    is_construct,
+    lead_ins,
+)
 from barrierc.targets.spirv.words import OP, WORD_MASK, emit
 
 if TYPE_CHECKING:
@@ -42,30 +49,15 @@ def _enum_word(enum: enums.SpirvEnum, value: str | frozenset[str]) -> int:
     return enum.number(value)
 
 
-def _depth_first(start: Block, seen: set[Block]) -> list[Block]:
-    """Each block comes after those that dominate it, as SPIR-V demands."""
-    order: list[Block] = []
-    pending = [start]
-    while pending:
-        block = pending.pop()
-        if block not in seen:
-            seen.add(block)
-            order.append(block)
-            pending += reversed(block.successors())
-    return order
-
-
-def _one_access(words: list[int], copy: Operation) -> list[int]:
-    """Before version 1.4, a copy has one memory access for both of its pointers."""
+def _copy_accesses(words: list[int], copy: Operation, minor: int) -> list[int]:
+    """A copy has one memory access for both of its pointers or, from version 1.4 on, one each."""
     if copy.get("source_memory_access") is None:
+        return words if minor < 4 else words + words
+    if minor >= 4:
         return words
     if words[: len(words) // 2] != words[len(words) // 2 :]:
         raise Invalid("needs SPIR-V 1.4 for a source access that differs from the target's")
     return words[: len(words) // 2]
-
-
-def _is_construct(op: Operation) -> bool:
-    return op.definition in (control.SELECTION, control.LOOP) and bool(op.regions[0].blocks)
 
 
 class FunctionWriter:
@@ -77,6 +69,7 @@ class FunctionWriter:
         self.labels: dict[Block, int] = {}
         self.label = 0  # of the block being written
         self.exit_labels: dict[Block, int] = {}  # of the block that holds each one's terminator
+        self.lead_ins: set[Block] = set()
         self.edges: Edges = {}
         self.incoming: list[tuple[int, Value, Block]] = []  # where phis await a value and a label
         self.plain: dict[Signature, tuple[int, ...]] = {}  # the words that open ops with no others
@@ -95,7 +88,8 @@ class FunctionWriter:
             self.ids.update(zip(body.entry.arguments, parameters))
             self.label = self._label(body.entry)
             emit(self.head, OP["Label"], self.label)
-            order = _depth_first(body.entry, set())
+            order = depth_first(body.entry, set())
+            self.lead_ins.update(lead_ins(body))
             self._find_edges(body, order)
             self._contents(body.entry)
             for block in order[1:]:
@@ -161,11 +155,12 @@ class FunctionWriter:
     def _reserve_exit_label(self, block: Block) -> None:
         """Upstream numbers a phi's predecessors here, and later ids depend on that."""
         if block not in self.exit_labels:
-            constructs = [op for op in block.ops() if _is_construct(op)]
+            constructs = [op for op in block.ops() if is_construct(op)]
             self._label(constructs[-1].regions[0].blocks[-1] if constructs else block)
 
     def _block(self, block: Block) -> None:
-        self._open(block)
+        if block not in self.lead_ins:
+            self._open(block)
         self._contents(block)
 
     def _contents(self, block: Block, merge: Sequence[int] = ()) -> None:
@@ -197,13 +192,11 @@ class FunctionWriter:
         if region.entry.arguments:
             raise Invalid("cannot be serialized with arguments on its entry block")
         is_loop = op.definition is control.LOOP
-        header, latch, end = region.blocks[is_loop], region.blocks[-2], region.blocks[-1]
-        for block in region.blocks[is_loop:]:
+        layout = ConstructLayout(region, is_loop)
+        header, latch, end, order = layout.header, layout.latch, layout.end, layout.order
+        self.lead_ins.update(layout.lead_ins)
+        for block in layout.labelled_first():
             self._label(block)
-        seen = {end, latch} if is_loop else {end}
-        order = _depth_first(header, seen)
-        if is_loop:
-            order += _depth_first(latch, seen - {latch})
         self._find_edges(region, [region.entry, *order])
         self.exit_labels[region.entry] = self.label
         emit(self.body, OP["Branch"], self.labels[header])
@@ -216,7 +209,7 @@ class FunctionWriter:
         elif header.terminator().definition in (control.CONDITIONAL_BRANCH, control.SWITCH):
             emit(merge, OP["SelectionMerge"], self.labels[end], flags)
         self._open(header)
-        if is_loop and any(map(_is_construct, header.ops())):
+        if is_loop and any(map(is_construct, header.ops())):
             # The merge instruction must stay in the block that the back edge goes to.
             self.body += merge
             merge = []
@@ -232,7 +225,11 @@ class FunctionWriter:
     # Terminators
 
     def _branch(self, op: Operation) -> None:
-        emit(self.body, OP["Branch"], self._label(op.successors[0]))
+        (target,) = op.successors
+        if target in self.lead_ins:
+            self.ids.update(zip(target.arguments, [self._id(each) for each in op.operands]))
+        else:
+            emit(self.body, OP["Branch"], self._label(target))
 
     def _conditional_branch(self, op: Operation) -> None:
         labels = [self._label(block) for block in op.successors]
@@ -259,9 +256,9 @@ class FunctionWriter:
     def _spec_operation(self, op: Operation) -> None:
         wrapped = op.regions[0].ops()[0]
         opcode = instruction_of(wrapped.definition).opcode
-        type_id, id = self.module.type_id(op.result.type), self._define(op)
-        operands = self._fields(wrapped)
-        emit(self.module.declarations, OP["SpecConstantOp"], type_id, id, opcode, *operands)
+        self.ids[op.result] = self.module.spec_operation_id(
+            op.result.type, opcode, *self._fields(wrapped)
+        )
 
     def _define(self, op: Operation) -> int:
         id = self.module.new_id()
@@ -306,8 +303,8 @@ class FunctionWriter:
             opcode = OP["ExtInst"]
         elif op.name == "spirv.GenericCastToPtrExplicit":
             fields.append(enums.STORAGE_CLASS.number(op.type_of("result").storage_class))
-        elif op.definition is memory.COPY and module.triple.minor < 4:
-            fields = fields[:2] + _one_access(fields[2:], op)
+        elif op.definition is memory.COPY:
+            fields = fields[:2] + _copy_accesses(fields[2:], op, module.triple.minor)
         section = self.head if op.definition is memory.VARIABLE else self.body
         emit(section, opcode, *result, *fields)
         if signature.discardable:
@@ -329,8 +326,7 @@ _CONSTANTS: dict[OpDef, Callable[[ModuleWriter, Operation], int]] = {
 _WRITERS: dict[OpDef, Callable[[FunctionWriter, Operation], None]] = {
     **dict.fromkeys(_CONSTANTS, FunctionWriter._constant),
     constants.SPEC_OPERATION: FunctionWriter._spec_operation,
-    control.SELECTION: FunctionWriter._construct,
-    control.LOOP: FunctionWriter._construct,
+    **dict.fromkeys(CONSTRUCTS, FunctionWriter._construct),
     control.BRANCH: FunctionWriter._branch,
     control.CONDITIONAL_BRANCH: FunctionWriter._conditional_branch,
     control.SWITCH: FunctionWriter._switch,

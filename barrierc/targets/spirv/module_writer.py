@@ -116,7 +116,6 @@ class ModuleWriter(DeclarationWriter):
         if op.definition not in (GLOBAL_VARIABLE, SPEC_COMPOSITE, SPEC_REPLICATE):
             raise Invalid("cannot be serialized inside a module")
         type = op.get("type")
-        type_id, id = self.type_id(type), self.new_id()
         if op.definition is GLOBAL_VARIABLE:
             opcode, operands = OP["Variable"], [enums.STORAGE_CLASS.number(type.storage_class)]
             if op.get("initializer") is not None:
@@ -124,6 +123,7 @@ class ModuleWriter(DeclarationWriter):
         else:
             opcode = instruction_of(op.definition).opcode
             operands = [self.symbol_id(name) for name in constituents_of(op)]
+        type_id, id = self.type_id(type), self.new_id()
         emit(self.declarations, opcode, type_id, id, *operands)
         return id
 

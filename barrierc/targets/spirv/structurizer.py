@@ -97,7 +97,6 @@ class Structurizer:
         self.places = {block: place for place, block in enumerate(body.blocks)}
         self.awaited: Counter[Block] = Counter()  # ends and latches of the constructs still to do
         self.headers: set[Block] = set()
-        self.ends = {each.end for each in constructs}
         self.depths: dict[Block, int] = {}  # of the regions within each block
         self.b = Builder()
 
@@ -161,19 +160,6 @@ class Structurizer:
         jump.erase()
         self._absorb(block, successor, passed)
 
-    def _stepping_stone(self, block: Block) -> Block | None:
-        """The block before this one, if it does nothing but jump, and is itself jumped to.
-
-        Writing a construct adds a block. Dropping such a one keeps round trips from piling them up.
-        """
-        before = block.predecessors()
-        if len(before) != 1 or self.awaited[block] or before[0] in self.ends:
-            return None
-        stone, sources = before[0], before[0].predecessors()
-        is_plain = _is_jump(stone.first) and stone not in self.headers and stone.region is self.body
-        is_jumped_to = len(sources) == 1 and _is_jump(sources[0].last)
-        return stone if is_plain and is_jumped_to and stone is not block else None
-
     def _nest(self, construct: Construct) -> None:
         host, end = construct.header, construct.end
         if any(block.region is not self.body for block in [host, *construct.named]):
@@ -214,23 +200,12 @@ class Structurizer:
             for user in [each for each in value.users() if not _is_inside(each, region)]:
                 user.replace_operand(value, result)
         self._continue(host, op.results, end, exits)
-        if construct.latch is not None and (stone := self._stepping_stone(host)) is not None:
-            self._absorb_successor(stone)
 
     def _split_selection(self, construct: Construct, header: Block) -> Block:
         """Only the branch goes into the region. Give the block that is to hold the op."""
         host = construct.header
-        stone = self._stepping_stone(host)
         header.take_ops(host.last)
-        if stone is not None:
-            self._absorb_successor(stone)
-            host = stone
-            if not host.arguments:
-                before = host.predecessors()[0]
-                before.take_ops(host.first, before.last)
-        if stone is None and (
-            host.first is not None or self.awaited[host] or host is self.body.entry
-        ):
+        if host.first is not None or self.awaited[host] or host is self.body.entry:
             before, host = host, self._new_block(construct.end)
             self._jump(before, host)
         return host
@@ -265,8 +240,9 @@ class Structurizer:
         # Where some branch may be a `continue`, its target must stay the block that branches back.
         sources = [block for block in latch.predecessors() if block is not header]
         is_continued = len(sources) > 1 or not all(_is_jump(block.last) for block in sources)
-        while is_continued and latch is not header and self._leads_on(latch, construct):
-            self._absorb_successor(latch)
+        if is_continued and latch is not header:
+            while self._leads_on(latch, construct):
+                self._absorb_successor(latch)
         back = [block for block in host.predecessors() if self._follows(latch, block, construct)]
         if len(set(back)) != 1:
             raise Invalid("heads a loop that does not have exactly one back edge")
@@ -309,11 +285,11 @@ class Structurizer:
         After its own come a flag and the arguments for each exit, and then the escaping values.
         """
         *blocks, merge = region.blocks
-        dominance = Dominance()
+        dominance, ways_out = Dominance(), {merge, *exits}
         ways = [
             (block, edges, [dominance.dominates(_home(value), block) for value in escaping])
             for block in blocks
-            if (edges := [at for at, to in enumerate(block.successors()) if to in (merge, *exits)])
+            if (edges := [at for at, to in enumerate(block.successors()) if to in ways_out])
         ]
         for source, edges, available in ways:
             branch = source.terminator()

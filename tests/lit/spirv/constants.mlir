@@ -6,8 +6,6 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage, Int8, I
     %0 = spirv.Constant -2 : si8
     %1 = spirv.Constant -81985529216486895 : i64
     %2 = spirv.Constant true
-    %3 = spirv.Constant dense<[1.5, -0.0]> : vector<2xf16>
-    %4 = spirv.Constant dense<[1, 2, 3, 4]> : tensor<4xi32> : !spirv.array<2 x !spirv.array<2 x i32>>
     %5 = spirv.Constant [7 : i32, false] : !spirv.struct<(i32, i1)>
     %6 = spirv.Undef : f32
     // CHECK-NEXT: %cst-2_si8 = spirv.Constant -2 : si8
@@ -19,11 +17,13 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage, Int8, I
     %all = spirv.CompositeConstruct %0, %1, %2, %5, %6 : (si8, i64, i1, !spirv.struct<(i32, i1)>, f32) -> !spirv.struct<(si8, i64, i1, !spirv.struct<(i32, i1)>, f32)>
     // CHECK-NEXT: %cst_vec_2xf16 = spirv.Constant dense<[1.500000e+00, -0.000000e+00]> : vector<2xf16>
     // CHECK-NEXT: spirv.VectorShuffle [3 : i32, -1 : i32] %arg0, %cst_vec_2xf16
+    %3 = spirv.Constant dense<[1.5, -0.0]> : vector<2xf16>
     %mixed = spirv.VectorShuffle [3 : i32, 0xffffffff : i32] %v, %3 : vector<2xf16>, vector<2xf16> -> vector<2xf16>
     // A flat list of elements is shared out among the nested arrays.
     // CHECK-NEXT: spirv.Constant [{{.}}1 : i32, 2 : i32], [3 : i32, 4 : i32]] : !spirv.array<2 x !spirv.array<2 x i32>>
     // CHECK-NEXT: %[[PART:.*]] = spirv.CompositeExtract %{{.*}}[1 : i32, 0 : i32] : !spirv.array<2 x !spirv.array<2 x i32>>
     // CHECK-NEXT: spirv.CompositeInsert %[[PART]], %[[ALL]][3 : i32, 0 : i32] : i32 into
+    %4 = spirv.Constant dense<[1, 2, 3, 4]> : tensor<4xi32> : !spirv.array<2 x !spirv.array<2 x i32>>
     %part = spirv.CompositeExtract %4[1 : i32, 0 : i32] : !spirv.array<2 x !spirv.array<2 x i32>>
     %changed = spirv.CompositeInsert %part, %all[3 : i32, 0 : i32] : i32 into !spirv.struct<(si8, i64, i1, !spirv.struct<(i32, i1)>, f32)>
     // CHECK: spirv.GroupNonUniformBroadcast <Subgroup> %[[PART]], %cst3_i32 : i32, i32

@@ -92,3 +92,35 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
     spirv.Return
   }
 }
+
+// -----
+
+// A loop within a continue block. Round trips leave the continue target where it is.
+// CHECK-LABEL: spirv.func @late
+// CHECK:       spirv.mlir.loop {
+// CHECK:         spirv.LogicalNot
+// CHECK:         spirv.mlir.loop {
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
+  spirv.func @late(%again: i1) "None" {
+    spirv.mlir.loop {
+      spirv.Branch ^outer
+    ^outer:
+      spirv.BranchConditional %again, ^continue, ^merge
+    ^continue:
+      %stop = spirv.LogicalNot %again : i1
+      spirv.mlir.loop {
+        spirv.Branch ^inner
+      ^inner:
+        spirv.BranchConditional %stop, ^step, ^done
+      ^step:
+        spirv.Branch ^inner
+      ^done:
+        spirv.mlir.merge
+      }
+      spirv.Branch ^outer
+    ^merge:
+      spirv.mlir.merge
+    }
+    spirv.Return
+  }
+}

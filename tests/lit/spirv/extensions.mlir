@@ -2,7 +2,7 @@
 
 // What is too young for the spirv-val of some distributions.
 
-spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader, Linkage, ReplicatedCompositesEXT, CooperativeMatrixKHR, TensorsARM, BFloat16TypeKHR, CacheControlsINTEL], [SPV_EXT_replicated_composites, SPV_KHR_cooperative_matrix, SPV_ARM_tensors, SPV_KHR_bfloat16, SPV_INTEL_cache_controls]> {
+spirv.module Logical Vulkan requires #spirv.vce<v1.6, [Shader, Linkage, VulkanMemoryModel, ReplicatedCompositesEXT, CooperativeMatrixKHR, TensorsARM, BFloat16TypeKHR, CacheControlsINTEL], [SPV_EXT_replicated_composites, SPV_KHR_cooperative_matrix, SPV_ARM_tensors, SPV_KHR_bfloat16, SPV_INTEL_cache_controls]> {
   // CHECK: spirv.EXT.SpecConstantCompositeReplicate @gains (@gain) : vector<4xbf16>
   spirv.SpecConstant @gain = 2.0 : bf16
   spirv.EXT.SpecConstantCompositeReplicate @gains (@gain) : vector<4xbf16>
