@@ -1,5 +1,8 @@
-"""The shortcuts that keep folding quick change no answer, but for the one stated limit."""
+"""The shortcuts that keep canonicalization quick change no answer, but for one stated limit."""
 
+from itertools import chain
+
+import pytest
 from corpus import parse, valid_chunks
 
 import barrierc
@@ -29,3 +32,16 @@ def test_an_extraction_looks_past_only_so_many_insertions():
 
     assert "llvm.extractvalue" not in first_of(512)
     assert "llvm.extractvalue" in first_of(1000)
+
+
+@pytest.mark.parametrize("ending", ["return %v2000 : i8", "cf.br ^r0(%v2000 : i8)"])
+def test_a_long_chain_of_relays_is_skipped_at_once(ending):
+    """Step by step, so many entries into so long a chain would take minutes."""
+    tests = [f'^t{n}: %c{n} = "x.test"() : () -> i1' for n in range(2000)]
+    exits = [f"cf.cond_br %c{n}, ^r{n}(%x : i8), ^t{n + 1}" for n in range(2000)]
+    relays = [f"^r{n}(%v{n}: i8): cf.br ^r{n + 1}(%v{n} : i8)" for n in range(2000)]
+    lines = ["func.func @f(%x: i8, %y: i8) -> i8 { cf.br ^t0", *chain(*zip(tests, exits))]
+    lines += ["^t2000: return %y : i8", *relays, f"^r2000(%v2000: i8): {ending} }}"]
+    text = canonical("\n".join(lines))
+    assert text.count("cf.cond_br") == 2000
+    assert ("cf.br" in text) == ("cf.br" in ending)  # relays into a cycle stay

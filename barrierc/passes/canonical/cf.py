@@ -15,6 +15,8 @@ from barrierc.passes.patterns import Patterns, Replacement, Rewriter
 
 PATTERNS = Patterns()
 
+LONG_CHAIN = 16  # blocks
+
 Edge = tuple[Block, list[Value]]  # a successor, and the values passed to it
 
 
@@ -31,22 +33,52 @@ def _next_hop(block: Block) -> Block | None:
     return last.successors[0] if last is not None and last.name == "cf.br" else None
 
 
-def _skip_relay(edge: Edge) -> Edge:
-    """Where the edge leads, if its block does nothing but branch on."""
+def _is_relay(block: Block) -> bool:
+    """Whether it does nothing but branch on."""
+    onward = block.last
+    if onward is not block.first or _next_hop(block) is None:
+        return False
+    return all(user is onward for each in block.arguments for user in each.use_counts())
+
+
+def _beyond(edge: Edge) -> Edge:
+    """Where an edge into a relay leads."""
     relay, passed = edge
-    onward, target = relay.last, _next_hop(relay)
-    if onward is None or target is None or onward is not relay.first:
+    ((target, onward),) = _edges(relay.terminator())
+    given: dict[Value, Value] = dict(zip(relay.arguments, passed, strict=True))
+    return target, [given.get(value, value) for value in onward]
+
+
+def _skip_relay(edge: Edge) -> Edge:
+    """The edge itself unless it leads to a relay."""
+    if not _is_relay(edge[0]):
         return edge
-    if any(user is not onward for each in relay.arguments for user in each.use_counts()):
-        return edge
-    seen, hop = {relay}, _next_hop(relay)
-    while hop is not None:  # there would be no end to skipping round a cycle
-        if hop in seen:
+    seen: set[Block] = set()
+    hop: Block | None = edge[0]
+    while hop is not None and (len(seen) < LONG_CHAIN or _is_relay(hop)):
+        if hop in seen:  # there would be no end to skipping round a cycle
             return edge
         seen.add(hop)
         hop = _next_hop(hop)
-    given: dict[Value, Value] = dict(zip(relay.arguments, passed, strict=True))
-    return target, [given.get(value, value) for value in onward.operands]
+    return _beyond(edge)
+
+
+@PATTERNS.on("cf.br", "cf.cond_br", "cf.switch", benefit=2)
+def shorten_long_relay_chain(op: Operation, b: Rewriter) -> Replacement:
+    """From its far end, in one sweep. Each branch into it would else walk it step by step."""
+    for block in op.successors:
+        chain: dict[Block, None] = {}
+        while block not in chain and _is_relay(block):
+            chain[block] = None
+            block = block.successors()[0]
+        if len(chain) > LONG_CHAIN:
+            for branch in [relay.terminator() for relay in reversed(chain)]:
+                (edge,) = _edges(branch)
+                if _is_relay(edge[0]):
+                    b.start_at(branch)
+                    b.replace(branch, _jump(b, _beyond(edge)))
+            return op
+    return None
 
 
 @PATTERNS.on("cf.assert")
