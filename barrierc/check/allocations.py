@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from barrierc.check.clocks import GLOBAL, SHARED, Clock
-from barrierc.check.values import Datum, Unknown
+from barrierc.check.values import Datum, Stuck, Unknown
 from barrierc.ir.tree import Operation
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ T = TypeVar("T")
 Access = tuple[int, int, Operation, "Thread", "Manner"]  # begins with its agent and epoch
 
 UNBOUNDED: Final = 1 << 62
+LARGEST_ACCESS: Final = 1 << 22
 _WIDEST_CELL_BITS: Final = 4
 _SHARED_ALIGNMENT: Final = 1024  # the most that a swizzled tile needs
 _OTHER_SPACING_BITS: Final = 36
@@ -63,6 +64,8 @@ class Allocation:
         self.objects: dict[int, Datum] = {}  # the barrier or flag at an offset
 
     def cells(self, start: int, size: int) -> range:
+        if size > LARGEST_ACCESS:
+            raise Stuck(None, f"an access of {size} bytes to {self.name} is too large to follow")
         bits = start | size
         if bits & (1 << self.shift) - 1:
             self._refine((bits & -bits).bit_length() - 1)

@@ -97,6 +97,7 @@ def captured(c: Code, value: Value) -> Datum:
 
 def _bind_launch_indices(c: Code, launch: Launch) -> None:
     arguments = launch.kernel.regions[0].entry.arguments
+    launch.reads_workgroup = any(id.is_used() for id in arguments[:3])
     indices = len(arguments) - sum(map(len, launch.buffers.values()))
     for level, (_, first_id, first_size) in LEVELS.items():
         for axis in range(3 if first_id < indices else 0):

@@ -7,6 +7,7 @@ from barrierc.check.code import Program
 from barrierc.check.launch import (
     AMD,
     BadSettings,
+    Extent,
     Launch,
     Settings,
     argument_names,
@@ -14,7 +15,7 @@ from barrierc.check.launch import (
     kernel_name,
 )
 from barrierc.check.machine import Machine, Progress
-from barrierc.check.report import FAULTY, INCOMPLETE, Finding, Report
+from barrierc.check.report import CLEAN, FAULTY, INCOMPLETE, Finding, Report
 from barrierc.check.timeline import Timeline
 from barrierc.check.values import Stuck
 from barrierc.ir.diagnostics import suggestion
@@ -41,7 +42,13 @@ def check(
     reports = []
     for kernel in kernels:
         try:
-            reports.append(_check_kernel(Launch(root, kernel, settings, source), progress))
+            launch = Launch(root, kernel, settings, source)
+            report = _check_workgroup(launch, progress)
+            last = launch.last_workgroup()
+            if last is not None and report.verdict == CLEAN:
+                launch = Launch(root, kernel, settings._replace(workgroup=last), source)
+                report = _with_last(report, _check_workgroup(launch, progress), last)
+            reports.append(report)
         except Stuck as stuck:
             stuck.op = stuck.op or kernel
             reports.append(_unchecked(kernel_name(kernel), stuck))
@@ -55,7 +62,18 @@ def _unchecked(name: str, stuck: Stuck) -> Report:
     return report
 
 
-def _check_kernel(launch: Launch, progress: Progress | None) -> Report:
+def _with_last(first: Report, last: Report, workgroup: Extent) -> Report:
+    """Faults at the edges of the data show only in the last workgroup."""
+    if last.verdict == FAULTY:
+        return last
+    if last.verdict == CLEAN:
+        first.assumptions.insert(1, f"likewise the last workgroup, {workgroup}")
+        for assumption in last.assumptions[1:]:
+            first.assume(assumption)
+    return first
+
+
+def _check_workgroup(launch: Launch, progress: Progress | None) -> Report:
     """Lanes that run on their own have fewer edges between them than those of an AMD wave, and
     run several times as fast. So only a kernel that is not clean that way runs in lockstep.
     """

@@ -14,12 +14,14 @@ from typing import Any, NoReturn
 from barrierc.check import machine, models
 from barrierc.check.allocations import AddressSpace, Allocation
 from barrierc.check.launch import AMD, Launch
-from barrierc.check.layout import PRIVATE, SHARED, is_float, space_of
+from barrierc.check.layout import PRIVATE, SHARED, is_float, part_count, space_of
 from barrierc.check.threads import CALLED, Thread
 from barrierc.check.values import FLOAT, Datum, Stuck, Undecided, Unknown
-from barrierc.ir.tree import Operation, Region, Value
+from barrierc.ir.declaration import READS, WRITES
+from barrierc.ir.tree import Block, Operation, Region, Value
 
 _WIDEST_VECTOR_ACCESS = 16
+_MOST_PARTS = 1 << 16
 
 
 class Program:
@@ -92,6 +94,7 @@ class Code:
         self.nesting = 0  # of regions
         self.cost = 0  # ops written since the innermost loop began
         self._indent = ""
+        self._loaded_in: Block | None = None  # where the last access was, if it was a load
 
     def line(self, text: str) -> None:
         self.lines.append(self._indent + text)
@@ -185,10 +188,17 @@ class Code:
         return self.position(CALLED)
 
     def keep_step(self) -> None:
-        if self.program.lockstep:
-            is_lds = self.launch.may_touch_shared(self.op) and not models.is_synchronizing(self.op)
-            step = self.call(machine.keep_step, "t", self.op, self.position(), is_lds)
-            self.line(f"yield from {step}")
+        """In lockstep the lanes meet before each access, except between one load and the next."""
+        if not self.program.lockstep:
+            return
+        op = self.op
+        is_load = not op.definition.effects & WRITES and bool(op.definition.effects & READS)
+        is_load &= not models.is_atomic(op)
+        if not (is_load and self._loaded_in is op.block):
+            self.line(f"yield from {self.call(machine.keep_step, 't', op, self.position())}")
+        if self.launch.may_touch_shared(op) and not models.is_synchronizing(op):
+            self.line("t.lds_steps.append(t.stamp())")
+        self._loaded_in = op.block if is_load else None
 
     def invoke(self, function: Callable[..., Any], *arguments: object) -> str:
         """The expression that calls `function(thread, op, *arguments)`, and waits if that does."""
@@ -237,7 +247,13 @@ class Code:
         self.cost += 1
         if models.is_synchronizing(op):
             self.forbid_guesses()
-        models.model_of(op)(self)
+        types = op.signature.result_types
+        if any(part_count(type) > _MOST_PARTS for type in types):
+            self.give_up(f"a value of more than {_MOST_PARTS} elements is too large to follow")
+        else:
+            models.model_of(op)(self)
+        if op.regions or op.name in models.CALLS:
+            self._loaded_in = None
         self.op = outer
 
     def region(self, region: Region, results: Sequence[Value] = ()) -> None:

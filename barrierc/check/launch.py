@@ -38,7 +38,7 @@ _BLOCK_ATTRIBUTES: Final = (
 ).split()
 _GRID_ATTRIBUTES: Final = ("known_grid_size", "gpu.known_grid_size")
 _CLUSTER_ATTRIBUTES: Final = ("known_cluster_size", "gpu.known_cluster_size", "nvvm.cluster_dim")
-_GFX1250_OPS: Final = ("tensor", "ds_barrier", "ds.atomic", "async_to_lds", "async.to.lds.b")
+_GFX1250_OPS: Final = ("tensor", ".ds_barrier", "ds.atomic", "async_to_lds", "async.to.lds.b")
 _GFX12_OPS: Final = ("rocdl.s.barrier.", "rocdl.s.wait.", "wmma")
 
 
@@ -186,6 +186,7 @@ class Launch:
         self.grid = _extent(self.stated_grid or [each + 1 for each in self.workgroup])
         if any(at >= size for at, size in zip(self.workgroup, self.grid)):
             raise BadSettings(f"workgroup {self.workgroup} is outside the grid {self.grid}")
+        self.reads_workgroup = False  # set as its ops are modelled
         self.cluster = _extent(self._stated(_CLUSTER_ATTRIBUTES))
         self.assumptions[:0] = [
             f"workgroup {self.workgroup} runs alone, with {extent_text(self.block)} threads",
@@ -257,6 +258,12 @@ class Launch:
         groups = [launch.group(operand)[index:] for launch in self._launches]
         numbers = {constant_integer(group[0]) if group else None for group in groups}
         return numbers.pop() if len(numbers) == 1 else None
+
+    def last_workgroup(self) -> Extent | None:
+        """The grid's far corner, if none was chosen and that one may behave differently."""
+        if self.settings.workgroup or not self.reads_workgroup or self.grid == (1, 1, 1):
+            return None
+        return _extent([size - 1 for size in self.grid])
 
     def thread_id(self, number: int, axis: int) -> int:
         return number // prod(self.block[:axis]) % self.block[axis]

@@ -352,12 +352,10 @@ def meet(
     return t.result
 
 
-def keep_step(t: Thread, op: Operation, position: Position, is_lds: bool) -> Steps:
+def keep_step(t: Thread, op: Operation, position: Position) -> Steps:
     """In lockstep, whatever any lane of the wave did before an op comes before it."""
     t.position = position
     yield from converge(t, op, _order_wave)
-    if is_lds:
-        t.lds_steps.append(t.stamp())
 
 
 def _order_wave(lanes: list[Thread], op: Operation) -> None:

@@ -233,12 +233,13 @@ class PhasedBarrier:
             self.machine.note(t, WAIT, op, phase, f"{self.name}, phase {phase.number}")
 
     def wait(self, t: Thread, op: Operation, flips: int, acquire: int, blocks: bool) -> Steps:
-        """Tell whether so many phases are complete. A first poll fails if it may."""
+        """Tell whether so many phases are complete. Each poll fails once if it may."""
         machine = self.machine
         if flips > t.seen.get(self, 0):
-            failed_at = t.variables.get((self, flips))
-            if not blocks and failed_at is None and not machine.eager:
-                t.variables[self, flips] = op
+            if not blocks and not op.is_used():
+                return False
+            if not blocks and not machine.eager and (self, flips, op) not in t.variables:
+                t.variables[self, flips, op] = True
                 machine.unrepeated_polls += 1
                 return False
             if flips >= len(self.phases):
@@ -246,7 +247,7 @@ class PhasedBarrier:
                 yield from (block if blocks else linger)(t, op, phase, phase.waiters)
                 if flips >= len(self.phases):
                     return False
-            machine.unrepeated_polls -= t.variables.pop((self, flips), None) is op
+            machine.unrepeated_polls -= t.variables.pop((self, flips, op), False)
         self.spins.add(op)
         self.observe(t, op, flips, acquire)
         return True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -75,7 +76,7 @@ def _arguments(
     default="",
     metavar="X,Y,Z",
     callback=_extent,
-    help="The one to run; by default 0,0,0.",
+    help="The one to run; by default the first and the last.",
 )
 @click.option(
     "--wave-size",
@@ -177,7 +178,9 @@ def _progress_bar(console: Console) -> Iterator[Progress | None]:
         TextColumn("{task.description}"),
         TimeElapsedColumn(),
     )
-    bar = Bar(*columns, console=RichConsole(stderr=True), transient=True)
+    stream = io.TextIOWrapper(console.stderr, "utf-8", write_through=True)
+    terminal = RichConsole(file=stream, force_terminal=True)
+    bar = Bar(*columns, console=terminal, transient=True, redirect_stdout=False)
     task = bar.add_task("", total=None)
 
     def show(steps: int, ended: int, threads: int) -> None:
@@ -191,3 +194,4 @@ def _progress_bar(console: Console) -> Iterator[Progress | None]:
     finally:
         if bar.live.is_started:
             bar.stop()
+        stream.detach()  # or it would close standard error

@@ -1,5 +1,6 @@
 """The checker as a whole: examples, the command line, clocks, and its integer arithmetic."""
 
+import io
 import json
 import random
 from pathlib import Path
@@ -9,6 +10,8 @@ import pytest
 
 import barrierc
 from barrierc.check import clocks, models
+from barrierc.cli.check import _progress_bar
+from barrierc.cli.console import Console
 from barrierc.dialects.common.integers import BINARY, COMPARISONS
 from barrierc.ir.dialect import all_dialects, find_op
 from benchmarks.synchronized import KERNELS
@@ -109,6 +112,20 @@ def test_the_picture_in_the_manual_is_current(barrierc_cli, tmp_path):
     barrierc_cli("check", f"--timeline={tmp_path / 'run.svg'}", stdin=TOO_DEEP)
     picture = Path(__file__).parents[2] / "docs" / "timeline.svg"
     assert (tmp_path / "run.svg").read_text() == picture.read_text()
+
+
+def test_a_long_run_shows_a_progress_bar_on_a_terminal(monkeypatch):
+    class Terminal(io.BytesIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setenv("TERM", "xterm")
+    terminal = Terminal()
+    with _progress_bar(Console(io.BytesIO(), io.BytesIO(), terminal)) as show:
+        show(1000, 0, 64)
+        assert terminal.getvalue() == b""
+        show(5_000_000, 32, 64)
+    assert b"5M steps, 32 of 64 threads done" in terminal.getvalue()
 
 
 def test_clocks_agree_with_plain_maxima():

@@ -30,6 +30,11 @@ def _thread_id(c: Code, axis: int) -> str:
     return f"t.number // {prod(block[:axis])} % {block[axis]}"
 
 
+def _workgroup_id(c: Code, axis: int) -> int:
+    c.launch.reads_workgroup = True
+    return c.launch.workgroup[axis]
+
+
 def _grid(c: Code, axis: int) -> int:
     if not c.launch.stated_grid:
         c.program.assumptions.append(
@@ -47,10 +52,10 @@ def _rank_in_cluster(c: Code) -> int:
 BY_AXIS: Final[dict[str, Callable[[Code, int], int | str]]] = {
     "LocalInvocationId": _thread_id,
     "WorkgroupSize": lambda c, axis: c.launch.block[axis],
-    "WorkgroupId": lambda c, axis: c.launch.workgroup[axis],
+    "WorkgroupId": _workgroup_id,
     "NumWorkgroups": _grid,
     "GlobalInvocationId": lambda c, axis: (
-        f"{c.launch.workgroup[axis] * c.launch.block[axis]} + {_thread_id(c, axis)}"
+        f"{_workgroup_id(c, axis) * c.launch.block[axis]} + {_thread_id(c, axis)}"
     ),
     "GlobalSize": lambda c, axis: _grid(c, axis) * c.launch.block[axis],
     "cluster": lambda c, axis: c.launch.workgroup[axis] // c.launch.cluster[axis],

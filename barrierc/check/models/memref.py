@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import product
+from math import prod
 from typing import Final
 
 from barrierc.check import memory
-from barrierc.check.allocations import Window
+from barrierc.check.allocations import LARGEST_ACCESS, Window
 from barrierc.check.arguments import dense_strides, new_memref
 from barrierc.check.clocks import FULL
 from barrierc.check.code import Code
@@ -21,7 +22,7 @@ from barrierc.check.models.access import write_load, write_store
 from barrierc.check.models.control import signed_text
 from barrierc.check.models.integers import datum_of
 from barrierc.check.threads import Thread
-from barrierc.check.values import Datum, extracted, first_unknown, signed, spread
+from barrierc.check.values import Datum, Stuck, extracted, first_unknown, signed, spread
 from barrierc.dialects.common.mixed import Mixed, merge
 from barrierc.dialects.memref.layouts import kept_by_subview, slice_of
 from barrierc.ir.declaration import UNSPECULATABLE
@@ -104,6 +105,8 @@ def rows_of(memref: Datum, rank: int, element_size: int) -> list[tuple[Datum, Da
     unknown = first_unknown(*sizes, *strides)
     if unknown is not None:
         return [((memref[0], unknown), 1)]
+    if prod(sizes) > LARGEST_ACCESS:
+        raise Stuck(None, f"an access of {prod(sizes)} elements is too large to follow")
     run = element_size
     while sizes and (strides[-1] == run or sizes[-1] == 1):
         run *= sizes.pop()

@@ -7,6 +7,7 @@ from itertools import product
 from math import prod
 from typing import Final, NamedTuple
 
+from barrierc.check.allocations import LARGEST_ACCESS
 from barrierc.check.code import Code
 from barrierc.check.layout import lane_count, width_of
 from barrierc.check.models import model
@@ -69,7 +70,7 @@ class Descriptor(NamedTuple):
             pad = known(op, "the padding", (fields["pad_interval"], fields["pad_amount"]))
             run, gap = pad[0] * _PAD_UNIT, pad[1] * _PAD_UNIT
         for step in self.steps(op, "lds_increment") if size else ():
-            if with_gaps:
+            if with_gaps or size > LARGEST_ACCESS:
                 yield (allocation, start + step), size + (size - 1) // run * gap
             else:
                 for at in range(0, size, run):
@@ -80,6 +81,8 @@ class Descriptor(NamedTuple):
         fields, size = self.fields, self.fields["element_size"]
         allocation, start = fields["global_address"][0], fields["global_address"][1]
         tile = self.tile(op)
+        if prod(tile) > LARGEST_ACCESS:  # which no LDS holds, as the other end will show
+            return
         limits = [fields.get(f"tensor_dim{at}", 1) for at in range(len(tile))]
         strides = [fields.get(f"stride{at}", 0) for at in range(len(tile) - 1)]
         unknown = first_unknown(start, *limits, *strides, *self.rows)

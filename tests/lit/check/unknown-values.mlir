@@ -112,6 +112,14 @@ func.func @calls_out() {
 
 // -----
 
+func.func @huge() {
+  // expected-warning @below {{too large to follow}}
+  %0 = vector.step : vector<1000000000xindex>
+  return
+}
+
+// -----
+
 llvm.func @assembly() {
   // expected-warning @below {{inline assembly is not modelled}}
   llvm.inline_asm has_side_effects "bar.sync 1;", "" : () -> ()
