@@ -12,6 +12,8 @@ from barrierc.check.values import Stuck
 from barrierc.dialects.common.chips import chip_of
 from barrierc.dialects.gpu.functions import buffers_of, is_kernel
 from barrierc.dialects.gpu.launch import BLOCK, GRID, launch_buffers, sizes_of
+from barrierc.dialects.llvm.types import pointer
+from barrierc.dialects.nvvm.attributes import SHARED_CLUSTER
 from barrierc.dialects.nvvm.chips import CHIPS
 from barrierc.dialects.rocdl.chips import parse_chipset
 from barrierc.ir.attributes import DenseArrayAttr, IntegerAttr
@@ -269,7 +271,10 @@ class Launch:
         return number // prod(self.block[:axis]) % self.block[axis]
 
     def may_touch_shared(self, op: Operation) -> bool:
-        spaces = {space_of(type) for type in op.signature.operand_types}
+        types = op.signature.operand_types
+        if self.vendor == NVIDIA and pointer(SHARED_CLUSTER) in types:  # on AMD, a buffer
+            return True
+        spaces = {space_of(type) for type in types}
         return SHARED in spaces or (GENERIC in spaces and self.hides_shared)
 
 
