@@ -21,6 +21,7 @@ from barrierc.ir.builder import Builder
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.locations import Location
 from barrierc.ir.terms import Type
+from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.passes.casts import CAST, reconcile
 from barrierc.passes.declined import not_legalized, note_declined
@@ -159,6 +160,12 @@ class ConversionRewriter(Rewriter):
         self.gone.add(op)
         if op.regions:
             self.gone.update(op.walk())
+
+    def split_block(self, block: Block, first: Operation | None) -> Block:
+        owner = block.parent()
+        if owner is not None and owner.definition.find(SingleBlock) is not None:
+            raise Decline(f"it cannot branch inside '{owner.name}'; lower that op first")
+        return super().split_block(block, first)
 
     def convert_block(self, block: Block, types: Sequence[Sequence[Type]] | None = None) -> None:
         """Give a block new arguments: for each old one, those of `types` or of the converter."""
