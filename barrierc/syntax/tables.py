@@ -67,8 +67,10 @@ def table_bytes(grammar: str) -> bytes:
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     digest = sha256(f"{_LAYOUT_VERSION} {marshal.version} {grammar}".encode()).hexdigest()
     path = os.path.join(home, "barrierc", digest)
-    with suppress(OSError), open(path, "rb") as cached:
-        return cached.read()
+    with suppress(OSError, EOFError, ValueError), open(path, "rb") as cached:
+        data = cached.read()
+        marshal.loads(data)  # a crash may have cut the file short
+        return data
 
     from barrierc.syntax.lalr import build
 

@@ -1,5 +1,7 @@
 """The grammars and formats compile, and name only notations that exist."""
 
+import marshal
+
 import pytest
 from corpus import ROOT, parse
 
@@ -8,6 +10,7 @@ from barrierc.ir.dialect import all_dialects
 from barrierc.syntax import lalr
 from barrierc.syntax.op_format import op_syntax
 from barrierc.syntax.reader import MAX_NESTING
+from barrierc.syntax.tables import table_bytes
 
 
 @pytest.fixture(autouse=True)
@@ -74,3 +77,12 @@ def test_aliases_count_towards_nesting():
     lines = ["!t0 = i1", *[f"!t{n + 1} = tuple<!t{n}>" for n in range(MAX_NESTING + 1)]]
     with pytest.raises(barrierc.DiagnosticError, match="nesting is deeper"):
         parse("\n".join(lines))
+
+
+def test_a_damaged_cache_entry_is_rebuilt(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    whole = table_bytes('pair: "(" WORD ")"')
+    (entry,) = (tmp_path / "barrierc").iterdir()
+    entry.write_bytes(whole[:20])
+    assert "pair" in marshal.loads(table_bytes('pair: "(" WORD ")"'))[0]
+    assert entry.stat().st_size > 20

@@ -43,7 +43,7 @@ def run(body, results, threads, machine, options=""):
     [
         *[(NVIDIA, "", width) for width in (8, 23, 32)],
         *[(WAVE64, "", width) for width in (8, 32, 64)],
-        *[(WAVE64, "standalone", width) for width in (3, 23, 48, 64)],
+        *[(WAVE64, mode, width) for width in (3, 23, 48, 64) for mode in ("", "standalone")],
     ],
 )
 def test_shuffle(mode, machine, options, width):

@@ -179,12 +179,11 @@ def lower_named_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -
 def lower_shuffle(op: Operation, b: ConversionRewriter, state: Lowering) -> Replacement:
     """Lanes form groups of `width`. One whose source lies past its group keeps its own value.
 
-    Upstream finds the group by a mask, which suits only a power of two. Its users' tests expect
-    that mask for any width, so only `standalone` divides.
+    Upstream always finds the group by a mask, which suits only a power of two.
     """
     value, offset, width = b.operands
     lane, mode = _lane(b), op.get("mode")
-    if state.standalone:
+    if (constant_integer(op.value("width")) or 0).bit_count() != 1:
         group_start = b.value("llvm.sub", lane, b.value("llvm.urem", lane, width))
         group_end = b.value("llvm.add", group_start, width)
     else:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.llvm.types import VOID, array, function, pointer
-from barrierc.ir.elements import dense_elements
-from barrierc.ir.shaped import tensor
+from barrierc.dialects.llvm.types import VOID, function
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import (
@@ -12,7 +10,6 @@ from barrierc.ir.types import (
     F16,
     F32,
     F64,
-    I8,
     I16,
     I32,
     I64,
@@ -23,8 +20,12 @@ from barrierc.ir.types import (
 )
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline, Patterns
-from barrierc.passes.to_llvm.descriptors import constant, gep
-from barrierc.passes.to_llvm.symbols import call, declare_function, module_of, register, symbols_of
+from barrierc.passes.to_llvm.descriptors import constant
+from barrierc.passes.to_llvm.symbols import (
+    c_string,
+    call,
+    declare_function,
+)
 
 PATTERNS = Patterns()
 
@@ -62,34 +63,11 @@ def _print_scalar(op: Operation, b: ConversionRewriter) -> None:
         raise Decline(f"the runner library cannot print '{type}'")
 
 
-def _print_string(op: Operation, b: ConversionRewriter, text: str) -> None:
-    module, data = module_of(op), text.encode("utf-8", "surrogateescape") + b"\0"
-    name, taken = _STRING_NAME, symbols_of(b, module)
-    for number in range(len(taken)):
-        if name not in taken:
-            break
-        name = f"{_STRING_NAME}_{number}"
-    type = array(len(data), I8)
-    with b.excursion():
-        b.place_at_start(module.regions[0].entry)
-        variable = b.create(
-            "llvm.mlir.global",
-            global_type=type,
-            constant=True,
-            sym_name=name,
-            linkage="private",
-            value=dense_elements(tensor([len(data)], I8), data),
-        )
-    register(b, variable)
-    address = b.value("llvm.mlir.addressof", result=pointer(), global_name=name)
-    _print(op, b, "String", gep(b, address, type, 0))
-
-
 @PATTERNS.on("vector.print")
 def lower_print(op: Operation, b: ConversionRewriter) -> None:
     if op.operands:
         _print_scalar(op, b)
     if op.get("stringLiteral") is not None:
-        _print_string(op, b, op.get("stringLiteral"))
+        _print(op, b, "String", c_string(b, op, _STRING_NAME, op.get("stringLiteral")))
     elif op.get("punctuation") in _PUNCTUATION:
         _print(op, b, _PUNCTUATION[op.get("punctuation")])
