@@ -105,7 +105,7 @@ def pipeline(root: Operation, chip: str, module: str = "") -> list[str]:
     present = {each.definition for each in signatures_in(root)}
     names = {name for each in present for name in (each.name, each.dialect)}
     if FAMILIES[chip] is not HOST:
-        flags += ["gpu-kernel-outlining"] * ("gpu.launch" in names)
+        flags += ["gpu-kernel-outlining=sink-constants"] * ("gpu.launch" in names)
         flags.append(f"gpu-select-module=chip={chip}" + (f" module={module}" if module else ""))
     needed = [stage for stage in stages if not stage.needed_by or stage.needed_by & names]
     return flags + [stage.flag.format(chip=chip) for stage in needed]

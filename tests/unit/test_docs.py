@@ -2,19 +2,16 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
 from corpus import ROOT
+from programs import PATH, recent_llvm
 
 import barrierc
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PATH = os.pathsep.join(
-    [os.path.dirname(sys.executable), "/usr/lib/llvm-22/bin", os.environ["PATH"]]
-)
 
 
 def blocks(page, language):
@@ -35,7 +32,7 @@ def test_commands_run_in_order(page, tmp_path):
     """One that is meant to fail says so, as in `# exits 1`."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     for command in commands(page):
-        if re.search(r"\bllc\b|--emit asm", command) and not shutil.which("llc", path=PATH):
+        if re.search(r"\bllc\b|--emit asm", command) and not recent_llvm("llc"):
             continue
         stated = re.search(r"# exits (\d)", command)
         done = subprocess.run(

@@ -5,7 +5,6 @@ Each is run as written, and again after `--canonicalize --cse`.
 
 import operator
 import random
-import shutil
 import struct
 import subprocess
 from collections import namedtuple
@@ -14,10 +13,12 @@ from itertools import chain, product
 from math import prod
 
 import pytest
+from programs import recent_llvm
 
 import barrierc
 
-pytestmark = pytest.mark.skipif(shutil.which("lli") is None, reason="needs LLVM's lli")
+LLI = recent_llvm("lli")
+pytestmark = pytest.mark.skipif(LLI is None, reason="needs LLVM's lli")
 
 LOWERING = ("convert-vector-to-llvm", "convert-scf-to-cf", "convert-to-llvm")
 WIDTHS = (8, 32, 64)
@@ -493,7 +494,7 @@ def printed_by(text, passes):
     module = barrierc.parse(text)
     barrierc.run_passes(module, *passes, *LOWERING, "reconcile-unrealized-casts")
     source = barrierc.to_llvmir(module, portable=True)
-    done = subprocess.run(["lli", "-O0"], input=source, capture_output=True, text=True, timeout=120)
+    done = subprocess.run([LLI, "-O0"], input=source, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     return [int(word) for word in done.stdout.split()]
 

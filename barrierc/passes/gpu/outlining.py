@@ -23,7 +23,10 @@ from barrierc.passes.naming import Symbols
 from barrierc.passes.options import Option, Options
 from barrierc.syntax.parser import parse
 
-OPTIONS = (Option("data-layout-str", "", "A #dlti.dl_spec to put on the GPU modules."),)
+OPTIONS = (
+    Option("data-layout-str", "", "A #dlti.dl_spec to put on the GPU modules."),
+    Option("sink-constants", False, "Copy integer constants into a kernel, and do not pass them."),
+)
 
 LAYOUT = "dlti.dl_spec"
 
@@ -39,11 +42,26 @@ def run(root: Operation, options: Options) -> bool:
         if symbol_name(function) is not None:
             for op in function.walk(post_order=True):
                 if op.name == "gpu.launch":
+                    if options["sink-constants"]:
+                        _sink_constants(op.regions[0])
                     outliner.outline(op, following)
                     launched = True
     if launched:
         root.set_attribute(CONTAINER, UNIT)
     return launched
+
+
+def _sink_constants(body: Region) -> None:
+    b = Builder()
+    b.place_at_start(body.entry)
+    copies: dict[Value, Value] = {}
+    for op in body.walk(post_order=True):
+        for operand in op.operands:
+            outside = operand not in copies and not body.defines(operand)
+            if outside and operand.op is not None and constant_integer(operand) is not None:
+                copies[operand] = b.clone(operand.op, {}).results[0]
+        if any(operand in copies for operand in op.operands):
+            op.set_operands([copies.get(operand, operand) for operand in op.operands])
 
 
 def _data_layout(root: Operation, text: str) -> Attribute | None:

@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from barrierc.dialects.gpu.attributes import ADDRESS_SPACE, NamedBarrierType
 from barrierc.dialects.gpu.functions import verify_chips
 from barrierc.dialects.gpu.mma import MatrixType
+from barrierc.dialects.llvm.types import pointer
+from barrierc.dialects.nvgpu.types import TensorMap
 from barrierc.dialects.nvvm.target import GPU_SPACES
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
@@ -60,6 +62,8 @@ class NvidiaTypes(LLVMTypes):
     def lower(self, type: Type) -> Type | Sequence[Type] | None:
         if isinstance(type, NamedBarrierType):
             return nvvm_ops.BARRIER_HANDLE
+        if isinstance(type, TensorMap):  # convert-nvgpu-to-nvvm leaves a kernel's arguments alone
+            return pointer()
         return wmma.fragment_type(type) if isinstance(type, MatrixType) else super().lower(type)
 
 

@@ -247,6 +247,9 @@ def lower_return(op: Operation, b: ConversionRewriter) -> None:
     owner = op.ancestor("llvm.func")
     bare = uses_bare_pointers(b, owner)
     returned = llvm_types(b).returned_as(op.signature.operand_types, bare)
+    parent, changes = op.parent(), op.signature.operand_types not in ([], [returned])
+    if changes and parent is not None and parent.name == "func.func":
+        raise Decline("its function is not lowered")
     values: list[Value] = []
     for type, value in zip(op.signature.operand_types, b.operands, strict=True):
         if isinstance(type, MemRefType) and bare:

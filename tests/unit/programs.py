@@ -1,0 +1,19 @@
+"""Finds the outside programs that some tests run."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+PATH = os.pathsep.join(
+    [os.path.dirname(sys.executable), "/usr/lib/llvm-22/bin", os.environ["PATH"]]
+)
+
+
+def recent_llvm(name):
+    """The path of an LLVM program of release 22 or later, or None."""
+    program = shutil.which(name, path=PATH)
+    said = subprocess.check_output([program, "--version"], text=True) if program else ""
+    release = re.search(r"LLVM version (\d+)", said)
+    return program if release and int(release[1]) >= 22 else None
