@@ -37,6 +37,7 @@ _BARE_TYPES: dict[Type, str] = {
     types.SamplerType.of(): "TypeSampler",
     types.NamedBarrierType.of(): "TypeNamedBarrier",
 }
+DEEPEST = 500  # declarations that wait on each other; compiled, recursion has no other limit
 _LARGEST_SPELLED_SPLAT = 4096  # a larger one shares its parts, so that the binary stays small
 
 
@@ -169,6 +170,8 @@ class DeclarationWriter:
     def _struct(self, type: StructType, id: int) -> None:
         if type in self.open_structs:
             raise Invalid(f"struct '{type.name}' holds itself other than by pointer", bare=True)
+        if len(self.open_structs) > DEEPEST:
+            raise Invalid(f"has a type that leads through more than {DEEPEST} structs")
         if type.name:
             self.name(id, type.name)
         self.open_structs[type] = id, []

@@ -157,13 +157,13 @@ class ModuleReader(DeclarationReader):
             self._name_constant(names[at], part, part_type(type, at), id)
         self.b.create(constants.SPEC_COMPOSITE.name, sym_name=name, type=type, constituents=names)
 
-    def _declare(self, definition: OpDef, id: int, type: Type, /, **attributes: Any) -> None:
+    def _declare(self, definition: OpDef, id: int, used_as: Type, **attributes: Any) -> None:
         self.used = []
         self.claim(id)
         name = self.symbol_name(id)
         self.b.create(definition.name, sym_name=name, extra=self.take_decorations(id), **attributes)
         user = memory.ADDRESS_OF if definition is memory.GLOBAL_VARIABLE else constants.REFERENCE
-        self.globals[id] = Global(user, type, dict.fromkeys(user.attributes, symbol_ref(name)))
+        self.globals[id] = Global(user, used_as, dict.fromkeys(user.attributes, symbol_ref(name)))
 
     def _variable(self, cursor: Cursor) -> None:
         type, id = self.type(cursor.word()), cursor.word()

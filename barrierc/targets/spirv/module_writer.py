@@ -21,7 +21,7 @@ from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 from barrierc.targets.spirv import decorating
-from barrierc.targets.spirv.declaration_writer import DeclarationWriter
+from barrierc.targets.spirv.declaration_writer import DEEPEST, DeclarationWriter
 from barrierc.targets.spirv.function_writer import FunctionWriter
 from barrierc.targets.spirv.words import GENERATOR, MAGIC, OP, WORD_MASK, emit, pack, string_words
 
@@ -33,6 +33,7 @@ class ModuleWriter(DeclarationWriter):
         self.triple: Triple = module.get("vce_triple")
         self.symbols = SymbolTables().of(module)
         self.symbol_ids: dict[Operation, int] = {}
+        self.depth = 0  # of the symbols that wait for one that they name
         self.extended_sets: dict[str, int] = {}
         self.entry_points: list[int] = []
         self.modes: list[int] = []
@@ -101,13 +102,17 @@ class ModuleWriter(DeclarationWriter):
             if op.definition is FUNC:
                 self.symbol_ids[op] = self.new_id()
                 return self.symbol_ids[op]
+            self.depth += 1
             try:
+                if self.depth > DEEPEST:
+                    raise Invalid(f"leads back to itself, or through more than {DEEPEST} symbols")
                 id = self.symbol_ids[op] = self._declare_symbol(op)
                 self.name(id, name)
                 spelled = op.definition.attributes.keys() - DECORATIONS.keys()
                 self.decorate(id, op.attributes(), {*spelled, "sym_visibility"})
             except Invalid as fault:
                 raise op.locate(fault) from None
+            self.depth -= 1
         return self.symbol_ids[op]
 
     def _declare_symbol(self, op: Operation) -> int:

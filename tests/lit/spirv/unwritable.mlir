@@ -31,3 +31,10 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
   // expected-error @+1 {{unhandled attribute with name : non_writeable}}
   spirv.GlobalVariable @v {non_writeable} : !spirv.ptr<f32, Private>
 }
+
+// -----
+
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
+  // expected-error @+1 {{'spirv.SpecConstantComposite' op leads back to itself}}
+  spirv.SpecConstantComposite @a (@a) : !spirv.struct<s, (!spirv.struct<s>)>
+}
