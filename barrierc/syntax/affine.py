@@ -118,6 +118,8 @@ class Negated(Notation):
         return True
 
     def read(self, reader: Reader) -> AffineExpr:
+        if reader.spelling == str(1 << 63):  # the least index, whose magnitude is too large alone
+            return constant(-int(reader.take()))
         reader.descend()
         try:
             operand: AffineExpr = GRAMMAR.rule("operand").read(reader)

@@ -46,6 +46,9 @@ def run(root: Operation, options: Options) -> None:
 
 def _wrap(root: Operation) -> Operation:
     """The attributes of the outer module are about this code, so they go with it."""
+    if launches := ops_named(root, "gpu.launch_func"):
+        raise launches[0].error("is host code, and the file has no GPU module to compile")
+    root.set_attribute(CONTAINER, None)
     body = root.regions[0].entry
     b = Builder(root.location if body.first is None else body.first.location)
     block = b.new_block()

@@ -184,8 +184,13 @@ def _struct(types: LLVMTypes, type: StructType) -> Type:
 def _struct_named(root: Operation, name: str) -> StructType | None:
     stated: list[Type] = []
     for each in signatures_in(root):
-        held = [value for value in each.properties.values() if isinstance(value, TypeAttr)]
-        stated += [*each.operand_types, *each.result_types, *[value.value for value in held]]
+        stated += each.operand_types + each.result_types
+        attributes = [*each.properties.values(), *each.discardable.values()]
+        while attributes:
+            attribute = attributes.pop()
+            attributes += attribute.nested_attributes()
+            if isinstance(attribute, TypeAttr):
+                stated.append(attribute.value)
     structs = (each for each in types_within(stated) if isinstance(each, StructType))
     return next((each for each in structs if each.name == name), None)
 

@@ -25,7 +25,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import FunctionType
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.options import Option
-from barrierc.passes.patterns import Patterns
+from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm import unranked
 from barrierc.passes.to_llvm.addressing import index
 from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, llvm_types, lower

@@ -93,6 +93,8 @@ def lower_atomic_loop(op: Operation, b: ConversionRewriter) -> Value:
     block, body, type = op.block, op.regions[0].entry, b.types.convert(op.result.type)
     assert block is not None and block.region is not None
     bits = integer(type.width) if isinstance(type, FloatType) else type
+    if isinstance(bits, IntegerType) and (bits.width < 8 or bits.width.bit_count() > 1):
+        raise Decline(f"LLVM cannot compare and exchange a '{op.result.type}'")
 
     def cast(value: Value, to_bits: bool) -> Value:
         wanted = bits if to_bits else type

@@ -1,0 +1,29 @@
+// RUN: barrierc opt %s --convert-to-llvm --allow-unregistered-dialect --split-input-file | filecheck %s
+
+// The tensor keeps the function as it is, so its return must keep its type too.
+// CHECK: func.func @kept(%arg0: tensor<2xi32>, %arg1: index) -> index {
+// CHECK-NEXT: {{^ *}}return %arg1 : index
+func.func @kept(%t: tensor<2xi32>, %i: index) -> index {
+  return %i : index
+}
+
+// -----
+
+// LLVM exchanges nothing narrower than a byte.
+// CHECK-LABEL: llvm.func @flip
+// CHECK: memref.generic_atomic_rmw
+func.func @flip(%flag: memref<i1>) {
+  %old = memref.generic_atomic_rmw %flag[] : memref<i1> {
+  ^bb0(%value: i1):
+    %new = arith.xori %value, %value : i1
+    memref.atomic_yield %new : i1
+  }
+  return
+}
+
+// -----
+
+// The name that the lowered struct would get is taken, deep in an attribute.
+// CHECK: func.func private @clash
+"t.note"() {types = [!llvm.struct<"_Converted.node", (f32)>]} : () -> ()
+func.func private @clash(!llvm.struct<"node", (index)>)
