@@ -9,7 +9,7 @@ from barrierc.dialects.llvm.types import VOID, function, pointer
 from barrierc.ir.attributes import string_attr
 from barrierc.ir.shaped import MemRefType, row_major_strides
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I1, FloatType, integer
+from barrierc.ir.types import I1, FloatType, IntegerType, integer
 from barrierc.passes.casts import CAST
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline, Patterns
