@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from barrierc.dialects.llvm import llvm
-from barrierc.dialects.llvm.functions import FUNC
+from barrierc.dialects.llvm.functions import FUNC, verify_function
 from barrierc.dialects.llvm.parameters import TYPE_ATTRIBUTES
 from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, StructType, function, pointer
 from barrierc.ir.attributes import TypeAttr, type_attr
@@ -111,8 +111,12 @@ def convert_function(op: Operation, b: ConversionRewriter) -> Operation:
 @PATTERNS.on("func.func")
 def lower_function(op: Operation, b: ConversionRewriter) -> None:
     made = convert_function(op, b)
-    if op.attribute(C_INTERFACE) is None or uses_bare_pointers(b, op):
-        return
+    if op.attribute(C_INTERFACE) is not None and not uses_bare_pointers(b, op):
+        _add_c_interface(op, made, b)
+    verify_function(made)  # the attributes that were carried over may not suit it
+
+
+def _add_c_interface(op: Operation, made: Operation, b: ConversionRewriter) -> None:
     if made.get("function_type").variadic:
         raise Invalid("C interface for variadic functions is not supported yet.", bare=True)
     twin = _c_interface(op, made, b)

@@ -29,3 +29,8 @@ func.func @takes_address() {
   %f = constant @stays : (tensor<2xi32>) -> ()
   return
 }
+
+// -----
+
+// expected-error @+1 {{external functions must have 'external' or 'extern_weak' linkage}}
+func.func private @declared() attributes {llvm.linkage = #llvm.linkage<private>}
