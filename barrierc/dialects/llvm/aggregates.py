@@ -173,3 +173,6 @@ def verify_insert(op: Signature) -> None:
 def verify_shuffle(op: Signature) -> None:
     if op.type_of("v1").is_scalable() and any(op.get("mask")):
         raise Invalid("expected a splat operation for scalable vectors")
+    expected = _shuffled(op.type_of("v1"), op.get("mask"))
+    if op.type_of("res") is not expected:
+        raise Invalid(f"expected result type '{expected}', but got '{op.type_of('res')}'")

@@ -170,3 +170,11 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i8 = dense<[16, 8]> : vector<2xi
 
 // expected-error @+1 {{argument #0 is not of LLVM type}}
 "llvm.func"() <{function_type = !llvm.func<void (tensor<2xi32>)>, sym_name = "f"}> ({}) : () -> ()
+
+// -----
+
+llvm.func @shuffled(%v: vector<2xi16>) {
+  // expected-error @+1 {{expected result type 'vector<3xi16>', but got 'vector<4xi8>'}}
+  %0 = "llvm.shufflevector"(%v, %v) <{mask = array<i32: 1, 3, 1>}> : (vector<2xi16>, vector<2xi16>) -> vector<4xi8>
+  llvm.return
+}
