@@ -59,8 +59,7 @@ class Builder:
 
     def create(
         self,
-        name: str,
-        /,
+        op_name: str,
         *operands: Group,
         results: Sequence[Type] | None = None,
         successors: Sequence[Block] = (),
@@ -75,7 +74,7 @@ class Builder:
         ready attributes, declared or not. Result types that the declaration implies, and empty
         regions, need not be given.
         """
-        definition = op_named(name)
+        definition = op_named(op_name)
         op = _make(definition, operands, results, attributes, extra, self.location)
         if successors:
             op.set_successors(successors)
@@ -87,8 +86,7 @@ class Builder:
 
     def value(
         self,
-        name: str,
-        /,
+        op_name: str,
         *operands: Group,
         result: Type | None = None,
         extra: Mapping[str, Attribute] | None = None,
@@ -96,7 +94,7 @@ class Builder:
     ) -> Value:
         """As `create`, for a plain op with one result."""
         results = None if result is None else [result]
-        op = _make(op_named(name), operands, results, attributes, extra, self.location)
+        op = _make(op_named(op_name), operands, results, attributes, extra, self.location)
         return self.insert(op).result
 
     def new_block(self, types: Sequence[Type] = ()) -> Block:

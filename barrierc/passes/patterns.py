@@ -136,8 +136,7 @@ class Rewriter(Builder):
 
     def fold_values(
         self,
-        name: str,
-        /,
+        op_name: str,
         *operands: Group,
         results: Sequence[Type] | None = None,
         extra: Mapping[str, Attribute] | None = None,
@@ -145,7 +144,7 @@ class Rewriter(Builder):
     ) -> list[Value]:
         """As `create`, but gives what the op folds to, if it does, without inserting it."""
         op = Builder(self.location).create(
-            name, *operands, results=results, extra=extra, **attributes
+            op_name, *operands, results=results, extra=extra, **attributes
         )
         values = fold_fully(self, op)
         if not values:
@@ -155,8 +154,7 @@ class Rewriter(Builder):
 
     def fold(
         self,
-        name: str,
-        /,
+        op_name: str,
         *operands: Group,
         result: Type | None = None,
         extra: Mapping[str, Attribute] | None = None,
@@ -164,7 +162,7 @@ class Rewriter(Builder):
     ) -> Value:
         """As `fold_values`, for an op with one result."""
         results = None if result is None else [result]
-        return self.fold_values(name, *operands, results=results, extra=extra, **attributes)[0]
+        return self.fold_values(op_name, *operands, results=results, extra=extra, **attributes)[0]
 
     # Ops and values
 

@@ -8,7 +8,7 @@ from typing import Any, Final
 from barrierc.ir.attributes import OpaqueAttr
 from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.dialect import Dialect, find_dialect
-from barrierc.ir.spelling import Term, quote
+from barrierc.ir.spelling import Term, is_word, quote
 from barrierc.ir.terms import Type, intern
 from barrierc.ir.types import OpaqueType
 from barrierc.syntax.reader import Reader
@@ -86,6 +86,8 @@ def read_named_term(
 
 
 def _opaque(reader: Reader, sigil: str, dialect: str, body: str) -> Term:
+    if not is_word(dialect):
+        raise reader.error(f"invalid dialect namespace '{dialect}'")
     if reader.allow_unregistered:
         if sigil == "!":
             return intern(OpaqueType, dialect, body)

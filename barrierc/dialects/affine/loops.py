@@ -382,6 +382,8 @@ def verify_parallel(op: Operation) -> None:
             f"lower ({len(lowers)}) and upper bound ({len(uppers)}), and the number of steps "
             f"({len(steps)}) must all match"
         )
+    if any(step <= 0 for step in steps):
+        raise Invalid("expected its steps to be positive")
     if any(type is not INDEX for type in counters):
         raise Invalid("expects arguments for the induction variable to be of index type")
     for side, sizes in zip(SIDES, groups, strict=True):

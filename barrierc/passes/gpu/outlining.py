@@ -122,6 +122,9 @@ class Outliner:
             for user in pending.pop().walk():
                 for reference in symbol_references(user.attributes()):
                     original = self.symbols.of(self.root).get(reference.path[0])
+                    if original is not None and reference.path[0] == symbol_name(kernel):
+                        message = f"cannot name a kernel after '{reference}', which it refers to"
+                        raise user.locate(Invalid(message, bare=True))
                     if original is None or reference.path[0] in self.symbols.of(module):
                         continue
                     if len(reference.path) > 1:

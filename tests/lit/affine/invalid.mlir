@@ -44,3 +44,12 @@ func.func @too_many_digits(%i: index) {
   %0:3 = affine.delinearize_index %i into (4) : index, index, index
   return
 }
+
+// -----
+
+func.func @standing_still() {
+  // expected-error @+1 {{expected its steps to be positive}}
+  affine.parallel (%i) = (0) to (8) step (0) {
+  }
+  return
+}

@@ -59,3 +59,7 @@ func.func @f(%a: i32) {
 // expected-error @+2 {{got: sloppy}}
 // expected-error @+1 {{failed to parse Arith_FastMathAttr parameter 'value'}}
 "t.attr"() {a = #arith.fastmath<sloppy>} : () -> ()
+
+// -----
+// expected-error @+1 {{invalid dialect namespace '0'}}
+"t.attr"() {a = #0<red>} : () -> ()
