@@ -29,7 +29,8 @@ RECURSION_LIMIT: Final = 10_000
 def main(program: str = "barrierc") -> NoReturn:
     """Run as a process, which need not collect the tree's cycles nor take the tree down."""
     gc.disable()
-    os._exit(run(sys.argv[1:], process_console(), program=program))
+    console = process_console()  # kept alive: closing a broken pipe would complain
+    os._exit(run(sys.argv[1:], console, program=program))
 
 
 def main_opt() -> NoReturn:
