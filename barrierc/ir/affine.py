@@ -187,10 +187,6 @@ def minor_identity_map(dim_count: int, result_count: int) -> AffineMap:
     return affine_map(dim_count, 0, variables(dim_count, 0)[dim_count - result_count :])
 
 
-def identity_map(dim_count: int) -> AffineMap:
-    return minor_identity_map(dim_count, dim_count)
-
-
 def constant_map(value: int) -> AffineMap:
     return affine_map(0, 0, [constant(value)])
 

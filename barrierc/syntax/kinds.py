@@ -162,11 +162,8 @@ def dense_array_kind(type: Type) -> Kind:
     def encode(values: Any) -> Attribute:
         return builtin.dense_array(values, type)
 
-    if type is types.I1:
-        element: Notation = notations.BOOLEAN
-    else:
-        half = 1 << (types.bit_width(type) - 1)
-        element = notations.Integer(-half, 2 * half - 1)
+    half = 1 << (types.bit_width(type) - 1)
+    element = notations.Integer(-half, 2 * half - 1)
     return Kind(
         f"{type} dense array attribute",
         lambda attribute: isinstance(attribute, DenseArrayAttr) and attribute.element is type,
@@ -271,6 +268,5 @@ I64_ARRAY: Final = array_kind(I64, "64-bit integer array attribute")
 BOOL_ARRAY: Final = array_kind(BOOL, "1-bit boolean array attribute")
 STRING_ARRAY: Final = array_kind(STRING, "string array attribute")
 DICTIONARY_ARRAY: Final = array_kind(DICTIONARY, "Array of dictionary attributes")
-DENSE_BOOL: Final = dense_array_kind(types.I1)
 DENSE_I32: Final = dense_array_kind(types.I32)
 DENSE_I64: Final = dense_array_kind(types.I64)
