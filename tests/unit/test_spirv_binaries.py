@@ -5,19 +5,17 @@ import re
 import shutil
 import subprocess
 import time
-from functools import cache
 
 import pytest
-from corpus import ROOT, valid_chunks
+from corpus import ROOT
+from damage import damaged, own_binaries
 
 import barrierc
 from barrierc.dialects.spirv.opcodes import OPCODES
-from barrierc.targets.spirv import compile_module
 from barrierc.targets.spirv.words import HEADER_WORDS, pack, unpack
 
 SHADERS = sorted((ROOT / "tests/lit/spirv/Inputs").glob("*.comp"))
 OPTIMIZATIONS = ["--strip-debug", "--ssa-rewrite", "-O"]
-STATES_TRIPLE = r"(?m)^ *spirv.module [^{]* requires"
 
 needs_tools = pytest.mark.skipif(not shutil.which("spirv-val"), reason="needs SPIRV-Tools")
 needs_glslang = pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslang")
@@ -32,20 +30,6 @@ def run(*command, data=b""):
 def rewritten(binary):
     """By way of text, as a user would do it."""
     return barrierc.to_spirv(barrierc.parse(barrierc.to_text(barrierc.from_spirv(binary))))
-
-
-@cache
-def own_binaries():
-    """Of each complete module in the lit tests and the examples."""
-    texts = {chunk.name: chunk.text for chunk in valid_chunks()}
-    texts |= {path.name: path.read_text() for path in (ROOT / "examples").glob("*.mlir")}
-    return {
-        name: (barrierc.to_spirv if re.search(STATES_TRIPLE, text) else compile_module)(
-            barrierc.parse(text)
-        )
-        for name, text in texts.items()
-        if re.search(r"^ *spirv.module", text, re.MULTILINE) and "expected-error" not in text
-    }
 
 
 def compiled(source, optimization, tmp_path, target="vulkan1.1"):
@@ -211,25 +195,6 @@ def test_nesting_keeps_the_meaning_of_control_flow(seed, tmp_path):
 
 
 # Damage
-
-
-def damaged(binary, rng):
-    words = unpack(binary)
-    for _ in range(rng.choice([1, 1, 2, 5])):
-        at, other = rng.randrange(1, len(words)), rng.randrange(1, len(words))
-        words[at : at + 1] = rng.choice(
-            [
-                [rng.randrange(words[3] % 1000 + 1)],  # another id
-                [rng.randrange(words[3] % 1000 + 1)],
-                [words[at] ^ 1 << rng.randrange(32)],
-                [rng.choice([0, 0xFFFF, 0x7FFF_FFFF, 0xFFFF_FFFF])],
-                [words[at] & 0xFFFF_0000 | rng.choice(list(OPCODES.names))],
-                [words[other]],
-                [],
-            ]
-        )
-    data = pack(words)
-    return data[: rng.randrange(len(data))] if rng.random() < 0.05 else data
 
 
 @pytest.mark.parametrize("seed", range(4))
