@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from barrierc.dialects.amdgpu.counters import counts_of, pack_waitcnt
 from barrierc.dialects.amdgpu.layouts import BARRIER_STATE, PARTICIPANTS, WORD
 from barrierc.dialects.llvm.metadata import RelaxationAttr
 from barrierc.dialects.rocdl.chips import GFX1200_UP, GFX1250_UP, Chipset, chipset
@@ -17,20 +18,7 @@ from barrierc.passes.patterns import Patterns
 RULES = Patterns()
 
 WORKGROUP_BARRIER = -1
-GFX12_WAITS = {
-    "ds": "dscnt",
-    "load": "loadcnt",
-    "store": "storecnt",
-    "exp": "expcnt",
-    "tensor": "tensorcnt",
-}
-# The operand of s_waitcnt from each generation on: the (offset, width) of each part of a counter.
-WAITCNT_FIELDS = {
-    11: {"vm": [(10, 6)], "exp": [(0, 3)], "ds": [(4, 6)]},
-    10: {"vm": [(0, 4), (14, 2)], "exp": [(4, 3)], "ds": [(8, 6)]},
-    9: {"vm": [(0, 4), (14, 2)], "exp": [(4, 3)], "ds": [(8, 4)]},
-    0: {"vm": [(0, 4)], "exp": [(4, 3)], "ds": [(8, 4)]},
-}
+GFX12_WAITS = ("ds", "load", "store", "exp", "tensor")  # in upstream's order
 
 
 @RULES.on("amdgpu.lds_barrier")
@@ -61,24 +49,16 @@ def lower_sched_barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> 
 
 @RULES.on("amdgpu.memory_counter_wait")
 def lower_counter_wait(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
-    counts = {each: op.get(each) % (1 << 32) for each in GFX12_WAITS if op.get(each) is not None}
+    generation = chip[0]
+    counts = counts_of(op, generation)
     if chip in GFX1200_UP:
-        for counter, count in counts.items():
-            b.create(f"rocdl.s.wait.{GFX12_WAITS[counter]}", count=count)
+        for counter in GFX12_WAITS:
+            if counter in counts:
+                b.create(f"rocdl.s.wait.{counter}cnt", count=counts[counter])
         return
     if "tensor" in counts:
         require(op, chip, GFX1250_UP, "unsupported chipset")
-    if "load" in counts or "store" in counts:
-        counts["vm"] = counts.get("load", 0) + counts.get("store", 0)
-    bitfield = 0
-    generation = max(first for first in WAITCNT_FIELDS if first <= chip[0])
-    for counter, parts in WAITCNT_FIELDS[generation].items():
-        most = (1 << sum(width for _, width in parts)) - 1  # which waits for nothing
-        count = min(counts.get(counter, most), most)
-        for offset, width in parts:
-            bitfield |= count % (1 << width) << offset
-            count >>= width
-    b.create("rocdl.s.waitcnt", bitfield=bitfield)
+    b.create("rocdl.s.waitcnt", bitfield=pack_waitcnt(counts, generation))
 
 
 def _barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:

@@ -7,9 +7,10 @@ refused, since it would wrap or spill into its neighbour.
 from __future__ import annotations
 
 from barrierc.dialects.amdgpu import layouts
+from barrierc.dialects.amdgpu.descriptors import COPIES, DESCRIPTORS, contents_of, mode_fault
 from barrierc.dialects.amdgpu.elements import lane_count
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, GROUP_WORDS, WORD, Field
-from barrierc.dialects.amdgpu.tdm import GatherBaseType, list_of, mode_of
+from barrierc.dialects.amdgpu.tdm import GatherBaseType, mode_of
 from barrierc.dialects.common.mixed import Mixed, known
 from barrierc.dialects.rocdl.chips import GFX1250_UP, Chipset
 from barrierc.ir.shaped import element_of, vector
@@ -23,25 +24,6 @@ from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Patterns
 
 RULES = Patterns()
-
-# The field that holds each entry of a list, from the innermost outwards. The stride of dimension 0
-# is always 1, and is not stored.
-LIST_FIELDS = {
-    "globalSize": ("tensor_dim", 0),
-    "sharedSize": ("tile_dim", 0),
-    "globalStride": ("stride", 1),
-}
-# The field that says whether an operand is there.
-PRESENCE_FIELDS = {
-    "atomic_barrier_address": "arrives",
-    "iteration_count": "iterates",
-    "pad_amount": "pads",
-}
-DESCRIPTORS = ("amdgpu.make_dma_descriptor", "amdgpu.make_gather_dma_descriptor")
-COPIES = {
-    "amdgpu.tensor_load_to_lds": "rocdl.tensor.load.to.lds",
-    "amdgpu.tensor_store_from_lds": "rocdl.tensor.store.from.lds",
-}
 
 
 class Packer:
@@ -121,37 +103,6 @@ def lower_base(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
     packer.put(DESCRIPTOR["global_address"], address, masks_high_part=True)
     packer.put_small("type", layouts.DESCRIPTOR_TYPE)
     return packer.group(0)
-
-
-def contents_of(op: Operation) -> dict[str, Mixed]:
-    """The number or the original value for each field that the op gives one."""
-    contents: dict[str, Mixed] = {"element_size": bit_width(op.type_of("base").element) // 8}
-    for keyword, (stem, first) in LIST_FIELDS.items():
-        for dimension, entry in enumerate(list_of(op, keyword)[::-1][first:]):
-            contents[f"{stem}{dimension}"] = entry
-    for operand in op.definition.operands:
-        for value in op.group(operand):
-            if operand in DESCRIPTOR:
-                contents[operand] = value
-            if operand in PRESENCE_FIELDS:
-                contents[PRESENCE_FIELDS[operand]] = True
-    if op.group("atomic_barrier_address"):
-        contents["barrier_address"] = op.value("atomic_barrier_address")
-    if mode_of(op.signature) == GATHER:
-        contents["row_count"] = lane_count(op.type_of("indices"))
-    return contents
-
-
-def mode_fault(op: Operation) -> tuple[str, str] | None:
-    """A message and its help, if the op asks for two things that take the same words."""
-    mode = mode_of(op.signature)
-    if mode == GATHER and op.group("iteration_count"):
-        return "cannot iterate in gather mode", "the row indices take those words"
-    most = layouts.MAX_RANK[mode]
-    if len(op.get("global_static_sizes")) > most:
-        help = "the steps and the count take the words of the next dimension"
-        return f"can iterate only over tiles of rank at most {most}", help
-    return None
 
 
 def _check_descriptor(op: Operation, mode: str, contents: dict[str, Mixed]) -> None:

@@ -7,6 +7,7 @@ amdgpu.make_dma_descriptor %base globalSize [%c64] ...    =>    ... globalSize [
 from __future__ import annotations
 
 from barrierc.dialects.amdgpu.buffers import RAW_ACCESSES
+from barrierc.dialects.amdgpu.descriptors import DESCRIPTORS
 from barrierc.dialects.amdgpu.elements import lane_count
 from barrierc.dialects.amdgpu.sync import COUNTERS
 from barrierc.dialects.amdgpu.tdm import LISTS, list_of
@@ -42,8 +43,8 @@ def fold_constant_sizes(op: Operation, constants: list[Attribute | None]) -> Ope
     return op
 
 
-op_named("amdgpu.make_dma_descriptor").folder(fold_constant_sizes)
-op_named("amdgpu.make_gather_dma_descriptor").folder(fold_constant_sizes)
+for name in DESCRIPTORS:
+    op_named(name).folder(fold_constant_sizes)
 
 
 def _is_out_of_bounds(op: Operation) -> bool:
