@@ -14,10 +14,13 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+Span = tuple[Datum, Datum]  # a pointer and a size
 Access = tuple[int, int, Operation, "Thread", "Manner"]  # begins with its agent and epoch
 
 UNBOUNDED: Final = 1 << 62
-LARGEST_ACCESS: Final = 1 << 22
+LARGEST_ACCESS: Final = 1 << 20  # bytes; several times any chip's shared memory
+LARGEST_KEPT: Final = 1 << 12  # bytes of one access whose value is followed
+_MOST_CELLS: Final = 1 << 22
 _WIDEST_CELL_BITS: Final = 4
 _SHARED_ALIGNMENT: Final = 1024  # the most that a swizzled tile needs
 _OTHER_SPACING_BITS: Final = 36
@@ -73,6 +76,8 @@ class Allocation:
 
     def _refine(self, shift: int) -> None:
         parts, width = 1 << self.shift - shift, 8 << shift
+        if parts * (len(self.writes) + sum(map(len, self.reads.values()))) > _MOST_CELLS:
+            raise Stuck(None, f"too much of {self.name} is in use to follow it in smaller parts")
         self.shift = shift
 
         def split(record: dict[int, T]) -> dict[int, T]:
@@ -93,7 +98,7 @@ class Allocation:
         self.perhaps_written = split(self.perhaps_written)
 
     def bits_at(self, start: int, size: int) -> int | None:
-        if not self.values:
+        if not self.values or size > LARGEST_KEPT:
             return None
         bits = 0
         for cell in reversed(self.cells(start, size)):

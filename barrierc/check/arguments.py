@@ -1,17 +1,15 @@
-"""What a kernel starts with: its arguments and its buffers."""
+"""The values of a kernel's arguments, and of what a gpu.launch takes from around it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import prod
 
 from barrierc.check.allocations import Allocation
 from barrierc.check.code import Code, Program
-from barrierc.check.launch import BadSettings, Launch, parameters_of
+from barrierc.check.launch import BadSettings
 from barrierc.check.layout import SHARED, is_pointer, size_of, space_of
-from barrierc.check.threads import Steps, Thread
 from barrierc.check.values import Datum, Unknown
-from barrierc.dialects.gpu.launch import LEVELS
 from barrierc.ir.shaped import DYNAMIC, MemRefType
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import constant_integer
@@ -56,7 +54,8 @@ def _numbers(name: str, given: int | str, count: int) -> list[int]:
     return numbers
 
 
-def _argument(program: Program, name: str, type: Type, given: int | str | None) -> Datum:
+def argument(program: Program, name: str, type: Type, given: int | str | None) -> Datum:
+    """What is not `given` is unknown. A buffer gets an allocation of its own."""
     if given is not None:
         program.assumptions.append(f"%{name} is {given}")
     if isinstance(type, MemRefType) and type.ranked:
@@ -89,65 +88,7 @@ def captured(c: Code, value: Value) -> Datum:
     if number is not None:
         return number % (1 << bit_width(value.type))
     name = c.launch.names.get(value, "host")
-    datum = _argument(c.program, name, value.type, c.launch.settings.arguments.get(name))
+    datum = argument(c.program, name, value.type, c.launch.settings.arguments.get(name))
     if isinstance(datum, Unknown) and value not in c.launch.names:
         return Unknown("a value that the host computes", value.op)
     return datum
-
-
-def _bind_launch_indices(c: Code, launch: Launch) -> None:
-    arguments = launch.kernel.regions[0].entry.arguments
-    launch.reads_workgroup = any(id.is_used() for id in arguments[:3])
-    indices = len(arguments) - sum(map(len, launch.buffers.values()))
-    for level, (_, first_id, first_size) in LEVELS.items():
-        for axis in range(3 if first_id < indices else 0):
-            id, size = arguments[first_id + axis], arguments[first_size + axis]
-            if level == "threads":
-                c.assign([id], [c.call(launch.thread_id, "t.number", axis)])
-                c.bind(size, launch.block[axis])
-            else:
-                c.bind(id, launch.workgroup[axis] if level == "blocks" else 0)
-                c.bind(size, (launch.grid if level == "blocks" else launch.cluster)[axis])
-
-
-def write_kernel(program: Program) -> Callable[[Thread], Steps]:
-    launch = program.launch
-    c = Code(program, launch.kernel, is_called=False)
-    with c.under("def kernel(t, path=())"):
-        if launch.kernel.name == "gpu.launch":
-            _bind_launch_indices(c, launch)
-        for at, argument in enumerate(parameters_of(launch.kernel)):
-            name = launch.names[argument]
-            given = launch.settings.arguments.get(name, launch.launched_with("kernelOperands", at))
-            c.bind(argument, _argument(program, name, argument.type, given))
-        for space, buffers in launch.buffers.items():
-            for buffer in buffers:
-                assert isinstance(buffer.type, MemRefType)
-                name, type = f"%{launch.names[buffer]}", buffer.type
-                if space == SHARED:
-                    c.bind(buffer, new_memref(name, type, type.shape, True))
-                    program.buffer(buffer, c.constants[buffer][0])
-                else:
-                    c.assign(
-                        [buffer], [c.call(new_memref, c.quoted(name), type, type.shape, False)]
-                    )
-        _write_body(c)
-    program.define(c)
-    while program.unwritten:
-        function = program.unwritten.pop()
-        c = Code(program, function, is_called=True)
-        parameters = [c.variable(argument) for argument in function.regions[0].entry.arguments]
-        with c.under(f"def {program.functions[function]}({', '.join(['t', 'path', *parameters])})"):
-            _write_body(c)
-        program.define(c)
-    program.addresses.lay_out(list(dict.fromkeys(program.buffers.values())))
-    kernel: Callable[[Thread], Steps] = program.namespace["kernel"]
-    return kernel
-
-
-def _write_body(c: Code) -> None:
-    from barrierc.check.blocks import write_blocks
-
-    c.line("guesses = len(t.guesses)")
-    c.spend(len(c.op.regions[0].entry.ops()), c.op)
-    c.line(f"return {write_blocks(c, c.op.regions[0])}")

@@ -120,12 +120,12 @@ def _join_crowd(record: dict[int, Crowd], cell: int, access: Access) -> None:
 
 
 def _check_scopes(allocation: Allocation, cell: int, access: Access, does: str) -> None:
+    _, _, _, t, manner = access
     for record, did in ((allocation.atomic_writes, WRITES), (allocation.atomic_reads, READS)):
         if cell in record and WRITES in (did, does):
             for earlier in record[cell].accesses.values():
-                if (earlier[4].narrow or access[4].narrow) and earlier[3].warp is not access[
-                    3
-                ].warp:
+                _, _, _, other, other_manner = earlier
+                if (manner.narrow or other_manner.narrow) and other.warp is not t.warp:
                     races.suspect(allocation, cell, earlier, did, access, does)
 
 

@@ -12,8 +12,8 @@ from typing import Final
 from barrierc.check import models
 from barrierc.check.code import Code, give_up
 from barrierc.check.launch import Launch
-from barrierc.check.layout import GENERIC, PRIVATE, space_of, width_of
-from barrierc.check.memory import UNCHECKED
+from barrierc.check.layout import space_of, width_of
+from barrierc.check.memory import UNCHECKED, forget_values
 from barrierc.check.threads import Thread
 from barrierc.check.values import Datum, Stuck, Undecided, Unknown, either
 from barrierc.dialects.llvm.branches import case_values
@@ -38,35 +38,26 @@ def skip_loop(t: Thread, op: Operation, ops: Iterable[Operation], cause: Unknown
                 raise Undecided(op, f"a loop around '{each.name}'", cause)
             if each.definition.effects and machine.launch.may_touch_shared(each):
                 raise Undecided(op, "a loop around an access to shared memory", cause)
-        spaces = {
+        machine.objects["skippable", op] = {
             space_of(type)
             for each in inner
             for type in each.signature.operand_types
             if each.definition.effects & WRITES
         }
-        machine.objects["skippable", op] = spaces - {""}
         if any(space_of(type) for each in inner for type in each.signature.operand_types):
             machine.report.assume(UNCHECKED)
-    written = machine.objects["skippable", op]
-    if written & {PRIVATE, GENERIC}:
-        for allocation in t.private:
-            allocation.values.clear()
-    if written - {PRIVATE}:
-        for allocation in machine.addresses.buffers:
-            if not allocation.shared:
-                allocation.values.clear()
+    forget_values(t, machine.objects["skippable", op])
 
 
 def _with_callees(launch: Launch, ops: Iterable[Operation]) -> list[Operation]:
-    found = dict.fromkeys(inner for op in ops for inner in op.walk())
-    waiting = list(found)
-    while waiting:
-        callee = models.callee_of(launch, waiting.pop())
-        if callee is not None and callee not in found:
-            inner = callee.walk()
-            found.update(dict.fromkeys(inner))
-            waiting += inner
-    return [op for op in found if not op.regions or op.definition.operands]
+    found = [inner for op in ops for inner in op.walk()]
+    seen: set[Operation] = set()
+    for op in found:  # which grows
+        callee = models.callee_of(launch, op)
+        if callee is not None and callee not in seen:
+            seen.add(callee)
+            found += [inner for inner in callee.walk() if inner is not callee]
+    return found
 
 
 class Graph:
@@ -138,6 +129,8 @@ def _reverse_postorder(entry: Block) -> list[Block]:
 
 
 class Fork:
+    """A branch on an unknown value, whose sides a thread has not all taken yet."""
+
     def __init__(self, join: int, cause: Unknown, sides: list[Jump], skipped: set[int]) -> None:
         self.join = join
         self.cause = cause
@@ -200,14 +193,12 @@ class _Writer:
     def __init__(self, c: Code, graph: Graph) -> None:
         self.c = c
         self.graph = graph
-        self.block, self.arguments, self.forks = (
-            c.temporary("0"),
-            c.temporary("()"),
-            c.temporary("[]"),
-        )
+        self.block = c.temporary("0")
+        self.arguments = c.temporary("()")
+        self.forks = c.temporary("[]")
         self.counters = {header: c.temporary("0") for header in graph.loops}
         self.starts: dict[int, int] = {}  # the number that each loop has in a position
-        self.around: dict[int, list[int]] = {}
+        self.around: dict[int, list[int]] = {}  # the headers of the loops that hold each block
         for header, body in graph.loops.items():
             for block in body:
                 self.around.setdefault(block, []).append(header)
@@ -265,10 +256,12 @@ class _Writer:
             c.assign(
                 block.arguments, [f"{self.arguments}[{at}]" for at in range(len(block.arguments))]
             )
-        if number in self.around:
-            c.line(f"t.fuel -= {len(ops) + 1}")
+        cost = c.cost
         for op in ops:
             c.write(op)
+        if number in self.around:
+            c.line(f"t.fuel -= {c.cost - cost + 1}")
+            c.cost = cost
         for target in self.graph.successors[number]:
             if target in self.counters and number not in self.graph.loops[target]:
                 c.line(f"{self.counters[target]} = 0")

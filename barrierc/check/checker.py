@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from barrierc.check.arguments import write_kernel
 from barrierc.check.code import Program
+from barrierc.check.kernel import write_kernel
 from barrierc.check.launch import (
     AMD,
     BadSettings,
     Extent,
+    Input,
     Launch,
     Settings,
     argument_names,
@@ -39,14 +40,14 @@ def check(
     if not kernels:
         first = next((op for region in root.regions for op in region.ops()), root)
         return [_unchecked("", Stuck(first, "the input has no kernel"))]
-    reports = []
+    input, reports = Input(root, source), []
     for kernel in kernels:
         try:
-            launch = Launch(root, kernel, settings, source)
+            launch = Launch(input, kernel, settings)
             report = _check_workgroup(launch, progress)
             last = launch.last_workgroup()
             if last is not None and report.verdict == CLEAN:
-                launch = Launch(root, kernel, settings._replace(workgroup=last), source)
+                launch = Launch(input, kernel, settings._replace(workgroup=last))
                 report = _with_last(report, _check_workgroup(launch, progress), last)
             reports.append(report)
         except Stuck as stuck:
@@ -94,7 +95,7 @@ def _run(launch: Launch, progress: Progress | None, lockstep: bool, eager: bool)
     machine.stops_at_first = launch.vendor == AMD and not lockstep and not eager
     if launch.settings.timeline:
         lanes = [str(warp) for warp in machine.warps]
-        machine.timeline = machine.report.timeline = Timeline(launch.name, lanes)
+        machine.timeline = machine.report.timeline = Timeline(lanes)
     for assumption in launch.assumptions + program.assumptions:
         machine.report.assume(assumption)
     machine.run(start, progress)

@@ -9,19 +9,29 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from inspect import isgeneratorfunction
+from types import CodeType
 from typing import Any, NoReturn
 
 from barrierc.check import machine, models
 from barrierc.check.allocations import AddressSpace, Allocation
+from barrierc.check.attendance import sign_in
 from barrierc.check.launch import AMD, Launch
-from barrierc.check.layout import PRIVATE, SHARED, is_float, part_count, space_of
+from barrierc.check.layout import (
+    MOST_SCALARS,
+    PRIVATE,
+    SHARED,
+    is_float,
+    scalar_count,
+    space_of,
+    why_unfollowed,
+)
 from barrierc.check.threads import CALLED, Thread
 from barrierc.check.values import FLOAT, Datum, Stuck, Undecided, Unknown
 from barrierc.ir.declaration import READS, WRITES
 from barrierc.ir.tree import Block, Operation, Region, Value
 
 _WIDEST_VECTOR_ACCESS = 16
-_MOST_PARTS = 1 << 16
+_SCALARS_PER_STEP = 4
 
 
 class Program:
@@ -68,13 +78,19 @@ class Program:
         return self.functions[op]
 
     def define(self, code: Code) -> None:
-        try:
-            exec(compile("\n".join(code.lines), "<kernel>", "exec"), self.namespace)
-        except (SyntaxError, RecursionError, MemoryError) as error:
-            if isinstance(error, SyntaxError) and "too many" not in error.msg:
-                raise
-            message = "its loops and branches are nested too deeply"
-            raise Stuck(code.op, message, "lower them with --convert-scf-to-cf") from None
+        exec(_compiled(code.op, "\n".join(code.lines), "exec"), self.namespace)
+
+
+def _compiled(op: Operation, source: str, mode: str) -> CodeType:
+    """Python has limits of its own on nesting."""
+    try:
+        code: CodeType = compile(source, "<kernel>", mode)
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        if isinstance(error, SyntaxError) and "too many" not in error.msg:
+            raise
+        message = "its loops, branches or affine expressions are nested too deeply"
+        raise Stuck(op, message, "lower them with --lower-affine --convert-scf-to-cf") from None
+    return code
 
 
 class Code:
@@ -92,7 +108,7 @@ class Code:
         self.constants: dict[Value, Datum] = {}
         self.path = ["*path"] if is_called else []  # the start of the thread's position
         self.nesting = 0  # of regions
-        self.cost = 0  # ops written since the innermost loop began
+        self.cost = 0  # steps written since the innermost loop began
         self._indent = ""
         self._loaded_in: Block | None = None  # where the last access was, if it was a load
 
@@ -167,7 +183,8 @@ class Code:
         """Define a result that depends on the operands alone; now, if those are constant."""
         value = value or self.op.result
         if all(each in self.constants or is_float(each.type) for each in self.op.operands):
-            self.bind(value, eval(self.text(expression), self.program.namespace))
+            code = _compiled(self.op, self.text(expression), "eval")
+            self.bind(value, eval(code, self.program.namespace))
         else:
             self.assign([value], [expression])
 
@@ -182,6 +199,7 @@ class Code:
             self.bind(result, self.unknown(source))
 
     def position(self, *more: object) -> str:
+        """The expression for a `threads.Position` that no other op has."""
         return self.text([*self.path, self.program.number(), *more])
 
     def callee_path(self) -> str:
@@ -236,20 +254,25 @@ class Code:
         self.give_unknown()
 
     def spend(self, cost: int, op: Operation) -> None:
+        """Count steps, and let the other threads have a turn if this one's is over."""
         self.line(f"t.fuel -= {cost + 1}")
         self.line(f"if t.fuel < 0: yield from {self.call(machine.pause, 't', op)}")
+
+    def require_whole_warp(self) -> None:
+        self.line(self.invoke(sign_in, self.position()))
 
     def forbid_guesses(self) -> None:
         self.line(f"if t.guesses: {self.invoke(refuse_guess)}")
 
     def write(self, op: Operation) -> None:
         outer, self.op = self.op, op
-        self.cost += 1
+        types = op.signature.operand_types + op.signature.result_types
+        followed = [scalar_count(type) for type in types if not is_float(type)]
+        self.cost += 1 + min(max(followed, default=0), MOST_SCALARS) // _SCALARS_PER_STEP
         if models.is_synchronizing(op):
             self.forbid_guesses()
-        types = op.signature.result_types
-        if any(part_count(type) > _MOST_PARTS for type in types):
-            self.give_up(f"a value of more than {_MOST_PARTS} elements is too large to follow")
+        if reason := next(filter(None, map(why_unfollowed, types)), ""):
+            self.give_up(reason)
         else:
             models.model_of(op)(self)
         if op.regions or op.name in models.CALLS:

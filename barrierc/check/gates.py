@@ -166,6 +166,11 @@ def workgroup_gate(t: Thread) -> Gate:
     return gate_for(t, "workgroup", "the workgroup's barrier")
 
 
+def cluster_gate(t: Thread, count: int | None = None) -> Gate:
+    t.machine.report.assume("the cluster's other workgroups arrive at its barrier")
+    return gate_for(t, "cluster", "the cluster's barrier", count)
+
+
 class Use(NamedTuple):
     """How an op uses a gate. `prepare` sees each warp's lanes just before they arrive."""
 

@@ -30,16 +30,19 @@ AMD: Final = "AMD"
 SPIRV: Final = "spirv"
 MAX_STEPS: Final = 200_000_000
 MAX_THREADS: Final = 2048
+_MOST_IN_CLUSTER: Final = 1024
 
 _VENDORS: Final = {"nvvm": NVIDIA, "nvgpu": NVIDIA, "rocdl": AMD, "amdgpu": AMD, "spirv": SPIRV}
 _WARP_NOUNS: Final = {AMD: "wave", SPIRV: "subgroup"}
 _FUNCTIONS: Final = ("gpu.func", "llvm.func", "func.func", "spirv.func")
+_MODULES: Final = ("builtin.module", "gpu.module", "spirv.module")
 _BLOCK_ATTRIBUTES: Final = (
     "known_block_size gpu.known_block_size nvvm.reqntid rocdl.reqd_work_group_size "
     "reqd_work_group_size nvvm.maxntid"
 ).split()
 _GRID_ATTRIBUTES: Final = ("known_grid_size", "gpu.known_grid_size")
 _CLUSTER_ATTRIBUTES: Final = ("known_cluster_size", "gpu.known_cluster_size", "nvvm.cluster_dim")
+# Without a target, ops whose names have one of these parts tell the generation.
 _GFX1250_OPS: Final = ("tensor", ".ds_barrier", "ds.atomic", "async_to_lds", "async.to.lds.b")
 _GFX12_OPS: Final = ("rocdl.s.barrier.", "rocdl.s.wait.", "wmma")
 
@@ -115,12 +118,12 @@ def _written_names(kernel: Operation, source: Source | None) -> dict[Value, str]
     """The tree keeps no names, so they are read from the text."""
     arguments = kernel.regions[0].entry.arguments
     names: dict[Value, str] = {argument: f"arg{at}" for at, argument in enumerate(arguments)}
-    head = source and re.search(
-        rf'func\s[^@\n]*@"?{re.escape(kernel_name(kernel))}"?\s*\(', source.text
-    )
-    if source and head:  # for arguments that state a location of their own
-        written = re.finditer(r"%([\w$.-]+)\s*:", source.text[head.end() :])
-        names.update(zip(arguments, (match[1] for match in written)))
+    if source and not all(isinstance(each.location, SourceOffset) for each in arguments):
+        # These state a location of their own, so their function is found by its name.
+        head = re.search(rf'func\s[^@\n]*@"?{re.escape(kernel_name(kernel))}"?\s*\(', source.text)
+        if head:
+            written = re.compile(r"%([\w$.-]+)\s*:").finditer(source.text, head.end())
+            names.update(zip(arguments, (match[1] for match in written)))
     for argument in arguments:
         at = argument.location
         if isinstance(at, SourceOffset):
@@ -149,47 +152,78 @@ def extent_text(extent: Extent) -> str:
     return "x".join(map(str, extent))
 
 
+class Surroundings:
+    """What the ops of a module tell about all of its kernels."""
+
+    def __init__(self, module: Operation) -> None:
+        ops = module.walk()
+        self.op_names = {op.name for op in ops}
+        self.hides_shared = any(_hides_shared(op) for op in ops)
+        self.modes: dict[str, dict[str, Sequence[int]]] = {}  # by SPIR-V function
+        for op in ops:
+            if op.name == "spirv.ExecutionMode":
+                self.modes.setdefault(op.get("fn"), {})[op.get("execution_mode")] = op.get("values")
+
+
+class Input:
+    """The ops to check and their text, with what is looked up once for all kernels."""
+
+    def __init__(self, root: Operation, source: Source | None) -> None:
+        self.source = source
+        self.symbols = SymbolTables()
+        self._launches: dict[str, list[Operation]] = {}
+        for op in root.walk():
+            if op.name == "gpu.launch_func":
+                self._launches.setdefault(op.get("kernel").name, []).append(op)
+        self._surroundings: dict[Operation, Surroundings] = {}
+
+    def launches_of(self, kernel: Operation) -> list[Operation]:
+        is_inline = kernel.name == "gpu.launch"
+        return [kernel] if is_inline else self._launches.get(kernel_name(kernel), [])
+
+    def around(self, kernel: Operation) -> Surroundings:
+        module = kernel.ancestor(*_MODULES) or kernel
+        if module not in self._surroundings:
+            self._surroundings[module] = Surroundings(module)
+        return self._surroundings[module]
+
+
 class Launch:
     """Raises `Stuck` if the size of a workgroup is stated nowhere."""
 
-    def __init__(
-        self, root: Operation, kernel: Operation, settings: Settings, source: Source | None
-    ) -> None:
+    def __init__(self, input: Input, kernel: Operation, settings: Settings) -> None:
         self.kernel = kernel
         self.name = kernel_name(kernel)
         self.settings = settings
-        self.max_steps = settings.max_steps
-        self.symbols = SymbolTables()
-        self.names = argument_names(kernel, source)
+        self.symbols = input.symbols
+        self.names = argument_names(kernel, input.source)
         self.assumptions: list[str] = []
-        ops = (kernel.parent() or kernel).walk()
-        self._modes = {
-            op.get("execution_mode"): op.get("values")
-            for op in ops
-            if op.name == "spirv.ExecutionMode" and op.get("fn") == self.name
-        }
-        self._launches = [
-            op
-            for op in root.walk()
-            if (op is kernel and op.name == "gpu.launch")
-            or (op.name == "gpu.launch_func" and op.get("kernel").name == self.name)
-        ]
+        around = input.around(kernel)
+        self._modes = around.modes.get(self.name, {})
+        self._launches = input.launches_of(kernel)
         self.order: dict[Operation | None, int] = {op: at for at, op in enumerate(kernel.walk())}
         self.buffers = self._buffers()
-        self.hides_shared = any(space_of(each.type) != SHARED for each in self.buffers[SHARED])
-        self.hides_shared |= any(_hides_shared(op) for op in ops)
-        self._choose_chip({op.name for op in ops})
+        is_disguised = any(space_of(each.type) != SHARED for each in self.buffers[SHARED])
+        self.hides_shared = is_disguised or around.hides_shared
+        self._choose_chip(around.op_names)
         self.block = self._block()
         self.thread_count = prod(self.block)
-        if not 0 < self.thread_count <= MAX_THREADS:
-            raise Stuck(kernel, f"a workgroup of {self.thread_count} threads is beyond any chip")
+        if min(self.block) < 1 or self.thread_count > MAX_THREADS:
+            message = f"a workgroup of {extent_text(self.block)} threads is beyond any chip"
+            raise Stuck(kernel, message)
         self.stated_grid = settings.grid or self._stated(_GRID_ATTRIBUTES) or self._launched(GRID)
         self.workgroup = _extent(settings.workgroup, 0)
         self.grid = _extent(self.stated_grid or [each + 1 for each in self.workgroup])
-        if any(at >= size for at, size in zip(self.workgroup, self.grid)):
+        if min(self.grid) < 1 and not settings.grid:
+            message = f"a grid of {extent_text(self.grid)} has no workgroup to run"
+            raise Stuck(kernel, message, "pass --grid X,Y,Z")
+        if not all(0 <= at < size for at, size in zip(self.workgroup, self.grid)):
             raise BadSettings(f"workgroup {self.workgroup} is outside the grid {self.grid}")
         self.reads_workgroup = False  # set as its ops are modelled
         self.cluster = _extent(self._stated(_CLUSTER_ATTRIBUTES))
+        if min(self.cluster) < 1 or prod(self.cluster) > _MOST_IN_CLUSTER:
+            message = f"a cluster of {extent_text(self.cluster)} workgroups is beyond any chip"
+            raise Stuck(kernel, message)
         self.assumptions[:0] = [
             f"workgroup {self.workgroup} runs alone, with {extent_text(self.block)} threads",
             f"a {self.warp_noun} has {self.wave_size} lanes",
@@ -229,6 +263,8 @@ class Launch:
         ]
         usual = 64 if self.vendor == AMD and self.generation < 10 else 32
         self.wave_size: int = next((size for size in sizes if size and size > 0), usual)
+        if self.wave_size > MAX_THREADS:
+            raise Stuck(self.kernel, f"{self.wave_size} lanes are beyond any chip")
 
     def _stated(self, names: Sequence[str]) -> Sequence[int]:
         attributes = [self.kernel.attribute(name) for name in names]

@@ -26,6 +26,8 @@ _STORAGE_CLASSES: Final = {
     **dict.fromkeys(("Function", "Private", "Input"), PRIVATE),
 }
 _OPAQUE_SIZE: Final = 8  # of pointers, and of the types that stand for a barrier's state
+_WIDEST_INTEGER: Final = 1 << 12
+MOST_SCALARS: Final = 1 << 16
 
 
 @cache
@@ -47,10 +49,6 @@ def space_of(type: Type) -> str:
         space: str = ADDRESS_SPACE.decode(type.space)
         return space if space in (SHARED, PRIVATE) else GLOBAL
     return SHARED if str(type.space) == "#spirv.storage_class<Workgroup>" else GLOBAL
-
-
-def is_shared(type: Type) -> bool:
-    return space_of(type) == SHARED
 
 
 def is_pointer(type: Type) -> bool:
@@ -89,6 +87,26 @@ def part_count(type: Type) -> int:
     if isinstance(type, llvm.ArrayType):
         return type.count
     return type.length if isinstance(type, spirv.ArrayType) else lane_count(type)
+
+
+@cache
+def scalar_count(type: Type) -> int:
+    """The numbers and pointers in a value, at least one for each part."""
+    if is_struct(type):
+        return sum(scalar_count(part_type(type, at)) for at in range(part_count(type))) or 1
+    return part_count(type) * scalar_count(part_type(type)) if part_count(type) else 1
+
+
+@cache
+def why_unfollowed(type: Type) -> str:
+    """Empty if a thread can hold a value of this type."""
+    if isinstance(type, VectorType) and type.is_scalable():
+        return "the length of a scalable vector is unknown"
+    if scalar_count(type) > MOST_SCALARS:
+        return f"a value of more than {MOST_SCALARS} elements is too large to follow"
+    if width_of(type) > _WIDEST_INTEGER:
+        return f"an integer of more than {_WIDEST_INTEGER} bits is too large to follow"
+    return ""
 
 
 def is_struct(type: Type) -> bool:

@@ -7,16 +7,10 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Final, NoReturn
 
 from barrierc.check.allocations import AddressSpace
+from barrierc.check.budget import Budget, OutOfBudget
 from barrierc.check.clocks import COLUMN_MASK, FULL, View
 from barrierc.check.launch import Launch
-from barrierc.check.report import (
-    DEADLOCK,
-    DIVERGENCE,
-    INCOMPLETE,
-    Finding,
-    Label,
-    Report,
-)
+from barrierc.check.report import DEADLOCK, INCOMPLETE, MISUSE, Finding, Label, Report, divergence
 from barrierc.check.threads import (
     Action,
     Meeting,
@@ -76,10 +70,10 @@ class Machine:
         self.on_end: list[Callable[[], None]] = []
         self.causes: dict[Hashable, Finding] = {}
         self.changes = 0  # to anything that a thread could be polling
-        self.steps = 0
+        self.budget = Budget(launch.settings.max_steps, addresses)
         self.halted = False
-        self.stuck = False
-        self.stops_at_first = False
+        self.stuck = False  # some thread could not be followed
+        self.stops_at_first = False  # finding, where only a second run would be reported
         self.unrepeated_polls = 0  # that failed although they might have succeeded
         self._next_agent = (launch.thread_count | COLUMN_MASK) + 1
 
@@ -101,6 +95,9 @@ class Machine:
     def halt(self, finding: Finding, *culprits: Thread) -> NoReturn:
         self.find(finding, finding, *culprits)
         raise Halt
+
+    def misuse(self, t: Thread, op: Operation, message: str, help: str = "") -> NoReturn:
+        self.halt(Finding(MISUSE, message, [(op, "")], help), t)
 
     def leave_gap(self, stuck: Stuck) -> None:
         op = stuck.op or self.launch.kernel
@@ -134,6 +131,8 @@ class Machine:
             self.wake(t)
         try:
             self._run_to_end(runs, progress)
+        except OutOfBudget as end:
+            self.leave_gap(end.reason)
         except Halt:
             self.halted = True
         try:
@@ -143,18 +142,16 @@ class Machine:
             self.halted = True
 
     def _run_to_end(self, runs: list[Steps], progress: Progress | None) -> None:
+        budget = self.budget
         idle_rounds, changes, shown = 0, -1, 0
         while True:
             while self.ready:
                 t = self.ready.popleft()
                 self._resume(t, runs[t.number])
-                if self.steps > self.launch.max_steps:
-                    message = f"the budget of {self.launch.max_steps} steps ran out"
-                    self.leave_gap(Stuck(t.waits_at, message, "raise it with --max-steps"))
-                    return
-                if progress is not None and self.steps > shown:
-                    shown = self.steps + TIME_SLICE
-                    progress(self.steps, sum(w.ended for w in self.warps), len(self.threads))
+                budget.spend(t.waits_at, TIME_SLICE - t.fuel + 1)
+                if progress is not None and budget.steps > shown:
+                    shown = budget.steps + TIME_SLICE
+                    progress(budget.steps, sum(w.ended for w in self.warps), len(self.threads))
             if self.stuck:
                 return
             idle_rounds, changes = (idle_rounds + 1 if changes == self.changes else 0), self.changes
@@ -182,8 +179,6 @@ class Machine:
             self.stuck = True
             self.leave_gap(stuck)
             return  # it counts as running for ever, so its warp does not go on without it
-        finally:
-            self.steps += TIME_SLICE - t.fuel + 1
         warp.running -= 1
         if warp.parked and not warp.running:
             self._attempt(self._release_parked, warp, False)
@@ -243,8 +238,14 @@ class Machine:
 
     def _act(self, action: Action, lanes: list[Thread]) -> None:
         lanes.sort(key=lambda lane: lane.number)
-        assert lanes[0].waits_at is not None
-        if not action(lanes, lanes[0].waits_at):
+        op = lanes[0].waits_at
+        assert op is not None
+        try:
+            wakes_them_itself = action(lanes, op)
+        except Stuck as stuck:
+            stuck.op = stuck.op or op
+            raise
+        if not wakes_them_itself:
             for lane in lanes:
                 self.wake(lane)
 
@@ -263,13 +264,9 @@ class Machine:
         sources = op.block.predecessors() if op.block is not None else []
         if len(sources) == 1 and len(sources[0].successors()) > 1:
             labels.append((sources[0].terminator(), "this branch leads to it"))
-        elif (
-            branch is not None and branch is not self.launch.kernel and symbol_name(branch) is None
-        ):
+        elif branch and branch is not self.launch.kernel and symbol_name(branch) is None:
             labels.append((branch, "it lies inside this op"))
-        message = f"{who} must reach this '{op.name}' together, but only some do"
-        help = "move it out of the branch or loop in which the threads differ"
-        self.halt(Finding(DIVERGENCE, message, labels, help), present[0])
+        self.halt(divergence(op, who, labels), present[0])
 
     def _diagnose_standstill(self) -> None:
         waiting = [t for t in self.threads if t.live]

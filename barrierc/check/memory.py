@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from barrierc.check import races
 from barrierc.check.allocations import UNBOUNDED, Access, Allocation, Crowd, Window
 from barrierc.check.clocks import BLANK, COLUMN_MASK, ROW_BITS, epoch_in
+from barrierc.check.layout import GENERIC, GLOBAL, PRIVATE, space_of
 from barrierc.check.report import OUT_OF_BOUNDS, Finding
 from barrierc.check.threads import PLAIN, Thread
 from barrierc.check.values import Datum, Undecided, Unknown, signed
@@ -15,6 +16,7 @@ from barrierc.ir.tree import Operation
 READS, WRITES = "reads", "writes"
 SKIPPED = Unknown("an access that is out of bounds")
 UNCHECKED = "accesses to global memory at unknown addresses are in bounds and do not race"
+_WIDE = 64  # bytes, beyond which an access costs a step for each cell
 
 
 def resolve(
@@ -43,6 +45,8 @@ def resolve(
             shared = machine.launch.may_touch_shared(op)
             if shared and verb == WRITES:
                 raise Undecided(op, "an address that may be in shared memory", start)
+            if verb == WRITES:
+                forget_values(t, set(map(space_of, op.signature.operand_types)))
         if shared:
             machine.leave_gap(Undecided(op, "an address in shared memory", start))
         else:
@@ -54,6 +58,17 @@ def resolve(
     extent = "" if allocation.size == UNBOUNDED else f", which has {allocation.size}"
     _out_of_bounds(t, op, allocation, message + extent)
     return None
+
+
+def forget_values(t: Thread, spaces: Set[str]) -> None:
+    """Anything that pointers to these spaces reach, shared memory aside, may have changed."""
+    if spaces & {PRIVATE, GENERIC}:
+        for allocation in t.private:
+            allocation.values.clear()
+    if spaces & {GLOBAL, GENERIC}:
+        for allocation in t.machine.addresses.buffers:
+            if not allocation.shared:
+                allocation.values.clear()
 
 
 def outside(t: Thread, op: Operation, memref: Datum, indices: Sequence[Datum]) -> Datum:
@@ -96,6 +111,7 @@ def _out_of_bounds(t: Thread, op: Operation, allocation: Allocation, message: st
 
 
 def read(t: Thread, op: Operation, pointer: Datum, size: int, access: Access | None = None) -> None:
+    """`access` is given for a copy. This and `write` spell their tests out, for speed."""
     allocation = pointer[0]
     start = pointer[1]
     if start.__class__ is not int or not allocation.low <= start <= allocation.size - size:
@@ -109,6 +125,8 @@ def read(t: Thread, op: Operation, pointer: Datum, size: int, access: Access | N
         if size == 1 << shift and not start & size - 1
         else allocation.cells(start, size)
     )
+    if size > _WIDE:
+        t.machine.budget.spend(op, len(cells))
     if access is None:
         access = (t.number, t.epoch, op, t, t.manner)
     reads = allocation.reads
@@ -166,6 +184,8 @@ def write(
         allocation, start = resolved
     cells = allocation.cells(start, size)
     t.last_write = op
+    if size > _WIDE:
+        t.machine.budget.spend(op, len(cells))
     if access is None:
         access = (t.number, t.epoch, op, t, t.manner)
     if allocation.unusual or t.manner is not PLAIN:

@@ -295,7 +295,7 @@ def locate(t: Thread, op: Operation, pointer: Datum) -> tuple[Allocation, int]:
     allocation, start = resolved
     if start % SIZE or not allocation.shared:
         message = f"a barrier needs 8 aligned bytes of shared memory, not {allocation.place(start)}"
-        t.machine.halt(Finding(MISUSE, message, [(op, "")]), t)
+        t.machine.misuse(t, op, message)
     return resolved
 
 

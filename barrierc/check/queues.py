@@ -31,6 +31,8 @@ class Engine(NamedTuple):
 
 
 class Transfer:
+    """One copy, which is epoch `epoch` of `agent`."""
+
     def __init__(
         self,
         engine: Engine,
@@ -39,9 +41,7 @@ class Transfer:
         epoch: int,
         explain: Callable[[Transfer, Thread], Explanation],
     ) -> None:
-        self.kind = engine
-        self.engine = engine.name
-        self.by_proxy = engine.by_proxy
+        self.engine = engine
         self.owner = owner
         self.agent = agent
         self.epoch = epoch
@@ -49,7 +49,7 @@ class Transfer:
 
     @property
     def name(self) -> str:
-        return f"{self.owner}'s {self.engine}"
+        return f"{self.owner}'s {self.engine.name}"
 
     def why_pending(self, t: Thread) -> Explanation:
         return self.explain(self, t)
@@ -57,9 +57,9 @@ class Transfer:
     def precedes(self, t: Thread, later: Transfer | None, both_write: bool) -> bool:
         """Whether it is done before an access of `t` even without a wait."""
         if later is None:
-            return self.kind.awaited_by_compiler and self.owner is t.warp
+            return self.engine.awaited_by_compiler and self.owner is t.warp
         follows = later.agent == self.agent and later.epoch > self.epoch
-        return follows and both_write and self.kind.in_order
+        return follows and both_write and self.engine.in_order
 
     def read(self, t: Thread, op: Operation, pointer: Datum, size: int) -> None:
         self._access(t, op, pointer, size, False)
@@ -71,11 +71,10 @@ class Transfer:
         access = (self.agent, self.epoch, op, t, Manner(None, self))
         timeline = t.machine.timeline
         if timeline is not None:
-            timeline.add_copy(str(t.warp), self.engine, op.location, self, t.epoch, self.epoch)
-        if self.by_proxy:
-            resolved = memory.resolve(
-                t, op, pointer, size, memory.WRITES if writes else memory.READS
-            )
+            timeline.add_copy(str(t.warp), self.engine.name, op.location, self, t.epoch, self.epoch)
+        if self.engine.by_proxy:
+            verb = memory.WRITES if writes else memory.READS
+            resolved = memory.resolve(t, op, pointer, size, verb)
             if resolved is None:
                 return
             allocation, start = resolved
@@ -108,6 +107,7 @@ class Queue:
         self.groups.append(self.started)
 
     def wait_for_groups(self, threads: Sequence[Thread], op: Operation, leaving: int) -> None:
+        leaving %= 1 << 32  # the instruction has no sign
         closed = len(self.groups) - leaving
         self.finish(threads, op, self.groups[closed - 1] if closed > 0 else 0, leaving)
 

@@ -84,14 +84,10 @@ def _missing_edge(
     if later[4].transfer is not None:
         help = "order the access before the copy starts, or after a wait for it and then a barrier"
         return "nothing orders the two", labels, help
+    help = "put a barrier, or an arrival and a wait, between them"
     if first.warp is t.warp and not t.machine.lockstep:
         help = f"put a barrier between them; the lanes of a {t.warp.noun} need not run in step"
-        return "no barrier orders the two", labels, help
-    return (
-        "no barrier orders the two",
-        labels,
-        "put a barrier, or an arrival and a wait, between them",
-    )
+    return "no barrier orders the two", labels, help
 
 
 def _report_race(allocation: Allocation, earlier: Access, later: Access, finding: Finding) -> None:
@@ -105,7 +101,7 @@ def _report_race(allocation: Allocation, earlier: Access, later: Access, finding
         if machine.timeline is not None:
             marks = []
             for _, epoch, each, thread, manner in (earlier, later):
-                lane = str(thread.warp) if manner.transfer is None else manner.transfer.engine
+                lane = str(thread.warp) if manner.transfer is None else manner.transfer.engine.name
                 anchor = manner.transfer or epoch
                 marks.append(machine.timeline.mark(lane, each.location, RACE, anchor))
             marks[0].rival = marks[1]
@@ -187,7 +183,7 @@ def check_proxy(allocation: Allocation, cells: range, access: Access, writes: bo
 
 def _is_unfenced(t: Thread, allocation: Allocation, earlier: Access) -> bool:
     agent, epoch, _, _, manner = earlier
-    if manner.transfer is not None and manner.transfer.by_proxy:
+    if manner.transfer is not None and manner.transfer.engine.by_proxy:
         return False
     return not t.knows_fenced(agent, epoch) and t.knows(agent, epoch, allocation.clock)
 

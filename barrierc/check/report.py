@@ -57,6 +57,12 @@ class Finding:
         return {"kind": self.kind, "message": self.message, "locations": places, "help": self.help}
 
 
+def divergence(op: Operation, who: str, labels: Sequence[Label]) -> Finding:
+    message = f"{who} must reach this '{op.name}' together, but only some do"
+    help = "move it out of the branch or loop in which the threads differ"
+    return Finding(DIVERGENCE, message, labels, help)
+
+
 class Report:
     """The outcome for one kernel. `gaps` are the reasons why parts of it went unchecked."""
 

@@ -37,8 +37,7 @@ class Event:
 class Timeline:
     """The lanes of a warp do much the same, so only the first to do each thing is recorded."""
 
-    def __init__(self, kernel: str, lanes: list[str]) -> None:
-        self.kernel = kernel
+    def __init__(self, lanes: list[str]) -> None:
         self.lanes = lanes
         self.events: list[Event] = []
         self._recorded: dict[Hashable, Event] = {}

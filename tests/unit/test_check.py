@@ -9,9 +9,10 @@ from xml.etree import ElementTree
 import pytest
 
 import barrierc
-from barrierc.check import clocks, models
+from barrierc.check import budget, clocks, models
 from barrierc.cli.check import _progress_bar
 from barrierc.cli.console import Console
+from barrierc.dialects.amdgpu.counters import pack_waitcnt, unpack_waitcnt
 from barrierc.dialects.common.integers import BINARY, COMPARISONS
 from barrierc.ir.dialect import all_dialects, find_op
 from benchmarks.synchronized import KERNELS
@@ -172,3 +173,19 @@ def test_arithmetic_agrees_with_the_folders():
     text = "func.func @f() {\n" + "\n".join(lines) + "\nreturn\n}"
     assert verdicts(barrierc.parse(text), block=[1]) == {"clean"}
     assert verdicts(barrierc.parse(text), block=[2]) == {"incomplete"}
+
+
+def test_a_run_ends_before_memory_does(monkeypatch):
+    monkeypatch.setattr(budget, "_MOST_RECORDS", 1000)
+    text = """func.func @f(%out: memref<?xf32>, %x: f32) {
+      affine.for %i = 0 to 1000000000000 { affine.store %x, %out[%i] : memref<?xf32> }
+      return
+    }"""
+    (report,) = barrierc.check_kernels(barrierc.parse(text), block=[1])
+    assert [gap.message for gap in report.gaps] == ["the budget of memory ran out"]
+
+
+@pytest.mark.parametrize("generation", [8, 9, 10, 11])
+def test_a_packed_wait_reads_back(generation):
+    counts = {"vm": 13 if generation < 9 else 45, "ds": 2}
+    assert unpack_waitcnt(pack_waitcnt(counts, generation), generation) == counts

@@ -62,7 +62,10 @@ BRANCHES: Final = {  # by what decides them
     **dict.fromkeys(("cf.switch", "llvm.switch", "spirv.Switch"), "case"),
 }
 CALLS: Final = ("func.call", "llvm.call", "spirv.FunctionCall")
-_FOREIGN: Final = ("llvm.inline_asm", "llvm.call_intrinsic", "nvvm.inline_ptx", "nvvm.exit")
+_FOREIGN: Final = {
+    *"func.call_indirect gpu.launch_func llvm.call_intrinsic".split(),
+    *"llvm.inline_asm nvvm.inline_ptx nvvm.exit".split(),
+}
 
 # Functions of the vendors' device libraries and the C library that work on their arguments alone.
 _PURE_LIBRARIES: Final = (
@@ -145,7 +148,7 @@ def is_library_call(op: Operation) -> bool:
 
 
 def is_foreign(launch: Launch, op: Operation) -> bool:
-    """Whether it runs code that is not in the module."""
+    """Whether it runs code that the checker cannot see, or ends its thread."""
     if op.name in CALLS:
         return callee_of(launch, op) is None and not is_library_call(op)
     return op.name in _FOREIGN
@@ -158,15 +161,15 @@ def is_opaque(op: Operation) -> bool:
     if op.name in RETURNS or op.name in REGION_EXITS or op.name in DEAD_ENDS:
         return False
     definition = op.definition
-    if op.regions or not definition.registered:
+    if op.regions or not definition.registered or op.name in _FOREIGN:
         return True
     if not definition.effects & ~UNSPECULATABLE:
         return False
     if any(space_of(type) for type in op.signature.operand_types):
         return True
-    return definition.effects == ANY_EFFECT and (
-        not op.results or op.name.startswith("nvvm.tcgen05")
-    )
+    # Many ops that only compute a result declare no effects, so that they stay where they are.
+    only_computes = bool(op.results) and not op.name.startswith("nvvm.tcgen05")
+    return definition.effects == ANY_EFFECT and not only_computes
 
 
 def _without_model(c: Code) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from barrierc.check import atomics, memory
-from barrierc.check.allocations import Allocation
+from barrierc.check.allocations import LARGEST_KEPT, Allocation
 from barrierc.check.clocks import Order
 from barrierc.check.code import Code
 from barrierc.check.layout import SHARED, is_pointer, lane_count, space_of, stored_size, width_of
@@ -20,7 +20,8 @@ ATOMIC_ORDER = "what its ordering and scope say, between it and the atomic whose
 
 def _is_kept(type: Type) -> bool:
     scalar = type if isinstance(type, MemRefType) else element_of(type)
-    return is_pointer(type) or isinstance(scalar, IntegerType) or scalar is INDEX
+    is_integer = isinstance(scalar, IntegerType) or scalar is INDEX
+    return is_pointer(type) or (is_integer and stored_size(type) <= LARGEST_KEPT)
 
 
 def loaded_data(c: Code, base: Value) -> object:
@@ -79,11 +80,9 @@ def write_atomic_load(c: Code, base: Value, pointer: str, order: Order) -> None:
 
 
 def write_atomic_store(c: Code, base: Value, pointer: str, order: Order, value: Value) -> None:
-    data, bits = loaded_data(c, base), bits_of(c, value)
+    data, size = loaded_data(c, base), stored_size(value.type)
     c.keep_step()
-    c.line(
-        c.invoke(atomics.modify, pointer, stored_size(value.type), order, data, None, bits or data)
-    )
+    c.line(c.invoke(atomics.modify, pointer, size, order, data, None, bits_of(c, value) or data))
 
 
 def write_update(c: Code, base: Value, pointer: str, order: Order, type: Type, new: str) -> str:
@@ -119,15 +118,14 @@ def private(t: Thread, op: Operation, datum: Datum) -> Datum:
 
 
 def new_variable(t: Thread, op: Operation, size: Datum) -> Datum:
-    return private(
-        t, op, (Allocation("a private variable", size if isinstance(size, int) else None), 0)
-    )
+    allocation = Allocation("a private variable", size if isinstance(size, int) else None)
+    return private(t, op, (allocation, 0))
 
 
 def _scalars(datum: Datum) -> list[Datum]:
-    return (
-        [each for part in datum for each in _scalars(part)] if isinstance(datum, tuple) else [datum]
-    )
+    if not isinstance(datum, tuple):
+        return [datum]
+    return [each for part in datum for each in _scalars(part)]
 
 
 def initialize(allocation: Allocation, datum: Datum, element_size: int) -> Allocation:

@@ -11,6 +11,7 @@ from barrierc.check.code import Code
 from barrierc.check.gates import (
     Gate,
     Use,
+    cluster_gate,
     gate_for,
     named_gate,
     use_gate,
@@ -23,7 +24,6 @@ from barrierc.check.models import access, harmless, model
 from barrierc.check.models.control import signed_text
 from barrierc.check.models.memref import element, windowed
 from barrierc.check.phases import SIZE, Phase, PhasedBarrier, barrier_at
-from barrierc.check.report import MISUSE, Finding
 from barrierc.check.threads import Steps, Thread, exchange
 from barrierc.check.values import Datum, Stuck, Unknown, known, signed
 from barrierc.dialects.amdgpu.layouts import BARRIER_STATE, PARTICIPANTS
@@ -72,22 +72,18 @@ def wave_barrier(c: Code) -> None:
     c.run(_order_lanes)
 
 
-def _misuse(t: Thread, op: Operation, message: str) -> None:
-    t.machine.halt(Finding(MISUSE, message, [(op, "")]), t)
-
-
 def _numbered_gate(t: Thread, op: Operation, id: int) -> Gate:
     if id == _CLUSTER:
-        t.machine.report.assume("the cluster's other workgroups arrive at its barrier")
-        return gate_for(t, "cluster", "the cluster's barrier", 1)
+        return cluster_gate(t, count=1)
     if not (id == _WORKGROUP or 0 < id <= _MOST_NAMED):
-        _misuse(t, op, f"a kernel may use the barriers -1, -3 and 0 to {_MOST_NAMED}, but not {id}")
+        message = f"a kernel may use the barriers -1, -3 and 0 to {_MOST_NAMED}, but not {id}"
+        t.machine.misuse(t, op, message)
     if id == _WORKGROUP:
         return workgroup_gate(t)
     if op.name.startswith("rocdl.s.barrier.signal"):
         raise Stuck(op, "which named barrier has this number is decided by the compiler")
     if "joined" not in t.variables:
-        _misuse(t, op, f"{t.warp} has joined no named barrier")
+        t.machine.misuse(t, op, f"{t.warp} has joined no named barrier")
     gate: Gate = t.variables["joined"]
     return gate
 
@@ -140,7 +136,7 @@ def _signal_named(t: Thread, op: Operation, pointer: Datum, count: int) -> Steps
     if t.number not in initializers and not any(
         t.knows(agent, epoch, EXECUTION) for agent, epoch in initializers.items()
     ):
-        _misuse(t, op, f"{t.warp} can signal {gate.name} before it is initialized")
+        t.machine.misuse(t, op, f"{t.warp} can signal {gate.name} before it is initialized")
     yield from use_gate(t, op, gate, Use(_BARE, waits=False))
 
 
@@ -191,7 +187,7 @@ def _initialize(t: Thread, op: Operation, pointer: Datum, participants: Datum) -
     allocation, start = phases.locate(t, op, pointer)
     fault = PARTICIPANTS.fault(signed(known(op, "the barrier's count", participants), 32))
     if fault:
-        _misuse(t, op, f"the participants of a barrier {fault}")
+        t.machine.misuse(t, op, f"the participants of a barrier {fault}")
     old = allocation.objects.get(start)
     if isinstance(old, PhasedBarrier) and old.count == participants and old.is_unused():
         old.initializers.setdefault(t.number, t.epoch)

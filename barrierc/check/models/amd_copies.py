@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Final, NamedTuple
 
-from barrierc.check.clocks import FULL, GLOBAL_MEMORY, SHARED_MEMORY, Order
+from barrierc.check.clocks import FULL, GLOBAL_MEMORY, NO_MEMORY, SHARED_MEMORY, Order
 from barrierc.check.code import Code
 from barrierc.check.layout import stored_size
 from barrierc.check.machine import converge
@@ -18,8 +18,8 @@ from barrierc.check.queues import Engine, Queue, warp_queue
 from barrierc.check.report import DIVERGENCE, Finding
 from barrierc.check.threads import Action, Position, Steps, Thread, exchange
 from barrierc.check.values import Datum, Stuck, known
+from barrierc.dialects.amdgpu.counters import counts_of, unpack_waitcnt
 from barrierc.ir.tree import Operation
-from barrierc.passes.amdgpu_to_rocdl.sync import WAITCNT_FIELDS
 
 _VMCNT: Final = "amdgpu.memory_counter_wait load(N) or rocdl.wait.asyncmark"
 _ASYNCCNT: Final = "rocdl.s.wait.asynccnt or rocdl.wait.asyncmark"
@@ -205,33 +205,23 @@ def _wait(counts: Mapping[str, int], lanes: list[Thread], op: Operation) -> None
             lane.fence(Order(SHARED_MEMORY))
             lane.lds_steps.clear()
         elif 0 < counts.get("ds", 0) <= len(lane.lds_steps):
-            lane.fenced[SHARED_MEMORY | 1, False] = lane.lds_steps[-counts["ds"]]
+            # LDS accesses finish in order, so this is a fence before the newest of them. Its
+            # key differs from that of a whole fence, which may be later and must stay.
+            lane.fenced[SHARED_MEMORY | NO_MEMORY, False] = lane.lds_steps[-counts["ds"]]
+
+
+def _immediate_count(op: Operation) -> int:
+    """The hardware reads its 16 bits as unsigned."""
+    return int(op.get("count")) % (1 << 16)
 
 
 def _counts(c: Code) -> dict[str, int]:
     op, generation = c.op, c.launch.generation
     if op.name == "amdgpu.memory_counter_wait":
-        counts = {
-            name: op.get(name) for name in op.definition.attributes if op.get(name) is not None
-        }
-        if generation < 12 and counts.keys() & {"load", "store"}:
-            counts["vm"] = counts.pop("load", 0) + counts.pop("store", 0)
-        return counts
-    if op.name != "rocdl.s.waitcnt":
-        return {op.name.removeprefix("rocdl.s.wait.").removesuffix("cnt"): op.get("count")}
-    counts = {}
-    for counter, parts in next(
-        each for first, each in WAITCNT_FIELDS.items() if first <= generation
-    ).items():
-        count = bits = 0
-        for offset, width in parts:
-            count, bits = (
-                count | (op.get("bitfield") >> offset) % (1 << width) << bits,
-                bits + width,
-            )
-        if count < (1 << bits) - 1:
-            counts[counter] = count
-    return counts
+        return counts_of(op, generation)
+    if op.name == "rocdl.s.waitcnt":
+        return unpack_waitcnt(op.get("bitfield"), generation)
+    return {op.name.removeprefix("rocdl.s.wait.").removesuffix("cnt"): _immediate_count(op)}
 
 
 @model(
@@ -256,8 +246,8 @@ def _mark(lanes: list[Thread], op: Operation) -> None:
 
 
 def _wait_for_marks(lanes: list[Thread], op: Operation) -> None:
-    marks, leaving = _marks(lanes[0]), op.get("count")
-    retired = marks[-leaving - 1] if 0 <= leaving < len(marks) else {}
+    marks, leaving = _marks(lanes[0]), _immediate_count(op)
+    retired = marks[-leaving - 1] if leaving < len(marks) else {}
     for queue in lanes[0].warp.queues.values():
         _finish(queue, lanes, op, retired.get(queue, 0), leaving)
 

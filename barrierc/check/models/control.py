@@ -11,12 +11,15 @@ from barrierc.check.code import Code, refuse_guess
 from barrierc.check.layout import is_float, width_of
 from barrierc.check.models import harmless, model
 from barrierc.check.threads import CALLED, Position, Thread
-from barrierc.check.values import Datum, Stuck, Unknown, either, first_unknown, signed
+from barrierc.check.values import Datum, Stuck, Unknown, either, extracted, first_unknown, signed
 from barrierc.dialects.scf.parallel import forall_bounds
 from barrierc.ir.attributes import SymbolRefAttr
 from barrierc.ir.tree import Operation, Region, Value
+from barrierc.ir.types import I32, I64
 
 _DEEPEST_CALLS = 100
+# Functions of AMD's library that take an axis, with the sizes of the launch that they give.
+_SIZE_QUERIES = {"__ockl_get_local_size": "block", "__ockl_get_num_groups": "grid"}
 
 harmless("cf.assert")
 
@@ -173,10 +176,7 @@ def while_(c: Code) -> None:
         c.region(after, before.entry.arguments)
 
 
-@model(
-    "scf.execute_region memref.alloca_scope",
-    "spirv.mlir.selection spirv.mlir.loop spirv.SpecConstantOperation",
-)
+@model("scf.execute_region spirv.mlir.selection spirv.mlir.loop spirv.SpecConstantOperation")
 def scope(c: Code) -> None:
     c.region(c.op.regions[0], c.op.results)
 
@@ -194,6 +194,11 @@ def _check_depth(op: Operation, path: Position) -> Position:
     return path
 
 
+def _is_size_query(call: Operation, callee: str) -> bool:
+    types = call.signature.operand_types + call.signature.result_types
+    return callee in _SIZE_QUERIES and types == [I32, I64]
+
+
 @model(*models.CALLS)
 def call(c: Code) -> None:
     op, symbol = c.op, c.op.attribute("callee")
@@ -205,13 +210,10 @@ def call(c: Code) -> None:
             f"yield from {c.call(c.program.function(callee), 't', path, *arguments)}"
         )
         c.assign(op.results, [f"{given}[{at}]" for at in range(len(op.results))])
-    elif isinstance(symbol, SymbolRefAttr) and symbol.name in _SIZE_QUERIES and op.results:
+    elif isinstance(symbol, SymbolRefAttr) and _is_size_query(op, symbol.name):
         sizes = getattr(c.launch, _SIZE_QUERIES[symbol.name])
-        c.assign(op.results, [f"{c.text(sizes)}[{c.of(op.operands[0])} % 3]"])
+        c.assign(op.results, [c.call(extracted, sizes, op.operands[0])])
     elif models.is_library_call(op) and not c.launch.may_touch_shared(op):
         c.give_unknown()
     else:
         models.not_modelled(c, f"a call to {symbol or 'a pointer'}, which has no body here,")
-
-
-_SIZE_QUERIES = {"__ockl_get_local_size": "block", "__ockl_get_num_groups": "grid"}

@@ -9,7 +9,7 @@ from typing import Final
 from barrierc.check import memory
 from barrierc.check.clocks import ALL_MEMORY, GLOBAL_MEMORY, SHARED_MEMORY, Order
 from barrierc.check.code import Code
-from barrierc.check.gates import Gate, Use, gate_for, named_gate, use_gate, workgroup_gate
+from barrierc.check.gates import Gate, Use, cluster_gate, named_gate, use_gate, workgroup_gate
 from barrierc.check.launch import extent_text, result_name
 from barrierc.check.layout import GLOBAL, SHARED, size_of
 from barrierc.check.machine import meet
@@ -132,11 +132,6 @@ def uniform_barrier(t: Thread, op: Operation, order: Order) -> Steps:
     yield from use_gate(t, op, workgroup_gate(t), Use(order, uniform=True))
 
 
-def cluster_gate(t: Thread) -> Gate:
-    t.machine.report.assume("the cluster's other workgroups arrive at its barrier")
-    return gate_for(t, "cluster", "the cluster's barrier")
-
-
 def _cluster_barrier(t: Thread, op: Operation, order: Order) -> Steps:
     yield from use_gate(t, op, cluster_gate(t), Use(order, uniform=True))
 
@@ -188,7 +183,9 @@ def matrix_rows(
     t: Thread, op: Operation, pointer: Datum, rows: int, size: int, stride: Datum, writes: bool
 ) -> Unknown:
     """A warp's access to a matrix. Which lane takes which element is not specified."""
-    for row in range(t.lane, rows, len(t.warp.lanes)):
+    own_rows = range(t.lane, rows, len(t.warp.lanes))
+    t.machine.budget.spend(op, len(own_rows))
+    for row in own_rows:
         start = pointer[0], pointer[1] + row * stride
         (memory.write if writes else memory.read)(t, op, start, size)
     return _MATRIX
@@ -203,11 +200,12 @@ def matrix_access(c: Code) -> None:
     type, memref = op.type_of("src" if writes else "res"), "dstMemref" if writes else "srcMemref"
     rows, columns = type.shape[::-1] if op.get("transpose") else type.shape
     size = size_of(type.element)
-    c.run(
-        matrix_rows,
-        element(c, memref),
-        rows,
-        columns * size,
-        op.get("leadDimension") * size,
-        writes,
-    )
+    stride = op.get("leadDimension") * size
+    c.require_whole_warp()
+    c.run(matrix_rows, element(c, memref), rows, columns * size, stride, writes)
+
+
+@model("gpu.subgroup_mma_compute")
+def warp_product(c: Code) -> None:
+    c.require_whole_warp()
+    c.give_unknown()

@@ -10,12 +10,14 @@ from typing import Final
 
 from barrierc.check.code import Code
 from barrierc.check.layout import (
+    MOST_SCALARS,
     is_float,
     is_pointer,
     lane_count,
     part_count,
     part_type,
     space_of,
+    why_unfollowed,
     width_of,
 )
 from barrierc.check.models import model
@@ -73,15 +75,15 @@ _SPIRV_PREDICATES: Final = {
 }
 _OPERATORS: Final = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
+# An `or` with all ones is known even if the other operand is not.
+_EITHER_IS_FULL: Final = "({a} == {mask}) is True or ({b} == {mask}) is True"
 _SPELLINGS: Final = {
     BINARY["arith.addi"]: "({a} + {b}) & {mask}",
     BINARY["arith.subi"]: "({a} - {b}) & {mask}",
     BINARY["arith.muli"]: "({a} * {b}) & {mask}",
     BINARY["arith.andi"]: "{a} & {b}",
     BINARY["arith.xori"]: "{a} ^ {b}",
-    BINARY[
-        "arith.ori"
-    ]: "{mask} if ({a} == {mask}) is True or ({b} == {mask}) is True else {a} | {b}",
+    BINARY["arith.ori"]: "{mask} if " + _EITHER_IS_FULL + " else {a} | {b}",
 }
 # These hold where the right operand is a constant from 1 up to, but not including, the limit.
 _WIDTH, _HALF = "width", "half"
@@ -232,7 +234,7 @@ def select(c: Code) -> None:
         c.let(c.call(choose, *c.op.operands))
 
 
-@model("arith.bitcast llvm.bitcast spirv.Bitcast vector.bitcast")
+@model("arith.bitcast llvm.bitcast spirv.Bitcast")
 def bitcast(c: Code) -> None:
     (source,), new = c.op.operands, c.op.result.type
     if space_of(source.type) and space_of(new):
@@ -252,9 +254,7 @@ def _part(type: Type, index: int) -> Type:
 def _nested(flat: tuple[int, ...], type: Type) -> Datum:
     """Unlike a vector, an array holds its rows as tuples."""
     count = part_count(type)
-    if lane_count(type) or (
-        count in (0, len(flat)) and not (count and part_count(part_type(type)))
-    ):
+    if lane_count(type) or not count or (count == len(flat) and not part_count(part_type(type))):
         return flat
     step = len(flat) // count
     return tuple([_nested(flat[at * step :][:step], part_type(type)) for at in range(count)])
@@ -264,6 +264,8 @@ def datum_of(attribute: Attribute | None, type: Type) -> Datum:
     if isinstance(attribute, IntegerAttr) and not is_float(type):
         return attribute.value % (1 << width_of(type))
     if isinstance(attribute, DenseElements) and not is_float(attribute.type):
+        if attribute.type.element_count() > MOST_SCALARS or why_unfollowed(attribute.type.element):
+            return Unknown("a constant that is too large to follow")
         flat = tuple([each % (1 << width_of(attribute.type)) for each in attribute.expanded()])
         return _nested(flat, type)
     if isinstance(attribute, ArrayAttr):

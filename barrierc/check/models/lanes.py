@@ -23,7 +23,7 @@ Share = Callable[[Offers], Callable[[int], Datum]]  # gives the result for each 
 
 _INACTIVE: Final = Unknown("a value from a lane that does not take part")
 _WORD: Final = (1 << 32) - 1
-_BY_LANE: Final = {"counts": "the lanes of a warp", "orders": "execution only, no memory"}
+_NO_MEMORY: Final = "execution only, no memory"
 
 
 def _sharing(share: Share) -> Action:
@@ -36,10 +36,6 @@ def _sharing(share: Share) -> Action:
     return act
 
 
-def _among_active(t: Thread, op: Operation, action: Action, offer: Datum) -> Steps:
-    return (yield from converge(t, op, action, offer))
-
-
 def among_masked(t: Thread, op: Operation, action: Action, mask: Datum, offer: Datum) -> Steps:
     mask = known(op, "the mask of lanes", mask)
     if not mask >> t.lane & 1:
@@ -50,14 +46,14 @@ def among_masked(t: Thread, op: Operation, action: Action, mask: Datum, offer: D
 
 
 def lanes_model(*names: str) -> Callable[[Model], Model]:
-    return model(*names, counts=_BY_LANE["counts"], orders=_BY_LANE["orders"])
+    return model(*names, counts="the lanes of a warp", orders=_NO_MEMORY)
 
 
 def _run(c: Code, share: Share, *offer: object, mask: str = "") -> None:
     if mask:
         c.run(among_masked, _sharing(share), mask, list(offer))
     else:
-        c.run(_among_active, _sharing(share), list(offer))
+        c.run(converge, _sharing(share), list(offer))
 
 
 def _from_lane(offers: Offers, source: Datum) -> Datum:
@@ -98,7 +94,7 @@ def _shuffle(mode: str, lanes: list[Thread], op: Operation) -> None:
 
 @lanes_model("gpu.shuffle")
 def shuffle(c: Code) -> None:
-    c.run(_among_active, partial(_shuffle, c.op.get("mode")), list(c.op.operands))
+    c.run(converge, partial(_shuffle, c.op.get("mode")), list(c.op.operands))
 
 
 @lanes_model("gpu.rotate")
@@ -152,7 +148,8 @@ def _ballot(offers: Offers) -> Datum:
 
 def _agree(offers: Offers) -> Datum:
     values = [offer[0] for offer in offers.values()]
-    return first_unknown(*values) or len(set(values)) == 1
+    unknown = first_unknown(*values)
+    return len(set(values)) == 1 if unknown is None else unknown
 
 
 _VOTES: Final[dict[str, Callable[[Offers], Datum]]] = {
@@ -277,7 +274,7 @@ def _across_workgroup(t: Thread, op: Operation, share: Share, offer: Datum) -> S
     return t.result
 
 
-@model("gpu.all_reduce", counts="every thread of the workgroup", orders="execution only, no memory")
+@model("gpu.all_reduce", counts="every thread of the workgroup", orders=_NO_MEMORY)
 def all_reduce(c: Code) -> None:
     share = _reduction(c.op.get("op") or "its region", width_of(c.op.result.type))
     c.run(_across_workgroup, share, [c["value"]])
@@ -309,10 +306,7 @@ _GROUP_OPS: Final = {
 
 
 @model(
-    *_GROUP_OPS,
-    "spirv.GroupBroadcast",
-    counts="the invocations of its scope",
-    orders=_BY_LANE["orders"],
+    *_GROUP_OPS, "spirv.GroupBroadcast", counts="the invocations of its scope", orders=_NO_MEMORY
 )
 def group_operation(c: Code) -> None:
     op, width = c.op, width_of(c.op.result.type)

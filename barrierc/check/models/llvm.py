@@ -22,7 +22,6 @@ from barrierc.check.layout import (
     part_type,
     size_of,
     space_of,
-    stored_size,
     stride_of,
     width_of,
 )
@@ -35,10 +34,12 @@ from barrierc.dialects.llvm.memory import gep_indices_of
 from barrierc.ir.attributes import ArrayAttr, IntegerAttr
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import I64
 
 _NARROW_SCOPES: Final = ("wavefront", "singlethread", "subgroup")
 _FENCED_SPACES: Final = {"local": SHARED_MEMORY, "global": GLOBAL_MEMORY}
-_SUSPECT_WORDS: Final = ("bar", "wait", "fence", "async", "lds", ".ds.", "tcgen", "wgmma")
+# In an intrinsic's name or a piece of assembly, these tell that it does more than compute.
+_SUSPECT_WORDS: Final = "bar wait fence sync lds .ds. ds_ tcgen wgmma exit call [".split()
 
 harmless(
     "llvm.intr.assume llvm.intr.prefetch llvm.intr.lifetime.start llvm.intr.lifetime.end",
@@ -239,12 +240,7 @@ def _seeds_a_swap(op: Operation) -> bool:
 
 def _may_be_lds_barrier(c: Code, type: Type) -> bool:
     is_new_amd = c.launch.vendor == AMD and c.launch.generation >= 12
-    return (
-        is_new_amd
-        and stored_size(type) == 8
-        and c.launch.may_touch_shared(c.op)
-        and not is_pointer(type)
-    )
+    return is_new_amd and type is I64 and c.launch.may_touch_shared(c.op)
 
 
 @model("llvm.load")
@@ -388,12 +384,17 @@ def masked(c: Code) -> None:
     write_masked(c, c[pointer], lanes, layout)
 
 
+def _only_computes(op: Operation, text: str) -> bool:
+    """As far as its types and its words tell."""
+    has_pointers = any(space_of(type) for type in op.signature.operand_types)
+    is_suspect = any(word in text.lower() for word in _SUSPECT_WORDS)
+    return bool(op.results) and not has_pointers and not is_suspect
+
+
 @model("llvm.call_intrinsic")
 def intrinsic(c: Code) -> None:
-    """One that only computes a result is told by its types and its name."""
-    name, op = c.op.get("intrin"), c.op
-    has_pointers = any(space_of(type) for type in op.signature.operand_types)
-    if op.results and not has_pointers and not any(word in name for word in _SUSPECT_WORDS):
+    name = c.op.get("intrin")
+    if _only_computes(c.op, name):
         c.give_unknown()
     else:
         not_modelled(c, f"the intrinsic {name}")
@@ -404,15 +405,13 @@ def assembly(c: Code) -> None:
     """Understood are an empty text, pure arithmetic, and the barrier that lowerings hide in one."""
     lines = [line.partition(";;")[0].strip() for line in c.op.get("asm_string").splitlines()]
     text = " ".join(lines).strip()
-    has_pointers = any(space_of(type) for type in c.op.signature.operand_types)
+    has_effects = c.op.get("has_side_effects") or "~{memory}" in c.op.get("constraints")
     if text == "s_barrier":
         from barrierc.check.models.amd import bare_barrier
 
         c.forbid_guesses()
         bare_barrier(c)
-    elif not text or not (
-        c.op.get("has_side_effects") or has_pointers or "[" in text or "ds_" in text
-    ):
+    elif not text or (not has_effects and _only_computes(c.op, text)):
         c.give_unknown()
     else:
         not_modelled(c, "inline assembly")

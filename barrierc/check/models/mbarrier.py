@@ -13,7 +13,6 @@ from barrierc.check.layout import width_of
 from barrierc.check.models import model
 from barrierc.check.phases import SIZE, PhasedBarrier, barrier_at
 from barrierc.check.races import RESERVED
-from barrierc.check.report import MISUSE, Finding
 from barrierc.check.threads import PLAIN, Steps, Thread
 from barrierc.check.values import Datum, known, signed
 from barrierc.ir.tree import Operation
@@ -37,7 +36,7 @@ def _in_range(t: Thread, op: Operation, what: str, number: Datum, least: int = 1
         message = (
             f"an mbarrier's {what} must be from {least} to {_MOST}, but is {signed(number, 32)}"
         )
-        t.machine.halt(Finding(MISUSE, message, [(op, "")]), t)
+        t.machine.misuse(t, op, message)
     return int(number)
 
 

@@ -11,7 +11,7 @@ from math import prod
 from typing import Final
 
 from barrierc.check import memory
-from barrierc.check.allocations import LARGEST_ACCESS, Window
+from barrierc.check.allocations import LARGEST_ACCESS, Span, Window
 from barrierc.check.arguments import dense_strides, new_memref
 from barrierc.check.clocks import FULL
 from barrierc.check.code import Code
@@ -22,7 +22,7 @@ from barrierc.check.models.access import write_load, write_store
 from barrierc.check.models.control import signed_text
 from barrierc.check.models.integers import datum_of
 from barrierc.check.threads import Thread
-from barrierc.check.values import Datum, Stuck, extracted, first_unknown, signed, spread
+from barrierc.check.values import Datum, Stuck, Unknown, extracted, first_unknown, signed, spread
 from barrierc.dialects.common.mixed import Mixed, merge
 from barrierc.dialects.memref.layouts import kept_by_subview, slice_of
 from barrierc.ir.declaration import UNSPECULATABLE
@@ -99,7 +99,7 @@ def generic_update(c: Code) -> None:
     access.define_from_bits(c, result, old)
 
 
-def rows_of(memref: Datum, rank: int, element_size: int) -> list[tuple[Datum, Datum]]:
+def rows_of(memref: Datum, rank: int, element_size: int) -> list[Span]:
     """A pointer and a size for each contiguous run of a memref."""
     sizes, strides = list(spread(memref[2], rank)), list(spread(memref[3], rank))
     unknown = first_unknown(*sizes, *strides)
@@ -119,7 +119,8 @@ def rows(c: Code, memref: Value) -> str:
     return c.call(rows_of, memref, _type(memref).rank, size_of(_type(memref).element))
 
 
-def _copy(t: Thread, op: Operation, source: Datum, target: Datum) -> None:
+def _copy(t: Thread, op: Operation, source: list[Span], target: list[Span]) -> None:
+    t.machine.budget.spend(op, len(source) + len(target))
     if len(source) == len(target) and source and source[0][1] == target[0][1]:
         for (origin, size), (pointer, _) in zip(source, target):
             memory.copy(t, op, pointer, origin, size)
@@ -315,4 +316,4 @@ def windowed(memref: Datum, rank: int, element_size: int, limit: Datum = None) -
     if limit is None:
         limit = element_size + sum([(sizes[at] - 1) * strides[at] for at in range(rank)])
     window = Window.over((allocation, start), limit)
-    return first_unknown(window) or (window, 0, sizes, strides, 0)
+    return window if isinstance(window, Unknown) else (window, 0, sizes, strides, 0)

@@ -7,12 +7,13 @@ from functools import partial
 from typing import Final
 
 from barrierc.check import memory
+from barrierc.check.allocations import Span
 from barrierc.check.clocks import EVERYTHING, RELAXED, Gather
 from barrierc.check.code import Code
 from barrierc.check.gates import Generation, Use, gate_for, use_gate
 from barrierc.check.layout import size_of
 from barrierc.check.models import model, not_modelled
-from barrierc.check.models.gpu import matrix_rows
+from barrierc.check.models.gpu import matrix_rows, warp_product
 from barrierc.check.models.memref import element, rows_of
 from barrierc.check.queues import Engine, Queue, warp_queue
 from barrierc.check.threads import Steps, Thread
@@ -28,11 +29,15 @@ _WARP_GROUP: Final = "the four warps of a warp group"
 _BITS: Final = {"b1": 1, "s4": 4, "u4": 4, "f16": 16, "bf16": 16, "f64": 64}
 _BITS.update(dict.fromkeys(("tf32", "f32", "s32"), 32))
 
-Span = tuple[Datum, Datum]  # a pointer and a size
+model(
+    "nvgpu.mma.sync nvgpu.mma.sp.sync nvvm.mma.sync nvvm.mma.sp.sync nvvm.wmma.mma",
+    "nvvm.mma.block_scale nvvm.mma.sp.block_scale nvvm.movmatrix",
+)(warp_product)
 
 
 def _write_row_access(c: Code, pointer: str, rows: int) -> None:
     """Each of the first lanes gives the address of one row."""
+    c.require_whole_warp()
     with c.under(f"if t.lane < {rows}"):
         c.line(c.invoke(memory.read if c.op.results else memory.write, pointer, _ROW))
     c.give_unknown("data that is loaded from shared memory")
@@ -57,14 +62,9 @@ def fragment(c: Code) -> None:
     rows, columns = [
         op.get(each) for each in (extents if op.get("layout") == "row" else extents[::-1])
     ]
-    c.run(
-        matrix_rows,
-        c["ptr"],
-        rows,
-        columns * bits // 8,
-        f"{c['stride']} * {bits} // 8",
-        not op.results,
-    )
+    stride = f"{c['stride']} * {bits} // 8"
+    c.require_whole_warp()
+    c.run(matrix_rows, c["ptr"], rows, columns * bits // 8, stride, not op.results)
 
 
 def _queue(t: Thread) -> Queue:
@@ -82,6 +82,7 @@ def _act(
         for lane in lanes:
             gather.add(lane.stamp(), EVERYTHING)
         t.view, transfer = gather.close(), queue.start()
+        t.machine.budget.spend(op, len(spans))
         for pointer, size in spans:
             transfer.read(t, op, pointer, size)
         t.view = own
@@ -188,6 +189,7 @@ def _store_accumulator(
     t: Thread, op: Operation, memref: Datum, rows: int, columns: int, size: int
 ) -> None:
     """A thread holds two rows of every 64, and two neighbouring columns of every 8."""
+    t.machine.budget.spend(op, -(-rows // 32) * -(-columns // 8))
     first = t.warp.number % _GROUP_WARPS * 16 + t.lane // 4
     for row in [each + half for each in range(first, rows, 64) for half in (0, 8)]:
         for column in range(t.lane % 4 * 2, columns, 8):

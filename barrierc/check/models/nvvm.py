@@ -8,11 +8,18 @@ from typing import Final
 from barrierc.check import memory
 from barrierc.check.clocks import ALL_MEMORY, EXECUTION, FULL, RELAXED, SHARED_MEMORY, Order
 from barrierc.check.code import Code
-from barrierc.check.gates import Gate, Use, gate_for, use_gate, wait_at_gate, workgroup_gate
-from barrierc.check.models import harmless, model
-from barrierc.check.models.gpu import SCALARS, cluster_gate
+from barrierc.check.gates import (
+    Gate,
+    Use,
+    cluster_gate,
+    gate_for,
+    use_gate,
+    wait_at_gate,
+    workgroup_gate,
+)
+from barrierc.check.models import harmless, model, not_modelled
+from barrierc.check.models.gpu import SCALARS
 from barrierc.check.models.lanes import Offers, among_masked, share_out
-from barrierc.check.report import MISUSE, Finding
 from barrierc.check.threads import Steps, Thread, exchange
 from barrierc.check.values import Datum, Stuck, known
 from barrierc.ir.tree import Operation
@@ -23,7 +30,7 @@ _REDUCTION: Final = "nvvm.barrier.reduction"
 
 harmless(
     "nvvm.nanosleep nvvm.pmevent nvvm.breakpoint nvvm.setmaxregister nvvm.griddepcontrol",
-    "nvvm.prefetch nvvm.fence.proxy.acquire nvvm.fence.proxy.release nvvm.tensormap.replace",
+    "nvvm.prefetch nvvm.fence.proxy.acquire nvvm.fence.proxy.release",
 )
 
 
@@ -45,7 +52,7 @@ def _set_count(count: int | None, gate: Gate, lanes: list[Thread], op: Operation
 def _gate(t: Thread, op: Operation, id: Datum) -> Gate:
     if not known(op, "the barrier's id", id) < _BARRIERS:
         message = f"barrier ids are 0 to {_BARRIERS - 1}, but {t} uses {id}"
-        t.machine.halt(Finding(MISUSE, message, [(op, "")]), t)
+        t.machine.misuse(t, op, message)
     return gate_for(t, ("barrier", id), f"barrier {id}") if id else workgroup_gate(t)
 
 
@@ -180,6 +187,12 @@ def _own_memory(t: Thread, op: Operation, pointer: Datum, rank: Datum, own: int)
 @model("nvvm.mapa")
 def map_address(c: Code) -> None:
     c.run(_own_memory, c["a"], c["b"], SCALARS["rank in cluster"](c))
+
+
+@model("nvvm.tensormap.replace")
+def edit_tensor_map(c: Code) -> None:
+    if c.launch.may_touch_shared(c.op):
+        not_modelled(c)
 
 
 @model("nvvm.st.bulk")

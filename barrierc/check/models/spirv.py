@@ -121,9 +121,8 @@ def matrix_access(c: Code) -> None:
     type = op.type_of("result" if op.results else "object")
     rows, columns = type.shape if op.get("matrix_layout") == "RowMajor" else type.shape[::-1]
     stride = f"{c['stride']} * {size_of(op.type_of('pointer').pointee)}"
-    c.run(
-        gpu.matrix_rows, c["pointer"], rows, columns * size_of(type.element), stride, not op.results
-    )
+    row_size = columns * size_of(type.element)
+    c.run(gpu.matrix_rows, c["pointer"], rows, row_size, stride, not op.results)
 
 
 @model("spirv.CompositeConstruct")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
-from typing import Final, NamedTuple
+from typing import Final
 
-from barrierc.check.allocations import LARGEST_ACCESS
+from barrierc.check.allocations import LARGEST_ACCESS, Span
 from barrierc.check.code import Code
 from barrierc.check.layout import lane_count, width_of
 from barrierc.check.models import model
@@ -19,6 +19,7 @@ from barrierc.check.queues import warp_queue
 from barrierc.check.report import DIVERGENCE, MISUSE, Finding
 from barrierc.check.threads import Thread
 from barrierc.check.values import Datum, Unknown, first_unknown, known, regrouped, spread
+from barrierc.dialects.amdgpu.descriptors import COPIES, DESCRIPTORS, contents_of, mode_fault
 from barrierc.dialects.amdgpu.layouts import (
     DESCRIPTOR,
     GATHER,
@@ -32,19 +33,31 @@ from barrierc.dialects.amdgpu.layouts import (
 )
 from barrierc.dialects.amdgpu.tdm import mode_of
 from barrierc.ir.tree import Operation
-from barrierc.passes.amdgpu_to_rocdl.tdm import contents_of
 
 _PAD_UNIT: Final = 4  # bytes; other encoders of these descriptors count gaps in words
 
-Span = tuple[Datum, Datum]  # a pointer and a size
 
-
-class Descriptor(NamedTuple):
+class Descriptor:
     """`fields` are by their names in the layout table; those that hold addresses hold pointers."""
 
-    mode: str
-    fields: dict[str, Datum]
-    rows: Sequence[Datum]
+    def __init__(
+        self, op: Operation, mode: str, fields: dict[str, Datum], rows: Sequence[Datum]
+    ) -> None:
+        self.op = op  # that makes it, or that is given its words
+        self.mode = mode
+        self.fields = fields
+        self.rows = rows
+
+    def check(self, t: Thread) -> None:
+        """Whether the hardware can take it."""
+        if self.op.name in DESCRIPTORS and (conflict := mode_fault(self.op)):
+            t.machine.misuse(t, self.op, f"a descriptor {conflict[0]}", conflict[1])
+        for field in fields_of(self.mode):
+            value = self.fields.get(field.name)
+            if isinstance(value, int) and (fault := field.fault(value)):
+                labels = [(self.op, f"in {t}")]
+                finding = Finding(MISUSE, f"{field.name} {fault}", labels, field.capacity())
+                t.machine.halt(finding, t)
 
     def tile(self, op: Operation) -> list[int]:
         """Its extents, innermost first. Those beyond its rank are stored as 0."""
@@ -106,24 +119,7 @@ def base(c: Code) -> None:
     )
 
 
-def _describe(
-    t: Thread,
-    op: Operation,
-    mode: str,
-    names: Sequence[str],
-    values: Sequence[Datum],
-    rows: Sequence[Datum],
-) -> Descriptor:
-    fields = dict(zip(names, values))
-    for field in fields_of(mode) if t.lane == 0 or t.machine.lockstep else ():
-        value = fields.get(field.name)
-        if isinstance(value, int) and not t.guesses and (fault := field.fault(value)):
-            help = f"the descriptor has {field.width} bits for {field.summary}"
-            t.machine.halt(Finding(MISUSE, f"{field.name} {fault}", [(op, f"in {t}")], help), t)
-    return Descriptor(mode, fields, rows)
-
-
-@model("amdgpu.make_dma_descriptor amdgpu.make_gather_dma_descriptor")
+@model(*DESCRIPTORS)
 def describe(c: Code) -> None:
     op, mode = c.op, mode_of(c.op.signature)
     fields = {"global_address": f"{c['base']}[0]", "lds_address": f"{c['base']}[1]"}
@@ -135,16 +131,16 @@ def describe(c: Code) -> None:
         elif lane_count(entry.type):
             fields[name] = f"{c.call(regrouped, entry, 1, lane_count(entry.type), WORD)}[0]"
     rows = c.call(spread, c["indices"], lane_count(op.type_of("indices"))) if mode == GATHER else ()
-    c.assign(
-        op.results,
-        [c.invoke(_describe, c.quoted(mode), tuple(fields), list(fields.values()), rows)],
-    )
+    named = c.call(dict, c.call(zip, tuple(fields), list(fields.values())))
+    c.assign(op.results, [c.call(Descriptor, op, c.quoted(mode), named, rows)])
 
 
 def _read_field(field: Field, groups: Sequence[Sequence[Datum]]) -> Datum:
     words = groups[field.group]
     unknown = first_unknown(*[words[word] for word, _, _ in field.places()])
-    return unknown or field.read([0 if isinstance(word, Unknown) else word for word in words])
+    if unknown is not None:
+        return unknown
+    return field.read([0 if isinstance(word, Unknown) else word for word in words])
 
 
 def _decoded(t: Thread, op: Operation, words: Sequence[Datum]) -> Descriptor:
@@ -161,12 +157,13 @@ def _decoded(t: Thread, op: Operation, words: Sequence[Datum]) -> Descriptor:
             (*groups[2], *groups[3]), WORD, 8, WORD if fields["wide_indices"] else WORD // 2
         )
         rows = rows[: known(op, "the number of rows", fields["row_count"])]
-    return Descriptor(mode, fields, rows)
+    return Descriptor(op, mode, fields, rows)
 
 
 def _differ(first: Datum, second: Datum) -> bool:
+    """Whether they are known to."""
     if isinstance(first, Descriptor) and isinstance(second, Descriptor):
-        first, second = tuple(first.fields.values()), tuple(second.fields.values())
+        first, second = [(*each.fields.values(), *each.rows) for each in (first, second)]
     if isinstance(first, tuple) and isinstance(second, tuple):
         return any(map(_differ, first, second))
     return (first != second) is True
@@ -174,28 +171,28 @@ def _differ(first: Datum, second: Datum) -> bool:
 
 def _transfer(lanes: list[Thread], op: Operation) -> None:
     t, offer = lanes[0], lanes[0].offer
-    if _differ(offer, lanes[-1].offer):
-        message = (
-            f"a TDM descriptor must be the same for the whole wave, but {t} and {lanes[-1]} differ"
-        )
+    if other := next((lane for lane in lanes[:0:-1] if _differ(offer, lane.offer)), None):
+        message = "a TDM descriptor must be the same for the whole wave"
+        message += f", but {t} and {other} differ"
         t.machine.find((DIVERGENCE, op), Finding(DIVERGENCE, message, [(op, "")]), t)
-    descriptor = _decoded(t, op, offer) if len(offer) > 1 else offer[0]
-    if isinstance(descriptor, Unknown):
-        known(op, "the descriptor", descriptor)
+    descriptor = _decoded(t, op, offer) if len(offer) > 1 else known(op, "the descriptor", offer[0])
+    descriptor.check(t)
     fields, queue = descriptor.fields, warp_queue(t, TDM)
+    known(op, "an address in shared memory", fields["lds_address"][0])
     refuse_multicast(op, fields.get("workgroup_mask", 0))
     transfer, loads = queue.start(), "load" in op.name
-    for pointer, size in descriptor.global_spans(op):
-        (transfer.read if loads else transfer.write)(t, op, pointer, size)
-    for pointer, size in descriptor.lds_spans(op, with_gaps=loads):
-        (transfer.write if loads else transfer.read)(t, op, pointer, size)
+    ends = descriptor.global_spans(op), descriptor.lds_spans(op, with_gaps=loads)
+    for spans, writes in zip(ends, (not loads, loads)):
+        for pointer, size in spans:
+            t.machine.budget.spend(op, 1)
+            (transfer.write if writes else transfer.read)(t, op, pointer, size)
     if fields.get("arrives"):
         barrier_at(t, op, fields["barrier_address"]).arrive_after(t, op, queue, 1)
 
 
 @model(
-    "amdgpu.tensor_load_to_lds amdgpu.tensor_store_from_lds",
-    "rocdl.tensor.load.to.lds rocdl.tensor.store.from.lds",
+    *COPIES,
+    *COPIES.values(),
     counts="transfers: one for the wave, on the tensor counter and at its atomic barrier",
     orders="the transfer before a wait on the counter, or a poll that sees the barrier's phase end",
 )

@@ -18,7 +18,7 @@ from barrierc.check.models.integers import bitcast, combine
 from barrierc.check.models.llvm import each_selected, picked, write_masked, write_picks
 from barrierc.check.models.memref import element, reshaped
 from barrierc.check.threads import Thread
-from barrierc.check.values import UNDEFINED, Datum, first_unknown, signed, spread
+from barrierc.check.values import UNDEFINED, Datum, Unknown, signed, spread
 from barrierc.dialects.common.mixed import merge
 from barrierc.ir.affine_expressions import Variable
 from barrierc.ir.shaped import MemRefType, VectorType
@@ -114,7 +114,9 @@ def _start(c: Code, shape: Sequence[int]) -> str:
 
 
 def _extracted(whole: Datum, count: int, start: Datum, length: int) -> Datum:
-    return first_unknown(start) or picked([whole], [count], range(start, start + length))
+    if isinstance(start, Unknown):
+        return start
+    return picked([whole], [count], range(start, start + length))
 
 
 def _inserted(whole: Datum, count: int, start: Datum, part: Datum, length: int) -> Datum:
@@ -313,6 +315,8 @@ def mask_region(c: Code) -> None:
     inner = c.op.regions[0].ops()[0]
     if inner.name.startswith("vector.transfer"):
         c.region(c.op.regions[0], c.op.results)
+        if c.op.group("passthru"):  # the lanes that are masked off hold the padding instead
+            c.give_unknown()
     elif inner.name in ("vector.gather", "vector.scatter"):
         not_modelled(c, f"a masked '{inner.name}'")
     else:

@@ -133,3 +133,29 @@ llvm.func @tensor_memory() {
   nvvm.tcgen05.relinquish_alloc_permit
   llvm.return
 }
+
+// -----
+
+// An unknown position, or an unknown vote, is just one more unknown value.
+// CHECK: passed_along: clean
+func.func @passed_along(%v: vector<4xi32>, %at: index, %mine: i1) {
+  %all = arith.constant -1 : i32
+  %0 = vector.extract %v[%at] : i32 from vector<4xi32>
+  %1 = nvvm.vote.sync uni %all, %mine -> i1
+  return
+}
+
+// -----
+
+// AMD's library tells the size of the workgroup, which is known.
+// CHECK: library_size: clean
+llvm.func @__ockl_get_local_size(i32) -> i64
+llvm.func @library_size(%tile: !llvm.ptr<3>, %x: i8) {
+  %axis = llvm.mlir.constant(0 : i32) : i32
+  %size = llvm.call @__ockl_get_local_size(%axis) : (i32) -> i64
+  %tid = rocdl.workitem.id.x : i32
+  %row = llvm.getelementptr %tile[%size] : (!llvm.ptr<3>, i64) -> !llvm.ptr<3>, i8
+  %own = llvm.getelementptr %row[%tid] : (!llvm.ptr<3>, i32) -> !llvm.ptr<3>, i8
+  llvm.store %x, %own : i8, !llvm.ptr<3>
+  llvm.return
+}

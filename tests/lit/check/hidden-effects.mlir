@@ -1,0 +1,107 @@
+// RUN: barrierc check %s --block 64 --allow-unregistered-dialect --split-input-file --verify-diagnostics | filecheck %s
+
+// Each of these hides something that matters from the checker, so none may be called clean.
+
+// CHECK: indirect: incomplete
+func.func @indirect(%callee: () -> i32) {
+  // expected-warning @below {{'func.call_indirect' is not modelled}}
+  %0 = func.call_indirect %callee() : () -> i32
+  return
+}
+
+// -----
+
+// CHECK: assembly: incomplete
+llvm.func @assembly() {
+  // expected-warning @below {{inline assembly is not modelled}}
+  llvm.inline_asm "bar.sync 1, 96;", "" : () -> ()
+  llvm.return
+}
+
+// -----
+
+// CHECK: intrinsic: incomplete
+llvm.func @intrinsic(%mask: i32, %vote: i1) {
+  // expected-warning @below {{the intrinsic llvm.nvvm.vote.all.sync is not modelled}}
+  %0 = llvm.call_intrinsic "llvm.nvvm.vote.all.sync"(%mask, %vote) : (i32, i1) -> i1
+  llvm.return
+}
+
+// -----
+
+// CHECK: skipped_region: incomplete
+func.func @skipped_region(%n: index) {
+  %c1 = arith.constant 1 : index
+  // expected-warning @below {{a loop around 'other.scope' depends on the argument %n}}
+  scf.for %i = %c1 to %n step %c1 {
+    "other.scope"() ({}) : () -> ()
+  }
+  return
+}
+
+// -----
+
+// The store may be to %a, and then only some threads reach the barrier.
+// CHECK: either_variable: incomplete
+func.func @either_variable(%which: i1) {
+  %false = arith.constant false
+  %c0 = arith.constant 0 : index
+  %tid = gpu.thread_id x
+  %is_first = arith.cmpi eq, %tid, %c0 : index
+  %a = memref.alloca() : memref<i1>
+  %b = memref.alloca() : memref<i1>
+  memref.store %false, %a[] : memref<i1>
+  %chosen = arith.select %which, %a, %b : memref<i1>
+  memref.store %is_first, %chosen[] : memref<i1>
+  // expected-note @below {{the unknown value comes from here}}
+  %syncs = memref.load %a[] : memref<i1>
+  // expected-warning @below {{a branch around 'gpu.barrier'}}
+  scf.if %syncs {
+    gpu.barrier
+  }
+  return
+}
+
+// -----
+
+// CHECK: scalable: incomplete
+func.func @scalable(%tile: memref<256xf32, 3>, %v: vector<[4]xf32>) {
+  %c4 = arith.constant 4 : index
+  %tid = gpu.thread_id x
+  %at = arith.muli %tid, %c4 : index
+  // expected-warning @below {{the length of a scalable vector is unknown}}
+  vector.store %v, %tile[%at] : memref<256xf32, 3>, vector<[4]xf32>
+  return
+}
+
+// -----
+
+// CHECK: unknown_lds_address: incomplete
+llvm.func @unknown_lds_address(%address: i32) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %base = llvm.mlir.constant(dense<[1, 0, 0, -2147483648]> : vector<4xi32>) : vector<4xi32>
+  %first = llvm.insertelement %address, %base[%one : i32] : vector<4xi32>
+  %sizes = llvm.mlir.constant(dense<[0, 0, 0, 65536, 0, 0, 0, 0]> : vector<8xi32>) : vector<8xi32>
+  %z4 = llvm.mlir.zero : vector<4xi32>
+  %z8 = llvm.mlir.zero : vector<8xi32>
+  // expected-warning @below {{an address in shared memory depends on the argument %address}}
+  rocdl.tensor.load.to.lds %first, %sizes, %z4, %z4, %z8, 0 : vector<4xi32>, vector<8xi32>
+  llvm.return
+}
+
+// -----
+
+!in = memref<64xf32, #gpu.address_space<global>>
+!lds = memref<64xf32, #gpu.address_space<workgroup>>
+!base = !amdgpu.tdm_base<f32>
+// CHECK: either_descriptor: incomplete
+func.func @either_descriptor(%in: !in, %tile: !lds, %which: i1) {
+  %c0 = arith.constant 0 : index
+  %base = amdgpu.make_dma_base %in[%c0], %tile[%c0] : !in, !lds -> !base
+  %short = amdgpu.make_dma_descriptor %base globalSize [64] globalStride [1] sharedSize [8] : !base -> !amdgpu.tdm_descriptor
+  %long = amdgpu.make_dma_descriptor %base globalSize [64] globalStride [1] sharedSize [64] : !base -> !amdgpu.tdm_descriptor
+  %chosen = arith.select %which, %short, %long : !amdgpu.tdm_descriptor
+  // expected-warning @below {{the descriptor depends on the argument %which}}
+  amdgpu.tensor_load_to_lds %chosen : !amdgpu.tdm_descriptor
+  return
+}

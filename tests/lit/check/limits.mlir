@@ -1,0 +1,44 @@
+// RUN: barrierc check %s --block 64 --max-steps 100000 --split-input-file --verify-diagnostics | filecheck %s
+
+// A huge constant is never written out.
+// CHECK: table: clean
+memref.global constant @ones : memref<4000000000xi32> = dense<1>
+func.func @table() {
+  %0 = memref.get_global @ones : memref<4000000000xi32>
+  return
+}
+
+// -----
+
+func.func @nested_array() {
+  // expected-warning @below {{a value of more than 65536 elements is too large to follow}}
+  %0 = llvm.mlir.zero : !llvm.array<60000 x array<60000 x i32>>
+  return
+}
+
+// -----
+
+func.func @wide_integer() {
+  %tid = gpu.thread_id x
+  // expected-warning @below {{an integer of more than 4096 bits is too large to follow}}
+  %0 = arith.index_cast %tid : index to i100000
+  return
+}
+
+// -----
+
+// One op, but a step for each 16 bytes in each thread.
+func.func @long_copy(%in: memref<65536xf32>) {
+  %own = memref.alloca() : memref<65536xf32>
+  // expected-warning @below {{the budget of 100000 steps ran out}}
+  memref.copy %in, %own : memref<65536xf32> to memref<65536xf32>
+  return
+}
+
+// -----
+
+// expected-warning @below {{a cluster of 0x1x1 workgroups is beyond any chip}}
+llvm.func @empty_cluster() attributes {nvvm.kernel, nvvm.cluster_dim = array<i32: 0, 1, 1>} {
+  %0 = nvvm.read.ptx.sreg.clusterid.x : i32
+  llvm.return
+}
