@@ -18,6 +18,7 @@ from setuptools.command.build_py import build_py
 COMPILED = {
     "ir": "*",
     "syntax": "*",
+    "dialects/common": "functions",
     "passes": "branches casts census conversion cse effects folding greedy legality merging "
     "patterns recipes regions stand_ins",
     "targets/llvmir": "attributes bodies builder constants functions intrinsics layout listing "

@@ -226,8 +226,10 @@ class OpDef:
         self.default_dialect = default_dialect
         self.registered = registered
 
+        self.value_groups = [*self.operands, *self.results]
         self.variable_operands = _variable_groups(self.operands)
         self.variable_results = _variable_groups(self.results)
+        self.required = [name for name, kind in self.attributes.items() if kind.required]
         self.populated = [name for name, kind in self.attributes.items() if kind.populated]
         # Where the groups lie, by the number of values, for ops that record no segment sizes.
         self.operand_layouts: dict[int, dict[str, tuple[int, int]]] = {}

@@ -75,9 +75,8 @@ def _wrong_total(name: str, noun: str, count: int, total: int) -> Invalid:
 
 def check_constraints(op: Signature) -> None:
     definition = op.definition
-    for name, kind in definition.attributes.items():
-        if kind.fault(name, op.properties.get(name)):
-            raise Invalid(_first_attribute_fault(op))
+    if not _has_valid_attributes(op):
+        raise Invalid(_first_attribute_fault(op))
     _check_types("operand", definition.operands, op.operand_spans(), op.operand_types)
     _check_types("result", definition.results, op.result_spans(), op.result_types)
     for successor in definition.successors.values():
@@ -86,6 +85,14 @@ def check_constraints(op: Signature) -> None:
             count = op.count(successor.operands)
             if sum(sizes) != count or any(size < 0 for size in sizes):
                 raise _wrong_total(successor.segments, successor.operands, count, sum(sizes))
+
+
+def _has_valid_attributes(op: Signature) -> bool:
+    for name, attribute in op.properties.items():
+        kind = op.definition.attributes.get(name)
+        if kind is not None and not kind.accepts(attribute):
+            return False
+    return all(name in op.properties for name in op.definition.required)
 
 
 def _first_attribute_fault(op: Signature) -> str:

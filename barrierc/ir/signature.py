@@ -204,7 +204,7 @@ def complete_types(definition: OpDef, types: dict[str, list[Type]], properties: 
             if group.only is not None and group.arity == ONE and name not in types:
                 types[name] = [group.only]
     known = -1
-    while known < len(types) < len(definition.operands) + len(definition.results):
+    while known < len(types) < len(definition.value_groups):
         known = len(types)
         for trait in definition.traits:
             trait.infer(definition, types, properties)

@@ -31,16 +31,19 @@ def _attribute_types(properties: Mapping[str, Attribute], name: str) -> list[Typ
 
 def _share_type(
     op: OpDef,
-    names: Sequence[str],
+    names: list[str],
     types: dict[str, list[Type]],
     properties: Mapping[str, Attribute],
 ) -> None:
     for source in names:
-        known = types.get(source) or _attribute_types(properties, source)
+        known = types.get(source)
+        if not known and properties:
+            known = _attribute_types(properties, source)
         if known:
+            shared = known[:1]
             for name in names:
                 if name not in types and name not in op.attributes:
-                    types[name] = known[:1]
+                    types[name] = shared
             return
 
 
@@ -75,7 +78,7 @@ class SameType(Predicate):
     """These operands, results and typed attributes have one type, so a format spells just one."""
 
     def __init__(self, *names: str, message: str = "") -> None:
-        self.names = names
+        self.names = list(names)
         self.message = message
 
     def verify(self, op: Signature) -> None:
@@ -108,7 +111,7 @@ class SameTypeThroughout(Trait):
     def infer(
         self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]
     ) -> None:
-        names = [*op.operands, *op.results] if self.with_results else list(op.operands)
+        names = op.value_groups if self.with_results else list(op.operands)
         _share_type(op, names, types, properties)
 
 
@@ -193,6 +196,8 @@ def _check_same_element(op: Signature) -> None:
 def _check_elementwise(op: Signature) -> None:
     operands = [type for type in op.operand_types if isinstance(type, ShapedType)]
     results = [type for type in op.result_types if isinstance(type, ShapedType)]
+    if not (operands or results):
+        return
     if results and not operands:
         raise Invalid("if a result is non-scalar, then at least one operand must be non-scalar")
     if operands and not results:

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.dialect import is_loaded
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
 from barrierc.passes.options import PipelineError, closing_bracket, parse_options
+from barrierc.passes.steps import poison_bad_steps
 from barrierc.passes.table import PASSES, advice_on_pass
 
 __all__ = ["Observer", "Pipeline", "PipelineError"]
@@ -42,6 +44,8 @@ class Step:
         for observer in observers:
             observer.before(self.row.name, op)
         needs_verifying = self.row.load().run(op, self.options) is not False
+        if needs_verifying and is_loaded("scf.parallel"):
+            poison_bad_steps(op)
         if needs_verifying and verify_each:
             verify(op)
         for observer in observers:

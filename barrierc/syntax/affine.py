@@ -15,9 +15,9 @@ from barrierc.ir.tree import Value
 from barrierc.syntax.driver import Notation
 from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.kinds import of_class
-from barrierc.syntax.lexer import INTEGER_KEY, VALUE_KEY
+from barrierc.syntax.lexer import INTEGER_KEY, MAX_NESTING, TOO_DEEP, VALUE_KEY
 from barrierc.syntax.notations import NUMBER, VALUE
-from barrierc.syntax.reader import MAX_NESTING, Reader, Use
+from barrierc.syntax.reader import Reader, Use
 
 _SCOPE: Final = "affine inputs"
 _BAD_CONSTRAINT: Final = "expected '== affine-expr' or '>= affine-expr' at end of affine constraint"
@@ -194,7 +194,7 @@ def constraint(
 @GRAMMAR.action
 def binary(reader: Reader, left: AffineExpr, operator: str, right: AffineExpr) -> AffineExpr:
     if max(left.depth, right.depth) >= MAX_NESTING:
-        raise Invalid(f"nesting is deeper than {MAX_NESTING} levels")
+        raise Invalid(TOO_DEEP)
     if operator == "-":
         return left - right
     if operator != ADD and not right.symbolic and not (operator == MUL and left.symbolic):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from barrierc.ir.locations import LazyLocation
+from barrierc.ir.locations import FileLocation, LazyLocation
 from barrierc.ir.spelling import Speller, Term
 from barrierc.ir.terms import Type
 
@@ -50,7 +50,11 @@ class AliasingSpeller(Speller):
         if alias and term not in self.names:
             self.names[term] = _numbered(term, self.counts)
         siblings, self.child_depth = self.child_depth, 0
-        text = term.spell(self) if alias else super().text(term)
+        text = ""
+        if not alias:
+            text = super().text(term)
+        elif not isinstance(term, FileLocation):  # which is common, and holds no other term
+            term.spell(self)
         depth = self.child_depth + 1 if self.child_depth or alias else 0
         self.child_depth = max(siblings, depth)
         if depth:

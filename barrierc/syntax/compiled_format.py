@@ -98,6 +98,9 @@ class CompiledFormat(Language):
     def notation(self, name: str) -> Notation:
         return self.slots[int(name[1:])]
 
+    def builds_values(self) -> bool:
+        return False
+
     def entry(self) -> State:
         entry = self._entry
         if entry is None:

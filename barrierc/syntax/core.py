@@ -96,8 +96,8 @@ _MISSING: Final = {
     "column UINT32": "expected integer column number in FileLineColRange",
     "range_end UINT32": "expected integer column number in FileLineColRange",
     "range_end :": "expected either integer or `:` post `to` in FileLineColRange",
-    "trailing_location (": "expected '(' in location",
-    "trailing_location )": "expected ')' in location",
+    "stated_location (": "expected '(' in location",
+    "stated_location )": "expected ')' in location",
     "results =": "expected '=' after SSA name",
     "results result": "expected valid ssa identifier",
     "result UINT32": "expected integer number of results",
@@ -164,12 +164,13 @@ class AnyType(Nested):
         close = reader.text.find(">", start, start + 200) + 1
         known = reader.terms.get(reader.text[start:close]) if close else None
         if known is not None:
+            type = reader.expand(known)
             reader.seek(close)
-            return known
-        type: Type = super().read(reader)
+            return type
+        known = reader.measure(_COMPOSITE_TYPE.read)
         if reader.previous_end == close:
-            reader.terms[reader.text[start:close]] = type
-        return type
+            reader.terms[reader.text[start:close]] = known
+        return known.term
 
 
 class DialectAttribute(Notation):
@@ -192,6 +193,14 @@ class DeferredLocation(Notation):
             return LOCATION.read(reader)
         start = reader.start
         return reader.alias_location(reader.take(), start)
+
+
+class TrailingLocation(Notation):
+    def starts(self, reader: Reader) -> bool:
+        return reader.key == "loc"
+
+    def read(self, reader: Reader) -> Any:
+        return reader.read_location()
 
 
 class RegionBody(Notation):
@@ -223,6 +232,7 @@ class Elsewhere(Notation):
         return grammar.rule(self.rule).read(reader)
 
 
+_COMPOSITE_TYPE: Final = Nested("composite_type")
 TYPE: Final = AnyType("composite_type")
 ATTRIBUTE: Final = Nested("composite_attribute")
 LOCATION: Final = Nested("composite_location")
@@ -236,6 +246,7 @@ GRAMMAR.notations.update(
         "ATTRIBUTE": ATTRIBUTE,
         "LOCATION": LOCATION,
         "REGION": REGION,
+        "TRAILING_LOCATION": TrailingLocation(),
         "DEFERRED_LOCATION": DeferredLocation(),
         "DIALECT_ATTRIBUTE": DialectAttribute(),
         "AFFINE_MAP": Elsewhere("affine_map", "affine", "affine_map"),

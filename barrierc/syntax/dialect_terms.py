@@ -26,10 +26,9 @@ def read_dialect_term(reader: Reader, typed: bool = False) -> Term:
     if not has_body and "." not in name:
         return _aliased(reader)
     end = reader.body_end(reader.end) if has_body else reader.end
-    text = reader.text[start:end]
-    term = reader.terms.get(text)
-    if term is None:
-        term = reader.terms[text] = _parse(reader, text, end)
+    text = reader.text[start:end] if has_body else name
+    known = reader.terms.get(text)
+    term = _parse_once(reader, text, end) if known is None else reader.expand(known)
     reader.seek(end)
     if typed and reader.accept(":"):
         type: Type = import_module("barrierc.syntax.core").TYPE.read(reader)
@@ -38,10 +37,15 @@ def read_dialect_term(reader: Reader, typed: bool = False) -> Term:
     return term
 
 
+def _parse_once(reader: Reader, text: str, end: int) -> Term:
+    known = reader.terms[text] = reader.measure(lambda reader: _parse(reader, text, end))
+    return known.term
+
+
 def _aliased(reader: Reader) -> Term:
-    alias = reader.aliases.get(reader.spelling)
+    alias = reader.find_alias(reader.spelling)
     if alias is None:
-        help = suggestion(reader.spelling, reader.aliases)
+        help = suggestion(reader.spelling, reader.alias_names())
         raise reader.error_at(
             reader.end, f"undefined symbol alias id '{reader.spelling[1:]}'", help
         )

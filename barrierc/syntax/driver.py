@@ -56,6 +56,10 @@ class Language:
     def action_for(self, name: str) -> Action | None:
         return None
 
+    def builds_values(self) -> bool:
+        """False if the notations store what they read, so that rules need no values."""
+        return True
+
     def complaint(self, reader: Reader, key: str) -> DiagnosticError | None:
         return None
 
@@ -70,15 +74,28 @@ class Language:
 
 
 class Frame:
-    """An entry of the parse stack: a symbol's value and offset, and the state that it led to."""
+    """An entry of the parse stack: a symbol's value and offset, and the state that it led to.
 
-    __slots__ = ("below", "start", "state", "value")
+    Making one costs more than a whole move, so a stack keeps its frames for the next push.
+    """
 
-    def __init__(self, below: Frame | None, state: State, value: Any, start: int) -> None:
+    __slots__ = ("above", "below", "start", "state", "value")
+
+    def __init__(self, below: Frame | None, state: State) -> None:
         self.below = below
+        self.above: Frame | None = None
         self.state = state
-        self.value = value
-        self.start = start
+        self.value: Any = None
+        self.start = 0
+
+    def push(self, state: State, value: Any, start: int) -> Frame:
+        top = self.above
+        if top is None:
+            top = self.above = Frame(self, state)
+        top.state = state
+        top.value = value
+        top.start = start
+        return top
 
 
 class Production:
@@ -88,10 +105,33 @@ class Production:
         self.action = language.action_for(data[1])
         self.treatments: bytes = data[2]  # of its symbols and absent options, last to first
         self.transparent: bool = data[3]
-        self.is_empty = not self.treatments.strip(bytes([NOTHING]))
+        self.length = len(self.treatments) - self.treatments.count(NOTHING)
+        # Many rules only pass on one symbol's value, or have no use for theirs.
+        self.is_unit = self.transparent and self.treatments == bytes([KEEP])
+        self.has_value = language.builds_values()
+        self.last_from: State | None = None  # a production mostly leads where it did before
+        self.last_to: State | None = None
+
+    def goto(self, state: State) -> State:
+        target = self.last_to
+        if target is None or state is not self.last_from:
+            self.last_from = state
+            target = self.last_to = state.table.state(state.gotos[self.origin])
+        return target
 
     def reduce(self, reader: Reader, top: Frame) -> Frame:
         """Replace the frames of the production's symbols with one for its value."""
+        if self.has_value and not self.is_unit:
+            return self._build(reader, top)
+        value, start = top.value, reader.start
+        for _ in range(self.length):
+            start = top.start
+            assert top.below is not None
+            top = top.below
+        reader.rule_start = start
+        return top.push(self.goto(top.state), value, start)
+
+    def _build(self, reader: Reader, top: Frame) -> Frame:
         children: list[Any] = []
         head: list[Any] | None = None
         start = reader.start
@@ -115,7 +155,7 @@ class Production:
             head.extend(children)
             children = head
         reader.rule_start = start
-        return Frame(top, top.state.after(self), self._value(reader, children), start)
+        return top.push(self.goto(top.state), self._value(reader, children), start)
 
     def _value(self, reader: Reader, children: list[Any]) -> Any:
         action = self.action
@@ -124,6 +164,10 @@ class Production:
         if action is None:
             return children
         try:
+            if len(children) == 1:  # compiled, a call with `*` is slow
+                return action(reader, children[0])
+            if len(children) == 2:
+                return action(reader, children[0], children[1])
             return action(reader, *children)
         except Invalid as fault:
             raise self.language.locate(reader, fault, reader.rule_start) from None
@@ -173,22 +217,23 @@ class State:
         self.expectations: list[str] = row[6]
         self.moves: dict[str, Move] = {}  # by token key, as they are met
         self.only_move: Move | None = None  # where the token makes no difference
-        self.successors: dict[str, State] = {}
+        self.last_key = ""  # a state mostly meets what it met before
+        self.last_move: Move | None = None
 
-    def after(self, production: Production) -> State:
-        state = self.successors.get(production.origin)
-        if state is None:
-            state = self.table.state(self.gotos[production.origin])
-            self.successors[production.origin] = state
-        return state
+    def move(self, reader: Reader) -> Move:
+        move = self.last_move
+        if move is None or reader.key is not self.last_key:
+            move = self.last_move = self.moves.get(reader.key) or self.choose(reader)
+            self.last_key = reader.key
+        return move
 
     def can_start(self, reader: Reader) -> bool:
         if self._shift(reader) is not None:
             return True
         production = self.table.reduction(self.default).production if self.default >= 0 else None
-        if production is None or not production.is_empty:
+        if production is None or production.length:
             return False
-        return self.after(production).can_start(reader)
+        return production.goto(self).can_start(reader)
 
     def choose(self, reader: Reader) -> Move:
         move = self._shift(reader) or self._reduction(reader) or self._last_resort(reader)
@@ -244,21 +289,24 @@ def expected(reader: Reader, literals: list[str]) -> DiagnosticError:
 
 def run(reader: Reader, entry: State) -> Any:
     """Parse from an entry state for as long as tokens fit, and give the rule's value."""
-    top = Frame(None, entry, None, 0)
+    bottom: Frame = reader.spare_stacks.pop() if reader.spare_stacks else Frame(None, entry)
+    bottom.state = entry
+    top = bottom
     start = reader.start
     try:
         while True:
             state = top.state
-            move = state.only_move or state.moves.get(reader.key) or state.choose(reader)
+            move = state.only_move or state.move(reader)
             target, production = move.target, move.production
             if target is not None:
                 start = reader.start
                 notation = move.notation
                 value = reader.take() if notation is None else notation.read(reader)
-                top = Frame(top, target, value, start)
+                top = top.push(target, value, start)
             elif production is not None:
                 top = production.reduce(reader, top)
             else:
+                reader.spare_stacks.append(bottom)
                 return top.value
     except Invalid as fault:
         raise entry.table.language.locate(reader, fault, start) from None

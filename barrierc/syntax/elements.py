@@ -29,7 +29,7 @@ from barrierc.syntax.core import ATTRIBUTE, TYPE
 from barrierc.syntax.driver import Notation
 from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.lexer import STRING_KEY
-from barrierc.syntax.notations import BOOLEAN, NUMBER, STRING, Number
+from barrierc.syntax.notations import BOOLEAN, MAX_RANK, NUMBER, STRING, TOO_MANY_DIMENSIONS, Number
 from barrierc.syntax.reader import Reader, Use
 
 Element = Number | bool | str
@@ -130,6 +130,8 @@ def complex_(reader: Reader, real: Element, imaginary: Element) -> Literal:
 @GRAMMAR.action
 def row(reader: Reader, *items: Literal) -> Literal:
     inner = items[0].shape if items else ()
+    if len(inner) == MAX_RANK:
+        raise Invalid(TOO_MANY_DIMENSIONS)
     if any(item.shape != inner for item in items):
         raise reader.missing("tensor literal is invalid; ranks are not consistent between elements")
     return Literal((len(items), *inner), [each for item in items for each in item.elements])

@@ -23,6 +23,8 @@ INTEGER_KEY: Final = "<integer>"
 FLOAT_KEY: Final = "<float>"
 
 MAX_NUMBER_LENGTH: Final = 3000
+MAX_NESTING: Final = 500  # regions, types and attributes together
+TOO_DEEP: Final = f"nesting is deeper than {MAX_NESTING} levels"
 FOREIGN: Final = 0x80
 _END: Final = 0xFF
 
@@ -33,6 +35,9 @@ _DIGIT: Final = 8
 _HEX: Final = 16
 _SPACE: Final = 32
 _PUNCTUATION: Final = 64
+_LONG_START: Final = 128
+
+_LONG_PUNCTUATION: Final = {"-": "->", ":": "::", "{": "{-#", "#": "#-}", ".": "..."}
 
 
 def _character_classes() -> bytes:
@@ -44,6 +49,7 @@ def _character_classes() -> bytes:
         _HEX: DIGITS + "abcdefABCDEF",
         _SPACE: " \t\r\n\0",
         _PUNCTUATION: ":,()[]{}<>=+-*?|/",
+        _LONG_START: "".join(_LONG_PUNCTUATION),
     }
     classes = bytearray(256)
     for bit, characters in members.items():
@@ -53,15 +59,17 @@ def _character_classes() -> bytes:
 
 
 _CLASSES: Final = _character_classes()
-_LONG_PUNCTUATION: Final = {"-": "->", ":": "::", "{": "{-#", "#": "#-}", ".": "..."}
-_SIGILS: Final = {
-    "%": (VALUE_KEY, "invalid SSA name"),
-    "^": (BLOCK_KEY, "invalid block name"),
-    "#": (HASH_KEY, "invalid attribute name"),
-    "!": (BANG_KEY, "invalid type identifier"),
+_CHARACTERS: Final = [chr(code) for code in range(256)]  # these know their hashes already
+_SIGILS: Final = {"^": BLOCK_KEY, "#": HASH_KEY, "!": BANG_KEY}
+_BAD_NAMES: Final = {
+    VALUE_KEY: "invalid SSA name",
+    BLOCK_KEY: "invalid block name",
+    HASH_KEY: "invalid attribute name",
+    BANG_KEY: "invalid type identifier",
 }
 _ESCAPES: Final = {"n": b"\n", "t": b"\t", '"': b'"', "\\": b"\\"}
 _CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
+_BRACKETS_PER_LEVEL: Final = 3  # at most; `!llvm.struct<(` opens two
 
 
 def character_codes(text: str) -> bytes:
@@ -83,6 +91,17 @@ def _skip(codes: bytes, at: i64, kind: i64) -> i64:
     while _is(codes, at, kind):
         at += 1
     return at
+
+
+def stands_at(codes: bytes, at: i64, text: bytes) -> bool:
+    """Whether `text` comes next. The `_END` marks stop the comparison at the end."""
+    length: i64 = len(text)
+    index: i64 = 0
+    while index < length:
+        if codes[at + index] != text[index]:
+            return False
+        index += 1
+    return True
 
 
 def digits_end(codes: bytes, at: i64) -> i64:
@@ -135,10 +154,11 @@ def blanks_end(codes: bytes, at: i64) -> i64:
 class Lexer:
     """The present token is `text[start:end]`; the one before it ended at `previous_end`."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, codes: bytes = b"") -> None:
+        """`codes` are those of the source, where they are already at hand."""
         self.source = source
         self.text = source.text
-        self.codes = character_codes(source.text)
+        self.codes = codes or character_codes(source.text)
         self.key = END_KEY
         self.spelling = ""
         self.is_word = False
@@ -184,43 +204,46 @@ class Lexer:
             raise self.missing(f"expected '{key}'{context}")
 
     def advance(self) -> None:
-        text, codes = self.text, self.codes
+        codes = self.codes
         self.previous_end = self.end
         start = self.start = blanks_end(codes, self.end)
         self.is_word = _is(codes, start, _WORD_START)
         if self.is_word:
             self.end = word_end(codes, start)
-            self.key = self.spelling = text[start : self.end]
-        elif start >= len(text):
-            self._token(END_KEY, start)
+            self.key = self.spelling = self.text[start : self.end]
+        elif codes[start] == ord("%"):
+            self._name(VALUE_KEY, value_name_end(codes, start + 1))
         elif _is(codes, start, _DIGIT):
             self._number(start)
+        elif codes[start] == _END:
+            self._token(END_KEY, start)
         else:
-            self._symbol(text[start], start)
+            self._symbol(_CHARACTERS[codes[start]], start)
 
     def _token(self, key: str, end: int) -> None:
         self.key = key
         self.end = end
         self.spelling = self.text[self.start : end]
 
+    def _name(self, key: str, end: int) -> None:
+        if end == self.start + 1:
+            raise self.error_at(self.start, _BAD_NAMES[key])
+        self._token(key, end)
+
     def _symbol(self, first: str, start: int) -> None:
-        text, codes = self.text, self.codes
-        longer = _LONG_PUNCTUATION.get(first)
+        codes = self.codes
+        longer = _LONG_PUNCTUATION[first] if _is(codes, start, _LONG_START) else ""
         if (
-            longer is not None
+            longer
             and codes[start + 1] == ord(longer[1])
-            and text[start : start + len(longer)] == longer
+            and self.text[start : start + len(longer)] == longer
         ):
             self._token(longer, start + len(longer))
         elif _is(codes, start, _PUNCTUATION):
             self.key = self.spelling = first
             self.end = start + 1
         elif first in _SIGILS:
-            key, complaint = _SIGILS[first]
-            end = value_name_end(codes, start + 1) if first == "%" else name_end(codes, start + 1)
-            if end == start + 1:
-                raise self.error_at(start, complaint)
-            self._token(key, end)
+            self._name(_SIGILS[first], name_end(codes, start + 1))
         elif first == '"':
             self._token(STRING_KEY, self.string_end(start))
         elif first != "@":
@@ -266,18 +289,20 @@ class Lexer:
         at = start
         while at < len(text):
             at = _skip(codes, at, _WORD | _SPACE)
-            character = text[at : at + 1]
+            character = _CHARACTERS[codes[at]]
             if character == '"':
                 at = self.string_end(at)
                 continue
             at += 1
             if character in _CLOSERS:
                 opened.append(character)
+                if len(opened) > _BRACKETS_PER_LEVEL * MAX_NESTING:
+                    raise self.error_at(at - 1, TOO_DEEP)
             elif character == "-" and codes[at] == ord(">"):
                 at += 1
             elif character == "/" and codes[at] == ord("/"):
                 at = blanks_end(codes, at - 1)
-            elif character and character in ">)]}":
+            elif character in ">)]}":
                 if _CLOSERS[opened[-1]] != character:
                     break
                 opened.pop()

@@ -1,11 +1,8 @@
 """Parses each shape of line once.
 
-With its value, block and location names and its typed number blanked, a line of compiler output is
-usually one seen before. Such a line only needs its names looked up. Anything unusual, every error
-included, is left to the parser, so the memo changes nothing but the time taken.
-
-This is the hottest code in barrierc. It goes through the text a character at a time because,
-compiled, that allocates nothing: a hash finds the shape, which is then compared with the line.
+With its names blanked, a line of compiler output is usually one seen before. Such a line only
+needs its names looked up. Anything unusual, every error included, is left to the parser, so the
+memo changes nothing but the time taken.
 """
 
 from __future__ import annotations
@@ -18,353 +15,222 @@ from barrierc.ir.locations import Location, SourceOffset
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import NO_VALUES, Block, BlockArgument, Operation, Value
-from barrierc.syntax.lexer import (
-    FOREIGN,
-    blanks_end,
-    name_end,
-    number_end,
-    value_name_end,
-    word_end,
-)
-from barrierc.syntax.reader import AliasLocation, Reader, Use
+from barrierc.syntax.lexer import blanks_end, stands_at, word_end
+from barrierc.syntax.lines import Hole, Line, Outline
+from barrierc.syntax.location_memo import LocationMemo
+from barrierc.syntax.reader import Reader, Use
 from barrierc.syntax.scopes import BlockNames, ValueNames
 from barrierc.syntax.variants import Variants
 
-MAX_LINE: Final = 2000
-_HASH_MASK: Final = (1 << 50) - 1
-
-
-class Hole:
-    """A blanked name or number, after the literal `text`. The last one is only the line's tail."""
-
-    __slots__ = ("index", "name", "next", "offset", "text")
-
-    def __init__(self) -> None:
-        self.text = b""
-        self.index = 0  # among the operands or arguments; for results, their count
-        self.next: Hole | None = None
-        self.name = ""  # in the line last matched, and its sigil's offset
-        self.offset: i64 = 0
+# The kinds of token that may be found to end a statement, as bits.
+_VALUE: Final = 1
+_LABEL: Final = 2
+_REGION_END: Final = 4
+_GENERIC_OP: Final = 8
+_CUSTOM_OP: Final = 16
+_LOCATION: Final = 32
 
 
 class Shape:
     """A statement of some signature, or a block label if that is None."""
 
-    def __init__(self, first: Hole, signature: Signature | None) -> None:
-        self.first = first
+    def __init__(self, outline: Outline, signature: Signature | None) -> None:
+        self.outline = outline
         self.signature = signature
-        self.number: Hole | None = None
-        self.variants: Variants | None = None  # by that number
+        self.variants: Variants | None = None  # by the outline's literal
+        self.results: list[Hole] = []  # of a label, its arguments
+        self.result_counts: list[int] = []
         self.operands: list[Hole] = []
         self.successors: list[Hole] = []
-        self.results: list[Hole] = []
         self.argument_types: list[Type] = []
-        self.location: Location | None = None
-        self.location_hole: Hole | None = None
         self.name_gap: i64 = 0  # from the end of the last result's name to the op's name
-        self.end_hole: Hole | None = None  # the last one before any comment
-        self.end_gap: i64 = 0  # from the end of its name to that of the last token
         self.followers: i64 = 0  # the kinds of token known not to continue the statement
+        self.expansion = 0  # what its aliases add
 
 
 def _follower(codes: bytes, at: i64) -> i64:
-    """A bit for the kind of token at `at`; 0 for a kind that might be part of some op's syntax."""
+    """The kind of the token at `at`; 0 for one that might be part of some op's syntax."""
     code = codes[at]
     if code == ord("%"):
-        return 1
+        return _VALUE
     if code == ord("^"):
-        return 2
+        return _LABEL
     if code == ord("}"):
-        return 4
+        return _REGION_END
     if code == ord('"'):
-        return 8
+        return _GENERIC_OP
+    if stands_at(codes, at, b"loc("):
+        return _LOCATION
     end = word_end(codes, at)
     while at < end and codes[at] != ord("."):
         at += 1
-    return 16 if at < end and code >= ord("A") else 0  # a word with a dot is an op's name
-
-
-def _is_sigil(code: i64) -> bool:
-    return code == ord("%") or code == ord("^") or code == ord("#")
-
-
-def _blanked_end(codes: bytes, at: i64) -> i64:
-    """Where the name after the sigil at `at` ends; `at + 1` if that is no name to blank."""
-    code = codes[at]
-    if code == ord("%"):
-        return value_name_end(codes, at + 1)
-    if code == ord("^") or (at > 0 and codes[at - 1] == ord("(")):
-        return name_end(codes, at + 1)
-    return at + 1
-
-
-def _typed_number_end(codes: bytes, at: i64) -> i64:
-    """Where the number after the blank or bracket at `at` ends, if ` :` follows; else `at + 1`."""
-    first = at + 2 if codes[at + 1] == ord("-") else at + 1
-    if ord("0") <= codes[first] <= ord("9"):
-        end = number_end(codes, first)
-        if codes[end] == ord(" ") and codes[end + 1] == ord(":"):
-            return end
-    return at + 1
-
-
-def _after(hole: Hole | None, start: i64) -> i64:
-    return start if hole is None else hole.offset + len(hole.name)
+    return _CUSTOM_OP if at < end and code >= ord("A") else 0
 
 
 class Memo:
-    def __init__(self, reader: Reader, names: ValueNames) -> None:
+    def __init__(self, reader: Reader, names: ValueNames, locations: LocationMemo) -> None:
         self.reader = reader
         self.names = names
-        self.shapes: dict[str, dict[int, Shape]] = {}  # by default dialect, then by hash
-        self.numbered: list[str] = []
+        self.locations = locations
+        self.line = Line(reader)
         self.file_start = SourceOffset(reader.source, 0)
-        self.line_end: i64 = 0  # of the line last hashed
-        self.number_start: i64 = 0  # of its first typed number, if any
-        self.number_end: i64 = 0
-
-    def _hash(self, start: i64) -> i64:
-        """The hash of the blanked rest of the line; 0 if it is too long, endless or not ASCII."""
-        codes = self.reader.codes
-        limit: i64 = start + MAX_LINE
-        value: i64 = 1
-        self.number_start = 0
-        at = start
-        while at < limit:
-            code: i64 = codes[at]
-            if code == ord("\n"):
-                self.line_end = at
-                return value
-            if code >= FOREIGN:
-                break
-            value = (value * 131 + code) & _HASH_MASK
-            if _is_sigil(code):
-                at = _blanked_end(codes, at)
-            elif (code == ord(" ") or code == ord("(")) and not self.number_start:
-                end = _typed_number_end(codes, at)
-                if end > at + 1:
-                    self.number_start, self.number_end = at + 1, end
-                at = end
-            else:
-                at += 1
-        return 0
-
-    def _match(self, shape: Shape, start: i64) -> bool:
-        """Compare the line with the shape, and note its names in the holes."""
-        codes = self.reader.codes
-        hole = shape.first
-        at = start
-        while True:
-            literal = hole.text
-            length: i64 = len(literal)
-            if at + length > self.line_end:
-                return False
-            index: i64 = 0
-            while index < length:
-                if codes[at + index] != literal[index]:
-                    return False
-                index += 1
-            at += length
-            following = hole.next
-            if following is None:
-                return at == self.line_end
-            if hole is shape.number:
-                if at != self.number_start:
-                    return False
-                end = self.number_end
-                hole.name, hole.offset = self.reader.text[at:end], at
-            else:
-                end = _blanked_end(codes, at - 1)
-                if end == at:
-                    return False
-                hole.name, hole.offset = self._name(at - 1, end), at - 1
-            hole, at = following, end
-
-    def _name(self, start: i64, end: i64) -> str:
-        """The text of a name. `%12` is always the same string, whose hash is already known."""
-        codes = self.reader.codes
-        if codes[start] == ord("%") and codes[start + 1] != ord("0") and end - start <= 5:
-            number: i64 = 0
-            at = start + 1
-            while at < end and ord("0") <= codes[at] <= ord("9"):
-                number = number * 10 + codes[at] - ord("0")
-                at += 1
-            if at == end:
-                while len(self.numbered) <= number:
-                    self.numbered.append(f"%{len(self.numbered)}")
-                return self.numbered[number]
-        return self.reader.text[start:end]
+        # By default dialect, then by key. None marks a line seen once, which may never come again.
+        self.shapes: dict[str, dict[int, Shape | None]] = {}
 
     def replay(self, block: Block, blocks: BlockNames, default_dialect: str) -> Block:
         """Add statements and blocks for as long as their shapes are known; give the last block."""
         shapes = self.shapes.get(default_dialect)
         if shapes is None:
             return block
-        reader = self.reader
-        codes = reader.codes
+        reader, line = self.reader, self.line
         start: i64 = reader.start
-        last_end: i64 = 0
+        done: i64 = 0
         while True:
-            shape = shapes.get(self._hash(start))
-            if shape is None or not self._match(shape, start):
+            line.scan(start)
+            shape = shapes.get(line.key)
+            if shape is None or not line.matches(shape.outline):
                 break
-            following = blanks_end(codes, self.line_end)
-            signature = shape.signature
-            if shape.number is not None and shape.variants is not None:
-                signature = shape.variants.find(shape.number.name)
-                if signature is None:
-                    break
-            if signature is None:
+            if shape.expansion and not reader.afford(shape.expansion):
+                break
+            if shape.signature is None:
                 assert block.region is not None
                 block = block.region.add(self._build_block(shape, blocks))
-            elif not (
-                shape.followers & _follower(codes, following)
-                and self._build_op(shape, signature, start, block, blocks)
-            ):
+                end = line.end
+            else:
+                end = self._replay_op(shape, block, blocks)
+            if not end:
+                reader.expansion -= shape.expansion
                 break
-            last_end, start = _after(shape.end_hole, start) + shape.end_gap, following
-        if last_end:
-            reader.seek(last_end)
+            done, start = end, blanks_end(line.codes, end)
+        if done:
+            reader.seek(done)
         return block
 
-    def _build_op(
-        self, shape: Shape, signature: Signature, start: i64, block: Block, blocks: BlockNames
-    ) -> bool:
+    def _replay_op(self, shape: Shape, block: Block, blocks: BlockNames) -> i64:
+        """Add the op and give where its text ends; 0 if the parser must read it after all."""
+        line = self.line
+        following = blanks_end(line.codes, line.end)
+        follower = _follower(line.codes, following)
+        signature, literal = shape.signature, shape.outline.literal
+        if literal is not None and shape.variants is not None:
+            signature = shape.variants.find(literal.spelling)
+        if signature is None or not shape.followers & follower:
+            return 0
+
         values = self.names.values
         operands: list[Value] = [] if shape.operands else NO_VALUES
         for hole in shape.operands:
-            value = values.get(hole.name)
-            if value is None or value.type is not signature.operand_types[hole.index]:
-                return False
+            value = values.get(hole.spelling)
+            if value is None or value.type is not signature.operand_types[len(operands)]:
+                return 0
             operands.append(value)
 
-        alias = shape.location_hole
-        if alias is not None:
-            op = Operation(
-                signature, operands, self.reader.alias_location(alias.name, alias.offset)
-            )
-        elif shape.location is not None:
-            op = Operation(signature, operands, shape.location)
+        if follower == _LOCATION:
+            location: Location | None = self.locations.recognize(following)
+            if location is None:
+                return 0
+            op, end = Operation(signature, operands, location), self.locations.end
         else:
-            offset = _after(shape.results[-1] if shape.results else None, start) + shape.name_gap
-            op = Operation(signature, operands, self.file_start, offset)
+            op, end = (
+                Operation(signature, operands, self.file_start, self._name_at(shape)),
+                line.end,
+            )
         if shape.successors:
-            op.successors = [blocks.mention(hole.name, hole.offset) for hole in shape.successors]
+            op.successors = [
+                blocks.mention(hole.spelling, hole.offset) for hole in shape.successors
+            ]
         block.append(op)
+        self._name_results(shape, op)
+        return end
 
+    def _name_at(self, shape: Shape) -> i64:
+        if not shape.results:
+            return self.line.start
+        last = shape.results[-1]
+        return last.offset + len(last.spelling) + shape.name_gap
+
+    def _name_results(self, shape: Shape, op: Operation) -> None:
         first = 0
-        for hole in shape.results:
+        for index, hole in enumerate(shape.results):
             if op.only_result is not None:
-                self.names.define(hole.name, hole.offset, op.only_result)
+                self.names.define(hole.spelling, hole.offset, op.only_result)
             else:
-                self.names.define_group(
-                    hole.name, hole.offset, op.results[first : first + hole.index]
-                )
-                first += hole.index
-        return True
+                group = op.results[first : first + shape.result_counts[index]]
+                self.names.define_group(hole.spelling, hole.offset, group)
+                first += len(group)
 
     def _build_block(self, shape: Shape, blocks: BlockNames) -> Block:
-        block = blocks.define(shape.first.name, shape.first.offset)
-        for hole in shape.results:
+        label = shape.outline.first
+        block = blocks.define(label.spelling, label.offset)
+        for index, hole in enumerate(shape.results):
             location = SourceOffset(self.reader.source, hole.offset)
-            argument = BlockArgument(shape.argument_types[hole.index], block, location)
+            argument = BlockArgument(shape.argument_types[index], block, location)
             block.arguments.append(argument)
-            self.names.define(hole.name, hole.offset, argument)
+            self.names.define(hole.spelling, hole.offset, argument)
         return block
 
     # Learning from what the parser has just read
 
-    def _blank(self, start: i64, signature: Signature | None, dialect: str) -> Shape | None:
-        """A new shape for the line from `start`, if the parser has read just that."""
-        reader = self.reader
-        text, codes = reader.text, reader.codes
-        key = self._hash(start)
-        if not (key and reader.previous_end <= self.line_end < reader.start):
-            return None
-        shapes = self.shapes.setdefault(dialect, {})
-        known = shapes.get(key)
-        if known is not None and self._match(known, start):
-            known.followers |= _follower(codes, reader.start)
-            if known.number is not None and known.variants is not None and signature is not None:
-                known.variants.add(known.number.name, signature)
-            return None
-        shape = Shape(Hole(), signature)
-        hole = shape.first
-        at = literal_start = start
-        while at < self.line_end:
-            end = _blanked_end(codes, at) if _is_sigil(codes[at]) else at + 1
-            name_start = at
-            if at + 1 == self.number_start:
-                shape.number, name_start, end = hole, at + 1, self.number_end
-            if end > at + 1:
-                hole.text = codes[literal_start : at + 1]
-                hole.name, hole.offset = text[name_start:end], name_start
-                if at < reader.previous_end:
-                    shape.end_hole = hole
-                hole.next = following = Hole()
-                hole, literal_start = following, end
-            at = end
-        hole.text = codes[literal_start:at]
-        if shape.number is not None and signature is not None:
-            shape.variants = Variants(shape.number.name, signature)
-        shape.end_gap = reader.previous_end - _after(shape.end_hole, start)
-        shape.followers = _follower(codes, reader.start)
-        return shape
-
-    def _holes_read(self, shape: Shape) -> dict[int, Hole]:
-        """The holes by offset, less the number and those in a trailing comment."""
-        holes: dict[int, Hole] = {}
-        hole = shape.first
-        while hole.next is not None:
-            if hole.offset < self.reader.previous_end and hole is not shape.number:
-                holes[hole.offset] = hole
-            hole = hole.next
-        return holes
+    def _is_worth_a_shape(self, start: int, signature: Signature | None, dialect: str) -> bool:
+        """Whether the parser has read just a line whose shape recurs but is not yet known."""
+        reader, line = self.reader, self.line
+        line.scan(start)
+        if not line.key or line.end != reader.previous_end:
+            return False
+        shapes = self.shapes.get(dialect)
+        if shapes is None:
+            shapes = self.shapes[dialect] = {}
+        if line.key not in shapes:
+            shapes[line.key] = None
+            return False
+        known = shapes[line.key]
+        if known is None or not line.matches(known.outline):
+            return True
+        known.followers |= _follower(line.codes, reader.start)
+        literal = known.outline.literal
+        if literal is not None and known.variants is not None and signature is not None:
+            known.variants.add(literal.spelling, signature)
+        return False
 
     def learn_op(
         self,
-        op: Operation,
+        signature: Signature,
         start: int,
         name_offset: int,
         results: list[tuple[Use, int]],
-        uses: list[Use],
+        operands: list[Use],
         successors: list[Use],
+        expansion: int,
         dialect: str,
     ) -> None:
-        shape = self._blank(start, op.signature, dialect)
-        if shape is None:
+        if not self._is_worth_a_shape(start, signature, dialect):
             return
-        holes = self._holes_read(shape)
-        named = [*[use for use, _ in results], *uses, *successors]
-        if len({use.offset for use in named}) < len(named):
+        outline = self.line.outline([*[use for use, _ in results], *operands, *successors])
+        if outline is None:
             return
+        shape = Shape(outline, signature)
+        shape.results = outline.names[: len(results)]
+        shape.operands = outline.names[len(results) : len(results) + len(operands)]
+        shape.successors = outline.names[len(results) + len(operands) :]
         for use, count in results:
-            shape.results.append(holes.pop(use.offset))
-            shape.results[-1].index = count
+            shape.result_counts.append(count)
             shape.name_gap = name_offset - use.offset - len(use.name)
-        for index, use in enumerate(uses):
-            shape.operands.append(holes.pop(use.offset))
-            shape.operands[-1].index = index
-        shape.successors = [holes.pop(use.offset) for use in successors]
-        if isinstance(op.location, AliasLocation) and holes:
-            shape.location_hole = holes.popitem()[1]
-        elif not isinstance(op.location, SourceOffset):
-            if shape.number is not None:
-                return  # the number may be part of the location
-            shape.location = op.location
-        # A hole left over lies in a string or an attribute, where its name matters.
-        if not holes:
-            self.shapes[dialect][self._hash(start)] = shape
+        if outline.literal is not None:
+            shape.variants = Variants(outline.literal.spelling, signature)
+        shape.followers = _follower(self.line.codes, self.reader.start)
+        shape.expansion = expansion
+        self.shapes[dialect][self.line.key] = shape
 
-    def learn_label(self, block: Block, start: int, dialect: str) -> None:
-        shape = self._blank(start, None, dialect)
-        if shape is None or not all(
-            isinstance(each.location, SourceOffset) for each in block.arguments
-        ):
+    def learn_label(self, block: Block, names: list[Use], expansion: int, dialect: str) -> None:
+        """`names` are those of the block and its arguments."""
+        if not self._is_worth_a_shape(names[0].offset, None, dialect):
             return
-        shape.results = list(self._holes_read(shape).values())[1:]
+        outline = self.line.outline(names)
+        is_located = any(not isinstance(each.location, SourceOffset) for each in block.arguments)
+        if outline is None or outline.literal is not None or is_located:
+            return
+        shape = Shape(outline, None)
+        shape.results = outline.names[1:]
         shape.argument_types = block.argument_types()
-        for index, hole in enumerate(shape.results):
-            hole.index = index
-        if len(shape.results) == len(block.arguments) and shape.number is None:
-            self.shapes[dialect][self._hash(start)] = shape
+        shape.expansion = expansion
+        self.shapes[dialect][self.line.key] = shape

@@ -16,6 +16,7 @@ from barrierc.syntax.lexer import (
     BLOCK_KEY,
     FLOAT_KEY,
     INTEGER_KEY,
+    MAX_NESTING,
     STRING_KEY,
     SYMBOL_KEY,
     VALUE_KEY,
@@ -24,6 +25,9 @@ from barrierc.syntax.lexer import (
     unquote,
 )
 from barrierc.syntax.reader import Reader, Use
+
+MAX_RANK: Final = MAX_NESTING  # a lowering may turn each dimension into a level of nesting
+TOO_MANY_DIMENSIONS: Final = f"a shape has more than {MAX_RANK} dimensions"
 
 
 class Named(Notation):
@@ -203,6 +207,8 @@ class Dimensions(Notation):
             self._cross(reader)
             return Shape(None, scalable)
         while reader.key in (INTEGER_KEY, "?", "["):
+            if len(extents) == MAX_RANK:
+                raise reader.error(TOO_MANY_DIMENSIONS)
             scalable.append(reader.accept("["))
             extents.append(DYNAMIC if reader.accept("?") else self._extent(reader))
             if scalable[-1] and not reader.accept("]"):

@@ -229,15 +229,11 @@ class Schema(Notation):
         body = self.mnemonic + self.spell(speller, value)
         return dialect_term_text(self.sigil, self.dialect.name, body)
 
-    def fill(self, term: DialectType | DialectAttribute, values: tuple[Any, ...]) -> None:
-        vars(term).update(zip(self.parameters, values, strict=True))
-        term.verify()
-
 
 class Stripped(Notation):
     """A term of one class, which prints without its dialect and mnemonic and reads either way."""
 
-    def __init__(self, cls: type[DialectType] | type[DialectAttribute]) -> None:
+    def __init__(self, cls: type[Parametric]) -> None:
         self.cls = cls
         self.key = BANG_KEY if issubclass(cls, DialectType) else HASH_KEY
 
@@ -257,21 +253,19 @@ class Stripped(Notation):
         return speller.stripped(value)
 
 
-class DialectType(ElementType):
+class Parametric:
+    """What the types and attributes of dialects have in common."""
+
     schema: ClassVar[Schema]
 
     def __init__(self, *values: Any) -> None:
-        self.schema.fill(self, values)
+        vars(self).update(zip(self.schema.parameters, values, strict=True))
+        self.verify()
 
     @classmethod
     def of(cls, *values: Any, **named: Any) -> Self:
         term: Self = cls.schema.term(values, named)
         return term
-
-    @classmethod
-    def constraint(cls, summary: str) -> Constraint:
-        """Any type of this class. `type($x)` prints it stripped, unless `qualified`."""
-        return Constraint(summary, lambda type: isinstance(type, cls), notation=Stripped(cls))
 
     def verify(self) -> None:
         """Raise `Invalid` to refuse the parameters."""
@@ -283,38 +277,26 @@ class DialectType(ElementType):
         return self.schema.spell(speller, self).lstrip(" ") or self.spell(speller)
 
 
-class DialectAttribute(Attribute):
-    schema: ClassVar[Schema]
-
-    def __init__(self, *values: Any) -> None:
-        self.schema.fill(self, values)
-
+class DialectType(Parametric, ElementType):
     @classmethod
-    def of(cls, *values: Any, **named: Any) -> Self:
-        term: Self = cls.schema.term(values, named)
-        return term
+    def constraint(cls, summary: str) -> Constraint:
+        """Any type of this class. `type($x)` prints it stripped, unless `qualified`."""
+        return Constraint(summary, lambda type: isinstance(type, cls), notation=Stripped(cls))
 
+
+class DialectAttribute(Parametric, Attribute):
     @classmethod
     def kind(cls, summary: str) -> Kind:
         """Any attribute of this class. A format prints it stripped, unless `qualified`."""
         return Kind(summary, lambda attribute: isinstance(attribute, cls), notation=Stripped(cls))
-
-    def verify(self) -> None:
-        """Raise `Invalid` to refuse the parameters."""
 
     def nested_attributes(self) -> list[Attribute]:
         values = [getattr(self, name) for name in self.schema.parameters]
         groups = [value if isinstance(value, tuple) else (value,) for value in values]
         return [each for group in groups for each in group if isinstance(each, Attribute)]
 
-    def spell(self, speller: Speller) -> str:
-        return self.schema.full_text(speller, self)
 
-    def spell_stripped(self, speller: Speller) -> str:
-        return self.schema.spell(speller, self).lstrip(" ") or self.spell(speller)
-
-
-C = TypeVar("C", bound=type[DialectType] | type[DialectAttribute])
+C = TypeVar("C", bound=type[Parametric])
 
 
 def declare(

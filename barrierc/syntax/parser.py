@@ -10,15 +10,24 @@ from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid, sugges
 from barrierc.ir.dialect import dialect_names, find_dialect, find_op, op_named, unregistered_op
 from barrierc.ir.locations import Location, Source, file_location
 from barrierc.ir.signature import Signature, signature, split_attributes
-from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
+from barrierc.ir.tree import Block, BlockArgument, Operation, Region
 from barrierc.syntax.assembly import assemble_custom, assemble_generic
 from barrierc.syntax.core import ATTRIBUTE, FILE_METADATA, GRAMMAR, TYPE
 from barrierc.syntax.dialect_terms import UNREGISTERED_HINT
-from barrierc.syntax.lexer import BANG_KEY, BLOCK_KEY, END_KEY, HASH_KEY, STRING_KEY, VALUE_KEY
+from barrierc.syntax.lexer import (
+    BANG_KEY,
+    BLOCK_KEY,
+    END_KEY,
+    HASH_KEY,
+    MAX_NESTING,
+    STRING_KEY,
+    VALUE_KEY,
+)
+from barrierc.syntax.location_memo import LocationMemo
 from barrierc.syntax.memo import Memo
 from barrierc.syntax.notations import STRING
 from barrierc.syntax.op_format import op_syntax
-from barrierc.syntax.reader import MAX_NESTING, Argument, Draft, Reader, Use
+from barrierc.syntax.reader import Argument, Draft, Reader, Use
 from barrierc.syntax.scopes import BlockNames, ValueNames, parsed_block
 
 MODULE: Final = "builtin.module"
@@ -27,7 +36,7 @@ _FRAMES_PER_LEVEL: Final = 30  # generous: it covers printing and passes too
 _RESULTS: Final = GRAMMAR.rule("results")
 _GENERIC_OP: Final = GRAMMAR.rule("generic_op")
 _BLOCK_LABEL: Final = GRAMMAR.rule("block_label")
-_TRAILING_LOCATION: Final = GRAMMAR.rule("trailing_location")
+_STATED_LOCATION: Final = GRAMMAR.rule("stated_location")
 
 
 def parse(
@@ -66,7 +75,8 @@ class Parser(Reader):
         super().__init__(source, allow_unregistered)
         self.use_memo = use_memo
         self.names = ValueNames(self)
-        self.memo = Memo(self, self.names)
+        self.locations = LocationMemo(self)
+        self.memo = Memo(self, self.names, self.locations)
         self.blocks = BlockNames(self)
         self.default_dialect = "builtin"
 
@@ -77,6 +87,7 @@ class Parser(Reader):
             while self.key != END_KEY:
                 if self.key in (HASH_KEY, BANG_KEY):
                     self._read_alias()
+                    self.locations.replay_aliases()
                 elif FILE_METADATA.starts(self):
                     FILE_METADATA.read(self)
                 else:
@@ -91,23 +102,42 @@ class Parser(Reader):
     def _read_alias(self) -> None:
         name = self.spelling
         noun = "type" if self.key == BANG_KEY else "attribute"
-        if name in self.aliases:
+        if self.find_alias(name) is not None:
             raise self.error(f"redefinition of {noun} alias id '{name[1:]}'")
         if "." in name:
             raise self.error(f"{noun} names with a '.' are reserved for dialect-defined names")
         self.advance()
         if not self.accept("="):
             raise self.missing(f"expected '=' in {noun} alias definition")
+        start, is_location = self.start, self.key == "loc"
         self.define_alias(name, TYPE.read if noun == "type" else ATTRIBUTE.read)
+        if is_location and self.use_memo:
+            self.locations.learn(start)
 
     def _resolve_alias_locations(self) -> None:
         for name, location in self.alias_locations.items():
+            if location.start:
+                continue
             if name not in self.aliases:
                 raise self.error_at(location.offset, "operation location alias was never defined")
             target = self.aliases[name].term
             if not isinstance(target, Location):
                 raise self.error_at(location.offset, f"expected location, but found '{target}'")
             location.target = target
+
+    def location_at(self, start: int) -> Location:
+        return self.locations.read(start)
+
+    def read_location(self) -> Location:
+        start = self.start
+        known = self.locations.recognize(start)
+        if known is not None:
+            self.seek(self.locations.end)
+            return known
+        location: Location = _STATED_LOCATION.read(self)
+        if self.use_memo:
+            self.locations.learn(start)
+        return location
 
     # Regions and blocks
 
@@ -152,11 +182,13 @@ class Parser(Reader):
                 self.read_statement(block)
 
     def _read_label(self) -> Block:
+        expansion = self.expansion
         label, *arguments = _BLOCK_LABEL.read(self)
         block = self.blocks.define(label.name, label.offset)
         self._add_arguments(block, arguments, in_head=False)
         if self.use_memo:
-            self.memo.learn_label(block, label.offset, self.default_dialect)
+            names = [label, *[argument.use for argument in arguments]]
+            self.memo.learn_label(block, names, self.expansion - expansion, self.default_dialect)
         return block
 
     def _add_arguments(self, block: Block, arguments: list[Argument], in_head: bool) -> None:
@@ -183,14 +215,15 @@ class Parser(Reader):
     # Statements
 
     def read_statement(self, block: Block) -> None:
-        start = self.start
+        start, expansion = self.start, self.expansion
         results: list[tuple[Use, int]] = _RESULTS.read(self) if self.key == VALUE_KEY else []
+        named_results = sum(count for _, count in results)
         name_offset = self.start
         try:
             if self.key == STRING_KEY:
                 found, uses = self._read_generic()
             elif self.is_word:
-                found, uses = self._read_custom(sum([count for _, count in results]))
+                found, uses = self._read_custom(named_results)
             else:
                 raise self.missing("expected operation name in quotes")
         except Invalid as fault:
@@ -199,23 +232,35 @@ class Parser(Reader):
         draft = self.drafts.pop()
 
         operands = [self.names.use(use, found.operand_types[at]) for at, use in enumerate(uses)]
-        stated: Location | None = _TRAILING_LOCATION.read(self) if self.key == "loc" else None
-        op = Operation(found, operands, stated or draft.location)
+        if self.use_memo and not draft.regions:
+            self.memo.learn_op(
+                found,
+                start,
+                name_offset,
+                results,
+                uses,
+                draft.successors,
+                self.expansion - expansion,
+                self.default_dialect,
+            )
+        location = self.read_location() if self.key == "loc" else draft.location
+        op = Operation(found, operands, location)
         if draft.successors:
             op.successors = [self.blocks.mention(use.name, use.offset) for use in draft.successors]
         if draft.regions:
             op.set_regions(draft.regions)
         block.append(op)
         self.names.note_forward_uses(op)
-        self._name_results(op.results, results, start)
-        if self.use_memo and not draft.regions:
-            dialect = self.default_dialect
-            self.memo.learn_op(op, start, name_offset, results, uses, draft.successors, dialect)
+        if results:
+            self._name_results(op, results, named_results, start)
 
-    def _name_results(self, values: list[Value], names: list[tuple[Use, int]], start: int) -> None:
-        if not names:
+    def _name_results(
+        self, op: Operation, names: list[tuple[Use, int]], wanted: int, start: int
+    ) -> None:
+        if wanted == 1 and op.only_result is not None:
+            self.names.define(names[0][0].name, names[0][0].offset, op.only_result)
             return
-        wanted = sum([count for _, count in names])
+        values = op.results
         if not values:
             raise self.error_at(start, "cannot name an operation with no results")
         if wanted != len(values):

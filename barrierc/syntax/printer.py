@@ -12,6 +12,7 @@ from typing import Final
 
 from barrierc.ir.attributes import dictionary_text
 from barrierc.ir.declaration import OPAQUE_PROPERTIES
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.locations import Location
 from barrierc.ir.signature import Signature
 from barrierc.ir.spelling import Term, quote
@@ -30,6 +31,13 @@ def print_op(
     op: Operation, *, generic: bool = False, debug_info: bool = False, local_scope: bool = False
 ) -> list[str]:
     """The text of a verified op, in chunks. The generic form can show an unverified one too."""
+    try:
+        return _chunks(op, generic, debug_info, local_scope)
+    except MemoryError as error:
+        raise op.locate(Invalid(str(error) or "ran out of memory", bare=True)) from None
+
+
+def _chunks(op: Operation, generic: bool, debug_info: bool, local_scope: bool) -> list[str]:
     root = op
     while (parent := root.parent()) is not None and not (
         local_scope and root.definition.is_isolated
@@ -180,7 +188,7 @@ class Printer(AliasingSpeller):
             if op.next is None and not terminator and op.definition.is_terminator:
                 break
             template = templates.get(op.signature)
-            if template is None and not (op.regions or self.debug_info):
+            if template is None and not op.regions:
                 template = self._learn(op, templates, dialect)
             if template is None:
                 self._print_op(op, indent, dialect)
@@ -194,10 +202,12 @@ class Printer(AliasingSpeller):
         self, op: Operation, templates: dict[Signature, Template | None], dialect: str
     ) -> Template | None:
         """Make a template the second time that a signature is met, by printing a stand-in."""
+        if op.signature not in templates:
+            templates[op.signature] = None
+            return None
         definition = op.definition
         varies = definition.regions or any(each.variadic for each in definition.successors.values())
-        if op.signature not in templates or varies or not definition.registered:
-            templates[op.signature] = None
+        if varies or not definition.registered:
             return None
         stand_in = Operation(
             op.signature, [Value(each.type, None) for each in op.operands], op.location
@@ -210,7 +220,7 @@ class Printer(AliasingSpeller):
         text = self._custom_text(stand_in, dialect) or self.generic_text(stand_in)
         if NEWLINE in text:
             return None
-        template = templates[op.signature] = Template(text + "\n")
+        template = templates[op.signature] = Template(text if self.debug_info else text + "\n")
         return template
 
     def _print_results(self, op: Operation, indent: str) -> None:
@@ -230,9 +240,11 @@ class Printer(AliasingSpeller):
             else:
                 out.append(op.successors[-1 - position].name)
             out.append(texts[index + 1])
+        if self.debug_info:
+            out.append(self._located_ending(op.location))
 
     def _print_op(self, op: Operation, indent: str, dialect: str) -> None:
-        ending = self._location_text(op.location) + "\n" if self.debug_info else "\n"
+        ending = self._located_ending(op.location) if self.debug_info else "\n"
         self._print_results(op, indent)
         if op.regions:
             self.namer.enter(op)
@@ -252,9 +264,9 @@ class Printer(AliasingSpeller):
             self.texts(after_regions)
         self.out.append(ending)
 
-    def _location_text(self, location: Location) -> str:
+    def _located_ending(self, location: Location) -> str:
         self.deferring = True
-        text = f" loc({location.nested(self)})"
+        text = f" loc({location.nested(self)})\n"
         self.deferring = False
         return text
 

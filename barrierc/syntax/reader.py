@@ -11,10 +11,11 @@ from barrierc.ir.locations import UNKNOWN, LazyLocation, Location, Source, Sourc
 from barrierc.ir.spelling import Term
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Block, Region
-from barrierc.syntax.lexer import Lexer
+from barrierc.syntax.lexer import MAX_NESTING, TOO_DEEP, Lexer
 
-MAX_NESTING: Final = 500  # regions, types and attributes together
-MAX_EXPANSION: Final = 1 << 24  # characters that other aliases may add to an alias's definition
+# The characters that aliases may add to the definition of one more, and to a whole file.
+MAX_ALIAS_EXPANSION: Final = 1 << 24
+MAX_FILE_EXPANSION: Final = 1 << 28
 
 # Keys of `Draft.operands` and `Draft.types` that stand for all groups at once.
 ALL_OPERANDS: Final = "*operands"
@@ -83,19 +84,38 @@ class Draft:
                     raise Invalid(f"attribute '{name}' occurs more than once in the attribute list")
 
 
-class AliasLocation(LazyLocation):
-    """`loc(#name)`, whose definition usually comes at the end of the file."""
+class LateLocation(LazyLocation):
+    """A `loc(...)` at `start` that is known to be valid, and is read when someone asks for it."""
 
-    def __init__(self, offset: int) -> None:
-        self.offset = offset
-        self.target: Location = UNKNOWN
+    __slots__ = ("reader", "start", "target")
+
+    def __init__(self, reader: Reader, start: int) -> None:
+        self.reader = reader
+        self.start = start
+        self.target: Location | None = None
 
     def resolved(self) -> Location:
-        return self.target
+        if self.target is None and self.start:
+            self.target = self.reader.location_at(self.start)
+        return self.target or UNKNOWN
+
+
+class AliasLocation(LateLocation):
+    """`loc(#name)`, first met at `offset`. Its definition usually comes at the end of the file.
+
+    `start` is 0 unless the location memo has passed over that.
+    """
+
+    __slots__ = ("depth", "offset")
+
+    def __init__(self, reader: Reader, offset: int) -> None:
+        super().__init__(reader, 0)
+        self.offset = offset
+        self.depth = 0
 
 
 class Alias:
-    """`size` and `depth` are those of its definition with the aliases in it written out."""
+    """A term whose text is read only once. A use adds `size` characters and `depth` levels."""
 
     def __init__(self, term: Term, size: int, depth: int) -> None:
         self.term = term
@@ -104,17 +124,20 @@ class Alias:
 
 
 class Reader(Lexer):
-    def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
-        super().__init__(source)
+    def __init__(
+        self, source: Source, allow_unregistered: bool = False, codes: bytes = b""
+    ) -> None:
+        super().__init__(source, codes)
         self.allow_unregistered = allow_unregistered
         self.drafts: list[Draft] = []
         self.parameters: dict[str, Any] = {}  # of the dialect type or attribute being parsed
         self.aliases: dict[str, Alias] = {}  # by name, with its sigil
         self.alias_locations: dict[str, AliasLocation] = {}
-        self.terms: dict[str, Term] = {}  # by their text, which is parsed only once
+        self.terms: dict[str, Alias] = {}  # by their text
         self.state: dict[str, Any] = {}  # whatever a dialect must remember for this text alone
         self.op_prefix = ""  # of errors in an op's own syntax
         self.rule_start = 0  # the offset of what the running action was reduced from
+        self.spare_stacks: list[Any] = []  # the driver's
         self.depth = 0
         self.deepest = 0
         self.expansion = 0  # the size of the aliases used so far
@@ -138,33 +161,87 @@ class Reader(Lexer):
         if depth > self.deepest:
             self.deepest = depth
         if depth > MAX_NESTING:
-            raise self.error(f"nesting is deeper than {MAX_NESTING} levels")
+            raise self.error(TOO_DEEP)
 
     def ascend(self) -> None:
         self.depth -= 1
 
+    def fork(self) -> Reader:
+        """Another reader of this text, which knows the same aliases."""
+        other = Reader(self.source, self.allow_unregistered, self.codes)
+        other.aliases, other.alias_locations = self.aliases, self.alias_locations
+        return other
+
+    # Aliases
+
+    def measure(self, read: Callable[[Reader], Term]) -> Alias:
+        """Read a term, and find how deep it nests and what aliases add to it."""
+        outer, expansion = self.deepest, self.expansion
+        self.deepest = self.depth
+        alias = Alias(read(self), self.expansion - expansion, self.deepest - self.depth)
+        self.deepest = max(self.deepest, outer)
+        return alias
+
     def define_alias(self, name: str, read: Callable[[Reader], Term]) -> None:
         """Read a definition, and refuse one that a few more lines could blow up."""
         start = self.start
-        self.deepest = self.expansion = 0
-        self.terms = {}  # a text that is only looked up would not be measured
-        term = read(self)
-        if self.expansion > MAX_EXPANSION:
-            raise self.error_at(start, f"alias expands to more than {MAX_EXPANSION} characters")
-        size = self.previous_end - start + self.expansion
+        alias = self.aliases[name] = self.measure(read)
+        if alias.size > MAX_ALIAS_EXPANSION:
+            raise self.error_at(
+                start, f"alias expands to more than {MAX_ALIAS_EXPANSION} characters"
+            )
+        self.expansion -= alias.size
         # A term that prints as an alias is never written out where it is used.
-        self.aliases[name] = Alias(term, len(name) if term.alias() else size, self.deepest)
+        alias.size = 0 if alias.term.alias() else alias.size + self.previous_end - start
+        # A use has already gone down to the attribute, and to the location in it.
+        alias.depth -= isinstance(alias.term, Attribute) + isinstance(alias.term, Location)
+
+    def find_alias(self, name: str) -> Alias | None:
+        late = self.alias_locations.get(name)
+        if late is not None and late.start:
+            return Alias(late.resolved(), 0, late.depth)
+        return self.aliases.get(name)
+
+    def alias_names(self) -> list[str]:
+        late = [name for name, location in self.alias_locations.items() if location.start]
+        return sorted([*self.aliases, *late])
+
+    def location_alias_depth(self, name: str) -> int:
+        """-1 unless a location of this name is defined."""
+        late = self.alias_locations.get(name)
+        if late is not None and late.start:
+            return late.depth
+        alias = self.aliases.get(name)
+        return alias.depth if alias is not None and isinstance(alias.term, Location) else -1
 
     def expand(self, alias: Alias) -> Term:
         self._reach(self.depth + alias.depth)
-        self.expansion += alias.size
+        if not self.afford(alias.size):
+            raise self.error(f"aliases expand to more than {MAX_FILE_EXPANSION} characters in all")
         return alias.term
 
-    def alias_location(self, name: str, offset: int) -> Location:
+    def afford(self, expansion: int) -> bool:
+        """Count what aliases add to the file, unless that would be too much."""
+        if self.expansion + expansion > MAX_FILE_EXPANSION:
+            return False
+        self.expansion += expansion
+        return True
+
+    def alias_location(self, name: str, offset: int) -> AliasLocation:
         location = self.alias_locations.get(name)
         if location is None:
-            location = self.alias_locations[name] = AliasLocation(offset)
+            location = self.alias_locations[name] = AliasLocation(self, offset)
         return location
+
+    # What only the parser of a whole file can do
+
+    def location_at(self, start: int) -> Location:
+        """Read the text of a `LateLocation`."""
+        raise NotImplementedError
+
+    def read_location(self) -> Location:
+        """Parse the `loc(...)` of an op or argument."""
+        raise NotImplementedError
 
     def read_region(self) -> Region:
         """Parse `{ ... }` as the draft's next region."""

@@ -1,8 +1,15 @@
-"""The signatures of lines that differ only in one typed number, such as `7 : i32`."""
+"""The signatures of lines that differ only in one literal, such as the number of `7 : i32`."""
 
 from __future__ import annotations
 
-from barrierc.ir.attributes import FloatAttr, IntegerAttr, float_from_bits, integer_attr
+from barrierc.ir.attributes import (
+    FloatAttr,
+    IntegerAttr,
+    StringAttr,
+    float_from_bits,
+    integer_attr,
+    string_attr,
+)
 from barrierc.ir.signature import Signature, signature
 from barrierc.ir.terms import Attribute
 from barrierc.syntax.kinds import OfClass
@@ -10,7 +17,7 @@ from barrierc.syntax.notations import Number
 
 
 class Variants:
-    """Once two parsed lines show which attribute the number is, no more need to be parsed."""
+    """Once two parsed lines show which attribute the literal is, no more need to be parsed."""
 
     def __init__(self, literal: str, first: Signature) -> None:
         self.first_literal = literal
@@ -25,8 +32,8 @@ class Variants:
         changed = [name for name in before if after.get(name) is not before[name]]
         if len(changed) == 1 and _is_read_plainly(parsed, changed[0]):
             name = changed[0]
-            is_the_number = _like(before[name], self.first_literal) is before[name]
-            if is_the_number and _substituted(self.first, name, literal) is parsed:
+            is_the_literal = _like(before[name], self.first_literal) is before[name]
+            if is_the_literal and _substituted(self.first, name, literal) is parsed:
                 self.attribute = name
 
     def find(self, literal: str) -> Signature | None:
@@ -39,7 +46,7 @@ class Variants:
 
 
 def _is_read_plainly(op: Signature, name: str) -> bool:
-    """Whether no code of the op's own sees the number while the op is parsed."""
+    """Whether no code of the op's own sees the literal while the op is parsed."""
     definition = op.definition
     if definition.rule or "custom<" in (definition.format or "") or definition.infer_results:
         return False
@@ -49,6 +56,8 @@ def _is_read_plainly(op: Signature, name: str) -> bool:
 
 def _like(model: Attribute | None, literal: str) -> Attribute | None:
     """The literal as an attribute of the model's type; None where the parser would object."""
+    if literal.startswith('"'):
+        return string_attr(literal[1:-1], model.type) if isinstance(model, StringAttr) else None
     digits = literal.removeprefix("-")
     number = Number(len(digits) < len(literal), digits, "." in digits, 0)
     if isinstance(model, FloatAttr) and number.is_float:

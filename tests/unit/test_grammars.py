@@ -9,7 +9,7 @@ import barrierc
 from barrierc.ir.dialect import all_dialects
 from barrierc.syntax import lalr
 from barrierc.syntax.op_format import op_syntax
-from barrierc.syntax.reader import MAX_NESTING
+from barrierc.syntax.lexer import MAX_NESTING
 from barrierc.syntax.tables import table_bytes
 
 
@@ -70,7 +70,33 @@ def test_shared_locations_print_as_aliases_but_not_in_full(barrierc_cli):
         "opt", "--allow-unregistered-dialect", "--mlir-print-local-scope", stdin=text
     )
     assert (done.status, done.stdout) == (1, "")
-    assert "<stdin>:1:1: error: ran out of memory" in done.stderr
+    assert "error: a #loc is too long to print without aliases" in done.stderr
+
+
+def test_many_uses_of_an_alias_may_not_expand_without_bound():
+    definition = f"!big = tuple<{', '.join(['i1'] * 20_000)}>"
+    lines = [definition, "module {", *['"t.a"() : () -> !big'] * 4000, "}"]
+    with pytest.raises(barrierc.DiagnosticError, match=r":335\d:17: error: aliases expand to more"):
+        parse("\n".join(lines))
+
+
+@pytest.mark.parametrize("link", ["[_]", "loc(callsite(_ at unknown))"])
+def test_each_link_of_a_chain_of_aliases_is_one_level(link):
+    def chain(length):
+        links = [f"#a{n + 1} = {link.replace('_', f'#a{n}')}" for n in range(length)]
+        return "\n".join(['#a0 = loc("a")', *links, f'"t.a"() {{a = #a{length}}} : () -> ()'])
+
+    assert barrierc.to_text(parse(chain(MAX_NESTING - 5)))
+    with pytest.raises(barrierc.DiagnosticError, match="nesting is deeper"):
+        parse(chain(MAX_NESTING + 5))
+
+
+@pytest.mark.parametrize(
+    "attribute", [f"vector<{'1x' * 501}i8>", f"dense<{'[' * 501}1{']' * 501}> : tensor<1xi8>"]
+)
+def test_rank_is_limited(attribute):
+    with pytest.raises(barrierc.DiagnosticError, match="more than 500 dimensions"):
+        parse(f'"t.a"() {{a = {attribute}}} : () -> ()')
 
 
 def test_aliases_count_towards_nesting():

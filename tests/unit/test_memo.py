@@ -1,4 +1,4 @@
-"""The statement memo changes neither the tree, nor its locations, nor any diagnostic."""
+"""The memos change neither the tree, nor its locations, nor any diagnostic."""
 
 import random
 import re
@@ -38,10 +38,30 @@ LINES = [
     "^B:",
     "^B(%N: i32):  // pred: ^B",
     "^B(%N: i32 loc(#L)):",
+    '"t.say"() {text = $S, id = $K} : () -> ()',
+    '"t.say"() {id = $K, text = $S} : () -> () // loc(#L)',
+    "%N = arith.addi %V, %V {tag = $S} : i32 loc($S:$K:$K)",
+    "%N = arith.addi %V, %V : i32 loc(callsite(#L at $S(#L)))",
+    "%N = arith.addi %V, %V : i32 loc(#L) loc(#L)",
+    "^B(%N: i32 loc($S:$K:3)):",
     "return",
     "%V : i32",
 ]
 NUMBERS = ["1", "2", "3", "77", "-4", "255", "256", "-0", "0x7F", "1.5", "-2.5e3", "7.", "007"]
+STRINGS = ['"a"', '"b"', '"c d"', '""', '"é"', '"%a // loc(x)"', r'"\" = "', r'"\q"', '"a', '"\t"']
+LOCATIONS = [
+    "$S:$K:$K",
+    "$S:$K:$K to :$K",
+    "$S:4294967296:1",
+    "$S",
+    "$S(#A)",
+    "#A",
+    "#t.a",
+    "unknown",
+    "callsite(#A at #A)",
+    "fused[#A, $S:$K:$K]",
+    "fused<$K : i8>[#A, #A]",
+]
 
 
 def outcome(text, memo):
@@ -67,20 +87,24 @@ def body(lines, chance):
         if kind == "V":
             return sigil + (chance.choice(defined) if chance.random() < 0.3 else "a")
         if kind == "K":
-            return chance.choice(NUMBERS if chance.random() < 0.2 else NUMBERS[:5])
+            return chance.choice(NUMBERS if chance.random() < 0.1 else NUMBERS[:4])
+        if kind == "S":
+            return chance.choice(STRINGS if chance.random() < 0.2 else STRINGS[:5])
+        if kind == "A":
+            return f"#loc{chance.randrange(14 if chance.random() < 0.1 else 2)}"
         if kind == "L":
             return f"#place{chance.randrange(2)}"
         labels += hole.start() == 0
         return f"^bb{labels if hole.start() == 0 else max(1, labels)}"
 
-    return [re.sub(r"%[NV]|\^B|#L|\$K", name, line) for line in lines]
+    return [re.sub(r"%[NV]|\^B|#[LA]|\$[KS]", name, line) for line in lines]
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(derandomize=True, max_examples=600, deadline=None)
 @given(st.lists(st.sampled_from(LINES), min_size=1, max_size=3), st.integers(), st.booleans())
 def test_repeated_lines(palette, seed, windows):
     chance = random.Random(seed)
-    lines = body(chance.choices([*palette, LINES[0], LINES[2]], k=14), chance)
+    lines = body(chance.choices([*palette, LINES[0], LINES[2]], k=20), chance)
     text = "\n".join(
         [
             '#place0 = loc("early":1:1)',
@@ -92,6 +116,27 @@ def test_repeated_lines(palette, seed, windows):
     )
     text = text.replace("\n", "\r\n") if windows else text
     assert outcome(text, memo=True) == outcome(text, memo=False)
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(st.lists(st.sampled_from(LOCATIONS), min_size=1, max_size=2), st.integers())
+def test_repeated_location_aliases(palette, seed):
+    chance = random.Random(seed)
+    texts = ['"k.py":1:1', "unknown", *body(chance.choices(palette, k=10), chance)]
+    lines = [f"#loc{number} = loc({text})" for number, text in enumerate(texts)]
+    if chance.random() < 0.1:
+        lines.append(chance.choice([*lines, "#loc13 = 1"]))
+    ops = [f'"t.at"() : () -> () loc(#loc{chance.randrange(len(lines))})' for _ in range(6)]
+    lines.insert(chance.randrange(len(lines)), "\n".join(["module {", *ops, "}"]))
+    text = "\n".join([*lines, '"t.hold"() {place = #loc9} : () -> ()'])
+    assert outcome(text, memo=True) == outcome(text, memo=False)
+
+
+def test_a_location_is_read_only_when_asked_for():
+    ops = [f'"t.at"() : () -> () loc("k.py":{line}:2)' for line in range(5)]
+    last = parser.parse(Source("\n".join(ops)), allow_unregistered=True).walk()[-1]
+    assert last.location.target is None
+    assert str(last.location) == 'loc("k.py":4:2)'
 
 
 def test_every_lit_input():
@@ -111,9 +156,10 @@ def test_a_number_reads_the_same_once_its_line_is_known(number, type):
 
 
 @pytest.mark.parametrize("memo", [True, False])
-def test_only_new_shapes_reach_the_parser(memo):
+def test_only_a_line_that_recurs_gets_a_shape(memo):
     lines = [f"%{n + 1} = arith.addi %{n}, %{n} : i32" for n in range(50)]
     text = "\n".join(["func.func @f(%0: i32) {", *lines, "func.return", "}"])
     reader = parser.Parser(Source(text), False, memo)
     reader.read_file()
-    assert len(reader.memo.shapes.get("func", ())) == (2 if memo else 0)
+    shapes = reader.memo.shapes.get("func", {}).values()
+    assert [shape.signature.name for shape in shapes if shape] == (["arith.addi"] if memo else [])

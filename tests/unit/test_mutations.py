@@ -24,7 +24,7 @@ TYPES = [
     *["memref<?xf32>", "memref<f32>", "memref<*xf32>", "tensor<2xi32>", "!llvm.ptr", "() -> ()"],
 ]
 CHIPSETS = ["gfx908", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"]
-SECONDS_PER_INPUT = 20
+SECONDS_PER_INPUT = 10  # of processor time, so that a busy machine is no hang
 
 
 def family(token):
@@ -108,13 +108,13 @@ def test_a_short_run():
 
 def long_run(seconds, seed):
     """Print the first input that fails in each place, and give their number."""
-    signal.signal(signal.SIGALRM, lambda *_: sys.exit("no answer in time"))
+    signal.signal(signal.SIGPROF, lambda *_: sys.exit("no answer in time"))
     places, deadline = set(), time.monotonic() + seconds
     for count, (text, passes) in enumerate(trials(seed)):
         if time.monotonic() > deadline:
             print(f"{count} inputs, {len(places)} distinct failures")
             break
-        signal.alarm(SECONDS_PER_INPUT)
+        signal.setitimer(signal.ITIMER_PROF, SECONDS_PER_INPUT)
         try:
             exercise(text, passes)
         except (Exception, SystemExit) as failure:
