@@ -1,17 +1,23 @@
 """Unstructured control flow."""
 
-from collections.abc import Sequence
 from typing import Any
 
+from barrierc.dialects.common.branches import (
+    CASE_ATTRIBUTES,
+    CONDITIONAL_FORMAT,
+    JUMP_FORMAT,
+    WEIGHTS,
+    case_attribute,
+    case_values,
+    flattened,
+    verify_weights,
+)
 from barrierc.dialects.common.grammar import COMMON, Branch
-from barrierc.ir.attributes import wrap
 from barrierc.ir.constraints import ANY_INTEGER, ANY_TYPE, variadic
-from barrierc.ir.declaration import PURE, TERMINATOR, WRITES, Kind, Successor
+from barrierc.ir.declaration import PURE, TERMINATOR, WRITES, Successor
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
-from barrierc.ir.elements import DenseElements, dense_elements
-from barrierc.ir.shaped import vector
-from barrierc.ir.signature import Signature
+from barrierc.ir.elements import DenseElements
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I1, IntegerType
@@ -22,11 +28,6 @@ from barrierc.syntax.reader import Reader
 
 cf = Dialect("cf")
 GRAMMAR = Grammar("cf", uses=[COMMON], wrong={"switch_cases switch_case": "expected integer value"})
-
-INTEGER_ELEMENTS = Kind(
-    "integer elements attribute",
-    lambda each: isinstance(each, DenseElements) and isinstance(each.type.element, IntegerType),
-)
 
 cf.op(
     "assert",
@@ -44,7 +45,7 @@ cf.op(
     successors={"dest": Successor("destOperands")},
     traits=[TERMINATOR],
     effects=PURE,
-    format="$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict",
+    format=JUMP_FORMAT,
 )
 
 CONDITIONAL_BRANCH = cf.op(
@@ -55,16 +56,14 @@ CONDITIONAL_BRANCH = cf.op(
         "trueDestOperands": variadic(ANY_TYPE),
         "falseDestOperands": variadic(ANY_TYPE),
     },
-    attributes={"branch_weights": kinds.DENSE_I32.optional()},
+    attributes={"branch_weights": WEIGHTS},
     successors={
         "trueDest": Successor("trueDestOperands"),
         "falseDest": Successor("falseDestOperands"),
     },
     traits=[TERMINATOR],
     effects=PURE,
-    format="""$condition (`weights` `(` $branch_weights^ `)`)? `,`
-        $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,`
-        $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict""",
+    format=CONDITIONAL_FORMAT,
 )
 
 SWITCH = cf.op(
@@ -75,10 +74,7 @@ SWITCH = cf.op(
         "defaultOperands": variadic(ANY_TYPE),
         "caseOperands": variadic(ANY_TYPE),
     },
-    attributes={
-        "case_values": INTEGER_ELEMENTS.optional(),
-        "case_operand_segments": kinds.DENSE_I32,
-    },
+    attributes=CASE_ATTRIBUTES,
     successors={
         "defaultDestination": Successor("defaultOperands"),
         "caseDestinations": Successor("caseOperands", segments="case_operand_segments"),
@@ -97,22 +93,9 @@ def switch_cases(reader: Reader, default: Branch, *cases: tuple[int, Branch]) ->
     (flag,) = reader.draft.types["flag"]
     if not isinstance(flag, IntegerType):
         raise Invalid(f"'flag' must be integer, but got '{flag}'")
-    branches = [branch for _, branch in cases]
-    values = [wrap(value, flag) for value, _ in cases]
-    return (
-        [block for block, _, _ in [default, *branches]],
-        default[1],
-        default[2],
-        [use for _, uses, _ in branches for use in uses],
-        [type for _, _, types in branches for type in types],
-        dense_elements(vector(len(values), flag), values) if values else None,
-        [len(uses) for _, uses, _ in branches],
-    )
-
-
-def case_values(op: Operation) -> Sequence[int]:
-    values: DenseElements | None = op.get("case_values")
-    return () if values is None else values.expanded()
+    blocks, uses, types, sizes = flattened([branch for _, branch in cases])
+    values = case_attribute([value for value, _ in cases], flag)
+    return [default[0], *blocks], default[1], default[2], uses, types, values, sizes
 
 
 @GRAMMAR.printer("switch_cases")
@@ -143,13 +126,4 @@ def verify_switch(op: Operation) -> None:
         )
 
 
-@CONDITIONAL_BRANCH.verifier
-def verify_weights(op: Signature) -> None:
-    weights = op.get("branch_weights")
-    if weights and len(weights) != 2:
-        raise Invalid(
-            f"expects number of branch weights to match number of successors: {len(weights)} vs 2",
-            bare=True,
-        )
-    if weights and not any(weights):
-        raise Invalid("branch weights cannot all be zero", bare=True)
+CONDITIONAL_BRANCH.op_verifier(verify_weights)

@@ -111,7 +111,7 @@ _CARRIERS = {
     "dlti.target_system_spec": SystemAttr,
     "dlti.map": MapAttr,
 }
-_NAMED_KEYS = {
+NAMED_KEYS = {
     f"dlti.{name}"
     for name in "default_memory_space alloca_memory_space program_memory_space global_memory_space "
     "mangling_mode stack_alignment function_pointer_alignment legal_int_widths endianness".split()
@@ -133,12 +133,12 @@ def verify_attribute(op: Operation, name: str, attribute: Attribute) -> None:
 
 
 def _check_named(key: str, value: Attribute) -> None:
-    if key.startswith("dlti.") and key not in _NAMED_KEYS:
+    if key.startswith("dlti.") and key not in NAMED_KEYS:
         raise _fault(f"unknown data layout entry name: {key}")
     is_order = isinstance(value, StringAttr) and value.value in ("big", "little")
     if key == "dlti.endianness" and not is_order:
         raise _fault(f"'{key}' data layout entry is expected to be either 'big' or 'little'")
-    if key.endswith("_memory_space") and key in _NAMED_KEYS and not isinstance(value, IntegerAttr):
+    if key.endswith("_memory_space") and key in NAMED_KEYS and not isinstance(value, IntegerAttr):
         raise _fault(f"'{key}' data layout entry is expected to be an integer")
 
 

@@ -128,3 +128,40 @@ def test_insertions_in_a_function_fold_only_where_they_are_used(is_vector, monke
     assert ", ".join(f"i16 {at}" for at in [0, 1, 2] + [0] * (count - 3)) in output
     assert ", ".join(f"i16 {at}" for at in range(count)) in output
     assert fold.call_count == 2
+
+
+def test_a_constant_expression_that_doubles_ends_in_instructions():
+    sums = [f"%v{at + 1} = llvm.add %v{at}, %v{at} : i64" for at in range(60)]
+    output = translated(f"""
+        llvm.func @f() -> i64 {{
+          %p = llvm.mlir.addressof @f : !llvm.ptr
+          %v0 = llvm.ptrtoint %p : !llvm.ptr to i64
+          {" ".join(sums)}
+          llvm.return %v60 : i64
+        }}""")
+    assert len(output) < 30_000
+    assert re.search(r"(%\d+) = add i64 (%\d+), \2\n  ret i64 \1", output)
+
+
+@pytest.mark.parametrize(
+    ("op", "expected"),
+    [
+        ("shl %n, %n : i100000", "shl i100000 90000, 90000"),
+        ("zext %n : i100000 to i200000", "zext i100000 90000 to i200000"),
+    ],
+)
+def test_very_wide_integers_are_left_to_llvm(op, expected):
+    type = op.split()[-1]
+    output = translated(f"""
+        llvm.func @f() -> {type} {{
+          %n = llvm.mlir.constant(90000 : i100000) : i100000
+          %r = llvm.{op}
+          llvm.return %r : {type}
+        }}""")
+    assert expected in output
+
+
+def test_a_struct_may_be_called_vscale():
+    assert "@g = external global %vscale" in translated(
+        'llvm.mlir.global @g() : !llvm.struct<"vscale", (i8)>'
+    )

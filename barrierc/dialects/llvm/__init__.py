@@ -43,6 +43,11 @@ llvm.absent_ops = {
 }
 
 
+def prefixed(words: str) -> list[str]:
+    """Each word with `llvm.` before it."""
+    return [f"llvm.{word}" for word in words.split()]
+
+
 @llvm.attribute_verifier
 def verify_attribute(op: Operation, name: str, attribute: Attribute) -> None:
     if name == "llvm.data_layout":

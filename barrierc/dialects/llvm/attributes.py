@@ -172,6 +172,10 @@ CONVENTION = (
 )
 
 
+# How module flags of one name combine when modules are linked.
+FLAG_BEHAVIORS = numbered_runs({1: "error warning require override append append_unique max min"})
+
+
 def _array_of(mnemonic: str, summary: str) -> Kind:
     return kinds.array_kind(kind_named(mnemonic), summary).optional()
 

@@ -1,20 +1,29 @@
-"""Branches, and the addresses of blocks."""
+"""Branches and switches."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
+from barrierc.dialects.common.branches import (
+    CASE_ATTRIBUTES,
+    CONDITIONAL_FORMAT,
+    JUMP_FORMAT,
+    WEIGHTS,
+    case_attribute,
+    case_values,
+    destination,
+    flattened,
+    verify_weights,
+)
 from barrierc.dialects.common.grammar import COMMON, Branch
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import LOOP_ANNOTATION
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
-from barrierc.ir.attributes import wrap, wrap_signed
+from barrierc.ir.attributes import wrap_signed
 from barrierc.ir.constraints import ANY_TYPE, SIGNLESS_INTEGER, variadic
-from barrierc.ir.declaration import PURE, TERMINATOR, Kind, Successor
+from barrierc.ir.declaration import PURE, TERMINATOR, Successor
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.elements import DenseElements, dense_elements
-from barrierc.ir.shaped import vector
+from barrierc.ir.elements import DenseElements
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I1, IntegerType
 from barrierc.syntax import kinds
@@ -23,12 +32,6 @@ from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 
 GRAMMAR = Grammar("llvm_branches", uses=[COMMON])
-
-WEIGHTS = kinds.DENSE_I32.optional()
-
-
-def _destination(block: str, operands: str) -> str:
-    return f"${block} (`(` ${operands}^ `:` type(${operands}) `)`)?"
 
 
 llvm.op(
@@ -39,7 +42,7 @@ llvm.op(
     successors={"dest": Successor("destOperands")},
     traits=[TERMINATOR],
     effects=PURE,
-    format=f"{_destination('dest', 'destOperands')} attr-dict",
+    format=JUMP_FORMAT,
 )
 
 CONDITIONAL_BRANCH = llvm.op(
@@ -54,9 +57,7 @@ CONDITIONAL_BRANCH = llvm.op(
     successors={side: Successor(f"{side}Operands") for side in ("trueDest", "falseDest")},
     traits=[TERMINATOR],
     effects=PURE,
-    format=f"""$condition (`weights` `(` $branch_weights^ `)`)? `,`
-        {_destination("trueDest", "trueDestOperands")} `,`
-        {_destination("falseDest", "falseDestOperands")} attr-dict""",
+    format=CONDITIONAL_FORMAT,
 )
 
 SWITCH = llvm.op(
@@ -67,23 +68,14 @@ SWITCH = llvm.op(
         "defaultOperands": variadic(ANY_TYPE),
         "caseOperands": variadic(ANY_TYPE),
     },
-    attributes={
-        "case_values": Kind(
-            "integer elements attribute",
-            lambda each: (
-                isinstance(each, DenseElements) and isinstance(each.type.element, IntegerType)
-            ),
-        ).optional(),
-        "case_operand_segments": kinds.DENSE_I32,
-        "branch_weights": WEIGHTS,
-    },
+    attributes={**CASE_ATTRIBUTES, "branch_weights": WEIGHTS},
     successors={
         "defaultDestination": Successor("defaultOperands"),
         "caseDestinations": Successor("caseOperands", segments="case_operand_segments"),
     },
     traits=[TERMINATOR],
     effects=PURE,
-    format=f"""$value `:` type($value) `,` {_destination("defaultDestination", "defaultOperands")}
+    format=f"""$value `:` type($value) `,` {destination("defaultDestination", "defaultOperands")}
         custom<switch_cases>($case_values, $caseDestinations, $caseOperands, type($caseOperands),
             $case_operand_segments) attr-dict""",
 )
@@ -107,12 +99,7 @@ llvm.op(
 
 @GRAMMAR.action
 def destinations(reader: Reader, *branches: Branch) -> tuple[Any, ...]:
-    return (
-        [block for block, _, _ in branches],
-        [use for _, uses, _ in branches for use in uses],
-        [type for _, _, types in branches for type in types],
-        [len(uses) for _, uses, _ in branches],
-    )
+    return flattened(branches)
 
 
 @GRAMMAR.action
@@ -120,14 +107,8 @@ def switch_cases(reader: Reader, *cases: tuple[int, Branch]) -> tuple[Any, ...]:
     (type,) = reader.draft.types["value"]
     if not isinstance(type, IntegerType):
         raise Invalid(f"'value' must be signless integer, but got '{type}'")
-    values = [wrap(value, type) for value, _ in cases]
-    labels = dense_elements(vector(len(values), type), values) if values else None
-    return labels, *destinations(reader, *[branch for _, branch in cases])
-
-
-def case_values(op: Operation) -> Sequence[int]:
-    values: DenseElements | None = op.get("case_values")
-    return () if values is None else values.expanded()
+    labels = case_attribute([value for value, _ in cases], type)
+    return labels, *flattened([branch for _, branch in cases])
 
 
 def _branch_text(p: Printer, op: Operation, index: int) -> str:
@@ -150,18 +131,8 @@ def print_switch_cases(p: Printer, op: Operation, *fields: object) -> str:
     return f"[{','.join(lines)}{p.newline()}]"
 
 
-@CONDITIONAL_BRANCH.op_verifier
-@SWITCH.op_verifier
-def verify_weights(op: Operation) -> None:
-    weights = op.get("branch_weights")
-    if weights and len(weights) != len(op.successors):
-        raise Invalid(
-            "expects number of branch weights to match number of successors: "
-            f"{len(weights)} vs {len(op.successors)}",
-            bare=True,
-        )
-    if weights and not any(weights):
-        raise Invalid("branch weights cannot all be zero", bare=True)
+CONDITIONAL_BRANCH.op_verifier(verify_weights)
+SWITCH.op_verifier(verify_weights)
 
 
 @SWITCH.op_verifier

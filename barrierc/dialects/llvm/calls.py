@@ -14,13 +14,13 @@ from barrierc.dialects.llvm.attributes import (
     CONVENTIONS,
     FASTMATH,
     PARAMETER_ATTRIBUTES,
-    is_a,
 )
 from barrierc.dialects.llvm.functions import (
     CALLABLE_ATTRIBUTES,
     FUNCTION_TYPE,
     OPTIONAL_STRING,
     each_of,
+    has_subprogram,
     keywords_text,
 )
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE, VOID, LLVMFunctionType, PointerType
@@ -28,7 +28,7 @@ from barrierc.ir.attributes import StringAttr, string_attr
 from barrierc.ir.constraints import optional, variadic
 from barrierc.ir.declaration import READS, UNSPECULATABLE, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.locations import UNKNOWN, FusedLocation
+from barrierc.ir.locations import UNKNOWN
 from barrierc.ir.signature import Signature
 from barrierc.ir.spelling import quote, symbol_text
 from barrierc.ir.symbols import SymbolTables
@@ -404,19 +404,14 @@ def _check_against(op: Signature, type: LLVMFunctionType) -> None:
         raise Invalid(f"result type mismatch: '{result}' != '{type.result}'")
 
 
-def _has_subprogram(function: Operation | None) -> bool:
-    location = None if function is None else function.location.resolved()
-    return isinstance(location, FusedLocation) and is_a(location.metadata, "di_subprogram")
-
-
 def _check_debug_location(op: Operation, callee: Operation) -> None:
     if (
         "di_subprogram" in llvm.attributes
         and op.location.resolved() is UNKNOWN
         and callee.regions
         and callee.regions[0].blocks
-        and _has_subprogram(callee)
-        and _has_subprogram(op.ancestor("llvm.func"))
+        and has_subprogram(callee)
+        and has_subprogram(op.ancestor("llvm.func"))
     ):
         raise Invalid(
             "inlinable function call in a function with a DISubprogram location must have a debug "

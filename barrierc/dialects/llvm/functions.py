@@ -24,6 +24,7 @@ from barrierc.dialects.llvm.attributes import (
     UNNAMED_ADDRESSES,
     VISIBILITIES,
     VISIBILITY,
+    is_a,
     kind_named,
 )
 from barrierc.dialects.llvm.types import LLVM_TYPE, VOID, LLVMFunctionType, function, is_compatible
@@ -31,6 +32,7 @@ from barrierc.ir.attributes import SymbolRefAttr, integer_attr
 from barrierc.ir.constraints import instance_of, optional
 from barrierc.ir.declaration import ANY_REGION, ISOLATED, PURE, TERMINATOR, Kind
 from barrierc.ir.diagnostics import Invalid, note
+from barrierc.ir.locations import FusedLocation
 from barrierc.ir.spelling import symbol_text
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Type
@@ -217,6 +219,12 @@ def print_function(p: Printer, op: Operation) -> str:
     if vscale is not None:
         head += f" vscale_range({vscale.min_range.value}, {vscale.max_range.value})"
     return head + comdat_text(p, op) + p.dictionary(op, _IN_HEAD, keyword=True) + body_text(p, op)
+
+
+def has_subprogram(function: Operation | None) -> bool:
+    """Whether its location carries debug info."""
+    location = None if function is None else function.location.resolved()
+    return isinstance(location, FusedLocation) and is_a(location.metadata, "di_subprogram")
 
 
 def verify_comdat(op: Operation, symbols: SymbolTables) -> None:

@@ -242,9 +242,14 @@ _IN_SYNTAX = (
 )
 
 
+def thread_local_text(op: Operation) -> str:
+    """As both MLIR and LLVM IR spell it; empty for a symbol that all threads share."""
+    mode: str = op.get("tls_mode")
+    return "thread_local" if mode == "generaldynamic" else mode and f"thread_local({mode})"
+
+
 def _keywords_text(op: Operation) -> str:
-    mode = op.get("tls_mode")
-    local = "thread_local" if mode == "generaldynamic" else mode and f"thread_local({mode})"
+    local = thread_local_text(op)
     return keywords_text(op.get("linkage"), op.get("visibility_"), local, op.get("unnamed_addr"))
 
 

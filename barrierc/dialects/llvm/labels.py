@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import STRUCT
 from barrierc.dialects.llvm.functions import FUNC
@@ -11,6 +13,7 @@ from barrierc.ir.attributes import SymbolRefAttr
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.symbols import SymbolTables
+from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import Constant
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
@@ -62,15 +65,17 @@ LOCAL_EQUIVALENT = llvm.op(
 )
 
 
-def _tags_in(function: Operation) -> list[Operation]:
-    return [op for op in function.regions[0].ops() if op.definition is BLOCK_TAG]
+@lru_cache(maxsize=16)
+def _tags_in(function: Operation, symbols: SymbolTables) -> dict[Attribute, Operation]:
+    """The first op with each tag. `symbols` stands for one run of the verifier."""
+    ops = reversed(function.regions[0].ops())
+    return {op.get("tag"): op for op in ops if op.definition is BLOCK_TAG}
 
 
-@BLOCK_TAG.op_verifier
-def verify_tag(op: Operation) -> None:
+@BLOCK_TAG.symbol_verifier
+def verify_tag(op: Operation, symbols: SymbolTables) -> None:
     function = op.ancestor("llvm.func")
-    tags = [] if function is None else _tags_in(function)
-    if next((each for each in tags if each.get("tag") is op.get("tag")), op) is not op:
+    if function is not None and _tags_in(function, symbols).get(op.get("tag"), op) is not op:
         raise Invalid(f"duplicate block tag '{op.get('tag').id}' in the same function: ", bare=True)
 
 
@@ -78,8 +83,8 @@ def verify_tag(op: Operation) -> None:
 def verify_block_address(op: Operation, symbols: SymbolTables) -> None:
     address: BlockAddressAttr = op.get("block_addr")
     function = symbols.lookup(op, address.function)
-    tags = _tags_in(function) if function is not None and function.definition is FUNC else []
-    if all(each.get("tag") is not address.tag for each in tags):
+    is_function = function is not None and function.definition is FUNC
+    if not is_function or address.tag not in _tags_in(function, symbols):
         raise Invalid("expects an existing block label target in the referenced function")
 
 

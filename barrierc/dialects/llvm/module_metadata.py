@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.llvm import llvm
-from barrierc.dialects.llvm.attributes import ANGLED, STRUCT
+from barrierc.dialects.llvm.attributes import ANGLED, FLAG_BEHAVIORS, STRUCT
 from barrierc.dialects.llvm.types import METADATA
 from barrierc.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
 from barrierc.ir.constraints import exactly
@@ -51,20 +51,9 @@ class ProfileSummaryAttr(DialectAttribute):
     detailed_summary: tuple[ProfileDetailAttr, ...] = parameter(ListOf(Stripped(ProfileDetailAttr)))
 
 
-BEHAVIORS = Enum(
-    "LLVM Module Flag Behavior",
-    {
-        keyword: number
-        for number, keyword in enumerate(
-            "error warning require override append append_unique max min".split(), 1
-        )
-    },
-)
-
-
 @declare(llvm, "mlir.module_flag", "`<` $behavior `,` $key `,` $value `>`")
 class ModuleFlagAttr(DialectAttribute):
-    behavior: str = parameter(BEHAVIORS)
+    behavior: str = parameter(Enum("LLVM Module Flag Behavior", FLAG_BEHAVIORS))
     key: str = parameter(STRING)
     value: Attribute = parameter(ATTRIBUTE)
 

@@ -1,5 +1,6 @@
 """The `llvm.*` attributes of arguments and results."""
 
+from barrierc.dialects.llvm import prefixed
 from barrierc.dialects.llvm.attributes import is_a
 from barrierc.dialects.llvm.types import PointerType, is_compatible
 from barrierc.ir.attributes import UNIT, IntegerAttr, TypeAttr
@@ -7,22 +8,16 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.types import IntegerType
 
+_POINTER_FLAGS = prefixed("noalias readonly readnone writeonly nest nocapture nofree nonnull")
+_POINTER_SIZES = prefixed("align dereferenceable dereferenceable_or_null")
+# These hold a type, which a type conversion must convert too.
+TYPE_ATTRIBUTES = prefixed("sret byval byref inalloca preallocated elementtype")
+_EXTENSIONS = prefixed("signext zeroext")
 
-def _named(words: str) -> set[str]:
-    return {f"llvm.{word}" for word in words.split()}
-
-
-_POINTER_FLAGS = _named("noalias readonly readnone writeonly nest nocapture nofree nonnull")
-_POINTER_SIZES = _named("align dereferenceable dereferenceable_or_null")
-_POINTEE_TYPES = _named("sret byval byref inalloca preallocated elementtype")
-_EXTENSIONS = _named("signext zeroext")
-
-# Those that hold a type, which a type conversion must convert too.
-TYPE_ATTRIBUTES = _POINTEE_TYPES
-_UNIT_ATTRIBUTES = _POINTER_FLAGS | _EXTENSIONS | _named("noundef inreg returned")
-_INTEGER_ATTRIBUTES = _POINTER_SIZES | _named("alignstack")
-_ON_POINTERS = _POINTER_FLAGS | _POINTER_SIZES | _POINTEE_TYPES
-_NOT_ON_RESULTS = _named(
+_UNIT_ATTRIBUTES = _POINTER_FLAGS + _EXTENSIONS + prefixed("noundef inreg returned")
+_INTEGER_ATTRIBUTES = _POINTER_SIZES + prefixed("alignstack")
+_ON_POINTERS = _POINTER_FLAGS + _POINTER_SIZES + TYPE_ATTRIBUTES
+_NOT_ON_RESULTS = prefixed(
     "allocalign allocptr byval byref inalloca nest nocapture nofree preallocated readnone "
     "readonly returned alignstack sret writeonly"
 )
@@ -39,7 +34,7 @@ def check_parameter(name: str, attribute: Attribute, type: Type, is_result: bool
 def _fault(name: str, attribute: Attribute, type: Type) -> str:
     if name in _UNIT_ATTRIBUTES and attribute is not UNIT:
         return "should be a unit attribute"
-    if name in _POINTEE_TYPES and not isinstance(attribute, TypeAttr):
+    if name in TYPE_ATTRIBUTES and not isinstance(attribute, TypeAttr):
         return "should be a type attribute"
     if name in _INTEGER_ATTRIBUTES and not isinstance(attribute, IntegerAttr):
         return "should be an integer attribute"

@@ -320,6 +320,7 @@ def _struct_body(speller: Speller, type: StructType) -> str:
 
 # Which types LLVM knows
 
+_ABSTRACT = (VoidType, LabelType, MetadataType, LLVMFunctionType)
 _FLOATS = {
     *[FLOAT_TYPES[name] for name in ("bf16", "f16", "f32", "f64", "f80", "f128")],
     DoubleDoubleType.of(),
@@ -338,6 +339,25 @@ def types_within(types: Iterable[Type]) -> set[Type]:
             for field in ("elements", "inputs", "results", "types"):
                 pending += getattr(type, field, ())
     return found
+
+
+def types_held(type: Type) -> set[Type]:
+    """The types of the members of an aggregate, at any depth."""
+    found: set[Type] = set()
+    pending = [type]
+    while pending:
+        each = pending.pop()
+        if isinstance(each, StructType | ArrayType):
+            members = set(each.elements if isinstance(each, StructType) else [each.element])
+            pending += members - found
+            found |= members
+    return found
+
+
+def is_scalable(type: Type) -> bool:
+    """Whether its size is known only at run time."""
+    parts = (type, *types_held(type))
+    return any(isinstance(each, VectorType) and each.is_scalable() for each in parts)
 
 
 def is_float(type: Type) -> bool:
@@ -363,15 +383,18 @@ def is_compatible(type: Type) -> bool:
 
 def is_storable(type: Type) -> bool:
     """Whether it may be the element of an aggregate, or the type of a global."""
-    abstract = VoidType | LabelType | MetadataType | LLVMFunctionType
-    return not isinstance(type, abstract) and type is not TOKEN
+    return not isinstance(type, _ABSTRACT) and type is not TOKEN
+
+
+def has_values(type: Type) -> bool:
+    """Whether an instruction may give or take it."""
+    return not (isinstance(type, _ABSTRACT) or (isinstance(type, StructType) and type.opaque))
 
 
 def is_loadable(type: Type) -> bool:
     if isinstance(type, TargetExtensionType):
         return type.may_be_in_memory()
-    is_opaque = isinstance(type, StructType) and type.opaque
-    return is_outwardly_compatible(type) and is_storable(type) and not is_opaque
+    return is_outwardly_compatible(type) and is_storable(type) and has_values(type)
 
 
 def scalar_of(type: Type) -> Type:

@@ -9,12 +9,13 @@ from typing import Any
 
 from barrierc.dialects.llvm.types import ArrayType, is_float
 from barrierc.ir.dialect import op_named
-from barrierc.ir.elements import splat, written_out
+from barrierc.ir.elements import splat
 from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import FloatType
 from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.limits import unrolled
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.descriptors import extract, insert, poison
 
@@ -28,7 +29,7 @@ def rows_of(type: Type) -> tuple[Iterator[tuple[int, ...]], Type]:
     while isinstance(type, ArrayType):
         counts.append(type.count)
         type = type.element
-    written_out(prod(counts))
+    unrolled(prod(counts))
     return product(*map(range, counts)), type
 
 

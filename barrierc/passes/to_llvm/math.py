@@ -67,13 +67,18 @@ def lower_with_immediate(op: Operation, b: ConversionRewriter) -> Value:
     return lower_to(op, b, f"llvm.intr.{name}", **immediate)
 
 
+def _carried(op: Operation) -> dict[str, Any]:
+    """What each float instruction that stands for the op takes over from it."""
+    return {"fastmathFlags": op.get("fastmath"), "extra": op.signature.discardable}
+
+
 @EXACT.on("math.expm1", "math.rsqrt", uniform=True)
 @APPROXIMATE.on("math.log1p", uniform=True)
 def lower_formula(op: Operation, b: ConversionRewriter) -> Value:
     require_llvm_floats(op, b)
 
     def apply(name: str, *operands: Value) -> Value:
-        return b.value(f"llvm.{name}", *operands, fastmathFlags=op.get("fastmath"))
+        return b.value(f"llvm.{name}", *operands, **_carried(op))
 
     def compute(type: Type, rows: list[Value]) -> Value:
         lane = scalar_of(type)
@@ -89,8 +94,7 @@ def lower_sincos(op: Operation, b: ConversionRewriter) -> list[Value]:
     (angle,) = b.operands
     if isinstance(angle.type, ArrayType):
         raise Decline("n-D vectors are not supported for an op with two results")
-    type = struct([angle.type] * 2)
-    pair = b.value("llvm.intr.sincos", angle, result=type, fastmathFlags=op.get("fastmath"))
+    pair = b.value("llvm.intr.sincos", angle, result=struct([angle.type] * 2), **_carried(op))
     return [extract(b, pair, 0), extract(b, pair, 1)]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.common import integers
-from barrierc.dialects.llvm.types import PointerType, StructType
+from barrierc.dialects.llvm.types import PointerType, StructType, is_scalable
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.terms import Type
 from barrierc.ir.types import I8, bit_width
@@ -24,6 +24,22 @@ from barrierc.targets.llvmir.values import (
     splat,
     zero,
 )
+
+_LONGEST_EXPRESSION = 4096  # in characters; `x + x` doubles the text with each step
+
+
+def expression(
+    type: Type,
+    opcode: str,
+    operands: Sequence[Constant],
+    flags: str = "",
+    source: Type | None = None,
+) -> Expression | None:
+    """None where expressions are nested so deeply that an instruction is the better way."""
+    nested = sum(len(each.text) for each in operands if isinstance(each, Expression))
+    if nested > _LONGEST_EXPRESSION:
+        return None
+    return Expression(type, opcode, list(operands), flags, source)
 
 
 def _inside(value: Constant, opcode: str) -> Constant | None:
@@ -55,8 +71,6 @@ def _offset(layout: DataLayout, source: Type, indices: Sequence[Constant]) -> in
             type = member_type(type, index.bits)
             continue
         type = member_type(type, 0) if depth else type
-        if "vscale" in type_text(type):
-            return None
         offset += index.signed() * layout.size(type)
     return offset
 
@@ -70,7 +84,7 @@ def fold_address(
 ) -> Constant | None:
     """A getelementptr becomes one offset in bytes from its base."""
     base, *indices = operands
-    if "vscale" in type_text(source):
+    if is_scalable(source):
         return None
     if isinstance(base, Undefined):
         return Undefined(type, base.text)
@@ -78,18 +92,19 @@ def fold_address(
         return base if base.type is type else splat(type, base)
     offset = None if isinstance(type, VectorType) else _offset(layout, source, indices)
     if offset is None:
-        return Expression(type, "getelementptr", list(operands), flags, source)
+        return expression(type, "getelementptr", operands, flags, source)
     promises = _promises(flags)
     root, start = _base_and_offset(base)
     if isinstance(base, Expression) and root is not base:
         promises &= _promises(base.flags)
-        promises -= set() if "inbounds" in promises else {"nusw"}
+        if "inbounds" not in promises:  # the sum of two offsets may wrap where neither does
+            promises.discard("nusw")
     distance = integer(start + offset, layout.index_type(type))
     number = _number_in(root)
     assert isinstance(type, PointerType)
     if number is not None and type.address_space not in layout.non_integral:
-        sum = integer(number + distance.signed(), distance.type)
-        return Expression(type, "inttoptr", [sum]) if sum.bits else zero(type)
+        total = integer(number + distance.signed(), distance.type)
+        return Expression(type, "inttoptr", [total]) if total.bits else zero(type)
     if distance.is_zero():
         return root
     if isinstance(root, Address) and not root.may_be_null and 0 <= distance.signed() <= root.size:
@@ -111,11 +126,8 @@ def fold_cast(layout: DataLayout, opcode: str, value: Expression, type: Type) ->
         return inner if inner.type is type and bit_width(type) <= width else None
     if pair == ("ptrtoint", "inttoptr"):
         return inner if inner.type is type and bit_width(value.type) >= layout.bits(type) else None
-    if pair == ("ptrtoint", "trunc") or pair in (
-        (opcode, "trunc"),
-        (opcode, "addrspacecast"),
-        (opcode, "bitcast"),
-    ):
+    repeats = value.opcode == opcode and opcode in ("trunc", "addrspacecast", "bitcast")
+    if repeats or pair == ("ptrtoint", "trunc"):
         return inner if inner.type is type else Expression(type, value.opcode, [inner])
     return None
 

@@ -8,11 +8,13 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any, Final
 
+from barrierc.dialects.llvm.types import has_values
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import op_named
 from barrierc.ir.dominance import post_order
 from barrierc.ir.signature import Signature, signature
 from barrierc.ir.tree import NO_VALUES, Block, Operation, Region, Value
+from barrierc.ir.types import TOKEN
 from barrierc.targets.llvmir.builder import FIRST_SUCCESSOR
 from barrierc.targets.llvmir.module import Module
 from barrierc.targets.llvmir.spelling import type_text
@@ -272,5 +274,7 @@ def _write_head(stretch: Stretch, out: list[str]) -> None:
     out.append(f"\n{label}; preds = {sources}\n" if sources else f"\n{label}; No predecessors!\n")
     for index in range(len(block.arguments)):
         argument = block.arguments[index]
+        if argument.type is TOKEN or not has_values(argument.type):
+            raise Invalid(f"has a block argument of type '{argument.type}', which no phi may have")
         choices = [f"[ {edge.values[index].name}, {edge.source.name} ]" for edge in edges]
         out.append(f"  {argument.name} = phi {type_text(argument.type)} {', '.join(choices)}\n")

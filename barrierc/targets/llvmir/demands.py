@@ -5,27 +5,44 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from barrierc.dialects.llvm.calls import bundles_of
 from barrierc.dialects.llvm.types import (
     PointerType,
     StructType,
     VoidType,
     bools_like,
+    is_scalable,
+    pointer,
     scalar_of,
     struct,
 )
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType, vector
+from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
-from barrierc.ir.tree import Operation
+from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import IntegerType, bit_width
 from barrierc.targets.llvmir.attributes import NUMBERED, PLAIN
 from barrierc.targets.llvmir.builder import Builder
-from barrierc.targets.llvmir.values import POISON, member_count
+from barrierc.targets.llvmir.values import POISON, Number, member_count
 
 T = TypeVar("T")
-Test = Callable[[Operation, Builder], object]
+Test = Callable[[Signature, Builder], object]
 
 _OVERFLOWS = " ".join([f"{s}{op}.with.overflow" for s in "su" for op in ("add", "sub", "mul")])
+
+
+_REDUCTIONS = " ".join(
+    f"vector.reduce.{op}"
+    for op in "add mul and or xor smax smin umax umin fmax fmin fmaximum fminimum fadd fmul".split()
+)
+_LETTERS: dict[type, str] = {PointerType: "p", IntegerType: "i"}
+_BUNDLE_OPERANDS = {
+    "align": ("pi", "pii"),
+    "dereferenceable": ("pi",),
+    "nonnull": ("p",),
+    "separate_storage": ("pp",),
+}
 
 
 def _by_op(rows: dict[str, T]) -> dict[str, T]:
@@ -44,6 +61,7 @@ _RESULTS: dict[str, Callable[[Type], Type]] = _by_op(
         "abs powi ldexp matrix.transpose threadlocal.address": lambda type: type,
         _OVERFLOWS: lambda type: struct([type, bools_like(type)]),
         "is.fpclass": bools_like,
+        _REDUCTIONS: scalar_of,
         "vector.deinterleave2": _halves,
     }
 )
@@ -53,7 +71,7 @@ def _integers_like(type: Type, model: Type) -> bool:
     return isinstance(scalar_of(type), IntegerType) and bools_like(type) is bools_like(model)
 
 
-def _is_split(op: Operation, b: Builder) -> bool:
+def _is_split(op: Signature, b: Builder) -> bool:
     pair, whole = b.result_type, b.operands[0].type
     if not isinstance(pair, StructType) or pair is not struct(pair.elements[:2]):
         return False
@@ -63,8 +81,8 @@ def _is_split(op: Operation, b: Builder) -> bool:
     )
 
 
-def _mask_fits(op: Operation, b: Builder) -> bool:
-    types = op.signature.operand_types + op.signature.result_types
+def _mask_fits(op: Signature, b: Builder) -> bool:
+    types = op.operand_types + op.result_types
     vectors = [each for each in types if isinstance(each, VectorType)]
     mask = op.type_of("mask")
     data = {each for each in vectors if each is not mask}
@@ -77,49 +95,62 @@ def _mask_fits(op: Operation, b: Builder) -> bool:
     )
 
 
-def _has_shape(type: Type, op: Operation, rows: str, columns: str) -> bool:
+def _has_shape(type: Type, op: Signature, rows: str, columns: str) -> bool:
     return bool(member_count(type) == op.get(rows) * op.get(columns))
 
 
-def _matrix_fits(op: Operation, b: Builder) -> bool:
+def _matrix_fits(op: Signature, b: Builder) -> bool:
     type = op.type_of("matrix") if "matrix" in op.definition.operands else b.result_type
     return _has_shape(type, op, "rows", "columns")
 
 
-def _product_fits(op: Operation, b: Builder) -> bool:
-    types = [*op.signature.operand_types, b.result_type]
+def _access_fits(op: Signature, b: Builder) -> bool:
+    stride = b.constant(b.operand("stride"))
+    overlaps = isinstance(stride, Number) and stride.bits < op.get("rows")
+    is_plain = op.type_of("data") is pointer() and bit_width(op.type_of("stride")) <= 64
+    return _matrix_fits(op, b) and is_plain and not overlaps
+
+
+def _product_fits(op: Signature, b: Builder) -> bool:
+    types = [*op.operand_types, b.result_type]
     shapes = ("lhs_rows lhs_columns", "lhs_columns rhs_columns", "lhs_rows rhs_columns")
     sized = all(_has_shape(type, op, *shape.split()) for type, shape in zip(types, shapes))
     return sized and len(set(map(scalar_of, types))) == 1
 
 
-def _part_fits(op: Operation, b: Builder) -> bool:
-    whole, part = op.signature.operand_types[0], b.result_type
+def _part_fits(op: Signature, b: Builder) -> bool:
+    whole, part = op.operand_types[0], b.result_type
     if "dstvec" in op.definition.operands:
         part = op.type_of("srcvec")
     start, lanes = op.get("pos"), member_count(part)
-    assert isinstance(whole, VectorType)
-    inside = start + lanes <= member_count(whole) or whole.is_scalable()
+    inside = start + lanes <= member_count(whole) or is_scalable(whole) != is_scalable(part)
     return scalar_of(whole) is scalar_of(part) and start >= 0 and start % lanes == 0 and inside
 
 
-def _is_slot(op: Operation, b: Builder) -> bool:
-    b.uncached()
-    slot = op.operand_at(0)
-    while (cast := slot.defined_by("llvm.bitcast")) is not None:
-        slot = cast.operand_at(0)
-    return slot.defined_by("llvm.alloca") is not None or slot.name == POISON
+def alloca_of(address: Value) -> Operation | None:
+    """A bitcast of a pointer leaves no instruction, so LLVM sees through it."""
+    seen: set[Operation] = set()  # code that never runs may be circular
+    while (cast := address.defined_by("llvm.bitcast")) is not None and cast not in seen:
+        seen.add(cast)
+        address = cast.operand_at(0)
+    return address.defined_by("llvm.alloca")
 
 
-def _in_variadic_function(op: Operation, b: Builder) -> bool:
+def _is_slot(op: Signature, b: Builder) -> bool:
     b.uncached()
-    function = op.ancestor("llvm.func")
+    slot = b.op.operand_at(0)
+    return alloca_of(slot) is not None or slot.name == POISON
+
+
+def _in_variadic_function(op: Signature, b: Builder) -> bool:
+    b.uncached()
+    function = b.op.ancestor("llvm.func")
     return function is not None and bool(function.get("function_type").variadic)
 
 
-def _is_thread_local(op: Operation, b: Builder) -> bool:
+def _is_thread_local(op: Signature, b: Builder) -> bool:
     b.uncached()
-    address = op.operand_at(0).defined_by("llvm.mlir.addressof")
+    address = b.op.operand_at(0).defined_by("llvm.mlir.addressof")
     symbol = address and b.module.symbol(address.get("global_name"))
     return (
         symbol is not None
@@ -128,13 +159,21 @@ def _is_thread_local(op: Operation, b: Builder) -> bool:
     )
 
 
-def _bundles_fit(op: Operation, b: Builder) -> bool:
-    if not op.get("op_bundle_sizes"):
+def _bundle_fits(tag: str, values: list[Value]) -> bool:
+    """An assumed attribute is said of a value, perhaps with numbers."""
+    kinds = "".join([_LETTERS.get(type(each.type), "?") for each in values])
+    if tag in _BUNDLE_OPERANDS:
+        return kinds in _BUNDLE_OPERANDS[tag]
+    return tag == "ignore" or (tag in (*PLAIN, *NUMBERED) and len(values) <= 2)
+
+
+def _bundles_fit(op: Signature, b: Builder) -> bool:
+    bundles = bundles_of(b.op)
+    if not bundles:
         return True
     condition = b.constant(b.operands[0])
-    known = [*PLAIN, *NUMBERED, "ignore", "separate_storage"]
-    tags_fit = all(tag.value in known for tag in op.get("op_bundle_tags"))
-    return tags_fit and condition is not None and condition.text == "true"
+    is_true = condition is not None and condition.text == "true"
+    return is_true and all(_bundle_fits(*each) for each in bundles)
 
 
 _DEMANDS: dict[str, tuple[str, Test]] = _by_op(
@@ -182,9 +221,11 @@ _DEMANDS: dict[str, tuple[str, Test]] = _by_op(
         ),
         "masked.load masked.store masked.gather masked.scatter masked.expandload "
         "masked.compressstore": ("one type of data, and a mask with as many lanes", _mask_fits),
-        "matrix.transpose matrix.column.major.load matrix.column.major.store": (
-            "a vector of rows times columns elements",
-            _matrix_fits,
+        "matrix.transpose": ("a vector of rows times columns elements", _matrix_fits),
+        "matrix.column.major.load matrix.column.major.store": (
+            "a vector of rows times columns elements, a pointer in address space 0, and a stride "
+            "of up to 64 bits that is at least the rows",
+            _access_fits,
         ),
         "matrix.multiply": ("vectors of one element type and of the stated shapes", _product_fits),
         "vector.insert vector.extract": (
@@ -194,13 +235,19 @@ _DEMANDS: dict[str, tuple[str, Test]] = _by_op(
         "lifetime.start lifetime.end": ("the result of an 'llvm.alloca'", _is_slot),
         "vastart": ("to be in a variadic function", _in_variadic_function),
         "threadlocal.address": ("the address of a thread-local global", _is_thread_local),
-        "assume": ("the condition true, and LLVM's attributes as tags, for bundles", _bundles_fit),
+        "assume": (
+            "the condition true, and LLVM's attributes with their operands, for bundles",
+            _bundles_fit,
+        ),
     }
 )
 
 
-def check_intrinsic(op: Operation, b: Builder) -> None:
-    """Also corrects `b.result_type`."""
+def check_intrinsic(op: Signature, b: Builder) -> None:
+    """`b.op` is an op of this signature, or calls its intrinsic by name.
+
+    Also corrects `b.result_type`.
+    """
     if op.name in _RESULTS:
         b.result_type = _RESULTS[op.name](b.operands[0].type)
     if op.name in _DEMANDS:

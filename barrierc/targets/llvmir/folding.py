@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from barrierc.dialects.common import integers, reals
+from barrierc.dialects.llvm.types import StructType, is_scalable
 from barrierc.ir.elements import MOST_WRITTEN_OUT
 from barrierc.ir.shaped import VectorType, element_of, shaped_like
 from barrierc.ir.terms import Type
@@ -38,6 +39,8 @@ from barrierc.targets.llvmir.values import (
 Constants = Sequence[Constant]
 Update = tuple[Sequence[int], Constant]  # a path, and what goes there
 
+_WIDEST = 8192  # bits of a new integer; dividing or spelling one takes quadratic time
+_MOST_REGROUPED = 1 << 18  # bits of a bitcast that changes the number of lanes
 _COMMUTATIVE = ("add", "mul", "and", "or", "xor", "fadd", "fmul")
 _DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 _SHIFTS = ("shl", "lshr", "ashr")
@@ -74,8 +77,13 @@ def _members(value: Constant) -> list[Constant] | None:
         return list(value.elements)
     if member_count(value.type) > MOST_WRITTEN_OUT:
         return None
-    found = [value.element(index) for index in range(member_count(value.type))]
-    return None if None in found else [each for each in found if each is not None]
+    count = member_count(value.type)
+    if isinstance(value, (Splat, Zero, Undefined)) and not isinstance(value.type, StructType):
+        found = [value.element(0)] * count
+    else:
+        found = [value.element(index) for index in range(count)]
+    members = [each for each in found if each is not None]
+    return members if len(members) == count else None
 
 
 def _by_lane(
@@ -120,6 +128,8 @@ def _binary(layout: DataLayout, opcode: str, left: Constant, right: Constant) ->
             type, reals.BINARY[name](type.format, left.bits, right.bits, reals.NEAREST_EVEN)
         )
     width = bit_width(type)
+    if width > _WIDEST:
+        return None
     bits = integers.BINARY[name](left.bits, right.bits, width)
     if opcode == "srem" and integers.BINARY["llvm.sdiv"](left.bits, right.bits, width) is None:
         bits = None
@@ -162,7 +172,7 @@ def _symbolic(layout: DataLayout, opcode: str, left: Constant, right: Constant) 
         if isinstance(last, Number) and isinstance(right, Number):
             combined = _binary(layout, opcode, last, right)
             return None if combined is None else _binary(layout, opcode, inner, combined)
-    return Expression(type, opcode, [left, right])
+    return addresses.expression(type, opcode, [left, right])
 
 
 def negate(layout: DataLayout, operands: Constants) -> Constant | None:
@@ -203,14 +213,10 @@ def select(layout: DataLayout, operands: Constants) -> Constant | None:
     def choose(condition: Constant, yes: Constant, no: Constant) -> Constant | None:
         if isinstance(condition, Number):
             return yes if condition.bits else no
+        if _is_poison(condition):
+            return poison(yes.type)
         if isinstance(condition, Undefined):
-            return (
-                poison(yes.type)
-                if _is_poison(condition)
-                else yes
-                if isinstance(yes, Undefined)
-                else no
-            )
+            return yes if isinstance(yes, Undefined) else no
         return yes if same(yes, no) else None
 
     if isinstance(operands[0].type, VectorType):
@@ -226,6 +232,8 @@ def cast(layout: DataLayout, operands: Constants, opcode: str, type: Type) -> Co
         return zero(type) if opcode in ("zext", "sext", "uitofp", "sitofp") else undef(type)
     if value.is_zero() and opcode != "addrspacecast":
         return zero(type)
+    if bit_width(element_of(type)) > _WIDEST:
+        return None
     folded = None
     if opcode == "bitcast" and member_count(value.type) != member_count(type):
         folded = _regroup(layout, value, type)
@@ -238,7 +246,7 @@ def cast(layout: DataLayout, operands: Constants, opcode: str, type: Type) -> Co
     elif isinstance(value, Expression):
         folded = addresses.fold_cast(layout, opcode, value, type)
     if folded is None and opcode in _EXPRESSION_CASTS:
-        return Expression(type, opcode, [value])
+        return addresses.expression(type, opcode, [value])
     return folded
 
 
@@ -266,9 +274,9 @@ def _cast_number(opcode: str, value: Number, type: Type) -> Constant | None:
 def _regroup(layout: DataLayout, value: Constant, type: Type) -> Constant | None:
     """A bitcast that changes the number of lanes. Undefined lanes count as zero."""
     source, target = element_of(value.type), element_of(type)
-    scalable = isinstance(type, VectorType) and type.is_scalable()
     wide, narrow = bit_width(source), bit_width(target)
-    if scalable or not (wide and narrow) or member_count(value.type) * wide > MOST_WRITTEN_OUT:
+    bits = max(member_count(value.type), 1) * wide
+    if is_scalable(type) or not (wide and narrow) or bits > _MOST_REGROUPED:
         return None
     lanes = _members(value) if isinstance(value.type, VectorType) else [value]
     if lanes is None or not all(isinstance(lane, (Number, Undefined)) for lane in lanes):
@@ -317,10 +325,6 @@ def insert_values(container: Constant, updates: Sequence[Update]) -> Constant | 
     return aggregate(container.type, members)
 
 
-def _is_scalable(value: Constant) -> bool:
-    return isinstance(value.type, VectorType) and value.type.is_scalable()
-
-
 def extract_element(layout: DataLayout, operands: Constants) -> Constant | None:
     lanes, index = operands
     type = element_of(lanes.type)
@@ -330,7 +334,7 @@ def extract_element(layout: DataLayout, operands: Constants) -> Constant | None:
         return None
     if index.bits < member_count(lanes.type):
         return lanes.element(index.bits)
-    return None if _is_scalable(lanes) else poison(type)
+    return None if is_scalable(lanes.type) else poison(type)
 
 
 def insert_element(layout: DataLayout, operands: Constants) -> Constant | None:
@@ -341,8 +345,8 @@ def insert_element(layout: DataLayout, operands: Constants) -> Constant | None:
         return lanes
     if not isinstance(index, Number):
         return None
-    if _is_scalable(lanes):
-        return Expression(lanes.type, "insertelement", list(operands))
+    if is_scalable(lanes.type):
+        return addresses.expression(lanes.type, "insertelement", operands)
     if index.bits >= member_count(lanes.type):
         return poison(lanes.type)
     return insert_value(layout, [lanes, value], [index.bits])

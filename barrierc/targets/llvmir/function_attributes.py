@@ -11,7 +11,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.spelling import quote
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I64
+from barrierc.ir.types import I64, IntegerType
 from barrierc.targets.llvmir.attributes import NUMBERED, PLAIN, TYPED, Attributes
 from barrierc.targets.llvmir.module import Function
 from barrierc.targets.llvmir.spelling import is_portable
@@ -55,6 +55,10 @@ _STRINGS_OF_DEFINITIONS = {
 
 _ALLOCATION_KINDS = ("alloc", "realloc", "free", "uninitialized", "zeroed", "aligned")
 
+_ON_PARAMETERS = (
+    "allocalign allocptr dead_on_unwind immarg inreg nest noalias noext noundef nonnull returned "
+    "signext swiftasync swifterror swiftself writable zeroext"
+).split()
 # Pairs that LLVM's verifier refuses.
 _CONFLICTS = (
     *(("noinline", "alwaysinline"), ("optnone", "optsize"), ("optnone", "minsize")),
@@ -100,7 +104,9 @@ def _denormals(attributes: Attributes, modes: DenormalModesAttr) -> None:
 
 
 def _allocation_size(attributes: Attributes, arguments: Sequence[int]) -> None:
-    if 1 <= len(arguments) <= 2:
+    if len(arguments) > 2:
+        raise Invalid("has more than two indices in its 'allocsize'")
+    if arguments:
         attributes.add("allocsize", ",".join(map(str, arguments)))
 
 
@@ -159,9 +165,7 @@ def add_listed(attributes: Attributes, listed: Sequence[Attribute], field: str) 
     """Attributes in LLVM's own words: each a name, or a pair of a name and a value."""
     for entry in listed:
         pair = entry.elements if isinstance(entry, ArrayAttr) else (entry,)
-        if len(pair) != (2 if isinstance(entry, ArrayAttr) else 1) or not (
-            isinstance(entry, (ArrayAttr, StringAttr))
-        ):
+        if len(pair) != 2 and not isinstance(entry, StringAttr):
             raise Invalid(f"expected '{field}' to contain string or array attributes", bare=True)
         words = [each.value for each in pair if isinstance(each, StringAttr)]
         if len(words) != len(pair):
@@ -170,26 +174,29 @@ def add_listed(attributes: Attributes, listed: Sequence[Attribute], field: str) 
 
 
 def _add_named(attributes: Attributes, key: str, value: str = "") -> None:
+    is_number = value.isascii() and value.isdecimal() and len(value) <= 20
     if key in NUMBERED and not value:
         raise Invalid(f"LLVM attribute '{key}' expects a value", bare=True)
     if key in PLAIN and value:
         message = f"LLVM attribute '{key}' does not expect a value, found '{value}'"
         raise Invalid(message, bare=True)
+    if key in _ON_PARAMETERS:
+        raise Invalid(f"lists LLVM's attribute '{key}', which is only for parameters")
     if key in PLAIN:
         attributes.add(key)
-    elif key == "alignstack" and value.isdecimal():
+    elif key == "alignstack" and is_number:
         attributes.keywords[key] = f"{key}={checked_alignment(int(value))}"
     elif key == "uwtable" and value in ("1", "2"):
         attributes.add(key, "sync" if value == "1" else "")
-    elif key in ("allocsize", "vscale_range") and value.isdecimal():
+    elif key in ("allocsize", "vscale_range") and is_number:
         halves = divmod(int(value), 1 << 32)
         attributes.add(key, ",".join([str(half) for half in halves if half != 0xFFFFFFFF]))
-    elif key == "allockind" and value.isdecimal():
+    elif key == "allockind" and is_number:
         kinds = [kind for bit, kind in enumerate(_ALLOCATION_KINDS) if int(value) >> bit & 1]
         attributes.add(key, quote(",".join(kinds)))
-    elif key == "memory" and value.isdecimal():
+    elif key == "memory" and is_number:
         _memory(attributes, _unpacked_effects(int(value)))
-    elif (key in NUMBERED and value.isdecimal()) or key in TYPED:
+    elif (key in NUMBERED and is_number) or key in TYPED:
         raise Invalid(f"gives LLVM's attribute '{key}' as a number", "use the op's own attribute")
     else:
         attributes.set(key, value)
@@ -218,6 +225,17 @@ def describe(op: Operation, attributes: Attributes, is_definition: bool = False)
     for pair in _CONFLICTS:
         if all(keyword in attributes.keywords for keyword in pair):
             raise Invalid(f"is both '{pair[0]}' and '{pair[1]}', which LLVM does not allow")
+    _check_allocation_size(op)
+
+
+def _check_allocation_size(op: Operation) -> None:
+    if "function_type" in op.definition.attributes:
+        types = op.get("function_type").inputs
+    else:
+        types = op.signature.types_of("callee_operands")[op.get("callee") is None :]
+    for at in op.get("allocsize") or ():
+        if not (0 <= at < len(types) and isinstance(types[at], IntegerType)):
+            raise Invalid(f"has {at} in its 'allocsize', which is not the index of an integer")
 
 
 def _check_modular_format(op: Operation) -> None:
@@ -235,6 +253,11 @@ def _check_modular_format(op: Operation) -> None:
 def describe_function(function: Function) -> None:
     op, node = function.op, function.module.node
     describe(op, function.attributes, bool(op.regions[0].blocks))
+    keywords = function.attributes.keywords
+    if "optnone" in keywords and "noinline" not in keywords:
+        raise Invalid("is 'optnone', and so must be 'noinline' too")
+    if "builtin" in keywords:
+        raise Invalid("is 'builtin', which only a call can be")
     if op.get("modular_format") is not None:
         _check_modular_format(op)
     if (count := op.get("function_entry_count")) is not None:
@@ -242,6 +265,7 @@ def describe_function(function: Function) -> None:
         numbers = [count.entry_count, *sorted(set(count.imports))]
         function.metadata["prof"] = node(kind, *[integer(each, I64) for each in numbers])
     if (hint := op.get("vec_type_hint")) is not None:
+        function.module.layout.alignment(hint.hint.value)  # refuses a type that has no values
         function.metadata["vec_type_hint"] = node(undef(hint.hint.value), integer(hint.is_signed))
     for name in ("work_group_size_hint", "reqd_work_group_size"):
         if op.get(name) is not None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any, Final
 
-from barrierc.dialects.llvm.attributes import is_a
-from barrierc.dialects.llvm.types import LLVMFunctionType
+from barrierc.dialects.llvm.functions import has_subprogram
+from barrierc.dialects.llvm.types import LLVMFunctionType, StructType
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.locations import FusedLocation, SourceOffset
+from barrierc.ir.locations import SourceOffset
 from barrierc.ir.spelling import quote
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.bodies import BodyWriter
@@ -18,6 +18,8 @@ from barrierc.targets.llvmir.spelling import symbol_text, type_text
 from barrierc.targets.llvmir.symbols import (
     address_of,
     calling_convention,
+    check_convention,
+    check_passed,
     comdat_text,
     linkage_text,
     spaced,
@@ -25,7 +27,6 @@ from barrierc.targets.llvmir.symbols import (
 )
 from barrierc.targets.llvmir.translation import FUNCTION, run_hooks
 
-_INTRINSIC_TYPES: Final = ("metadata", "token", "x86_amx")
 _PLAIN: Final = frozenset(
     "sym_name sym_visibility function_type linkage visibility_ unnamed_addr CConv dso_local "
     "arg_attrs res_attrs".split()
@@ -47,9 +48,10 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
     if not plain:
         import_module("barrierc.targets.llvmir.function_attributes").describe_function(function)
     run_hooks(FUNCTION, function, op.signature.discardable)
-    location = None if isinstance(op.location, SourceOffset) else op.location.resolved()
-    if isinstance(location, FusedLocation) and is_a(location.metadata, "di_subprogram"):
-        module.leave_out_debug_info(location)
+    if function.calling_convention:
+        check_convention(function.calling_convention, op.get("function_type"))
+    if not isinstance(op.location, SourceOffset) and has_subprogram(op):
+        module.leave_out_debug_info(op.location.resolved())
 
     head = linkage_text(op) + spaced(function.calling_convention)
     head += _prototype(op, name, module.layout)
@@ -69,9 +71,10 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
 def _prototype(op: Operation, name: str, layout: DataLayout) -> str:
     type: LLVMFunctionType = op.get("function_type")
     inputs = [type_text(each) for each in type.inputs]
-    for each in (type_text(type.result), *inputs):
-        if each == "label" or (each in _INTRINSIC_TYPES and not name.startswith("llvm.")):
-            raise Invalid(f"passes a value of LLVM's type '{each}', which no function may")
+    check_passed([type_text(type.result), *inputs], name)
+    for input in type.inputs:
+        if isinstance(input, StructType) and input.opaque:
+            raise Invalid(f"takes a value of the opaque type '{input}'")
     returns = ""
     if "arg_attrs" in op.signature.properties or "res_attrs" in op.signature.properties:
         parameters: Any = import_module("barrierc.targets.llvmir.parameters")

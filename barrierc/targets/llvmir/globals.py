@@ -2,22 +2,37 @@
 
 from __future__ import annotations
 
+from barrierc.dialects.llvm.globals import thread_local_text
+from barrierc.dialects.llvm.types import (
+    LLVMFunctionType,
+    TargetExtensionType,
+    TileType,
+    is_scalable,
+    pointer,
+    types_held,
+)
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.spelling import quote
+from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.attributes import Attributes
 from barrierc.targets.llvmir.bodies import BodyWriter
 from barrierc.targets.llvmir.constants import from_attribute
-from barrierc.targets.llvmir.spelling import symbol_text, targets_in, type_text
+from barrierc.targets.llvmir.module import Module
+from barrierc.targets.llvmir.spelling import symbol_text, type_text
 from barrierc.targets.llvmir.symbols import (
     address_of,
     comdat_text,
     linkage_text,
     spaced,
     stated_alignment,
+    symbol_named,
 )
 from barrierc.targets.llvmir.translation import GLOBAL, run_hooks
 from barrierc.targets.llvmir.values import Address, Constant, Expression, undef
+
+_ELSEWHERE = "available_externally"  # has a value, but is only a declaration to the linker
+_REPLACEABLE = ("weak", "linkonce")
 
 
 def write_symbol(op: Operation, bodies: BodyWriter) -> None:
@@ -34,18 +49,21 @@ def _initializer(op: Operation, bodies: BodyWriter) -> Constant:
 
 
 def _keywords(op: Operation) -> str:
-    mode = op.get("tls_mode")
-    local = mode and ("thread_local" if mode == "generaldynamic" else f"thread_local({mode})")
-    return linkage_text(op) + spaced(local) + spaced(op.get("unnamed_addr"))
+    return linkage_text(op) + spaced(thread_local_text(op)) + spaced(op.get("unnamed_addr"))
+
+
+def _check_held(type: Type) -> None:
+    if is_scalable(type):
+        raise Invalid("cannot hold a scalable vector")
+    for held in (type, *types_held(type)):
+        is_local = isinstance(held, TargetExtensionType) and not held.may_be_global()
+        if is_local or isinstance(held, (LLVMFunctionType, TileType)):
+            raise Invalid(f"cannot hold a value of type '{held}'")
 
 
 def _write_variable(op: Operation, bodies: BodyWriter) -> None:
     module, type, linkage = bodies.module, op.get("global_type"), op.get("linkage")
-    if "vscale" in type_text(type):
-        raise Invalid("cannot hold a scalable vector")
-    for held in targets_in(type):
-        if not held.may_be_global():
-            raise Invalid(f"cannot hold a value of type '{held}'")
+    _check_held(type)
     value: Constant | None = None
     if op.regions[0].blocks:
         value = _initializer(op, bodies)
@@ -55,16 +73,24 @@ def _write_variable(op: Operation, bodies: BodyWriter) -> None:
         value = undef(type)
     if linkage == "extern_weak":
         value = None
+    if value is not None:
+        module.layout.alignment(type)  # refuses a type that has no size
+    if linkage == "common" and (
+        op.get("constant") or op.get("comdat") or not (value and value.is_zero())
+    ):
+        raise Invalid(
+            "is 'common', and so must start as zero, and be neither constant nor in a comdat"
+        )
     text = f"{symbol_text(op.get('sym_name'))} ="
     text += " external" if value is None and linkage == "external" else ""
     text += _keywords(op)
-    text += f" addrspace({op.get('addr_space')})" if op.get("addr_space") else ""
+    text += type_text(pointer(op.get("addr_space"))).removeprefix("ptr")
     text += " externally_initialized" if op.get("externally_initialized") else ""
     text += f" {'constant' if op.get('constant') else 'global'} {type_text(type)}"
     parts = [
         text if value is None else f"{text} {value.text}",
         op.get("section") and f"section {quote(op.get('section'))}",
-        comdat_text(module, op, value is not None),
+        comdat_text(module, op, value is not None and linkage != _ELSEWHERE),
         f"align {stated_alignment(op)}" if stated_alignment(op) else "",
     ]
     attributes = Attributes()
@@ -78,10 +104,63 @@ def _write_variable(op: Operation, bodies: BodyWriter) -> None:
     module.globals.append(", ".join(filter(None, parts)) + module.group(attributes.text()))
 
 
+def _aliasees(alias: Operation, module: Module) -> list[Operation]:
+    """The symbols whose addresses go into that of an alias."""
+    *ops, last = alias.regions[0].ops()
+    needed, names = set(last.operands), []
+    for op in reversed(ops):
+        if not needed.isdisjoint(op.results):
+            needed.update(op.operands)
+            if op.name == "llvm.mlir.addressof":
+                names.append(op.get("global_name"))
+    return [symbol_named(module, name) for name in names]
+
+
+def _is_defined(symbol: Operation) -> bool:
+    if symbol.get("linkage") in ("extern_weak", _ELSEWHERE):
+        return False
+    if any(region.blocks for region in symbol.regions) or symbol.name == "llvm.mlir.ifunc":
+        return True
+    is_variable = symbol.name == "llvm.mlir.global"
+    return is_variable and (symbol.get("value") is not None or symbol.get("linkage") != "external")
+
+
+def _check_aliasees(alias: Operation, module: Module) -> None:
+    for symbol in _aliasees(alias, module):
+        name, linkage = symbol.get("sym_name"), symbol.get("linkage")
+        if alias.get("linkage") == _ELSEWHERE:
+            if linkage != _ELSEWHERE:
+                raise Invalid(f"is '{_ELSEWHERE}', but '@{name}' is not")
+        elif not _is_defined(symbol):
+            raise Invalid(f"must point to a definition, and '@{name}' is none")
+        if symbol.definition is alias.definition and linkage in _REPLACEABLE:
+            raise Invalid(f"points to the alias '@{name}', which the linker may replace")
+
+
+def _check_acyclic(start: Operation, module: Module) -> None:
+    """A depth-first search, which remembers for the module the aliases that it has left."""
+    finished: set[Operation] = module.translated.setdefault("acyclic aliases", set())
+    entered: set[Operation] = set()
+    pending = [start]
+    while pending:
+        alias = pending[-1]
+        if alias in entered or alias in finished:
+            finished.add(pending.pop())
+            continue
+        entered.add(alias)
+        for symbol in _aliasees(alias, module):
+            if symbol in entered and symbol not in finished:
+                raise Invalid(f"leads to a circle of aliases through '@{symbol.get('sym_name')}'")
+            if symbol.definition is alias.definition:
+                pending.append(symbol)
+
+
 def _write_alias(op: Operation, bodies: BodyWriter) -> None:
     target = _initializer(op, bodies)
     if not isinstance(target, (Address, Expression)):
         raise Invalid("must give the address of a global or a function")
+    _check_aliasees(op, bodies.module)
+    _check_acyclic(op, bodies.module)
     bodies.module.aliases.append(
         f"{symbol_text(op.get('sym_name'))} ={_keywords(op)} alias "
         f"{type_text(op.get('alias_type'))}, "

@@ -10,6 +10,7 @@ from barrierc.dialects.llvm.types import (
     PointerType,
     StructType,
     TargetExtensionType,
+    is_scalable,
 )
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType, element_of, vector
@@ -87,7 +88,8 @@ class DataLayout:
 
     def _struct(self, type: StructType) -> tuple[list[int], int]:
         if type not in self._structs:
-            if type.opaque:
+            type_text(type)  # refuses a struct that holds itself
+            if type.opaque or (is_scalable(type) and not _is_vector_tuple(type)):
                 raise _unsized(type)
             offsets: list[int] = []
             end, strictest = 0, 1
@@ -122,6 +124,11 @@ class DataLayout:
             return 64
         fields = self.entries.get(("v" if isinstance(type, VectorType) else "f", self.bits(type)))
         return _pick(fields, preferred) if fields else 1 << (self.store_size(type) - 1).bit_length()
+
+
+def _is_vector_tuple(type: StructType) -> bool:
+    """The one kind of struct that may hold scalable vectors and have a size."""
+    return len(set(type.elements)) == 1 and isinstance(type.elements[0], VectorType)
 
 
 def _pick(fields: list[int], preferred: bool) -> int:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
+from barrierc.dialects.llvm.attributes import FLAG_BEHAVIORS
 from barrierc.ir.locations import Location
 from barrierc.ir.spelling import quote
 from barrierc.ir.symbols import SymbolTables
@@ -19,9 +20,6 @@ from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.values import Constant, integer
 
 MARK: Final = "\0"  # never in real text, where it would be escaped
-
-# How flags of one name combine when modules are linked, numbered from 1.
-FLAG_BEHAVIORS: Final = "error warning require override append append_unique max min".split()
 
 # The kinds of attachment that LLVM knows, in its order. Others follow in the order of first use.
 _KINDS: Final = (
@@ -125,7 +123,7 @@ class Module:
 
     def add_flag(self, behavior: str, key: str, value: Metadata) -> None:
         """Add a module flag; `behavior` is one of `FLAG_BEHAVIORS`."""
-        number = integer(FLAG_BEHAVIORS.index(behavior) + 1)
+        number = integer(FLAG_BEHAVIORS[behavior])
         self.add_named("llvm.module.flags", self.node(number, key, value))
 
     def has_flag(self, key: str) -> bool:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from barrierc.dialects.dlti import NAMED_KEYS, FunctionAlignmentAttr
 from barrierc.dialects.llvm.types import PointerType, is_float
-from barrierc.ir.attributes import ArrayAttr, StringAttr
+from barrierc.ir.attributes import ArrayAttr, DenseArrayAttr, IntegerAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.spelling import quote
-from barrierc.ir.terms import Type
+from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.types import BF16, INDEX, FloatType, IntegerType, is_signless
 from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.module import Module
@@ -69,22 +70,24 @@ def _layout_string(entries: Any) -> str:
     return text
 
 
-def _named_entry(key: str, value: Any) -> str:
-    try:
-        if key in _NUMBERED_KEYS:
-            return f"{_NUMBERED_KEYS[key]}{value.unsigned()}" if value.unsigned() else ""
-        if key == "dlti.endianness":
-            return "e" if value.value == "little" else "E"
-        if key == "dlti.mangling_mode":
-            return f"m:{value.value}"
-        if key == "dlti.legal_int_widths":
-            return "n" + ":".join(map(str, value.values))
-        if key == "dlti.function_pointer_alignment":
-            letter = "n" if value.function_dependent else "i"
-            return f"F{letter}{value.alignment}" if value.alignment else ""
-    except AttributeError:
-        raise Invalid(f"unsupported value for data layout key {quote(key)}", bare=True) from None
-    raise Invalid(f"unsupported data layout key {quote(key)}", bare=True)
+def _named_entry(key: str, value: Attribute) -> str:
+    if key in _NUMBERED_KEYS and isinstance(value, IntegerAttr):
+        return f"{_NUMBERED_KEYS[key]}{value.unsigned()}" if value.unsigned() else ""
+    if key == "dlti.endianness" and isinstance(value, StringAttr):
+        return "e" if value.value == "little" else "E"
+    if key == "dlti.mangling_mode" and isinstance(value, StringAttr):
+        return f"m:{value.value}"
+    if key == "dlti.legal_int_widths" and isinstance(value, DenseArrayAttr):
+        return "n" + ":".join(map(str, value.values))
+    if key == "dlti.function_pointer_alignment" and isinstance(value, FunctionAlignmentAttr):
+        letter = "n" if value.function_dependent else "i"
+        return f"F{letter}{value.alignment}" if value.alignment else ""
+    subject = (
+        "value for data layout key"
+        if key in NAMED_KEYS - {"dlti.default_memory_space"}
+        else "data layout key"
+    )
+    raise Invalid(f"unsupported {subject} {quote(key)}", bare=True)
 
 
 def _typed_entry(type: Type, value: Any) -> str:

@@ -1,116 +1,189 @@
-"""Completes the name in an `llvm.call_intrinsic` with the types that it is overloaded on.
+"""Checks an `llvm.call_intrinsic`, and completes its name with the types it is overloaded on.
 
 LLVM's own table is not at hand. The ops that carry an `Intrinsic` trait tell about most intrinsics
-and `_OTHERS` and `SIGNATURES` about some more. Any other name is written as given, and LLVM
-completes it on reading.
+and `SIGNATURES` about some more. Any other name is written as given, and LLVM completes it on
+reading.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import VOID
+from barrierc.ir.attributes import float_from_bits, integer_attr
 from barrierc.ir.constraints import ONE
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import find_dialect
+from barrierc.ir.invariants import check_constraints, check_counts
+from barrierc.ir.signature import signature
 from barrierc.ir.spelling import quote
-from barrierc.ir.terms import Type
+from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import F32, I32
+from barrierc.ir.types import F32, I32, FloatType
 from barrierc.targets.llvmir.builder import Builder, Call
-from barrierc.targets.llvmir.intrinsics import argument_fields, describe_call
-from barrierc.targets.llvmir.signatures import SIGNATURES, check_count, check_signature
+from barrierc.targets.llvmir.demands import alloca_of, check_intrinsic
+from barrierc.targets.llvmir.intrinsics import argument_fields, describe_call, immediate_operand
+from barrierc.targets.llvmir.signatures import SIGNATURES, Row
 from barrierc.targets.llvmir.spelling import type_text
-from barrierc.targets.llvmir.values import Operand, member_count, member_type
+from barrierc.targets.llvmir.values import Number, Operand, member_count, member_type
 
 _DIALECTS = {"nvvm": "nvvm", "amdgcn": "rocdl"}  # by the word after `llvm.`; otherwise llvm
-
 _TYPE_SUFFIX = r".*\.((nx)?v\d+)?([ifp]|bf)\d+"
-_REDUCTIONS = "add sub and or xor min max umin umax fadd fsub fmin fmax"
-
-# `r` is the result, `r.0` a member of it, and a number an argument.
-_OTHERS = {
-    "r": "canonicalize minimumnum maximumnum smul.fix umul.fix smul.fix.sat umul.fix.sat sdiv.fix "
-    "udiv.fix sdiv.fix.sat udiv.fix.sat vector.reverse read_register read_volatile_register "
-    "frameaddress addressofreturnaddress thread.pointer clmul "
-    "amdgcn.fract amdgcn.rsq.clamp amdgcn.frexp.mant amdgcn.div.fmas amdgcn.div.fixup "
-    "amdgcn.trig.preop amdgcn.ubfe amdgcn.sbfe amdgcn.mov.dpp amdgcn.mov.dpp8 amdgcn.permlane16 "
-    "amdgcn.permlane64 amdgcn.writelane amdgcn.wqm amdgcn.strict.wwm amdgcn.set.inactive "
-    "amdgcn.bitop3 amdgcn.fmad.ftz amdgcn.log.clamp amdgcn.mul.i24 amdgcn.mul.u24 amdgcn.sffbh "
-    "amdgcn.s.sendmsg.rtn amdgcn.softwqm amdgcn.strict.wqm amdgcn.wwm amdgcn.wave.shuffle "
-    "nvvm.ex2.approx nvvm.ex2.approx.ftz nvvm.fabs nvvm.fabs.ftz nvvm.fshl.clamp nvvm.fshr.clamp "
-    "get.fpenv get.fpmode get.dynamic.area.offset sponentry stackaddress "
-    + " ".join([f"amdgcn.wave.reduce.{each}" for each in _REDUCTIONS.split()]),
-    "0": "is.fpclass set.fpenv set.fpmode amdgcn.class amdgcn.ds.append amdgcn.ds.consume "
-    "amdgcn.inverse.ballot amdgcn.s.prefetch.data nvvm.flo.s nvvm.flo.u",
-    "1": "write_register",
-    "r.0": "modf sincospi amdgcn.div.scale",
-    "r 0": "masked.load masked.gather objectsize fptosi.sat fptoui.sat fptrunc.round "
-    "amdgcn.fcmp amdgcn.icmp amdgcn.frexp.exp nvvm.ldu.global.f nvvm.ldu.global.i "
-    "nvvm.ldu.global.p",
-    "0 1": "masked.store masked.scatter",
-}
-# How many of their arguments are fixed.
-_VARIADIC = {"llvm.localescape": 0, "llvm.fake.use": 0, "llvm.experimental.stackmap": 2}
-
-# What may follow `llvm.`, besides the first words of the intrinsics above.
+# What may follow `llvm.`, besides the first words of the intrinsics that are known.
 _FAMILIES = """
-aarch64 amdgcn arm bpf dx hexagon loongarch mips nvvm ppc r600 riscv s390 spv ve wasm x86 xcore
-adjust allow asan call callbr clear_cache codeview cond convert coro dbg donothing eh experimental
-flt frame gcread gcroot gcwrite get hwasan icall init instrprof load localaddress localescape
-localrecover loop matrix objc pcmarker preserve protected pseudoprobe ptrauth public
-readcyclecounter readsteadycounter reloc reset returnaddress seh set sideeffect sponentry
-stackaddress stackguard stackprotector start structured swift test type vp xray alloc fake
+aarch64 arm bpf dx hexagon loongarch mips ppc r600 riscv s390 spv ve wasm xcore
+adjust alloc allow asan call callbr clear_cache codeview cond convert coro dbg eh flt frame gcread
+gcroot gcwrite hwasan icall init instrprof load localaddress localrecover loop objc pcmarker
+preserve protected pseudoprobe ptrauth public reloc returnaddress seh stackguard stackprotector
+start structured swift test type vp xray
 """
 
 
-class Known:
-    """`places` are its overloads. `definition` is the op that calls it, with `fields` in order."""
+def call_by_name(op: Operation, b: Builder) -> Operand:
+    name, arguments, result = op.get("intrin"), b.group("args"), b.result_type
+    family = name.split(".")[1]
+    dialect = _DIALECTS.get(family, "llvm")
+    if family not in _families(dialect):
+        raise Invalid(f"could not find LLVM intrinsic: {quote(name)}", bare=True)
+    name, parts = _without_types(name, _overloaded(dialect)), Call()
+    if name in SIGNATURES:
+        overloads = _match_row(b, name, parts)
+    elif name in _described(dialect):
+        overloads = _match_op(b, name, _described(dialect)[name])
+    else:
+        overloads = []
+    if name == "llvm.localescape":
+        _check_escapes(op, b)
+    type = _function_type(b) if not (overloads or parts.variadic_type) else ""
+    if type and b.module.translated.setdefault(("intrinsic", name), type) != type:
+        # It must be overloaded. Any distinct suffix will do, as LLVM corrects it.
+        overloads = [result, *[each.type for each in arguments]]
+    describe_call(b, parts, {at: at for at in range(len(arguments))})
+    return b.intrinsic(name, arguments, result, overloads, parts)
 
-    def __init__(
-        self, places: list[str], definition: OpDef | None = None, fields: Sequence[str] = ()
-    ) -> None:
-        self.places = places
+
+@cache
+def _families(dialect: str) -> set[str]:
+    known = {name.split(".")[1] for name in (*_described(dialect), *SIGNATURES)}
+    return known | set(_FAMILIES.split())
+
+
+@cache
+def _overloaded(dialect: str) -> set[str]:
+    names = {name for name, row in SIGNATURES.items() if Row(row).is_overloaded}
+    return names | {name for name, each in _described(dialect).items() if each.places}
+
+
+def _without_types(name: str, overloaded: Container[str]) -> str:
+    """Types that the input appends to a known name may be wrong, so they are derived anew."""
+    stem = name
+    while stem not in overloaded and re.fullmatch(_TYPE_SUFFIX, stem):
+        stem = stem.rpartition(".")[0]
+    return stem if stem in overloaded else name
+
+
+def _function_type(b: Builder) -> str:
+    inputs = ", ".join([type_text(each.type) for each in b.group("args")])
+    return f"{type_text(b.result_type)} ({inputs})"
+
+
+def _mismatch(call: str, name: str, intrinsic: str) -> Invalid:
+    return Invalid(f"intrinsic call {call} but {quote(name)} {intrinsic}", bare=True)
+
+
+def _no_overload(b: Builder, name: str, help: str, detail: str = "") -> Invalid:
+    message = (
+        f"call intrinsic signature {_function_type(b)} to overloaded intrinsic {quote(name)} does "
+        f"not match any of the overloads{detail}"
+    )
+    return Invalid(message, help, bare=True)
+
+
+def _check_escapes(op: Operation, b: Builder) -> None:
+    b.uncached()
+    function = op.ancestor("llvm.func")
+    entry = function and function.regions[0].entry
+    is_only = b.module.translated.setdefault(("escapes", function), op) is op
+    slots = [alloca_of(each) for each in op.group("args")]
+    are_static = all(
+        slot is not None and slot.block is entry and slot.operands[0].name.isdecimal()
+        for slot in slots
+    )
+    if not (is_only and are_static and op.block is entry):
+        raise Invalid(
+            "must be the one 'llvm.localescape' of its function, in the entry block",
+            "its operands must be 'llvm.alloca's of that block, each of a constant size",
+        )
+
+
+# Intrinsics that have a row in `SIGNATURES`
+
+
+def _match_row(b: Builder, name: str, parts: Call) -> list[Type]:
+    """Check the call, and give the types for its name."""
+    row, arguments = Row(SIGNATURES[name]), b.group("args")
+    overloads: list[Type] | None = []
+    if row.is_overloaded:
+        overloads = row.overloads(b.result_type, [each.type for each in arguments])
+    else:
+        _check_fixed(b, name, row)
+    if overloads is None:
+        raise _no_overload(b, name, f"it takes {len(row.parameters)} operand(s)")
+    for at in row.immediates:
+        immediate_operand(b, arguments[at], f"operand #{at}")
+    if row.variadic:
+        parts.variadic_type = f"{row.result} ({', '.join([*row.parameters, '...'])})"
+    return overloads
+
+
+def _check_fixed(b: Builder, name: str, row: Row) -> None:
+    result, inputs = type_text(b.result_type), [type_text(each.type) for each in b.group("args")]
+    count = len(row.parameters)
+    if result != row.result:
+        raise _mismatch(f"returns {result}", name, f"actually returns {row.result}")
+    if len(inputs) < count and row.variadic:
+        message = f"intrinsic call has {len(inputs)} operands but variadic {quote(name)} expects"
+        raise Invalid(f"{message} at least {count}", bare=True)
+    if len(inputs) != count and not row.variadic:
+        raise _mismatch(f"has {len(inputs)} operands", name, f"expects {count}")
+    for at, (given, wanted) in enumerate(zip(inputs, row.parameters, strict=False)):
+        if given != wanted:
+            raise _mismatch(f"operand #{at} has type {given}", name, f"expects {wanted}")
+
+
+# Intrinsics that an op stands for
+
+
+class Described:
+    """The op `definition` passes its `fields` to the intrinsic, in order.
+
+    `places` are the overloads: `r` is the result, `r.0` a member of it, and a number an argument.
+    """
+
+    def __init__(self, definition: OpDef, fields: list[str], places: list[str]) -> None:
         self.definition = definition
         self.fields = fields
-
-    def accepts(self, result: Type, inputs: list[Type]) -> bool:
-        if self.definition is None:
-            return all(_type_at(place, result, inputs) for place in self.places)
-        operands = self.definition.operands
-        is_uniform = self.definition.has(SAME_OPERANDS_AND_RESULT_TYPE)
-        return (
-            len(inputs) == len(self.fields)
-            and all(_type_at(place, result, inputs) for place in self.places)
-            and all(
-                operands[field].accepts(type) and (type is result or not is_uniform)
-                for field, type in zip(self.fields, inputs)
-                if field in operands
-            )
-        )
-
-    def result_fault(self, result: Type) -> str:
-        """LLVM's words for a result of the wrong kind, where it has the type of the operands."""
-        if self.definition is None or not self.definition.has(SAME_OPERANDS_AND_RESULT_TYPE):
-            return ""
-        operand = next(iter(self.definition.operands.values()))
-        kinds = [
-            kind for kind, sample in (("fp", F32), ("integer", I32)) if operand.accepts(sample)
-        ]
-        if len(kinds) != 1 or operand.accepts(result):
-            return ""
-        return (
-            f": intrinsic return type (overload type 0) expected any {kinds[0]} or {kinds[0]} "
-            f"vector, but got {type_text(result)}"
-        )
+        self.places = places
 
 
-def _described(definition: OpDef, intrinsic: Intrinsic) -> Known | None:
+@cache
+def _described(dialect_name: str) -> dict[str, Described]:
+    dialect = find_dialect(dialect_name)
+    assert dialect is not None
+    table: dict[str, Described] = {}
+    for definition in dialect.load_all().ops.values():
+        intrinsic = definition.find(Intrinsic)
+        if intrinsic is not None and (described := _describe(definition, intrinsic)):
+            table[intrinsic.name] = described
+    return table
+
+
+def _describe(definition: OpDef, intrinsic: Intrinsic) -> Described | None:
     """None where the op's operands are not simply the intrinsic's arguments."""
     fields = argument_fields(definition.operands, intrinsic)
     names = [field.partition(":")[0] if isinstance(field, str) else "" for field in fields]
@@ -122,69 +195,74 @@ def _described(definition: OpDef, intrinsic: Intrinsic) -> Known | None:
         if name not in definition.results and name not in names:
             return None
         places.append(f"{'r' if name in definition.results else names.index(name)}{dot}{member}")
-    return Known(places, definition, names)
+    return Described(definition, names, places)
 
 
-@cache
-def _known(dialect_name: str) -> dict[str, Known]:
-    table = {
-        f"llvm.{name}": Known(places.split())
-        for places, names in _OTHERS.items()
-        for name in names.split()
+def _match_op(b: Builder, name: str, described: Described) -> list[Type]:
+    """Check the call, and give the types for its name."""
+    definition, result = described.definition, b.result_type
+    inputs, count = [each.type for each in b.group("args")], len(described.fields)
+    if len(inputs) != count and not described.places:
+        raise _mismatch(f"has {len(inputs)} operands", name, f"expects {count}")
+    try:
+        if len(inputs) != count:
+            raise Invalid(f"takes {count} operand(s)")
+        _check_like_op(b, described)
+        return [_type_at(place, result, inputs) for place in described.places]
+    except Invalid as fault:
+        help = f"like '{definition.name}': {fault.message}"
+        raise _no_overload(b, name, help, _result_fault(definition, result)) from None
+
+
+def _check_like_op(b: Builder, described: Described) -> None:
+    definition, result = described.definition, b.result_type
+    passed = dict(zip(described.fields, b.group("args"), strict=True))
+    immediates = {
+        field: _attribute(immediate_operand(b, value, field))
+        for field, value in passed.items()
+        if field in definition.attributes
     }
-    dialect = find_dialect(dialect_name)
-    assert dialect is not None
-    for definition in dialect.load_all().ops.values():
-        intrinsic = definition.find(Intrinsic)
-        if intrinsic is not None and (known := _described(definition, intrinsic)):
-            table[intrinsic.name] = known
-    return table
+    types = {field: passed[field].type for field in definition.operands if field in passed}
+    if definition.dialect != "llvm":  # its ops may state more, or other types, than they pass on
+        for field, type in types.items():
+            if not definition.operands[field].accepts(type):
+                raise Invalid(f"'{field}' must be {definition.operands[field].summary}")
+        return
+    op = signature(definition, list(types.values()), b.op.signature.result_types, immediates, {})
+    check_counts(op)
+    check_constraints(op)
+    for trait in definition.traits:
+        trait.verify(op)
+    check_intrinsic(op, b)
+    wanted, b.result_type = b.result_type, result
+    if wanted is not result:
+        raise Invalid(f"gives '{wanted}'")
 
 
-def _type_at(place: str, result: Type, inputs: list[Type]) -> Type | None:
+def _attribute(number: Operand) -> Attribute:
+    assert isinstance(number, Number)
+    if isinstance(number.type, FloatType):
+        return float_from_bits(number.bits, number.type)
+    return integer_attr(number.bits, number.type)
+
+
+def _type_at(place: str, result: Type, inputs: Sequence[Type]) -> Type:
     which, _, member = place.partition(".")
-    type = result if which == "r" else [*inputs[int(which) :], VOID][0]
-    if member:
-        return member_type(type, int(member)) if int(member) < member_count(type) else None
-    return None if type is VOID else type
+    type = result if which == "r" else inputs[int(which)]
+    if type is VOID or (member and int(member) >= member_count(type)):
+        raise Invalid("has another kind of result")
+    return member_type(type, int(member)) if member else type
 
 
-def _without_types(name: str, table: dict[str, Known]) -> str:
-    """Types that the input appends to a known name may be wrong, so they are derived anew."""
-    stem = name
-    while stem not in table and re.fullmatch(_TYPE_SUFFIX, stem):
-        stem = stem.rpartition(".")[0]
-    return stem if stem in table and table[stem].places else name
-
-
-def call_by_name(op: Operation, b: Builder) -> Operand:
-    name, arguments, result = op.get("intrin"), b.group("args"), b.result_type
-    family = [*name.split("."), ""][1]
-    table = _known(_DIALECTS.get(family, "llvm"))
-    families = _FAMILIES.split() + [each.split(".")[1] for each in (*table, *SIGNATURES)]
-    if family not in families:
-        raise Invalid(f"could not find LLVM intrinsic: {quote(name)}", bare=True)
-    inputs = [each.type for each in arguments]
-    texts = [type_text(each) for each in inputs]
-    signature = f"{type_text(result)} ({', '.join(texts)})"
-    name = _without_types(name, table)
-    known, parts = table.get(name), Call()
-    if name in SIGNATURES:
-        check_signature(b, name)
-    if known is not None and not known.places:
-        check_count(name, len(inputs), len(known.fields))
-    if known is not None and not known.accepts(result, inputs):
-        raise Invalid(
-            f"call intrinsic signature {signature} to overloaded intrinsic {quote(name)} does not "
-            f"match any of the overloads{known.result_fault(result)}",
-            bare=True,
-        )
-    places = [] if known is None else known.places
-    overloads = [_type_at(place, result, inputs) or VOID for place in places]
-    if name in _VARIADIC:
-        fixed = [*texts[: _VARIADIC[name]], "..."]
-        parts.variadic_type = f"{type_text(result)} ({', '.join(fixed)})"
-    elif not places and b.module.translated.setdefault(("intrinsic", name), signature) != signature:
-        overloads = [result, *inputs]  # any distinct suffix will do, as LLVM corrects it
-    describe_call(b, parts, {at: at for at in range(len(arguments))})
-    return b.intrinsic(name, arguments, result, overloads, parts)
+def _result_fault(definition: OpDef, result: Type) -> str:
+    """LLVM's words for a result of the wrong kind, where it has the type of the operands."""
+    if not definition.has(SAME_OPERANDS_AND_RESULT_TYPE):
+        return ""
+    operand = next(iter(definition.operands.values()))
+    kinds = [kind for kind, sample in (("fp", F32), ("integer", I32)) if operand.accepts(sample)]
+    if len(kinds) != 1 or operand.accepts(result):
+        return ""
+    return (
+        f": intrinsic return type (overload type 0) expected any {kinds[0]} or {kinds[0]} "
+        f"vector, but got {type_text(result)}"
+    )

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from barrierc.dialects.llvm.types import METADATA, PointerType
+from barrierc.dialects.llvm.types import METADATA, VOID, PointerType
 from barrierc.ir.attributes import UNIT, IntegerAttr, TypeAttr, wrap_signed
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import element_of
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import IntegerType, bit_width
+from barrierc.ir.types import IntegerType, integer
 from barrierc.targets.llvmir.attributes import TYPED, Attributes
 from barrierc.targets.llvmir.builder import Builder, Call
+from barrierc.targets.llvmir.intrinsics import is_real
 from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.spelling import is_portable, type_text
 from barrierc.targets.llvmir.symbols import checked_alignment
@@ -34,6 +35,24 @@ _CARRIERS: dict[str, type[Type]] = {
     **dict.fromkeys(("allocalign", "signext", "zeroext"), IntegerType),
 }
 _ALSO_ON_VECTORS = ("align",)
+# A parameter may have only one of each group.
+_EXCLUSIVE = [
+    set(group.split())
+    for group in (
+        "byval byref inalloca preallocated nest sret",
+        "byval byref inalloca preallocated nest inreg",
+        "readnone readonly writeonly",
+        "readnone readonly writable",
+        "inalloca readonly",
+        "sret returned",
+        "signext zeroext",
+    )
+]
+_ON_ONE_PARAMETER = ("nest", "returned", "sret")
+_ON_RESULTS = (
+    "align dereferenceable dereferenceable_or_null inreg noalias nofpclass nonnull noundef range "
+    "signext zeroext"
+).split()
 
 # The classes of float, with each group ahead of its members.
 _FLOAT_CLASSES = {"all": 1023, "nan": 3, "snan": 1, "qnan": 2}
@@ -56,7 +75,7 @@ def float_classes(mask: int) -> str:
 def add_range(attributes: Attributes, range: Any, type: Type | None = None) -> None:
     """`type`, if given, is that of the value."""
     width = range.width
-    if type is not None and bit_width(element_of(type)) != width:
+    if type is not None and element_of(type) is not integer(width):
         raise Invalid(f"has a range of i{width} for a value of type '{type}'")
     lower, upper = wrap_signed(range.lower, width), wrap_signed(range.upper, width)
     if lower == upper and lower not in (0, -1):
@@ -68,7 +87,8 @@ def add_range(attributes: Attributes, range: Any, type: Type | None = None) -> N
 def _check_carrier(name: str, type: Type) -> None:
     """The verifier checks a function's attributes against their types, but not a call's."""
     carrier = element_of(type) if name in _ALSO_ON_VECTORS else type
-    if (name in _CARRIERS and not isinstance(carrier, _CARRIERS[name])) or type is METADATA:
+    suits = is_real(type) if name == "nofpclass" else isinstance(carrier, _CARRIERS.get(name, Type))
+    if not suits or type is METADATA:
         raise Invalid(f"has 'llvm.{name}' on a value of type '{type}', which LLVM does not allow")
 
 
@@ -83,6 +103,8 @@ def _add(attributes: Attributes, name: str, value: Attribute, type: Type) -> Non
     elif name == "nocapture":
         attributes.add("captures", "none")
     elif name in TYPED and isinstance(value, TypeAttr):
+        if value.value is VOID:
+            raise Invalid(f"has 'llvm.{name}' of the void type")
         attributes.add(name, type_text(value.value))
     elif name == "range" and hasattr(value, "upper"):
         add_range(attributes, value, type)
@@ -95,13 +117,15 @@ def _add(attributes: Attributes, name: str, value: Attribute, type: Type) -> Non
             attributes.add(name, float_classes(value.value))
     elif name in _NUMBERS and isinstance(value, IntegerAttr):
         number = checked_alignment(value.value) if "align" in name else value.unsigned()
+        if name == "alignstack" and number >> 32:
+            raise Invalid("has an 'llvm.alignstack' that does not fit 32 bits")
         if number:
             attributes.add(name, number)
     elif name in (*_FLAGS, *TYPED, *_NUMBERS, "range", "nofpclass"):
         raise Invalid(f"has the wrong kind of value for 'llvm.{name}'")
 
 
-def attributes_of(entries: dict[str, Attribute], type: Type, layout: DataLayout) -> Attributes:
+def _attributes_of(entries: dict[str, Attribute], type: Type, layout: DataLayout) -> Attributes:
     attributes = Attributes()
     for name, value in entries.items():
         if name.startswith("llvm."):
@@ -110,6 +134,9 @@ def attributes_of(entries: dict[str, Attribute], type: Type, layout: DataLayout)
     for name in _IN_MEMORY:
         if isinstance(pointee := entries.get(f"llvm.{name}"), TypeAttr):
             _check_pointee(name, pointee.value, layout)
+    for group in _EXCLUSIVE:
+        if len(clash := sorted(group & attributes.keywords.keys())) > 1:
+            raise Invalid(f"has both 'llvm.{clash[0]}' and 'llvm.{clash[1]}' on one value")
     run_hooks(ARGUMENT, attributes, entries)
     return attributes
 
@@ -121,10 +148,36 @@ def _sets_of(
     dictionaries = () if stated is None else stated.elements
     if any(each.entries for each in dictionaries[len(types) :]):
         raise Invalid(f"has more '{field}' than values")
-    return [
-        attributes_of(each.entries, type, layout)
+    sets = [
+        _attributes_of(each.entries, type, layout)
         for each, type in zip(dictionaries, types, strict=False)
     ]
+    if field == "arg_attrs":
+        _check_arguments(op, sets, types)
+    elif stray := sorted({name for each in sets for name in each.keywords} - set(_ON_RESULTS)):
+        raise Invalid(f"has LLVM's attribute '{stray[0]}' on its result, where it is not allowed")
+    return sets
+
+
+def _check_arguments(op: Operation, sets: list[Attributes], types: Sequence[Type]) -> None:
+    """What LLVM demands of the arguments of a function or a call, taken together."""
+    places: dict[str, list[int]] = {}
+    for at, each in enumerate(sets):
+        for name in each.keywords:
+            places.setdefault(name, []).append(at)
+    for name in _ON_ONE_PARAMETER:
+        if len(places.get(name, ())) > 1:
+            raise Invalid(f"has 'llvm.{name}' on more than one argument")
+    is_function = "function_type" in op.definition.attributes
+    results = list(op.get("function_type").results if is_function else op.signature.result_types)
+    if any(results != [types[at]] for at in places.get("returned", ())):
+        raise Invalid("has 'llvm.returned' on an argument whose type it does not return")
+    if any(at > 1 or (is_function and results) for at in places.get("sret", ())):
+        raise Invalid("may have 'llvm.sret' only on its first or second argument, and no result")
+    if any(at != len(types) - 1 for at in places.get("inalloca", ())):
+        raise Invalid("may have 'llvm.inalloca' only on its last argument")
+    if "elementtype" in places and op.name in ("llvm.func", "llvm.call"):
+        raise Invalid("has 'llvm.elementtype', which is only for calls of intrinsics")
 
 
 def texts_of(op: Operation, field: str, types: Sequence[Type], layout: DataLayout) -> list[str]:

@@ -12,6 +12,8 @@ from barrierc.dialects.llvm.types import (
     PointerType,
     StructType,
     TargetExtensionType,
+    TileType,
+    types_held,
 )
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType
@@ -88,17 +90,15 @@ def type_text(type: Type) -> str:
 def _spell_type(type: Type) -> str:
     if isinstance(type, IntegerType) and 0 < type.width <= 1 << 23:
         return f"i{type.width}"
-    if isinstance(type, PointerType):
+    if isinstance(type, PointerType) and type.address_space < 1 << 24:
         return f"ptr addrspace({type.address_space})" if type.address_space else "ptr"
-    if isinstance(type, VectorType) and type.rank == 1:
+    if isinstance(type, VectorType) and type.rank == 1 and type.shape[0] < 1 << 32:
         scale = "vscale x " if type.is_scalable() else ""
         return f"<{scale}{type.shape[0]} x {type_text(type.element)}>"
-    if isinstance(type, ArrayType):
+    if isinstance(type, ArrayType) and not isinstance(type.element, TileType):
         return f"[{type.count} x {type_text(type.element)}]"
     if isinstance(type, StructType):
-        if type.name == "":
-            return UNNAMED_STRUCT
-        return struct_body(type) if type.name is None else "%" + name_text(type.name)
+        return struct_body(type) if type.name is None else _struct_name(type, type.name)
     if isinstance(type, ByteType):
         return f"b{type.width}"
     if isinstance(type, LLVMFunctionType):
@@ -112,27 +112,20 @@ def _spell_type(type: Type) -> str:
     return _SIMPLE_TYPES[str(type)][0]
 
 
+def _struct_name(type: StructType, name: str) -> str:
+    """Its body is checked now, while there is an op to blame."""
+    if type in types_held(type):
+        raise Invalid(f"uses the struct {quote(name)}, which holds itself")
+    struct_body(type)
+    return "%" + name_text(name) if name else UNNAMED_STRUCT
+
+
 def struct_body(type: StructType) -> str:
     if type.opaque:
         return "opaque"
     members = ", ".join([type_text(each) for each in type.elements])
     body = f"{{ {members} }}" if members else "{}"
     return f"<{body}>" if type.packed else body
-
-
-def targets_in(type: Type) -> list[TargetExtensionType]:
-    """The target extension types that a value of this type holds."""
-    found: list[TargetExtensionType] = []
-    pending, seen = [type], {type}
-    while pending:
-        each = pending.pop()
-        if isinstance(each, TargetExtensionType):
-            found.append(each)
-        elif isinstance(each, (StructType, ArrayType)):
-            members = each.elements if isinstance(each, StructType) else (each.element,)
-            pending += [member for member in members if member not in seen]
-            seen.update(members)
-    return found
 
 
 def mangled(type: Type) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Final
 
 from barrierc.dialects.llvm.attributes import CONVENTIONS
-from barrierc.dialects.llvm.types import pointer
+from barrierc.dialects.llvm.types import LLVMFunctionType, pointer
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.module import Module
@@ -31,6 +31,11 @@ _CONVENTIONS: Final = {
 _NUMBERED: Final = (
     "cc_11 avr_builtincc msp430_builtincc wasm_emscripten_invokecc m68k_intrcc"
 ).split()
+_INTRINSIC_TYPES: Final = ("metadata", "token", "x86_amx")
+_KERNELS: Final = ["amdgpu_kernel", "spir_kernel"]
+# The conventions of functions that nothing may call.
+ENTRY_POINTS: Final = _KERNELS + [f"amdgpu_{stage}s" for stage in "ceghlv"]
+_FIXED_ARGUMENTS: Final = "fastcc coldcc intel_ocl_bicc ptx_kernel ptx_device".split()
 
 
 def spaced(word: str | None) -> str:
@@ -42,6 +47,21 @@ def calling_convention(op: Operation) -> str:
     if keyword in _NUMBERED:
         return f"cc{CONVENTIONS.number(keyword)}"
     return keyword[:-2] if keyword.startswith("amdgpu_") else _CONVENTIONS.get(keyword, keyword)
+
+
+def check_convention(convention: str, type: LLVMFunctionType) -> None:
+    """For a function, in LLVM's spelling."""
+    if type.results and convention in _KERNELS:
+        raise Invalid(f"returns a value, which LLVM's convention '{convention}' does not allow")
+    if type.variadic and (convention in ENTRY_POINTS or convention in _FIXED_ARGUMENTS):
+        raise Invalid(f"is variadic, which LLVM's convention '{convention}' does not allow")
+
+
+def check_passed(types: list[str], callee: str) -> None:
+    """For the texts of the types that a function, or a call of `callee`, takes and gives."""
+    for each in types:
+        if each == "label" or (each in _INTRINSIC_TYPES and not callee.startswith("llvm.")):
+            raise Invalid(f"passes a value of LLVM's type '{each}', which no function may")
 
 
 def linkage_text(op: Operation) -> str:

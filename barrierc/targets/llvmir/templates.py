@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Final
 
 from barrierc.dialects.common.intrinsics import Intrinsic
+from barrierc.dialects.llvm.types import has_values
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.builder import HOLE, Builder, hole
@@ -109,7 +110,13 @@ def _trace(b: Builder) -> Template:
 def _check_result(b: Builder, given: Operand) -> None:
     """Upstream lets an op state a type that its instruction does not have, if nothing uses it."""
     result = b.op.only_result
-    if result is not None and type_text(given.type) != type_text(result.type):
+    if result is None:
+        return
+    if not has_values(given.type) and b.op.name != "llvm.mlir.metadata_as_value":
+        b.uncached()
+        if b.instructions or result.is_used():
+            raise Invalid(f"gives a value of type '{given.type}', which LLVM IR cannot have")
+    if type_text(given.type) != type_text(result.type):
         b.uncached()
         if result.is_used():
             raise Invalid(f"gives '{given.type}' in LLVM IR, not '{result.type}'")
@@ -118,7 +125,7 @@ def _check_result(b: Builder, given: Operand) -> None:
 def _run_rule(b: Builder) -> object:
     definition = b.op.signature.definition
     if definition.name.startswith("llvm.intr."):
-        import_module("barrierc.targets.llvmir.demands").check_intrinsic(b.op, b)
+        import_module("barrierc.targets.llvmir.demands").check_intrinsic(b.op.signature, b)
     intrinsic = definition.find(Intrinsic)
     if intrinsic is not None and not intrinsic.has_rule:
         return call_declared(b, intrinsic)

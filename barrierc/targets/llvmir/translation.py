@@ -22,7 +22,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 DIALECTS: Final = ("llvm", "nvvm", "rocdl", "gpu")
 
-MODULE: Final = "module"
 FUNCTION: Final = "function"
 GLOBAL: Final = "global"
 ARGUMENT: Final = "argument"
@@ -60,11 +59,6 @@ class Translation:
 
     # Each hook sees the attributes named `dialect.*` in the order of their names, and may raise
     # `Invalid`. Attach hooks in the package itself, not in a topic.
-
-    def on_module(self, hook: F) -> F:
-        """`hook(module: Module, name, attribute)` runs before any function is translated."""
-        self.hooks[MODULE] = hook
-        return hook
 
     def on_function(self, hook: F) -> F:
         """`hook(function: Function, name, attribute)`."""

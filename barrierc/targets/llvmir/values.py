@@ -15,6 +15,7 @@ from barrierc.dialects.llvm.types import (
     PointerType,
     StructType,
     TargetExtensionType,
+    TileType,
 )
 from barrierc.ir.attributes import wrap_signed, wrap_unsigned
 from barrierc.ir.diagnostics import Invalid
@@ -107,7 +108,8 @@ class Zero(Constant):
             return "0"
         if isinstance(self.type, DoubleDoubleType) and not is_portable():
             return "0.000000e+00"
-        if isinstance(element, TargetExtensionType) and element.name in _WITHOUT_ZERO:
+        is_opaque = isinstance(element, TargetExtensionType) and element.name in _WITHOUT_ZERO
+        if is_opaque or isinstance(element, TileType):
             raise Invalid(f"needs a zero of '{element}', which LLVM does not have")
         if not isinstance(element, PointerType):
             return "zeroinitializer"

@@ -14,7 +14,6 @@ from barrierc.targets.llvmir.listing import listing
 from barrierc.targets.llvmir.module import Module
 from barrierc.targets.llvmir.spelling import STYLE, Style
 from barrierc.targets.llvmir.templates import Untranslatable
-from barrierc.targets.llvmir.translation import MODULE, run_hooks
 from barrierc.targets.llvmir.values import integer
 
 MODULES = ("builtin.module", "gpu.module")
@@ -51,8 +50,7 @@ def translate(root: Operation, portable: bool = False) -> list[str]:
 def _write(module: Module) -> list[str]:
     ops = module.op.regions[0].ops()
     bodies = BodyWriter(module)
-    attributes = module.op.signature.discardable
-    if attributes:
+    if module.op.signature.discardable:
         _at(module.op, _part("module_attributes").read_attributes, module)
     for op in ops:
         if op.name in SYMBOLS:
@@ -61,7 +59,6 @@ def _write(module: Module) -> list[str]:
     for op in ops:
         if op.name != FUNCTION and op.name not in SYMBOLS and op.name not in MODULES:
             bodies.evaluate(op)
-    _at(module.op, run_hooks, MODULE, module, attributes)
     variable_comdats, module.comdats = module.comdats, {}  # LLVM lists those of functions first
     for op in ops:
         if op.name == FUNCTION:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import combinations
+from math import comb
 from typing import Any
 
 from barrierc.dialects.llvm.types import VOID, function, pointer
@@ -12,6 +13,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I1, FloatType, IntegerType, integer
 from barrierc.passes.casts import CAST
 from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.limits import unrolled
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm import unranked
 from barrierc.passes.to_llvm.addressing import (
@@ -149,6 +151,7 @@ def lower_distinctness(op: Operation, b: ConversionRewriter) -> list[Value]:
             if isinstance(type, MemRefType)
         ]
         truth = constant(b, True, I1)
+        unrolled(comb(len(addresses), 2))
         for pair in combinations(addresses, 2):
             _assume(b, truth, "separate_storage", *pair)
     return b.operands

@@ -4,8 +4,16 @@ from __future__ import annotations
 
 from importlib import import_module
 
+from barrierc.dialects.llvm import prefixed
 from barrierc.dialects.llvm.memory import DYNAMIC_INDEX
-from barrierc.dialects.llvm.types import PointerType, TargetExtensionType
+from barrierc.dialects.llvm.types import (
+    PointerType,
+    StructType,
+    TargetExtensionType,
+    TileType,
+    is_scalable,
+    scalar_of,
+)
 from barrierc.ir.attributes import IntegerAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType, shaped_like
@@ -29,10 +37,6 @@ _NO_WRAP = [
     for unsigned in ("", " nuw")
     for signed in ("", " inbounds", " nusw", " inbounds")
 ]
-
-
-def _named(words: str) -> list[str]:
-    return [f"llvm.{word}" for word in words.split()]
 
 
 def _opcode(op: Operation) -> str:
@@ -60,12 +64,12 @@ def constant(op: Operation, b: Builder) -> Result:
     return from_attribute(op.signature.properties["value"], b.result_type, b.module)
 
 
-@TRANSLATION.op(*_named("mlir.undef mlir.poison"))
+@TRANSLATION.op(*prefixed("mlir.undef mlir.poison"))
 def undefined(op: Operation, b: Builder) -> Result:
     return values.Undefined(b.result_type, _opcode(op))
 
 
-@TRANSLATION.op(*_named("mlir.zero mlir.none"))
+@TRANSLATION.op(*prefixed("mlir.zero mlir.none"))
 def zero(op: Operation, b: Builder) -> Result:
     return Constant(TOKEN, "none") if b.result_type is TOKEN else values.zero(b.result_type)
 
@@ -79,7 +83,7 @@ def address(op: Operation, b: Builder) -> Result:
 
 
 @TRANSLATION.op(
-    *_named("add sub mul udiv sdiv urem srem and or xor shl lshr ashr fadd fsub fmul fdiv frem")
+    *prefixed("add sub mul udiv sdiv urem srem and or xor shl lshr ashr fadd fsub fmul fdiv frem")
 )
 def binary(op: Operation, b: Builder) -> Result:
     return b.binary(_opcode(op), b.operands[0], b.operands[1], _flags(op))
@@ -90,7 +94,7 @@ def negate(op: Operation, b: Builder) -> Result:
     return b.negate(b.operands[0], fastmath(op))
 
 
-@TRANSLATION.op(*_named("icmp fcmp"))
+@TRANSLATION.op(*prefixed("icmp fcmp"))
 def compare(op: Operation, b: Builder) -> Result:
     predicate = op.get("predicate").lstrip("_")
     return b.compare(_opcode(op), predicate, b.operands[0], b.operands[1], fastmath(op))
@@ -101,6 +105,8 @@ def select(op: Operation, b: Builder) -> Result:
     condition, yes, no = b.operands
     if isinstance(condition.type, VectorType) and _lanes(condition.type) != _lanes(yes.type):
         raise Invalid("needs as many conditions as its values have lanes")
+    if yes.type is TOKEN:
+        raise Invalid("cannot choose between tokens")
     return b.select(condition, yes, no, fastmath(op) if is_real(yes.type) else "")
 
 
@@ -114,8 +120,8 @@ def _lanes(type: Type) -> object:
 
 
 @TRANSLATION.op(
-    *_named("trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp"),
-    *_named("ptrtoint ptrtoaddr inttoptr bitcast addrspacecast"),
+    *prefixed("trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp"),
+    *prefixed("ptrtoint ptrtoaddr inttoptr bitcast addrspacecast"),
 )
 def cast(op: Operation, b: Builder) -> Result:
     value, type, opcode = b.operands[0], b.result_type, _opcode(op)
@@ -132,9 +138,12 @@ def _check_cast(b: Builder, opcode: str, source: Type, target: Type) -> None:
     """What LLVM demands, and the op's verifier does not."""
     bits = b.module.layout.bits
     if opcode == "bitcast":
-        scalable = ["vscale" in type_text(each) for each in (source, target)]
         opaque = any(isinstance(each, TargetExtensionType) for each in (source, target))
-        fits = not opaque and bits(source) == bits(target) and scalable[0] == scalable[1]
+        fits = (
+            not opaque
+            and bits(source) == bits(target)
+            and is_scalable(source) == is_scalable(target)
+        )
     elif _lanes(source) != _lanes(target):
         fits = False
     elif opcode.endswith(("trunc", "ext")):
@@ -186,6 +195,8 @@ def shuffle(op: Operation, b: Builder) -> Result:
 def allocate(op: Operation, b: Builder) -> Result:
     type, count, result = op.get("elem_type"), b.operands[0], b.result_type
     assert isinstance(result, PointerType)
+    if isinstance(type, TileType):
+        raise Invalid(f"cannot allocate '{type}'")
     text = f"alloca{' inalloca' if op.get('inalloca') else ''} {type_text(type)}"
     known = b.constant(count) if count.type is I32 else None
     if not (isinstance(known, Number) and known.bits == 1):
@@ -205,9 +216,20 @@ def element_address(op: Operation, b: Builder) -> Result:
         for index in op.get("rawConstantIndices")
     ]
     b.module.layout.alignment(source)  # refuses a type that has no size
+    if isinstance(source, StructType) and is_scalable(source):
+        raise Invalid("cannot step over a struct of scalable vectors")
     stated = op.signature.properties["noWrapFlags"]
     assert isinstance(stated, IntegerAttr)
-    return b.address(source, base, indices, b.result_type, _NO_WRAP[stated.value])
+    return b.address(source, base, indices, _address_type(b.operands), _NO_WRAP[stated.value])
+
+
+def _address_type(operands: list[Operand]) -> Type:
+    """That of the base, in as many lanes as any operand has."""
+    pointer = scalar_of(operands[0].type)
+    vectors = [each.type for each in operands if isinstance(each.type, VectorType)]
+    if len({_lanes(each) for each in vectors}) > 1:
+        raise Invalid("has vector operands with different numbers of lanes")
+    return shaped_like(vectors[0], pointer) if vectors else pointer
 
 
 def _keywords(op: Operation, *names: str) -> str:

@@ -18,7 +18,6 @@ from barrierc.targets.llvmir.constants import from_attribute
 from barrierc.targets.llvmir.intrinsics import case_number
 from barrierc.targets.llvmir.llvm import TRANSLATION
 from barrierc.targets.llvmir.module import Metadata, Module, Node, metadata_text
-from barrierc.targets.llvmir.spelling import symbol_text
 from barrierc.targets.llvmir.symbols import address_of
 from barrierc.targets.llvmir.values import Constant, Number, Operand, aggregate, integer
 
@@ -49,6 +48,8 @@ def comdats(op: Operation, b: Builder) -> Result:
 def callbacks(op: Operation, b: Builder) -> Result:
     module, field = b.module, op.name.rpartition("_")[2]
     type = struct([I32, pointer(), pointer()])
+    if module.layout.program_space and op.get(field):
+        raise Invalid("is not supported where functions lie outside address space 0")
     entries = []
     for name, priority, data in zip(
         op.get(field), op.get("priorities"), op.get("data"), strict=True
@@ -183,7 +184,8 @@ def metadata_value(op: Operation, b: Builder) -> Result:
 
 @TRANSLATION.op("llvm.dso_local_equivalent")
 def local_equivalent(op: Operation, b: Builder) -> Result:
-    return Constant(b.result_type, f"dso_local_equivalent {symbol_text(op.get('function_name'))}")
+    address = address_of(b.module, op.get("function_name"))
+    return Constant(address.type, f"dso_local_equivalent {address.text}")
 
 
 @TRANSLATION.op("llvm.blocktag")
@@ -207,4 +209,5 @@ def block_address(op: Operation, b: Builder) -> Operand:
             raise op.error("takes the address of an entry block, which LLVM does not allow")
         return block.name
 
-    return Constant(b.result_type, f"blockaddress({symbol_text(name)}, {module.later(label)})")
+    function = address_of(module, name)
+    return Constant(function.type, f"blockaddress({function.text}, {module.later(label)})")

@@ -1,0 +1,68 @@
+"""What the branches and switches of the cf and llvm dialects have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from barrierc.dialects.common.grammar import Branch
+from barrierc.ir.attributes import wrap
+from barrierc.ir.declaration import Kind
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.elements import DenseElements, dense_elements
+from barrierc.ir.shaped import vector
+from barrierc.ir.tree import Operation
+from barrierc.ir.types import IntegerType
+from barrierc.syntax import kinds
+
+WEIGHTS = kinds.DENSE_I32.optional()
+CASE_ATTRIBUTES = {
+    "case_values": Kind(
+        "integer elements attribute",
+        lambda each: isinstance(each, DenseElements) and isinstance(each.type.element, IntegerType),
+    ).optional(),
+    "case_operand_segments": kinds.DENSE_I32,
+}
+
+
+def destination(block: str, operands: str) -> str:
+    """The format of a successor and its operands."""
+    return f"${block} (`(` ${operands}^ `:` type(${operands}) `)`)?"
+
+
+JUMP_FORMAT = f"{destination('dest', 'destOperands')} attr-dict"
+CONDITIONAL_FORMAT = f"""$condition (`weights` `(` $branch_weights^ `)`)? `,`
+    {destination("trueDest", "trueDestOperands")} `,`
+    {destination("falseDest", "falseDestOperands")} attr-dict"""
+
+
+def flattened(branches: Sequence[Branch]) -> tuple[Any, ...]:
+    """The blocks, all their operands, the types of these, and how many each block gets."""
+    return (
+        [block for block, _, _ in branches],
+        [use for _, uses, _ in branches for use in uses],
+        [type for _, _, types in branches for type in types],
+        [len(uses) for _, uses, _ in branches],
+    )
+
+
+def case_attribute(values: Sequence[int], type: IntegerType) -> DenseElements | None:
+    wrapped = [wrap(value, type) for value in values]
+    return dense_elements(vector(len(values), type), wrapped) if values else None
+
+
+def case_values(op: Operation) -> Sequence[int]:
+    values: DenseElements | None = op.get("case_values")
+    return () if values is None else values.expanded()
+
+
+def verify_weights(op: Operation) -> None:
+    weights = op.get("branch_weights")
+    if weights and len(weights) != len(op.successors):
+        raise Invalid(
+            "expects number of branch weights to match number of successors: "
+            f"{len(weights)} vs {len(op.successors)}",
+            bare=True,
+        )
+    if weights and not any(weights):
+        raise Invalid("branch weights cannot all be zero", bare=True)
