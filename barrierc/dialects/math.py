@@ -5,19 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.arith.attributes import BOOL_LIKE, FLOAT_LIKE
-from barrierc.dialects.arith.ops import FAST, ROUNDS, Options
+from barrierc.dialects.arith.ops import FAST, ROUNDS, Options, format_of, kinds_of, truth_for_each
 from barrierc.ir.constraints import SIGNLESS_OR_INDEX, Constraint, scalar_or_container
 from barrierc.ir.declaration import PURE, Trait
 from barrierc.ir.dialect import Dialect
-from barrierc.ir.shaped import shaped_like
 from barrierc.ir.traits import (
     ELEMENTWISE,
     SAME_OPERANDS_AND_RESULT_SHAPE,
     SAME_OPERANDS_AND_RESULT_TYPE,
-    DerivedType,
     SameType,
 )
-from barrierc.ir.types import I1
 
 math = Dialect("math")
 
@@ -82,11 +79,11 @@ def _declare(
         name,
         summary,
         operands=operands,
-        attributes={attribute: kind for attribute, (kind, _) in options.items()},
+        attributes=kinds_of(options),
         results=results,
         traits=[*traits, ELEMENTWISE],
         effects=PURE,
-        format=format.replace("FLAGS", " ".join(piece for _, piece in options.values())),
+        format=format.replace("FLAGS", format_of(options)),
     )
 
 
@@ -118,12 +115,6 @@ _uniform(
     "$value `to` ` ` `[` $min `,` $max `]`",
 )
 
-_SHAPED_BOOL = DerivedType(
-    "result",
-    "operand",
-    lambda type: shaped_like(type, I1),
-    "result type has i1 element type and same shape as operands",
-)
 for _name, _class in CLASSES.items():
     _declare(
         _name,
@@ -131,7 +122,7 @@ for _name, _class in CLASSES.items():
         {"operand": FLOAT_LIKE},
         {"result": BOOL_LIKE},
         FAST,
-        [_SHAPED_BOOL],
+        [truth_for_each("operand")],
         "$operand attr-dict `:` type($operand)",
     )
 

@@ -17,6 +17,8 @@ from barrierc.ir.types import FloatType, bit_width
 Constants = list[Attribute | None]
 Folded = Value | Attribute | None
 
+WIDEST_FOLDED = 4096  # bits; a power or a quotient of far wider integers takes hours
+
 
 def lane_width(type: Type) -> int:
     return bit_width(element_of(type))
@@ -85,6 +87,8 @@ def map_lanes(
     """Compute a constant of `type` lane by lane, unless that gives None. Poison spreads."""
     if POISON in constants:
         return POISON
+    if lane_width(type) > WIDEST_FOLDED:
+        return None
     columns: list[tuple[int, ...]] = []
     for constant in constants:
         lanes = lanes_of(constant)

@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.common.mixed import Mixed, index_values, merge
 from barrierc.dialects.memref.layouts import (
+    is_plain,
     is_strided,
     kept_by_subview,
     layout_of,
@@ -19,12 +20,13 @@ from barrierc.dialects.memref.layouts import (
 )
 from barrierc.ir.affine import variables
 from barrierc.ir.affine_expressions import AffineExpr, product, symbol
-from barrierc.ir.shaped import DYNAMIC, MemRefType
+from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.canonical.affine.compose import evaluate
+from barrierc.passes.canonical.memref.access import memref_type
 from barrierc.passes.canonical.memref.views import create_slice, metadata_of
 from barrierc.passes.greedy import rewrite_greedily
-from barrierc.passes.patterns import Patterns, Rewriter
+from barrierc.passes.patterns import Decline, Patterns, Rewriter
 
 EXTRACT = "memref.extract_strided_metadata"
 SAME_POINTER = ("memref.subview", "memref.reinterpret_cast")
@@ -107,15 +109,16 @@ VIEWS = {
 
 @RULES.on(*VIEWS)
 def expand_view(op: Operation, b: Rewriter) -> Value:
+    if DYNAMIC < layout_of(op.type_of("result"))[1] < 0:
+        raise Decline("no memref.reinterpret_cast can have a negative offset in its type")
     found = VIEWS[op.name](op, b)
     lists = [[found.offset], found.sizes, found.strides]
     return create_slice(b, "memref.reinterpret_cast", found.base, lists, op.result.type)
 
 
 def _of_whole_buffer(maker: Operation, b: Rewriter) -> Metadata | None:
-    type = maker.result.type
-    assert isinstance(type, MemRefType)
-    if type.layout is not None:
+    type = memref_type(maker.result)
+    if not is_plain(type):
         return None
     sizes = merge(type.shape, maker.operands)
     strides = [_product(b, sizes[at + 1 :]) for at in reversed(range(type.rank))]

@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 
 from barrierc.dialects.affine.loops import bounds_of, parallel_bounds
+from barrierc.dialects.arith.attributes import INTEGER_LIKE
 from barrierc.dialects.common.loops import LOOP
 from barrierc.dialects.common.mixed import index_value, index_values, merge
 from barrierc.ir.affine import AffineMap
@@ -29,11 +30,10 @@ from barrierc.ir.affine_expressions import (
 from barrierc.ir.attributes import float_attr, integer_attr
 from barrierc.ir.builder import Builder
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.elements import dense_elements
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Region, Value
 from barrierc.ir.types import INDEX, FloatType, bit_width
+from barrierc.passes.canonical.arith.constant import constant
 from barrierc.passes.conversion import ConversionRewriter, Patterns, Target, convert
 
 RULES = Patterns()
@@ -155,13 +155,19 @@ def lower_extreme(op: Operation, b: ConversionRewriter) -> Value:
 @RULES.on(*PLAIN_ACCESSES)
 def lower_access(op: Operation, b: ConversionRewriter) -> Operation:
     start = op.signature.operand_spans()["indices"][0]
-    return b.create(
+    access = b.create(
         PLAIN_ACCESSES[op.name],
         *op.operands[:start],
         _expand_map(b, op.get("map"), op.operands[start:]),
         results=op.signature.result_types,
         extra={name: each for name, each in op.signature.properties.items() if name != "map"},
     )
+    try:
+        for check in access.definition.signature_checks:  # vector's ask more than affine's do
+            check(access.signature)
+    except Invalid as fault:
+        raise Invalid(f"cannot be lowered to '{access.name}': {fault.message}") from None
+    return access
 
 
 # Control flow
@@ -210,6 +216,9 @@ def lower_parallel(op: Operation, b: ConversionRewriter) -> Operation:
     kinds, types = op.get("reductions"), op.signature.result_types
     if "assign" in kinds:
         raise Invalid("cannot be lowered with the reduction 'assign', which has no identity")
+    for type in types:
+        if not isinstance(type, FloatType) and not INTEGER_LIKE.accepts(type):
+            raise Invalid(f"cannot be lowered, since no arith op takes '{type}'")
     lowers, uppers = [], []
     for lower, upper in zip(
         parallel_bounds(op, "lower"), parallel_bounds(op, "upper"), strict=True
@@ -217,6 +226,9 @@ def lower_parallel(op: Operation, b: ConversionRewriter) -> Operation:
         lowers.append(_extreme(b, "arith.maxsi", *lower))
         uppers.append(_extreme(b, "arith.minsi", *upper))
     steps = index_values(b, op.get("steps"))
+    if not steps:  # a grid of no dimensions has one point, but an scf.parallel needs a dimension
+        lowers, uppers, steps = ([index_value(b, number)] for number in (0, 1, 1))
+        op.regions[0].entry.add_argument(INDEX, op.location)
     inits = [b.value("arith.constant", value=each) for each in map(_identity, kinds, types)]
     loop = b.create("scf.parallel", lowers, uppers, steps, inits, results=types)
 
@@ -267,19 +279,13 @@ def _strides(op: Operation, b: Builder, count: int, flags: Sequence[str]) -> lis
     return [b.value("vector.broadcast", stride, result=type) for stride in strides]
 
 
-def _zero(b: Builder, type: Type) -> Value:
-    if isinstance(type, VectorType):
-        return b.value("arith.constant", value=dense_elements(type, [0]))
-    return index_value(b, 0)
-
-
 @RULES.on("affine.delinearize_index")
 def lower_delinearize(op: Operation, b: ConversionRewriter) -> list[Value]:
     linear = op.operands[0]
     if len(op.results) <= 1:
         return [linear] * len(op.results)
     strides = _strides(op, b, len(op.results), NO_WRAP)
-    zero = _zero(b, linear.type)
+    zero = constant(b, 0, linear.type)
     digits = [b.value("arith.floordivsi", linear, strides[0])]
     for stride, finer in zip(strides, [*strides[1:], None], strict=True):
         remainder = b.value("arith.remsi", linear, stride)
@@ -301,7 +307,7 @@ def _loops_not_defining(op: Operation, value: Value) -> int:
 def lower_linearize(op: Operation, b: ConversionRewriter) -> Value:
     digits = op.group("multi_index")
     if not digits:
-        return _zero(b, op.result.type)
+        return constant(b, 0, op.result.type)
     strides = _strides(op, b, len(digits), NO_WRAP if op.get("disjoint") else NO_SIGNED_WRAP)
     terms = [_multiply(b, *pair) for pair in zip(digits, strides, strict=False)] + digits[-1:]
     # Terms that can leave the most loops are added first, so that their sum can leave too.

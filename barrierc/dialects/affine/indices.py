@@ -5,6 +5,7 @@ from __future__ import annotations
 from barrierc.dialects.affine import affine
 from barrierc.dialects.affine.scopes import Scope
 from barrierc.dialects.affine.syntax import APPLIED_MAP
+from barrierc.dialects.memref.types import INDICES
 from barrierc.ir.attributes import UNIT, bool_attr
 from barrierc.ir.constraints import any_of, variadic, vector_of
 from barrierc.ir.declaration import PURE, Kind
@@ -17,7 +18,6 @@ from barrierc.ir.types import INDEX
 from barrierc.syntax import kinds
 from barrierc.syntax.affine import MAP
 
-INDICES = variadic(INDEX)
 INDEX_LIKE = any_of(INDEX, vector_of(INDEX, rank_zero=True), summary="index or vector of index")
 BASIS = "custom<parenthesized_index_list>($dynamic_basis, $static_basis)"
 

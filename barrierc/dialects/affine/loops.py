@@ -10,6 +10,7 @@ from barrierc.dialects.affine.syntax import GRAMMAR, Application, application_te
 from barrierc.dialects.common.atomics import COMBINERS, combines_floats
 from barrierc.dialects.common.flow import Edge, Flow, declare_yield, exits
 from barrierc.dialects.common.loops import LOOP
+from barrierc.dialects.memref.types import INDICES
 from barrierc.dialects.scf.counting import COUNTED_LOOP
 from barrierc.dialects.scf.syntax import (
     Carried,
@@ -43,7 +44,6 @@ Group = tuple[Inputs, tuple[AffineExpr, ...]]  # the expressions of one bound of
 
 SIDES = ("lower", "upper")
 COMBINED_BY = {"lower": "max", "upper": "min"}
-INDICES = variadic(INDEX)
 RESULTS = {"results": variadic(ANY_TYPE)}
 ONE_SYMBOL = affine_map(0, 1, [symbol(0)])
 GROUP_SIZES = Kind(
@@ -274,9 +274,8 @@ def verify_if(op: Operation) -> None:
 def parallel_map(op: Operation, side: str) -> Applied:
     """The map that holds the expressions of all the lower, or all the upper, bounds."""
     count = op.get("lowerBoundsMap").input_count
-    return op.get(f"{side}BoundsMap"), op.operands[:count] if side == "lower" else op.operands[
-        count:
-    ]
+    operands = op.operands[:count] if side == "lower" else op.operands[count:]
+    return op.get(f"{side}BoundsMap"), operands
 
 
 def parallel_bounds(op: Operation, side: str) -> list[Applied]:
@@ -400,7 +399,6 @@ def verify_parallel(op: Operation) -> None:
 @PARALLEL.region_verifier
 def verify_reductions(op: Operation) -> None:
     for name, type in zip(op.get("reductions"), op.signature.result_types, strict=True):
-        if name != "assign" and not isinstance(
-            type, FloatType if combines_floats(name) else IntegerType
-        ):
+        wanted = FloatType if combines_floats(name) else IntegerType
+        if name != "assign" and not isinstance(type, wanted):
             raise Invalid("result type cannot match reduction attribute")

@@ -83,6 +83,8 @@ class Scope:
             return ()
         if op is None:
             return None
+        if op.name == "builtin.unrealized_conversion_cast" and self.in_doubt:
+            return ()  # a lowering of other dialects has hidden where the value comes from
         if op.name == "memref.dim" and len(op.operands) == 2:
             return self._size_needs(*op.operands)
         return op.operands if _is_pure(op) else None

@@ -79,11 +79,8 @@ def applied_map(reader: Reader, applied: Application) -> tuple[Attribute, list[U
     map = applied.subject
     if not isinstance(map, AffineMap):
         raise Invalid("invalid kind of attribute specified")
-    counts = (len(applied.dims), len(applied.symbols))
-    if reader.draft.definition.name == "affine.apply" and counts != (
-        map.dim_count,
-        map.symbol_count,
-    ):
+    is_apply = reader.draft.definition.name == "affine.apply"
+    if is_apply and (len(applied.dims), len(applied.symbols)) != (map.dim_count, map.symbol_count):
         raise Invalid("dimension or symbol index mismatch")
     return map, applied.uses
 

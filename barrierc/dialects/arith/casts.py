@@ -12,7 +12,7 @@ from barrierc.dialects.arith.attributes import (
     INTEGER_LIKE,
     SIZED_INTEGER,
 )
-from barrierc.dialects.arith.ops import ROUNDS, WRAPS, Options
+from barrierc.dialects.arith.ops import ROUNDS, WRAPS, Options, format_of, kinds_of
 from barrierc.ir.constraints import (
     ANY_FLOAT,
     SIGNLESS_OR_INDEX,
@@ -104,16 +104,15 @@ def _cast(
         traits.append(SAME_OPERANDS_AND_RESULT_SHAPE)
     values = " `,` ".join(f"${each}" for each in operands)
     types = " `,` ".join(f"type(${each})" for each in operands)
-    flags = " ".join(format for _, format in options.values())
     arith.op(
         name,
         summary,
         operands=operands,
-        attributes={attribute: kind for attribute, (kind, _) in options.items()},
+        attributes=kinds_of(options),
         results={"out": target},
         traits=[*traits, Check(partial(_check_cast, relation)), ELEMENTWISE],
         effects=PURE,
-        format=f"{values} {flags} attr-dict `:` {types} `to` type($out)",
+        format=f"{values} {format_of(options)} attr-dict `:` {types} `to` type($out)",
     )
 
 

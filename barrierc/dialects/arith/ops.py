@@ -14,7 +14,7 @@ from barrierc.dialects.arith.attributes import (
     ROUNDING_FORMAT,
     ROUNDING_MODE,
 )
-from barrierc.ir.attributes import FloatAttr, IntegerAttr
+from barrierc.ir.attributes import FloatAttr, IntegerAttr, integer_text
 from barrierc.ir.constraints import ANY_TYPE, Constraint
 from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Kind, OpDef, Trait
 from barrierc.ir.diagnostics import Invalid
@@ -56,6 +56,24 @@ EXACT: Options = {"isExact": (kinds.UNIT, "(`exact` $isExact^)?")}
 FAST: Options = {"fastmath": (FASTMATH.default("none"), FASTMATH_FORMAT)}
 ROUNDS: Options = {"roundingmode": (ROUNDING_MODE.optional(), ROUNDING_FORMAT)}
 
+
+def kinds_of(options: Options) -> dict[str, Kind]:
+    return {attribute: kind for attribute, (kind, _) in options.items()}
+
+
+def format_of(options: Options) -> str:
+    return " ".join(format for _, format in options.values())
+
+
+def bool_like(type: Type) -> Type:
+    return shaped_like(type, I1)
+
+
+def truth_for_each(operand: str) -> DerivedType:
+    summary = "result type has i1 element type and same shape as operands"
+    return DerivedType("result", operand, bool_like, summary)
+
+
 CONSTANT_OP = arith.op(
     "constant",
     "An integer, float or elements constant.",
@@ -89,24 +107,24 @@ def name_constant(op: Signature) -> list[str]:
         return ["cst"]
     if value.type is I1:
         return ["true" if value.value else "false"]
-    return [f"c{value.value}" if value.type is INDEX else f"c{value.value}_{value.type}"]
+    number = integer_text(value.value, value.type)
+    return [f"c{number}" if value.type is INDEX else f"c{number}_{value.type}"]
 
 
 def _elementwise(
     name: str, summary: str, operands: str, type: Constraint, options: Options, *traits: Trait
 ) -> OpDef:
     spelled = " `,` ".join(f"${operand}" for operand in operands.split())
-    flags = " ".join(format for _, format in options.values())
     checks = [SAME_OPERANDS_AND_RESULT_TYPE, ELEMENTWISE]
     return arith.op(
         name,
         summary,
         operands=dict.fromkeys(operands.split(), type),
-        attributes={attribute: kind for attribute, (kind, _) in options.items()},
+        attributes=kinds_of(options),
         results={"result": type},
         traits=[*traits, *checks],
         effects=PURE,
-        format=f"{spelled} {flags} attr-dict `:` type($result)",
+        format=f"{spelled} {format_of(options)} attr-dict `:` type($result)",
     )
 
 
@@ -175,10 +193,6 @@ for name in BINARY:
         arith.ops[f"arith.{name}"].effects_finder(_division_effects)
 
 
-def _bool_like(type: Type) -> Type:
-    return shaped_like(type, I1)
-
-
 for name, summary, value, flag, traits in (
     ("addui_extended", "Add unsigned integers, with the carry.", "sum", "overflow", [COMMUTATIVE]),
     ("subui_extended", "Subtract unsigned integers, with the borrow.", "diff", "borrow", []),
@@ -204,25 +218,23 @@ for name, sign in (("mulsi_extended", "signed"), ("mului_extended", "unsigned"))
         format="$lhs `,` $rhs attr-dict `:` type($lhs)",
     )
 
-_SHAPED_BOOL = "result type has i1 element type and same shape as operands"
 for name, summary, type, predicate, options in (
     ("cmpi", "Compare integers.", INTEGER_LIKE, INTEGER_PREDICATE, Options()),
     ("cmpf", "Compare floats.", FLOAT_LIKE, FLOAT_PREDICATE, FAST),
 ):
-    flags = " ".join(format for _, format in options.values())
     arith.op(
         name,
         summary,
         operands={"lhs": type, "rhs": type},
-        attributes={"predicate": predicate} | {each: options[each][0] for each in options},
+        attributes={"predicate": predicate, **kinds_of(options)},
         results={"result": BOOL_LIKE},
         traits=[
-            DerivedType("result", "lhs", _bool_like, _SHAPED_BOOL),
+            truth_for_each("lhs"),
             SAME_OPERAND_TYPES,
             ELEMENTWISE,
         ],
         effects=PURE,
-        format=f"$predicate `,` $lhs `,` $rhs {flags} attr-dict `:` type($lhs)",
+        format=f"$predicate `,` $lhs `,` $rhs {format_of(options)} attr-dict `:` type($lhs)",
     )
 
 
@@ -266,8 +278,8 @@ def verify_select(op: Signature) -> None:
     if not isinstance(result, (VectorType, TensorType)):
         raise Invalid(f"expected condition to be a signless i1, but got '{condition}'")
     ELEMENTWISE.verify(op)
-    if condition is not _bool_like(result):
+    if condition is not bool_like(result):
         raise Invalid(
             "expected condition type to have the same shape as the result type, expected "
-            f"'{_bool_like(result)}', but got '{condition}'"
+            f"'{bool_like(result)}', but got '{condition}'"
         )

@@ -5,11 +5,13 @@ from __future__ import annotations
 from barrierc.dialects.common.atomics import COMBINERS, combines_floats
 from barrierc.dialects.common.mixed import known
 from barrierc.dialects.memref import memref
+from barrierc.dialects.memref.layouts import is_plain
 from barrierc.dialects.memref.syntax import PREFETCH_HINTS
 from barrierc.dialects.memref.types import (
     ALIGNMENT,
     ANY_RANK,
     INDICES,
+    UNRANKED,
     VALUES,
     check_dynamic_sizes,
     check_indices,
@@ -158,7 +160,7 @@ DIM = memref.op(
     "Give the size of one dimension.",
     operands={
         "source": Constraint(
-            f"unranked.memref {VALUES} or non-0-ranked.memref {VALUES}",
+            f"{UNRANKED.summary} or non-0-ranked.memref {VALUES}",
             lambda type: isinstance(type, MemRefType) and (type.rank > 0 or not type.ranked),
         ),
         "index": INDEX,
@@ -205,7 +207,7 @@ def effects_of_dim(op: Operation) -> int:
 def verify_realloc(op: Signature) -> None:
     source, result = op.type_of("source"), op.type_of("result")
     for noun, type in (("source", source), ("result", result)):
-        if type.layout is not None:
+        if not is_plain(type):
             raise Invalid(f"unsupported layout for {noun} memref type '{type}'", bare=True)
     check_same_space(source, result, ("source memref", "result"))
     check_same_element(source, result)

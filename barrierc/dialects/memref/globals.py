@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from barrierc.dialects.memref import memref
 from barrierc.dialects.memref.syntax import GRAMMAR
-from barrierc.dialects.memref.types import ALIGNMENT, VALUES
+from barrierc.dialects.memref.types import ALIGNMENT, STATIC
 from barrierc.ir.attributes import UNIT
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import PURE
@@ -22,10 +22,6 @@ from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 
 NOT_ELEMENTS = "initial value should be a unit or elements attribute"
-STATIC = Constraint(
-    f"statically shaped memref {VALUES}",
-    lambda type: isinstance(type, MemRefType) and type.is_static(),
-)
 RANKED = Constraint("memref", lambda type: isinstance(type, MemRefType) and type.ranked)
 
 GLOBAL = memref.op(

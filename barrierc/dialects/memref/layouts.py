@@ -46,6 +46,16 @@ def is_strided(type: Type) -> bool:
     return isinstance(type, MemRefType) and type.ranked and type.strides_and_offset() is not None
 
 
+def is_plain(type: MemRefType) -> bool:
+    """Whether its layout is the identity map, which `strided<[1]>` and `strided<[]>` also spell."""
+    return type.layout in (None, strided([1], 0), strided([], 0))
+
+
+def is_fully_static(type: MemRefType) -> bool:
+    strides, offset = layout_of(type)
+    return DYNAMIC not in (*type.shape, *strides, offset)
+
+
 def layout_of(type: MemRefType) -> tuple[tuple[int, ...], int]:
     """The strides and offset of a type that should have them."""
     layout = type.strides_and_offset()
@@ -122,7 +132,7 @@ def out_of_bounds(
 
 
 def expanded_type(source: MemRefType, shape: Sequence[int], groups: Groups) -> MemRefType:
-    if source.layout is None:
+    if is_plain(source):
         return plain_type(source, shape)
     source_strides, offset = layout_of(source)
     strides = [1] * len(shape)
@@ -138,7 +148,7 @@ def collapsed_type(source: MemRefType, groups: Groups) -> MemRefType | None:
     sizes = source.shape
     extents = [[sizes[at] for at in group] for group in groups]
     shape = [DYNAMIC if DYNAMIC in each else times(*each) for each in extents]
-    if source.layout is None:
+    if is_plain(source):
         return plain_type(source, shape)
     source_strides, offset = layout_of(source)
     strides: list[int] = []

@@ -7,6 +7,7 @@ from barrierc.dialects.memref.layouts import (
     Groups,
     collapsed_type,
     expanded_type,
+    is_plain,
     keeping,
     layout_of,
     times,
@@ -157,15 +158,12 @@ def verify_collapse_shape(op: Signature) -> None:
 
 @RESHAPE.verifier
 def verify_reshape(op: Signature) -> None:
-    source, result, length = (
-        op.type_of("source"),
-        op.type_of("result"),
-        op.type_of("shape").shape[0],
-    )
+    source, result = op.type_of("source"), op.type_of("result")
+    (length,) = op.type_of("shape").shape
     if source.element is not result.element:
         raise Invalid("element types of source and destination memref types should be the same")
     for noun, type in (("source", source), ("result", result)):
-        if type.layout is not None:
+        if not is_plain(type):
             raise Invalid(f"{noun} memref type should have identity affine map")
     if result.ranked and length == DYNAMIC:
         raise Invalid(

@@ -18,6 +18,13 @@ ALIGNMENT = kinds.alignment(kinds.I64).optional()
 ANY_RANK = Constraint(
     f"ranked or unranked memref {VALUES}", lambda type: isinstance(type, MemRefType)
 )
+UNRANKED = Constraint(
+    f"unranked.memref {VALUES}", lambda type: isinstance(type, MemRefType) and not type.ranked
+)
+STATIC = Constraint(
+    f"statically shaped memref {VALUES}",
+    lambda type: isinstance(type, MemRefType) and type.is_static(),
+)
 STRIDED = Constraint(f"strided memref {VALUES}", is_strided)
 
 
@@ -31,6 +38,12 @@ def one_dimensional(memrefs: Constraint = ANY_MEMREF) -> Constraint:
 def element_type(name: str, summary: str) -> DerivedType:
     """The operand or result `name` is an element of the operand `memref`."""
     return DerivedType(name, "memref", lambda type: type.element, summary)
+
+
+def has_unit_stride(type: MemRefType) -> bool:
+    """Whether the elements along the last dimension are known to be adjacent."""
+    layout = type.strides_and_offset()
+    return layout is not None and layout[0][-1:] in ((), (1,))
 
 
 def check_indices(op: Signature) -> None:

@@ -8,6 +8,7 @@ from barrierc.dialects.memref import memref
 from barrierc.dialects.memref.layouts import (
     SLICE_LISTS,
     can_cast,
+    is_plain,
     is_strided,
     kept_dimensions,
     layout_of,
@@ -201,7 +202,7 @@ def name_metadata(op: Signature) -> list[str]:
 def verify_view(op: Signature) -> None:
     source, result = op.type_of("source"), op.type_of("result")
     for noun, type in (("base", source), ("result", result)):
-        if type.layout is not None:
+        if not is_plain(type):
             raise Invalid(f"unsupported map for {noun} memref type '{type}'", bare=True)
     check_same_space(source, result, ("base memref", "view"))
     check_dynamic_sizes(result, op.count("sizes"))

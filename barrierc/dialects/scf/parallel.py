@@ -5,6 +5,7 @@ from __future__ import annotations
 from barrierc.dialects.common.grammar import indices_text
 from barrierc.dialects.common.loops import LOOP
 from barrierc.dialects.common.mixed import Mixed, known, merge
+from barrierc.dialects.memref.types import INDICES
 from barrierc.dialects.scf import scf
 from barrierc.dialects.scf.ops import BLOCKS, RESULTS, STAYS_IN_PLACE, VALUES
 from barrierc.dialects.scf.syntax import (
@@ -39,7 +40,6 @@ from barrierc.syntax.reader import Reader, Use
 
 BOUNDS = ("lowerBound", "upperBound", "step")
 FORALL_BOUNDS = ("LowerBound", "UpperBound", "Step")
-INDICES = variadic(INDEX)
 DEVICE_MAPPING = Kind("a dialect's attribute", lambda attribute: str(attribute).startswith("#"))
 
 IndexList = tuple[list[Use], list[int]]

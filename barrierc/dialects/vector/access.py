@@ -2,9 +2,15 @@
 
 from collections.abc import Callable
 
-from barrierc.dialects.memref.types import ALIGNMENT, VALUES
+from barrierc.dialects.memref.layouts import is_plain
+from barrierc.dialects.memref.types import ALIGNMENT, INDICES, STATIC, VALUES, has_unit_stride
 from barrierc.dialects.vector import vector
-from barrierc.dialects.vector.types import INDICES, MASK, NONZERO_RANK, check_same_element
+from barrierc.dialects.vector.types import (
+    MASK,
+    NONZERO_RANK,
+    check_same_element,
+    dimensions,
+)
 from barrierc.ir.constraints import (
     ANY_INTEGER,
     ANY_MEMREF,
@@ -82,12 +88,7 @@ SCATTER = vector.op(
 TYPE_CAST = vector.op(
     "type_cast",
     "View a memref of scalars as a memref of vectors.",
-    operands={
-        "memref": Constraint(
-            f"statically shaped memref {VALUES}",
-            lambda type: isinstance(type, MemRefType) and type.is_static(),
-        )
-    },
+    operands={"memref": STATIC},
     results={"result": ANY_MEMREF},
     effects=PURE,
     format="$memref attr-dict `:` type($memref) `to` type($result)",
@@ -117,11 +118,6 @@ def _check_pass_through(op: Signature) -> None:
         raise Invalid("expected pass_thru of same type as result type")
 
 
-def _has_unit_stride(type: MemRefType) -> bool:
-    layout = type.strides_and_offset()
-    return layout is not None and layout[0][-1:] in ((), (1,))
-
-
 def runs_backwards(type: Type) -> bool:
     """Whether it is a memref with a stride that is known to be negative."""
     layout = type.strides_and_offset() if isinstance(type, MemRefType) else None
@@ -130,13 +126,13 @@ def runs_backwards(type: Type) -> bool:
 
 def has_plain_rows(type: Type) -> bool:
     """Whether a load or store of any length may use it."""
-    return isinstance(type, MemRefType) and _has_unit_stride(type) and not runs_backwards(type)
+    return isinstance(type, MemRefType) and has_unit_stride(type) and not runs_backwards(type)
 
 
 def _check_strides(op: Signature, adjacent: bool = True) -> None:
     base, data = op.type_of("base"), op.type_of(_data(op))
     has_lanes = data.is_scalable() or data.element_count() > 1
-    if adjacent and has_lanes and not _has_unit_stride(base):
+    if adjacent and has_lanes and not has_unit_stride(base):
         raise Invalid("most minor memref dim must have unit stride")
     if runs_backwards(base):
         raise Invalid("memref strides must be non-negative")
@@ -210,7 +206,7 @@ def verify_gathered(op: Signature) -> None:
     check_same_element(op, "base", name)
     _check_index_count(op, "offsets")
     for other in ("indices", "mask"):
-        if op.type_of(name).shape != op.type_of(other).shape:
+        if dimensions(op.type_of(name)) != dimensions(op.type_of(other)):
             raise Invalid(f"expected {name} dim to match {other} dim")
     _check_pass_through(op)
     if op.get("alignment") and isinstance(op.type_of("base"), TensorType):
@@ -226,7 +222,7 @@ def verify_type_cast(op: Signature) -> None:
     source, result = op.type_of("memref"), op.type_of("result")
     if source.strides_and_offset() != memref(source.shape, source.element).strides_and_offset():
         raise Invalid("expects operand to be a memref with identity layout")
-    if result.layout is not None:
+    if not is_plain(result):
         raise Invalid("expects result to be a memref with identity layout")
     if source.space is not result.space:
         raise Invalid("expects result in same memory space")

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import barrierc.dialects.common.grammar  # noqa: F401 (has custom<dynamic_index_list>)
+from barrierc.dialects.memref.types import INDICES
 from barrierc.dialects.vector import vector
 from barrierc.dialects.vector.types import (
     FIXED_VECTOR,
-    INDICES,
     dimensions,
     same_element,
     with_dimensions,

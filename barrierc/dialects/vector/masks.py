@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
+from barrierc.dialects.memref.types import INDICES
 from barrierc.dialects.vector import vector
 from barrierc.dialects.vector.transfers import mask_type
 from barrierc.dialects.vector.types import (
     ANY_RANK_MASK,
     GRAMMAR,
-    INDICES,
     dimensions,
     with_dimensions,
 )
@@ -159,9 +159,16 @@ def verify_mask(op: Operation) -> None:
         raise Invalid("expects only one operation to mask")
     if len(terminator.operands) != len(op.results):
         raise Invalid("expects number of results to match mask region yielded values")
-    if not inside:
-        return
-    (masked,) = inside
+    if inside:
+        _verify_masked_op(op, inside[0], terminator)
+    elif terminator.signature.operand_types != op.signature.result_types:
+        raise Invalid("expects result types to match the types of the yielded values")
+    passthru = op.optional("passthru")
+    if passthru is not None and [passthru.type] != op.signature.result_types:
+        raise Invalid("expects passthru type to match result type")
+
+
+def _verify_masked_op(op: Operation, masked: Operation, terminator: Operation) -> None:
     if masked.name not in MASK_OF:
         raise Invalid("expects a MaskableOpInterface within the mask region")
     if len(masked.results) != len(op.results):
@@ -176,8 +183,5 @@ def verify_mask(op: Operation) -> None:
     expected = MASK_OF[masked.name](masked)
     if op.type_of("mask") is not expected:
         raise Invalid(f"expects a '{expected}' mask for the maskable operation")
-    passthru = op.optional("passthru")
-    if passthru is not None and masked.name not in ("vector.gather", "vector.transfer_read"):
+    if op.group("passthru") and masked.name not in ("vector.gather", "vector.transfer_read"):
         raise Invalid("doesn't expect a passthru argument for this maskable operation")
-    if passthru is not None and passthru.type is not op.result.type:
-        raise Invalid("expects passthru type to match result type")

@@ -141,11 +141,8 @@ def verify_multi_reduction(op: Signature) -> None:
 
 @SCAN.verifier
 def verify_scan(op: Signature) -> None:
-    source, initial, along = (
-        op.type_of("source"),
-        op.type_of("initial_value"),
-        op.get("reduction_dim"),
-    )
+    source, initial = op.type_of("source"), op.type_of("initial_value")
+    along = op.get("reduction_dim")
     if not 0 <= along < source.rank:
         raise Invalid(f"reduction dimension {along} has to be less than {source.rank}")
     if initial.rank != source.rank - 1:
@@ -198,7 +195,7 @@ def verify_outerproduct(op: Signature) -> None:
     if result.rank != len(factors):
         raise Invalid(f"expected {len(factors)}-d vector result")
     for index, factor in enumerate(factors):
-        if factor.shape[0] != result.shape[index]:
+        if dimensions(factor)[0] != dimensions(result)[index]:
             raise Invalid(f"expected #{index + 1} operand dim to match result dim #{index + 1}")
     if lhs.is_scalable() and not factors[-1].is_scalable():
         raise Invalid("expected either both or only #2 operand dim to be scalable")

@@ -196,6 +196,8 @@ def verify_bitcast(op: Signature) -> None:
     for index in range(source.rank - 1):
         if source.shape[index] != result.shape[index]:
             raise Invalid(f"dimension size mismatch at: {index}")
+    if source.scalable != result.scalable:
+        raise Invalid("source and result must be scalable in the same dimensions")
     ours, theirs = bit_width(source.element), bit_width(result.element)
     if source.rank == 0 and ours != theirs:
         raise Invalid("source/result bitwidth of the 0-D vector element types must be equal")
@@ -215,7 +217,7 @@ def verify_transpose(op: Signature) -> None:
             raise Invalid(f"transposition index out of range: {origin}")
         if origin in order[:index]:
             raise Invalid(f"duplicate position index: {origin}")
-        if result.shape[index] != source.shape[origin]:
+        if dimensions(result)[index] != dimensions(source)[origin]:
             raise Invalid(f"dimension size mismatch at: {origin}")
 
 

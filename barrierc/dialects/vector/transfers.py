@@ -1,9 +1,9 @@
 """Reads and writes that may be permuted, masked or partly out of bounds."""
 
-from barrierc.dialects.memref.types import VALUES
+from barrierc.dialects.memref.types import INDICES, VALUES
 from barrierc.dialects.vector import vector
 from barrierc.dialects.vector.access import RANKED_TENSOR, on_memrefs
-from barrierc.dialects.vector.types import GRAMMAR, INDICES, MASK, dimensions, with_dimensions
+from barrierc.dialects.vector.types import GRAMMAR, MASK, dimensions, with_dimensions
 from barrierc.ir.affine import AffineMap, minor_identity_map
 from barrierc.ir.affine_expressions import constant
 from barrierc.ir.constraints import ANY_TYPE, ANY_VECTOR, instance_of, optional

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from barrierc.dialects.vector import vector
 from barrierc.ir import shaped
-from barrierc.ir.constraints import ANY_TYPE, Constraint, variadic, vector_of
+from barrierc.ir.constraints import ANY_TYPE, Constraint, vector_of
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.signature import Signature
@@ -16,7 +16,6 @@ from barrierc.syntax.grammar import Grammar
 
 GRAMMAR = Grammar("vector")
 
-INDICES = variadic(INDEX)
 NONZERO_RANK = vector_of(ANY_TYPE)
 FIXED_VECTOR = vector_of(ANY_TYPE, fixed=True, rank_zero=True)
 MASK = vector_of(I1)

@@ -62,7 +62,7 @@ def _inventory(ops: list[Operation]) -> list[str]:
         else:
             remedy = f"use {' or '.join(flags)}" if flags else "no pass of barrierc lowers it"
         if alike[0].definition.dialect == "vector":
-            from barrierc.passes.to_llvm.vector.limits import why_unsupported
+            from barrierc.passes.to_llvm.vector.unsupported import why_unsupported
 
             remedy = why_unsupported(alike[0]) or remedy
         lines.append(f"'{name}' is not lowered (line{'s' * (len(numbers) > 1)} {where}): {remedy}")

@@ -25,3 +25,21 @@ func.func @size_of_merged_allocation(%n: index) -> index {
   %1:4 = memref.extract_strided_metadata %0 : memref<?xf32> -> memref<f32>, index, index, index
   return %1#2 : index
 }
+
+// A negative offset is valid only as a value.
+// CHECK-LABEL: @negative_offset
+// CHECK: memref.reinterpret_cast %{{.*}} to offset: [%c-3], sizes: [2]
+func.func @negative_offset(%m: memref<8xf32>) -> memref<2xf32, strided<[1], offset: ?>> {
+  %at = arith.constant -3 : index
+  %0 = memref.subview %m[%at] [2] [1] : memref<8xf32> to memref<2xf32, strided<[1], offset: ?>>
+  return %0 : memref<2xf32, strided<[1], offset: ?>>
+}
+
+// `strided<[1]>` is the identity map, so the expansion has no layout.
+// CHECK-LABEL: @spelled_identity
+// CHECK: sizes: [2, 4], strides: [4, 1] : memref<f32> to memref<2x4xf32>
+func.func @spelled_identity(%m: memref<8xf32, strided<[1]>>) -> memref<2x4xf32> {
+  %0 = memref.expand_shape %m [[0, 1]] output_shape [2, 4]
+    : memref<8xf32, strided<[1]>> into memref<2x4xf32>
+  return %0 : memref<2x4xf32>
+}

@@ -87,3 +87,34 @@ func.func @accesses(%m: memref<8xf32>, %v: vector<4xf32>) {
   vector.maskedstore %m[%c0], %none, %v : memref<8xf32>, vector<4xi1>, vector<4xf32>
   return
 }
+
+// CHECK-LABEL: @compared_lane_numbers
+// CHECK-DAG: %[[YES:.*]] = arith.constant dense<true>
+// CHECK-DAG: %[[NO:.*]] = arith.constant dense<false>
+// CHECK: %[[MAYBE:.*]] = arith.cmpi eq
+// CHECK-NEXT: return %[[YES]], %[[NO]], %[[MAYBE]]
+func.func @compared_lane_numbers() -> (vector<5xi1>, vector<5xi1>, vector<5xi1>) {
+  %lanes = vector.step : vector<5xindex>
+  %two = arith.constant dense<2> : vector<5xindex>
+  %four = arith.constant dense<4> : vector<5xindex>
+  %0 = arith.cmpi ule, %lanes, %four : vector<5xindex>
+  %1 = arith.cmpi ult, %four, %lanes : vector<5xindex>
+  %2 = arith.cmpi eq, %lanes, %two : vector<5xindex>
+  return %0, %1, %2 : vector<5xi1>, vector<5xi1>, vector<5xi1>
+}
+
+// CHECK-LABEL: @row_of_one_lane
+// CHECK-NEXT: vector.broadcast %arg0 : i8 to vector<1xi8>
+func.func @row_of_one_lane(%x: i8, %v: vector<3x1xi8>) -> vector<1xi8> {
+  %0 = vector.insert %x, %v[2, 0] : i8 into vector<3x1xi8>
+  %1 = vector.extract %0[2] : vector<1xi8> from vector<3x1xi8>
+  return %1 : vector<1xi8>
+}
+
+// CHECK-LABEL: @one_lane_has_no_direction
+// CHECK-NEXT: vector.transfer_read {{.*}} {in_bounds = [true]} :
+func.func @one_lane_has_no_direction(%m: memref<8x8xi8>, %i: index, %pad: i8) -> vector<1xi8> {
+  %0 = vector.transfer_read %m[%i, %i], %pad
+    {in_bounds = [true], permutation_map = affine_map<(i, j) -> (i)>} : memref<8x8xi8>, vector<1xi8>
+  return %0 : vector<1xi8>
+}

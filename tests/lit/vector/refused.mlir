@@ -24,3 +24,27 @@ func.func @apart(%m: memref<8xf32, strided<[2]>>, %i: index, %k: vector<4xi1>, %
   vector.maskedstore %m[%i], %k, %v : memref<8xf32, strided<[2]>>, vector<4xi1>, vector<4xf32>
   return
 }
+
+// -----
+
+func.func @mask_changes_type(%k: vector<2xi1>, %v: vector<2xf32>) {
+  // expected-error @+1 {{expects result types to match the types of the yielded values}}
+  %0 = vector.mask %k { vector.yield %v : vector<2xf32> } : vector<2xi1> -> vector<2xi32>
+  return
+}
+
+// -----
+
+func.func @transpose_loses_scale(%v: vector<2x[4]xf32>) {
+  // expected-error @+1 {{dimension size mismatch at: 1}}
+  %0 = vector.transpose %v, [1, 0] : vector<2x[4]xf32> to vector<4x2xf32>
+  return
+}
+
+// -----
+
+func.func @bitcast_loses_scale(%v: vector<[4]xf32>) {
+  // expected-error @+1 {{source and result must be scalable in the same dimensions}}
+  %0 = vector.bitcast %v : vector<[4]xf32> to vector<4xi32>
+  return
+}

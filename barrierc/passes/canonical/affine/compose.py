@@ -34,6 +34,7 @@ Range = tuple[int, int]  # the least and the greatest value
 # These keep a long chain of applies from growing into one huge expression.
 MOST_ABSORBED = 32
 DEEPEST = 64
+MOST_TERMS = 256
 
 
 class _Inputs:
@@ -111,6 +112,18 @@ def joined(parts: Sequence[Applied]) -> Applied:
     return affine_map(len(dims), len(symbols), results), dims + symbols
 
 
+def _has_many_terms(expression: AffineExpr) -> bool:
+    """Each absorbed op may double the number, if its result is used twice."""
+    pending, count = [expression], 0
+    while pending and count <= MOST_TERMS:
+        part = pending.pop()
+        if isinstance(part, Binary):
+            pending += [part.left, part.right]
+        else:
+            count += 1
+    return count > MOST_TERMS
+
+
 def composed(map: AffineMap, operands: Sequence[Value]) -> Applied:
     """Absorb the affine.apply ops that feed the map, and simplify."""
     for _ in range(MOST_ABSORBED):
@@ -118,7 +131,7 @@ def composed(map: AffineMap, operands: Sequence[Value]) -> Applied:
         if not fed:
             break
         larger = _absorb(map, operands, fed[0])
-        if any(result.depth > DEEPEST for result in larger[0].results):
+        if any(each.depth > DEEPEST or _has_many_terms(each) for each in larger[0].results):
             break
         map, operands = larger
     map, operands = canonical(map, operands)

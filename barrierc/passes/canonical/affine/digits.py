@@ -22,7 +22,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import INDEX
 from barrierc.passes.canonical.affine.maps import Folded, numbers_in
 from barrierc.passes.canonical.arith.constant import constant
-from barrierc.passes.canonical.memref.access import Constants
+from barrierc.passes.constants import Constants
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()

@@ -26,8 +26,9 @@ from barrierc.passes.canonical.affine.compose import (
     narrowed,
     pruned,
 )
-from barrierc.passes.canonical.memref.access import Constants, fold_casts, global_initializer
-from barrierc.passes.canonical.scf.flow import inline_region
+from barrierc.passes.canonical.memref.access import fold_casts, global_initializer
+from barrierc.passes.canonical.scf.bodies import inline_region
+from barrierc.passes.constants import Constants
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -35,6 +36,7 @@ PATTERNS = Patterns()
 Folded = Operation | Value | Attribute | Sequence[Value | Attribute] | None
 
 EXTREMES = {"affine.min": min, "affine.max": max}
+MOST_MERGED = 32  # results; else a chain of minima would take quadratic time
 ACCESSES = [f"affine.{name}" for name in ("load", "store", "vector_load", "vector_store")]
 
 for _name in ("affine.store", "affine.prefetch"):
@@ -139,6 +141,8 @@ def merge_nested_extremes(op: Operation, b: Rewriter) -> Value | None:
         return None
     kept = [result for result, inner in zip(map.results, nested, strict=True) if inner is None]
     parts = [(inner.get("map"), inner.operands) for inner in nested if inner is not None]
+    if len(kept) + sum(len(part.results) for part, _ in parts) > MOST_MERGED:
+        return None
     map, operands = joined([(map.with_results(kept), op.operands), *parts])
     return b.value(op.name, operands, map=map)
 

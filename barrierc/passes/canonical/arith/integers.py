@@ -268,7 +268,8 @@ def combine_offsets(op: Operation, b: Rewriter) -> Replacement:
         flags = frozenset()  # as upstream, whose output users' tests expect
     if SIGNED(signed, width) != signed:
         flags -= {"nsw"}
-    if unsigned >> width > 0 if negated else unsigned < 0:
+    wraps_unsigned = unsigned >> width > 0 if negated else unsigned < 0
+    if wraps_unsigned:
         flags -= {"nuw"}
     offset = constant(b, signed, x.type)
     name = "arith.subi" if negated or subtracts else "arith.addi"
@@ -306,7 +307,10 @@ def combine_constants(op: Operation, b: Rewriter) -> Replacement:
     first, second = constant_of(inner.operands[1]), constant_of(op.operands[1])
     if not (isinstance(first, IntegerAttr) and isinstance(second, IntegerAttr)):
         return None
-    both = b.value("arith.constant", value=_compute(op, [first, second]))
+    combined = _compute(op, [first, second])
+    if combined is None:
+        return None
+    both = b.value("arith.constant", value=combined)
     if "overflowFlags" not in op.definition.attributes:
         return b.value(op.name, inner.operands[0], both)
     flags = _shared_flags(op, inner)

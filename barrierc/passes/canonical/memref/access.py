@@ -6,7 +6,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 from barrierc.dialects.common.mixed import (
@@ -27,13 +26,12 @@ from barrierc.ir.symbols import SymbolTables, nearest_table
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import INDEX
-from barrierc.passes.canonical.scf.flow import inline_region
+from barrierc.passes.canonical.scf.bodies import inline_region
+from barrierc.passes.constants import Constants
 from barrierc.passes.folding import shallow
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
-
-Constants = Sequence[Attribute | None]
 
 SIZED_BY = {"memref.alloc": "dynamicSizes", "memref.alloca": "dynamicSizes", "memref.view": "sizes"}
 
@@ -101,8 +99,9 @@ def global_initializer(memory: Value) -> DenseElements | None:
     getter = memory.defined_by("memref.get_global")
     found = getter and _global_of(getter)
     contents = found.attribute("initial_value") if found and found.attribute("constant") else None
-    is_scalar = isinstance(contents, DenseElements) and contents.scalar is contents.type.element
-    return contents if is_scalar and isinstance(contents, DenseElements) else None
+    if isinstance(contents, DenseElements) and contents.scalar is contents.type.element:
+        return contents
+    return None
 
 
 @op_named("memref.load").folder

@@ -22,6 +22,7 @@ from barrierc.dialects.memref.layouts import (
     Groups,
     collapsed_type,
     expanded_type,
+    is_plain,
     times,
 )
 from barrierc.ir.dialect import op_named
@@ -29,11 +30,11 @@ from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.canonical.memref.access import (
-    Constants,
     before_forgetful_cast,
     cast_to,
     memref_type,
 )
+from barrierc.passes.constants import Constants
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -69,7 +70,7 @@ def _plain_producer(op: Operation, name: str) -> Operation | None:
     if inner is None:
         return None
     values = (inner.operands[0], inner.result, op.result)
-    return None if any(memref_type(each).layout for each in values) else inner
+    return inner if all(is_plain(memref_type(each)) for each in values) else None
 
 
 def _chain(coarse: Groups, fine: Groups) -> Groups:
@@ -85,15 +86,19 @@ def fold_reshape(op: Operation, constants: Constants) -> Value | None:
     inverse = source.defined_by(COLLAPSE if op.name == EXPAND else EXPAND)
     if inverse is None or inverse.operands[0].type is not type:
         return None
-    groups = op.get("reassociation")
-    is_undone = type.shape.count(DYNAMIC) < 2 or (
-        groups == inverse.get("reassociation")
-        and (
-            op.name == COLLAPSE
-            or all([type.shape[at] for at in group].count(DYNAMIC) < 2 for group in groups)
-        )
+    return inverse.operands[0] if _restores_sizes(op, inverse) else None
+
+
+def _restores_sizes(op: Operation, inverse: Operation) -> bool:
+    """The same type is no proof: two dynamic sizes may share their product in another way."""
+    shape, groups = memref_type(op.result).shape, op.get("reassociation")
+    if shape.count(DYNAMIC) < 2:
+        return True
+    if groups != inverse.get("reassociation"):
+        return False
+    return op.name == COLLAPSE or all(
+        [shape[at] for at in group].count(DYNAMIC) < 2 for group in groups
     )
-    return inverse.operands[0] if is_undone else None
 
 
 @PATTERNS.on(EXPAND)

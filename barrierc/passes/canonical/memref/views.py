@@ -18,6 +18,8 @@ from barrierc.dialects.common.mixed import (
 from barrierc.dialects.memref.layouts import (
     SLICE_LISTS,
     can_cast,
+    is_fully_static,
+    is_plain,
     keeping,
     kept_by_subview,
     layout_of,
@@ -33,13 +35,13 @@ from barrierc.ir.shaped import DYNAMIC, MemRefType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.canonical.memref.access import (
-    Constants,
     before_cast,
     before_forgetful_cast,
     cast_to,
     fold_casts,
     memref_type,
 )
+from barrierc.passes.constants import Constants
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -48,7 +50,16 @@ Lists = Sequence[Sequence[Mixed]]  # offsets, sizes and strides
 Folded = Operation | Value | None
 
 
+def _negatives_as_values(b: Builder, entries: Sequence[Mixed]) -> list[Mixed]:
+    return [
+        index_value(b, each) if isinstance(each, int) and each < 0 else each for each in entries
+    ]
+
+
 def create_slice(b: Builder, name: str, source: Value, lists: Lists, type: Type) -> Value:
+    # The verifier takes a negative offset or size only as a value.
+    offsets, sizes, strides = lists
+    lists = [_negatives_as_values(b, offsets), _negatives_as_values(b, sizes), strides]
     numbers = {
         f"static_{each}": dense_array(static_part(entries))
         for each, entries in zip(SLICE_LISTS, lists, strict=True)
@@ -130,7 +141,7 @@ def fold_whole_view(op: Operation, constants: Constants) -> Folded:
 @PATTERNS.on("memref.view")
 def view_before_cast(op: Operation, b: Rewriter) -> Operation | None:
     source = before_cast(op.operands[0])
-    is_usable = source is not op.operands[0] and memref_type(source).layout is None
+    is_usable = source is not op.operands[0] and is_plain(memref_type(source))
     return _set_source(op, source) if is_usable else None
 
 
@@ -157,10 +168,7 @@ def fold_reinterpretation(op: Operation, constants: Constants) -> Folded:
         or (inner.name == "memref.subview" and _all_equal(slice_of(inner)[0], 0))
     ):
         return _set_source(op, inner.operands[0])
-    strides, offset = layout_of(type)
-    return (
-        source if source.type is type and DYNAMIC not in (*type.shape, *strides, offset) else None
-    )
+    return source if source.type is type and is_fully_static(type) else None
 
 
 def _reinterpreted(op: Operation) -> list[list[Mixed]]:
@@ -200,9 +208,8 @@ def fold_subview(op: Operation, constants: Constants) -> Folded:
     source, type = op.operands[0], memref_type(op.result)
     if source.type is not type:
         return None
-    strides, offset = layout_of(type)
-    is_static = DYNAMIC not in (*type.shape, *strides, offset)
-    return source if is_static or (source.defined_by(op.name) and _takes_everything(op)) else None
+    is_whole = is_fully_static(type) or (source.defined_by(op.name) and _takes_everything(op))
+    return source if is_whole else None
 
 
 def _remake_subview(op: Operation, b: Rewriter, source: Value, lists: Lists) -> Value | None:

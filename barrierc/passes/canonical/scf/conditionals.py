@@ -5,15 +5,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 from barrierc.ir.attributes import bool_attr
 from barrierc.ir.dialect import op_named
-from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Region, Value
 from barrierc.ir.types import I1
+from barrierc.passes.canonical.scf.bodies import (
+    does_nothing,
+    may_need_as_symbols,
+    ops_in,
+    replace_within,
+    users_within,
+    yielded,
+)
+from barrierc.passes.constants import Constants
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -23,45 +31,6 @@ MOST_MERGED = 512  # ops in a branch that may still grow: each merge costs a loo
 
 def truth(b: Rewriter, value: bool) -> Value:
     return b.value("arith.constant", value=bool_attr(value))
-
-
-def yielded(region: Region) -> list[Value]:
-    return region.entry.terminator().operands if region.blocks else []
-
-
-def does_nothing(region: Region) -> bool:
-    return not region.blocks or region.entry.first is region.entry.last
-
-
-def replace_within(b: Rewriter, region: Region, old: Value, new: Value) -> None:
-    for user in users_within(region, old):
-        user.replace_operand(old, new)
-        b.modified(user)
-
-
-def users_within(region: Region, value: Value) -> list[Operation]:
-    """Searches the region or the value's users, whichever is shorter: either may be huge."""
-    uses = value.use_counts()
-    inside = list(islice(_ops_in(region), len(uses) + 1))
-    if len(inside) <= len(uses):
-        return [op for op in inside if op in uses]
-    return [user for user in value.users() if _lies_in(user, region)]
-
-
-def _ops_in(region: Region) -> Iterator[Operation]:
-    for block in region.blocks:
-        op = block.first
-        while op is not None:
-            yield op
-            for inner in op.regions:
-                yield from _ops_in(inner)
-            op = op.next
-
-
-def _lies_in(op: Operation | None, region: Region) -> bool:
-    while op is not None and op.block is not None and op.block.region is not region:
-        op = op.parent()
-    return op is not None and op.block is not None
 
 
 def _negated(condition: Value) -> Value | None:
@@ -89,7 +58,7 @@ def _new_if(b: Rewriter, condition: Value, arms: Sequence[Sequence[Region]]) -> 
 
 
 @op_named("scf.if").folder
-def fold_negation(op: Operation, constants: list[Attribute | None]) -> Operation | None:
+def fold_negation(op: Operation, constants: Constants) -> Operation | None:
     plain = _negated(op.operands[0])
     if plain is None or not op.regions[1].blocks:
         return None
@@ -113,7 +82,7 @@ def merge_with_previous(op: Operation, b: Rewriter) -> Operation | None:
 
 
 def _is_huge(op: Operation) -> bool:
-    return any(next(islice(_ops_in(each), MOST_MERGED, None), None) for each in op.regions)
+    return any(next(islice(ops_in(each), MOST_MERGED, None), None) for each in op.regions)
 
 
 def _merge(b: Rewriter, previous: Operation, op: Operation) -> Operation | None:
@@ -125,6 +94,8 @@ def _merge(b: Rewriter, previous: Operation, op: Operation) -> Operation | None:
     elif _negated(first) is second or _negated(second) is first:
         later = op.regions[::-1]
     else:
+        return None
+    if any(may_need_as_symbols(region, previous.results) for region in later):
         return None
     arms = list(zip(previous.regions, later, strict=True))
     for earlier, region in arms:

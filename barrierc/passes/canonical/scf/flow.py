@@ -9,12 +9,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from barrierc.dialects.common.flow import Edge, Flow
 from barrierc.dialects.scf.ops import trip_count
 from barrierc.ir.traits import constant_integer
-from barrierc.ir.tree import BlockArgument, Operation, Region, Value
+from barrierc.ir.tree import BlockArgument, Operation, Value
+from barrierc.passes.canonical.scf.bodies import inline_region
 from barrierc.passes.patterns import Patterns, Rewriter
 from barrierc.passes.scf_to_cf import lower_execute_region
 
@@ -22,18 +22,6 @@ PATTERNS = Patterns()
 
 CARRIERS = ("scf.for", "scf.while", "scf.if", "scf.index_switch", "scf.execute_region")
 FUNCTIONS = ("func.func", "gpu.func", "llvm.func")
-
-
-def inline_region(
-    b: Rewriter, op: Operation, region: Region, arguments: Sequence[Value] = ()
-) -> list[Value]:
-    """Move a region's one block ahead of the op. Gives what its terminator was passed."""
-    assert op.block is not None
-    end = region.entry.terminator()
-    b.inline_block(region.entry, op.block, op, arguments)
-    passed = end.operands
-    b.erase(end)
-    return passed
 
 
 def _edges(op: Operation) -> list[Edge]:

@@ -19,13 +19,14 @@ from barrierc.dialects.common.mixed import (
 )
 from barrierc.dialects.scf.parallel import BOUNDS, FORALL_BOUNDS, forall_bounds
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.canonical.scf.conditionals import (
+from barrierc.passes.canonical.scf.bodies import (
     does_nothing,
+    inline_region,
+    may_need_as_symbols,
     replace_within,
-    truth,
     yielded,
 )
-from barrierc.passes.canonical.scf.flow import inline_region
+from barrierc.passes.canonical.scf.conditionals import truth
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -98,6 +99,10 @@ def sink_guarded_work(op: Operation, b: Rewriter) -> list[Value] | None:
     then, otherwise = guard.regions
     if not does_nothing(otherwise):
         return None
+    used = dict.fromkeys(operand for inner in then.walk() for operand in inner.operands)
+    needed = [each for each in used if each.defining_block() is test.entry]
+    if may_need_as_symbols(then, needed):
+        return None
     for result, taken, skipped in zip(
         guard.results, yielded(then), yielded(otherwise), strict=True
     ):
@@ -105,8 +110,6 @@ def sink_guarded_work(op: Operation, b: Rewriter) -> list[Value] | None:
             if value is result:
                 b.replace_uses(argument, taken)
         b.replace_uses(result, skipped)
-    used = dict.fromkeys(operand for inner in then.walk() for operand in inner.operands)
-    needed = [each for each in used if each.defining_block() is test.entry]
     decision.set_operands(decision.operands + needed)
     assert body.entry.first is not None
     inline_region(b, body.entry.first, then)
@@ -143,8 +146,10 @@ def drop_short_dimensions(op: Operation, b: Rewriter) -> Operation | list[Value]
     bounds = [op.group(name) for name in BOUNDS]
     trips, inits = list(map(_trips, *bounds)), op.group("initVals")
     once = [count == 1 for count in trips]
-    if 0 in trips or not any(once):
-        return inits if 0 in trips else None
+    if 0 in trips:
+        return inits
+    if not any(once):
+        return None
     _fix_counters(op, b, bounds[0], once)
     if not all(once):
         for name, values in zip(BOUNDS, bounds, strict=True):
@@ -203,8 +208,10 @@ def drop_short_forall_dimensions(op: Operation, b: Rewriter) -> Operation | list
                 b.replace_uses(counter, index_value(b, lower))
                 return op
         return None
-    if 0 in trips or (once and not any(once)):
-        return [] if 0 in trips else None
+    if 0 in trips:
+        return []
+    if once and not any(once):
+        return None
     _fix_counters(op, b, bounds[0], once)
     if all(once):
         return inline_region(b, op, op.regions[0])

@@ -2,7 +2,16 @@
 
 from barrierc.dialects.vector import vector
 from barrierc.passes.canonical.arith import materialize_constant
-from barrierc.passes.canonical.vector import access, extracts, lanes, masks, shapes, slices
+from barrierc.passes.canonical.vector import (
+    access,
+    extracts,
+    lanes,
+    masks,
+    reductions,
+    shapes,
+    slices,
+    tensors,
+)
 
 vector.materializer(materialize_constant)
 
@@ -12,7 +21,9 @@ PATTERNS = (
     + lanes.PATTERNS
     + masks.PATTERNS
     + masks.KNOWN_MASKS
+    + reductions.PATTERNS
     + shapes.PATTERNS
     + shapes.TRANSPOSE_CHAINS
     + slices.PATTERNS
+    + tensors.PATTERNS
 )

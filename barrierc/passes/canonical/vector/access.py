@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.vector.access import has_plain_rows, runs_backwards
+from barrierc.dialects.vector.access import has_plain_rows
 from barrierc.dialects.vector.transfers import READ, WRITE
+from barrierc.dialects.vector.types import dimensions
+from barrierc.ir.affine import minor_identity_map
 from barrierc.ir.dialect import op_named
 from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.traits import constant_integer, constant_of
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.canonical.memref.access import before_cast, fold_casts
-from barrierc.passes.canonical.vector.building import is_masked, transferred
+from barrierc.passes.canonical.vector.building import is_masked, transferred, vector_type
 from barrierc.passes.canonical.vector.masks import uniform_mask
-from barrierc.passes.canonical.vector.queries import all_lanes
-from barrierc.passes.constants import Constants
+from barrierc.passes.canonical.vector.tensors import forwarded
+from barrierc.passes.constants import Constants, lanes_of
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
 
 
 def fold_access(op: Operation, constants: Constants) -> Operation | None:
-    return None if runs_backwards(before_cast(op.value("base")).type) else fold_casts(op, constants)
+    """The cast stays if it is what promises adjacent elements."""
+    return fold_casts(op, constants) if has_plain_rows(before_cast(op.value("base")).type) else None
 
 
 for name in ("load", "store", "maskedload", "maskedstore"):
@@ -38,9 +41,20 @@ def _proven_bounds(op: Operation) -> list[bool]:
     return inside
 
 
+def _fold_direction(op: Operation) -> Operation | None:
+    """A single lane in bounds is the same along any dimension, so name the last."""
+    type, map, rank = transferred(op), op.get("permutation_map"), op.type_of("base").rank
+    if dimensions(type) != [(1, False)] or not all(op.get("in_bounds")) or map.is_minor_identity():
+        return None
+    if not rank or op.type_of("base").element is not type.element:
+        return None
+    op.set_attribute("permutation_map", minor_identity_map(rank, 1))
+    return op
+
+
 @READ.folder
 @WRITE.folder
-def fold_transfer(op: Operation, constants: Constants) -> Operation | None:
+def fold_transfer(op: Operation, constants: Constants) -> Operation | Value | None:
     inside, mask = _proven_bounds(op), op.optional("mask")
     if inside != list(op.get("in_bounds")):
         op.set_attribute("in_bounds", inside)
@@ -48,14 +62,15 @@ def fold_transfer(op: Operation, constants: Constants) -> Operation | None:
     if mask is not None and uniform_mask(mask):
         op.set_group("mask", [])
         return op
-    return fold_casts(op, constants)
+    return forwarded(op) or _fold_direction(op) or fold_casts(op, constants)
 
 
 def _counts_lanes(offsets: Value) -> bool:
-    lanes = all_lanes(constant_of(offsets))
+    lanes = lanes_of(constant_of(offsets))
     if lanes is None:
         return offsets.defined_by("vector.step") is not None
-    return lanes == list(range(len(lanes)))
+    type = vector_type(offsets)
+    return not type.is_scalable() and type.shape == (len(lanes),) and lanes == (*range(len(lanes)),)
 
 
 @PATTERNS.on("vector.gather", "vector.scatter")

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
-from barrierc.dialects.vector.types import dimensions, with_dimensions
+from barrierc.dialects.arith.attributes import INTEGER_LIKE
+from barrierc.dialects.common.mixed import Mixed, dynamic_part, merge, static_part
+from barrierc.dialects.vector.types import combines, dimensions, with_dimensions
 from barrierc.ir.builder import Builder
-from barrierc.ir.shaped import DYNAMIC, VectorType
+from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import FloatType
-
-# Each index of an extract or insert is a number or a value.
-Position = Sequence[int | Value]
 
 # The arith op of each combining kind that is not named alike, on integers and on floats.
 _COMBINERS = {
@@ -42,15 +41,10 @@ def positions(shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
     return product(*map(range, shape))
 
 
-def position_of(op: Operation, dynamic: Sequence[Value] | None = None) -> list[int | Value]:
+def position_of(op: Operation, dynamic: Sequence[Value] | None = None) -> list[Mixed]:
     """That of an extract or insert. `dynamic` stands in for its own index operands."""
-    values = iter(op.group("dynamic_position") if dynamic is None else dynamic)
-    return [next(values) if each == DYNAMIC else each for each in op.get("static_position")]
-
-
-def split_position(position: Position) -> tuple[list[Value], list[int]]:
-    dynamic = [each for each in position if isinstance(each, Value)]
-    return dynamic, [DYNAMIC if isinstance(each, Value) else each for each in position]
+    values = op.group("dynamic_position") if dynamic is None else dynamic
+    return merge(op.get("static_position"), values)
 
 
 def is_masked(op: Operation) -> bool:
@@ -68,13 +62,13 @@ def poison(b: Builder, type: Type) -> Value:
     return b.value("ub.poison", result=type)
 
 
-def extract(b: Builder, source: Value, *position: int | Value) -> Value:
-    dynamic, static = split_position(position)
+def extract(b: Builder, source: Value, *position: Mixed) -> Value:
+    dynamic, static = dynamic_part(position), static_part(position)
     return b.value("vector.extract", source, dynamic, static_position=static)
 
 
-def insert(b: Builder, part: Value, whole: Value, *position: int | Value) -> Value:
-    dynamic, static = split_position(position)
+def insert(b: Builder, part: Value, whole: Value, *position: Mixed) -> Value:
+    dynamic, static = dynamic_part(position), static_part(position)
     return b.value("vector.insert", part, whole, dynamic, static_position=static)
 
 
@@ -108,9 +102,16 @@ def insert_slice(b: Builder, part: Value, whole: Value, offsets: Sequence[int]) 
     return b.value("vector.insert_strided_slice", part, whole, offsets=offsets, strides=strides)
 
 
+def has_arithmetic(kind: str, type: Type) -> bool:
+    """Whether `combine` can be used. No arith op takes a signed or an unsigned integer."""
+    element = element_of(type)
+    is_number = isinstance(element, FloatType) or INTEGER_LIKE.accepts(type)
+    return is_number and combines(kind, element)
+
+
 def combine(b: Builder, kind: str, first: Value, second: Value, **flags: Any) -> Value:
     """Apply a combining kind. `flags` are for floats alone."""
     type = first.type
-    on_floats = isinstance(type.element if isinstance(type, VectorType) else type, FloatType)
+    on_floats = isinstance(element_of(type), FloatType)
     name = _COMBINERS[kind][on_floats] if kind in _COMBINERS else kind
     return b.value(f"arith.{name}", first, second, result=type, **(flags if on_floats else {}))

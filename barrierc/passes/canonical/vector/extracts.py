@@ -49,14 +49,12 @@ def _through_inserts(maker: Operation, position: list[int], op: Operation) -> Pl
     whole = [-1 - axis for axis in range(vector_type(source).rank - len(position))]
     wanted = position + whole
     for _ in range(LONGEST_CHAIN):
-        transpose, insert = (
-            source.defined_by("vector.transpose"),
-            source.defined_by("vector.insert"),
-        )
+        transpose = source.defined_by("vector.transpose")
         if transpose is not None:
             moved = sorted(zip(transpose.get("permutation"), wanted, strict=True))
             source, wanted = transpose.value("vector"), [index for _, index in moved]
             continue
+        insert = source.defined_by("vector.insert")
         if insert is None:
             break
         written = list(insert.get("static_position"))
@@ -135,14 +133,16 @@ def _through_broadcast(op: Operation) -> Place | None:
 
 
 def _scales_alike(source: Value, op: Operation) -> bool:
-    return ends_with(vector_type(source).scalable, getattr(op.result.type, "scalable", ()))
+    type = op.result.type
+    kept = type.scalable if isinstance(type, VectorType) else ()
+    return ends_with(vector_type(source).scalable, kept)
 
 
 def _extracted_constant(op: Operation, constant: Attribute | None) -> Attribute | None:
     lanes, position, type = lanes_of(constant), static_position(op), op.result.type
-    if lanes is None or len(lanes) == 1:
-        return None if lanes is None else from_lanes(type, list(lanes))
-    if position is None:
+    if lanes is not None and len(lanes) == 1:
+        return from_lanes(type, list(lanes))
+    if lanes is None or position is None:
         return None
     start = flat_index(position, op.type_of("source").shape)
     count = type.element_count() if isinstance(type, VectorType) else 1
@@ -183,9 +183,21 @@ def broadcast_less(op: Operation, b: Rewriter) -> Value | None:
 @PATTERNS.on(EXTRACT.name)
 def extract_only_row(op: Operation, b: Rewriter) -> Value | None:
     source = op.value("source")
-    if static_position(op) is None or not same_lane_count(source.type, op.result.type):
+    if not same_lane_count(source.type, op.result.type):
         return None
     return shape_cast(b, source, op.result.type)
+
+
+@PATTERNS.on(EXTRACT.name)
+def row_of_inserted_lane(op: Operation, b: Rewriter) -> Value | None:
+    """A row of one lane has nothing but what was inserted into it."""
+    maker, type = op.value("source").defined_by("vector.insert"), op.result.type
+    if maker is None or not isinstance(type, VectorType) or type.is_scalable():
+        return None
+    read, written = static_position(op), static_position(maker)
+    if type.element_count() > 1 or read is None or written is None or read != written[: len(read)]:
+        return None
+    return broadcast(b, maker.value("valueToStore"), type)
 
 
 @PATTERNS.on(EXTRACT.name)

@@ -1,9 +1,10 @@
-"""Simplifies the ops that put vectors together, take them apart, or reduce them."""
+"""Simplifies the ops that put vectors together or take them apart."""
 
 from __future__ import annotations
 
 from math import prod
 
+from barrierc.dialects.common.integers import COMPARISONS, UNSIGNED
 from barrierc.dialects.ub import POISON
 from barrierc.dialects.vector.lanes import BROADCAST, INSERT, POISON_INDEX, SHUFFLE
 from barrierc.ir.dialect import op_named
@@ -11,11 +12,9 @@ from barrierc.ir.elements import dense_elements
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Value
+from barrierc.passes.canonical.arith.constant import constant
 from barrierc.passes.canonical.vector.building import (
     broadcast,
-    combine,
-    extract,
-    is_masked,
     poison,
     position_of,
     positions,
@@ -36,7 +35,7 @@ from barrierc.passes.canonical.vector.queries import (
     splat_source,
     static_position,
 )
-from barrierc.passes.constants import Constants
+from barrierc.passes.constants import Constants, integer_in, lane_width
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -145,7 +144,7 @@ def fold_shuffle(op: Operation, constants: Constants) -> Folded:
         return None
     mask, count = list(op.get("mask")), vector_type(first).shape[0]
     for start, operand in ((0, first), (count, second)):
-        if mask == list(range(start, start + vector_type(operand).shape[0])):
+        if operand.type is op.result.type and mask == list(range(start, start + len(mask))):
             return operand
     live = [POISON_INDEX if constants[at >= count] is POISON else at for at in mask]
     if max(live) == POISON_INDEX:
@@ -153,12 +152,16 @@ def fold_shuffle(op: Operation, constants: Constants) -> Folded:
     if live != mask:
         op.set_attribute("mask", live)
         return op
-    rows = [[] if each is POISON else all_lanes(each) for each in constants]
-    if vector_type(first).rank != 1 or rows[0] is None or rows[1] is None:
+    return _shuffled_constant(op, constants, count) if vector_type(first).rank == 1 else None
+
+
+def _shuffled_constant(op: Operation, constants: Constants, count: int) -> Attribute | None:
+    first, second = [[] if each is POISON else all_lanes(each) for each in constants]
+    if first is None or second is None:
         return None
-    filler = (rows[0] or rows[1])[0]
-    lanes = [*(rows[0] or [filler] * count), *rows[1], filler]  # the last is for poison
-    return dense_elements(vector_type(op.result), [lanes[at] for at in mask])
+    lanes = dict(enumerate(first)) | dict(enumerate(second, count))
+    filler = (first or second)[0]  # any number will do for poison
+    return dense_elements(vector_type(op.result), [lanes.get(at, filler) for at in op.get("mask")])
 
 
 @PATTERNS.on(SHUFFLE.name)
@@ -176,7 +179,7 @@ def shuffle_by_simpler_op(op: Operation, b: Rewriter) -> Value | None:
 
 @PATTERNS.on(SHUFFLE.name)
 def forget_unused_operand(op: Operation, b: Rewriter) -> Operation | None:
-    count = (*op.type_of("v1").shape, 1)[0]
+    count = (op.type_of("v1").shape or (1,))[0]
     used = {at >= count for at in op.get("mask") if at != POISON_INDEX}
     for at, operand in enumerate(op.operands):
         if bool(at) not in used and operand.defined_by("ub.poison") is None:
@@ -251,13 +254,22 @@ def rejoin_halves(op: Operation, b: Rewriter) -> Value | None:
     return maker.value("source") if maker is not None and maker.results == op.operands else None
 
 
-@PATTERNS.on("vector.reduction")
-def reduce_one_lane(op: Operation, b: Rewriter) -> Value | None:
-    source, acc = op.value("vector"), op.optional("acc")
-    type = vector_type(source)
-    if type.element_count() != 1 or type.is_scalable() or is_masked(op):
+@PATTERNS.on("vector.step")
+def decide_comparisons(op: Operation, b: Rewriter) -> Operation | None:
+    """Comparing each lane's number with a bound gives one answer, if the bound lies outside."""
+    type, changed = vector_type(op.result), None
+    last, width = type.shape[0] - 1, lane_width(type)
+    if type.is_scalable() or last >> width:
         return None
-    lane = extract(b, source, *[0] * type.rank)
-    if acc is None:
-        return lane
-    return combine(b, op.get("kind"), lane, acc, fastmath=op.get("fastmath"))
+    for user in op.result.users():
+        if user.name != "arith.cmpi" or user.get("predicate").startswith("s"):
+            continue
+        bound, holds = integer_in(user.value("rhs")), COMPARISONS[user.get("predicate")]
+        if bound is None:
+            continue
+        answers = {holds(at, bound, width) for at in (0, last, min(last, UNSIGNED(bound, width)))}
+        if len(answers) == 1:
+            b.start_at(user)
+            b.replace(user, constant(b, answers.pop(), user.result.type))
+            changed = op
+    return changed

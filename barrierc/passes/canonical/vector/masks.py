@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from barrierc.dialects.common.mixed import Mixed, dynamic_part, known
 from barrierc.dialects.vector.masks import CONSTANT_MASK, CREATE_MASK, MASK
 from barrierc.dialects.vector.types import dimensions
 from barrierc.ir.shaped import MemRefType, VectorType
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
+from barrierc.ir.types import I1
 from barrierc.passes.canonical.arith.constant import constant
 from barrierc.passes.canonical.vector.building import is_masked, position_of, shape_of, vector_type
 from barrierc.passes.canonical.vector.slices import offsets_of
@@ -20,7 +22,7 @@ PATTERNS = Patterns()
 KNOWN_MASKS = Patterns()  # the lowering wants these too
 
 # How many lanes are set along each dimension.
-Bounds = Sequence[int | Value]
+Bounds = Sequence[Mixed]
 
 
 def _bounds_of(mask: Value) -> Bounds | None:
@@ -30,16 +32,10 @@ def _bounds_of(mask: Value) -> Bounds | None:
     return None if maker is None else maker.operands
 
 
-def _number(bound: int | Value) -> int | None:
-    return bound if isinstance(bound, int) else constant_integer(bound)
-
-
 def _make_mask(b: Rewriter, bounds: Bounds, type: Type) -> Value:
     sizes = [each for each in bounds if isinstance(each, int)]
     if not sizes:
-        return b.value(
-            CREATE_MASK.name, [each for each in bounds if isinstance(each, Value)], result=type
-        )
+        return b.value(CREATE_MASK.name, dynamic_part(bounds), result=type)
     limits = shape_of(type) or (1,)
     sizes = list(map(min, sizes, limits)) if min(sizes) > 0 else [0] * len(sizes)
     return b.value(CONSTANT_MASK.name, result=type, mask_dim_sizes=sizes)
@@ -51,7 +47,7 @@ def uniform_mask(mask: Value) -> bool | None:
     if bounds is None:
         lane = integer_in(mask)
         return None if lane is None else lane != 0
-    numbers = [_number(each) for each in bounds]
+    numbers = [known(each) for each in bounds]
     if any(each is not None and each <= 0 for each in numbers):
         return False
     if type.is_scalable() and isinstance(bounds[0], Value):
@@ -111,7 +107,7 @@ def slice_mask(op: Operation, b: Rewriter) -> Value | None:
     return _make_mask(b, bounds, op.result.type)
 
 
-@PATTERNS.on("vector.extract")
+@PATTERNS.on("vector.extract", benefit=2)
 def row_of_mask(op: Operation, b: Rewriter) -> Value | None:
     source, position, type = op.value("source"), position_of(op), op.result.type
     bounds = _bounds_of(source)
@@ -119,7 +115,7 @@ def row_of_mask(op: Operation, b: Rewriter) -> Value | None:
         return None
     is_set = True
     for index, bound, (size, scalable) in zip(position, bounds, dimensions(vector_type(source))):
-        number = _number(bound)
+        number = known(bound)
         if number is not None and number <= (index if isinstance(index, int) else 0):
             return constant(b, 0, type)
         is_whole = number is not None and number >= size and not scalable
@@ -145,7 +141,7 @@ def drop_unit_dimensions(op: Operation, b: Rewriter) -> Value | None:
     bounds, sizes = _bounds_of(source), dimensions(vector_type(source))
     if bounds is None or not type.rank or sizes[: type.rank] != dimensions(type):
         return None
-    if any(_number(each) != 1 for each in bounds[type.rank :]):
+    if any(known(each) != 1 for each in bounds[type.rank :]):
         return None
     return _make_mask(b, bounds[: type.rank], type)
 
@@ -185,6 +181,10 @@ def unwrap_mask(op: Operation, b: Rewriter) -> Replacement:
     *inside, terminator = op.regions[0].ops()
     mask, passthru = op.value("mask"), op.optional("passthru")
     if not inside and passthru is not None:
+        if not isinstance(passthru.type, VectorType):
+            return None
+        if passthru.type.with_element(I1) is not mask.type:
+            return None
         return b.value("arith.select", mask, terminator.operand_at(0), passthru)
     if op.block is None or (inside and not uniform_mask(mask)):
         return None

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import prod
 
+from barrierc.dialects.common.mixed import Mixed, dynamic_part, static_part
 from barrierc.dialects.ub import POISON
 from barrierc.dialects.vector.lanes import POISON_INDEX
 from barrierc.dialects.vector.types import dimensions
@@ -14,11 +15,12 @@ from barrierc.ir.shaped import DYNAMIC, VectorType
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.canonical.vector.building import position_of, shape_of, split_position
+from barrierc.passes.canonical.vector.building import position_of, shape_of
 from barrierc.passes.constants import lanes_of
 
 LONGEST_CHAIN = 1024  # of inserts that one fold looks through, so that time stays linear
 LARGEST_COPY = 256  # lanes of a constant that a fold may leave in two versions
+LARGEST_EDIT = 4096  # lanes of a constant that a fold may list, so as to change or pick some
 
 
 def flat_index(position: Sequence[int], shape: Sequence[int]) -> int:
@@ -36,10 +38,9 @@ def static_position(op: Operation) -> list[int] | None:
     return position if min(position, default=0) >= 0 else None
 
 
-def set_position(op: Operation, position: Sequence[int | Value]) -> None:
-    dynamic, static = split_position(position)
-    op.set_group("dynamic_position", dynamic)
-    op.set_attribute("static_position", static)
+def set_position(op: Operation, position: Sequence[Mixed]) -> None:
+    op.set_group("dynamic_position", dynamic_part(position))
+    op.set_attribute("static_position", static_part(position))
 
 
 def absorb_constant_position(op: Operation, whole: VectorType) -> Operation | None:
@@ -58,11 +59,13 @@ def absorb_constant_position(op: Operation, whole: VectorType) -> Operation | No
 
 
 def all_lanes(constant: Attribute | None) -> list[int] | None:
-    """Each lane's number or bits, for a scalar or a vector of fixed length."""
+    """Each lane's number or bits, for a scalar or a vector of fixed and modest length."""
     lanes = lanes_of(constant)
     if lanes is None or not isinstance(constant, DenseElements):
         return None if lanes is None else list(lanes)
-    return None if True in getattr(constant.type, "scalable", ()) else list(constant.expanded())
+    type = constant.type
+    is_scalable = isinstance(type, VectorType) and type.is_scalable()
+    return None if is_scalable or type.element_count() > LARGEST_EDIT else list(constant.expanded())
 
 
 def respread(constant: Attribute | None, type: VectorType) -> Attribute | None:
@@ -83,14 +86,12 @@ def splat_source(*values: Value) -> Value | None:
 
 def broadcast_source(value: Value) -> Value | None:
     """What a broadcast, or a shape cast that only adds leading dimensions, starts from."""
-    maker = value.defined_by("vector.broadcast") or value.defined_by("vector.shape_cast")
-    if maker is None:
-        return None
-    source = maker.value("source")
-    fits = maker.name == "vector.broadcast" or ends_with(
-        shape_of(value.type), shape_of(source.type)
-    )
-    return source if fits else None
+    repeater, cast = value.defined_by("vector.broadcast"), value.defined_by("vector.shape_cast")
+    if repeater is not None:
+        return repeater.value("source")
+    if cast is not None and ends_with(shape_of(value.type), cast.type_of("source").shape):
+        return cast.value("source")
+    return None
 
 
 def ends_with(shape: Sequence[int], suffix: Sequence[int]) -> bool:
@@ -110,8 +111,3 @@ def same_lane_count(first: Type, second: Type) -> bool:
         return False
     scales_alike = sum(first.scalable) == sum(second.scalable)
     return scales_alike and first.element_count() == second.element_count()
-
-
-def is_ascending(numbers: Iterable[int]) -> bool:
-    listed = list(numbers)
-    return listed == sorted(listed)

@@ -18,10 +18,9 @@ from barrierc.passes.canonical.vector.building import (
 from barrierc.passes.canonical.vector.queries import (
     can_broadcast,
     flat_index,
-    is_ascending,
     respread,
 )
-from barrierc.passes.constants import Constants, lanes_of
+from barrierc.passes.constants import WIDEST_FOLDED, Constants, lanes_of
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -31,7 +30,8 @@ TRANSPOSE_CHAINS = Patterns()  # the lowering wants these too
 def keeps_order(transpose: Operation) -> bool:
     """Whether it moves only dimensions of one lane."""
     sizes = dimensions(transpose.type_of("vector"))
-    return is_ascending(axis for axis in transpose.get("permutation") if sizes[axis] != (1, False))
+    moved = [axis for axis in transpose.get("permutation") if sizes[axis] != (1, False)]
+    return moved == sorted(moved)
 
 
 @SHAPE_CAST.folder
@@ -80,6 +80,8 @@ def fold_bitcast(op: Operation, constants: Constants) -> Operation | Value | Att
         return None
     narrow, wide = map(bit_width, elements)
     on_integers = all(isinstance(each, IntegerType) for each in elements)
+    if wide > WIDEST_FOLDED:
+        return None
     if not (on_integers or elements == (F16, F32)) or narrow >= wide or wide % narrow:
         return None
     bits = lanes[0] % (1 << narrow)
@@ -89,9 +91,8 @@ def fold_bitcast(op: Operation, constants: Constants) -> Operation | Value | Att
 @TRANSPOSE.folder
 def fold_transpose(op: Operation, constants: Constants) -> Value | Attribute | None:
     source, type = op.value("vector"), vector_type(op.result)
-    return respread(constants[0], type) or (
-        source if source.type is type and keeps_order(op) else None
-    )
+    uniform = respread(constants[0], type)
+    return source if uniform is None and source.type is type and keeps_order(op) else uniform
 
 
 @TRANSPOSE_CHAINS.on(TRANSPOSE.name, benefit=2)

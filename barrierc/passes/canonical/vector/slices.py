@@ -26,7 +26,7 @@ from barrierc.passes.canonical.vector.queries import (
     flat_index,
     respread,
 )
-from barrierc.passes.constants import Constants
+from barrierc.passes.constants import Constants, lanes_of
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -78,7 +78,7 @@ def fold_extract_slice(op: Operation, constants: Constants) -> Operation | Value
         op.set_attribute("offsets", found[1])
         return op
     uniform = respread(constants[0], type)
-    lanes = None if uniform else all_lanes(constants[0])
+    lanes = None if uniform else lanes_of(constants[0])
     if lanes is None:
         return uniform
     chosen = _lanes_in_block(offsets_of(op), type.shape, vector_type(source))

@@ -7,6 +7,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from math import prod
 from typing import Any
 
 from barrierc.ir.diagnostics import Invalid
@@ -17,12 +18,12 @@ from barrierc.passes.canonical.vector.masks import KNOWN_MASKS
 from barrierc.passes.canonical.vector.shapes import TRANSPOSE_CHAINS
 from barrierc.passes.conversion import convert
 from barrierc.passes.greedy import rewrite_greedily
+from barrierc.passes.limits import unrolled
 from barrierc.passes.options import Option, parse_options
 from barrierc.passes.patterns import Patterns
 from barrierc.passes.to_llvm.converter import LLVMTypes, llvm_target
 from barrierc.passes.to_llvm.vector import (
     lanes,
-    limits,
     masks,
     memory,
     printing,
@@ -30,6 +31,7 @@ from barrierc.passes.to_llvm.vector import (
     reshaping,
     transfers,
     unrolling,
+    unsupported,
 )
 
 _CPU_DIALECTS = ("arm-neon", "arm-sve", "arm-i8mm", "arm-bf16", "x86")
@@ -59,7 +61,7 @@ def _rewrites(options: Mapping[str, Any]) -> Patterns:
     return (
         KNOWN_MASKS
         + TRANSPOSE_CHAINS
-        + limits.REFUSALS
+        + unsupported.REFUSALS
         + unrolling.PATTERNS
         + reshaping.PATTERNS
         + reshaping.TRANSPOSES.given(options["vector-transpose-lowering"])
@@ -71,19 +73,20 @@ def _rewrites(options: Mapping[str, Any]) -> Patterns:
 
 def _conversions(options: Mapping[str, Any]) -> Patterns:
     tunable = masks.CONVERSIONS + memory.PATTERNS + reductions.PATTERNS
-    return lanes.PATTERNS + limits.PATTERNS + printing.PATTERNS + tunable.given(options)
+    return lanes.PATTERNS + unsupported.PATTERNS + printing.PATTERNS + tunable.given(options)
 
 
 PATTERNS = _conversions(parse_options(OPTIONS, "force-32bit-vector-indices=0"))
 
 
 def _refuse_huge_vectors(root: Operation) -> None:
-    """Most rules list the lanes or the rows of a vector."""
+    """Most rules list the lanes of a vector, or make ops for each of its rows."""
     for signature, op in {each.signature: each for each in reversed(root.walk())}.items():
         for type in (*signature.operand_types, *signature.result_types):
             if signature.definition.dialect == "vector" and isinstance(type, VectorType):
                 try:
                     written_out(type.element_count())
+                    unrolled(prod(type.shape[:-1]))
                 except Invalid as fault:
                     raise op.locate(fault) from None
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from barrierc.dialects.llvm.types import ArrayType, struct
 from barrierc.dialects.vector.lanes import POISON_INDEX
+from barrierc.ir.elements import written_out
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I32, I64
 from barrierc.passes.canonical.vector.building import position_of, vector_type
 from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.limits import unrolled
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.addressing import index
 from barrierc.passes.to_llvm.converter import llvm_types
@@ -30,10 +32,14 @@ def result_row(op: Operation, b: ConversionRewriter) -> VectorType:
     return as_row(b.types.convert(op.results[0].type))
 
 
+def _first_lane_everywhere(type: VectorType) -> list[int]:
+    return [0] * written_out(type.shape[0])
+
+
 def splat(b: ConversionRewriter, scalar: Value, type: VectorType) -> Value:
     blank = poison(b, type)
     first = b.value("llvm.insertelement", blank, scalar, constant(b, 0, I32))
-    return b.fold("llvm.shufflevector", first, blank, mask=[0] * type.shape[0])
+    return b.fold("llvm.shufflevector", first, blank, mask=_first_lane_everywhere(type))
 
 
 def _split_position(
@@ -81,7 +87,7 @@ def lower_broadcast(op: Operation, b: ConversionRewriter) -> Value:
     positions, row_type = rows_of(type)
     result = poison(b, type)
     first = b.value("llvm.insertelement", poison(b, row_type), scalar, constant(b, 0, I32))
-    row = b.value("llvm.shufflevector", first, first, mask=[0] * as_row(row_type).shape[0])
+    row = b.value("llvm.shufflevector", first, first, mask=_first_lane_everywhere(as_row(row_type)))
     for position in positions:
         result = insert(b, result, row, *position)
     return result
@@ -119,6 +125,7 @@ def lower_from_elements(op: Operation, b: ConversionRewriter) -> Value:
 def lower_to_elements(op: Operation, b: ConversionRewriter) -> list[list[Value]]:
     source, index_type = b.operand("source"), llvm_types(b).index
     as_row(source.type)
+    unrolled(sum(element.is_used() for element in op.results))
     return [
         [b.value("llvm.extractelement", source, constant(b, at, index_type))]
         if element.is_used()
@@ -159,7 +166,7 @@ def lower_interleave(op: Operation, b: ConversionRewriter) -> Value:
     type = result_row(op, b)
     if type.is_scalable():
         return b.value("llvm.intr.vector.interleave2", *b.operands, result=type)
-    half = type.shape[0] // 2
+    half = written_out(type.shape[0]) // 2
     mask = [lane for at in range(half) for lane in (at, half + at)]
     return b.value("llvm.shufflevector", *b.operands, mask=mask)
 
@@ -170,5 +177,5 @@ def lower_deinterleave(op: Operation, b: ConversionRewriter) -> list[Value]:
     if type.is_scalable():
         pair = b.value("llvm.intr.vector.deinterleave2", source, result=struct([type, type]))
         return [extract(b, pair, 0), extract(b, pair, 1)]
-    blank, lanes = poison(b, source.type), list(range(vector_type(source).shape[0]))
+    blank, lanes = poison(b, source.type), list(range(written_out(vector_type(source).shape[0])))
     return [b.value("llvm.shufflevector", source, blank, mask=lanes[odd::2]) for odd in (0, 1)]

@@ -29,8 +29,8 @@ from barrierc.passes.to_llvm.descriptors import (
 )
 from barrierc.passes.to_llvm.elementwise import filled, rows_of
 from barrierc.passes.to_llvm.vector.lanes import as_row, result_row, splat
-from barrierc.passes.to_llvm.vector.limits import decline
 from barrierc.passes.to_llvm.vector.transfers import TRANSFERS, is_contiguous
+from barrierc.passes.to_llvm.vector.unsupported import decline_unsupported
 
 PATTERNS = Patterns()
 
@@ -160,7 +160,7 @@ def lower_compressing_store(op: Operation, b: ConversionRewriter, options: Optio
 def lower_strided_transfer(op: Operation, b: ConversionRewriter, options: Options) -> Operation:
     """A transfer whose elements lie apart gathers or scatters them."""
     base, axes = _memref(op), op.get("permutation_map").positions()
-    decline(op, b)
+    decline_unsupported(op, b)
     if base.element is not transferred(op).element:
         raise Decline("its vector and its memref have different elements")
     if axes in ([], [None]) or is_contiguous(op) or not all(op.get("in_bounds")) or is_masked(op):

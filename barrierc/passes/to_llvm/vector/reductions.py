@@ -14,7 +14,7 @@ from barrierc.passes.canonical.vector.building import is_masked
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.elementwise import filled, require_llvm_floats
-from barrierc.passes.to_llvm.vector.limits import why_unsupported
+from barrierc.passes.to_llvm.vector.unsupported import why_unsupported
 
 PATTERNS = Patterns()
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from math import gcd
+from math import gcd, prod
 
 from barrierc.dialects.vector.types import with_dimensions
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.elements import MOST_WRITTEN_OUT
 from barrierc.ir.shaped import VectorType, vector
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.canonical.vector.building import (
@@ -20,8 +22,9 @@ from barrierc.passes.canonical.vector.building import (
     vector_type,
 )
 from barrierc.passes.canonical.vector.shapes import keeps_order
+from barrierc.passes.limits import unrolled
 from barrierc.passes.patterns import Patterns, Rewriter
-from barrierc.passes.to_llvm.vector.unrolling import stack, zeros
+from barrierc.passes.to_llvm.vector.unrolling import pieces, stack, zeros
 
 PATTERNS = Patterns()
 TRANSPOSES = Patterns()  # these take the name of a strategy
@@ -31,7 +34,7 @@ def _move_parts(b: Rewriter, source: Value, depth: int, type: VectorType, new_de
     """Move whole lanes or rows, in order, from one depth to another."""
     result = poison(b, type)
     origins, targets = vector_type(source).shape[:depth], type.shape[:new_depth]
-    for origin, target in zip(positions(origins), positions(targets), strict=True):
+    for origin, target in zip(pieces(origins), pieces(targets), strict=True):
         result = insert(b, extract(b, source, *origin), result, *target)
     return result
 
@@ -41,6 +44,12 @@ def _move_runs(b: Rewriter, source: Value, axis: int, type: VectorType, new_axis
     shape, size = vector_type(source).shape, type.shape[new_axis]
     run = gcd(shape[axis], size)
     rest = shape[axis + 1 :]
+    run_count = unrolled(prod(shape[: axis + 1]) // run)
+    if not rest and run_count * size > MOST_WRITTEN_OUT:
+        raise Invalid(
+            f"would take {run_count} shuffles of {size} lanes each, too many to write out",
+            f"the limit is {MOST_WRITTEN_OUT} lanes in all",
+        )
     origin = [0] * len(rest)
     targets = positions(type.shape[:new_axis])
     result = poison(b, type)
@@ -80,6 +89,7 @@ def expand_scalable_shape_cast(op: Operation, b: Rewriter) -> Value | None:
         return None
     length, new_length = old.shape[-1], type.shape[-1]
     run = gcd(length, new_length)
+    unrolled(type.element_count() // run)
     run_type = with_dimensions([(run, True)], type.element)
     targets = positions(type.shape[:-1])
     result, filled = poison(b, type), 0
@@ -138,7 +148,7 @@ def transpose_lanes(op: Operation, b: Rewriter, strategy: str) -> Value | None:
     if type.is_scalable():
         return None
     result = poison(b, op.result.type)
-    for position in positions(type.shape[: len(order)]):
+    for position in pieces(type.shape[: len(order)]):
         part = b.fold("vector.extract", source, [], static_position=position)
         target = [position[axis] for axis in order]
         result = b.fold("vector.insert", part, result, [], static_position=target)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from math import prod
 
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.tree import Operation, Value
@@ -12,6 +13,7 @@ from barrierc.passes.canonical.vector.building import (
     broadcast,
     combine,
     extract,
+    has_arithmetic,
     inner,
     insert,
     is_masked,
@@ -19,6 +21,7 @@ from barrierc.passes.canonical.vector.building import (
     positions,
     vector_type,
 )
+from barrierc.passes.limits import unrolled
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -27,6 +30,12 @@ PATTERNS = Patterns()
 def has_rows(type: VectorType) -> bool:
     """Whether it is a known number of vectors."""
     return type.rank > 1 and not type.scalable[0]
+
+
+def pieces(shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """Each position in a shape, for a rule that makes ops for every one."""
+    unrolled(prod(shape))
+    return positions(shape)
 
 
 def zeros(b: Rewriter, type: VectorType) -> Value:
@@ -71,7 +80,7 @@ def unroll_to_last_dimension(op: Operation, b: Rewriter) -> list[Value] | None:
     depth = (*type.scalable[:-1], True).index(True)
     blank = poison(b, type) if op.name == "vector.bitcast" else zeros(b, type)
     results = [blank] * len(op.results)
-    for position in positions(type.shape[:depth]):
+    for position in pieces(type.shape[:depth]):
         rows = [extract(b, each, *position) for each in op.operands]
         made = b.create(op.name, *rows, results=[inner(type, depth)] * len(results))
         pairs = zip(made.results, results, strict=True)
@@ -123,6 +132,7 @@ def unroll_to_elements(op: Operation, b: Rewriter) -> list[Value] | None:
     source = op.value("source")
     if not has_rows(vector_type(source)):
         return None
+    unrolled(len(op.results))
     rows = [extract(b, source, at) for at in range(vector_type(source).shape[0])]
     return [element for row in rows for element in b.create(op.name, row).results]
 
@@ -142,6 +152,8 @@ def _multiply_rows(
 def _outer_product(op: Operation, b: Rewriter, mask: Value | None) -> Value | None:
     lhs, rhs, acc = op.value("lhs"), op.value("rhs"), op.optional("acc")
     type, kind = vector_type(op.result), op.get("kind")
+    if not has_arithmetic(kind, type):
+        return None
     if type.rank == 1:
         return _multiply_rows(b, kind, lhs, broadcast(b, rhs, type), acc, mask)
     if not has_rows(type):
@@ -172,8 +184,9 @@ def unroll_masked_outer_product(op: Operation, b: Rewriter) -> Value | None:
 def unroll_print(op: Operation, b: Rewriter) -> Operation | None:
     """Prints `( 1, 2 )`."""
     source = op.optional("source")
-    if source is None or not isinstance(source.type, VectorType) or True in source.type.scalable:
+    if source is None or not isinstance(source.type, VectorType) or source.type.is_scalable():
         return None
+    unrolled(source.type.element_count())
     b.create(op.name, punctuation="open")
     rows = list(positions(source.type.shape[:1]))
     for position in rows:

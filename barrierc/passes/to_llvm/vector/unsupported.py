@@ -33,7 +33,7 @@ def refuse(op: Operation, b: Rewriter) -> None:
 
 
 @PATTERNS.on(*[name for name in _UNSUPPORTED if name not in TRANSFERS], converts=False)
-def decline(op: Operation, b: Rewriter) -> None:
+def decline_unsupported(op: Operation, b: Rewriter) -> None:
     reason = why_unsupported(op)
     if reason is not None:
         raise Decline(reason)
