@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from barrierc.dialects.nvvm.chips import CHIPS, parse_chip, ptx_version
 from barrierc.ir.tree import Operation
@@ -15,6 +15,7 @@ from barrierc.passes.manager import Pipeline
 
 SPIRV = "spirv"
 LOWERED = ("llvm", "nvvm", "rocdl")  # the dialects in which every pipeline ends
+LOWERED_BY_ONE_PASS = ("nvgpu",)  # a later pass would only stumble over the types of what is left
 
 
 class Stage:
@@ -113,15 +114,24 @@ def pipeline(root: Operation, chip: str, module: str = "") -> list[str]:
 
 def lower(root: Operation, flags: Sequence[str]) -> None:
     """Run a `pipeline`, and refuse the first op that it declined to lower."""
-    passes = Pipeline()
-    for name, _, options in [flag.partition("=") for flag in flags]:
-        passes.add_flag(name, options)
     with Declined() as reasons:
-        passes.run(root, verify_each=False)
-    for op in root.walk():
-        if op in reasons and op.definition.dialect not in LOWERED:
-            raise not_legalized(op, reasons[op])
+        for flag in flags:
+            name, _, options = flag.partition("=")
+            step = Pipeline()
+            step.add_flag(name, options)
+            step.run(root, verify_each=False)
+            _refuse_declined(root, reasons, lambda dialect: dialect in LOWERED_BY_ONE_PASS)
+    _refuse_declined(root, reasons, lambda dialect: dialect not in LOWERED)
     verify(root)
+
+
+def _refuse_declined(
+    root: Operation, reasons: Mapping[Operation, str], is_final: Callable[[str], bool]
+) -> None:
+    if refused := {op for op in reasons if is_final(op.definition.dialect)}:
+        for op in root.walk():
+            if op in refused:
+                raise not_legalized(op, reasons[op])
 
 
 def llc_flags(root: Operation, chip: str) -> list[str]:
@@ -130,6 +140,6 @@ def llc_flags(root: Operation, chip: str) -> list[str]:
         return ["-relocation-model=pic"]
     stated = root.regions[0].ops()[0].get("targets")[0].features
     features = [stated] if stated else []
-    if FAMILIES[chip] is NVIDIA and "+ptx" not in stated:
+    if FAMILIES[chip] is NVIDIA:  # of several versions, llc takes the highest
         features.append(f"+ptx{ptx_version(root, chip)}")
     return [f"-mcpu={chip}", *([f"-mattr={','.join(features)}"] if features else [])]

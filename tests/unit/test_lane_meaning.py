@@ -61,7 +61,7 @@ def test_shuffle(mode, machine, options, width):
 
 
 @pytest.mark.parametrize("machine", [NVIDIA, WAVE64, WAVE32])
-@pytest.mark.parametrize("threads", [1, 3, 23, 32, 33, 64, 96, 100, 224])
+@pytest.mark.parametrize("threads", [1, 3, 8, 23, 32, 33, 64, 96, 100, 224, 256])
 def test_all_reduce(machine, threads):
     body = "%sum = gpu.all_reduce add %x uniform {} : (i32) -> i32\n gpu.return %sum : i32"
     inputs, results = run(body, "i32", threads, machine)

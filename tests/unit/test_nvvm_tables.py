@@ -29,8 +29,8 @@ def test_every_op_says_what_it_needs():
     [
         ("120", "120 120a 120f 121 121a 121f"),
         ("90a", "90a"),
-        ("103f", "103a 103f"),
-        ("100f", "100a 100f 101a 101f 103a 103f"),
+        ("103f", "103a 103f 107a 107f"),
+        ("100f", "100a 100f 101a 101f 103a 103f 107a 107f"),
     ],
 )
 def test_chips_that_meet_a_need(needed, able):
@@ -49,3 +49,20 @@ def test_ptx_version_is_the_latest_of_chip_and_ops():
     root = barrierc.parse("llvm.func @f() { nvvm.fence.proxy.release <gpu> llvm.return }")
     assert ptx_version(root, "sm_90") == 83
     assert ptx_version(root, "sm_120a") == 87
+
+
+@pytest.mark.parametrize(("format", "ptx"), [("ue4m3", 87), ("ue8m0", 91)])
+def test_ptx_version_of_a_block_scaled_product(format, ptx):
+    root = barrierc.parse(f"""
+      llvm.func @f(%w: i32, %h: i16, %f: f32) {{
+        %0 = nvvm.mma.block_scale A[%w, %w, %w, %w] B[%w, %w] C[%f, %f, %f, %f]
+            scaleA[%w, %h, %h] scaleB[%w, %h, %h]
+            {{shape = #nvvm.shape<m = 16, n = 8, k = 64>, kind = #nvvm.block_scale_kind<mxf4nvf4>,
+             multiplicandAPtxType = #nvvm.mma_type<e2m1>,
+             multiplicandBPtxType = #nvvm.mma_type<e2m1>,
+             scaleVecSize = #nvvm.scale_vec_size<x4>,
+             blockScaleFormat = #nvvm.block_scale_format<{format}>}}
+            : (i32, i32, f32) -> !llvm.struct<(f32, f32, f32, f32)>
+        llvm.return
+      }}""")
+    assert ptx_version(root, "sm_120a") == ptx

@@ -49,7 +49,7 @@ REDUCE_HEAD = "custom<reduction>($op) $value (`uniform` $uniform^)?"
 REDUCE_TAIL = "attr-dict `:` functional-type(operands, results)"
 
 
-def _is_power_of_two(number: int) -> bool:
+def is_power_of_two(number: int) -> bool:
     return number > 0 and number & (number - 1) == 0
 
 
@@ -70,7 +70,7 @@ ROTATE = gpu.op(
     operands={"value": NUMBERS},
     attributes={
         "offset": kinds.at_least(kinds.I32, 0),
-        "width": kinds.I32.where(_is_power_of_two, "whose value is a power of two > 0"),
+        "width": kinds.I32.where(is_power_of_two, "whose value is a power of two > 0"),
     },
     results={"rotateResult": NUMBERS, "valid": I1},
     traits=[SameType("value", "rotateResult")],
@@ -210,11 +210,11 @@ def verify_all_reduce(op: Operation) -> None:
 def verify_subgroup_reduce(op: Signature) -> None:
     _check_reduction(op.get("op"), op.type_of("result"))
     size, stride = op.get("cluster_size"), op.get("cluster_stride")
-    if size is not None and not _is_power_of_two(size):
+    if size is not None and not is_power_of_two(size):
         raise Invalid(f"cluster size {size} is not a power of two")
     if stride != 1 and size is None:
         raise Invalid("cluster stride can only be specified if cluster size is specified")
-    if not _is_power_of_two(stride):
+    if not is_power_of_two(stride):
         raise Invalid(f"cluster stride {stride} is not a power of two")
 
 

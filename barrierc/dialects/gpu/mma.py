@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from barrierc.dialects.gpu import gpu
 from barrierc.dialects.gpu.collectives import NUMBER
+from barrierc.dialects.memref.types import has_unit_stride
 from barrierc.ir.constraints import Constraint, any_of, memref_of, variadic, vector_of
 from barrierc.ir.declaration import PURE, READS, WRITES
 from barrierc.ir.diagnostics import Invalid
@@ -143,8 +144,7 @@ gpu.op(
 
 
 def _check_rows(memory: MemRefType, noun: str) -> None:
-    layout = memory.strides_and_offset()
-    if layout is None or layout[0][-1:] not in ((), (1,)):
+    if not has_unit_stride(memory):
         raise Invalid(f"expected {noun} memref most minor dim must have unit stride", bare=True)
 
 

@@ -1,6 +1,6 @@
 """Asynchronous copies: a thread's few elements, and whole boxes of a tensor (TMA)."""
 
-from barrierc.dialects.memref.types import INDICES, VALUES
+from barrierc.dialects.memref.types import INDICES, UNRANKED, has_unit_stride
 from barrierc.dialects.nvgpu import nvgpu
 from barrierc.dialects.nvgpu.types import (
     BARRIER_GROUP,
@@ -10,10 +10,10 @@ from barrierc.dialects.nvgpu.types import (
     TensorMap,
     is_shared,
 )
-from barrierc.dialects.nvvm import require
+from barrierc.dialects.nvvm import require, require_bare
 from barrierc.dialects.nvvm.attributes import PREDICATE, PREDICATE_FORMAT
 from barrierc.dialects.nvvm.chips import SM_80, SM_90, Needs
-from barrierc.ir.constraints import ANY_MEMREF, Constraint, optional, variadic
+from barrierc.ir.constraints import ANY_MEMREF, optional, variadic
 from barrierc.ir.shaped import MemRefType
 from barrierc.ir.signature import Signature
 from barrierc.ir.types import I16, INDEX, bit_width
@@ -25,9 +25,6 @@ IN_SHARED_MEMORY = (
     "must have a memory space attribute of IntegerAttr(3) or gpu::AddressSpaceAttr(Workgroup)"
 )
 
-_UNRANKED = Constraint(
-    f"unranked.memref {VALUES}", lambda type: isinstance(type, MemRefType) and not type.ranked
-)
 _BOX = "$tensorMapDescriptor `[` $coordinates `]`"
 
 COPY = nvgpu.op(
@@ -66,7 +63,7 @@ nvgpu.op(
 CREATE = nvgpu.op(
     "tma.create.descriptor",
     "On the host, make the tensor map through which a kernel copies boxes of a tensor.",
-    operands={"tensor": _UNRANKED, "boxDimensions": INDICES},
+    operands={"tensor": UNRANKED, "boxDimensions": INDICES},
     results={"tensorMap": TENSOR_MAP},
     format="$tensor `box` `[` $boxDimensions `]` attr-dict `:` type($tensor) `->` type($tensorMap)",
 )
@@ -116,23 +113,14 @@ STORE = nvgpu.op(
 )
 
 
-def _require(holds: object, message: str) -> None:
-    require(holds, message, bare=True)
-
-
-def _has_unit_stride(type: MemRefType) -> bool:
-    layout = type.strides_and_offset()
-    return layout is not None and layout[0][-1:] in ((), (1,))
-
-
 @COPY.verifier
 def verify_copy(op: Signature) -> None:
     source, target = op.type_of("src"), op.type_of("dst")
     sides = (("source", source, "srcIndices"), ("destination", target, "dstIndices"))
     for noun, type, _ in sides:
-        _require(_has_unit_stride(type), f"{noun} memref most minor dim must have unit stride")
-    _require(is_shared(target.space), f"destination memref {IN_SHARED_MEMORY}")
-    _require(
+        require_bare(has_unit_stride(type), f"{noun} memref most minor dim must have unit stride")
+    require_bare(is_shared(target.space), f"destination memref {IN_SHARED_MEMORY}")
+    require_bare(
         source.element is target.element, "source and destination must have the same element type"
     )
     for noun, type, indices in sides:
@@ -142,7 +130,7 @@ def verify_copy(op: Signature) -> None:
     width, elements = bit_width(target.element), op.get("dstElements")
     require(width, "copies only integers and floats")
     counts = ", ".join(str(bits // width) for bits in (32, 64, 128) if bits >= width)
-    _require(
+    require_bare(
         width * elements // 8 in (4, 8, 16),
         f"Requested copy elements is {elements} with width {width}. "
         f"But copy elements could be one of {counts}.",
@@ -160,20 +148,20 @@ def _row_bytes(box: MemRefType) -> int:
 
 def verify_tensor_map(map: TensorMap) -> None:
     box, subject = map.tensor, "the tensor map descriptor"
-    _require(map.interleave == "none", "Interleave options are not supported yet.")
-    _require(
+    require_bare(map.interleave == "none", "Interleave options are not supported yet.")
+    require_bare(
         is_shared(box.space),
         f"{subject} has incorrect address space, it must be shared memory address space.",
     )
-    _require(box.is_static(), f"{subject} must be static shaped")
+    require_bare(box.is_static(), f"{subject} must be static shaped")
     for extent in box.shape:
-        _require(
+        require_bare(
             0 < extent <= MAX_BOX_EXTENT,
             f"{subject} must have dimensions between 1 and {MAX_BOX_EXTENT} but it is {extent}",
         )
     if box.rank > 1 and map.swizzle != "none":
         wanted = SWIZZLE_BYTES[map.swizzle]
-        _require(
+        require_bare(
             _row_bytes(box) == wanted,
             f"the tensormap descriptor must have last dimension of {wanted} bytes but it is "
             f"{_row_bytes(box)} bytes",
@@ -181,7 +169,7 @@ def verify_tensor_map(map: TensorMap) -> None:
 
 
 def _verify_rank(count: int) -> None:
-    _require(count <= MAX_RANK, f"Maximum {MAX_RANK} coordinates are supported.")
+    require_bare(count <= MAX_RANK, f"Maximum {MAX_RANK} coordinates are supported.")
 
 
 @CREATE.verifier
@@ -193,29 +181,27 @@ def verify_create(op: Signature) -> None:
 @LOAD.verifier
 @STORE.verifier
 def verify_box(op: Signature) -> None:
-    map, buffer = (
-        op.type_of("tensorMapDescriptor"),
-        op.type_of("dst" if op.definition is LOAD else "src"),
-    )
+    map = op.type_of("tensorMapDescriptor")
+    buffer = op.type_of("dst" if op.definition is LOAD else "src")
     verify_tensor_map(map)
     box, both = map.tensor, "of tensor map descriptor and memref must"
-    _require(box.element is buffer.element, f"the element type {both} be same")
-    _require(
+    require_bare(box.element is buffer.element, f"the element type {both} be same")
+    require_bare(
         is_shared(buffer.space),
         "the destination memref has incorrect address space, it must be shared memory address "
         "space.",
     )
-    _require(buffer.is_static(), "the destination memref must be static shaped")
-    _require(box.rank == buffer.rank, f"the shape {both} have same rank")
-    _require(
+    require_bare(buffer.is_static(), "the destination memref must be static shaped")
+    require_bare(box.rank == buffer.rank, f"the shape {both} have same rank")
+    require_bare(
         box.shape == buffer.shape, f"memref and tensor map shapes mismatch '{box}' != '{buffer}'"
     )
-    _require(
+    require_bare(
         box.rank and _row_bytes(box) % 16 == 0,
         "the bytes in the last dimension of the tensor map must be a multiple of 16",
     )
     _verify_rank(op.count("coordinates"))
-    _require(
+    require_bare(
         op.count("coordinates") == box.rank,
         "number of coordinates do not match with the rank of tensor descriptor map.",
     )

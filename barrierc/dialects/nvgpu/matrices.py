@@ -4,8 +4,8 @@ from barrierc.dialects.memref.types import INDICES
 from barrierc.dialects.nvgpu import nvgpu
 from barrierc.dialects.nvgpu.copies import IN_SHARED_MEMORY, verify_tensor_map
 from barrierc.dialects.nvgpu.types import ACCUMULATOR, MATRIX_DESCRIPTOR, TENSOR_MAP, is_shared
-from barrierc.dialects.nvvm import require
-from barrierc.dialects.nvvm.chips import SM_75, SM_80, SM_90A
+from barrierc.dialects.nvvm import WARP_SIZE, require, require_bare
+from barrierc.dialects.nvvm.chips import SM_75, SM_80, SM_90A, Needs
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, Constraint, vector_of
 from barrierc.ir.declaration import CONVERGENT, PURE, READS
 from barrierc.ir.shaped import vector
@@ -15,7 +15,7 @@ from barrierc.ir.traits import Holds
 from barrierc.ir.types import BF16, F16, F32, F64, FLOAT_TYPES, I1, I8, I16, I32, bit_width, integer
 from barrierc.syntax import kinds
 
-WARP_SIZE = 32
+WARPGROUP_SIZE = 4 * WARP_SIZE
 WARPGROUP_ROWS = 64
 
 _E4M3, _E5M2, _TF32 = (FLOAT_TYPES[name] for name in ("f8E4M3FN", "f8E5M2", "tf32"))
@@ -64,6 +64,10 @@ def _runs_on_turing(op: Signature) -> bool:
     return (element is F16 and k == 8) or (m == 8 and element is not F64)
 
 
+def _has_narrow_floats(op: Signature) -> bool:
+    return op.type_of("matrixA").element in (_E4M3, _E5M2)
+
+
 LOAD = nvgpu.op(
     "ldmatrix",
     "Load tiles of 8 rows from shared memory into the warp's registers.",
@@ -93,7 +97,10 @@ SPARSE = nvgpu.op(
     },
     attributes={**_PRODUCT, "sparsitySelector": kinds.I32.default(0)},
     results={"res": _ROWS},
-    traits=[SM_80, _same_element("matrixA", "matrixB")],
+    traits=[
+        Needs("80", ptx=71).but(Needs("89", ptx=84), where=_has_narrow_floats),
+        _same_element("matrixA", "matrixB"),
+    ],
     effects=CONVERGENT,
     format=f"{_OPERANDS} `metadata` `(` $sparseMetadata `)` {_TYPES}",
 )
@@ -146,25 +153,17 @@ STORE = nvgpu.op(
 def verify_load(op: Signature) -> None:
     rows = op.type_of("res")
     width = bit_width(rows.element)
-    for holds, message in (
-        (
-            is_shared(op.type_of("srcMemref").space),
-            f"expected {op.name} srcMemref {IN_SHARED_MEMORY}",
-        ),
-        (0 < width <= 32, f"{op.name} works for 32b or lower"),
-        (
-            width == 16 or not op.get("transpose"),
-            f"{op.name} transpose works only at 16b granularity",
-        ),
-        (rows.rank == 2, "results must be 2 dimensional vector"),
-    ):
-        require(holds, message, bare=True)
+    in_shared_memory = is_shared(op.type_of("srcMemref").space)
+    require_bare(in_shared_memory, f"expected {op.name} srcMemref {IN_SHARED_MEMORY}")
+    require_bare(0 < width <= 32, f"{op.name} works for 32b or lower")
+    require_bare(
+        width == 16 or not op.get("transpose"), f"{op.name} transpose works only at 16b granularity"
+    )
+    require_bare(rows.rank == 2, "results must be 2 dimensional vector")
     tiles, columns = rows.shape
-    require(columns == 32 // width, f"expected vector register shape[1] = {32 // width}", bare=True)
-    require(
-        tiles == op.get("numTiles"),
-        "expected vector register shape[0] and numTiles to match",
-        bare=True,
+    require_bare(columns == 32 // width, f"expected vector register shape[1] = {32 // width}")
+    require_bare(
+        tiles == op.get("numTiles"), "expected vector register shape[0] and numTiles to match"
     )
 
 
@@ -179,12 +178,11 @@ def verify_product(op: Signature) -> None:
     require(len(op.get("mmaShape")) == 3, "mmaShape must have exactly 3 elements")
     m, n, k = op.get("mmaShape")
     element, sparsity = op.type_of("matrixA").element, 2 if op.definition is SPARSE else 1
-    require(sparsity == 1 or element is not F64, "f64 is not supported for sparse mode", bare=True)
-    require(
+    require_bare(sparsity == 1 or element is not F64, "f64 is not supported for sparse mode")
+    require_bare(
         element in FACTORS,
         "expected input data type (i4,i8,f16,bf16,tf32,f64,f8E4M3FN,f8E5M2) "
         f"supported by {op.name}",
-        bare=True,
     )
     # Each thread holds one row of a vector for each tile of 8 by `depth` elements.
     columns = max(1, 32 // bit_width(element))
@@ -196,7 +194,7 @@ def verify_product(op: Signature) -> None:
     }
     types = {x: op.type_of(f"matrix{x}") for x in expected}
     for x, type in types.items():
-        require(type.rank == 2, f"matrix{x} must be 2 dimensional vector", bare=True)
+        require_bare(type.rank == 2, f"matrix{x} must be 2 dimensional vector")
     for x, (total, _, _, divisor) in expected.items():
         held = types[x].element_count() * WARP_SIZE
         require(held == total // divisor, f"expected {total} warp-wide matrix {x} elements")
@@ -214,7 +212,7 @@ def verify_descriptor(op: Signature) -> None:
     map = op.type_of("tensorMap")
     verify_tensor_map(map)
     message = "supports only swizzle_128b is supported for the time being"
-    require(map.swizzle == "swizzle_128b", message, bare=True)
+    require_bare(map.swizzle == "swizzle_128b", message)
 
 
 def _allows_columns(n: int, element: Type) -> bool:

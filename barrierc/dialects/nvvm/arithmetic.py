@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from barrierc.dialects.common.intrinsics import Intrinsic
-from barrierc.dialects.nvvm import nvvm, require
+from barrierc.dialects.nvvm import nvvm, require, require_bare
 from barrierc.dialects.nvvm.attributes import (
     OFF_BY_DEFAULT,
     ROUNDING,
@@ -189,6 +189,6 @@ def _verify_rounded(op: Signature, context: str = "") -> None:
 def verify_permute(op: Signature) -> None:
     mode = op.get("mode")
     if mode in ("default", "f4e", "b4e"):
-        require(op.count("hi"), f"mode '{mode}' requires 'hi' operand.", bare=True)
+        require_bare(op.count("hi"), f"mode '{mode}' requires 'hi' operand.")
     else:
-        require(not op.count("hi"), f"mode '{mode}' does not accept 'hi' operand.", bare=True)
+        require_bare(not op.count("hi"), f"mode '{mode}' does not accept 'hi' operand.")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from barrierc.dialects.common.chips import ChipNeeds
 from barrierc.ir.signature import Signature
+from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation
 
 # The first PTX version that knows each chip; 78 is 7.8.
@@ -22,8 +23,11 @@ _FIRST_PTX = {
     87: "120 120a",
     88: "100f 101f 103 103a 103f 120f 121 121a 121f",
     90: "88 110 110a 110f",
+    94: "107 107a 107f",
 }
 CHIPS = {f"sm_{chip}": ptx for ptx, chips in _FIRST_PTX.items() for chip in chips.split()}
+_DYNAMIC_STACK_PTX = 73
+_BLOCKS_AS_CLUSTERS_PTX = 90
 
 
 def parse_chip(chip: str) -> tuple[int, str]:
@@ -115,8 +119,12 @@ BLACKWELL = Needs("100f 101f 110f 120f", ptx=86)
 def ptx_version(root: Operation, chip: str) -> int:
     """The lowest PTX version that has the chip and every op inside `root`."""
     versions = [CHIPS.get(chip, ANY_CHIP.ptx)]
-    for signature in {op.signature for op in root.walk()}:
-        needs = signature.definition.find(NvidiaNeeds)
+    for op in root.walk():
+        needs = op.definition.find(NvidiaNeeds)
         if needs is not None:
-            versions.append(needs.of(signature).ptx)
+            versions.append(needs.of(op.signature).ptx)
+        if op.name == "llvm.alloca" and constant_integer(op.operands[0]) is None:
+            versions.append(_DYNAMIC_STACK_PTX)
+        if op.regions and op.attribute("nvvm.blocksareclusters") is not None:
+            versions.append(_BLOCKS_AS_CLUSTERS_PTX)
     return max(versions)

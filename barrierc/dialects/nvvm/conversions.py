@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from barrierc.dialects.nvvm import nvvm, require
+from barrierc.dialects.nvvm import nvvm, require, require_bare
 from barrierc.dialects.nvvm.attributes import (
     OFF_BY_DEFAULT,
     ROUNDING,
@@ -222,13 +222,12 @@ for halves, pair in _HALVES.items():
 @TO_TF32.verifier
 def verify_to_tf32(op: Signature) -> None:
     rounding = op.get("rnd")
-    require(
+    require_bare(
         rounding in ("rn", "rz", "rna"),
         "Only {rn,rz,rna} rounding modes supported for ConvertFloatToTF32Op.",
-        bare=True,
     )
     rectifies = rounding == "rna" and op.get("relu")
-    require(not rectifies, "Relu not supported with rna rounding mode.", bare=True)
+    require_bare(not rectifies, "Relu not supported with rna rounding mode.")
 
 
 @F32_TO_F8.verifier

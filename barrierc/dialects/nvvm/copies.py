@@ -2,7 +2,7 @@
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import ANY_POINTER, PointerType
-from barrierc.dialects.nvvm import nvvm, require
+from barrierc.dialects.nvvm import nvvm, require, require_bare
 from barrierc.dialects.nvvm.attributes import (
     CTA_GROUP,
     GENERIC,
@@ -209,16 +209,14 @@ TENSOR_REDUCE = nvvm.op(
 )
 
 
-def _require(holds: object, message: str) -> None:
-    require(holds, message, bare=True)
-
-
 @COPY.verifier
 def verify_copy(op: Signature) -> None:
     size, modifier = op.get("size"), op.get("modifier")
-    _require(modifier in ("ca", "cg"), "Only CG and CA cache modifiers are supported.")
-    _require(size in (4, 8, 16), "expected byte size to be either 4, 8 or 16.")
-    _require(modifier == "ca" or size == 16, "CG cache modifier is only support for 16 bytes copy.")
+    require_bare(modifier in ("ca", "cg"), "Only CG and CA cache modifiers are supported.")
+    require_bare(size in (4, 8, 16), "expected byte size to be either 4, 8 or 16.")
+    require_bare(
+        modifier == "ca" or size == 16, "CG cache modifier is only support for 16 bytes copy."
+    )
 
 
 @BULK_LOAD.verifier
@@ -228,7 +226,7 @@ def verify_bulk_load(op: Signature) -> None:
 
 
 def _refuse_multicast(op: Signature) -> None:
-    _require(not op.count("multicastMask"), "Multicast is not supported with shared::cta mode.")
+    require_bare(not op.count("multicastMask"), "Multicast is not supported with shared::cta mode.")
 
 
 @BULK_FILL.verifier
@@ -239,8 +237,8 @@ def verify_bulk_fill(op: Signature) -> None:
 
 def _verify_rank(op: Signature) -> None:
     rank, mode = op.count("coordinates"), op.get("mode")
-    _require(1 <= rank <= 5, "expects coordinates between 1 to 5 dimension")
-    _require(
+    require_bare(1 <= rank <= 5, "expects coordinates between 1 to 5 dimension")
+    require_bare(
         rank >= 3 or not mode.startswith("im2col"),
         f"to use {mode} mode, the tensor has to be at least 3-dimensional",
     )
@@ -250,20 +248,20 @@ def _verify_rank(op: Signature) -> None:
 def verify_tensor_load(op: Signature) -> None:
     own_block = op.get("isCTAOnly")
     if op.count("predicate"):
-        _require(not own_block, "Predicate is supported only for shared::cluster mode.")
-        _require(
+        require_bare(not own_block, "Predicate is supported only for shared::cluster mode.")
+        require_bare(
             op.get("mode") in ("tile", "im2col"),
             "Predicate is supported only for Tile and Im2col modes.",
         )
         return
     noun, space = ("cta", SHARED) if own_block else ("cluster", SHARED_CLUSTER)
-    _require(
+    require_bare(
         space_of(op, "dstMem") == space,
         f"Shared::{noun} destination requires address-space {space}.",
     )
     if own_block:
         _refuse_multicast(op)
-        _require(not op.get("group"), "CTAGroup is not supported with shared::cta mode.")
+        require_bare(not op.get("group"), "CTAGroup is not supported with shared::cta mode.")
 
 
 @TENSOR_LOAD.verifier
@@ -271,23 +269,25 @@ def verify_tensor_load(op: Signature) -> None:
 def verify_loaded_box(op: Signature) -> None:
     _verify_rank(op)
     rank, mode, offsets = op.count("coordinates"), op.get("mode"), op.count("im2colOffsets")
-    _require(mode != "tile_gather4" or rank == 5, "Gather4 mode expects 5 coordinates")
+    require_bare(mode != "tile_gather4" or rank == 5, "Gather4 mode expects 5 coordinates")
     expected = {"im2col": rank - 2, "im2col_w": 2, "im2col_w_128": 2}.get(mode, 0)
-    _require(offsets == expected, f" im2col offsets expected {expected} (provided {offsets})")
+    require_bare(offsets == expected, f" im2col offsets expected {expected} (provided {offsets})")
 
 
 @TENSOR_STORE.verifier
 def verify_tensor_store(op: Signature) -> None:
     if op.count("predicate"):
-        _require(op.get("mode") == "tile", "Inline-ptx lowering supported only for Tile mode.")
-        _require(not op.count("l2CacheHint"), "Inline-ptx lowering unsupported with L2 cache-hint.")
+        require_bare(op.get("mode") == "tile", "Inline-ptx lowering supported only for Tile mode.")
+        require_bare(
+            not op.count("l2CacheHint"), "Inline-ptx lowering unsupported with L2 cache-hint."
+        )
     if op.get("mode") == "tile_scatter4":
-        _require(op.count("coordinates") == 5, "Scatter4 mode expects 5 coordinates")
+        require_bare(op.count("coordinates") == 5, "Scatter4 mode expects 5 coordinates")
     _verify_rank(op)
 
 
 @TENSOR_REDUCE.verifier
 def verify_tensor_reduce(op: Signature) -> None:
     scatters = op.get("mode") == "tile_scatter4"
-    _require(not scatters, "Scatter mode unsupported for CpAsyncBulkTensorReduceOp")
+    require_bare(not scatters, "Scatter mode unsupported for CpAsyncBulkTensorReduceOp")
     _verify_rank(op)

@@ -1,6 +1,6 @@
 """Barriers that live in shared memory and count arrivals and bytes, phase by phase."""
 
-from barrierc.dialects.nvvm import nvvm, require
+from barrierc.dialects.nvvm import nvvm, require_bare
 from barrierc.dialects.nvvm.attributes import (
     GENERIC,
     OFF_BY_DEFAULT,
@@ -39,11 +39,10 @@ def is_plain(op: Signature) -> bool:
 
 def _verify_scope(op: Signature) -> None:
     scoped = op.get("scope") in ("cta", "cluster")
-    require(scoped, "mbarrier scope must be either CTA or Cluster", bare=True)
-    require(
+    require_bare(scoped, "mbarrier scope must be either CTA or Cluster")
+    require_bare(
         not op.result_types or space_of(op, "addr") != SHARED_CLUSTER,
         "mbarrier in shared_cluster space cannot return any value",
-        bare=True,
     )
 
 
@@ -57,7 +56,7 @@ def _verify_guarded_arrival(op: Signature) -> None:
         (not op.result_types, "return-value is not supported"),
         (not op.get("relaxed"), "mbarrier with relaxed semantics is not supported"),
     ):
-        require(holds, f"{what} when using predicate", bare=True)
+        require_bare(holds, f"{what} when using predicate")
 
 
 _VERIFY_SCOPE = Check(_verify_scope)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from barrierc.dialects.llvm.types import ANY_STRUCT, LLVM_TYPE, StructType, struct
-from barrierc.dialects.nvvm import nvvm, require
+from barrierc.dialects.nvvm import nvvm, require, require_bare
 from barrierc.dialects.nvvm.attributes import enum
 from barrierc.dialects.nvvm.chips import SM_75, SM_80, Needs, NeedsBy
 from barrierc.dialects.nvvm.matrix import ELEMENT, HALF_PAIR, LAYOUT, OVERFLOW, SHAPE
@@ -68,7 +68,9 @@ def _dense_needs(op: Signature) -> Needs:
     if element in NARROW_FLOATS:
         return Needs("89", ptx=84 if k == 32 and op.type_of("operandC") is F32 else 87)
     if element == "f16":
-        return Needs("70", ptx=64) if m == 8 else SM_75 if k == 8 else SM_80
+        if m == 8:
+            return Needs("70", ptx=64)
+        return SM_75 if k == 8 else SM_80
     return Needs("75", ptx=70) if m == 8 and element in INTEGERS else SM_80
 
 
@@ -80,12 +82,16 @@ def needs_f8f6f4(op: Signature) -> bool:
 
 def _sparse_needs(op: Signature) -> Needs:
     if needs_f8f6f4(op):
-        return _SM_120
+        return Needs("120f", ptx=87)
     chip, ptx = ("89", 84) if op.get(A_TYPE) in NARROW_FLOATS else ("80", 71)
     return Needs(chip, 85 if op.get("orderedMetadata") else ptx)
 
 
-_SM_120 = Needs("120f", ptx=87)
+def _scaled_needs(op: Signature) -> Needs:
+    is_sparse_f4 = op.definition is SPARSE_SCALED and op.get("kind") != "mxf8f6f4"
+    is_recent = (op.get("scaleVecSize"), op.get("blockScaleFormat")) == ("x4", "ue8m0")
+    return Needs("120a 121a" if is_sparse_f4 else "120f", ptx=91 if is_recent else 87)
+
 
 DENSE = nvvm.op(
     "mma.sync",
@@ -100,6 +106,7 @@ DENSE = nvvm.op(
     },
     results={"res": ANY_STRUCT},
     traits=[NeedsBy(_dense_needs)],
+    # Upstream prints this op alone with two spaces after each fragment.
     format=f"{_REGISTERS_FORMAT.replace('`]` ', '`]` ` ` ` ` ')} ` ` {_TYPES_FORMAT}",
 )
 SPARSE = nvvm.op(
@@ -122,7 +129,7 @@ SCALED = nvvm.op(
     operands={**_REGISTERS, **_SCALES},
     attributes={**_PRODUCT, **_SCALING},
     results={"res": ANY_STRUCT},
-    traits=[_SM_120],
+    traits=[NeedsBy(_scaled_needs)],
     format=f"{_REGISTERS_FORMAT} {_SCALES_FORMAT} {_TYPES_FORMAT}",
 )
 SPARSE_SCALED = nvvm.op(
@@ -131,7 +138,7 @@ SPARSE_SCALED = nvvm.op(
     operands={**_REGISTERS, **_SPARSITY, **_SCALES},
     attributes={**_PRODUCT, **_SCALING, "orderedMetadata": kinds.UNIT},
     results={"res": ANY_STRUCT},
-    traits=[Needs("120a 121a", ptx=87).but(_SM_120, where=lambda op: op.get("kind") == "mxf8f6f4")],
+    traits=[NeedsBy(_scaled_needs)],
     format=f"{_REGISTERS_FORMAT} {_SPARSITY_FORMAT} {_SCALES_FORMAT} {_TYPES_FORMAT}",
 )
 
@@ -199,13 +206,13 @@ def _variant(op: Signature, sparse: bool) -> Variant | None:
     steps = _SPARSE_K if sparse else _DENSE_K
     if m != 16:
         return _small_variant(element, k, steps) if (m, n) == (8, 8) else None
-    require(element in steps, f"invalid shape or multiplicand type: {element}", bare=True)
+    require_bare(element in steps, f"invalid shape or multiplicand type: {element}")
     accumulated = [element_held_in(op.type_of(name) or I32, True) for name in ("operandC", "res")]
     require(accumulated[0] == accumulated[1], "ctype does not match dtype")
 
     count, rest = divmod(k, steps[element])
-    counts = (1, 2) if not sparse else (4,) if element in NARROW_FLOATS else (2, 4)
-    if n != 8 or rest or count not in counts:
+    sparse_counts = (4,) if element in NARROW_FLOATS else (2, 4)
+    if n != 8 or rest or count not in (sparse_counts if sparse else (1, 2)):
         return None
     register: Type = HALF_PAIR if element == "f16" else I32
     integral = element in (*INTEGERS, "b1")

@@ -1,8 +1,16 @@
 """`#nvvm.target`, which says what chip a module is for, and `#nvvm.memory_space`."""
 
 from barrierc.dialects.common.chips import ChipTarget
-from barrierc.dialects.nvvm import nvvm, require
-from barrierc.dialects.nvvm.attributes import CONSTANT, GENERIC, GLOBAL, SHARED
+from barrierc.dialects.nvvm import nvvm, require_bare
+from barrierc.dialects.nvvm.attributes import (
+    CONSTANT,
+    GENERIC,
+    GLOBAL,
+    LOCAL,
+    SHARED,
+    SHARED_CLUSTER,
+    TENSOR,
+)
 from barrierc.dialects.nvvm.chips import parse_chip
 from barrierc.ir.attributes import ArrayAttr, DictionaryAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
@@ -13,16 +21,14 @@ from barrierc.syntax.notations import BOOLEAN, INT32, STRING
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 
 MEMORY_SPACES = {
-    "generic": 0,
-    "global": 1,
-    "shared": 3,
-    "constant": 4,
-    "local": 5,
-    "tensor": 6,
-    "shared_cluster": 7,
+    "generic": GENERIC,
+    "global": GLOBAL,
+    "shared": SHARED,
+    "constant": CONSTANT,
+    "local": LOCAL,
+    "tensor": TENSOR,
+    "shared_cluster": SHARED_CLUSTER,
 }
-# Where gpu's address spaces lie. Upstream reaches private memory through generic pointers.
-GPU_SPACES = {"global": GLOBAL, "workgroup": SHARED, "private": GENERIC, "constant": CONSTANT}
 
 
 @declare(nvvm, "memory_space", "`<` $value `>`")
@@ -47,16 +53,19 @@ class TargetAttr(DialectAttribute, ChipTarget):
 
     def verify(self) -> None:
         libraries = () if self.link is None else self.link.elements
-        for holds, message in (
-            (0 <= self.level <= 3, "The optimization level must be a number between 0 and 3."),
-            (self.triple, "The target triple cannot be empty."),
-            (self.chip, "The target chip cannot be empty."),
-            (
-                all(isinstance(each, StringAttr) for each in libraries),
-                "All the elements in the `link` array must be strings.",
-            ),
-        ):
-            require(holds, message, bare=True)
+        require_bare(
+            0 <= self.level <= 3, "The optimization level must be a number between 0 and 3."
+        )
+        require_bare(self.triple, "The target triple cannot be empty.")
+        require_bare(self.chip, "The target chip cannot be empty.")
+        require_bare(
+            all(isinstance(each, StringAttr) for each in libraries),
+            "All the elements in the `link` array must be strings.",
+        )
+
+    def with_feature(self, feature: str) -> "TargetAttr":
+        values = {name: getattr(self, name) for name in self.schema.parameters}
+        return self.of(**values | {"features": f"{self.features},{feature}".lstrip(",")})
 
     def check_module(self, module: Operation) -> None:
         if not self.verify_target:

@@ -1,7 +1,7 @@
 """Fifth-generation tensor cores, and the tensor memory that they work in."""
 
 from barrierc.dialects.llvm.types import ANY_POINTER
-from barrierc.dialects.nvvm import nvvm, require
+from barrierc.dialects.nvvm import nvvm, require_bare
 from barrierc.dialects.nvvm.attributes import (
     CTA_GROUP,
     REDUCTION,
@@ -120,7 +120,7 @@ def verify_copy(op: Signature) -> None:
         ),
         "shape_32x128b": ("warpx4", "Shape 32x128b requires multicast warpx4"),
     }.get(op.get("shape"), ("none", "Invalid multicast type"))
-    require(op.get("multicast").startswith(allowed), f"{message} for tcgen05.cp Op", bare=True)
+    require_bare(op.get("multicast").startswith(allowed), f"{message} for tcgen05.cp Op")
 
 
 # How many registers one repetition of each shape fills.
@@ -175,34 +175,30 @@ LOAD_AND_REDUCE.result_namer(lambda op: ["data", "redVal"])
 def verify_access(op: Signature) -> None:
     shape, loads = op.get("shape"), op.definition is LOAD
     if shape == SPLIT_SHAPE:
-        require(op.count("offset"), "shape 16x32bx2 requires offset argument", bare=True)
+        require_bare(op.count("offset"), "shape 16x32bx2 requires offset argument")
     elif loads:
         message = "offset argument is only supported for shape 16x32bx2"
-        require(not op.count("offset"), message, bare=True)
+        require_bare(not op.count("offset"), message)
     length = op.type_of("res" if loads else "val").element_count()
-    require(
+    require_bare(
         length >= WORDS_PER_REPEAT[shape],
         f"invalid {'result type' if loads else 'input'} length {length} for shape {shape} in "
         f"{op.name.removeprefix('nvvm.')} Op",
-        bare=True,
     )
 
 
 @LOAD_AND_REDUCE.verifier
 def verify_reduction(op: Signature) -> None:
     type = op.type_of("redVal")
-    for holds, message in (
-        (
-            op.type_of("data").element is type,
-            "type of reduction value and element type of vector data should match",
-        ),
-        (op.get("op") in ("min", "max"), "only min and max reduction kinds are supported"),
-        (
-            type is F32 or not (op.get("abs") or op.get("nan")),
-            "abs or nan is only applicable for f32 type",
-        ),
-    ):
-        require(holds, message, bare=True)
+    require_bare(
+        op.type_of("data").element is type,
+        "type of reduction value and element type of vector data should match",
+    )
+    require_bare(op.get("op") in ("min", "max"), "only min and max reduction kinds are supported")
+    require_bare(
+        type is F32 or not (op.get("abs") or op.get("nan")),
+        "abs or nan is only applicable for f32 type",
+    )
 
 
 _KIND = enum(
@@ -239,29 +235,26 @@ def verify_product(op: Signature) -> None:
     mask, shifts = op.type_of("disableOutputLane"), op.get("aShift")
     if mask is not None:
         length = mask.element_count()
-        require(
+        require_bare(
             length == (4 if op.get("ctaGroup") == "cta_1" else 8),
             f"Disable Output Lane of length {length} is incompatible with CtaGroupAttr",
-            bare=True,
         )
-    require(
+    require_bare(
         not shifts or op.type_of("matrixA") is not I64,
         "A-shift can be applied only when matrix A is in tensor memory",
-        bare=True,
     )
-    require(
+    require_bare(
         not shifts or op.get("collectorOp") not in ("fill", "use"),
         "Cannot use collector buffer operation fill or use with ashift",
-        bare=True,
     )
 
 
 def verify_block_scale(op: Signature) -> None:
     kind, block = op.get("kind"), op.get("blockScale")
     if kind == "mxf4nvf4":
-        require(block != "default", "mxf4nvf4 requires block scale attribute", bare=True)
+        require_bare(block != "default", "mxf4nvf4 requires block scale attribute")
     else:
-        require(block != "block16", f"{kind} kind does not support block16 attribute", bare=True)
+        require_bare(block != "block16", f"{kind} kind does not support block16 attribute")
 
 
 for sparse, factor in (("", "matrix"), (".sp", "half-empty matrix")):

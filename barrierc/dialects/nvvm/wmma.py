@@ -42,8 +42,11 @@ def registers_of(geometry: Geometry, element: str, fragment: str) -> list[Type]:
     if element == "f64":
         return [F64] * (2 if fragment == "c" else 1)
     if element in ("s8", "u8"):
-        return [I32] * (geometry[fragment == "b"] // 8)
-    return [I32] * 4 if element == "tf32" else [F32 if element == "f32" else I32] * 8
+        m, n, _ = geometry
+        return [I32] * ((n if fragment == "b" else m) // 8)
+    if element == "tf32":
+        return [I32] * 4
+    return [F32 if element == "f32" else I32] * 8
 
 
 def _needs(op: Signature) -> Needs:

@@ -14,7 +14,8 @@ from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import INDEX
-from barrierc.passes.canonical.memref.access import Constants, before_cast
+from barrierc.passes.canonical.memref.access import before_cast
+from barrierc.passes.constants import Constants
 from barrierc.passes.patterns import Patterns, Replacement, Rewriter
 
 PATTERNS = Patterns()

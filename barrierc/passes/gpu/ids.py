@@ -16,7 +16,7 @@ SIZES = {
     "gpu.block_dim": "block",
     "gpu.grid_dim": "grid",
     "gpu.cluster_dim_blocks": "cluster",
-    "gpu.cluster_dim": "",
+    "gpu.cluster_dim": "",  # the number of clusters, which no attribute states
 }
 
 

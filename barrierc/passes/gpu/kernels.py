@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from math import prod
 
 from barrierc.dialects.gpu import KERNEL, KNOWN_SIZES
+from barrierc.dialects.gpu.collectives import is_power_of_two
 from barrierc.dialects.gpu.functions import BUFFER_ATTRIBUTES, buffers_of, is_kernel
 from barrierc.dialects.llvm.types import ArrayType, array, pointer
 from barrierc.ir.attributes import UNIT, IntegerAttr, string_attr
@@ -18,6 +19,7 @@ from barrierc.ir.types import I8, I64
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.layouts import SHARED
 from barrierc.passes.gpu.lowering import Lowering, address_of
+from barrierc.passes.gpu.vendors import Vendor
 from barrierc.passes.naming import top_level
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.addressing import contiguous_layout, new_descriptor, size_in_bytes
@@ -30,13 +32,6 @@ RULES = Patterns()
 
 Entries = Mapping[str, Attribute]
 
-# What each vendor's dialect calls a kernel's known sizes.
-SIZE_ATTRIBUTES = {
-    "nvvm": {"known_block_size": "nvvm.maxntid", "known_cluster_size": "nvvm.cluster_dim"},
-    "rocdl": {"known_block_size": "rocdl.reqd_work_group_size"},
-}
-STACK_SPACES = {"nvvm": 0, "rocdl": 5}
-DYNAMIC_ALIGNMENTS = {"nvvm": 16, "rocdl": None}
 POINTER_ATTRIBUTES = [
     f"llvm.{name}"
     for name in "noalias readonly writeonly readnone nonnull dereferenceable "
@@ -44,14 +39,14 @@ POINTER_ATTRIBUTES = [
 ]
 
 
-def _function_attributes(op: Operation, vendor: str) -> dict[str, Attribute]:
+def _function_attributes(op: Operation, vendor: Vendor) -> dict[str, Attribute]:
     attributes = {name: each for name, each in op.signature.discardable.items() if name != NAME}
     stated = {name: op.signature.properties.get(name) for name in KNOWN_SIZES}
     known = {name: sizes for name, sizes in stated.items() if sizes is not None}
     attributes.update({f"gpu.{name}": sizes for name, sizes in known.items()})
     if is_kernel(op):
-        attributes.update({KERNEL: UNIT, f"{vendor}.kernel": UNIT})
-        names = SIZE_ATTRIBUTES[vendor]
+        attributes.update({KERNEL: UNIT, vendor.kernel_attribute: UNIT})
+        names = vendor.size_attributes
         attributes.update({names[name]: known[name] for name in names if name in known})
     return attributes
 
@@ -74,7 +69,19 @@ def _spread_attributes(op: Operation, entries: Entries, type: Type, pieces: int)
 def _alignment(op: Operation, space: str, index: int) -> int | None:
     stated = op.get(BUFFER_ATTRIBUTES[space]) or ()
     alignment = stated[index].get("llvm.align") if index < len(stated) else None
-    return alignment.value if isinstance(alignment, IntegerAttr) else None
+    if alignment is None:
+        return None
+    if not (isinstance(alignment, IntegerAttr) and is_power_of_two(alignment.value)):
+        raise Decline(f"the alignment of its {space} buffer is not a power of two")
+    return alignment.value
+
+
+def _cell_count(type: MemRefType) -> int:
+    """A layout may reach further than the number of elements."""
+    count = prod(type.shape)
+    strides, offset = type.strides_and_offset() or ((), 0)
+    last = sum((size - 1) * stride for size, stride in zip(type.shape, strides, strict=True))
+    return max(count, offset + last + 1) if count else 0
 
 
 def _reserve(
@@ -85,9 +92,9 @@ def _reserve(
         raise Decline(f"the size of its {space} buffer of type '{type}' is not static")
     types, alignment = llvm_types(b), _alignment(op, space, index)
     element, wanted = types.convert(type.element), types.pointer_to(type)
-    strides, offset = type.strides_and_offset() or ((), 0)
-    reach = sum((size - 1) * stride for size, stride in zip(type.shape, strides, strict=True))
-    count = max(prod(type.shape), offset + reach + 1) if prod(type.shape) else 0
+    count = _cell_count(type)
+    if count >= 1 << 63:
+        raise Decline(f"its {space} buffer of type '{type}' is larger than any memory")
     if space == "workgroup":
         assert b.block is not None
         cells, name = array(count, element), f"__wg_{symbol_name(op)}_{index}"
@@ -96,7 +103,7 @@ def _reserve(
         )
         start = gep(b, address_of(b, holder), cells, 0, 0)
     else:
-        stack = pointer(STACK_SPACES[state.vendor])
+        stack = pointer(state.vendor.stack_space)
         size = constant(b, count, I64)
         start = b.value("llvm.alloca", size, result=stack, elem_type=element, alignment=alignment)
     if start.type is not wanted:
@@ -149,7 +156,8 @@ def _is_dynamic_memory(op: Operation, alignment: int | None) -> bool:
 def lower_dynamic_memory(op: Operation, b: ConversionRewriter, state: Lowering) -> Value:
     """All arrays of no length share one address, past the static shared memory."""
     if state.dynamic_memory is None:
-        alignment, others = DYNAMIC_ALIGNMENTS[state.vendor], top_level(op)[0].regions[0].ops()
+        alignment = state.vendor.dynamic_memory_alignment
+        others = top_level(op)[0].regions[0].ops()
         found = next((each for each in others if _is_dynamic_memory(each, alignment)), None)
         state.dynamic_memory = found or state.add_numbered(
             op, "__dynamic_shmem_", array(0, I8), alignment=alignment, addr_space=SHARED
@@ -159,18 +167,3 @@ def lower_dynamic_memory(op: Operation, b: ConversionRewriter, state: Lowering) 
     sizes, strides, count = contiguous_layout(b, type, [])
     size_in_bytes(b, I8, count)  # unused, but users' tests of upstream count the lines
     return new_descriptor(b, type, start, start, sizes, strides)
-
-
-@RULES.on("gpu.all_reduce", "gpu.subgroup_reduce", benefit=0)
-def refuse_reduction(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
-    """Those that could be expanded are gone by now."""
-    if not op.get("uniform"):
-        raise Decline("it needs the keyword 'uniform', to promise that all threads reach it")
-    if not op.regions:
-        state.require_standalone()
-    raise Decline("it must lie directly in a gpu.func; run --convert-scf-to-cf first")
-
-
-@RULES.on("gpu.rotate", "gpu.subgroup_id", "gpu.subgroup_size", "gpu.num_subgroups", benefit=0)
-def refuse_unexpanded(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
-    state.require_standalone()

@@ -17,7 +17,9 @@ from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I8, bit_width
 from barrierc.passes.conversion import ConversionRewriter, Target
+from barrierc.passes.gpu.vendors import Vendor
 from barrierc.passes.greedy import rewrite_greedily
+from barrierc.passes.limits import unrolled
 from barrierc.passes.naming import top_level
 from barrierc.passes.options import Option, Options
 from barrierc.passes.patterns import Decline, Patterns
@@ -36,6 +38,7 @@ COMMON_OPTIONS = (
 
 
 def prepare(module: Operation, rewrites: Patterns, options: Options) -> None:
+    """Upstream gives every plain function of a GPU module a C wrapper."""
     if not options["standalone"]:
         for op in module.regions[0].ops():
             if op.name == "func.func":
@@ -48,7 +51,7 @@ class Lowering:
 
     def __init__(
         self,
-        vendor: str,
+        vendor: Vendor,
         types: LLVMTypes,
         options: Options,
         chip: Chipset = (0, 0, 0),
@@ -77,7 +80,7 @@ class Lowering:
     def target(self, *unselectable: str) -> Target:
         """`unselectable` are intrinsics for which upstream insists on a library call."""
         target = llvm_target()
-        target.allow(self.vendor, "gpu.module", "gpu.yield")
+        target.allow(self.vendor.dialect, "gpu.module", "gpu.yield")
         target.forbid("gpu", "func.func", "cf.assert", *(() if self.standalone else unselectable))
         return target
 
@@ -140,5 +143,7 @@ def call_library(
 def require_bits(value: Value) -> None:
     """For a value that is to travel between lanes as 32-bit words."""
     type = value.type
-    if not bit_width(element_of(type)) or (isinstance(type, VectorType) and type.is_scalable()):
+    width = bit_width(element_of(type))
+    if not width or (isinstance(type, VectorType) and type.is_scalable()):
         raise Decline(f"a '{type}' cannot be taken apart into words")
+    unrolled(width * (type.element_count() if isinstance(type, VectorType) else 1) // 32)

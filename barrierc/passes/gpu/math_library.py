@@ -10,13 +10,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 
 from barrierc.dialects.llvm.types import VOID, function, pointer
-from barrierc.ir.elements import written_out
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import BF16, F16, F32, I1, I32, I64, bit_width
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import declare
+from barrierc.passes.limits import unrolled
 from barrierc.passes.naming import top_level
 from barrierc.passes.patterns import Decline, Patterns, Rule
 from barrierc.passes.to_llvm.descriptors import constant, poison
@@ -71,33 +71,39 @@ def _as_float(b: ConversionRewriter, value: Value, type: Type) -> Value:
     return b.value("llvm.fpext" if grows else "llvm.fptrunc", value, result=type)
 
 
-def lower_to_call(op: Operation, b: ConversionRewriter, routine: Routine) -> Value:
-    def on_scalars(result: Type, values: list[Value]) -> Value:
-        own = values[0].type
-        name, type = routine.choose(op, own)
-        if any(each.type not in (own, I32) for each in values):
-            raise Decline("the device library takes an integer exponent only as an i32")
-        arguments = [_as_float(b, each, type) if each.type is own else each for each in values]
-        if result is not I1:
-            return _as_float(b, _call(op, b, name, arguments, type).result, result)
-        truth = _call(op, b, name, arguments, I32).result
-        return b.value("llvm.icmp", truth, constant(b, 0, I32), predicate="ne")
+def scalarize(op: Operation, b: ConversionRewriter) -> Value:
+    """The same op on each lane, for other rules to take up."""
+    if not isinstance(op.result.type, VectorType) or op.result.type.is_scalable():
+        raise Decline("only a vector of fixed length can be taken apart")
+    unrolled(op.result.type.element_count())
 
     def on_row(type: Type, rows: list[Value]) -> Value:
-        if not isinstance(type, VectorType):
-            return on_scalars(type, rows)
-        if type.is_scalable():
-            raise Decline("a scalable vector cannot be taken apart")
+        assert isinstance(type, VectorType)
         result = poison(b, type)
-        for lane in range(written_out(type.shape[0])):
+        for lane in range(type.element_count()):
             position = constant(b, lane, I64)
             values = [b.value("llvm.extractelement", row, position) for row in rows]
-            element = on_scalars(type.element, values)
+            element = b.value(op.name, *values, result=type.element, extra=op.attributes())
             result = b.value("llvm.insertelement", result, element, position)
         return result
 
     require_llvm_floats(op, b)
     return by_rows(b, b.types.convert(op.result.type), b.operands, on_row)
+
+
+def lower_to_call(op: Operation, b: ConversionRewriter, routine: Routine) -> Value:
+    if isinstance(op.result.type, VectorType):
+        return scalarize(op, b)
+    require_llvm_floats(op, b)
+    own, result = b.operands[0].type, b.types.convert(op.result.type)
+    name, type = routine.choose(op, own)
+    if any(each.type not in (own, I32) for each in b.operands):
+        raise Decline("the device library takes an integer exponent only as an i32")
+    arguments = [_as_float(b, each, type) if each.type is own else each for each in b.operands]
+    if result is not I1:
+        return _as_float(b, _call(op, b, name, arguments, type).result, result)
+    truth = _call(op, b, name, arguments, I32).result
+    return b.value("llvm.icmp", truth, constant(b, 0, I32), predicate="ne")
 
 
 def lower_sincos(op: Operation, b: ConversionRewriter, routine: Routine) -> list[Value]:

@@ -9,7 +9,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import F16, F32, F64
 from barrierc.passes.amdgpu_to_rocdl import chip_named
 from barrierc.passes.conversion import ConversionRewriter, convert
-from barrierc.passes.gpu.math_library import Routine, library_patterns
+from barrierc.passes.gpu.math_library import Routine, library_patterns, scalarize
 from barrierc.passes.options import Option, Options
 from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.converter import LLVMTypes, llvm_target
@@ -40,6 +40,8 @@ ROUTINES = {
 }
 
 MEDIAN = Patterns()
+SCALAR_MEDIAN = Patterns()  # for `standalone`: LLVM cannot select the median of vectors
+SCALAR_MEDIAN.on("math.clampf", benefit=2)(scalarize)
 
 
 @MEDIAN.on("math.clampf")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.llvm.types import struct
+from barrierc.dialects.nvvm import WARP_SIZE
 from barrierc.ir.attributes import integer_attr
 from barrierc.ir.builder import Builder
 from barrierc.ir.traits import constant_integer
@@ -14,11 +15,11 @@ from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.ids import as_index, interval, range_of
 from barrierc.passes.gpu.lowering import Lowering, address_of, require_bits
 from barrierc.passes.patterns import Decline, Patterns, Replacement
+from barrierc.passes.to_llvm.descriptors import extract, insert, poison
 
 RULES = Patterns()
 REDUX = Patterns()
 
-WARP = 32
 ALL_LANES = -1
 NAMED_BARRIERS = 15  # of the hardware's 16, the first is gpu.barrier's own
 BARRIER_HANDLE = struct([I32, I32])  # its id, and the number of threads
@@ -43,7 +44,7 @@ def lower_id(op: Operation, b: ConversionRewriter, state: Lowering) -> Replaceme
 
 @RULES.on("gpu.lane_id")
 def lower_lane_id(op: Operation, b: ConversionRewriter, state: Lowering) -> Replacement:
-    lanes = interval(0, op.get("upper_bound") or WARP)
+    lanes = interval(0, op.get("upper_bound") or WARP_SIZE)
     return as_index(b, b.value("nvvm.read.ptx.sreg.laneid", result=I32, range=lanes))
 
 
@@ -52,9 +53,7 @@ def lower_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -> None
     """Each of these orders all memory, so `memfence` makes no difference."""
     handle, scope = b.optional("named_barrier"), op.get("scope")
     if handle is not None:
-        b.create(
-            "nvvm.barrier", *[b.value("llvm.extractvalue", handle, position=[n]) for n in (0, 1)]
-        )
+        b.create("nvvm.barrier", extract(b, handle, 0), extract(b, handle, 1))
     elif scope == "workgroup":
         b.create("nvvm.barrier")
     elif scope == "subgroup":
@@ -73,11 +72,8 @@ def lower_named_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -
     value = integer_attr(state.named_barriers, I32)
     holder = state.add_global(op, "__named_barrier_id", I32, constant=True, value=value)
     id = b.value("llvm.load", address_of(b, holder), result=I32)
-    threads = with_number(b, "llvm.mul", b.operand("member_count"), WARP)
-    handle = b.value("llvm.mlir.poison", result=BARRIER_HANDLE)
-    for position, member in enumerate((id, threads)):
-        handle = b.value("llvm.insertvalue", handle, member, position=[position])
-    return handle
+    threads = with_number(b, "llvm.mul", b.operand("member_count"), WARP_SIZE)
+    return insert(b, insert(b, poison(b, BARRIER_HANDLE), id, 0), threads, 1)
 
 
 def _words_of(b: Builder, value: Value) -> list[Value]:
@@ -92,14 +88,15 @@ def _from_words(b: Builder, words: list[Value], original: Value) -> Value:
 def lower_shuffle(op: Operation, b: ConversionRewriter, state: Lowering) -> Replacement:
     """The first `width` lanes take part, and a source beyond them is out of range."""
     value, offset, width = b.operands
-    one, all_lanes, warp = [number(b, each) for each in (1, ALL_LANES, WARP)]
+    require_bits(value)
+    one, all_lanes, warp = [number(b, each) for each in (1, ALL_LANES, WARP_SIZE)]
     idle = b.value("llvm.sub", warp, width)
     mask = b.value("llvm.lshr", all_lanes, idle)
     mode, tells_valid = op.get("mode"), op.value("valid").is_used()
     if mode != "up":
         clamp = b.value("llvm.sub", width, one)
     else:  # the lowest lane to read from; upstream's `idle` is 0 only for a whole warp
-        clamp = idle if constant_integer(op.value("width")) == WARP else number(b, 0)
+        clamp = idle if constant_integer(op.value("width")) == WARP_SIZE else number(b, 0)
     words, valid = [], []
     for word in _words_of(b, value):
         result = b.value(
@@ -110,7 +107,7 @@ def lower_shuffle(op: Operation, b: ConversionRewriter, state: Lowering) -> Repl
             return_value_and_is_valid=tells_valid,
         )
         if tells_valid:
-            result, *valid = [b.value("llvm.extractvalue", result, position=[n]) for n in (0, 1)]
+            result, valid = extract(b, result, 0), [extract(b, result, 1)]
         words.append(result)
     b.replace_by_any(op, [_from_words(b, words, value), valid])
     return op
@@ -132,7 +129,7 @@ def lower_broadcast(op: Operation, b: ConversionRewriter, state: Lowering) -> Re
     require_bits(value)
     lanes = b.create("llvm.call_intrinsic", results=[I32], intrin="llvm.nvvm.activemask").result
     lane = b.optional("lane") or b.value("llvm.intr.cttz", lanes, result=I32, is_zero_poison=True)
-    last = number(b, WARP - 1)
+    last = number(b, WARP_SIZE - 1)
     words = [
         b.value("nvvm.shfl.sync", lanes, word, lane, last, result=word.type, kind="idx")
         for word in _words_of(b, value)

@@ -154,7 +154,7 @@ def _kernel_of(launch: Operation, name: str) -> tuple[Operation, list[Value]]:
             op.set_operands([parameters.get(operand, operand) for operand in op.operands])
     b.place_at_start(entry)
     for index, id in enumerate(ids):
-        id.replace_uses(b.value(f"gpu.{INDEX_OPS[index // 3]}", dimension=AXES.value_of(index % 3)))
+        id.replace_uses(b.value(_index_op(id, index), dimension=AXES.value_of(index % 3)))
     for block in body.blocks:
         end = block.terminator()
         if end.name == "gpu.terminator":
@@ -172,6 +172,12 @@ def _kernel_of(launch: Operation, name: str) -> tuple[Operation, list[Value]]:
     for known, names in zip(KNOWN_SIZES, (BLOCK, GRID, CLUSTER), strict=True):
         kernel.set_attribute(known, _constant_sizes(sizes_of(launch, names)))
     return kernel, captured
+
+
+def _index_op(id: Value, index: int) -> str:
+    """Upstream takes the number of clusters for their size, which is harmless only if unused."""
+    name = f"gpu.{INDEX_OPS[index // 3]}"
+    return "gpu.cluster_dim_blocks" if name == "gpu.cluster_dim" and id.is_used() else name
 
 
 def _constant_sizes(sizes: list[Value]) -> list[int] | None:

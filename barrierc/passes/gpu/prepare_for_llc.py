@@ -13,9 +13,11 @@ from barrierc.dialects.gpu.functions import is_kernel
 from barrierc.dialects.llvm.types import VOID, ArrayType, TargetExtensionType, pointer
 from barrierc.ir.attributes import UNIT, string_attr
 from barrierc.ir.builder import Builder
+from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.passes.census import ops_named
-from barrierc.passes.gpu.layouts import DATA_LAYOUTS, SHARED, STACK_SPACES
+from barrierc.passes.gpu.layouts import DATA_LAYOUTS, SHARED
+from barrierc.passes.gpu.vendors import VENDORS, Vendor
 from barrierc.passes.options import Option, Options
 
 OPTIONS = (Option("triple", "", "The triple of the host code."),)
@@ -30,7 +32,7 @@ def run(root: Operation, options: Options) -> None:
         targets = module.get("targets") if module.name == "gpu.module" else None
         if targets and hasattr(targets[0], "triple"):
             _describe(module, targets[0].triple, overriding=True)
-            _prepare_device_code(module, targets[0].schema.dialect.name, targets[0].triple)
+            _prepare_device_code(module, VENDORS[targets[0].schema.dialect.name])
 
 
 def _describe(module: Operation, triple: str, overriding: bool) -> None:
@@ -41,25 +43,29 @@ def _describe(module: Operation, triple: str, overriding: bool) -> None:
             module.set_attribute("llvm.data_layout", string_attr(layout))
 
 
-def _prepare_device_code(module: Operation, dialect: str, triple: str) -> None:
-    stack = pointer(STACK_SPACES.get(triple.partition("-")[0], 0))
+def _prepare_device_code(module: Operation, vendor: Vendor) -> None:
     for op in module.regions[0].ops():
         if op.name == "llvm.mlir.global" and op.get("addr_space") == SHARED:
             _place_shared(op)
         elif op.name == "llvm.func" and is_kernel(op):
             if op.get("function_type").result is not VOID:
                 raise op.error("expected void return type for kernel function")
-            op.set_attribute(f"{dialect}.kernel", UNIT)
+            op.set_attribute(vendor.kernel_attribute, UNIT)
     for op in ops_named(module, "llvm.alloca"):
-        if op.result.type is not stack:
-            if op.result.type is not pointer():
-                help = "use a workgroup attribution, a memref.global, or private memory"
-                raise op.error(f"cannot take a '{op.result.type}' from the stack", help)
-            b = Builder(op.location)
-            b.place_before(op)
-            slot = b.value(op.name, *op.operands, result=stack, extra=op.attributes())
-            op.replace_uses([b.value("llvm.addrspacecast", slot, result=pointer())])
-            op.erase()
+        _place_on_stack(op, pointer(vendor.stack_space))
+
+
+def _place_on_stack(op: Operation, stack: Type) -> None:
+    if op.result.type is stack:
+        return
+    if op.result.type is not pointer():
+        help = "use a workgroup attribution, a memref.global, or private memory"
+        raise op.error(f"cannot take a '{op.result.type}' from the stack", help)
+    b = Builder(op.location)
+    b.place_before(op)
+    slot = b.value(op.name, *op.operands, result=stack, extra=op.attributes())
+    op.replace_uses([b.value("llvm.addrspacecast", slot, result=pointer())])
+    op.erase()
 
 
 def _place_shared(op: Operation) -> None:

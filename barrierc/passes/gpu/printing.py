@@ -1,24 +1,23 @@
-"""Lowers gpu.printf and cf.assert to the calls that each runtime offers."""
+"""Lowers gpu.printf to the calls that each runtime offers."""
 
 from __future__ import annotations
 
-from barrierc.dialects.llvm.types import VOID, function, pointer, struct
-from barrierc.ir.attributes import array_attr, string_attr
+from barrierc.dialects.llvm.types import function, pointer, struct
 from barrierc.ir.builder import Builder
-from barrierc.ir.locations import CallSiteLocation, NameLocation
 from barrierc.ir.spelling import to_bytes
-from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import F64, I1, I32, I64, FloatType, bit_width
 from barrierc.passes.amdgpu_to_rocdl.words import as_type, number, resized
-from barrierc.passes.census import ops_named
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import Lowering, call_library, declare
-from barrierc.passes.patterns import Decline, Patterns, Rewriter
+from barrierc.passes.patterns import Decline, Patterns
 from barrierc.passes.to_llvm.descriptors import gep, index_constant
 from barrierc.passes.to_llvm.symbols import call
 
-CUDA, HIP, OPENCL, AMD = Patterns(), Patterns(), Patterns(), Patterns()
+CUDA = Patterns()
+HIP = Patterns()
+OPENCL = Patterns()
+NO_RUNTIME = Patterns()
 
 FORMAT = "printfFormat"
 OPENCL_CONSTANT_SPACE = 4
@@ -86,57 +85,6 @@ def _as_word(b: Builder, value: Value) -> Value:
     return as_type(b, value, I64) if value.type is F64 else resized(b, value, I64)
 
 
-@AMD.on("gpu.printf", benefit=0)
+@NO_RUNTIME.on("gpu.printf")
 def refuse_printing(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
     raise Decline("it needs the pass option runtime=HIP or runtime=OpenCL")
-
-
-def _can_branch(op: Operation) -> bool:
-    owner = op.parent()
-    return owner is not None and owner.definition.find(SingleBlock) is None
-
-
-def branch_to_failures(module: Operation) -> None:
-    """Put each assertion in a block that runs only if it fails. Last first, to take linear time."""
-    b = Rewriter()
-    for op in reversed(ops_named(module, "cf.assert")):
-        head = op.block
-        if _can_branch(op) and head and head.region:
-            rest = b.split_block(head, op.next)
-            failure = b.split_block(head, op)
-            b.location = op.location
-            b.place_at_end(head)
-            b.create("llvm.cond_br", op.operands[0], successors=[rest, failure])
-            b.place_at_end(failure)
-            b.create("llvm.br", successors=[rest])
-
-
-def _require_failure_block(op: Operation) -> None:
-    if not _can_branch(op):
-        raise Decline("it cannot branch inside a structured op; run --convert-scf-to-cf first")
-
-
-@CUDA.on("cf.assert", benefit=2)
-def assert_by_assertfail(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
-    type = function(VOID, [pointer(), pointer(), I32, pointer(), I64])
-    never_returns = array_attr([string_attr("noreturn")])
-    declare(b, op, "__assertfail", type).set_attribute("passthrough", never_returns)
-    _require_failure_block(op)
-    location = op.location.resolved()
-    while isinstance(location, CallSiteLocation):
-        location = location.callee.resolved()
-    place = location.file_position()
-    texts = {
-        "assert_message": op.get("msg"),
-        "assert_file": "(unknown)" if place is None else place.file,
-        "assert_func": location.name if isinstance(location, NameLocation) else "(unknown)",
-    }
-    message, file, caller = [state.string(b, op, *each) for each in texts.items()]
-    line, character_size = number(b, 0 if place is None else place.line), number(b, 1, I64)
-    call_library(b, op, "__assertfail", [message, file, line, caller, character_size])
-
-
-@AMD.on("cf.assert", benefit=2)
-def assert_by_trap(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
-    _require_failure_block(op)
-    b.create("llvm.intr.trap")

@@ -7,19 +7,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import prod
 
 from barrierc.dialects.gpu.attributes import AXES, WORKGROUP
+from barrierc.dialects.gpu.collectives import is_power_of_two
 from barrierc.dialects.gpu.functions import BUFFER_ATTRIBUTES, buffers_of
-from barrierc.ir.attributes import integer_attr
+from barrierc.ir.attributes import UNIT, integer_attr
 from barrierc.ir.builder import Builder, clone_region
+from barrierc.ir.dominance import post_order
 from barrierc.ir.shaped import element_of, memref
 from barrierc.ir.terms import Type
-from barrierc.ir.tree import Block, Operation, Value
+from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.ir.types import I32, INDEX, FloatType
 from barrierc.passes.patterns import Rewriter
 
 GROUP = 32  # lanes that reduce by shuffling; no chip's subgroups are smaller
 OFFSETS = (1, 2, 4, 8, 16)
+POWER_OF_TWO = "width_is_power_of_two"  # marks a shuffle, whose width need not be a constant
 
 Branch = Callable[[], list[Value]]
 
@@ -49,16 +53,34 @@ def reduce_subgroup(op: Operation, b: Builder, lanes: int) -> Value:
     return value
 
 
+def blocks_in_loops(region: Region) -> set[Block]:
+    """Those that can reach themselves, by Kosaraju's strongly connected components."""
+    order = post_order(region)
+    unplaced, found = set(order), set()
+    for head in reversed(order):
+        pending = [head] if head in unplaced else []
+        while pending:
+            for source in pending.pop().predecessors():
+                if source in unplaced:
+                    unplaced.remove(source)
+                    found.add(source)
+                    pending.append(source)
+        unplaced.discard(head)
+    return found
+
+
 class WorkgroupReduction:
     """Each group of lanes reduces its values into a buffer, and the first group reduces those.
 
-    With `any_width`, the target's shuffles take a width that is no power of two.
+    With `any_width`, the target's shuffles take a width that is no power of two. No other width
+    comes up in a block whose size is known to be one.
     """
 
     def __init__(self, function: Operation, op: Operation, b: Rewriter, any_width: bool) -> None:
         self.function = function
         self.op = op
         self.b = b
+        self.has_round_size = is_power_of_two(prod(function.get("known_block_size") or [0]))
         self.any_width = any_width
         self.type = op.result.type
 
@@ -86,7 +108,7 @@ class WorkgroupReduction:
             b.create("memref.store", partial, buffer, self._index(self._in_groups(thread)))
             return []
 
-        self._choose(is_first, publish, list)
+        self._choose(is_first, publish)
         self._meet()
         groups = self._in_groups(b.value("arith.addi", threads, last_lane))
         has_partial = b.value("arith.cmpi", thread, groups, predicate="slt")
@@ -97,7 +119,7 @@ class WorkgroupReduction:
             b.create("memref.store", self._reduce_group(value, lane, groups), buffer, zero)
             return []
 
-        self._choose(has_partial, gather, list)
+        self._choose(has_partial, gather)
         self._meet()
         result = b.value("memref.load", buffer, zero)
         if may_repeat:  # the next round must not overwrite what a slower thread has yet to read
@@ -146,9 +168,12 @@ class WorkgroupReduction:
 
     def _take_if_active(self, value: Value, offset: Value, lane: Value, active: Value) -> Value:
         b = self.b
-        width = active if self.any_width else constant(b, GROUP)
-        other, valid = b.create("gpu.shuffle", value, offset, width, mode="xor").results
-        if not self.any_width:
+        if self.any_width or self.has_round_size:
+            marks = {POWER_OF_TWO: UNIT} if self.has_round_size else {}
+            shuffle = b.create("gpu.shuffle", value, offset, active, mode="xor", extra=marks)
+            other, valid = shuffle.results
+        else:
+            other = b.create("gpu.shuffle", value, offset, constant(b, GROUP), mode="xor").result
             partner = b.value("arith.xori", lane, offset)
             valid = b.value("arith.cmpi", partner, active, predicate="slt")
         return self._choose(valid, lambda: [self._combine(value, other)], lambda: [value])[0]
@@ -176,7 +201,8 @@ class WorkgroupReduction:
         assert head is not None
         return head, self.b.split_block(head, self.b.before)
 
-    def _choose(self, condition: Value, then: Branch, otherwise: Branch) -> list[Value]:
+    def _choose(self, condition: Value, then: Branch, otherwise: Branch = list) -> list[Value]:
+        """Fill the two arms of a branch, and give the values that they pass on."""
         b = self.b
         head, rest = self._split()
         arms = [b.add_block(self.function.regions[0], before=rest) for _ in range(2)]

@@ -11,13 +11,21 @@ from barrierc.dialects.rocdl.chips import GFX950, Chips, Chipset
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I1, I32, I64, INDEX, bit_width
-from barrierc.passes.gpu.reductions import WorkgroupReduction, constant, reduce_subgroup
-from barrierc.passes.patterns import Patterns, Replacement, Rewriter
+from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.gpu.lowering import Lowering, require_bits
+from barrierc.passes.gpu.reductions import (
+    WorkgroupReduction,
+    blocks_in_loops,
+    constant,
+    reduce_subgroup,
+)
+from barrierc.passes.patterns import Decline, Patterns, Replacement, Rewriter
 
 REWRITES = Patterns()
 WORKGROUP_REDUCTIONS = Patterns()  # given whether shuffles take any width
 SWIZZLES = Patterns()  # given the AMD chip
 EXPANSIONS = Patterns()  # of ops that upstream's passes refuse; given the lanes of a subgroup
+UNEXPANDED = Patterns()  # for the conversion, to say why one of those ops is still there
 
 ROW_SWAPS = {16: Chips("gfx950 gfx1250+"), 32: GFX950}
 
@@ -39,7 +47,9 @@ def shuffle_halves(op: Operation, b: Rewriter) -> Replacement:
     low = b.value("arith.trunci", bits, result=I32)
     shift = constant(b, 32, I64)
     high = b.value("arith.trunci", b.value("arith.shrui", bits, shift), result=I32)
-    shuffles = [b.create(op.name, half, offset, width, mode=op.get("mode")) for half in (low, high)]
+    shuffles = [
+        b.create(op.name, half, offset, width, extra=op.attributes()) for half in (low, high)
+    ]
     low, high = [b.value("arith.extui", each.result, result=I64) for each in shuffles]
     bits = b.value("arith.ori", b.value("arith.shli", high, shift), low)
     result = bits if value.type is I64 else b.value("arith.bitcast", bits, result=value.type)
@@ -53,6 +63,7 @@ def swap_by_constant(op: Operation, b: Rewriter, chip: Chipset) -> Replacement:
     distance = constant_integer(offset)
     if op.get("mode") != "xor" or constant_integer(width) != 64 or distance is None:
         return None
+    require_bits(value)
     if distance in ROW_SWAPS and chip in ROW_SWAPS[distance]:
         result = b.value("amdgpu.permlane_swap", value, row_length=distance)
     elif 0 <= distance < 32:
@@ -66,10 +77,13 @@ def swap_by_constant(op: Operation, b: Rewriter, chip: Chipset) -> Replacement:
 def expand_all_reduces(op: Operation, b: Rewriter, any_width: bool) -> Replacement:
     body = op.regions[0]
     found = [each for each in body.ops() if each.name == "gpu.all_reduce" and each.get("uniform")]
-    in_later_block = [each.block is not body.entry for each in found]
-    for reduction, may_repeat in zip(found, in_later_block, strict=True):
-        WorkgroupReduction(op, reduction, b, any_width).expand(may_repeat)
-    return op if found else None
+    if not found:
+        return None
+    loops = blocks_in_loops(body)
+    repeated = {each for each in found if each.block in loops}  # before any block is split
+    for reduction in found:
+        WorkgroupReduction(op, reduction, b, any_width).expand(may_repeat=reduction in repeated)
+    return op
 
 
 @EXPANSIONS.on("gpu.subgroup_reduce")
@@ -109,3 +123,18 @@ def expand_num_subgroups(op: Operation, b: Rewriter, lanes: int) -> Replacement:
     width, height, depth = _per_axis(b, "gpu.block_dim")
     threads = b.value("arith.muli", b.value("arith.muli", width, height), depth)
     return b.value("arith.ceildivui", threads, constant(b, lanes, INDEX))
+
+
+@UNEXPANDED.on("gpu.all_reduce", "gpu.subgroup_reduce", benefit=0)
+def refuse_reduction(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+    """Those that could be expanded are gone by now."""
+    if not op.get("uniform"):
+        raise Decline("it needs the keyword 'uniform', to promise that all threads reach it")
+    if not op.regions:
+        state.require_standalone()
+    raise Decline("it must lie directly in a gpu.func; run --convert-scf-to-cf first")
+
+
+@UNEXPANDED.on("gpu.rotate", "gpu.subgroup_id", "gpu.subgroup_size", "gpu.num_subgroups", benefit=0)
+def refuse_unexpanded(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+    state.require_standalone()

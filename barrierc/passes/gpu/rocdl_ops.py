@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.gpu.attributes import AXES
+from barrierc.dialects.gpu.collectives import is_power_of_two
 from barrierc.dialects.llvm.metadata import ConstantRangeAttr, RelaxationAttr
 from barrierc.dialects.llvm.types import PointerType, TargetExtensionType, pointer
 from barrierc.dialects.rocdl.chips import GFX1000_UP, GFX1200_UP, GFX1250_UP
@@ -19,6 +20,7 @@ from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.ids import SIZES, as_index, interval, known_size, range_of
 from barrierc.passes.gpu.layouts import SHARED
 from barrierc.passes.gpu.lowering import Lowering, address_of, call_library, require_bits
+from barrierc.passes.gpu.reductions import POWER_OF_TWO
 from barrierc.passes.patterns import Decline, Patterns, Replacement
 from barrierc.passes.to_llvm.descriptors import gep, poison
 
@@ -126,14 +128,9 @@ def _fence(op: Operation, b: Builder, ordering: str) -> None:
     spaces = op.get("address_spaces")
     tags = [tag for space, tag in FENCE_TAGS.items() if spaces is None or space in spaces]
     if tags:
-        only = (
-            {"llvm.mmra": RelaxationAttr.of("amdgpu-synchronize-as", tags[0])}
-            if len(tags) == 1
-            else {}
-        )
-        b.create(
-            "llvm.fence", ordering=ordering, syncscope=SYNC_SCOPES[op.get("scope")], extra=only
-        )
+        fence = b.create("llvm.fence", ordering=ordering, syncscope=SYNC_SCOPES[op.get("scope")])
+        if len(tags) == 1:
+            fence.set_attribute("llvm.mmra", RelaxationAttr.of("amdgpu-synchronize-as", tags[0]))
 
 
 @RULES.on("gpu.barrier")
@@ -182,13 +179,14 @@ def lower_shuffle(op: Operation, b: ConversionRewriter, state: Lowering) -> Repl
     Upstream always finds the group by a mask, which suits only a power of two.
     """
     value, offset, width = b.operands
+    require_bits(value)
     lane, mode = _lane(b), op.get("mode")
-    if (constant_integer(op.value("width")) or 0).bit_count() != 1:
-        group_start = b.value("llvm.sub", lane, b.value("llvm.urem", lane, width))
-        group_end = b.value("llvm.add", group_start, width)
-    else:
+    if op.attribute(POWER_OF_TWO) or is_power_of_two(constant_integer(op.value("width")) or 0):
         group_mask = b.value("llvm.sub", number(b, 0), width)
         group_end = b.value("llvm.and", b.value("llvm.add", lane, width), group_mask)
+    else:
+        group_start = b.value("llvm.sub", lane, b.value("llvm.urem", lane, width))
+        group_end = b.value("llvm.add", group_start, width)
     source = offset if mode == "idx" else b.value(SHUFFLE_SOURCES[mode], lane, offset)
     valid = b.value("llvm.icmp", source, group_end, predicate="slt")
     address = with_number(b, "llvm.shl", b.value("llvm.select", valid, source, lane), 2)
@@ -203,8 +201,9 @@ def lower_shuffle(op: Operation, b: ConversionRewriter, state: Lowering) -> Repl
 def lower_ballot(op: Operation, b: ConversionRewriter, state: Lowering) -> Replacement:
     if op.result.type not in (I32, I64):
         raise Decline("the mask must be an i32 or an i64")
-    narrowest = I64 if state.standalone and state.lanes == 64 else op.result.type
-    return resized(b, b.value("rocdl.ballot", b.operands[0], result=narrowest), op.result.type)
+    # LLVM cannot select a ballot that is narrower than the wave.
+    type = I64 if state.standalone and state.lanes == 64 else op.result.type
+    return resized(b, b.value("rocdl.ballot", b.operands[0], result=type), op.result.type)
 
 
 def _reads_whole(type: Type) -> bool:

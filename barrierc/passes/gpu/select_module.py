@@ -12,6 +12,7 @@ from __future__ import annotations
 from barrierc.dialects.common.chips import ChipTarget, check_chip
 from barrierc.dialects.gpu import CONTAINER
 from barrierc.dialects.gpu.functions import is_kernel
+from barrierc.dialects.nvvm.chips import CHIPS, ptx_version
 from barrierc.dialects.nvvm.target import TargetAttr as NvvmTarget
 from barrierc.dialects.rocdl.target import TargetAttr as RocdlTarget
 from barrierc.ir.builder import Builder
@@ -77,9 +78,13 @@ def _choose(modules: list[Operation], name: str) -> Operation:
 
 def _target(module: Operation, chip: str) -> Attribute:
     """One that the module states may say more than the chip."""
-    stated = [each for each in module.get("targets") or () if getattr(each, "chip", "") == chip]
     vendor = RocdlTarget if chip.startswith("gfx") else NvvmTarget
-    return stated[0] if stated else vendor.of(chip=chip)
+    own = [each for each in module.get("targets") or () if isinstance(each, vendor)]
+    target: Attribute = next((each for each in own if each.chip == chip), vendor.of(chip=chip))
+    # Only now is the version plain to see: some ops are about to become inline PTX.
+    if isinstance(target, NvvmTarget) and (ptx := ptx_version(module, chip)) > CHIPS.get(chip, ptx):
+        return target.with_feature(f"+ptx{ptx}")
+    return target
 
 
 def _mark_uniform(module: Operation) -> None:

@@ -9,23 +9,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from barrierc.dialects.gpu.attributes import ADDRESS_SPACE, NamedBarrierType
+from barrierc.dialects.gpu.attributes import NamedBarrierType
 from barrierc.dialects.gpu.functions import verify_chips
 from barrierc.dialects.gpu.mma import MatrixType
 from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.nvgpu.types import TensorMap
-from barrierc.dialects.nvvm.target import GPU_SPACES
-from barrierc.ir.terms import Attribute, Type
+from barrierc.dialects.nvvm import WARP_SIZE
+from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.passes.conversion import convert
-from barrierc.passes.gpu import kernels, nvvm_ops, printing, wmma
+from barrierc.passes.gpu import assertions, kernels, nvvm_ops, printing, wmma
 from barrierc.passes.gpu.lowering import COMMON_OPTIONS, Lowering, prepare
 from barrierc.passes.gpu.math_library import LEFTOVERS, library_patterns
 from barrierc.passes.gpu.math_to_nvvm import ROUTINES
-from barrierc.passes.gpu.rewrites import EXPANSIONS, REWRITES, WORKGROUP_REDUCTIONS
+from barrierc.passes.gpu.nvvm_types import NvidiaTypes
+from barrierc.passes.gpu.rewrites import EXPANSIONS, REWRITES, UNEXPANDED, WORKGROUP_REDUCTIONS
+from barrierc.passes.gpu.vendors import NVIDIA
 from barrierc.passes.options import Option, Options
 from barrierc.passes.patterns import Patterns
-from barrierc.passes.to_llvm.converter import LLVMTypes
 
 OPTIONS = (
     *COMMON_OPTIONS,
@@ -53,12 +54,7 @@ NATIVE = [
 ]
 
 
-class NvidiaTypes(LLVMTypes):
-    def space_number(self, space: Attribute) -> int | None:
-        if ADDRESS_SPACE.accepts(space):
-            return GPU_SPACES[ADDRESS_SPACE.decode(space)]
-        return super().space_number(space)
-
+class KernelTypes(NvidiaTypes):
     def lower(self, type: Type) -> Type | Sequence[Type] | None:
         if isinstance(type, NamedBarrierType):
             return nvvm_ops.BARRIER_HANDLE
@@ -70,7 +66,7 @@ class NvidiaTypes(LLVMTypes):
 def run(module: Operation, options: Options) -> None:
     rewrites = REWRITES + WORKGROUP_REDUCTIONS.given(True)
     if options["standalone"]:
-        rewrites += EXPANSIONS.given(nvvm_ops.WARP)
+        rewrites += EXPANSIONS.given(WARP_SIZE)
     prepare(module, rewrites, options)
     lower_module(module, options)
 
@@ -78,15 +74,15 @@ def run(module: Operation, options: Options) -> None:
 def lower_module(module: Operation, options: Options) -> None:
     """The conversion alone, which convert-to-llvm runs on a module that has an NVIDIA target."""
     options = {option.name: option.default for option in OPTIONS} | options
-    types = NvidiaTypes(module, options["index-bitwidth"], options["use-bare-ptr-memref-call-conv"])
-    state = Lowering("nvvm", types, options)
-    own = kernels.RULES + nvvm_ops.RULES + printing.CUDA + wmma.RULES
+    types = KernelTypes(module, options["index-bitwidth"], options["use-bare-ptr-memref-call-conv"])
+    state = Lowering(NVIDIA, types, options)
+    own = kernels.RULES + nvvm_ops.RULES + wmma.RULES + printing.CUDA + assertions.CUDA + UNEXPANDED
     own += nvvm_ops.REDUX if options["has-redux"] else Patterns()
     library = library_patterns(ROUTINES, benefit=2, skipped=NATIVE if state.standalone else ())
     core = state.core_patterns(module, skipped="" if state.standalone else "math")
     if state.standalone:
         library += LEFTOVERS
     target = state.target(*LEFT_TO_LIBDEVICE)
-    printing.branch_to_failures(module)
+    assertions.branch_to_failures(module)
     convert(module, core + own.given(state) + library, target, types)
     verify_chips(module)

@@ -22,17 +22,23 @@ from barrierc.ir.tree import Operation
 from barrierc.ir.types import F32
 from barrierc.passes import amdgpu_to_rocdl
 from barrierc.passes.conversion import convert
-from barrierc.passes.gpu import kernels, printing, rocdl_ops
+from barrierc.passes.gpu import assertions, kernels, printing, rocdl_ops
 from barrierc.passes.gpu.layouts import DATA_LAYOUTS, SHARED
 from barrierc.passes.gpu.lowering import COMMON_OPTIONS, Lowering, prepare
 from barrierc.passes.gpu.math_library import LEFTOVERS, library_patterns
-from barrierc.passes.gpu.math_to_rocdl import LEFT_TO_LLVM, MEDIAN, ROUTINES
-from barrierc.passes.gpu.rewrites import EXPANSIONS, REWRITES, SWIZZLES, WORKGROUP_REDUCTIONS
+from barrierc.passes.gpu.math_to_rocdl import LEFT_TO_LLVM, MEDIAN, ROUTINES, SCALAR_MEDIAN
+from barrierc.passes.gpu.rewrites import (
+    EXPANSIONS,
+    REWRITES,
+    SWIZZLES,
+    UNEXPANDED,
+    WORKGROUP_REDUCTIONS,
+)
+from barrierc.passes.gpu.vendors import AMD
 from barrierc.passes.options import Option, Options
-from barrierc.passes.patterns import Patterns
 from barrierc.passes.to_llvm.converter import fits_pointer
 
-RUNTIMES = {"unknown": Patterns(), "HIP": printing.HIP, "OpenCL": printing.OPENCL}
+RUNTIMES = {"unknown": printing.NO_RUNTIME, "HIP": printing.HIP, "OpenCL": printing.OPENCL}
 OPTIONS = (
     *COMMON_OPTIONS,
     *amdgpu_to_rocdl.OPTIONS,
@@ -59,12 +65,13 @@ def run(module: Operation, options: Options) -> None:
     if module.attribute("llvm.data_layout") is None:
         module.set_attribute("llvm.data_layout", string_attr(DATA_LAYOUTS["amdgcn"]))
     types = KernelTypes(module, options["index-bitwidth"], bare)
-    state = Lowering("rocdl", types, options, chip, _wave_size(module, chip))
+    state = Lowering(AMD, types, options, chip, _wave_size(module, chip))
     rewrites = REWRITES + WORKGROUP_REDUCTIONS.given(False) + SWIZZLES.given(chip)
     target = state.target(*LEFT_TO_OCML)
     if state.standalone:
         rewrites += EXPANSIONS.given(state.lanes)
         library = library_patterns(ROUTINES, benefit=2, skipped=NATIVE) + LEFTOVERS
+        library += SCALAR_MEDIAN
         target.forbid("amdgpu")
     else:  # upstream tries LLVM's intrinsic first, even where the back end has no code for it
         library = library_patterns(ROUTINES)
@@ -72,12 +79,17 @@ def run(module: Operation, options: Options) -> None:
             target.allow_if(f"llvm.intr.{name}", lambda op: op.result.type is F32)
     prepare(module, rewrites, options)
 
-    own = kernels.RULES + rocdl_ops.RULES + printing.AMD + RUNTIMES[options["runtime"]]
+    own = kernels.RULES + rocdl_ops.RULES + assertions.TRAPS + UNEXPANDED
+    own += RUNTIMES[options["runtime"]]
     patterns = state.core_patterns(module) + amdgpu_to_rocdl.patterns(chip) + own.given(state)
-    printing.branch_to_failures(module)
+    assertions.branch_to_failures(module)
     convert(module, patterns + library + MEDIAN.given(chip), target, types)
     verify_chips(module)
+    _state_flat_sizes(module)
 
+
+def _state_flat_sizes(module: Operation) -> None:
+    """The back end takes the bounds on a block's threads from an attribute of their own."""
     for function in module.regions[0].ops():
         sizes = function.attribute("rocdl.reqd_work_group_size")
         if isinstance(sizes, DenseArrayAttr):

@@ -3,6 +3,7 @@
 from barrierc.dialects.llvm.types import function, pointer
 from barrierc.dialects.nvgpu.copies import MAX_RANK
 from barrierc.dialects.nvgpu.types import FILL, INTERLEAVE, PROMOTION, SWIZZLE
+from barrierc.dialects.nvvm import TENSOR_MAP_BYTES
 from barrierc.dialects.nvvm.attributes import GLOBAL, SHARED_CLUSTER
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I32, I64, bit_width
@@ -14,7 +15,6 @@ from barrierc.passes.to_llvm.symbols import call, declare_function, module_of, s
 
 PATTERNS = Patterns()
 
-TENSOR_MAP_BYTES = 128
 _ENCODER = "mgpuTensorMapEncodeTiledMemref"
 
 # The CUDA driver's CUtensorMapDataType.

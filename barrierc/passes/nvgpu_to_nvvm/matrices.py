@@ -11,7 +11,9 @@ from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import F16, F32, F64, I32, I64
+from barrierc.ir.verifier import verify
 from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.limits import unrolled
 from barrierc.passes.nvgpu_to_nvvm.types import address
 from barrierc.passes.patterns import Decline, Patterns, Replacement
 from barrierc.passes.to_llvm.descriptors import constant, extract, insert, poison
@@ -25,7 +27,9 @@ def _shape(type: Type) -> tuple[int, VectorType]:
     """The number and type of a lowered matrix's rows."""
     if not (isinstance(type, ArrayType) and isinstance(type.element, VectorType)):
         raise Decline("its matrices must be vectors of rank 2")
-    return type.count, type.element
+    if type.element.is_scalable():
+        raise Decline("NVIDIA's chips have no scalable vectors")
+    return unrolled(type.count), type.element
 
 
 @PATTERNS.on("nvgpu.ldmatrix")
@@ -105,10 +109,10 @@ def _struct_of(values: Sequence[Value]) -> Type:
 @PATTERNS.on("nvgpu.mma.sync")
 def multiply(op: Operation, b: ConversionRewriter) -> Replacement:
     factor, fragments = _operands(op, b)
-    sums = b.value(
+    product = b.create(
         "nvvm.mma.sync",
         *fragments,
-        result=_struct_of(fragments[2]),
+        results=[_struct_of(fragments[2])],
         shape=ShapeAttr.of(*op.get("mmaShape")),
         intOverflowBehavior="satfinite" if factor in INTEGERS else None,
         multiplicandAPtxType=factor,
@@ -116,7 +120,8 @@ def multiply(op: Operation, b: ConversionRewriter) -> Replacement:
         layoutA="row",
         layoutB="col",
     )
-    return _matrix(b, sums, b.types.convert(op.result.type))
+    verify(product)  # only nvvm knows which shapes the hardware has
+    return _matrix(b, product.result, b.types.convert(op.result.type))
 
 
 @PATTERNS.on("nvgpu.mma.sp.sync")

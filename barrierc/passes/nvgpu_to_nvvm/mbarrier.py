@@ -1,25 +1,20 @@
 """A group of barriers becomes a global array of i64."""
 
-from itertools import count
-
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I32, I64
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.nvgpu_to_nvvm.types import barrier_address, storage_of, word
 from barrierc.passes.patterns import Patterns, Replacement
-from barrierc.passes.to_llvm.symbols import module_of, register, symbols_of
+from barrierc.passes.to_llvm.converter import llvm_types
+from barrierc.passes.to_llvm.symbols import module_of, register
 
 PATTERNS = Patterns()
-
-_NAME = "__mbarrier"
 
 
 @PATTERNS.on("nvgpu.mbarrier.create")
 def create(op: Operation, b: ConversionRewriter) -> Replacement:
     module, type = module_of(op), storage_of(op.type_of("barriers"))
-    taken = symbols_of(b, module)
-    numbered = (f"{_NAME}_{number}" for number in count())
-    name = next(each for each in numbered if each not in taken) if _NAME in taken else _NAME
+    name = llvm_types(b).symbols.free(module, "__mbarrier")
     with b.excursion():
         b.place_at_start(module.regions[0].entry)
         storage = b.create(

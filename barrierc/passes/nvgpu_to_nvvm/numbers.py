@@ -6,13 +6,14 @@ from typing import Any
 from barrierc.dialects.nvvm.conversions import E8M0, F4, F6, F8
 from barrierc.ir.attributes import float_from_bits
 from barrierc.ir.dialect import op_named
-from barrierc.ir.elements import splat, written_out
+from barrierc.ir.elements import splat
 from barrierc.ir.shaped import VectorType, element_of, vector
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import BF16, F16, F32, F64, I8, I16, I32, I64, bit_width, integer
 from barrierc.passes.casts import CAST
 from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.limits import unrolled
 from barrierc.passes.patterns import Decline, Patterns, Replacement
 from barrierc.passes.to_llvm.descriptors import constant, poison
 from barrierc.passes.to_llvm.elementwise import by_rows
@@ -38,18 +39,22 @@ def _undefined(b: ConversionRewriter, count: int, element: Type) -> Value:
     return b.value("llvm.mlir.undef", result=vector(count, element))
 
 
-def _require_fixed(type: Type) -> None:
-    if isinstance(type, VectorType) and type.is_scalable():
+def _lane_count(type: Type) -> int:
+    """Declines a type that cannot be taken apart lane by lane."""
+    if not isinstance(type, VectorType):
+        return 1
+    if type.is_scalable():
         raise Decline("NVIDIA's chips have no scalable vectors")
+    return unrolled(type.element_count())
 
 
 @PATTERNS.on("nvgpu.rcp")
 def reciprocal(op: Operation, b: ConversionRewriter) -> Replacement:
-    _require_fixed(op.result.type)
+    _lane_count(op.result.type)
 
     def of_row(type: Any, rows: list[Value]) -> Value:
         result = poison(b, type)
-        for lane in range(written_out(type.element_count())):
+        for lane in range(type.element_count()):
             index = constant(b, lane, I64)
             inverse = b.value(
                 "nvvm.rcp.approx.ftz.f", b.value("llvm.extractelement", rows[0], index)
@@ -74,11 +79,10 @@ def _whole_words(
 ) -> Value:
     """Flatten and pad the operand, `convert(lanes, count)`, and give the result its shape."""
     value, result = op.value("in"), op.result.type
-    _require_fixed(result)
     source: Any = element_of(value.type)
     target = element_of(result)
     widths = _stored_bits(source), _stored_bits(target)
-    count = written_out(result.element_count()) if isinstance(result, VectorType) else 1
+    count = _lane_count(result)
     padded = count + -count % (max(32, *widths) // min(widths))
 
     if not isinstance(result, VectorType):

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from barrierc.dialects.gpu.attributes import ADDRESS_SPACE
 from barrierc.dialects.llvm.types import pointer, struct
-from barrierc.dialects.nvgpu.matrices import WARPGROUP_ROWS
+from barrierc.dialects.nvgpu.matrices import WARPGROUP_ROWS, WARPGROUP_SIZE
 from barrierc.dialects.nvgpu.types import (
     Accumulator,
     BarrierGroup,
@@ -16,16 +15,16 @@ from barrierc.dialects.nvgpu.types import (
 )
 from barrierc.dialects.nvvm.attributes import SHARED
 from barrierc.dialects.nvvm.matrix import HALF_PAIR
-from barrierc.dialects.nvvm.target import GPU_SPACES
 from barrierc.ir.attributes import integer_attr
 from barrierc.ir.shaped import MemRefType, VectorType, memref
-from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import F16, F32, I32, I64, bit_width
 from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.gpu.nvvm_types import NvidiaTypes
+from barrierc.passes.limits import MOST_UNROLLED
 from barrierc.passes.patterns import Decline
 from barrierc.passes.to_llvm.addressing import element_pointer
-from barrierc.passes.to_llvm.converter import LLVMTypes
 
 _PLAIN: dict[type, Type] = {
     CopyToken: I32,
@@ -35,12 +34,7 @@ _PLAIN: dict[type, Type] = {
 }
 
 
-class NVGPUTypes(LLVMTypes):
-    def space_number(self, space: Attribute) -> int | None:
-        if ADDRESS_SPACE.accepts(space):
-            return GPU_SPACES[ADDRESS_SPACE.decode(space)]
-        return super().space_number(space)
-
+class NVGPUTypes(NvidiaTypes):
     def lower(self, type: Type) -> Type | Sequence[Type] | None:
         if isinstance(type, BarrierGroup):
             return self.convert(storage_of(type))
@@ -57,11 +51,13 @@ def storage_of(group: BarrierGroup) -> MemRefType:
 
 def _accumulator(matrix: VectorType) -> Type:
     """One struct of registers for each band of rows that one instruction computes."""
-    if matrix.rank != 2 or matrix.element not in (F16, F32, I32):
+    if matrix.rank != 2 or matrix.is_scalable() or matrix.element not in (F16, F32, I32):
         raise Decline(f"a warp group cannot accumulate '{matrix}'")
     rows, columns = matrix.shape
     if rows % WARPGROUP_ROWS or columns % 8 or columns > 256:
         raise Decline(f"'{matrix}' is no whole number of a warp group's tiles")
+    if rows * columns > MOST_UNROLLED * WARPGROUP_SIZE:
+        raise Decline(f"'{matrix}' is far too large for a warp group's registers")
     halves = matrix.element is F16
     band = struct([HALF_PAIR] * (columns // 4) if halves else [matrix.element] * (columns // 2))
     return struct([band] * (rows // WARPGROUP_ROWS))

@@ -2,14 +2,17 @@
 
 from typing import Any
 
-from barrierc.dialects.nvgpu.matrices import FACTORS, WARP_SIZE, WARPGROUP_ROWS
+from barrierc.dialects.nvgpu.matrices import FACTORS, WARPGROUP_ROWS
 from barrierc.dialects.nvgpu.types import SWIZZLE_BYTES
+from barrierc.dialects.nvvm import WARP_SIZE
 from barrierc.dialects.nvvm.matrix import ShapeAttr
 from barrierc.ir.attributes import float_attr, integer_attr
 from barrierc.ir.shaped import element_of
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I1, I32, I64, INDEX, FloatType, bit_width
+from barrierc.ir.verifier import verify
 from barrierc.passes.conversion import ConversionRewriter
+from barrierc.passes.limits import unrolled
 from barrierc.passes.nvgpu_to_nvvm.types import address, wide
 from barrierc.passes.patterns import Decline, Patterns, Replacement
 from barrierc.passes.to_llvm.descriptors import constant, extract, insert, poison
@@ -78,6 +81,7 @@ def multiply(op: Operation, b: ConversionRewriter) -> Replacement:
     depth = _DEPTH_BITS // width
     if total_depth <= 0 or total_depth % depth:
         raise Decline(f"the columns of A must be a multiple of {depth}")
+    unrolled(rows // WARPGROUP_ROWS * total_depth // depth)
     names = {**FACTORS, I1: "b1"}
     attributes: dict[str, Any] = {
         "shape": ShapeAttr.of(WARPGROUP_ROWS, columns, depth),
@@ -99,9 +103,11 @@ def multiply(op: Operation, b: ConversionRewriter) -> Replacement:
         for k in range(0, total_depth, depth):
             first = _advance(b, b.operand("descriptorA"), (row * total_depth + k) * width)
             second = _advance(b, b.operand("descriptorB"), k * total_depth * width)
-            band = b.value(
-                "nvvm.wgmma.mma_async", band, first, second, result=band.type, **attributes
+            product = b.create(
+                "nvvm.wgmma.mma_async", band, first, second, results=[band.type], **attributes
             )
+            verify(product)  # only nvvm knows which types can be transposed
+            band = product.result
         bands.append(band)
     result = _join(b, result, bands)
     b.create("nvvm.wgmma.commit.group.sync.aligned")

@@ -13,15 +13,15 @@ from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.llvm.types import PointerType, StructType, struct
 from barrierc.dialects.nvvm.attributes import SHARED, case_number, space_of
-from barrierc.ir.attributes import integer_attr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I32, FloatType, bit_width
+from barrierc.ir.types import I1, I32, FloatType, IntegerType, bit_width
 from barrierc.passes.conversion import convert
 from barrierc.passes.legality import Target
 from barrierc.passes.patterns import Decline, Patterns, Replacement, Rewriter
+from barrierc.passes.to_llvm.descriptors import constant, extract, insert, poison
 
 PATTERNS = Patterns()
 
@@ -60,8 +60,9 @@ def _register(type: Type) -> str:
 
 
 def _input(value: Value) -> str:
-    is_number = bit_width(value.type) and value.defined_by("llvm.mlir.constant")
-    return "n" if is_number and not isinstance(value.type, FloatType) else _register(value.type)
+    """An integer constant is written in place, but PTX takes only a register as a guard."""
+    is_number = isinstance(value.type, IntegerType) and value.type is not I1
+    return "n" if is_number and value.defined_by("llvm.mlir.constant") else _register(value.type)
 
 
 def _members(types: Sequence[Type]) -> list[Type]:
@@ -75,7 +76,7 @@ def _unpack(b: Rewriter, values: Sequence[Value]) -> list[Value]:
     for value in values:
         if isinstance(value.type, StructType):
             count = len(value.type.elements)
-            registers += [b.value("llvm.extractvalue", value, position=[at]) for at in range(count)]
+            registers += [extract(b, value, at) for at in range(count)]
         else:
             registers.append(value)
     return registers
@@ -169,26 +170,23 @@ def multiply(op: Operation, b: Rewriter) -> Replacement:
         flags += [case_number(op.signature, name) for name in ("scaleA", "scaleB")]
     if types[1] in ("f16", "bf16"):
         flags += [int(op.get("layoutA") == "col"), int(op.get("layoutB") == "row")]
-    constants = [
-        b.value("llvm.mlir.constant", result=I32, value=integer_attr(each, I32)) for each in flags
-    ]
+    constants = [constant(b, each, I32) for each in flags]
     sums = _unpack(b, op.group("inouts"))
 
     # Each sum is an output and then a tied input, so the other inputs start after twice as many.
-    a, b_, keeps, *rest = [f"${2 * len(sums) + at}" for at in range(2 + len(flags))]
-    modifiers = ["satfinite"] * (op.get("satfinite") == "satfinite") + ["and.popc"] * (
-        "b1" in types
-    )
-    name = ".".join(
-        ["wgmma.mma_async.sync.aligned", op.get("shape").geometry(), *types, *modifiers]
-    )
+    left, right, keeps, *rest = [f"${2 * len(sums) + at}" for at in range(2 + len(flags))]
+    name = ".".join(["wgmma.mma_async.sync.aligned", op.get("shape").geometry(), *types])
+    if op.get("satfinite") == "satfinite":
+        name += ".satfinite"
+    if "b1" in types:
+        name += ".and.popc"
     registers = ", ".join(f"${at}" for at in range(len(sums)))
     pairs = "".join(
         f", {first},  {second}" for first, second in zip(rest[::2], rest[1::2], strict=True)
     )
     text = (
         f"{{\n.reg .pred p;\nsetp.ne.b32 p, {keeps}, 0;\n"
-        f"{name} {{{registers}}}, {a}, {b_}, p{pairs};\n}}\n"
+        f"{name} {{{registers}}}, {left}, {right}, p{pairs};\n}}\n"
     )
     inputs = [op.value("descriptorA"), op.value("descriptorB"), *constants]
     constraints = [f"={_register(each.type)}" for each in sums]
@@ -215,9 +213,9 @@ def _regroup(b: Rewriter, registers: list[Value], types: Sequence[Type]) -> list
     remaining = iter(registers)
     for type in types:
         if isinstance(type, StructType):
-            value = b.value("llvm.mlir.poison", result=type)
+            value = poison(b, type)
             for at in range(len(type.elements)):
-                value = b.value("llvm.insertvalue", value, next(remaining), position=[at])
+                value = insert(b, value, next(remaining), at)
         else:
             value = next(remaining)
         values.append(value)
@@ -249,6 +247,7 @@ def inline(op: Operation, b: Rewriter) -> Replacement:
 
     types = [each.type for each in originals] + result_types
     values = _regroup(b, _unpack(b, assembly.results), types)
+    # The op "writes" to its `rw` operands: whatever uses them later sees the new values.
     for old, new in zip(originals, values, strict=False):
         for user in old.users():
             if _follows(user, op):

@@ -1,6 +1,7 @@
 """Barriers, fences, exchanges within a warp, and the control of threads and launches."""
 
 from barrierc.dialects.llvm.types import pointer, struct
+from barrierc.dialects.nvvm import TENSOR_MAP_BYTES
 from barrierc.dialects.nvvm.attributes import GLOBAL, LOCAL, SHARED, space_of
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
@@ -11,7 +12,6 @@ from barrierc.targets.llvmir.nvvm import TRANSLATION, named, refuse_predicate
 from barrierc.targets.llvmir.values import integer
 
 PARAMETER_SPACE = 101
-TENSOR_MAP_BYTES = 128
 
 
 @TRANSLATION.op("nvvm.barrier", "nvvm.barrier.arrive")
