@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Sequence
 from typing import Final
 
@@ -22,6 +23,7 @@ from barrierc.ir.types import ComplexType, FloatType, bit_width
 
 MOST_SPELLED_ELEMENTS: Final = 100  # more are printed as hexadecimal bytes
 MOST_WRITTEN_OUT: Final = 1 << 22  # elements that a splat or a sparse constant may be expanded to
+_SIGNED_CODES: Final = {8: "b", 16: "h", 32: "i", 64: "q"}
 
 
 class Elements(Attribute):
@@ -88,6 +90,8 @@ class DenseElements(ListedElements):
 
     def to_bytes(self) -> bytes:
         """Each of `values` in whole bytes, the lowest first."""
+        if code := _struct_code(self.scalar):
+            return struct.pack(f"<{len(self.values)}{code}", *self.values)
         width, size = bit_width(self.scalar), byte_size(self.scalar)
         parts = [wrap_unsigned(value, width).to_bytes(size, "little") for value in self.values]
         return b"".join(parts)
@@ -129,10 +133,8 @@ class SparseElements(Elements):
         if values.type.rank != 1:
             raise Invalid("expected 1-d tensor for sparse element values", bare=True)
         count = values.type.shape[0]
-        if indices.type.shape != (count, type.rank) and (indices.type.shape, type.rank) != (
-            (count,),
-            1,
-        ):
+        is_flat = type.rank == 1 and indices.type.shape == (count,)
+        if indices.type.shape != (count, type.rank) and not is_flat:
             raise Invalid(
                 f"expected shape ([{shape_text(type.shape)}]); "
                 f"inferred shape of indices literal ([{shape_text(indices.type.shape)}]); "
@@ -225,14 +227,23 @@ def byte_size(scalar: Type) -> int:
     return (bit_width(scalar) + 7) // 8
 
 
+def _struct_code(scalar: Type) -> str:
+    """How `struct` packs these numbers as `DenseElements` holds them, if it can."""
+    code = _SIGNED_CODES.get(bit_width(scalar), "")
+    return code if not isinstance(scalar, FloatType) and wrap(-1, scalar) < 0 else code.upper()
+
+
+def _interned(type: ShapedType, held: tuple[int, ...]) -> DenseElements:
+    parts = parts_of(type.element)
+    return intern(DenseElements, type, held[:parts] if held[parts:] == held[:-parts] else held)
+
+
 def dense_elements(type: ShapedType, values: Sequence[int]) -> DenseElements:
     """From all the `DenseElements.values`, or from those of one element for a splat."""
-    scalar, parts = scalar_of(type.element), parts_of(type.element)
+    scalar = scalar_of(type.element)
     if isinstance(scalar, FloatType):
-        held = tuple(values)
-    else:
-        held = tuple([wrap(int(value), scalar) for value in values])
-    return intern(DenseElements, type, held[:parts] if held[parts:] == held[:-parts] else held)
+        return _interned(type, tuple(values))
+    return _interned(type, tuple([wrap(int(value), scalar) for value in values]))
 
 
 def dense_from_attributes(type: ShapedType, elements: Sequence[Attribute]) -> DenseElements:
@@ -255,6 +266,8 @@ def dense_from_bytes(type: ShapedType, data: bytes) -> DenseElements | None:
     one = size * parts_of(type.element)
     if size == 0 or len(data) not in (one, one * type.element_count()):
         return None
+    if code := _struct_code(scalar):
+        return _interned(type, struct.unpack(f"<{len(data) // size}{code}", data))
     values = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
     return dense_elements(type, [wrap_unsigned(value, width) for value in values])
 

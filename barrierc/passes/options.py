@@ -108,9 +108,8 @@ def parse_options(declared: Sequence[Option], text: str) -> Options:
 
 
 def _advice(name: str, declared: dict[str, Option]) -> str:
-    from barrierc.ir.diagnostics import (
-        suggestion,
-    )  # the pass table must stay cheap to import
+    # Imported late, so that the pass table stays cheap to import.
+    from barrierc.ir.diagnostics import suggestion
 
     if not declared:
         return "this pass takes no options"

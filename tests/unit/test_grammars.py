@@ -8,8 +8,8 @@ from corpus import ROOT, parse
 import barrierc
 from barrierc.ir.dialect import all_dialects
 from barrierc.syntax import lalr
-from barrierc.syntax.op_format import op_syntax
 from barrierc.syntax.lexer import MAX_NESTING
+from barrierc.syntax.op_format import op_syntax
 from barrierc.syntax.tables import table_bytes
 
 
@@ -74,9 +74,9 @@ def test_shared_locations_print_as_aliases_but_not_in_full(barrierc_cli):
 
 
 def test_many_uses_of_an_alias_may_not_expand_without_bound():
-    definition = f"!big = tuple<{', '.join(['i1'] * 20_000)}>"
-    lines = [definition, "module {", *['"t.a"() : () -> !big'] * 4000, "}"]
-    with pytest.raises(barrierc.DiagnosticError, match=r":335\d:17: error: aliases expand to more"):
+    definition = f"!big = ({', '.join(['i1'] * 20_000)}) -> ()"
+    lines = [definition, "module {", *['"t.a"() : () -> (!big)'] * 4000, "}"]
+    with pytest.raises(barrierc.DiagnosticError, match=r":335\d:18: error: aliases expand to more"):
         parse("\n".join(lines))
 
 

@@ -12,6 +12,7 @@ import traceback
 from contextlib import suppress
 
 from corpus import parse, valid_chunks
+from damage import damaged, own_binaries
 
 import barrierc
 from barrierc.passes.table import PASSES
@@ -24,6 +25,13 @@ TYPES = [
     *["memref<?xf32>", "memref<f32>", "memref<*xf32>", "tensor<2xi32>", "!llvm.ptr", "() -> ()"],
 ]
 CHIPSETS = ["gfx908", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"]
+OPTION_VALUES = {
+    bool: ["0", "1"],
+    int: NUMBERS,
+    str: ["", "a", "e-p:32:32"],
+    tuple: ["a,b", "llvm"],
+}
+FORMS = [{}, {}, {"generic": True}, {"generic": True}, {"debug_info": True}]
 SECONDS_PER_INPUT = 10  # of processor time, so that a busy machine is no hang
 
 
@@ -58,51 +66,76 @@ def mutate(text, chance):
 
 
 def seeds():
-    """Each valid chunk in both forms, with the passes that its file's RUN lines name."""
+    """Each valid chunk in several forms, with the passes that its file's RUN lines name."""
     found = []
     for chunk in valid_chunks():
         module = parse(chunk.text)
         flags = re.findall(r"--?([\w-]+)(=[\w=-]+)?", chunk.run_lines)
         passes = [name + options for name, options in flags if name in PASSES]
-        found += [(barrierc.to_text(module, generic=form), passes) for form in (False, True)]
+        found += [(barrierc.to_text(module, **form), passes) for form in FORMS]
     return found
 
 
-def exercise(text, passes):
+def any_pass(chance):
+    """A pass as a flag has it, with now and then an option changed."""
+    name = chance.choice(list(PASSES))
+    settings = []
+    for option in PASSES[name].options():
+        if option.name == "chipset":
+            settings.append(f"chipset={chance.choice(CHIPSETS)}")
+        elif chance.random() < 0.1:
+            values = option.choices or OPTION_VALUES[type(option.default)]
+            settings.append(f"{option.name}={chance.choice(values)}")
+    return f"{name}={' '.join(settings)}"
+
+
+def assert_valid(module, after):
+    try:
+        barrierc.verify(module)
+        parse(barrierc.to_text(module))
+    except barrierc.DiagnosticError as error:
+        raise AssertionError(f"invalid after {after}: {error}") from None
+
+
+def exercise(source, passes):
     """Refusing the input is fine at any stage; an invalid result is not."""
-    with suppress(barrierc.DiagnosticError), barrierc.Collector():
-        module = parse(text)
-        for step in [None, *passes]:
-            if step:
-                barrierc.run_passes(module, step, verify_each=False)
-            try:
-                barrierc.verify(module)
-                parse(barrierc.to_text(module))
-            except barrierc.DiagnosticError as error:
-                raise AssertionError(f"invalid after {step or 'printing'}: {error}") from None
-        (barrierc.to_spirv if "spirv.module" in text else barrierc.to_llvmir)(module)
+    is_binary = isinstance(source, bytes)
+    with suppress(barrierc.DiagnosticError, barrierc.PipelineError), barrierc.Collector():
+        module = barrierc.from_spirv(source) if is_binary else parse(source)
+        assert_valid(module, "printing")
+        for step in passes:
+            barrierc.run_passes(module, step, verify_each=False)
+            assert_valid(module, step)
+        barrierc.to_text(module, debug_info=True)
+        is_spirv = is_binary or "spirv.module" in source
+        (barrierc.to_spirv if is_spirv else barrierc.to_llvmir)(module)
 
 
 def trials(seed):
     chance = random.Random(seed)
-    inputs = seeds()
+    inputs, binaries = seeds(), list(own_binaries().values())
     while True:
         text, passes = chance.choice(inputs)
-        for _ in range(chance.choice([1, 1, 2])):
-            text = mutate(text, chance) or text
         if not passes or chance.random() < 0.4:
-            name = chance.choice(list(PASSES))
-            has_chipset = any(option.name == "chipset" for option in PASSES[name].options())
-            passes = [f"{name}=chipset={chance.choice(CHIPSETS)}" if has_chipset else name]
-        yield text, passes
+            passes = [any_pass(chance)]
+        kind = chance.random()
+        if kind < 0.1:
+            yield damaged(chance.choice(binaries), chance), passes
+        elif kind < 0.11:
+            steps = [re.sub(r"=(.*)", r"{\1}", each) for each in passes]
+            yield text, [mutate(f"builtin.module(any(cse), {', '.join(steps)})", chance)]
+        else:
+            for _ in range(chance.choice([1, 1, 2])):
+                text = mutate(text, chance) or text
+            yield text, passes
 
 
 def test_a_short_run():
-    for _, (text, passes) in zip(range(1500), trials(seed=1)):
+    for _, (source, passes) in zip(range(1500), trials(seed=1)):
         try:
-            exercise(text, passes)
+            exercise(source, passes)
         except Exception as failure:
-            failure.add_note(f"with {passes} on\n{text}")
+            failure.add_note(f"with {passes} on\n{source}")
             raise
 
 
@@ -110,19 +143,19 @@ def long_run(seconds, seed):
     """Print the first input that fails in each place, and give their number."""
     signal.signal(signal.SIGPROF, lambda *_: sys.exit("no answer in time"))
     places, deadline = set(), time.monotonic() + seconds
-    for count, (text, passes) in enumerate(trials(seed)):
+    for count, (source, passes) in enumerate(trials(seed)):
         if time.monotonic() > deadline:
             print(f"{count} inputs, {len(places)} distinct failures")
             break
         signal.setitimer(signal.ITIMER_PROF, SECONDS_PER_INPUT)
         try:
-            exercise(text, passes)
+            exercise(source, passes)
         except (Exception, SystemExit) as failure:
             frame = traceback.extract_tb(failure.__traceback__)[-1]
             what = re.sub(r"\d+|'[^'.]*'", "", str(failure))[:90]
             if (place := (frame.filename, frame.lineno, what)) not in places:
                 places.add(place)
-                print(f"=== {passes}\n{text}\n{traceback.format_exc(limit=-4)}", flush=True)
+                print(f"=== {passes}\n{source}\n{traceback.format_exc(limit=-4)}", flush=True)
     return len(places)
 
 
