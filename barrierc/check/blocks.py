@@ -16,7 +16,7 @@ from barrierc.check.layout import space_of, width_of
 from barrierc.check.memory import UNCHECKED, forget_values
 from barrierc.check.threads import Thread
 from barrierc.check.values import Datum, Stuck, Undecided, Unknown, either
-from barrierc.dialects.llvm.branches import case_values
+from barrierc.dialects.common.branches import case_values
 from barrierc.ir.declaration import WRITES
 from barrierc.ir.tree import Block, Operation, Region
 

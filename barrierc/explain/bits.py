@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from barrierc.dialects.amdgpu.elements import lane_count, total_bits
 from barrierc.dialects.common.integers import BINARY, CASTS, UNARY
+from barrierc.dialects.common.sizes import lane_count, total_bits
 from barrierc.dialects.llvm.attributes import ZERO
 from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.terms import Type

@@ -15,15 +15,19 @@ OTHER_CALLEES = {"rocdl.barrier": "llvm.amdgcn.s.barrier", "rocdl.exp": "llvm.ex
 SAMPLES = [I32, F32, *[vector(8, each) for each in (I32, F32, F16, BF16)], pointer(1)]
 
 
-def sample_type(constraint):
-    return constraint.only or next(filter(constraint.accepts, SAMPLES))
+def sample_type(constraint, demands):
+    """One that LLVM takes too, unless it is only meant for the op's other fields."""
+    fitting = list(filter(constraint.accepts, SAMPLES))
+    demanded = [each for each in fitting if all(demand.accepts(each) for demand in demands)]
+    return constraint.only or (demanded or fitting)[0]
 
 
 def sample_function(definition):
     """The op in generic form. Its i32 operands are constants, since LLVM needs some to be."""
     call = definition.find(Intrinsic)
-    types = {name: sample_type(each) for name, each in definition.operands.items()}
-    results = [call.returns or sample_type(each) for each in definition.results.values()]
+    demands = call.demands.values() if call else ()
+    types = {name: sample_type(each, demands) for name, each in definition.operands.items()}
+    results = [call.returns or sample_type(each, demands) for each in definition.results.values()]
     if results and "c res" in call.alike:
         types["c"] = results[0]
     required = {name: kind for name, kind in definition.attributes.items() if kind.required}

@@ -33,9 +33,8 @@ def _memory_order(op: Operation) -> int:
 
 def _in_range(t: Thread, op: Operation, what: str, number: Datum, least: int = 1) -> int:
     if not least <= known(op, f"an mbarrier's {what}", number) <= _MOST:
-        message = (
-            f"an mbarrier's {what} must be from {least} to {_MOST}, but is {signed(number, 32)}"
-        )
+        given = signed(number, 64 if number >> 32 else 32)  # nvgpu's counts are of index type
+        message = f"an mbarrier's {what} must be from {least} to {_MOST}, but is {given}"
         t.machine.misuse(t, op, message)
     return int(number)
 

@@ -37,6 +37,12 @@ from barrierc.ir.traits import Holds, SameType
 from barrierc.ir.types import BF16, F16, F32, F64, I32, I64, integer
 from barrierc.syntax import kinds
 
+
+def static_extent(shape: Sequence[int], strides: Sequence[int]) -> int:
+    """How many elements from a memref's first the hardware's bounds check lets through."""
+    return max([size * stride for size, stride in zip(shape, strides, strict=True)], default=1)
+
+
 FAT_CAST = amdgpu.op(
     "fat_raw_buffer_cast",
     "View a memref through a buffer resource, so that loads and stores are checked for bounds.",

@@ -1,9 +1,9 @@
 """What a descriptor op puts in each field of `layouts.DESCRIPTOR`."""
 
-from barrierc.dialects.amdgpu.elements import lane_count
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, MAX_RANK
 from barrierc.dialects.amdgpu.tdm import list_of, mode_of
 from barrierc.dialects.common.mixed import Mixed
+from barrierc.dialects.common.sizes import lane_count
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import bit_width
 

@@ -1,9 +1,8 @@
-"""The element types, sizes and effects that several groups of ops share."""
+"""The element types and effects that several groups of ops share."""
 
 from barrierc.ir.declaration import READS, UNSPECULATABLE
-from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.terms import Type
-from barrierc.ir.types import FLOAT_TYPES, FloatType, bit_width, integer
+from barrierc.ir.types import FLOAT_TYPES, FloatType, integer
 
 I4, I6 = integer(4), integer(6)
 # The formats of the Open Compute Project, which gfx950 and later use, and those of gfx942.
@@ -13,15 +12,6 @@ FP6, BF6, FP4 = FLOAT_TYPES["f6E2M3FN"], FLOAT_TYPES["f6E3M2FN"], FLOAT_TYPES["f
 E8M0 = FLOAT_TYPES["f8E8M0FNU"]
 
 LOADS = UNSPECULATABLE | READS
-
-
-def lane_count(type: Type) -> int:
-    return type.element_count() if isinstance(type, VectorType) else 1
-
-
-def total_bits(type: Type) -> int:
-    """The size of a number or a vector of numbers; 0 for any other type."""
-    return lane_count(type) * bit_width(element_of(type) if isinstance(type, VectorType) else type)
 
 
 def is_float_of(type: Type, *widths: int) -> bool:

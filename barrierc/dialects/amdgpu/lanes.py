@@ -1,7 +1,7 @@
 """Ops that move values between the lanes of a wave."""
 
 from barrierc.dialects.amdgpu import amdgpu
-from barrierc.dialects.rocdl.chips import ALL, GFX800_UP, GFX1200_UP, Chips
+from barrierc.dialects.rocdl.chips import ALL, GFX800_UP, GFX950_OR_1250_UP, GFX1200_UP
 from barrierc.ir.attributes import UNIT, ArrayAttr, IntegerAttr
 from barrierc.ir.constraints import ANY_FLOAT, SIGNLESS_INTEGER, Constraint, any_of, vector_of
 from barrierc.ir.declaration import CONVERGENT, Kind
@@ -101,7 +101,7 @@ SWAP = amdgpu.op(
     operands={"src": NUMBERS},
     attributes={"row_length": kinds.I32, **CONTROLS},
     results={"result": NUMBERS},
-    traits=[SameType("result", "src"), Chips("gfx950 gfx1250+")],
+    traits=[SameType("result", "src"), GFX950_OR_1250_UP],
     effects=CONVERGENT,
     format="$src $row_length attr-dict `:` type($result)",
 )

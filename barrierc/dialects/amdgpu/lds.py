@@ -12,8 +12,6 @@ from barrierc.dialects.amdgpu.elements import (
     I4,
     I6,
     LOADS,
-    lane_count,
-    total_bits,
 )
 from barrierc.dialects.amdgpu.spaces import (
     FAT_RAW_BUFFER,
@@ -23,7 +21,13 @@ from barrierc.dialects.amdgpu.spaces import (
     require_indices,
     require_space,
 )
-from barrierc.dialects.rocdl.chips import GFX1200_UP, GFX1250_UP, WITH_LDS_DMA, Chips
+from barrierc.dialects.common.sizes import lane_count, total_bits
+from barrierc.dialects.rocdl.chips import (
+    GFX950_OR_1250_UP,
+    GFX1200_UP,
+    GFX1250_UP,
+    WITH_LDS_DMA,
+)
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, any_of, optional, variadic, vector_of
 from barrierc.ir.declaration import WRITES
 from barrierc.ir.diagnostics import Invalid
@@ -104,7 +108,7 @@ TRANSPOSE = amdgpu.op(
     "Load a matrix tile from LDS, transposed across the wave.",
     operands=SOURCE,
     results={"result": vector_of(ANY_TYPE)},
-    traits=[Chips("gfx950 gfx1250+")],
+    traits=[GFX950_OR_1250_UP],
     effects=LOADS,
     format=_TRANSPOSING,
 )

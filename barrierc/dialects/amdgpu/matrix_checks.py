@@ -1,6 +1,7 @@
 """The verifiers of the matrix and dot products."""
 
-from barrierc.dialects.amdgpu.elements import FP4, FP8, I4, is_float_of, lane_count
+from barrierc.dialects.amdgpu.elements import FP4, FP8, I4, is_float_of
+from barrierc.dialects.common.sizes import lane_count
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import element_of, vector
 from barrierc.ir.signature import Signature

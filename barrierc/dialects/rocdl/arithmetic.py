@@ -1,7 +1,7 @@
 """Hardware approximations of functions, and dot products within a lane."""
 
 from barrierc.dialects.llvm.types import FLOATS, LLVM_FLOAT
-from barrierc.dialects.rocdl.chips import ALL, GFX1100_UP, GFX1250_UP, RDNA3_UP, RDNA4, Chips
+from barrierc.dialects.rocdl.chips import ALL, GFX1100_UP, GFX1250_UP, RDNA3_AND_4, RDNA4, Chips
 from barrierc.dialects.rocdl.intrinsics import OFF, Fields, intrinsic, packed
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import PURE
@@ -54,8 +54,8 @@ FP8_PAIRS = [(a, b) for a in ("fp8", "bf8") for b in ("fp8", "bf8")]
 # The type of `a` and `b`, that of `c` and the result, the flags, and the chips.
 DOTS: dict[str, tuple[Type | Constraint, Type, str, Chips]] = {
     "fdot2": (packed(2, F16), F32, "clamp", Chips(f"{_FIRST_DOTS} gfx11xx gfx120x")),
-    "fdot2.f16.f16": (packed(2, F16), F16, "", RDNA3_UP),
-    "fdot2.bf16.bf16": (packed(2, BF16), BF16, "", RDNA3_UP),
+    "fdot2.f16.f16": (packed(2, F16), F16, "", RDNA3_AND_4),
+    "fdot2.bf16.bf16": (packed(2, BF16), BF16, "", RDNA3_AND_4),
     "fdot2.f32.bf16": (packed(2, BF16), F32, "clamp", Chips("gfx950 gfx11xx gfx120x")),
     "sdot2": (packed(2, I16), I32, "clamp", _UP_TO_RDNA2),
     "udot2": (packed(2, I16), I32, "clamp", _UP_TO_RDNA2),

@@ -16,9 +16,8 @@ def parse_chipset(name: str) -> Chipset | None:
     """None for any other name, the generic targets such as `gfx11-generic` among them."""
     digits = name.partition(":")[0].removeprefix("gfx")
     major, tail = digits[:-2], digits[-2:]
-    if not (name.startswith("gfx") and major.isascii() and major.isdigit()):
-        return None
-    if tail.strip("0123456789abcdef"):
+    is_number = major.isascii() and major.isdigit() and len(major) < 10
+    if not (name.startswith("gfx") and is_number) or tail.strip("0123456789abcdef"):
         return None
     return int(major), int(tail[0], 16), int(tail[1], 16)
 
@@ -85,8 +84,9 @@ BEFORE_GFX1250 = Chips("gfx6xx gfx7xx gfx8xx gfx9xx gfx10xx gfx11xx gfx120x")
 GFX950 = Chips("gfx950")
 CDNA = Chips("gfx908 gfx90a gfx94x gfx950")
 CDNA3_UP = Chips("gfx94x gfx950")
-RDNA3_UP = Chips("gfx11xx gfx120x")
+RDNA3_AND_4 = Chips("gfx11xx gfx120x")
 RDNA4 = Chips("gfx117x gfx120x")
+GFX950_OR_1250_UP = Chips("gfx950 gfx1250+")
 WITH_FP8 = Chips("gfx94x gfx950 gfx1170+")
 WITH_LDS_DMA = Chips("gfx9xx gfx10xx")
 WITH_BUFFER_FADD = Chips("gfx908 gfx90a gfx94x gfx950 gfx1100+")

@@ -22,12 +22,14 @@ class AMDIntrinsic(Intrinsic):
     """LLVM asks more of a call than upstream's verifier does, so translation checks the rest.
 
     `returns` is the one type that the intrinsic gives. Each entry of `alike` names two fields
-    that share a type. `marks` are kinds of metadata that the call carries.
+    that share a type. `demands` narrows the types of fields. `marks` are kinds of metadata that the
+    call carries.
     """
 
     has_rule = True
     returns: Type | None = None
     alike: Sequence[str] = ()
+    demands: Mapping[str, Constraint] = {}
     marks: Sequence[str] = ()
 
 
@@ -59,6 +61,7 @@ def intrinsic(
     passed_as: Mapping[str, str] | None = None,
     returns: Type | None = None,
     alike: Sequence[str] = (),
+    demands: Mapping[str, Constraint] | None = None,
     marks: Sequence[str] = (),
     callee: str = "",
 ) -> OpDef:
@@ -72,7 +75,7 @@ def intrinsic(
     passed = [f"{field}:{passed_as[field]}" if field in passed_as else field for field in arguments]
     callee = callee or f"llvm.amdgcn.{name.replace('_', '.')}"
     call = AMDIntrinsic(callee, overloads, " ".join(passed))
-    call.returns, call.alike, call.marks = returns, alike, marks
+    call.returns, call.alike, call.demands, call.marks = returns, alike, demands or {}, marks
     return rocdl.op(
         name,
         summary,

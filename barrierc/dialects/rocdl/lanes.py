@@ -5,9 +5,16 @@ What they give depends on which lanes are active, so they keep the default effec
 
 from barrierc.dialects.llvm.attributes import PARAMETER_ATTRIBUTES
 from barrierc.dialects.llvm.types import LLVM_TYPE, StructType, struct
-from barrierc.dialects.rocdl.chips import ALL, GFX800_UP, GFX950, GFX1000_UP, GFX1200_UP, Chips
+from barrierc.dialects.rocdl.chips import (
+    ALL,
+    GFX800_UP,
+    GFX950,
+    GFX950_OR_1250_UP,
+    GFX1000_UP,
+    GFX1200_UP,
+)
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed
-from barrierc.ir.constraints import Constraint
+from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, exactly
 from barrierc.ir.declaration import PURE
 from barrierc.ir.traits import SameType
 from barrierc.ir.types import I1, I32
@@ -63,6 +70,7 @@ intrinsic(
     {"pred": I1},
     LLVM_TYPE,
     overloads="res",
+    demands={"res": SIGNLESS_INTEGER},
 )
 
 intrinsic(
@@ -108,12 +116,13 @@ intrinsic(
     LLVM_TYPE,
     overloads="res",
     traits=[SameType("res", "old", "src0"), SameType("src1", "src2")],
+    demands={"src1": exactly(I32)},
 )
 
 for name, summary, chips, operands, result in (
     ("permlane16.var", "Read a lane of this row of 16.", GFX1200_UP, "old src0 src1", I32),
     ("permlanex16.var", "Read a lane of the other row of 16.", GFX1200_UP, "old src0 src1", I32),
-    ("permlane16.swap", "Swap odd and even rows of 16.", Chips("gfx950 gfx1250+"), "old src", PAIR),
+    ("permlane16.swap", "Swap odd and even rows of 16.", GFX950_OR_1250_UP, "old src", PAIR),
     ("permlane32.swap", "Swap the halves of a wave of 64.", GFX950, "old src", PAIR),
 ):
     arguments = {**dict.fromkeys(operands.split(), I32), **CONTROLS}

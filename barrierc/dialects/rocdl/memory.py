@@ -1,7 +1,14 @@
 """Buffers, copies between global memory and LDS, transposing loads and barriers in LDS."""
 
 from barrierc.dialects.llvm.attributes import ALIAS_ATTRIBUTES
-from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE, PointerType, pointer_in
+from barrierc.dialects.llvm.types import (
+    ANY_POINTER,
+    FLOATS,
+    INTEGERS,
+    LLVM_TYPE,
+    PointerType,
+    pointer_in,
+)
 from barrierc.dialects.rocdl.chips import (
     ALL,
     GFX950,
@@ -77,10 +84,10 @@ intrinsic(
 )
 
 BUFFER_ATOMICS = {
-    "fadd": ("Add a float", WITH_BUFFER_FADD),
-    "fmax": ("Take the greater float", WITH_BUFFER_FMAX),
-    "smax": ("Take the greater signed integer", ALL),
-    "umin": ("Take the lesser unsigned integer", ALL),
+    "fadd": ("Add a float", WITH_BUFFER_FADD, FLOATS),
+    "fmax": ("Take the greater float", WITH_BUFFER_FMAX, FLOATS),
+    "smax": ("Take the greater signed integer", ALL, INTEGERS),
+    "umin": ("Take the lesser unsigned integer", ALL, INTEGERS),
 }
 
 # The older ops take the resource as four words, which LLVM cannot analyse for aliasing.
@@ -116,7 +123,7 @@ for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, 
     )
 
     arguments = {**arguments, "aux": ATOMIC_POLICY}
-    for atomic, (action, chips) in BUFFER_ATOMICS.items():
+    for atomic, (action, chips, numbers) in BUFFER_ATOMICS.items():
         intrinsic(
             f"{prefix}.atomic.{atomic}",
             f"{action} in a buffer, atomically, and return the old value.",
@@ -128,6 +135,7 @@ for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, 
             effects=COPIES,
             traits=[SameType("res", "vdata")],
             hints=hints,
+            demands={"res": numbers},
         )
 
     arguments = {"src": LLVM_TYPE, "cmp": LLVM_TYPE, **place, "aux": ATOMIC_POLICY}
@@ -144,6 +152,7 @@ for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, 
         effects=COPIES,
         traits=[SameType("res", "src", "cmp")],
         hints=hints,
+        demands={"res": INTEGERS},
     )
 
 arguments = {"rsrc": RESOURCE, "offset": I32, "aux": BUFFER_POLICY}

@@ -6,10 +6,10 @@ lane holds depends on the chip and the wave size, so the intrinsics are overload
 
 from barrierc.dialects.llvm.types import llvm_vector_of, scalar_or_vector_of
 from barrierc.dialects.rocdl.arithmetic import FP8_PAIRS
-from barrierc.dialects.rocdl.chips import GFX1250_UP, RDNA3_UP, RDNA4, Chips
+from barrierc.dialects.rocdl.chips import GFX1250_UP, RDNA3_AND_4, RDNA4, Chips
 from barrierc.dialects.rocdl.intrinsics import OFF, Fields, intrinsic, listed
 from barrierc.dialects.rocdl.matrix_modes import C_MODIFIER, MATRIX_FORMAT, SCALE_FORMAT, SCALE_ROW
-from barrierc.ir.constraints import ANY_INTEGER, Constraint
+from barrierc.ir.constraints import ANY_INTEGER, Constraint, vector_of
 from barrierc.ir.declaration import Kind
 from barrierc.ir.types import BF16, F16, F32, I32, I64
 
@@ -27,6 +27,7 @@ MODES: dict[str, Kind] = {
 
 INTS, F16S, BF16S, F32S = [scalar_or_vector_of(each) for each in (ANY_INTEGER, F16, BF16, F32)]
 INT_VECTOR, F16_VECTOR, F32_VECTOR = [llvm_vector_of(each) for each in (ANY_INTEGER, F16, F32)]
+ANY_FORMAT = vector_of(I32, lengths=[8, 12, 16], fixed=True)  # 64 floats of 4, 6 or 8 bits
 
 # Argument orders
 PLAIN = "a b c"
@@ -40,11 +41,11 @@ SCALES = "modC c scaleAType fmtScaleA scaleA scaleBType fmtScaleB scaleB reuseA 
 
 # The names, with FP8 for each pair of 8-bit formats; the sources; the accumulator; the arguments.
 FAMILIES: list[tuple[str, Constraint, Constraint, str, Chips]] = [
-    ("wmma.f32.16x16x16.f16", F16S, F32S, PLAIN, RDNA3_UP),
-    ("wmma.f32.16x16x16.bf16", INTS, F32S, PLAIN, RDNA3_UP),
-    ("wmma.f16.16x16x16.f16", F16S, F16S, HALF, RDNA3_UP),
-    ("wmma.bf16.16x16x16.bf16", INTS, INTS, HALF, RDNA3_UP),
-    ("wmma.i32.16x16x16.iu8 wmma.i32.16x16x16.iu4", INTS, INTS, SIGNED, RDNA3_UP),
+    ("wmma.f32.16x16x16.f16", F16S, F32S, PLAIN, RDNA3_AND_4),
+    ("wmma.f32.16x16x16.bf16", INTS, F32S, PLAIN, RDNA3_AND_4),
+    ("wmma.f16.16x16x16.f16", F16S, F16S, HALF, RDNA3_AND_4),
+    ("wmma.bf16.16x16x16.bf16", INTS, INTS, HALF, RDNA3_AND_4),
+    ("wmma.i32.16x16x16.iu8 wmma.i32.16x16x16.iu4", INTS, INTS, SIGNED, RDNA3_AND_4),
     ("wmma.f32.16x16x16.FP8", INTS, F32S, PLAIN, RDNA4),
     ("wmma.i32.16x16x32.iu4", INTS, INTS, SIGNED, RDNA4),
     ("wmma.f32.16x16x4.f32", F32S, F32S, MODIFIED, GFX1250_UP),
@@ -109,6 +110,7 @@ def _declare(
         result,
         overloads=overloads,
         alike=alike,
+        demands=dict.fromkeys(("a", "b"), ANY_FORMAT) if "fmtA" in arguments else None,
         passed_as={"modC": "i16"},
     )
 

@@ -12,7 +12,7 @@ from barrierc.dialects.rocdl.chips import Chipset, parse_chipset
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.passes.amdgpu_to_rocdl import buffers, conversions, lanes, lds, matrices, sync, tdm
-from barrierc.passes.amdgpu_to_rocdl.refusals import refuse_odd_vectors
+from barrierc.passes.amdgpu_to_rocdl.refusals import refuse_odd_types
 from barrierc.passes.amdgpu_to_rocdl.types import AMDTypes
 from barrierc.passes.conversion import Target, convert
 from barrierc.passes.options import Option, Options
@@ -38,7 +38,7 @@ def patterns(chip: Chipset) -> Patterns:
 
     @checked.on(*rules)
     def lower(op: Operation, b: Rewriter) -> object:
-        refuse_odd_vectors(op)
+        refuse_odd_types(op)
         (rule,) = rules[op.name]
         return rule.apply(op, b)
 

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.amdgpu.buffers import RAW_ACCESSES
-from barrierc.dialects.amdgpu.elements import lane_count, total_bits
+from barrierc.dialects.amdgpu.buffers import RAW_ACCESSES, static_extent
 from barrierc.dialects.amdgpu.spaces import BUFFER_SPACES
+from barrierc.dialects.common.sizes import lane_count, total_bits
 from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.rocdl.chips import CDNA3_UP, GFX900_UP, GFX1000_UP, GFX1250_UP, Chipset
 from barrierc.ir.shaped import DYNAMIC, MemRefType, element_of
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I16, I32, I64, FloatType, bit_width, integer
-from barrierc.passes.amdgpu_to_rocdl.refusals import refusal, require
-from barrierc.passes.amdgpu_to_rocdl.words import as_type, number, resized, with_number, words_type
+from barrierc.passes.amdgpu_to_rocdl.refusals import require
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Patterns
+from barrierc.passes.refusal import refusal
 from barrierc.passes.to_llvm.addressing import buffer_pointer, index
 from barrierc.passes.to_llvm.converter import llvm_types
 from barrierc.passes.to_llvm.descriptors import (
@@ -27,6 +27,7 @@ from barrierc.passes.to_llvm.descriptors import (
     extract,
     layout_of,
 )
+from barrierc.passes.to_llvm.words import as_type, number, resized, with_number, words_type
 
 RULES = Patterns()
 
@@ -54,8 +55,7 @@ def _byte_count(op: Operation, b: ConversionRewriter, chip: Chipset, memref: str
     type: MemRefType = op.type_of(memref)
     strides, size = layout_of(type)[0], _element_size(b, type)
     if type.is_static() and DYNAMIC not in strides:
-        extents = [each * stride for each, stride in zip(type.shape, strides, strict=True)]
-        return number(b, max(extents, default=1) * size, I64)
+        return number(b, static_extent(type.shape, strides) * size, I64)
     fields = Descriptor(b, b.operand(memref))
     most = b.value("llvm.mul", fields.size(0), fields.stride(0))
     for axis in range(1, type.rank):

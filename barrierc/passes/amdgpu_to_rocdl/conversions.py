@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.amdgpu.elements import (
-    BF6,
-    BF8,
-    BF8_FNUZ,
-    FP4,
-    FP6,
-    FP8,
-    FP8_FNUZ,
-    lane_count,
-    total_bits,
-)
+from barrierc.dialects.amdgpu.elements import BF6, BF8, BF8_FNUZ, FP4, FP6, FP8, FP8_FNUZ
+from barrierc.dialects.common.sizes import lane_count, total_bits
 from barrierc.dialects.rocdl.chips import Chips, Chipset, chip_name, chips_of
 from barrierc.ir.shaped import VectorType, element_of, vector
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import F32, I16, I32, bit_width
-from barrierc.passes.amdgpu_to_rocdl.refusals import chips_help, refusal
-from barrierc.passes.amdgpu_to_rocdl.words import as_type, as_words, number
+from barrierc.passes.amdgpu_to_rocdl.refusals import chips_help
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Decline, Patterns
+from barrierc.passes.refusal import refusal
+from barrierc.passes.to_llvm.words import as_type, as_words, number
 
 RULES = Patterns()
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.amdgpu.elements import total_bits
 from barrierc.dialects.amdgpu.lanes import dpp_control
+from barrierc.dialects.common.sizes import total_bits
 from barrierc.dialects.rocdl.chips import GFX1200_UP, Chips, Chipset
 from barrierc.ir.shaped import VectorType, vector
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I32, integer
-from barrierc.passes.amdgpu_to_rocdl.refusals import refusal, require
-from barrierc.passes.amdgpu_to_rocdl.words import as_type, from_words, join, number, split
+from barrierc.passes.amdgpu_to_rocdl.refusals import require
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Patterns
+from barrierc.passes.refusal import refusal
+from barrierc.passes.to_llvm.words import as_type, from_words, join, number, split
 
 RULES = Patterns()
 

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.amdgpu.elements import lane_count, total_bits
 from barrierc.dialects.amdgpu.lds import CACHE_SCOPES, TEMPORAL_HINTS
+from barrierc.dialects.common.sizes import lane_count, total_bits
 from barrierc.dialects.rocdl.chips import (
     GFX950,
+    GFX950_OR_1250_UP,
     GFX1200_UP,
     GFX1250_UP,
     WITH_LDS_DMA,
-    Chips,
     Chipset,
 )
 from barrierc.dialects.rocdl.policies import FAMILIES
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import bit_width
-from barrierc.passes.amdgpu_to_rocdl.refusals import refusal, require
+from barrierc.passes.amdgpu_to_rocdl.refusals import require
 from barrierc.passes.amdgpu_to_rocdl.types import element_pointer
-from barrierc.passes.amdgpu_to_rocdl.words import as_type, number, words_type
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Patterns
+from barrierc.passes.refusal import refusal
+from barrierc.passes.to_llvm.words import as_type, number, words_type
 
 RULES = Patterns()
 
@@ -67,7 +68,7 @@ def _transposed(op: Operation, b: ConversionRewriter, stem: str, pointer: Value)
 @RULES.on("amdgpu.transpose_load")
 def lower_transpose(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
     message = "transpose_load is only supported on gfx950 and gfx1250+"
-    require(op, chip, Chips("gfx950 gfx1250+"), message)
+    require(op, chip, GFX950_OR_1250_UP, message)
     stored = total_bits(op.type_of("src").element)
     if stored < 8:
         raise refusal(

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from barrierc.dialects.amdgpu.elements import BF6, BF8, E8M0, FP4, FP6, FP8, lane_count, total_bits
+from barrierc.dialects.amdgpu.elements import BF6, BF8, E8M0, FP4, FP6, FP8
 from barrierc.dialects.amdgpu.matrix_checks import elements_of
-from barrierc.dialects.rocdl.chips import GFX950, GFX1250_UP, Chips, Chipset, chips_of
+from barrierc.dialects.common.sizes import lane_count, total_bits
+from barrierc.dialects.rocdl.chips import CDNA3_UP, GFX950, GFX1250_UP, Chips, Chipset, chips_of
 from barrierc.ir.attributes import bool_attr
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import OpDef
@@ -26,10 +27,11 @@ from barrierc.ir.types import (
     bit_width,
 )
 from barrierc.passes.amdgpu_to_rocdl.conversions import SMALL_NAMES, small_names
-from barrierc.passes.amdgpu_to_rocdl.refusals import chips_help, refusal, require
-from barrierc.passes.amdgpu_to_rocdl.words import as_type, as_words, number
+from barrierc.passes.amdgpu_to_rocdl.refusals import chips_help, require
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Patterns
+from barrierc.passes.refusal import refusal
+from barrierc.passes.to_llvm.words import as_type, as_words, number
 
 RULES = Patterns()
 
@@ -41,14 +43,12 @@ MATRIX_FORMATS: dict[Type, str] = {
     FP4: "fp4_e2m1",
 }
 SCALE_FORMATS: dict[Type, str] = {E8M0: "e8", FP8: "e4m3"}
-MFMA_CHIPS = Chips("gfx908 gfx90a gfx90c gfx94x gfx950")
-LATER_MFMA_CHIPS = Chips("gfx94x gfx950")
+MFMA_CHIPS = Chips("gfx908 gfx90a gfx90c gfx94x gfx950")  # upstream's range takes in gfx90c
 
 
 def _stem(op: Operation, family: str) -> str:
-    return (
-        f"rocdl.{family}.{elements_of(op.signature)[2]}.{op.get('m')}x{op.get('n')}x{op.get('k')}"
-    )
+    _, _, accumulator = elements_of(op.signature)
+    return f"rocdl.{family}.{accumulator}.{op.get('m')}x{op.get('n')}x{op.get('k')}"
 
 
 def _sources_name(op: Operation, chip: Chipset, integers: str, joint: str = ".") -> str:
@@ -148,7 +148,7 @@ def lower_mfma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
 
     negated = [f"neg_{matrix.lower()}" for matrix in "ABC" if op.get(f"negate{matrix}")]
     if negated:
-        require(op, chip, LATER_MFMA_CHIPS, "negation unsupported on older than gfx942")
+        require(op, chip, CDNA3_UP, "negation unsupported on older than gfx942")
     stem, sources = _stem(op, "mfma"), _sources_name(op, chip, "i")
     names = [f"{stem}.{sources}", f"{stem}{sources}.1k", f"{stem}{sources}"]
     if source is F32 and op.get("reducePrecision"):
@@ -169,7 +169,7 @@ def lower_scaled_mfma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Va
 
 @RULES.on("amdgpu.sparse_mfma")
 def lower_sparse_mfma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
-    require(op, chip, LATER_MFMA_CHIPS, "sparse MFMA (smfmac) only supported on gfx942+")
+    require(op, chip, CDNA3_UP, "sparse MFMA (smfmac) only supported on gfx942+")
     name = f"{_stem(op, 'smfmac')}.{_sources_name(op, chip, 'i')}"
     definition = _choose(op, chip, [name], "no intrinsic matching sparse MFMA on the given chipset")
     return _multiply(op, b, definition, _broadcast(op))

@@ -1,25 +1,26 @@
-"""The errors for an op that cannot be lowered."""
+"""Refuses an op that the chip lacks, or whose types no instruction takes."""
 
 from __future__ import annotations
 
+from barrierc.dialects.common.sizes import total_bits
 from barrierc.dialects.rocdl.chips import Chips, Chipset, chip_name
-from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.tree import Operation
+from barrierc.passes.refusal import refusal
+
+MOST_WORDS = 1 << 12  # far more than a lane has; each costs a few ops
 
 
-def refusal(op: Operation, message: str, help: str = "") -> DiagnosticError:
-    """The reason, and then upstream's verdict, since users' tests expect both."""
-    verdict = f"failed to legalize operation '{op.name}' that was explicitly marked illegal"
-    return DiagnosticError(*op.error(message, help).diagnostics, Diagnostic(op.location, verdict))
-
-
-def refuse_odd_vectors(op: Operation) -> None:
-    """The verifier counts a vector's elements, but not its dimensions."""
+def refuse_odd_types(op: Operation) -> None:
+    """The verifier counts a vector's elements but not its dimensions, and may allow any size."""
     for type in op.signature.operand_types + op.signature.result_types:
         if isinstance(type, VectorType) and (type.rank > 1 or type.is_scalable()):
             help = "the hardware's vectors have one dimension, of a fixed length"
-            raise refusal(op, f"cannot be lowered with the type '{type}'", help)
+        elif total_bits(type) > 32 * MOST_WORDS:
+            help = f"a value may fill at most {MOST_WORDS} registers"
+        else:
+            continue
+        raise refusal(op, f"cannot be lowered with the type '{type}'", help)
 
 
 def chips_help(chips: Chips, chip: Chipset) -> str:

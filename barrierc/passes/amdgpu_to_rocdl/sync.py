@@ -9,11 +9,12 @@ from barrierc.dialects.rocdl.chips import GFX1200_UP, GFX1250_UP, Chipset, chips
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I32, I64
-from barrierc.passes.amdgpu_to_rocdl.refusals import refusal, require
+from barrierc.passes.amdgpu_to_rocdl.refusals import require
 from barrierc.passes.amdgpu_to_rocdl.types import element_pointer
-from barrierc.passes.amdgpu_to_rocdl.words import resized, with_number
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Patterns
+from barrierc.passes.refusal import refusal
+from barrierc.passes.to_llvm.words import resized, with_number
 
 RULES = Patterns()
 

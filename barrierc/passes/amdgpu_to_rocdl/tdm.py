@@ -8,20 +8,21 @@ from __future__ import annotations
 
 from barrierc.dialects.amdgpu import layouts
 from barrierc.dialects.amdgpu.descriptors import COPIES, DESCRIPTORS, contents_of, mode_fault
-from barrierc.dialects.amdgpu.elements import lane_count
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, GROUP_WORDS, WORD, Field
 from barrierc.dialects.amdgpu.tdm import GatherBaseType, mode_of
 from barrierc.dialects.common.mixed import Mixed, known
+from barrierc.dialects.common.sizes import lane_count
 from barrierc.dialects.rocdl.chips import GFX1250_UP, Chipset
 from barrierc.ir.shaped import element_of, vector
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I16, I32, I64, bit_width
-from barrierc.passes.amdgpu_to_rocdl.refusals import refusal, require
+from barrierc.passes.amdgpu_to_rocdl.refusals import require
 from barrierc.passes.amdgpu_to_rocdl.types import GROUP_TYPES, element_pointer
-from barrierc.passes.amdgpu_to_rocdl.words import as_type, number, resized, with_number
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.patterns import Patterns
+from barrierc.passes.refusal import refusal
+from barrierc.passes.to_llvm.words import as_type, number, resized, with_number
 
 RULES = Patterns()
 

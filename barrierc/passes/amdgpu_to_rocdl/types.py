@@ -13,10 +13,10 @@ from barrierc.ir.shaped import vector
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I32, I64
-from barrierc.passes.amdgpu_to_rocdl.words import resized
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.to_llvm import addressing
 from barrierc.passes.to_llvm.converter import LLVMTypes, llvm_types
+from barrierc.passes.to_llvm.words import resized
 
 GROUP_TYPES = [vector(words, I32) for words in GROUP_WORDS]
 LOWERED: dict[type[Type], Type | Sequence[Type]] = {

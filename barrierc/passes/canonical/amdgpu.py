@@ -6,12 +6,12 @@ amdgpu.make_dma_descriptor %base globalSize [%c64] ...    =>    ... globalSize [
 
 from __future__ import annotations
 
-from barrierc.dialects.amdgpu.buffers import RAW_ACCESSES
+from barrierc.dialects.amdgpu.buffers import RAW_ACCESSES, static_extent
 from barrierc.dialects.amdgpu.descriptors import DESCRIPTORS
-from barrierc.dialects.amdgpu.elements import lane_count
 from barrierc.dialects.amdgpu.sync import COUNTERS
 from barrierc.dialects.amdgpu.tdm import LISTS, list_of
 from barrierc.dialects.common.mixed import dynamic_part, static_part, with_constants
+from barrierc.dialects.common.sizes import lane_count
 from barrierc.ir.dialect import op_named
 from barrierc.ir.shaped import (
     DYNAMIC,
@@ -55,16 +55,13 @@ def _is_out_of_bounds(op: Operation) -> bool:
         return False
     strides = layout[0]
     position: int = (op.get("indexOffset") or 0) % (1 << 32)
-    for value, stride in zip(
-        [*op.group("indices"), *op.group("sgprOffset")], [*strides, 1], strict=False
-    ):
+    offsets = [*op.group("indices"), *op.group("sgprOffset")]
+    for value, stride in zip(offsets, [*strides, 1], strict=False):
         index = constant_integer(value)
         if index is None:
             return False
         position += index % (1 << 32) * stride
-    extent = max(
-        [size * stride for size, stride in zip(buffer.shape, strides, strict=True)], default=1
-    )
+    extent = static_extent(buffer.shape, strides)
     return extent <= position < 1 << 32  # beyond that the position wraps, perhaps back inside
 
 

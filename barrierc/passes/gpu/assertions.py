@@ -8,11 +8,11 @@ from barrierc.ir.locations import CallSiteLocation, NameLocation
 from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I32, I64
-from barrierc.passes.amdgpu_to_rocdl.words import number
 from barrierc.passes.census import ops_named
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import Lowering, call_library, declare
 from barrierc.passes.patterns import Decline, Patterns, Rewriter
+from barrierc.passes.to_llvm.words import number
 
 CUDA = Patterns()
 TRAPS = Patterns()

@@ -9,13 +9,13 @@ from barrierc.ir.builder import Builder
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import F32, I1, I32, I64
-from barrierc.passes.amdgpu_to_rocdl.refusals import refusal
-from barrierc.passes.amdgpu_to_rocdl.words import join, number, resized, split, with_number
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.ids import as_index, interval, range_of
 from barrierc.passes.gpu.lowering import Lowering, address_of, require_bits
 from barrierc.passes.patterns import Decline, Patterns, Replacement
+from barrierc.passes.refusal import refusal
 from barrierc.passes.to_llvm.descriptors import extract, insert, poison
+from barrierc.passes.to_llvm.words import join, number, resized, split, with_number
 
 RULES = Patterns()
 REDUX = Patterns()

@@ -14,15 +14,16 @@ from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Block, Operation, Value
 from barrierc.ir.types import BF16, F16, F32, F64, I8, I16, I32, I64
-from barrierc.passes.amdgpu_to_rocdl.refusals import refusal, require
-from barrierc.passes.amdgpu_to_rocdl.words import join, number, resized, split, with_number
+from barrierc.passes.amdgpu_to_rocdl.refusals import require
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.ids import SIZES, as_index, interval, known_size, range_of
 from barrierc.passes.gpu.layouts import SHARED
 from barrierc.passes.gpu.lowering import Lowering, address_of, call_library, require_bits
 from barrierc.passes.gpu.reductions import POWER_OF_TWO
 from barrierc.passes.patterns import Decline, Patterns, Replacement
+from barrierc.passes.refusal import refusal
 from barrierc.passes.to_llvm.descriptors import gep, poison
+from barrierc.passes.to_llvm.words import join, number, resized, split, with_number
 
 RULES = Patterns()
 

@@ -15,3 +15,15 @@ func.func @f(%x: !source, %all: vector<2x4xf8E8M0FNU>, %other: !scales, %c: vect
     : !scales, !source, !scales, !source, vector<4xf32>
   return %0 : vector<4xf32>
 }
+
+// The op reads scale 2, which the insertion leaves as it was.
+// CHECK-LABEL: @other_place
+// CHECK: %[[KEPT:.*]] = vector.insert
+// CHECK: amdgpu.scaled_mfma 16x16x128 (%[[KEPT]][2] * %arg0)
+func.func @other_place(%x: !source, %all: vector<8xf8E8M0FNU>, %other: !scales, %c: vector<4xf32>) -> vector<4xf32> {
+  %a = vector.extract %all[5] : f8E8M0FNU from vector<8xf8E8M0FNU>
+  %sa = vector.insert %a, %other [0] : f8E8M0FNU into !scales
+  %0 = amdgpu.scaled_mfma 16x16x128 (%sa[2] * %x) * (%other[0] * %x) + %c
+    : !scales, !source, !scales, !source, vector<4xf32>
+  return %0 : vector<4xf32>
+}

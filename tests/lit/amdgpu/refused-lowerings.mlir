@@ -147,3 +147,12 @@ func.func @f(%x: vector<2x2xf8E5M2>) {
   %0 = amdgpu.ext_packed_fp8 %x[0] : vector<2x2xf8E5M2> to f32
   return
 }
+
+// -----
+
+func.func @f(%x: vector<100000000xi32>) {
+  // expected-error@+2 {{failed to legalize operation 'amdgpu.swizzle_bitmode'}}
+  // expected-error@+1 {{cannot be lowered with the type 'vector<100000000xi32>'}}
+  %0 = amdgpu.swizzle_bitmode %x 1 2 4 : vector<100000000xi32>
+  return
+}

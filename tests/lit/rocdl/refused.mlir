@@ -54,3 +54,19 @@ gpu.module @chip [#rocdl.target<chip = "gfx942">] {
 // CHECK: error: The optimization level must be a number between 0 and 3.
 gpu.module @level [#rocdl.target<O = 4>] {
 }
+
+// -----
+
+// CHECK: error: 'rocdl.ballot' op needs signless integer for 'res', but got 'f32'
+llvm.func @ballot_of_floats(%vote: i1) {
+  %0 = rocdl.ballot %vote : f32
+  llvm.return
+}
+
+// -----
+
+// CHECK: error: 'rocdl.raw.ptr.buffer.atomic.fadd' op needs floating point {{.*}} but got 'i32'
+llvm.func @float_sum_of_integers(%buffer: !llvm.ptr<8>, %x: i32) {
+  %0 = rocdl.raw.ptr.buffer.atomic.fadd %x, %buffer, %x, %x, 0 : i32
+  llvm.return
+}

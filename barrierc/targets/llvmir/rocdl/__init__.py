@@ -41,6 +41,9 @@ def checked_call(op: Operation, b: Builder) -> Operand:
                 f"needs one type for '{first}' and '{second}', but got "
                 f"'{op.type_of(first)}' and '{op.type_of(second)}'"
             )
+    for field, demand in call.demands.items():
+        if not demand.accepts(op.type_of(field)):
+            raise Invalid(f"needs {demand.summary} for '{field}', but got '{op.type_of(field)}'")
     if call.returns not in (None, b.result_type):
         b.uncached()  # the declared type does no harm where nothing uses the result
         if op.is_used():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from barrierc.dialects.amdgpu.elements import total_bits
+from barrierc.dialects.common.sizes import total_bits
 from barrierc.ir.builder import Builder
 from barrierc.ir.shaped import vector
 from barrierc.ir.terms import Type
