@@ -123,15 +123,17 @@ def check_kernels(
     grid: Sequence[int] = (),
     workgroup: Sequence[int] = (),
     wave_size: int = 0,
+    max_steps: int = 0,
 ) -> list[Report]:
     """Look for races and deadlocks, as `barrierc check` does, and give a report for each kernel.
 
     Settings that do not fit the input raise `ValueError`.
     """
     from barrierc.check.checker import check
-    from barrierc.check.launch import Settings
+    from barrierc.check.launch import MAX_STEPS, Settings
 
-    return check(root, Settings(target, kernel, arguments or {}, block, grid, workgroup, wave_size))
+    launch = target, kernel, arguments or {}, block, grid, workgroup, wave_size
+    return check(root, Settings(*launch, max_steps or MAX_STEPS))
 
 
 def to_text(

@@ -22,7 +22,7 @@ _OTHER_FORMATS = (
         "barrierc writes LLVM IR but does not read it",
     ),
     (
-        (b";", b"@", b"source_filename", b"target ", b"define ", b"declare "),
+        (b";", b"@", b"source_filename", b"target ", b"define ", b"declare ", b"= type "),
         "LLVM IR",
         "barrierc writes LLVM IR but does not read it",
     ),
@@ -33,16 +33,21 @@ _OTHER_FORMATS = (
 
 def decode_mlir(data: bytes, name: str) -> str:
     """Bytes that are not UTF-8 become surrogates, which `encode` turns back."""
-    start = data[:256].lstrip()
-    for marks, what, advice in _OTHER_FORMATS:
-        if start.startswith(marks):
-            message = f"the input is {what}, not MLIR text"
-            raise DiagnosticError(Diagnostic(file_location(name, 1, 1), message, help=[advice]))
     if data.startswith(_UTF16_MARKS):
         text = data.decode("utf-16", "replace")
     else:
         text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
+    _refuse_other_formats(encode(text[:256]).lstrip(), name)
     return text.replace("\r\n", "\n") if "\r" in text else text
+
+
+def _refuse_other_formats(start: bytes, name: str) -> None:
+    if start.startswith(b"%"):  # both languages may start with `%name = `; what follows decides
+        start = start.partition(b" ")[2]
+    for marks, what, advice in _OTHER_FORMATS:
+        if start.startswith(marks):
+            message = f"the input is {what}, not MLIR text"
+            raise DiagnosticError(Diagnostic(file_location(name, 1, 1), message, help=[advice]))
 
 
 def encode(text: str) -> bytes:

@@ -185,6 +185,7 @@ def _progress_bar(console: Console) -> Iterator[Progress | None]:
 
     def show(steps: int, ended: int, threads: int) -> None:
         if steps > _QUIET_STEPS:
+            console.must_tidy_up = True  # the bar hides the cursor
             bar.start()
             text = f"{steps / 1e6:.0f}M steps, {ended} of {threads} threads done"
             bar.update(task, description=text, completed=ended, total=threads if ended else None)
@@ -194,4 +195,5 @@ def _progress_bar(console: Console) -> Iterator[Progress | None]:
     finally:
         if bar.live.is_started:
             bar.stop()
+        console.must_tidy_up = False
         stream.detach()  # or it would close standard error

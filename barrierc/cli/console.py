@@ -24,6 +24,7 @@ class Console:
         self.stdin = stdin
         self.stdout = stdout
         self.stderr = stderr
+        self.must_tidy_up = False  # if not, Ctrl-C may end the process on the spot
 
     def read(self, path: str) -> bytes:
         try:
@@ -42,12 +43,15 @@ class Console:
             elif path == "/dev/stderr":
                 _write_all(self.stderr, contents)
             else:
+                self.must_tidy_up = True  # the draft
                 _replace_file(path, contents)
         except BrokenPipeError:
             raise
         except OSError as error:
             what = "standard output" if path == STANDARD_STREAM else f"output file '{path}'"
             raise Failure(f"cannot write {what}: {error.strerror}") from None
+        finally:
+            self.must_tidy_up = False
 
     def print(self, text: str) -> None:
         self.write(STANDARD_STREAM, [[text]])

@@ -1,16 +1,15 @@
-"""The entry points. `opt` and `translate` start without click, which takes as long to import as
+"""Runs a command line. `opt` and `translate` start without click, which takes as long to import as
 they take to run; help, usage errors, completion and the other subcommands go through it."""
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Final, NoReturn
+from typing import Final
 
-from barrierc.cli.console import Console, Failure, process_console
+from barrierc.cli.console import Console, Failure
 from barrierc.cli.flags import HELP, VERSION, Tool, UsageError
 
 # A subcommand lives in the module of its name, as a `TOOL` or as a click `command`.
@@ -19,45 +18,25 @@ CLICK_COMMANDS: Final = ("compile", "check", "explain")
 
 EXIT_REFUSED: Final = 1
 EXIT_BUG: Final = 70
-EXIT_INTERRUPTED: Final = 130
 EXIT_CLOSED_PIPE: Final = 141
 
 # Uncompiled, the parser and printer need several frames for each level of nesting.
 RECURSION_LIMIT: Final = 10_000
 
 
-def main(program: str = "barrierc") -> NoReturn:
-    """Run as a process, which need not collect the tree's cycles nor take the tree down."""
-    gc.disable()
-    console = process_console()  # kept alive: closing a broken pipe would complain
-    os._exit(run(sys.argv[1:], console, program=program))
-
-
-def main_opt() -> NoReturn:
-    main("barrierc-opt")
-
-
-def main_translate() -> NoReturn:
-    main("barrierc-translate")
-
-
-def run(
-    arguments: Sequence[str], console: Console, *, program: str = "barrierc", cwd: str = ""
-) -> int:
+def run(arguments: Sequence[str], console: Console, *, program: str = "barrierc") -> int:
     """Run one command line on the given streams, leave the process as it was, return the status."""
     old_limit = sys.getrecursionlimit()
-    old_cwd = os.getcwd() if cwd else ""
     try:
         sys.setrecursionlimit(max(old_limit, RECURSION_LIMIT))
-        if cwd:
-            os.chdir(cwd)
         return _dispatch(program, list(arguments), console)
     except BrokenPipeError:
         return EXIT_CLOSED_PIPE
-    except KeyboardInterrupt:
-        return EXIT_INTERRUPTED
     except Failure as failure:
         console.complain(str(failure))
+        return EXIT_REFUSED
+    except MemoryError:
+        console.complain("ran out of memory")
         return EXIT_REFUSED
     except Exception:
         import traceback
@@ -67,8 +46,6 @@ def run(
         return EXIT_BUG
     finally:
         sys.setrecursionlimit(old_limit)
-        if cwd:
-            os.chdir(old_cwd)
 
 
 def load_tool(name: str) -> Tool:
@@ -80,7 +57,8 @@ def _dispatch(program: str, arguments: list[str], console: Console) -> int:
     name, rest = program.partition("-")[2], arguments
     if not name and arguments:
         name, rest = arguments[0], arguments[1:]
-    if name in TOOLS and f"_{program.upper().replace('-', '_')}_COMPLETE" not in os.environ:
+    is_completing = f"_{program.upper().replace('-', '_')}_COMPLETE" in os.environ  # click's rule
+    if name in TOOLS and not is_completing:
         tool = load_tool(name)
         try:
             options = tool.read(rest)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.amdgpu import layouts
+from barrierc.dialects.amdgpu.descriptors import COPIES, DESCRIPTORS, contents_of, mode_fault
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, GROUP_WORDS, WORD, Field
 from barrierc.dialects.amdgpu.tdm import mode_of
 from barrierc.dialects.common.mixed import Mixed
@@ -15,7 +16,6 @@ from barrierc.ir.diagnostics import WARNING, Diagnostic, report
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import I1, I32, bit_width
-from barrierc.passes.amdgpu_to_rocdl.tdm import COPIES, DESCRIPTORS, contents_of, mode_fault
 
 RUN_TIME = "run time"
 _COLUMNS = ("group", "word", "bits", "field", "value", "meaning")

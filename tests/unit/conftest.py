@@ -1,6 +1,7 @@
 """Fixtures for every unit test."""
 
 import io
+from contextlib import chdir
 from typing import NamedTuple
 
 import pytest
@@ -23,7 +24,8 @@ def barrierc_cli(tmp_path):
         data = stdin if isinstance(stdin, bytes) else stdin.encode()
         stdout, stderr = io.BytesIO(), io.BytesIO()
         console = Console(io.BytesIO(data), stdout, stderr)
-        status = run([str(each) for each in arguments], console, cwd=str(tmp_path))
+        with chdir(tmp_path):
+            status = run([str(each) for each in arguments], console)
         texts = [each.getvalue().decode("utf-8", "surrogateescape") for each in (stdout, stderr)]
         return Done(status, *texts)
 

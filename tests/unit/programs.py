@@ -1,4 +1,4 @@
-"""Finds the outside programs that some tests run."""
+"""Finds the programs that some tests run: barrierc itself, and outside ones."""
 
 import os
 import re
@@ -6,9 +6,14 @@ import shutil
 import subprocess
 import sys
 
+import barrierc
+
 PATH = os.pathsep.join(
     [os.path.dirname(sys.executable), "/usr/lib/llvm-22/bin", os.environ["PATH"]]
 )
+# These run the very barrierc that the tests import, installed or not.
+BARRIERC = [sys.executable, "-P", "-m", "barrierc"]
+ENVIRONMENT = {**os.environ, "PATH": PATH, "PYTHONPATH": os.path.dirname(barrierc.__path__[0])}
 
 
 def recent_llvm(name):

@@ -4,27 +4,25 @@ import codecs
 import gc
 import os
 import pty
+import resource
 import signal
 import stat
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from programs import BARRIERC, ENVIRONMENT
 
-import barrierc
 from barrierc.cli import job, opt
 from barrierc.cli.flags import UsageError
 
 CLEAN = "func.func @f(%x: i32) -> i32 {\n  // a comment\n  return %x : i32\n}\n"
 BROKEN = "func.func @f() {\n  func.retrun\n}\n"
-COMMAND = [sys.executable, "-P", "-m", "barrierc"]
-ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(barrierc.__file__).parent.parent)}
 
 
 def start(*arguments, **settings):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([*COMMAND, *arguments], **{"env": ENVIRONMENT, **pipes, **settings})
+    return subprocess.Popen([*BARRIERC, *arguments], **{"env": ENVIRONMENT, **pipes, **settings})
 
 
 def test_flags_take_one_dash_or_two_and_keep_their_order():
@@ -113,12 +111,35 @@ def test_completion(barrierc_cli, monkeypatch, words, offered):
         CLEAN.replace(" ", "\t").encode(),
         CLEAN.replace("comment", "caf\xe9").encode("latin-1"),
         CLEAN.rstrip().encode(),
+        CLEAN.replace("// a comment", "").replace("\n", " ").encode(),
     ],
 )
 def test_untidy_input_reads_like_the_clean_file(barrierc_cli, untidy):
     done = barrierc_cli("opt", stdin=untidy)
     assert done == barrierc_cli("opt", stdin=CLEAN)
     assert done.status == 0
+
+
+def test_the_bytes_of_a_string_are_kept_whatever_they_encode(barrierc_cli):
+    module = b'module attributes {a.b = "caf%b"} {}'
+    done = barrierc_cli("opt", stdin=module % b"\xe9")
+    assert done == barrierc_cli("opt", stdin=module % rb"\E9")
+    assert r'"caf\E9"' in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("former", "advice"),
+    [
+        ("nvvm.barrier0", "write 'nvvm.barrier'"),
+        ("nvvm.mbarrier.inval.shared %p : !llvm.ptr<3>", "write 'nvvm.mbarrier.inval'"),
+        ("rocdl.sched.barrier 32", "as 'vmem_read'"),
+        ("rocdl.sched.group.barrier 8, 1, 0", "as 'mfma_wmma'"),
+    ],
+)
+def test_an_older_spelling_gets_todays(barrierc_cli, former, advice):
+    done = barrierc_cli("opt", stdin=f"llvm.func @f(%p: !llvm.ptr<3>) {{ {former} }}")
+    assert done.status == 1
+    assert advice in done.stderr.partition("\nhelp: ")[2]
 
 
 @pytest.mark.parametrize(
@@ -129,6 +150,8 @@ def test_untidy_input_reads_like_the_clean_file(barrierc_cli, untidy):
         (b"BC\xc0\xde", "LLVM bitcode"),
         (b"; ModuleID = 'm'\n", "LLVM IR"),
         (b"@g = global i32 0\n", "LLVM IR"),
+        (b"%pair = type { i8, i8 }\n", "LLVM IR"),
+        ("; ModuleID = 'm'\n".encode("utf-16"), "LLVM IR"),
         (b"\ndefine void @f() {\n", "LLVM IR"),
     ],
 )
@@ -192,9 +215,34 @@ def test_a_full_disk_is_reported(barrierc_cli):
     assert "cannot write output file '/dev/full': No space left" in done.stderr
 
 
+def test_a_write_that_fails_halfway_leaves_the_old_file(tmp_path):
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+    (tmp_path / "out").write_text("old")
+    environment = {**ENVIRONMENT, "PYTHONDONTWRITEBYTECODE": "1", "XDG_CACHE_HOME": os.devnull}
+    with start("opt", "-o", tmp_path / "out", env=environment, preexec_fn=fill_the_disk) as process:
+        assert b"cannot write output file" in process.communicate(b"")[1]
+    assert (process.returncode, os.listdir(tmp_path)) == (1, ["out"])
+    assert (tmp_path / "out").read_text() == "old"
+
+
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_concurrent_first_runs_with_or_without_a_cache(barrierc_cli, tmp_path, is_writable):
+    home = tmp_path / "home"
+    if not is_writable:
+        home.write_text("a file, in which not even root can make a folder")
+    (tmp_path / "input").write_text(CLEAN)
+    environment = {**ENVIRONMENT, "HOME": str(home), "XDG_CACHE_HOME": ""}
+    processes = [start("opt", tmp_path / "input", env=environment) for _ in range(3)]
+    expected = barrierc_cli("opt", "input").stdout.encode()
+    assert [process.communicate() for process in processes] == [(expected, b"")] * 3
+
+
 def test_a_run_leaves_the_process_as_it_was(barrierc_cli):
     def state():
-        return os.getcwd(), sys.getrecursionlimit(), gc.isenabled(), sys.stdout, sys.stderr
+        settings = sys.getrecursionlimit(), gc.isenabled(), signal.getsignal(signal.SIGINT)
+        return settings, os.getcwd(), sys.stdout, sys.stderr
 
     before, first = state(), barrierc_cli("opt", stdin=CLEAN)
     barrierc_cli("opt", "--mlir-print-op-generic", "--cse", stdin=CLEAN + BROKEN)
@@ -211,14 +259,38 @@ def test_a_closed_pipe_ends_quietly(command):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the tests may run as a background job
+
+
 def test_ctrl_c_ends_quietly(tmp_path):
     os.mkfifo(tmp_path / "input")
-    # Opening the pipe returns once barrierc has opened it too. A background job ignores Ctrl-C.
-    heed_ctrl_c = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with start("opt", tmp_path / "input", **heed_ctrl_c) as process:
-        with open(tmp_path / "input", "w"):
+    with start("opt", tmp_path / "input", preexec_fn=heed_ctrl_c) as process:
+        with open(tmp_path / "input", "w"):  # returns once barrierc has opened it too
             process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
+
+
+@pytest.mark.parametrize(
+    ("event", "subject"),
+    [("import", "barrierc.cli"), ("import", "barrierc.ir.tree"), ("os.rename", ".barrierc-")],
+)
+def test_ctrl_c_at_an_awkward_moment_leaves_no_trace(tmp_path, event, subject):
+    script = f"""
+import runpy, signal, sys
+
+def press_ctrl_c(event, arguments):
+    if event == {event!r} and {subject!r} in str(arguments[0]):
+        signal.raise_signal(signal.SIGINT)
+
+sys.addaudithook(press_ctrl_c)
+runpy.run_module("barrierc", run_name="__main__")
+"""
+    command = [sys.executable, "-P", "-c", script, "opt", "-o", tmp_path / "out"]
+    done = subprocess.run(
+        command, input=b"", capture_output=True, env=ENVIRONMENT, preexec_fn=heed_ctrl_c
+    )
+    assert (done.returncode, done.stderr, os.listdir(tmp_path)) == (130, b"", [])
 
 
 @pytest.mark.parametrize("no_color", ["", "1"])
