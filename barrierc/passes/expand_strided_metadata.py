@@ -18,11 +18,10 @@ from barrierc.dialects.memref.layouts import (
     plain_type,
     slice_of,
 )
-from barrierc.ir.affine import variables
-from barrierc.ir.affine_expressions import AffineExpr, product, symbol
+from barrierc.ir.affine_expressions import AffineExpr, symbol
 from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.canonical.affine.compose import evaluate
+from barrierc.passes.canonical.affine.compose import evaluate, product_of
 from barrierc.passes.canonical.memref.access import memref_type
 from barrierc.passes.canonical.memref.views import create_slice, metadata_of
 from barrierc.passes.greedy import rewrite_greedily
@@ -54,14 +53,10 @@ def _of_source(view: Operation, b: Rewriter) -> Metadata:
     return Metadata(extract.results[0], offsets[0], sizes, strides)
 
 
-def _product(b: Rewriter, factors: Sequence[Mixed]) -> Mixed:
-    return evaluate(b, product(variables(0, len(factors))), factors)
-
-
 def _of_subview(view: Operation, b: Rewriter) -> Metadata:
     source = _of_source(view, b)
     offsets, sizes, steps = slice_of(view)
-    strides = [_product(b, pair) for pair in zip(steps, source.strides, strict=True)]
+    strides = [product_of(b, pair) for pair in zip(steps, source.strides, strict=True)]
     position: AffineExpr = symbol(0)
     symbols = [source.offset]
     for pair in zip(offsets, source.strides, strict=True):
@@ -80,7 +75,7 @@ def _of_expansion(view: Operation, b: Rewriter) -> Metadata:
         for at in reversed(group):
             strides[at] = stride
             if at != group[0]:
-                stride = _product(b, [stride, sizes[at]])
+                stride = product_of(b, [stride, sizes[at]])
     return Metadata(source.base, source.offset, sizes, strides)
 
 
@@ -90,7 +85,7 @@ def _of_collapse(view: Operation, b: Rewriter) -> Metadata:
     strides: list[Mixed] = []
     declared = layout_of(view.type_of("result"))[0]
     for group, stride in zip(view.get("reassociation"), declared, strict=True):
-        sizes.append(_product(b, [source.sizes[at] for at in group]))
+        sizes.append(product_of(b, [source.sizes[at] for at in group]))
         spanning = [at for at in group if source.sizes[at] != 1]
         if spanning:
             strides.append(source.strides[spanning[-1]])
@@ -121,7 +116,7 @@ def _of_whole_buffer(maker: Operation, b: Rewriter) -> Metadata | None:
     if not is_plain(type):
         return None
     sizes = merge(type.shape, maker.operands)
-    strides = [_product(b, sizes[at + 1 :]) for at in reversed(range(type.rank))]
+    strides = [product_of(b, sizes[at + 1 :]) for at in reversed(range(type.rank))]
     base, base_type = maker.result, plain_type(type, ())
     if type is not base_type:
         base = create_slice(b, "memref.reinterpret_cast", base, [[0], [], []], base_type)

@@ -52,3 +52,21 @@ func.func @unit_bases(%i: index, %j: index) -> (index, index, index) {
   %1 = affine.linearize_index disjoint [%c0, %i, %j] by (3, 1, 8) : index
   return %0#1, %0#2, %1 : index, index, index
 }
+
+// CHECK-LABEL: @last_digit_is_split_alone
+// CHECK-NEXT: %[[LOW:.*]]:2 = affine.delinearize_index %arg1 into (3, 5)
+// CHECK-NEXT: return %arg0, %[[LOW]]#0, %[[LOW]]#1
+func.func @last_digit_is_split_alone(%a: index, %b: index) -> (index, index, index) {
+  %0 = affine.linearize_index disjoint [%a, %b] by (7, 15) : index
+  %1:3 = affine.delinearize_index %0 into (7, 3, 5) : index, index, index
+  return %1#0, %1#1, %1#2 : index, index, index
+}
+
+// CHECK-LABEL: @rejoined_digits_stay_whole
+// CHECK-NEXT: %[[PARTS:.*]]:2 = affine.delinearize_index %arg0 into (7, 15)
+// CHECK-NEXT: affine.linearize_index [%arg1, %[[PARTS]]#1] by (2, 15)
+func.func @rejoined_digits_stay_whole(%n: index, %a: index) -> index {
+  %0:3 = affine.delinearize_index %n into (7, 3, 5) : index, index, index
+  %1 = affine.linearize_index [%a, %0#1, %0#2] by (2, 3, 5) : index
+  return %1 : index
+}

@@ -21,8 +21,8 @@ func.func @no_dimension(%v: vector<2xf32>, %acc: vector<2xf32>, %k: vector<2xi1>
 
 // Without an accumulator the mask has to stay: a masked lane gives the neutral value.
 // CHECK-LABEL: @masked_lane
-// CHECK-NEXT: %[[LANE:.*]] = vector.extract %arg0[0]
 // CHECK-NEXT: %[[SET:.*]] = vector.extract %arg2[0]
+// CHECK-NEXT: %[[LANE:.*]] = vector.extract %arg0[0]
 // CHECK-NEXT: %[[SUM:.*]] = arith.addi %[[LANE]], %arg1
 // CHECK-NEXT: arith.select %[[SET]], %[[SUM]], %arg1
 // CHECK-NEXT: vector.mask %arg2 { vector.reduction <add>, %arg0 :

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from barrierc.dialects.affine.loops import Applied, constant_range
 from barrierc.dialects.affine.scopes import Scope
-from barrierc.dialects.common.mixed import Mixed, dynamic_part
-from barrierc.ir.affine import AffineMap, affine_map
+from barrierc.dialects.common.mixed import Mixed, dynamic_part, index_value
+from barrierc.ir.affine import AffineMap, affine_map, variables
 from barrierc.ir.affine_expressions import (
     ADD,
     MOD,
@@ -22,10 +22,12 @@ from barrierc.ir.affine_expressions import (
     combine,
     compute,
     constant,
+    product,
     symbol,
     variable,
 )
 from barrierc.ir.builder import Builder
+from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import BlockArgument, Value
 
@@ -149,9 +151,13 @@ def evaluate(b: Builder, expression: AffineExpr, symbols: Sequence[Mixed]) -> Mi
     map, operands = composed(map, dynamic_part(symbols))
     number = map.single_constant()
     if number is not None:
-        return number
+        return index_value(b, number) if number == DYNAMIC else number
     plain = dict(zip(map.inputs(), operands, strict=True)).get(map.results[0])
     return plain or b.value("affine.apply", operands, map=map)
+
+
+def product_of(b: Builder, factors: Sequence[Mixed]) -> Mixed:
+    return evaluate(b, product(variables(0, len(factors))), factors)
 
 
 def counter_ranges(map: AffineMap, operands: Sequence[Value]) -> dict[AffineExpr, Range]:

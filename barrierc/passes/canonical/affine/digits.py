@@ -7,25 +7,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from barrierc.dialects.affine.indices import DELINEARIZE, LINEARIZE
 from barrierc.dialects.common.mixed import (
     Mixed,
     dynamic_part,
+    index_value,
     known,
     merge,
     static_part,
     with_constants,
 )
-from barrierc.ir.attributes import dense_array, integer_attr
-from barrierc.ir.builder import Group
-from barrierc.ir.dialect import op_named
+from barrierc.ir.attributes import integer_attr
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import INDEX
+from barrierc.passes.canonical.affine.compose import product_of
 from barrierc.passes.canonical.affine.maps import Folded, numbers_in
 from barrierc.passes.canonical.arith.constant import constant
 from barrierc.passes.constants import Constants
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
+
+Bases = Sequence[Mixed | None]  # None is for a first digit that has no bound
 
 
 def _fold_basis(op: Operation) -> Operation | None:
@@ -38,7 +41,7 @@ def _fold_basis(op: Operation) -> Operation | None:
     return op
 
 
-@op_named("affine.delinearize_index").folder
+@DELINEARIZE.folder
 def fold_delinearize(op: Operation, constants: Constants) -> Folded:
     if _fold_basis(op):
         return op
@@ -54,7 +57,7 @@ def fold_delinearize(op: Operation, constants: Constants) -> Folded:
     return [integer_attr(digit, INDEX) for digit in (rest, *reversed(digits))]
 
 
-@op_named("affine.linearize_index").folder
+@LINEARIZE.folder
 def fold_linearize(op: Operation, constants: Constants) -> Folded:
     if _fold_basis(op):
         return op
@@ -69,35 +72,48 @@ def fold_linearize(op: Operation, constants: Constants) -> Folded:
     return integer_attr(total, INDEX)
 
 
-def _with_basis(
-    b: Rewriter, op: Operation, given: Group, basis: Sequence[Mixed], count: int
-) -> Operation:
-    """A copy of the op that has `count` results."""
-    attributes = {**op.signature.properties, "static_basis": dense_array(static_part(basis))}
-    types = [op.type_of("linear_index")] * count
-    return b.create(op.name, given, dynamic_part(basis), results=types, extra=attributes)
+def _split(b: Rewriter, index: Value, bases: Bases) -> list[Value]:
+    if not bases:
+        return []
+    basis = [base for base in bases if base is not None]
+    types, numbers = [index.type] * len(bases), static_part(basis)
+    return b.create(
+        DELINEARIZE.name, index, dynamic_part(basis), results=types, static_basis=numbers
+    ).results
+
+
+def _join(b: Rewriter, like: Operation, digits: Sequence[Value], bases: Bases) -> Value:
+    """The index of these digits, with the type and the promise of another linearization."""
+    if not digits:
+        return constant(b, 0, like.result.type)
+    basis = [base for base in bases if base is not None]
+    return b.value(
+        LINEARIZE.name,
+        digits,
+        dynamic_part(basis),
+        result=like.result.type,
+        static_basis=static_part(basis),
+        disjoint=like.get("disjoint"),
+    )
 
 
 def _bases(op: Operation) -> list[Mixed | None]:
-    """The base of each digit; None for a first digit that has no bound."""
     basis = merge(op.get("static_basis"), op.group("dynamic_basis"))
     return [None, *basis] if len(basis) < len(op.group("multi_index")) else [*basis]
 
 
-@PATTERNS.on("affine.delinearize_index")
+@PATTERNS.on(DELINEARIZE.name)
 def drop_unit_results(op: Operation, b: Rewriter) -> list[Value] | None:
     """A digit in base 1 is zero."""
     bases = _bases(op)
     if 1 not in bases:
         return None
     zero = constant(b, 0, op.operands[0].type)
-    kept = [base for base in bases if base != 1]
-    basis = [base for base in kept if base is not None]
-    digits = iter(_with_basis(b, op, op.operands[0], basis, len(kept)).results if kept else ())
+    digits = iter(_split(b, op.operands[0], [base for base in bases if base != 1]))
     return [zero if base == 1 else next(digits) for base in bases]
 
 
-@PATTERNS.on("affine.linearize_index")
+@PATTERNS.on(LINEARIZE.name)
 def drop_zero_digits(op: Operation, b: Rewriter) -> Value | None:
     """A leading zero adds nothing, and neither does a zero in base 1."""
     pairs = list(zip(op.group("multi_index"), _bases(op), strict=True))
@@ -109,25 +125,85 @@ def drop_zero_digits(op: Operation, b: Rewriter) -> Value | None:
     ]
     if len(kept) == len(pairs):
         return None
-    if not kept:
-        return constant(b, 0, op.result.type)
-    basis = [base for _, base in kept if base is not None]
-    return _with_basis(b, op, [digit for digit, _ in kept], basis, 1).result
+    return _join(b, op, [digit for digit, _ in kept], [base for _, base in kept])
 
 
-@PATTERNS.on("affine.delinearize_index")
+def _bases_within(bases: Bases, size: Mixed | None) -> int:
+    """How many of the last bases multiply to `size`; 0 if none do."""
+    if size is None or not bases:
+        return 0
+    if bases[-1] == size:
+        return 1
+    total = 1
+    for count, base in enumerate(reversed(bases), 1):
+        if not isinstance(base, int) or not isinstance(size, int):
+            break
+        total *= base
+        if total >= size:
+            return count if total == size else 0
+    return 0
+
+
+@PATTERNS.on(DELINEARIZE.name, benefit=2)
 def cancel_linearize(op: Operation, b: Rewriter) -> list[Value] | None:
-    inverse = op.operands[0].defined_by("affine.linearize_index")
-    if inverse is None or not inverse.get("disjoint") or _bases(inverse)[1:] != _bases(op)[1:]:
+    """Where digits stay within their bases, the last one can be split without the others."""
+    inverse = op.operands[0].defined_by(LINEARIZE.name)
+    if inverse is None or not inverse.get("disjoint") or not inverse.group("multi_index"):
         return None
-    digits = inverse.group("multi_index")
-    return digits if len(digits) == len(op.results) else None
+    digits, joined, wanted = inverse.group("multi_index"), _bases(inverse), _bases(op)
+    if len(joined) == len(wanted) and joined[1:] == wanted[1:]:
+        return digits
+    count = _bases_within(wanted, joined[-1])
+    if not count or (count == len(wanted) and len(digits) > 1):
+        return None
+    leading = _split(b, _join(b, inverse, digits[:-1], joined[:-1]), wanted[:-count])
+    return leading + _split(b, digits[-1], wanted[-count:])
 
 
-@PATTERNS.on("affine.linearize_index")
+def _run_length(op: Operation, start: int, source: Operation) -> int:
+    """How many digits from `start` on follow each other in `source`, in the same bases."""
+    digits, results = op.group("multi_index"), source.results
+    first = results.index(digits[start])
+    ours = list(zip(digits, _bases(op), strict=True))[start:]
+    theirs = list(zip(results, _bases(source), strict=True))[first:]
+    length = 1  # the base of the run's first digit gives a weight only to digits outside it
+    while length < min(len(ours), len(theirs)) and ours[length] == theirs[length]:
+        length += 1
+    return length
+
+
+def _merged(b: Rewriter, bases: Bases, start: int, length: int) -> list[Mixed | None]:
+    """The bases, with one in place of a run of them."""
+    factors = [base for base in bases[start : start + length] if base is not None]
+    total = product_of(b, factors) if len(factors) == length else None
+    if isinstance(total, int) and total <= 0:  # it has overflowed, and so is no static base
+        total = index_value(b, total)
+    return [*bases[:start], total, *bases[start + length :]]
+
+
+def _merge_digits(b: Rewriter, source: Operation, first: int, length: int) -> Value:
+    """Have a delinearization give a run of its digits as one, and split that for other users."""
+    bases, end = _bases(source), first + length
+    if length == len(bases):
+        return source.operands[0]
+    b.start_at(source)
+    coarse = _split(b, source.operands[0], _merged(b, bases, first, length))
+    fine = _split(b, coarse[first], bases[first:end])
+    b.replace(source, coarse[:first] + fine + coarse[first + 1 :])
+    return coarse[first]
+
+
+@PATTERNS.on(LINEARIZE.name)
 def cancel_delinearize(op: Operation, b: Rewriter) -> Value | None:
-    digits = op.group("multi_index")
-    inverse = digits[0].defined_by("affine.delinearize_index") if digits else None
-    if inverse is None or inverse.results != digits or _bases(inverse)[1:] != _bases(op)[1:]:
-        return None
-    return inverse.operands[0]
+    """Neighbouring digits that are split only to be joined again need not be split."""
+    for start, digit in enumerate(op.group("multi_index")):
+        source = digit.defined_by(DELINEARIZE.name)
+        length = 0 if source is None else _run_length(op, start, source)
+        if source is None or length < 2:
+            continue
+        whole = _merge_digits(b, source, source.results.index(digit), length)
+        b.start_at(op)
+        digits = list(op.group("multi_index"))
+        digits[start : start + length] = [whole]
+        return _join(b, op, digits, _merged(b, _bases(op), start, length))
+    return None

@@ -183,7 +183,7 @@ def broadcast_less(op: Operation, b: Rewriter) -> Value | None:
 @PATTERNS.on(EXTRACT.name)
 def extract_only_row(op: Operation, b: Rewriter) -> Value | None:
     source = op.value("source")
-    if not same_lane_count(source.type, op.result.type):
+    if static_position(op) is None or not same_lane_count(source.type, op.result.type):
         return None
     return shape_cast(b, source, op.result.type)
 

@@ -40,11 +40,10 @@ def _only_lane(op: Operation, b: Rewriter, mask: Value | None) -> Value | None:
         return None
     if acc is None:
         return _squeezed(b, source, op.result) if mask is None else None
+    is_set, lane = mask and _squeezed(b, mask, acc), _squeezed(b, source, acc)
     if is_plain:
-        lane, is_set = _squeezed(b, source, acc), mask and _squeezed(b, mask, acc)
         result = combine(b, op.get("kind"), lane, acc, fastmath=op.get("fastmath"))
     else:
-        is_set, lane = mask and _squeezed(b, mask, acc), _squeezed(b, source, acc)
         result = combine(b, op.get("kind"), acc, lane)
     return result if is_set is None else b.value("arith.select", is_set, result, acc)
 

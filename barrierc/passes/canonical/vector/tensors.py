@@ -11,10 +11,11 @@ from barrierc.dialects.vector.types import dimensions, with_dimensions
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.canonical.vector.building import broadcast, is_masked, transferred
-from barrierc.passes.canonical.vector.queries import LONGEST_CHAIN
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
+
+MOST_SKIPPED = 32  # writes that a transfer looks past, so that time stays linear
 
 # For each dimension of the tensor that a transfer runs along, the size of the vector there.
 Extents = dict[int, tuple[int, bool]]
@@ -65,7 +66,7 @@ def _last_overlapping_write(op: Operation) -> tuple[Operation | None, list[Opera
     """That which made the op's tensor, or an earlier version; and the writes in between."""
     between: list[Operation] = []
     write = op.value("base").defined_by(WRITE.name)
-    while write is not None and _are_apart(write, op) and len(between) < LONGEST_CHAIN:
+    while write is not None and _are_apart(write, op) and len(between) < MOST_SKIPPED:
         between.append(write)
         write = write.value("base").defined_by(WRITE.name)
     return write, between
