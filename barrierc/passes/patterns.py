@@ -78,9 +78,12 @@ class Patterns:
         return register
 
     def add(self, name: str, rule: Rule) -> None:
-        rules = self.rules.setdefault(name, [])
-        rules.append(rule)
-        rules.sort(key=lambda each: -each.benefit)
+        self._extend(name, [rule])
+
+    def _extend(self, name: str, more: list[Rule]) -> None:
+        """Sums of patterns share their lists, so none is changed in place."""
+        rules = self.rules.get(name)
+        self.rules[name] = sorted(rules + more, key=lambda each: -each.benefit) if rules else more
 
     def given(self, *arguments: object) -> Patterns:
         """The same rules, called as `rule(op, b, *arguments)`."""
@@ -99,10 +102,10 @@ class Patterns:
         return bound
 
     def __add__(self, other: Patterns) -> Patterns:
-        both = self.given()
+        both = Patterns()
+        both.rules = self.rules.copy()
         for name, rules in other.rules.items():
-            for rule in rules:
-                both.add(name, rule)
+            both._extend(name, rules)
         return both
 
 

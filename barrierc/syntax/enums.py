@@ -7,6 +7,7 @@ Each is also a notation, for use as a parameter or in a grammar.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from barrierc.ir.attributes import IntegerAttr, integer_attr
@@ -79,10 +80,11 @@ class Enum(Notation):
         """Declare `#dialect<mnemonic value>`, or with brackets in the format `#dialect.name<x>`."""
         members = {"value": parameter(self), "__module__": __name__}
         cls: Any = declare(dialect, mnemonic, format)(type(mnemonic, (EnumAttr,), members))
+        attribute_of = cache(cls.of)
         return Kind(
             self.summary,
             lambda attribute: isinstance(attribute, cls),
-            lambda value: cls.of(self.coerce(value)),
+            lambda value: attribute_of(self.coerce(value)),
             lambda attribute: attribute.value,
             Stripped(cls),
         )
@@ -126,6 +128,7 @@ class Flags(Enum):
         self.bits = {keyword: mask for keyword, mask in cases.items() if mask.bit_count() == 1}
         self.groups = {keyword: mask for keyword, mask in cases.items() if mask.bit_count() > 1}
         self.prefer_groups = prefer_groups
+        self._values: dict[int, frozenset[str] | None] = {}  # by mask
 
     def coerce(self, value: Any) -> Any:
         """The Python value for a mask, a keyword, or a collection of keywords."""
@@ -138,8 +141,10 @@ class Flags(Enum):
         return mask
 
     def value_of(self, number: int) -> Any:
-        value = frozenset(keyword for keyword, bit in self.bits.items() if bit & number)
-        return value if self.number(value) == number else None
+        if number not in self._values:
+            value = frozenset(keyword for keyword, bit in self.bits.items() if bit & number)
+            self._values[number] = value if self.number(value) == number else None
+        return self._values[number]
 
     def read(self, reader: Reader) -> Any:
         separator = self.separator.strip()

@@ -197,9 +197,12 @@ class Schema(Notation):
         return found
 
     def term(self, positional: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        given = dict(zip(self.parameters, positional, strict=False), **named)
-        values = [given.pop(name, each.default) for name, each in self.parameters.items()]
-        if given or any(value is REQUIRED for value in values):
+        """The term for these values. `named` is used up."""
+        values = list(positional)
+        if len(values) < len(self.parameters):
+            for each in list(self.parameters.values())[len(values) :]:
+                values.append(named.pop(each.name, each.default))
+        if named or REQUIRED in values:
             raise TypeError(f"{self.cls.__name__} takes {', '.join(self.parameters)}")
         return intern(
             self.cls, *[tuple(each) if isinstance(each, list) else each for each in values]
