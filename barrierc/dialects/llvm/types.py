@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from barrierc.dialects.llvm import llvm
@@ -354,6 +355,7 @@ def types_held(type: Type) -> set[Type]:
     return found
 
 
+@cache
 def is_scalable(type: Type) -> bool:
     """Whether its size is known only at run time."""
     parts = (type, *types_held(type))

@@ -165,6 +165,7 @@ def expand_unsigned_ceiling(op: Operation, b: ConversionRewriter) -> Value:
 def expand_signed_rounding(op: Operation, b: ConversionRewriter) -> Value:
     """An inexact quotient moves one step, if its sign is that of the direction."""
     (dividend, divisor), upward = op.operands, op.name == "arith.ceildivsi"
+    # Users' CHECK lines see where the constants stand, and upstream places them so.
     early = [_number(op, b, 0), _number(op, b, 1)] if upward else []
     quotient = b.value("arith.divsi", dividend, divisor)
     product = b.value("arith.muli", quotient, divisor)

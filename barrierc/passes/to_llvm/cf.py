@@ -8,10 +8,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from barrierc.dialects.common.branches import case_attribute, case_values
 from barrierc.dialects.llvm.types import VOID, function, pointer
 from barrierc.ir.attributes import dense_array
+from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I32
+from barrierc.ir.types import I32, IntegerType
 from barrierc.passes.census import dialects_in
 from barrierc.passes.conversion import ConversionRewriter, convert
 from barrierc.passes.legality import Target
@@ -38,11 +40,21 @@ def lower_branch(op: Operation, b: ConversionRewriter) -> None:
     attributes = op.attributes()
     if annotation := attributes.pop("llvm.loop_annotation", None):
         attributes["loop_annotation"] = annotation
-    if "case_operand_segments" in attributes:
-        sizes = [len(b.successor_operands(at)) for at in range(1, len(op.successors))]
-        attributes["case_operand_segments"] = dense_array(sizes, I32)
+    if "flag" in op.definition.operands:
+        _retype_cases(op, b, attributes)
     groups = [b.group(name) for name in op.definition.operands]
     b.create(op.name.replace("cf.", "llvm."), *groups, successors=op.successors, extra=attributes)
+
+
+def _retype_cases(op: Operation, b: ConversionRewriter, attributes: dict[str, Attribute]) -> None:
+    """A switch's flag may have lost its signedness, and its operands may have been taken apart."""
+    flag = b.operand("flag").type
+    assert isinstance(flag, IntegerType)
+    attributes.pop("case_values", None)
+    if (values := case_attribute(case_values(op), flag)) is not None:
+        attributes["case_values"] = values
+    sizes = [len(b.successor_operands(at)) for at in range(1, len(op.successors))]
+    attributes["case_operand_segments"] = dense_array(sizes, I32)
 
 
 @ASSERTIONS.on("cf.assert")

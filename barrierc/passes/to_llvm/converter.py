@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from barrierc.dialects.llvm.layout import DataLayout
@@ -63,6 +64,12 @@ class LLVMTypes(TypeConverter):
         self.bare_pointers = bare_pointers
         self.root = root
         self.symbols = Symbols()
+
+    @cached_property
+    def named_structs(self) -> dict[str, StructType]:
+        """Those that the input states, and those that were made since."""
+        stated = () if self.root is None else _types_stated(self.root)
+        return {each.name: each for each in stated if isinstance(each, StructType) and each.name}
 
     def space_number(self, space: Attribute) -> int | None:
         """LLVM's address space for a memory space; None if it has none."""
@@ -175,13 +182,13 @@ def _struct(types: LLVMTypes, type: StructType) -> Type:
     if forward in types_within(elements):
         forward.take_body(made)
         made = forward
-    existing = (types.root and _struct_named(types.root, name)) or made
+    existing = types.named_structs.setdefault(name, made)
     if str(existing) != str(made):
         raise Decline(f"the struct '{name}' already has another body")
     return existing
 
 
-def _struct_named(root: Operation, name: str) -> StructType | None:
+def _types_stated(root: Operation) -> set[Type]:
     stated: list[Type] = []
     for each in signatures_in(root):
         stated += each.operand_types + each.result_types
@@ -191,8 +198,7 @@ def _struct_named(root: Operation, name: str) -> StructType | None:
             attributes += attribute.nested_attributes()
             if isinstance(attribute, TypeAttr):
                 stated.append(attribute.value)
-    structs = (each for each in types_within(stated) if isinstance(each, StructType))
-    return next((each for each in structs if each.name == name), None)
+    return types_within(stated)
 
 
 _LOWERINGS: dict[type, Callable[[LLVMTypes, Any], Type | None]] = {

@@ -21,15 +21,19 @@ from barrierc.passes.to_llvm.descriptors import extract, insert, poison
 
 # Gets a row's type and the operands' rows.
 RowMaker = Callable[[Type, list[Value]], Value]
+_FLAG_NAMES = {
+    "fastmath": "fastmathFlags",
+    **{name: name for name in ("overflowFlags", "isExact", "nonNeg")},
+}
 
 
-def rows_of(type: Type) -> tuple[Iterator[tuple[int, ...]], Type]:
+def rows_of(type: Type, ops_each: int = 1) -> tuple[Iterator[tuple[int, ...]], Type]:
     """The position of each row in a lowered vector, and the type of a row."""
     counts: list[int] = []
     while isinstance(type, ArrayType):
         counts.append(type.count)
         type = type.element
-    unrolled(prod(counts))
+    unrolled(prod(counts) * ops_each)
     return product(*map(range, counts)), type
 
 
@@ -37,7 +41,7 @@ def by_rows(b: ConversionRewriter, type: Type, operands: Sequence[Value], make: 
     """Make a result of the lowered `type`; in one step unless it is an array."""
     if not isinstance(type, ArrayType):
         return make(type, list(operands))
-    positions, row = rows_of(type)
+    positions, row = rows_of(type, len(operands) + 2)  # extractions, the op and an insertion
     result = poison(b, type)
     for position in positions:
         rows = [
@@ -72,12 +76,6 @@ def carried_flags(op: Operation, target: str) -> dict[str, Any]:
         for old, new in _FLAG_NAMES.items()
         if old in own and new in accepted and op.get(old)
     }
-
-
-_FLAG_NAMES = {
-    "fastmath": "fastmathFlags",
-    **{name: name for name in ("overflowFlags", "isExact", "nonNeg")},
-}
 
 
 def lower_to(op: Operation, b: ConversionRewriter, target: str, **attributes: Any) -> Value:

@@ -15,24 +15,21 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.spelling import quote
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
+from barrierc.targets.llvmir.aliases import check_alias
 from barrierc.targets.llvmir.attributes import Attributes
 from barrierc.targets.llvmir.bodies import BodyWriter
 from barrierc.targets.llvmir.constants import from_attribute
-from barrierc.targets.llvmir.module import Module
 from barrierc.targets.llvmir.spelling import symbol_text, type_text
 from barrierc.targets.llvmir.symbols import (
+    ELSEWHERE,
     address_of,
     comdat_text,
     linkage_text,
     spaced,
     stated_alignment,
-    symbol_named,
 )
 from barrierc.targets.llvmir.translation import GLOBAL, run_hooks
 from barrierc.targets.llvmir.values import Address, Constant, Expression, undef
-
-_ELSEWHERE = "available_externally"  # has a value, but is only a declaration to the linker
-_REPLACEABLE = ("weak", "linkonce")
 
 
 def write_symbol(op: Operation, bodies: BodyWriter) -> None:
@@ -90,7 +87,7 @@ def _write_variable(op: Operation, bodies: BodyWriter) -> None:
     parts = [
         text if value is None else f"{text} {value.text}",
         op.get("section") and f"section {quote(op.get('section'))}",
-        comdat_text(module, op, value is not None and linkage != _ELSEWHERE),
+        comdat_text(module, op, value is not None and linkage != ELSEWHERE),
         f"align {stated_alignment(op)}" if stated_alignment(op) else "",
     ]
     attributes = Attributes()
@@ -104,63 +101,11 @@ def _write_variable(op: Operation, bodies: BodyWriter) -> None:
     module.globals.append(", ".join(filter(None, parts)) + module.group(attributes.text()))
 
 
-def _aliasees(alias: Operation, module: Module) -> list[Operation]:
-    """The symbols whose addresses go into that of an alias."""
-    *ops, last = alias.regions[0].ops()
-    needed, names = set(last.operands), []
-    for op in reversed(ops):
-        if not needed.isdisjoint(op.results):
-            needed.update(op.operands)
-            if op.name == "llvm.mlir.addressof":
-                names.append(op.get("global_name"))
-    return [symbol_named(module, name) for name in names]
-
-
-def _is_defined(symbol: Operation) -> bool:
-    if symbol.get("linkage") in ("extern_weak", _ELSEWHERE):
-        return False
-    if any(region.blocks for region in symbol.regions) or symbol.name == "llvm.mlir.ifunc":
-        return True
-    is_variable = symbol.name == "llvm.mlir.global"
-    return is_variable and (symbol.get("value") is not None or symbol.get("linkage") != "external")
-
-
-def _check_aliasees(alias: Operation, module: Module) -> None:
-    for symbol in _aliasees(alias, module):
-        name, linkage = symbol.get("sym_name"), symbol.get("linkage")
-        if alias.get("linkage") == _ELSEWHERE:
-            if linkage != _ELSEWHERE:
-                raise Invalid(f"is '{_ELSEWHERE}', but '@{name}' is not")
-        elif not _is_defined(symbol):
-            raise Invalid(f"must point to a definition, and '@{name}' is none")
-        if symbol.definition is alias.definition and linkage in _REPLACEABLE:
-            raise Invalid(f"points to the alias '@{name}', which the linker may replace")
-
-
-def _check_acyclic(start: Operation, module: Module) -> None:
-    """A depth-first search, which remembers for the module the aliases that it has left."""
-    finished: set[Operation] = module.translated.setdefault("acyclic aliases", set())
-    entered: set[Operation] = set()
-    pending = [start]
-    while pending:
-        alias = pending[-1]
-        if alias in entered or alias in finished:
-            finished.add(pending.pop())
-            continue
-        entered.add(alias)
-        for symbol in _aliasees(alias, module):
-            if symbol in entered and symbol not in finished:
-                raise Invalid(f"leads to a circle of aliases through '@{symbol.get('sym_name')}'")
-            if symbol.definition is alias.definition:
-                pending.append(symbol)
-
-
 def _write_alias(op: Operation, bodies: BodyWriter) -> None:
     target = _initializer(op, bodies)
     if not isinstance(target, (Address, Expression)):
         raise Invalid("must give the address of a global or a function")
-    _check_aliasees(op, bodies.module)
-    _check_acyclic(op, bodies.module)
+    check_alias(op, bodies.module)
     bodies.module.aliases.append(
         f"{symbol_text(op.get('sym_name'))} ={_keywords(op)} alias "
         f"{type_text(op.get('alias_type'))}, "

@@ -69,6 +69,7 @@ class Module:
 
         self.structors: dict[str, list[str]] = {}
         self.named_metadata: dict[str, list[Node]] = {}
+        self.flag_keys: set[str] = set()
         self.attribute_groups: dict[str, int] = {}
         self.marked: list[Node | Callable[[], str]] = []
         self.translated: dict[object, Any] = {}  # what an attribute or op became, made only once
@@ -124,11 +125,8 @@ class Module:
     def add_flag(self, behavior: str, key: str, value: Metadata) -> None:
         """Add a module flag; `behavior` is one of `FLAG_BEHAVIORS`."""
         number = integer(FLAG_BEHAVIORS[behavior])
+        self.flag_keys.add(key)
         self.add_named("llvm.module.flags", self.node(number, key, value))
-
-    def has_flag(self, key: str) -> bool:
-        flags = self.named_metadata.get("llvm.module.flags", [])
-        return any(flag.operands[1:2] == [key] for flag in flags)
 
     def attachments(self, metadata: dict[str, Node], separator: str) -> str:
         """`!kind !N` for each, after the separator."""

@@ -111,7 +111,9 @@ def _check_escapes(op: Operation, b: Builder) -> None:
     is_only = b.module.translated.setdefault(("escapes", function), op) is op
     slots = [alloca_of(each) for each in op.group("args")]
     are_static = all(
-        slot is not None and slot.block is entry and slot.operands[0].name.isdecimal()
+        slot is not None
+        and slot.block is entry
+        and slot.operands[0].defined_by("llvm.mlir.constant")
         for slot in slots
     )
     if not (is_only and are_static and op.block is entry):

@@ -55,10 +55,24 @@ _ON_RESULTS = (
 ).split()
 
 # The classes of float, with each group ahead of its members.
-_FLOAT_CLASSES = {"all": 1023, "nan": 3, "snan": 1, "qnan": 2}
-for _name, _sides in {"inf": (2, 9), "zero": (5, 6), "sub": (4, 7), "norm": (3, 8)}.items():
-    _negative, _positive = (1 << bit for bit in _sides)
-    _FLOAT_CLASSES |= {_name: _negative | _positive, f"n{_name}": _negative, f"p{_name}": _positive}
+_FLOAT_CLASSES = {
+    "all": 0x3FF,
+    "nan": 0x003,
+    "snan": 0x001,
+    "qnan": 0x002,
+    "inf": 0x204,
+    "ninf": 0x004,
+    "pinf": 0x200,
+    "zero": 0x060,
+    "nzero": 0x020,
+    "pzero": 0x040,
+    "sub": 0x090,
+    "nsub": 0x010,
+    "psub": 0x080,
+    "norm": 0x108,
+    "nnorm": 0x008,
+    "pnorm": 0x100,
+}
 
 
 def float_classes(mask: int) -> str:
@@ -191,7 +205,8 @@ def describe_parameters(b: Builder, parts: Call, places: dict[int, int]) -> None
     texts = texts_of(op, "arg_attrs", [b.operands[position].type for position in passed], layout)
     for position, text in zip(passed, texts, strict=False):
         parts.parameters[places[position]] = parts.parameters.get(places[position], "") + text
-    returned = [*_sets_of(op, "res_attrs", op.signature.result_types, layout), Attributes()][0]
+    stated = _sets_of(op, "res_attrs", op.signature.result_types, layout)
+    returned = stated[0] if stated else Attributes()
     if "range" in op.signature.properties:
         add_range(returned, op.signature.properties["range"], b.result_type)
     parts.returns += returned.text()

@@ -14,7 +14,8 @@ from barrierc.targets.llvmir.spelling import name_text, symbol_text
 from barrierc.targets.llvmir.values import Address
 
 _LOCAL: Final = ("private", "internal")
-_REPLACEABLE: Final = ("weak", "linkonce", "common", "extern_weak")
+REPLACEABLE: Final = ("weak", "linkonce", "common", "extern_weak")
+ELSEWHERE: Final = "available_externally"  # has a value, but to the linker it is a declaration
 _MOST_ALIGNMENT: Final = 1 << 32
 
 # LLVM spells the others as MLIR does, or by number if `_NUMBERED`.
@@ -122,7 +123,7 @@ def _address(module: Module, op: Operation, name: str) -> Address:
     )
     address.may_be_null = op.get("linkage") == "extern_weak"
     address.is_unique = (
-        op.get("linkage") not in _REPLACEABLE and op.get("unnamed_addr") != "unnamed_addr"
+        op.get("linkage") not in REPLACEABLE and op.get("unnamed_addr") != "unnamed_addr"
     )
     if "global_type" in fields:
         with suppress(Invalid):  # an opaque struct has no size

@@ -64,7 +64,7 @@ def _write(module: Module) -> list[str]:
         if op.name == FUNCTION:
             _at(op, write_function, op, bodies)
     module.comdats.update(variable_comdats)
-    if not module.has_flag(_DEBUG_VERSION):
+    if _DEBUG_VERSION not in module.flag_keys:
         module.add_flag("warning", _DEBUG_VERSION, integer(3))
     chunks = listing(module)
     if nested or module.first_debug_info is not None:

@@ -135,3 +135,12 @@ llvm.func @f(%p: !llvm.ptr<1>, %n: i64) {
   %0 = llvm.intr.matrix.column.major.load %p, <stride = %n> {isVolatile = false, rows = 2 : i32, columns = 2 : i32} : vector<4xf32> from !llvm.ptr<1> stride i64
   llvm.return
 }
+
+// -----
+
+llvm.func @f(%p: vector<2x!llvm.ptr>, %mask: vector<2xi1>, %v: vector<2xi8>) {
+  // expected-error @+2 {{has more than one value for the lanes that the mask leaves out}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  %0 = llvm.intr.masked.gather %p, %mask, %v, %v {alignment = 1 : i32} : (vector<2x!llvm.ptr>, vector<2xi1>, vector<2xi8>, vector<2xi8>) -> vector<2xi8>
+  llvm.return
+}

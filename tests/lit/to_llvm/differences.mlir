@@ -26,3 +26,13 @@ func.func @flags(%x: f32) -> f16 attributes {no_inline} {
   %0 = arith.truncf %x to_nearest_even fastmath<contract> : f32 to f16
   return %0 : f16
 }
+
+// The cases lose their signedness with the flag.
+// CHECK-LABEL: @unsigned_switch
+// CHECK: llvm.switch %arg0 : i8, ^bb1 [
+// CHECK-NEXT: -1: ^bb1
+func.func @unsigned_switch(%flag: ui8) {
+  cf.switch %flag : ui8, [default: ^end, 255: ^end]
+^end:
+  return
+}

@@ -6,7 +6,9 @@ from barrierc.ir.terms import Attribute
 from barrierc.targets.llvmir.builder import Builder
 from barrierc.targets.llvmir.translation import Translation
 
-TRANSLATION = Translation(__name__, topics=["instructions", "calls", "intrinsics", "module_ops"])
+TRANSLATION = Translation(
+    __name__, topics=["instructions", "calls", "intrinsics", "assembly", "module_ops"]
+)
 
 
 @TRANSLATION.on_instruction

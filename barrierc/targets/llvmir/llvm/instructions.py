@@ -14,7 +14,6 @@ from barrierc.dialects.llvm.types import (
     is_scalable,
     scalar_of,
 )
-from barrierc.ir.attributes import IntegerAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType, shaped_like
 from barrierc.ir.spelling import quote
@@ -31,12 +30,6 @@ from barrierc.targets.llvmir.symbols import address_of, stated_alignment
 from barrierc.targets.llvmir.values import Constant, Number, Operand, integer
 
 _UNIT_FLAGS = {"isExact": " exact", "isDisjoint": " disjoint", "nonNeg": " nneg"}
-# By the bits of a getelementptr's `noWrapFlags`.
-_NO_WRAP = [
-    signed + unsigned
-    for unsigned in ("", " nuw")
-    for signed in ("", " inbounds", " nusw", " inbounds")
-]
 
 
 def _opcode(op: Operation) -> str:
@@ -218,9 +211,13 @@ def element_address(op: Operation, b: Builder) -> Result:
     b.module.layout.alignment(source)  # refuses a type that has no size
     if isinstance(source, StructType) and is_scalable(source):
         raise Invalid("cannot step over a struct of scalable vectors")
-    stated = op.signature.properties["noWrapFlags"]
-    assert isinstance(stated, IntegerAttr)
-    return b.address(source, base, indices, _address_type(b.operands), _NO_WRAP[stated.value])
+    return b.address(source, base, indices, _address_type(b.operands), _no_wrap_flags(op))
+
+
+def _no_wrap_flags(op: Operation) -> str:
+    stated = op.get("noWrapFlags")
+    signed = " inbounds" if "inbounds_flag" in stated else " nusw" if "nusw" in stated else ""
+    return signed + (" nuw" if "nuw" in stated else "")
 
 
 def _address_type(operands: list[Operand]) -> Type:

@@ -6,6 +6,7 @@ from importlib import import_module
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import METADATA
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.annotations import scope_list
 from barrierc.targets.llvmir.builder import Builder, Call, Result
@@ -65,7 +66,10 @@ def _masked(b: Builder, arguments: list[Operand], address: int) -> Result:
 
 @TRANSLATION.op("llvm.intr.masked.load", "llvm.intr.masked.gather")
 def masked_read(op: Operation, b: Builder) -> Result:
-    return _masked(b, [*b.operands, poison(b.result_type)][:3], 0)
+    address, mask, *others = b.operands
+    if len(others) > 1:
+        raise Invalid("has more than one value for the lanes that the mask leaves out")
+    return _masked(b, [address, mask, others[0] if others else poison(b.result_type)], 0)
 
 
 @TRANSLATION.op("llvm.intr.masked.store", "llvm.intr.masked.scatter")

@@ -122,7 +122,7 @@ def module_flags(op: Operation, b: Builder) -> Result:
         key: str = flag.key
         if flag.behavior == "require":
             raise Invalid(f"cannot state the pair of a flag and a value that '{key}' requires")
-        if b.module.has_flag(key):
+        if key in b.module.flag_keys:
             raise Invalid(f"sets the module flag '{key}' a second time")
         b.module.add_flag(flag.behavior, key, _flag_value(b.module, key, flag.value))
     return None
@@ -170,6 +170,9 @@ def named_metadata(op: Operation, b: Builder) -> Result:
         message = f"failed to convert named metadata '{op.get('metadata_name')}': {fault.message}"
         raise Invalid(message, bare=True) from None
     nodes = [each if isinstance(each, Node) else b.module.node(each) for each in operands]
+    if op.get("metadata_name") == "llvm.module.flags":
+        keys = [key for node in nodes for key in node.operands[1:2] if isinstance(key, str)]
+        b.module.flag_keys.update(keys)
     b.module.add_named(op.get("metadata_name"), *nodes)
     return None
 
