@@ -232,7 +232,7 @@ def located_output(op_count: int, seed: int) -> Iterator[str]:
 
 
 def distinct_lines(op_count: int, seed: int) -> Iterator[str]:
-    """No two lines are alike, even with their names blanked: the statement memo never hits."""
+    """No two lines are alike, even with their names blanked: each has a number of its own."""
     random = Random(seed)
     yield "module {\n"
     for start in range(0, op_count, 500):
@@ -252,10 +252,29 @@ def distinct_lines(op_count: int, seed: int) -> Iterator[str]:
     yield "}\n"
 
 
+def shapeless_lines(op_count: int, seed: int) -> Iterator[str]:
+    """Each line has a type or an attribute name of its own, so the statement memo never hits."""
+    random = Random(seed)
+    forms = (
+        "arith.addi %a, %a {{id{}}} : i32",
+        "arith.mulf %x, %x {{id{}}} : f32",
+        "vector.broadcast %x : f32 to vector<{}xf32>",
+        "memref.alloca() : memref<{}x4xf32>",
+    )
+    yield "module {\n"
+    for start in range(0, op_count, 500):
+        yield f"  func.func @f{start}(%a: i32, %x: f32) {{\n"
+        for serial in range(start, min(start + 500, op_count)):
+            yield f"    %{serial - start} = {random.choice(forms).format(serial + 1)}\n"
+        yield "    func.return\n  }\n"
+    yield "}\n"
+
+
 GENERATORS: dict[str, Callable[[int, int], Iterator[str]]] = {
     "compiler": compiler_output,
     "located": located_output,
     "distinct": distinct_lines,
+    "shapeless": shapeless_lines,
     "kernels": kernels,
     "shaders": shaders,
 }

@@ -28,13 +28,17 @@ UNSET = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "PYTHONPATH")
 
 @dataclass(frozen=True)
 class Workload:
-    """`barrierc TOOL FLAGS` beside `mlir-TOOL FLAGS`, on `ops` ops from a generator."""
+    """`barrierc TOOL FLAGS` beside `mlir-TOOL FLAGS`, on `ops` ops from a generator.
+
+    `steps` are barrierc commands that the generated text goes through first, untimed.
+    """
 
     name: str
     generator: str
     ops: int
     tool: str
     flags: str = ""
+    steps: tuple[str, ...] = ()
     with_xdsl: bool = False
     on_request: bool = False
 
@@ -49,6 +53,10 @@ class Workload:
         if not input.exists():
             with input.open("w") as file:
                 file.writelines(GENERATORS[self.generator](self.ops, seed))
+        for index, step in enumerate(self.steps):
+            output = folder / f"{self.name}-{index}"
+            measure([sys.executable, "-Pm", "barrierc", *step.split(), str(input), f"-o={output}"])
+            input = output
         return {command[0]: [*command, str(input)] for command in self.commands()}
 
 
@@ -58,19 +66,6 @@ class LitSuite(Workload):
     def prepare(self, folder: Path, seed: int) -> dict[str, list[str]]:
         write_suite(folder / self.name, self.ops, seed)
         return suite_commands(folder / self.name, SEARCH_PATH)
-
-
-class FromBinary(Workload):
-    """The generated text is first turned into a SPIR-V binary."""
-
-    def prepare(self, folder: Path, seed: int) -> dict[str, list[str]]:
-        *_, text = super().prepare(folder, seed)["barrierc"]
-        binary = f"{text}.spv"
-        program = shutil.which("barrierc", path=SEARCH_PATH) or sys.exit(
-            "barrierc is not installed"
-        )
-        measure([program, "translate", *TO_SPIRV.split(), text, "-o", binary])
-        return {command[0]: [*command, binary] for command in self.commands()}
 
 
 @dataclass(frozen=True)
@@ -87,18 +82,34 @@ class Check(Workload):
 
 TO_NVVM = "--convert-scf-to-cf --convert-gpu-to-nvvm --reconcile-unrealized-casts"
 TO_SPIRV = "--no-implicit-module --serialize-spirv"
+TO_LLVMIR = "--mlir-to-llvmir"
+CLEAN = "--canonicalize --cse"
+LOWERED = (f"opt {TO_NVVM}",)
+LOCATED = (*LOWERED, "opt --mlir-print-debuginfo")
 WORKLOADS = (
     Workload("opt", "compiler", 200_000, "opt"),
-    Workload("translate", "compiler", 200_000, "translate", "--mlir-to-llvmir"),
+    Workload("translate", "compiler", 200_000, "translate", TO_LLVMIR),
     Workload("opt-located", "located", 200_000, "opt"),
-    Workload("translate-located", "located", 200_000, "translate", "--mlir-to-llvmir"),
-    Workload("clean", "compiler", 200_000, "opt", "--canonicalize --cse"),
-    Workload("clean-kernels", "kernels", 40_000, "opt", "--canonicalize --cse"),
+    Workload("translate-located", "located", 200_000, "translate", TO_LLVMIR),
+    Workload("clean", "compiler", 200_000, "opt", CLEAN),
+    Workload("lowered-opt", "kernels", 86_000, "opt", steps=LOWERED),
+    Workload("lowered-clean", "kernels", 86_000, "opt", CLEAN, LOWERED),
+    Workload("lowered-located", "kernels", 86_000, "opt", steps=LOCATED),
+    Workload("lowered-debuginfo", "kernels", 86_000, "opt", "--mlir-print-debuginfo", LOCATED),
+    Workload("clean-kernels", "kernels", 40_000, "opt", CLEAN),
     Workload("lower-kernels", "kernels", 40_000, "opt", TO_NVVM),
     Workload("distinct", "distinct", 10_000, "opt", with_xdsl=True),
-    Workload("small", "compiler", 400, "translate", "--mlir-to-llvmir"),
+    Workload("shapeless", "shapeless", 10_000, "opt", with_xdsl=True),
+    Workload("small", "compiler", 400, "translate", TO_LLVMIR),
     Workload("spirv-write", "shaders", 200_000, "translate", TO_SPIRV),
-    FromBinary("spirv-read", "shaders", 200_000, "translate", "--deserialize-spirv"),
+    Workload(
+        "spirv-read",
+        "shaders",
+        200_000,
+        "translate",
+        "--deserialize-spirv",
+        (f"translate {TO_SPIRV}",),
+    ),
     LitSuite("lit", "compiler", 200, "opt"),
     Check("check-matmul", "matmul", 64, "check"),
     *[
@@ -107,9 +118,7 @@ WORKLOADS = (
         for tiles in (8, 80)
     ],
     Workload("huge-opt", "compiler", 2_000_000, "opt", on_request=True),
-    Workload(
-        "huge-translate", "compiler", 2_000_000, "translate", "--mlir-to-llvmir", on_request=True
-    ),
+    Workload("huge-translate", "compiler", 2_000_000, "translate", TO_LLVMIR, on_request=True),
 )
 
 
