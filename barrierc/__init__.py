@@ -57,6 +57,9 @@ if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
                     return getattr(module, name)
         raise AttributeError(f"module 'barrierc' has no attribute {name!r}")
 
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 def parse(
     text: str,
@@ -66,11 +69,13 @@ def parse(
     implicit_module: bool = True,
 ) -> Operation:
     """Parse and verify MLIR text. Diagnostics call the file `name`."""
+    from barrierc.encoding import mlir_text
     from barrierc.ir.locations import Source
     from barrierc.syntax import parser
 
+    source = Source(mlir_text(text, name), name)
     root = parser.parse(
-        Source(text, name), allow_unregistered=allow_unregistered, implicit_module=implicit_module
+        source, allow_unregistered=allow_unregistered, implicit_module=implicit_module
     )
     verify(root)
     return root
@@ -103,14 +108,15 @@ def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> None:
     """
     from barrierc.passes.manager import Pipeline
 
-    pipeline = Pipeline()
-    for text in passes:
+    pipelines = [Pipeline() for _ in passes]  # all are read before the first one changes anything
+    for pipeline, text in zip(pipelines, passes):
         name, _, options = text.lstrip("-").partition("=")
         if "(" in name:
             pipeline.add_text(text)
         else:
             pipeline.add_flag(name, options)
-    pipeline.run(root, verify_each=verify_each)
+    for pipeline in pipelines:
+        pipeline.run(root, verify_each=verify_each)
 
 
 def check_kernels(

@@ -34,9 +34,13 @@ _OTHER_FORMATS = (
 def decode_mlir(data: bytes, name: str) -> str:
     """Bytes that are not UTF-8 become surrogates, which `encode` turns back."""
     if data.startswith(_UTF16_MARKS):
-        text = data.decode("utf-16", "replace")
-    else:
-        text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
+        return mlir_text(data.decode("utf-16", "replace"), name)
+    return mlir_text(data.decode("utf-8", "surrogateescape"), name)
+
+
+def mlir_text(text: str, name: str) -> str:
+    """`text` as the parser takes it: without a byte order mark, and with plain line ends."""
+    text = text.removeprefix("\ufeff")
     _refuse_other_formats(encode(text[:256]).lstrip(), name)
     return text.replace("\r\n", "\n") if "\r" in text else text
 
