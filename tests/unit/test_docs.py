@@ -7,11 +7,14 @@ import sys
 
 import pytest
 from corpus import ROOT
-from programs import PATH, recent_llvm
+from programs import ENVIRONMENT, recent_llvm
 
 import barrierc
+from barrierc.cli.main import load_tool
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+# .ci/run installs the package and runs the make targets. The lit command has its own test below.
+RUN_ELSEWHERE = ("pip install .", "make ", "lit ")
 
 
 def blocks(page, language):
@@ -19,8 +22,18 @@ def blocks(page, language):
 
 
 def commands(page):
-    text = "".join(blocks(page, "sh")).replace("\\\n", "")
-    return re.findall(r"^barrierc .*", text, re.MULTILINE)
+    return "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+
+
+def shell(command, folder, **variables):
+    return subprocess.run(
+        ["bash", "-o", "pipefail", "-c", command],
+        cwd=folder,
+        env={**ENVIRONMENT, **variables},
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
 
 
 def by_name(pages):
@@ -32,16 +45,56 @@ def test_commands_run_in_order(page, tmp_path):
     """One that is meant to fail says so, as in `# exits 1`."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     for command in commands(page):
+        if command.startswith(RUN_ELSEWHERE):
+            continue
         if re.search(r"\bllc\b|--emit asm", command) and not recent_llvm("llc"):
             continue
         stated = re.search(r"# exits (\d)", command)
-        done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", command],
-            cwd=tmp_path,
-            env={**os.environ, "PATH": PATH},
-            capture_output=True,
-        )
+        done = shell(command, tmp_path)
         assert done.returncode == (int(stated[1]) if stated else 0), (command, done.stderr)
+
+
+def test_the_make_targets_exist():
+    targets = {
+        name for page in PAGES for name in re.findall(r"(?m)(?:^|`)make (\w+)", page.read_text())
+    }
+    assert targets <= set(re.findall(r"(?m)^(\w+):", (ROOT / "Makefile").read_text()))
+
+
+def test_bash_completes_after_the_line_in_the_manual(tmp_path):
+    (line,) = [each for each in commands(ROOT / "docs" / "cli.md") if "COMPLETE" in each]
+    press_tab = "COMP_WORDS=(barrierc opt --canon) COMP_CWORD=2; _barrierc_completion barrierc"
+    done = shell(f'{line}; {press_tab}; echo "${{COMPREPLY[@]}}"', tmp_path)
+    assert done.stdout == "--canonicalize\n"
+
+
+@pytest.mark.parametrize(
+    ("page", "example", "right", "wrong"),
+    [
+        ("README.md", "reduction.mlir", r" *gpu.barrier.*\n", ""),
+        ("docs/check.md", "double_buffer.mlir", "wait.group 1", "wait.group 2"),
+    ],
+)
+def test_check_says_what_the_manual_quotes(barrierc_cli, tmp_path, page, example, right, wrong):
+    kernel = (ROOT / "examples" / example).read_text()
+    (tmp_path / example).write_text(re.sub(right, wrong, kernel))
+    said = barrierc_cli("check", example).stderr.splitlines()
+    assert [line for line in blocks(ROOT / page, "text")[0].splitlines() if line not in said] == []
+
+
+def test_explain_says_what_the_manual_quotes(barrierc_cli, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    said = barrierc_cli("explain", "examples/tdm_pipeline.mlir").stdout
+    (quoted,) = blocks(ROOT / "docs" / "explain.md", "text")
+    lines = [line.split() for line in said.splitlines()] + [["..."]]
+    assert [line for line in quoted.splitlines() if line.split() not in lines] == []
+
+
+@pytest.mark.parametrize("name", ["opt", "translate"])
+def test_the_manual_names_every_flag(name):
+    manual = (ROOT / "docs" / "cli.md").read_text()
+    flags = [flag.name for section in load_tool(name).sections for flag in section.flags]
+    assert [flag for flag in flags if f"-{flag}" not in manual] == []
 
 
 @by_name(PAGES)
@@ -74,14 +127,25 @@ print(barrierc.to_text(module))
     assert "%0 = toy.rotate %arg0 by 3 : i8" in done.stdout, done.stderr
 
 
-def test_the_configuration_for_an_llvm_checkout_works(tmp_path):
-    (configuration,) = blocks(ROOT / "docs" / "compatibility.md", "python")
-    (tmp_path / "lit.cfg.py").write_text(configuration)
-    (tmp_path / "tests").mkdir()
-    (tmp_path / "tests" / "one.mlir").write_text(
-        "// RUN: mlir-opt %s | filecheck %s\n// CHECK: module\n"
-    )
-    command = ["lit", "-s", ".", "--param", f"tests={tmp_path / 'tests'}"]
-    environment = {**os.environ, "PATH": PATH}
-    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert "Passed: 1" in done.stdout, done.stdout + done.stderr
+def test_the_recipe_for_an_llvm_checkout_works(tmp_path):
+    """The checkout's own configuration files need a build of LLVM, so they must stay unread."""
+    page = ROOT / "docs" / "compatibility.md"
+    (configuration,), (command,) = blocks(page, "python"), commands(page)
+    checkout = "llvm-project/mlir/test"
+    tests = f"{checkout}/Conversion/AMDGPUToROCDL"
+    files = {
+        "empty/lit.cfg.py": configuration,
+        f"{checkout}/lit.cfg.py": "config.llvm_tools_dir",
+        f"{tests}/lit.local.cfg": "config.run_rocm_tests",
+        f"{tests}/Inputs/bad.mlir": "no test",
+        f"{tests}/one.mlir": "// RUN: mlir-opt %s | filecheck %s\n// CHECK: module\n",
+        f"{tests}/two.mlir": "// RUN: not mlir-translate --mlir-to-llvmir %S/Inputs/bad.mlir\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    before = sorted((tmp_path / checkout).rglob("*"))
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    done = shell(command, tmp_path / "empty", HOME=str(tmp_path), XDG_CACHE_HOME=cache)
+    assert "Passed: 2 (100.00%)" in done.stdout, done.stdout + done.stderr
+    assert sorted((tmp_path / checkout).rglob("*")) == before
