@@ -27,7 +27,7 @@ from barrierc.check.queues import Engine, Explanation, Queue, Transfer
 from barrierc.check.report import MISUSE, Finding, Label, counted
 from barrierc.check.threads import Steps, Thread
 from barrierc.check.timeline import ARRIVE, FLIP, WAIT
-from barrierc.check.values import Datum, known
+from barrierc.check.values import Datum, Stuck, known
 from barrierc.ir.tree import Operation
 
 SIZE: Final = 8
@@ -290,8 +290,10 @@ def locate(t: Thread, op: Operation, pointer: Datum) -> tuple[Allocation, int]:
     if pointer[1] is not memory.SKIPPED:
         known(op, "the barrier's address", (pointer[0], pointer[1]))
     resolved = memory.resolve(t, op, pointer, SIZE, "uses")
-    if resolved is None:
+    if resolved is None and t.machine.report.findings:
         raise Halt
+    if resolved is None:
+        raise Stuck(op, "the barrier's address is outside its buffer")
     allocation, start = resolved
     if start % SIZE or not allocation.shared:
         message = f"a barrier needs 8 aligned bytes of shared memory, not {allocation.place(start)}"

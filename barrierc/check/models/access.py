@@ -128,9 +128,9 @@ def _scalars(datum: Datum) -> list[Datum]:
     return [each for part in datum for each in _scalars(part)]
 
 
-def initialize(allocation: Allocation, datum: Datum, element_size: int) -> Allocation:
-    """Fill it with the integers of a constant."""
-    for at, bits in enumerate(_scalars(datum)):
-        if element_size and isinstance(bits, int):
+def initialize(allocation: Allocation, datum: Datum, element_size: int) -> None:
+    """Fill it with the integers of a constant, if that has one for each element."""
+    scalars = _scalars(datum)
+    if len(scalars) * element_size == allocation.size:
+        for at, bits in enumerate(scalars):
             allocation.set_bits(at * element_size, element_size, bits)
-    return allocation

@@ -7,9 +7,9 @@ from typing import Final
 
 from barrierc.check.code import Code
 from barrierc.check.models import harmless, model
-from barrierc.check.models.access import write_load, write_store
 from barrierc.check.models.control import signed_text, write_for, write_if, write_loops
-from barrierc.check.models.memref import INDEX_MASK, pointer_at
+from barrierc.check.models.memref import INDEX_MASK
+from barrierc.check.models.vector import write_access
 from barrierc.check.values import UNDEFINED, Datum, strictly
 from barrierc.dialects.affine.loops import bounds_of, parallel_bounds
 from barrierc.dialects.common.mixed import merge
@@ -122,17 +122,8 @@ def if_(c: Code) -> None:
     write_if(c, c.temporary(" & ".join(["True", *tests])))
 
 
-def _element(c: Code) -> str:
+@model("affine.load affine.store affine.vector_load affine.vector_store")
+def access(c: Code) -> None:
     indices = applied(c, c.op.get("map"), c.op.group("indices"))
     unsigned = [c.temporary(f"{index} & {INDEX_MASK}") for index in indices]
-    return pointer_at(c, c.op.value("memref"), unsigned)
-
-
-@model("affine.load affine.vector_load")
-def load(c: Code) -> None:
-    write_load(c, c.op.value("memref"), _element(c))
-
-
-@model("affine.store affine.vector_store")
-def store(c: Code) -> None:
-    write_store(c, c.op.value("memref"), _element(c), c.op.value("value"))
+    write_access(c, c.op.value("memref"), unsigned)

@@ -286,6 +286,9 @@ def transposing_pointer_load(c: Code) -> None:
 
 
 def _as_buffer(c: Code, operand: str, limit: object = None) -> str:
+    """From gfx10 on, the hardware's check of bounds can be turned off."""
+    if not c.op.get("boundsCheck") and c.launch.generation >= 10:
+        return c[operand]
     type = c.op.type_of(operand)
     return c.call(windowed, c[operand], type.rank, size_of(type.element), limit)
 

@@ -16,14 +16,14 @@ from barrierc.check.models.access import write_load, write_store
 from barrierc.check.models.control import signed_text
 from barrierc.check.models.integers import bitcast, combine
 from barrierc.check.models.llvm import each_selected, picked, write_masked, write_picks
-from barrierc.check.models.memref import element, reshaped
+from barrierc.check.models.memref import element, pointer_at, reshaped
 from barrierc.check.threads import Thread
 from barrierc.check.values import UNDEFINED, Datum, Unknown, signed, spread
 from barrierc.dialects.common.mixed import merge
 from barrierc.ir.affine_expressions import Variable
 from barrierc.ir.shaped import MemRefType, VectorType
 from barrierc.ir.terms import Type
-from barrierc.ir.tree import Operation
+from barrierc.ir.tree import Operation, Value
 
 harmless("vector.print")
 model("vector.bitcast")(bitcast)
@@ -191,19 +191,25 @@ def _tile(
         (memory.write if writes else memory.read)(t, op, pointer, size * shape[-1])
 
 
-@model("vector.load vector.store")
-def access(c: Code) -> None:
-    op, base = c.op, c.op.value("base")
-    type = op.result.type if op.results else op.type_of("valueToStore")
-    if len(_shape(type)) > 1 and type is not op.type_of("base").element:
-        size = size_of(op.type_of("base").element)
+def write_access(c: Code, base: Value, indices: Sequence[str]) -> None:
+    """Load the op's result, or else store its first operand."""
+    op, memref = c.op, base.type
+    assert isinstance(memref, MemRefType)
+    type = op.result.type if op.results else op.operands[0].type
+    if len(_shape(type)) > 1 and type is not memref.element:
+        size = size_of(memref.element)
         c.keep_step()
-        c.line(c.invoke(_tile, base, list(op.group("indices")), _shape(type), size, not op.results))
+        c.line(c.invoke(_tile, base, list(indices), _shape(type), size, not op.results))
         c.give_unknown()
     elif op.results:
-        write_load(c, base, element(c, "base"))
+        write_load(c, base, pointer_at(c, base, indices))
     else:
-        write_store(c, base, element(c, "base"), op.value("valueToStore"))
+        write_store(c, base, pointer_at(c, base, indices), op.operands[0])
+
+
+@model("vector.load vector.store")
+def access(c: Code) -> None:
+    write_access(c, c.op.value("base"), [c.of(each) for each in c.op.group("indices")])
 
 
 _MASKED: Final = {
@@ -216,6 +222,9 @@ _MASKED: Final = {
 
 @model(*_MASKED)
 def masked(c: Code) -> None:
+    if c.op.type_of("mask").rank > 1:
+        not_modelled(c, "a masked access of several rows")
+        return
     write_masked(c, element(c, "base", checked=False), *_MASKED[c.op.name])
 
 
