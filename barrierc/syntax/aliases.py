@@ -78,12 +78,14 @@ class AliasingSpeller(Speller):
 
     def final_names(self) -> dict[Term, str]:
         """The aliases in the order of their definitions."""
+        groups: dict[tuple[int, bool, str], list[Term]] = {}
+        for term in self.names:
+            rank = (self.depths[term], not isinstance(term, Type), term.alias())
+            groups.setdefault(rank, []).append(term)
+        if len(groups) <= 1 and sum(self.counts.values()) == len(self.names):
+            return self.names
         counts: dict[str, int] = {}
-        ordered = sorted(
-            self.names,
-            key=lambda term: (self.depths[term], not isinstance(term, Type), term.alias()),
-        )
-        return {term: _numbered(term, counts) for term in ordered}
+        return {term: _numbered(term, counts) for rank in sorted(groups) for term in groups[rank]}
 
     def definitions(self, terms: list[Term]) -> str:
         return "".join([f"{self.names[term]} = {term.spell(self)}\n" for term in terms])

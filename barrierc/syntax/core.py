@@ -192,7 +192,7 @@ class DeferredLocation(Notation):
         if reader.key != HASH_KEY or not is_alias:
             return LOCATION.read(reader)
         start = reader.start
-        return reader.alias_location(reader.take(), start)
+        return reader.location_aliases.mention(reader.take(), start)
 
 
 class TrailingLocation(Notation):

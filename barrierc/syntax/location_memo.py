@@ -12,6 +12,7 @@ from mypy_extensions import i64
 
 from barrierc.ir.locations import Location, file_location
 from barrierc.syntax.core import LOCATION
+from barrierc.syntax.late_locations import LateLocation
 from barrierc.syntax.lexer import (
     FOREIGN,
     MAX_NESTING,
@@ -21,7 +22,7 @@ from barrierc.syntax.lexer import (
     stands_at,
     word_end,
 )
-from barrierc.syntax.reader import LateLocation, Reader
+from barrierc.syntax.reader import Reader
 
 _MAX_DIGITS: Final = 9  # so that any such line or column is in range
 _MAX_SHAPE: Final = 1 << 2000
@@ -112,7 +113,7 @@ class LocationMemo:
         name = self.reader.text[name_start : self.end - 1]
         if len(name) == 1 or "." in name:
             return None  # no alias is called that
-        return self.reader.alias_location(name, name_start)
+        return self.reader.location_aliases.mention(name, name_start)
 
     def replay_aliases(self) -> None:
         """Pass over lines such as `#loc3 = loc("k.py":7:4)` while their shapes are known."""
@@ -130,7 +131,7 @@ class LocationMemo:
                 break
             if "." in name or name in reader.aliases:
                 break
-            location = reader.alias_location(name, at)
+            location = reader.location_aliases.mention(name, at)
             if location.start:
                 break
             location.start, location.depth = start, self.depth - 1

@@ -115,9 +115,7 @@ class Parser(Reader):
             self.locations.learn(start)
 
     def _resolve_alias_locations(self) -> None:
-        for name, location in self.alias_locations.items():
-            if location.start:
-                continue
+        for name, location in self.location_aliases.listed(passed_over=False):
             if name not in self.aliases:
                 raise self.error_at(location.offset, "operation location alias was never defined")
             target = self.aliases[name].term

@@ -49,9 +49,12 @@ def _chunks(op: Operation, generic: bool, debug_info: bool, local_scope: bool) -
     printer = Printer(namer, debug_info, use_aliases, {})
     body = printer.print_top(op)
     names = printer.final_names()
-    leading = [term for term in names if term not in printer.deferred]
-    trailing = [term for term in names if term in printer.deferred]
-    if names != printer.names or (names and printer.distinct_numbers):
+    leading: list[Term] = []
+    trailing: list[Term] = []
+    for term in names:
+        (trailing if term in printer.deferred else leading).append(term)
+    is_renamed = names is not printer.names and names != printer.names
+    if is_renamed or (names and printer.distinct_numbers):
         printer = Printer(namer, debug_info, use_aliases, names)
         body = []
     chunks = [printer.definitions(leading)]

@@ -7,10 +7,11 @@ from typing import Any, Final
 
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import DiagnosticError, Invalid
-from barrierc.ir.locations import UNKNOWN, LazyLocation, Location, Source, SourceOffset
+from barrierc.ir.locations import Location, Source, SourceOffset
 from barrierc.ir.spelling import Term
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Block, Region
+from barrierc.syntax.late_locations import LocationAliases
 from barrierc.syntax.lexer import MAX_NESTING, TOO_DEEP, Lexer
 
 # The characters that aliases may add to the definition of one more, and to a whole file.
@@ -84,36 +85,6 @@ class Draft:
                     raise Invalid(f"attribute '{name}' occurs more than once in the attribute list")
 
 
-class LateLocation(LazyLocation):
-    """A `loc(...)` at `start` that is known to be valid, and is read when someone asks for it."""
-
-    __slots__ = ("reader", "start", "target")
-
-    def __init__(self, reader: Reader, start: int) -> None:
-        self.reader = reader
-        self.start = start
-        self.target: Location | None = None
-
-    def resolved(self) -> Location:
-        if self.target is None and self.start:
-            self.target = self.reader.location_at(self.start)
-        return self.target or UNKNOWN
-
-
-class AliasLocation(LateLocation):
-    """`loc(#name)`, first met at `offset`. Its definition usually comes at the end of the file.
-
-    `start` is 0 unless the location memo has passed over that.
-    """
-
-    __slots__ = ("depth", "offset")
-
-    def __init__(self, reader: Reader, offset: int) -> None:
-        super().__init__(reader, 0)
-        self.offset = offset
-        self.depth = 0
-
-
 class Alias:
     """A term whose text is read only once. A use adds `size` characters and `depth` levels."""
 
@@ -132,7 +103,7 @@ class Reader(Lexer):
         self.drafts: list[Draft] = []
         self.parameters: dict[str, Any] = {}  # of the dialect type or attribute being parsed
         self.aliases: dict[str, Alias] = {}  # by name, with its sigil
-        self.alias_locations: dict[str, AliasLocation] = {}
+        self.location_aliases = LocationAliases(self)
         self.terms: dict[str, Alias] = {}  # by their text
         self.state: dict[str, Any] = {}  # whatever a dialect must remember for this text alone
         self.op_prefix = ""  # of errors in an op's own syntax
@@ -169,7 +140,7 @@ class Reader(Lexer):
     def fork(self) -> Reader:
         """Another reader of this text, which knows the same aliases."""
         other = Reader(self.source, self.allow_unregistered, self.codes)
-        other.aliases, other.alias_locations = self.aliases, self.alias_locations
+        other.aliases, other.location_aliases = self.aliases, self.location_aliases
         return other
 
     # Aliases
@@ -197,19 +168,19 @@ class Reader(Lexer):
         alias.depth -= isinstance(alias.term, Attribute) + isinstance(alias.term, Location)
 
     def find_alias(self, name: str) -> Alias | None:
-        late = self.alias_locations.get(name)
-        if late is not None and late.start:
+        late = self.location_aliases.passed_over(name)
+        if late is not None:
             return Alias(late.resolved(), 0, late.depth)
         return self.aliases.get(name)
 
     def alias_names(self) -> list[str]:
-        late = [name for name, location in self.alias_locations.items() if location.start]
+        late = [name for name, _ in self.location_aliases.listed(passed_over=True)]
         return sorted([*self.aliases, *late])
 
     def location_alias_depth(self, name: str) -> int:
         """-1 unless a location of this name is defined."""
-        late = self.alias_locations.get(name)
-        if late is not None and late.start:
+        late = self.location_aliases.passed_over(name)
+        if late is not None:
             return late.depth
         alias = self.aliases.get(name)
         return alias.depth if alias is not None and isinstance(alias.term, Location) else -1
@@ -226,12 +197,6 @@ class Reader(Lexer):
             return False
         self.expansion += expansion
         return True
-
-    def alias_location(self, name: str, offset: int) -> AliasLocation:
-        location = self.alias_locations.get(name)
-        if location is None:
-            location = self.alias_locations[name] = AliasLocation(self, offset)
-        return location
 
     # What only the parser of a whole file can do
 
