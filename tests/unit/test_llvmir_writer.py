@@ -165,3 +165,11 @@ def test_a_struct_may_be_called_vscale():
     assert "@g = external global %vscale" in translated(
         'llvm.mlir.global @g() : !llvm.struct<"vscale", (i8)>'
     )
+
+
+def test_a_flag_is_written_as_a_number():
+    output = translated("""
+        llvm.func @f() attributes {
+          vec_type_hint = #llvm.vec_type_hint<hint = i32, is_signed = true>
+        }""")
+    assert "!{i32 undef, i32 1}" in output

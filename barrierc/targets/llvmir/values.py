@@ -222,7 +222,8 @@ def member_type(type: Type, index: int) -> Type:
 
 
 def integer(value: int, type: Type = I32) -> Number:
-    return Number(type, wrap_unsigned(value, bit_width(type)))
+    """Rules pass flags too, and a `bool` would be spelled as a word."""
+    return Number(type, wrap_unsigned(int(value), bit_width(type)))
 
 
 def boolean(value: object) -> Number:
