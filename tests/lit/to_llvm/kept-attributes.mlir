@@ -1,4 +1,4 @@
-// RUN: barrierc opt %s --convert-math-to-llvm | filecheck %s
+// RUN: barrierc opt %s --convert-math-to-llvm --convert-arith-to-llvm | filecheck %s
 
 // An op that becomes several gives its attributes to each that computes.
 // CHECK: llvm.intr.sqrt(%arg0) {my.tag}
@@ -7,5 +7,13 @@
 func.func @tagged(%x: f32) {
   %0 = math.rsqrt %x {my.tag} : f32
   %1:2 = math.sincos %x fastmath<afn> {my.tag} : f32
+  return
+}
+
+// CHECK: "llvm.intr.ctlz"{{.*}} {my.tag}
+// CHECK-NEXT: llvm.sext %arg0 {my.tag}
+func.func @renamed(%n: i32) {
+  %0 = math.ctlz %n {my.tag} : i32
+  %1 = arith.index_cast %n {my.tag} : i32 to index
   return
 }
