@@ -71,6 +71,12 @@ def _as_float(b: ConversionRewriter, value: Value, type: Type) -> Value:
     return b.value("llvm.fpext" if grows else "llvm.fptrunc", value, result=type)
 
 
+def _as_exponent(b: ConversionRewriter, value: Value) -> Value:
+    if bit_width(value.type) > 32:
+        raise Decline("the device library takes an integer exponent of at most 32 bits")
+    return value if value.type is I32 else b.value("llvm.sext", value, result=I32)
+
+
 def scalarize(op: Operation, b: ConversionRewriter) -> Value:
     """The same op on each lane, for other rules to take up."""
     if not isinstance(op.result.type, VectorType) or op.result.type.is_scalable():
@@ -97,9 +103,10 @@ def lower_to_call(op: Operation, b: ConversionRewriter, routine: Routine) -> Val
     require_llvm_floats(op, b)
     own, result = b.operands[0].type, b.types.convert(op.result.type)
     name, type = routine.choose(op, own)
-    if any(each.type not in (own, I32) for each in b.operands):
-        raise Decline("the device library takes an integer exponent only as an i32")
-    arguments = [_as_float(b, each, type) if each.type is own else each for each in b.operands]
+    arguments = [
+        _as_float(b, each, type) if each.type is own else _as_exponent(b, each)
+        for each in b.operands
+    ]
     if result is not I1:
         return _as_float(b, _call(op, b, name, arguments, type).result, result)
     truth = _call(op, b, name, arguments, I32).result

@@ -17,6 +17,7 @@ from barrierc.passes.limits import unrolled
 from barrierc.passes.patterns import Decline, Patterns, Replacement
 from barrierc.passes.to_llvm.descriptors import constant, poison
 from barrierc.passes.to_llvm.elementwise import by_rows
+from barrierc.passes.to_llvm.words import as_type
 
 PATTERNS = Patterns()
 
@@ -29,10 +30,6 @@ def _lane(b: ConversionRewriter, lanes: Value, index: int) -> Value:
 
 def _with_lane(b: ConversionRewriter, lanes: Value, value: Value, index: int) -> Value:
     return b.value("llvm.insertelement", lanes, value, constant(b, index, I64))
-
-
-def _bitcast(b: ConversionRewriter, value: Value, type: Type) -> Value:
-    return value if value.type is type else b.value("llvm.bitcast", value, result=type)
 
 
 def _undefined(b: ConversionRewriter, count: int, element: Type) -> Value:
@@ -139,21 +136,21 @@ def _widen(op: Operation, b: ConversionRewriter, lanes: Value, count: int, half:
     if source in F6:
         bits = b.value("llvm.zext", bits, result=vector(count, I8))
     word_count = count // 2 // pairs_per_word
-    words = _bitcast(b, bits, vector(word_count, I32))
+    words = as_type(b, bits, vector(word_count, I32))
     result = _undefined(b, count // 2, I32)
     for index in range(word_count):
-        pairs = _bitcast(b, _lane(b, words, index), vector(pairs_per_word, pair))
+        pairs = as_type(b, _lane(b, words, index), vector(pairs_per_word, pair))
         for position in range(pairs_per_word):
             halves = b.value(
                 f"nvvm.convert.{_pair_name(source)}.to.{_pair_name(half)}",
-                _bitcast(b, _lane(b, pairs, position), I8 if pair is I8 else vector(2, I8)),
+                as_type(b, _lane(b, pairs, position), I8 if pair is I8 else vector(2, I8)),
                 result=vector(2, half),
                 srcType=source,
                 relu=op.get("relu"),
             )
             place = index * pairs_per_word + position
-            result = _with_lane(b, result, _bitcast(b, halves, I32), place)
-    return _bitcast(b, result, vector(count, half))
+            result = _with_lane(b, result, as_type(b, halves, I32), place)
+    return as_type(b, result, vector(count, half))
 
 
 @PATTERNS.on("nvgpu.truncf", converts=False)
@@ -179,7 +176,7 @@ def truncate(op: Operation, b: ConversionRewriter) -> Replacement:
 
 def _narrow(op: Operation, b: ConversionRewriter, lanes: Value, count: int) -> Value:
     source, target = element_of(lanes.type), element_of(op.result.type)
-    words = _bitcast(b, lanes, vector(count * bit_width(source) // 32, I32))
+    words = as_type(b, lanes, vector(count * bit_width(source) // 32, I32))
     pair = integer(2 * _stored_bits(target))
     pairs_per_word = 32 // pair.width
     word_count = count // 2 // pairs_per_word
@@ -193,10 +190,10 @@ def _narrow(op: Operation, b: ConversionRewriter, lanes: Value, count: int) -> V
                 packed = _with_lane(b, packed, narrow, position)
         else:
             packed = _narrow_pair(op, b, words, source, index, vector(2, target))
-        result = b.value("llvm.insertelement", result, _bitcast(b, packed, I32), place)
+        result = b.value("llvm.insertelement", result, as_type(b, packed, I32), place)
     if target not in _NARROW:
-        return _bitcast(b, result, vector(count, target))
-    result = _bitcast(b, result, vector(count, integer(_stored_bits(target))))
+        return as_type(b, result, vector(count, target))
+    result = as_type(b, result, vector(count, integer(_stored_bits(target))))
     if target in F6:
         result = b.value("llvm.trunc", result, result=vector(count, integer(6)))
     return b.value(CAST, [result], result=vector(count, target))
@@ -207,9 +204,9 @@ def _narrow_pair(
 ) -> Value:
     if source is F32:
         bits = [_lane(b, words, 2 * index + side) for side in (0, 1)]
-        operands = [_bitcast(b, each, F32) for each in bits][::-1]  # PTX takes the high one first
+        operands = [as_type(b, each, F32) for each in bits][::-1]  # PTX takes the high one first
     else:
-        operands = [_bitcast(b, _lane(b, words, index), vector(2, source))]
+        operands = [as_type(b, _lane(b, words, index), vector(2, source))]
     target = element_of(op.result.type)
     name = f"nvvm.convert.{_pair_name(source)}.to.{_pair_name(target)}"
     modes = {"dstTy": target, **{each: op.get(each) for each in ("rnd", "sat", "relu")}}

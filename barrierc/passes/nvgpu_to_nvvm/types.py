@@ -19,12 +19,13 @@ from barrierc.ir.attributes import integer_attr
 from barrierc.ir.shaped import MemRefType, VectorType, memref
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import F16, F32, I32, I64, bit_width
+from barrierc.ir.types import F16, F32, I32, I64
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.nvvm_types import NvidiaTypes
 from barrierc.passes.limits import MOST_UNROLLED
 from barrierc.passes.patterns import Decline
 from barrierc.passes.to_llvm.addressing import element_pointer
+from barrierc.passes.to_llvm.words import resized
 
 _PLAIN: dict[type, Type] = {
     CopyToken: I32,
@@ -65,9 +66,7 @@ def _accumulator(matrix: VectorType) -> Type:
 
 def word(b: ConversionRewriter, number: Value) -> Value:
     """A lowered index as an i32."""
-    if number.type is I32:
-        return number
-    return b.value("llvm.trunc" if bit_width(number.type) > 32 else "llvm.zext", number, result=I32)
+    return resized(b, number, I32)
 
 
 def wide(b: ConversionRewriter, number: int) -> Value:
