@@ -199,13 +199,13 @@ def dictionary_text(speller: Speller, entries: Mapping[str, Attribute]) -> str:
 
 def wrap_unsigned(value: int, width: int) -> int:
     if value >= 0 and value.bit_length() <= width:
-        return value  # compiled, this spares a 64-bit mask the arithmetic of long integers
+        return int(value)  # compiled, a 64-bit mask is a slow, long integer
     return value & ((1 << width) - 1)
 
 
 def wrap_signed(value: int, width: int) -> int:
     if value.bit_length() < width:
-        return value
+        return int(value)
     half = (1 << width) >> 1
     return wrap_unsigned(value + half, width) - half
 

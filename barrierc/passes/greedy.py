@@ -29,6 +29,10 @@ from barrierc.passes.regions import (
 NO_LIMIT: Final = -1
 REGION_LEVELS: Final = ("disabled", "normal", "aggressive")
 
+# A round that takes more visits than this is searched for a reason why it might never end.
+_VISITS_PER_OP: Final = 8
+_SPARE_VISITS: Final = 4096
+
 
 class Settings:
     """`region_simplify` is one of `REGION_LEVELS`; the aggressive one merges equal blocks."""
@@ -91,6 +95,7 @@ class _Driver(Rewriter):
         self.queued: set[Operation] = set()
         self.reasons_to_stay: dict[Operation, Operation] = {}
         self.regions: list[Region] = []  # the scope and all inside it
+        self.frozen: set[Block] = set()  # whose ops may form a cycle, and are left alone
         self.swept = False  # did the last round end by deleting every unused value?
         self.pooled = False  # has a constant been moved or merged?
 
@@ -203,10 +208,16 @@ class _Driver(Rewriter):
     def drain(self) -> bool:
         changed = False
         rewrites_left = self.settings.max_rewrites
+        visits, patience = 0, _VISITS_PER_OP * len(self.worklist) + _SPARE_VISITS
         while self.worklist and rewrites_left != 0:
+            visits += 1
+            if visits == patience:
+                patience *= 2
+                self.break_cycles()
+                continue
             op = self.worklist.pop()
             self.queued.discard(op)
-            if op.block is None:
+            if op.block is None or (self.frozen and op.block in self.frozen):
                 continue
             plan = self.plan(op)
             if self.remove_if_dead(op, plan) or self.try_folding(op, plan):
@@ -215,6 +226,16 @@ class _Driver(Rewriter):
                 changed = True
                 rewrites_left -= 1
         return changed
+
+    def break_cycles(self) -> None:
+        """A rule that looks through definitions never ends on a value that feeds itself.
+
+        Only a block that has become unreachable, or one of a graph region, can hold such a value.
+        """
+        regions = regions_within(self.scope)
+        erase_unreachable_blocks(self, regions)
+        for region in regions:
+            self.frozen.update([block for block in region.blocks if _uses_ahead(block)])
 
     def remove_if_dead(self, op: Operation, plan: _Plan) -> bool:
         if not plan.removable or not is_unused(op):
@@ -291,6 +312,15 @@ class _Driver(Rewriter):
             if not changed:
                 return
         outcome.converged = False
+
+
+def _uses_ahead(block: Block) -> bool:
+    """Whether an op uses its own result, or that of a later op of the block."""
+    return any(
+        operand.op is not None and operand.op.block is block and not operand.op.is_before(op)
+        for op in block.ops()
+        for operand in op.operands
+    )
 
 
 def _keeps_constants(op: Operation) -> bool:

@@ -36,10 +36,11 @@ class Step:
         self.options = parse_options(self.row.options(), options_text)
 
     def run(self, op: Operation, verify_each: bool, observers: Sequence[Observer]) -> None:
-        """Run on `op`, or else on the outermost ops inside it that the pass is anchored on."""
+        """Run on `op`, or else on those of its children that the pass is anchored on."""
         if self.row.anchor not in ("", op.name):
             for child in _children(op):
-                self.run(child, verify_each, observers)
+                if child.name == self.row.anchor:
+                    self.run(child, verify_each, observers)
             return
         for observer in observers:
             observer.before(self.row.name, op)

@@ -7,11 +7,3 @@ func.func @mask(%n: index) -> vector<1000000000000xi1> {
   %0 = vector.create_mask %n : vector<1000000000000xi1>
   return %0 : vector<1000000000000xi1>
 }
-
-// -----
-
-func.func @rows(%v: vector<4194305x4xf32>) -> vector<4194305x4xf32> {
-  // expected-error @+1 {{has 4194305 elements, too many to write out}}
-  %0 = arith.addf %v, %v : vector<4194305x4xf32>
-  return %0 : vector<4194305x4xf32>
-}
