@@ -13,6 +13,7 @@ import barrierc
 from barrierc.cli.main import load_tool
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = sorted((ROOT / "examples").glob("*.mlir"))  # whose comments give commands
 # .ci/run installs the package and runs the make targets. The lit command has its own test below.
 RUN_ELSEWHERE = ("pip install .", "make ", "lit ")
 
@@ -22,6 +23,8 @@ def blocks(page, language):
 
 
 def commands(page):
+    if page.suffix == ".mlir":
+        return re.findall(r"(?m)^//   (barrierc .*)", page.read_text())
     return "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
 
 
@@ -40,7 +43,7 @@ def by_name(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-@by_name([page for page in PAGES if commands(page)])
+@by_name([page for page in PAGES + EXAMPLES if commands(page)])
 def test_commands_run_in_order(page, tmp_path):
     """One that is meant to fail says so, as in `# exits 1`."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")
