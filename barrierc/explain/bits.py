@@ -61,16 +61,22 @@ def _lane_width(type: Type) -> int:
     return bit_width(element_of(type))
 
 
-def _shift_left(op: Operation, value: Bits, amount: Bits) -> Bits | None:
+def _shift_count(op: Operation, amount: Bits) -> int | None:
+    """None unless it shifts a scalar by a known count, without making poison."""
     count = amount.number()
-    if count is None or count >= value.width or isinstance(op.result.type, VectorType):
+    if count is None or count >= amount.width or isinstance(op.result.type, VectorType):
+        return None
+    return count
+
+
+def _shift_left(op: Operation, value: Bits, amount: Bits) -> Bits | None:
+    if (count := _shift_count(op, amount)) is None:
         return None
     return _joined([exactly(0, count), value], value.width)
 
 
 def _shift_right(op: Operation, value: Bits, amount: Bits) -> Bits | None:
-    count = amount.number()
-    if count is None or count >= value.width or isinstance(op.result.type, VectorType):
+    if (count := _shift_count(op, amount)) is None:
         return None
     return _joined([value.part(count, value.width - count)], value.width)
 
@@ -81,8 +87,9 @@ def _resize(op: Operation, value: Bits) -> Bits | None:
 
 
 def _insert(vector: Bits, element: Bits, at: int | None) -> Bits | None:
-    fits = at is not None and 0 <= at * element.width < vector.width
-    return vector.with_part(at * element.width, element) if at is not None and fits else None
+    if at is None or not 0 <= at * element.width < vector.width:
+        return None
+    return vector.with_part(at * element.width, element)
 
 
 def _extract(op: Operation, vector: Bits, at: int | None) -> Bits | None:
