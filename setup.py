@@ -21,8 +21,8 @@ COMPILED = {
     "dialects/common": "functions",
     "passes": "branches casts census conversion cse effects folding greedy legality merging "
     "patterns recipes regions stand_ins",
-    "targets/llvmir": "attributes bodies builder constants functions intrinsics layout listing "
-    "module spelling symbols templates translation values writer",
+    "targets/llvmir": "attributes bodies builder constants functions insertions intrinsics layout "
+    "listing module spelling symbols templates translation values writer",
     "targets/llvmir/llvm": "instructions",
     "targets/spirv": "declaration_reader declaration_writer flattening function_reader "
     "function_writer module_reader module_writer structurizer words",
