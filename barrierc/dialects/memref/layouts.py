@@ -47,8 +47,8 @@ def is_strided(type: Type) -> bool:
 
 
 def is_plain(type: MemRefType) -> bool:
-    """Whether its layout is the identity map, which `strided<[1]>` and `strided<[]>` also spell."""
-    return type.layout in (None, strided([1], 0), strided([], 0))
+    """Whether its layout is the identity map, which `strided<[1]>` also spells."""
+    return type.layout is None or type.layout is strided([1], 0)
 
 
 def is_fully_static(type: MemRefType) -> bool:

@@ -48,3 +48,10 @@ func.func @added_to_contraction(%v: vector<4xi8>, %x: i8) -> (i8, i8) {
   %3 = arith.addi %2, %x : i8
   return %1, %3 : i8, i8
 }
+
+// CHECK-LABEL: @scalable_lanes
+// CHECK-NEXT: vector.reduction <add>
+func.func @scalable_lanes(%v: vector<[1]xi8>) -> i8 {
+  %0 = vector.reduction <add>, %v : vector<[1]xi8> into i8
+  return %0 : i8
+}

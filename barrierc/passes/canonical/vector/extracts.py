@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from math import prod
 
 from barrierc.dialects.ub import POISON
 from barrierc.dialects.vector.lanes import EXTRACT, POISON_INDEX
@@ -17,7 +18,6 @@ from barrierc.passes.canonical.vector.building import (
     vector_type,
 )
 from barrierc.passes.canonical.vector.queries import (
-    LONGEST_CHAIN,
     absorb_constant_position,
     broadcast_source,
     can_broadcast,
@@ -25,6 +25,7 @@ from barrierc.passes.canonical.vector.queries import (
     flat_index,
     position_at,
     same_lane_count,
+    search_depth,
     set_position,
     static_position,
 )
@@ -48,7 +49,8 @@ def _through_inserts(maker: Operation, position: list[int], op: Operation) -> Pl
     source = maker.result
     whole = [-1 - axis for axis in range(vector_type(source).rank - len(position))]
     wanted = position + whole
-    for _ in range(LONGEST_CHAIN):
+    part_count = prod(vector_type(source).shape[: len(position)])
+    for _ in range(search_depth(part_count) + 1):
         transpose = source.defined_by("vector.transpose")
         if transpose is not None:
             moved = sorted(zip(transpose.get("permutation"), wanted, strict=True))

@@ -24,7 +24,7 @@ from barrierc.passes.canonical.vector.building import (
 )
 from barrierc.passes.canonical.vector.queries import (
     LARGEST_COPY,
-    LONGEST_CHAIN,
+    LARGEST_EDIT,
     absorb_constant_position,
     all_lanes,
     can_broadcast,
@@ -88,13 +88,13 @@ def insert_every_lane(op: Operation, b: Rewriter) -> Value | None:
     continues = any(
         user.name == INSERT.name and user.value("dest") is op.result for user in op.result.users()
     )
-    if continues or type.is_scalable() or type.element_count() > LONGEST_CHAIN:
+    if continues or type.is_scalable() or type.element_count() > LARGEST_EDIT:
         return None
     parts: list[tuple[int, Value]] = []
     covered: set[int] = set()
     link: Operation | None = op
     while len(covered) < type.element_count():
-        position = None if link is None or len(parts) > LONGEST_CHAIN else static_position(link)
+        position = None if link is None or len(parts) > LARGEST_EDIT else static_position(link)
         if link is None or position is None or (link is not op and not link.result.has_one_use()):
             return None
         start, part = flat_index(position, type.shape), link.value("valueToStore")

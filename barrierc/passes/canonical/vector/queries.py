@@ -18,9 +18,17 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.passes.canonical.vector.building import position_of, shape_of
 from barrierc.passes.constants import lanes_of
 
-LONGEST_CHAIN = 1024  # of inserts that one fold looks through, so that time stays linear
+LONGEST_CHAIN = 256  # of inserts that one fold looks through, so that time stays linear
 LARGEST_COPY = 256  # lanes of a constant that a fold may leave in two versions
-LARGEST_EDIT = 4096  # lanes of a constant that a fold may list, so as to change or pick some
+LARGEST_EDIT = 4096  # lanes that a rewrite may list, where the input does not
+
+
+def search_depth(part_count: int) -> int:
+    """How many inserts to look through, in a vector of so many parts.
+
+    Unrolling fills a vector part by part and then reads each, so a deep search is quadratic.
+    """
+    return LONGEST_CHAIN if part_count <= LONGEST_CHAIN else 8
 
 
 def flat_index(position: Sequence[int], shape: Sequence[int]) -> int:

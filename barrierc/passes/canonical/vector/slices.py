@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import prod
 
 from barrierc.dialects.vector.shapes import EXTRACT_SLICE, INSERT_SLICE
 from barrierc.ir.elements import dense_elements
@@ -21,10 +22,10 @@ from barrierc.passes.canonical.vector.building import (
 )
 from barrierc.passes.canonical.vector.queries import (
     LARGEST_COPY,
-    LONGEST_CHAIN,
     all_lanes,
     flat_index,
     respread,
+    search_depth,
 )
 from barrierc.passes.constants import Constants, lanes_of
 from barrierc.passes.patterns import Patterns, Rewriter
@@ -51,7 +52,7 @@ def block_in_inserts(
     whole: Value, offsets: Sequence[int], sizes: Sequence[int]
 ) -> tuple[Value, list[int]] | None:
     """The inserted slice that holds all of a block, and the block's offsets in that."""
-    for _ in range(LONGEST_CHAIN):
+    for _ in range(search_depth(vector_type(whole).element_count() // prod(sizes))):
         insert = whole.defined_by(INSERT_SLICE.name)
         if insert is None:
             break
