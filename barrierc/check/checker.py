@@ -31,6 +31,7 @@ def check(
     progress: Progress | None = None,
 ) -> list[Report]:
     """`source` is the text of `root`, which names arguments that state a location of their own."""
+    settings.validate()
     kernels = find_kernels(root, settings)
     names = [name for kernel in kernels for name in argument_names(kernel, source).values()]
     for name in settings.arguments:

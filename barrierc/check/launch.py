@@ -30,6 +30,7 @@ AMD: Final = "AMD"
 SPIRV: Final = "spirv"
 MAX_STEPS: Final = 200_000_000
 MAX_THREADS: Final = 2048
+MAX_LANES: Final = 128
 _MOST_IN_CLUSTER: Final = 1024
 
 _VENDORS: Final = {"nvvm": NVIDIA, "nvgpu": NVIDIA, "rocdl": AMD, "amdgpu": AMD, "spirv": SPIRV}
@@ -68,6 +69,17 @@ class Settings(NamedTuple):
     wave_size: int = 0
     max_steps: int = MAX_STEPS
     timeline: bool = False
+
+    def validate(self) -> None:
+        extents = ("block", self.block, 1), ("grid", self.grid, 1), ("workgroup", self.workgroup, 0)
+        for name, numbers, least in extents:
+            if len(numbers) > 3 or min(numbers, default=least) < least:
+                given = ",".join(map(str, numbers))
+                raise BadSettings(f"{name} '{given}' is not one to three numbers from {least} up")
+        if not 0 <= self.wave_size <= MAX_LANES:  # 0 leaves it to the kernel
+            raise BadSettings(f"the wave size must be from 1 to {MAX_LANES}, not {self.wave_size}")
+        if self.max_steps < 1:
+            raise BadSettings(f"the budget of steps must be 1 or more, not {self.max_steps}")
 
 
 def kernel_name(kernel: Operation) -> str:
@@ -214,10 +226,10 @@ class Launch:
         self.stated_grid = settings.grid or self._stated(_GRID_ATTRIBUTES) or self._launched(GRID)
         self.workgroup = _extent(settings.workgroup, 0)
         self.grid = _extent(self.stated_grid or [each + 1 for each in self.workgroup])
-        if min(self.grid) < 1 and not settings.grid:
+        if min(self.grid) < 1:
             message = f"a grid of {extent_text(self.grid)} has no workgroup to run"
             raise Stuck(kernel, message, "pass --grid X,Y,Z")
-        if not all(0 <= at < size for at, size in zip(self.workgroup, self.grid)):
+        if any(at >= size for at, size in zip(self.workgroup, self.grid)):
             raise BadSettings(f"workgroup {self.workgroup} is outside the grid {self.grid}")
         self.reads_workgroup = False  # set as its ops are modelled
         self.cluster = _extent(self._stated(_CLUSTER_ATTRIBUTES))
@@ -263,7 +275,7 @@ class Launch:
         ]
         usual = 64 if self.vendor == AMD and self.generation < 10 else 32
         self.wave_size: int = next((size for size in sizes if size and size > 0), usual)
-        if self.wave_size > MAX_THREADS:
+        if self.wave_size > MAX_LANES:
             raise Stuck(self.kernel, f"{self.wave_size} lanes are beyond any chip")
 
     def _stated(self, names: Sequence[str]) -> Sequence[int]:

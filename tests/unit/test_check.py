@@ -96,6 +96,23 @@ def test_exit_status(barrierc_cli, flag, status, words):
     assert words in done.stdout + done.stderr
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"block": [0]},
+        {"grid": [1, 1, 1, 1]},
+        {"workgroup": [-1]},
+        {"wave_size": -3},
+        {"wave_size": 1000},
+        {"max_steps": -5},
+    ],
+    ids=str,
+)
+def test_settings_out_of_range_are_refused(settings):
+    with pytest.raises(ValueError, match=r"from \d|1 or more"):
+        verdicts(barrierc.parse(DOUBLE_BUFFER), **settings)
+
+
 def test_an_argument_with_a_location_keeps_its_name(barrierc_cli):
     text = 'func.func @f(%n: index loc("a.py":1:2)) { return }'
     assert "%n is 3" in barrierc_cli("check", "--block=1", "--arg=n=3", stdin=text).stdout
