@@ -12,7 +12,7 @@ from damage import damaged, own_binaries
 
 import barrierc
 from barrierc.dialects.spirv.opcodes import OPCODES
-from barrierc.targets.spirv.words import HEADER_WORDS, pack, unpack
+from barrierc.targets.spirv.words import HEADER_WORDS, MAGIC, emit, pack, string_words, unpack
 
 SHADERS = sorted((ROOT / "tests/lit/spirv/Inputs").glob("*.comp"))
 OPTIMIZATIONS = ["--strip-debug", "--ssa-rewrite", "-O"]
@@ -214,14 +214,84 @@ def test_a_damaged_binary_is_read_or_refused_quickly(seed):
     assert 100 < refused < 200
 
 
-def test_types_that_double_in_size_are_refused():
-    words = [0x0723_0203, 0x1_0000, 0, 100, 0, 3 << 16 | 14, 0, 1, 2 << 16 | 20, 1]
-    for id in range(2, 60):
-        words += [4 << 16 | OPCODES.numbers["TypeStruct"], id, id - 1, id - 1]
-    with pytest.raises(
-        barrierc.DiagnosticError, match=r"\(OpTypeStruct\): is too deep or too large"
-    ):
-        barrierc.from_spirv(pack(words))
+def assembled(*instructions):
+    """Each instruction is a name and its words. %1 is f32, %2 void, %3 its function, %4 i32."""
+    words = [MAGIC, 0x1_0000, 0, 100_000, 0]
+    common = [("MemoryModel", 0, 1), ("TypeFloat", 1, 32), ("TypeVoid", 2), ("TypeFunction", 3, 2)]
+    for name, *operands in [*common, ("TypeInt", 4, 32, 0), *instructions]:
+        emit(words, OPCODES.numbers[name], *operands)
+    return pack(words)
+
+
+def function(*body):
+    return [("Function", 2, 5, 0, 3), ("Label", 6), *body, ("Return",), ("FunctionEnd",)]
+
+
+def doubling(first, last):
+    """Struct %N holds two of %N-1."""
+    return [("TypeStruct", id, id - 1, id - 1) for id in range(first, last + 1)]
+
+
+def pointing_structs(count, targets):
+    """Struct %10000+N holds a pointer to each struct that `targets(N)` gives."""
+    return [
+        *[("TypeForwardPointer", 100 + at, 5349) for at in range(count)],
+        *[("TypeStruct", 10_000 + at, *[100 + to for to in targets(at)]) for at in range(count)],
+        *[("TypePointer", 100 + at, 5349, 10_000 + at) for at in range(count)],
+    ]
+
+
+PAIR = ("TypeStruct", 10, 1, 1)
+EXPLOSIONS = {
+    "types that double": [PAIR, *doubling(11, 70)],
+    "structs that all point to each other": pointing_structs(16, lambda at: range(16)),
+    "a long chain of pointers": pointing_structs(3000, lambda at: [(at + 1) % 3000]),
+    "a large type, used often": [
+        *[PAIR, *doubling(11, 27), ("Undef", 27, 28)],
+        *function(*[("CopyObject", 27, id, 28) for id in range(100, 5000)]),
+    ],
+    "ops that double": [
+        *[PAIR, *doubling(11, 27), ("Undef", 10, 110)],
+        *[("ConstantComposite", id, 100 + id, 99 + id, 99 + id) for id in range(11, 28)],
+        *function(("CopyObject", 27, 200, 127)),
+    ],
+    "a null of many long arrays": [
+        *[PAIR, ("Constant", 4, 11, 300_000), ("TypeArray", 12, 10, 11)],
+        *[("TypeStruct", 13, *[12] * 9000), ("ConstantNull", 13, 14)],
+    ],
+}
+
+
+@pytest.mark.parametrize("name", EXPLOSIONS)
+def test_a_small_binary_that_stands_for_a_huge_text_is_refused(name):
+    with pytest.raises(barrierc.DiagnosticError, match=r"word \d+ \(Op\w+\): .* to spell out"):
+        barrierc.from_spirv(assembled(*EXPLOSIONS[name]))
+
+
+@pytest.mark.parametrize("modes", [[], [("ExecutionMode", 5, 17, 1, 1, 1)]])
+def test_the_built_in_workgroup_size_becomes_the_local_size(modes):
+    binary = assembled(
+        ("EntryPoint", 5, 5, *string_words("main")),
+        *modes,
+        *[("Decorate", 12, 11, 25), ("TypeVector", 10, 4, 3), ("Constant", 4, 11, 8)],
+        ("ConstantComposite", 10, 12, 11, 11, 11),
+        *function(),
+    )
+    text = barrierc.to_text(barrierc.from_spirv(binary))
+    assert re.findall("spirv.ExecutionMode .*", text) == [
+        'spirv.ExecutionMode @main "LocalSize", 8, 8, 8'
+    ]
+
+
+def test_a_decoration_of_a_missing_member_is_refused():
+    with pytest.raises(barrierc.DiagnosticError, match="names member 2 of %10, which has no such"):
+        barrierc.from_spirv(assembled(("MemberDecorate", 10, 2, 24), PAIR))
+
+
+def test_a_module_that_was_read_knows_its_uses():
+    binary = assembled(("Undef", 1, 10), *function(("FNegate", 1, 11, 10), ("FAdd", 1, 12, 11, 11)))
+    *_, negation, addition, _ = barrierc.from_spirv(binary).walk()
+    assert negation.result.use_counts() == {addition: 2}
 
 
 def test_a_cut_binary_is_refused_at_the_instruction_that_was_cut():

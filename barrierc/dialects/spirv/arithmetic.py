@@ -46,7 +46,7 @@ from barrierc.ir.traits import (
     SameType,
 )
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I1, IntegerType
+from barrierc.ir.types import BF16, I1, IntegerType
 from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
@@ -272,6 +272,12 @@ for name in ("All", "Any"):
         format="$vector attr-dict `:` type($vector)",
     )
 
+
+def _select_needs(op: Signature) -> str:
+    chooses_whole = op.type_of("condition") is I1 and is_composite(op.type_of("result"))
+    return "1.4" if chooses_whole else ""
+
+
 _SELECTABLE = any_of(
     PLAIN_LANES, POINTER, MATRIX, ARRAY, STRUCT, ANY_FLOAT, vectors(FLOAT), ENCODED_VECTOR
 )
@@ -281,9 +287,7 @@ SELECT = instruction(
     {"condition": BOOLS, "true_value": _SELECTABLE, "false_value": _SELECTABLE},
     _SELECTABLE,
     SameType("true_value", "false_value", "result"),
-    NeedsByType(
-        lambda op: "1.4" * (op.type_of("condition") is I1 and is_composite(op.result_types[0]))
-    ),
+    NeedsByType(_select_needs),
     IN_SPEC_CONSTANT,
     effects=PURE,
     format="operands attr-dict `:` type($condition) `,` type($result)",
@@ -331,7 +335,7 @@ instruction(
     any_of(FLOAT, BFLOAT16),
     SameType("vector1", "vector2"),
     same_element("vector1", "result"),
-    NeedsByType(lambda op: "BFloat16DotProductKHR" * BFLOAT16.accepts(op.type_of("result"))),
+    NeedsByType(lambda op: "BFloat16DotProductKHR" if op.type_of("result") is BF16 else ""),
     effects=PURE,
     format="operands attr-dict `:` type($vector1) `->` type($result)",
 )

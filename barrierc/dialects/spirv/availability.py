@@ -13,11 +13,11 @@ from barrierc.dialects.spirv.opcodes import OPCODES
 from barrierc.dialects.spirv.tables import VERSIONS, Needs
 from barrierc.ir.attributes import StringAttr, TypeAttr
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import ShapedType, VectorType
+from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import BF16, FloatType, FunctionType, IntegerType
+from barrierc.ir.types import BF16, FloatType, IntegerType
 
 _CAPABILITIES = enumerants.CAPABILITY.needs
 
@@ -69,7 +69,8 @@ def _number_needs(type: IntegerType | FloatType, storage: str, lenient: bool) ->
     if own in _CAPABILITIES:
         wanted = [stored.get(storage, own)]
         if lenient:
-            wanted += [own, *stored.values(), "Float16Buffer" * (own == "Float16")]
+            wanted += [own, *stored.values()]
+            wanted += ["Float16Buffer"] if own == "Float16" else []
         yield Needs(" ".join(dict.fromkeys(wanted)))
 
 
@@ -92,7 +93,7 @@ class TypeWalk:
             yield from self.needs(type.pointee, type.storage_class)
             yield from enums.STORAGE_CLASS.needs(type.storage_class)
         else:
-            for part in parts_of(type):
+            for part in types.held_types(type):
                 yield from self.needs(part, storage, only_moved)
             yield from _own_needs(type)
 
@@ -101,17 +102,6 @@ class TypeWalk:
         for type in types.ENCODED_FLOATS:
             if type in self.numbers:
                 yield enumerants.FP_ENCODING.needs[str(type)]
-
-
-def parts_of(type: Type) -> Iterable[Type]:
-    if isinstance(type, types.StructType):
-        return type.elements
-    if isinstance(type, FunctionType):
-        return type.inputs + type.results
-    if isinstance(type, types.SampledImageType):
-        return [type.image]
-    has_element = (ShapedType, types.ArrayType, types.RuntimeArrayType, types.ImageType)
-    return [type.element] if isinstance(type, has_element) else []
 
 
 def _own_needs(term: Type) -> Iterator[Needs]:
@@ -148,7 +138,7 @@ def _op_needs(op: Signature, walk: TypeWalk) -> Iterator[Needs]:
             yield from enums.LINKAGE_TYPE.needs(attribute.type)
         elif isinstance(attribute, TypeAttr):
             held.append(attribute.value)
-        elif attribute is not None and name == "default_value":
+        elif op.name == "spirv.SpecConstant" and name == "default_value":
             held.append(op.get(name).type)
     for type in held:
         yield from walk.needs(type, only_moved=op.name in _MOVES)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from barrierc.dialects.common.functions import Entries
 from barrierc.dialects.spirv import spirv
 from barrierc.dialects.spirv.constraints import ANY, COMPOSITE
 from barrierc.dialects.spirv.instructions import (
@@ -43,8 +44,6 @@ from barrierc.syntax.lexer import STRING_KEY
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 from barrierc.syntax.scopes import parsed_block
-
-Entries = dict[str, Attribute]
 
 
 class WrappedOp(Notation):
@@ -154,11 +153,11 @@ _CONSTANT_SOURCES = (CONSTANT_OP, REFERENCE, SPEC_OPERATION)
 def constant(
     reader: Reader, value: Attribute, stated: Type | None, entries: Entries | None
 ) -> None:
-    type = value.value_type()
-    if stated is None and (type is None or isinstance(type, TensorType)):
+    type = stated or value.value_type()
+    if type is None or (stated is None and isinstance(type, TensorType)):
         raise reader.missing("expected ':'")
     reader.draft.set("value", value)
-    reader.draft.types["constant"] = [each for each in (stated, type) if each is not None][:1]
+    reader.draft.types["constant"] = [type]
     reader.draft.update(entries)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from barrierc.dialects.common.functions import Entries
 from barrierc.dialects.common.grammar import COMMON, Branch
 from barrierc.dialects.common.loops import KEEPS_BLOCKS
 from barrierc.dialects.spirv import spirv
@@ -24,8 +25,6 @@ from barrierc.syntax import kinds
 from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
-
-Entries = dict[str, Attribute]
 
 GRAMMAR = Grammar(
     "spirv_control",

@@ -45,16 +45,8 @@ _LEVELLED_DIMS = ("Dim1D", "Dim2D", "Dim3D", "Cube")
 _SIZE_LANES = {"Dim1D": 1, "Buffer": 1, "Dim2D": 2, "Cube": 2, "Rect": 2, "Dim3D": 3}
 # The flags after Grad that take an argument each.
 _WITH_ARGUMENT = frozenset(
-    [
-        "ConstOffset",
-        "Offset",
-        "ConstOffsets",
-        "Sample",
-        "MinLod",
-        "MakeTexelAvailable",
-        "MakeTexelVisible",
-        "Offsets",
-    ]
+    {"ConstOffset", "Offset", "ConstOffsets", "Offsets", "Sample", "MinLod"}
+    | {"MakeTexelAvailable", "MakeTexelVisible"}
 )
 
 

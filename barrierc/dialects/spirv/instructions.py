@@ -91,11 +91,16 @@ def same_element(*names: str) -> Trait:
     )
 
 
+@cache
+def _is_function(definition: OpDef) -> bool:
+    return definition.find(Function) is not None
+
+
 class InFunction(TreeTrait):
     def verify_op(self, op: Operation) -> None:
         parent = op.parent()
         while parent is not None and not is_symbol_table(parent):
-            if parent.definition.find(Function) is not None:
+            if _is_function(parent.definition):
                 return
             parent = parent.parent()
         raise Invalid("failed to verify that op must appear in a function-like op's block")

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
+from barrierc.dialects.common.functions import Entries
 from barrierc.dialects.spirv import spirv
 from barrierc.dialects.spirv.attributes import Linkage
 from barrierc.dialects.spirv.constraints import (
@@ -26,7 +28,7 @@ from barrierc.dialects.spirv.types import (
     lane_type,
     part_type,
 )
-from barrierc.ir.attributes import string_attr
+from barrierc.ir.attributes import IntegerAttr, string_attr
 from barrierc.ir.constraints import ANY_TYPE, optional, variadic
 from barrierc.ir.declaration import PURE, Trait
 from barrierc.ir.diagnostics import Invalid
@@ -35,15 +37,13 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.spelling import quote, symbol_text
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute, Type
-from barrierc.ir.traits import Holds, SameType, constant_integer
-from barrierc.ir.tree import Operation, Value
+from barrierc.ir.traits import Holds, SameType
+from barrierc.ir.tree import Operation
 from barrierc.ir.types import I1
 from barrierc.syntax import kinds
 from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
-
-Entries = dict[str, Attribute]
 
 
 class AccessFlags(Quoted):
@@ -263,30 +263,37 @@ def verify_address_of(op: Operation, symbols: SymbolTables) -> None:
 # Access chains
 
 
-def _member_index(index: Value, type: StructType) -> int:
+def _member_index(source: Signature | None, type: StructType) -> int:
     demand = "index must be an integer spirv.Constant to access element of spirv.struct"
-    if index.op is None:
+    if source is None:
         raise Invalid(f"'spirv.AccessChain' op {demand}", bare=True)
-    number = constant_integer(index) if index.op.name == "spirv.Constant" else None
-    if number is None:
-        raise Invalid(f"'spirv.AccessChain' {demand}, but provided {index.op.name}", bare=True)
-    if not 0 <= number < len(type.members):
-        message = f"'spirv.AccessChain' op index {number} out of bounds for '{type}'"
+    index = source.attribute("value") if source.name == "spirv.Constant" else None
+    if not isinstance(index, IntegerAttr):
+        raise Invalid(f"'spirv.AccessChain' {demand}, but provided {source.name}", bare=True)
+    if not 0 <= index.value < len(type.members):
+        message = f"'spirv.AccessChain' op index {index.value} out of bounds for '{type}'"
         raise Invalid(message, bare=True)
-    return number
+    return index.value
 
 
 def _verify_access_chain(op: Operation) -> None:
+    _check_chain(op.signature, *[each.op and each.op.signature for each in op.operands])
+
+
+@cache
+def _check_chain(op: Signature, *sources: Signature | None) -> None:
+    """`sources` are of the ops that define the operands. Shaders repeat a few such chains."""
     base: PointerType = op.type_of("base_ptr")
     type = base.pointee
-    for index in op.group("indices"):
+    first_index, _ = op.operand_spans()["indices"]
+    for source in sources[first_index:]:
         if not is_composite(type):
             raise Invalid(
                 f"'spirv.AccessChain' op cannot extract from non-composite type '{type}' with "
                 "index 0",
                 bare=True,
             )
-        type = part_type(type, _member_index(index, type) if isinstance(type, StructType) else 0)
+        type = part_type(type, _member_index(source, type) if isinstance(type, StructType) else 0)
     result: PointerType = op.type_of("result")
     if result.pointee is not type or result.storage_class != base.storage_class:
         expected = PointerType.of(type, base.storage_class)

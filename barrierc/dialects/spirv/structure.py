@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from barrierc.dialects.common.functions import (
     FUNCTION,
     FUNCTION_ATTRIBUTES,
@@ -139,6 +141,12 @@ MODE, MODE_BY_ID = [
 # Syntax
 
 
+def _set_in_order(reader: Reader, *values: object) -> None:
+    """Set the op's attributes, in the order of its declaration."""
+    for name, value in zip(reader.draft.definition.attributes, values):
+        reader.draft.set(name, value)
+
+
 @GRAMMAR.action
 def module(
     reader: Reader,
@@ -149,8 +157,7 @@ def module(
     entries: Entries | None,
     body: Region,
 ) -> None:
-    for key, value in zip(MODULE.attributes, (addressing, memory, triple, name)):
-        reader.draft.set(key, value)
+    _set_in_order(reader, addressing, memory, triple, name)
     reader.draft.update(entries)
     reader.ensure_terminator(body, "")
 
@@ -192,30 +199,31 @@ def print_function(p: Printer, op: Operation) -> str:
 
 
 @GRAMMAR.action
-def entry_point(reader: Reader, model: str, function: Attribute, *interface: Attribute) -> None:
-    for key, value in zip(ENTRY_POINT.attributes, (model, function, interface)):
-        reader.draft.set(key, value)
+def entry_point(reader: Reader, model: str, function: Attribute, *rest: Any) -> None:
+    _set_in_order(reader, model, function, rest[:-1])
+    reader.draft.update(rest[-1])
 
 
 @GRAMMAR.printer("entry_point")
 def print_entry_point(p: Printer, op: Operation) -> str:
     symbols = ", ".join(map(symbol_text, [op.get("fn"), *op.get("interface")]))
-    return f' "{op.get("execution_model")}" {symbols}'
+    return f' "{op.get("execution_model")}" {symbols}{p.dictionary(op, ENTRY_POINT.attributes)}'
 
 
 @GRAMMAR.action
-def execution_mode(reader: Reader, function: Attribute, mode: str, *values: Attribute) -> None:
-    for key, value in zip(MODE.attributes, (function, mode, values)):
-        reader.draft.set(key, value)
+def execution_mode(reader: Reader, function: Attribute, mode: str, *rest: Any) -> None:
+    _set_in_order(reader, function, mode, rest[:-1])
+    reader.draft.update(rest[-1])
 
 
 @GRAMMAR.printer("execution_mode")
 @GRAMMAR.printer("execution_mode_id")
 def print_execution_mode(p: Printer, op: Operation) -> str:
     head = f' {symbol_text(op.get("fn"))} "{op.get("execution_mode")}"'
+    attributes = p.dictionary(op, op.definition.attributes)
     if op.definition is MODE_BY_ID:
-        return f"{head} {', '.join(map(symbol_text, op.get('values')))}"
-    return ", ".join([head, *map(str, op.get("values"))])
+        return f"{head} {', '.join(map(symbol_text, op.get('values')))}{attributes}"
+    return ", ".join([head, *map(str, op.get("values"))]) + attributes
 
 
 # Checks
@@ -294,17 +302,15 @@ def verify_parameters(op: Operation) -> None:
         if not isinstance(type, PointerType):
             continue
         if isinstance(type.pointee, PointerType):
-            if holds_buffer_pointers(type.pointee) and decoration not in (
-                "AliasedPointer",
-                "RestrictPointer",
-            ):
+            is_stated = decoration in ("AliasedPointer", "RestrictPointer")
+            if holds_buffer_pointers(type.pointee) and not is_stated:
                 raise Invalid(
                     "with a pointer points to a physical buffer pointer must be decorated either "
                     "'AliasedPointer' or 'RestrictPointer'"
                 )
-        elif holds_buffer_pointers(
-            type.pointee if isinstance(type.pointee, ArrayType) else type
-        ) and decoration not in ("Aliased", "Restrict"):
+            continue
+        passed = type.pointee if isinstance(type.pointee, ArrayType) else type
+        if holds_buffer_pointers(passed) and decoration not in ("Aliased", "Restrict"):
             raise Invalid(
                 "with physical buffer pointer must be decorated either 'Aliased' or 'Restrict'"
             )

@@ -11,7 +11,17 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import DYNAMIC, ShapedType, VectorType, extent_text, vector
 from barrierc.ir.spelling import Speller, word_or_string
 from barrierc.ir.terms import Attribute, Type, intern
-from barrierc.ir.types import BF16, F16, F32, F64, FLOAT_TYPES, FloatType, IntegerType, bit_width
+from barrierc.ir.types import (
+    BF16,
+    F16,
+    F32,
+    F64,
+    FLOAT_TYPES,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    bit_width,
+)
 from barrierc.syntax.core import TYPE
 from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.notations import STRING, UINT32, Shape
@@ -271,6 +281,18 @@ def part_type(type: Type, index: int = 0) -> Type:
         return type.column
     assert isinstance(type, (ShapedType, ArrayType, RuntimeArrayType))
     return type.element
+
+
+def held_types(type: Type) -> Sequence[Type]:
+    """The types that this one is made of. A pointer does not hold its pointee."""
+    if isinstance(type, StructType):
+        return type.elements
+    if isinstance(type, FunctionType):
+        return [*type.inputs, *type.results]
+    if isinstance(type, SampledImageType):
+        return [type.image]
+    has_element = (ShapedType, ArrayType, RuntimeArrayType, ImageType)
+    return [type.element] if isinstance(type, has_element) else []
 
 
 def lane_count(type: Type) -> int:

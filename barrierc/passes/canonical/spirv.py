@@ -218,11 +218,17 @@ def split_halves(op: Operation, b: Rewriter) -> Value | None:
 # Composites and pointers
 
 
+_MOST_INSERTS_SKIPPED = 256  # or many extracts after many inserts would take quadratic time
+
+
 @folds("CompositeExtract")
 def fold_extract(op: Operation, constants: Constants) -> Folded:
     whole = op.operands[0]
     indices: tuple[int, ...] = op.get("indices")
-    while (insert := whole.defined_by("spirv.CompositeInsert")) is not None:
+    for _ in range(_MOST_INSERTS_SKIPPED):
+        insert = whole.defined_by("spirv.CompositeInsert")
+        if insert is None:
+            break
         written = insert.get("indices")
         if written == indices:
             return insert.value("object")
@@ -274,7 +280,7 @@ def _lone_store(block: Block, end: Block) -> Operation | None:
 def select_stored_value(op: Operation, b: Rewriter) -> list[Value] | None:
     """Two arms that only store to one place become a spirv.Select and one store."""
     blocks = op.regions[0].blocks
-    if len(blocks) != 4 or op.results or len(blocks[0].ops()) != 1:
+    if len(blocks) != 4 or op.results or len(blocks[0].ops()) != 1 or blocks[0].arguments:
         return None
     branch = blocks[0].terminator()
     stores = [_lone_store(block, blocks[-1]) for block in branch.successors]

@@ -46,7 +46,8 @@ def compile_module(root: Operation) -> bytes:
     modules = [op for op in root.walk() if op.name == _MODULE]
     if len(modules) != 1:
         message = f"expected one '{_MODULE}' op, but found {len(modules)}"
-        help = "" if modules else "barrierc does not lower other dialects to SPIR-V"
-        raise (modules[1] if modules else root).locate(Invalid(message, help, bare=True))
+        if modules:
+            raise modules[1].locate(Invalid(message, bare=True))
+        raise Invalid(message, "barrierc does not lower other dialects to SPIR-V", bare=True)
     declare_needs(modules[0])
     return serialize(modules[0])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from barrierc.dialects.spirv import constants, enumerants, enums, types
 from barrierc.dialects.spirv.decorations import ATTRIBUTE_NAMES, DECORATIONS
@@ -22,6 +22,7 @@ from barrierc.dialects.spirv.types import (
 from barrierc.ir.attributes import (
     UNIT,
     ArrayAttr,
+    FloatAttr,
     IntegerAttr,
     array_attr,
     float_from_bits,
@@ -32,6 +33,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import op_named
 from barrierc.ir.elements import DenseElements, dense_elements
 from barrierc.ir.shaped import DYNAMIC, ShapedType, tensor, vector
+from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.ir.types import (
     FLOAT_TYPES,
@@ -46,12 +48,9 @@ from barrierc.ir.types import (
     integer,
 )
 from barrierc.targets.spirv import decorating
+from barrierc.targets.spirv.budget import Budget, check_size
 from barrierc.targets.spirv.words import OP, Cursor, enum_value
 
-# The text of a type or constant spells out what the binary only refers to, so a few words could
-# stand for more than memory holds.
-DEEPEST = 100
-LARGEST = 1 << 20
 _HIGHEST_RANK = 64
 
 T = TypeVar("T")
@@ -73,25 +72,30 @@ class Global:
         self.attributes = attributes
         self.operands = operands
         self.wrapped = wrapped  # in a spirv.SpecConstantOperation
+        self.depth = 1  # of the ops that are made for it and its operands
+        self.signature: Signature | None = None  # once an op has been made
 
     def constant(self) -> Attribute | None:
         return self.attributes["value"] if self.definition is constants.CONSTANT_OP else None
 
 
 def lookup(table: dict[int, T], id: int, noun: str) -> T:
-    if id not in table:
+    found = table.get(id)
+    if found is None:
         raise Invalid(f"uses %{id}, which is not {noun}")
-    return table[id]
+    return found
 
 
 class DeclarationReader:
     def __init__(self, instructions: list[Cursor]) -> None:
+        self.budget = Budget(instructions[-1].end if instructions else 0)
         self.names: dict[int, str] = {}
         self.member_decorations: dict[tuple[int, int], dict[str, Attribute | None]] = {}
+        self.decorated_members: dict[tuple[int, int], Cursor] = {}  # whose struct is yet to come
         self.pending_annotations: dict[int, list[Cursor]] = {}
         self.types: dict[int, Type] = {}
         self.globals: dict[int, Global] = {}
-        self.sizes: dict[int, tuple[int, int]] = {}  # depth and number of parts, once spelled out
+        self.defined: set[int] = set()
         self.promised_structs: dict[int, StructType] = {}  # that forward pointers point to
         self.struct_names: set[str] = set()
         self.pointers = {
@@ -99,7 +103,6 @@ class DeclarationReader:
             for each in instructions
             if each.opcode == OP["TypePointer"] and each.end - each.at == 3
         }
-        self.used: list[int] = []  # by the declaration being read
 
     def symbol_name(self, id: int) -> str:
         raise NotImplementedError
@@ -116,7 +119,9 @@ class DeclarationReader:
         cursor.rest()
 
     def read_member_decoration(self, cursor: Cursor) -> None:
-        stated = self.member_decorations.setdefault((cursor.word(), cursor.word()), {})
+        member = cursor.word(), cursor.word()
+        self.decorated_members.setdefault(member, cursor)
+        stated = self.member_decorations.setdefault(member, {})
         decoration = cursor.enum(enums.DECORATION)
         stated[decoration] = integer_attr(cursor.word(), I32) if cursor.more() else None
 
@@ -134,15 +139,23 @@ class DeclarationReader:
 
     def ignore_hints(self, id: int, attributes: dict[str, Attribute]) -> None:
         """For an id that has no op to hold decorations. A precision hint is safe to lose."""
-        for name in attributes.keys() - {"relaxed_precision"}:
-            raise Invalid(
-                f"decorates %{id} with {DECORATIONS[name]}, which barrierc cannot hold there"
-            )
+        for name in attributes:
+            if name != "relaxed_precision":
+                raise Invalid(
+                    f"decorates %{id} with {DECORATIONS[name]}, which barrierc cannot hold there"
+                )
+
+    def check_all_decorated(self) -> None:
+        """At the end of the module, refuse the decorations that found nothing to hold them."""
+        for id, cursors in list(self.pending_annotations.items()):
+            with cursors[0].blamed():
+                self.ignore_hints(id, self.take_decorations(id))
+        for (id, index), cursor in self.decorated_members.items():
+            raise cursor.error(Invalid(f"names member {index} of %{id}, which has no such member"))
 
     # Lookups
 
     def type(self, id: int) -> Type:
-        self.used.append(id)
         return lookup(self.types, id, "a type")
 
     def _part(self, id: int) -> Type:
@@ -152,31 +165,33 @@ class DeclarationReader:
         return type
 
     def global_(self, id: int) -> Global:
-        self.used.append(id)
         return lookup(self.globals, id, "a constant")
 
     def number(self, id: int) -> int:
-        value = lookup(self.globals, id, "a constant").constant()
+        value = self.global_(id).constant()
         if not isinstance(value, IntegerAttr):
             raise Invalid(f"uses %{id}, which is not a fixed integer constant")
         return value.unsigned()
 
-    def claim(self, id: int, extra: int = 0) -> None:
-        """Note that an id is defined, from the ids in `used` and `extra` parts of its own."""
-        if id in self.sizes:
+    def check_new(self, id: int) -> None:
+        if id in self.defined:
             raise Invalid(f"defines %{id} again")
-        parts = [self.sizes.get(each, (0, 1)) for each in self.used]
-        depth = 1 + max([depth for depth, _ in parts], default=0)
-        size = 1 + extra + sum([size for _, size in parts])
-        if depth > DEEPEST or size > LARGEST:
-            raise Invalid("is too deep or too large to spell out")
-        self.sizes[id] = depth, size
-        self.used = []
+
+    def _claim(self, id: int) -> None:
+        self.check_new(id)
+        self.defined.add(id)
+
+    def define_global(self, id: int, made: Global) -> None:
+        self._claim(id)
+        made.depth += max([self.global_(each).depth for each in made.operands], default=0)
+        check_size(0, made.depth)
+        for attribute in made.attributes.values():
+            self.budget.spend_on(attribute)
+        self.globals[id] = made
 
     # Types
 
     def read_type(self, cursor: Cursor) -> None:
-        self.used = []
         id = cursor.word()
         decorations = self.take_decorations(id)
         if cursor.opcode == OP["TypeStruct"]:
@@ -186,16 +201,15 @@ class DeclarationReader:
         else:
             type = TYPE_READERS[cursor.opcode](self, cursor)
         self.ignore_hints(id, decorations)
-        self.claim(id)
+        self._claim(id)
+        self.budget.spend_on(type)
         self.types[id] = type
 
     def read_forward_pointer(self, cursor: Cursor) -> None:
         id = cursor.word()
         pointee = lookup(self.pointers, id, "a pointer type")
         if pointee not in self.types and pointee not in self.promised_structs:
-            name = self._struct_name(pointee) or self._struct_name(
-                pointee, f"spirv_struct_{pointee}"
-            )
+            name = self._struct_name(pointee, default=f"spirv_struct_{pointee}")
             self.promised_structs[pointee] = StructType(name, (), ())
         known = self.types.get(pointee) or self.promised_structs[pointee]
         self.types[id] = PointerType.of(known, cursor.enum(enums.STORAGE_CLASS))
@@ -212,6 +226,7 @@ class DeclarationReader:
         members: list[types.Member] = []
         for index, member in enumerate(cursor.rest()):
             stated = self.member_decorations.pop((id, index), {})
+            self.decorated_members.pop((id, index), None)
             offset = stated.pop("Offset", None)
             position = offset.unsigned() if isinstance(offset, IntegerAttr) else None
             members.append((self._part(member), position, in_order(list(stated.items()))))
@@ -223,6 +238,8 @@ class DeclarationReader:
             for name, value in attributes.items()
         ]
         attributes.clear()
+        if id in self.promised_structs:
+            self.budget.forget_measures()
         type = self.promised_structs.pop(id, None) or StructType(self._struct_name(id), (), ())
         if not type.name:
             return types.struct_of(members, decorations)
@@ -294,7 +311,7 @@ class DeclarationReader:
             raise Invalid(f"has the unsupported rank {rank}")
         shape = (DYNAMIC,) * rank
         if cursor.more():
-            shape = tuple(_numbers(self.global_(cursor.word()).constant()))
+            shape = tuple(self._numbers(self.global_(cursor.word()).constant()))
         if len(shape) != rank or any(DYNAMIC < extent < 0 for extent in shape):
             raise Invalid("has a shape that does not fit its rank")
         return intern(ArmTensorType, shape, element)
@@ -311,8 +328,6 @@ class DeclarationReader:
 
     def read_constant(self, cursor: Cursor) -> None:
         type, id = self._part(cursor.word()), cursor.word()
-        self.used = []
-        extra = 0
         if cursor.opcode == OP["Undef"]:
             made = Global(op_named("spirv.Undef"), type, {})
         elif cursor.opcode == OP["ConstantComposite"]:
@@ -323,14 +338,11 @@ class DeclarationReader:
                 raise Invalid("replicates something that is not a fixed constant")
             made = Global(constants.REPLICATE, type, part.attributes)
         elif cursor.opcode == OP["ConstantNull"]:
-            zero, extra = _zero(type)
-            made = Global(constants.CONSTANT_OP, type, {"value": zero})
+            self.budget.spend_on(type)
+            made = _constant(self._zero(type), type)
         else:
-            made = Global(
-                constants.CONSTANT_OP, type, {"value": self.scalar_constant(cursor, type)}
-            )
-        self.claim(id, extra)
-        self.globals[id] = made
+            made = _constant(self.scalar_constant(cursor, type), type)
+        self.define_global(id, made)
 
     def _composite(self, type: Type, ids: list[int]) -> Global:
         parts = [self.global_(id) for id in ids]
@@ -350,50 +362,48 @@ class DeclarationReader:
             raise Invalid(f"has constituents that do not make up '{type}'")
         value: Attribute = array_attr(values)
         if isinstance(type, ShapedType):
-            value = dense_elements(type, _numbers(value))
-        return Global(constants.CONSTANT_OP, type, {"value": value})
+            value = dense_elements(type, self._numbers(value))
+        return _constant(value, type)
+
+    def _numbers(self, value: Attribute | None) -> Sequence[int]:
+        """The scalars in a constant, floats as their bits."""
+        if isinstance(value, ArrayAttr):
+            return [number for part in value.elements for number in self._numbers(part)]
+        if isinstance(value, DenseElements):
+            self.budget.spend(value.type.element_count())
+            return value.expanded()
+        self.budget.spend(1)
+        if isinstance(value, IntegerAttr):
+            return [value.value]
+        if isinstance(value, FloatAttr):
+            return [value.bits]
+        raise Invalid("uses a constant that is not fixed")
+
+    def _zero(self, type: Type) -> Attribute:
+        """The null constant of a type."""
+        extents: list[int] = []
+        element = type
+        while isinstance(element, ArrayType):
+            extents.append(element.length)
+            element = element.element
+        if types.is_scalar(element):
+            return dense_elements(tensor(extents, element), [0]) if extents else _from_bits(0, type)
+        if isinstance(type, ShapedType) and type.is_static() and types.is_scalar(type.element):
+            return dense_elements(type, [0])
+        if isinstance(type, ArrayType):
+            self.budget.spend(type.length)
+            return array_attr([self._zero(type.element)] * type.length)
+        if isinstance(type, StructType) and not type.name:
+            return array_attr([self._zero(member) for member in type.elements])
+        raise Invalid(f"has the type '{type}', whose null barrierc does not model")
+
+
+def _constant(value: Attribute, type: Type) -> Global:
+    return Global(constants.CONSTANT_OP, type, {"value": value})
 
 
 def _from_bits(bits: int, type: Type) -> Attribute:
     return float_from_bits(bits, type) if isinstance(type, FloatType) else integer_attr(bits, type)
-
-
-def _numbers(value: Any) -> Sequence[int]:
-    """The scalars in a constant, floats as their bits."""
-    if isinstance(value, ArrayAttr):
-        numbers: list[int] = []
-        for part in value.elements:
-            numbers += _numbers(part)
-            if len(numbers) > LARGEST:
-                raise Invalid("is too large to spell out")
-        return numbers
-    if isinstance(value, DenseElements) and value.type.element_count() <= LARGEST:
-        return value.expanded()
-    if value is None or isinstance(value, DenseElements):
-        raise Invalid("uses a constant that is not fixed, or too large to spell out")
-    return [value.value if isinstance(value, IntegerAttr) else value.bits]
-
-
-def _zero(type: Type) -> tuple[Attribute, int]:
-    """The null constant of a type, and the number of parts in its text."""
-    extents: list[int] = []
-    element = type
-    while isinstance(element, ArrayType):
-        extents.append(element.length)
-        element = element.element
-    if types.is_scalar(element):
-        return dense_elements(tensor(extents, element), [0]) if extents else _from_bits(0, type), 1
-    if isinstance(type, ShapedType) and type.is_static() and types.is_scalar(type.element):
-        return dense_elements(type, [0]), 1
-    if isinstance(type, ArrayType):
-        part, size = _zero(type.element)
-        if size * type.length > LARGEST:
-            raise Invalid("is too large to spell out")
-        return array_attr([part] * type.length), size * type.length
-    if isinstance(type, StructType) and not type.name:
-        parts = [_zero(member) for member in type.elements]
-        return array_attr([part for part, _ in parts]), 1 + sum([size for _, size in parts])
-    raise Invalid(f"has the type '{type}', whose null barrierc does not model")
 
 
 TYPE_READERS: dict[int, Callable[[DeclarationReader, Cursor], Type]] = {

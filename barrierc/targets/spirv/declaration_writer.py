@@ -24,7 +24,7 @@ from barrierc.dialects.spirv.types import (
 from barrierc.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, integer_attr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.elements import DenseElements, SparseElements, dense_elements
-from barrierc.ir.shaped import tensor
+from barrierc.ir.shaped import VectorType, tensor
 from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.ir.types import I1, I32, NONE, SIGNED, FloatType, FunctionType, IntegerType
 from barrierc.targets.spirv.words import LONGEST_INSTRUCTION, OP, WORD_MASK, emit, string_words
@@ -112,6 +112,8 @@ class DeclarationWriter:
         if isinstance(type, FloatType) and is_scalar(type):
             encoding = enumerants.FP_ENCODING.numbers.get(type.name)
             return "TypeFloat", [type.width] if encoding is None else [type.width, encoding]
+        if isinstance(type, VectorType) and type.is_scalable():
+            raise Invalid(f"SPIR-V has no scalable vectors such as '{type}'", bare=True)
         if types.is_vector(type) or isinstance(type, types.MatrixType):
             opcode = "TypeMatrix" if isinstance(type, types.MatrixType) else "TypeVector"
             return opcode, [self.type_id(part_type(type)), part_count(type) or 0]
@@ -192,9 +194,10 @@ class DeclarationWriter:
 
     def _annotate_all(self, opcode: str, target: list[int], stated: Sequence[Decoration]) -> None:
         for decoration, value in stated:
-            if not (value is None or isinstance(value, IntegerAttr)):
+            is_word = isinstance(value, IntegerAttr) and value.unsigned() <= WORD_MASK
+            if not (value is None or is_word):
                 raise Invalid(f"expected integer attribute for {decoration}", bare=True)
-            values = [] if value is None else [value.value & WORD_MASK]
+            values = [value.unsigned()] if isinstance(value, IntegerAttr) else []
             self._annotate(opcode, target, decoration, *values)
 
     # Constants
@@ -257,6 +260,8 @@ class DeclarationWriter:
         is_large = value.is_splat and size > _LARGEST_SPELLED_SPLAT
         if value.values == (0,) and (is_large or isinstance(type, ArmTensorType)):
             return self.declare("ConstantNull", type)
+        if size == 0:
+            raise Invalid(f"cannot be serialized with the empty type '{type}'")
         type_id, id = self.type_id(type), self.new_id()
         count, part = part_count(type) or 1, part_type(type)
         if isinstance(type, ArmTensorType) and type.rank > 1:
@@ -275,15 +280,13 @@ class DeclarationWriter:
             part = part_type(type)
             if isinstance(type, StructType) and set(type.elements) != {part}:
                 raise Invalid("cannot replicate one value over members of several types")
-            inner = (
-                self.constant_id(value, part)
-                if fits(value, part)
-                else self.replicated_id(value, part)
-            )
-            if isinstance(type, ArmTensorType) and _is_zero(value):
-                self.constants[value, type] = self.declare("ConstantNull", type)
+            if fits(value, part):
+                inner = self.constant_id(value, part)
             else:
-                self.constants[value, type] = self.declare(
-                    "ConstantCompositeReplicateEXT", type, inner
-                )
+                inner = self.replicated_id(value, part)
+            if isinstance(type, ArmTensorType) and _is_zero(value):
+                id = self.declare("ConstantNull", type)
+            else:
+                id = self.declare("ConstantCompositeReplicateEXT", type, inner)
+            self.constants[value, type] = id
         return self.constants[value, type]

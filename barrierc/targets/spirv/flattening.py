@@ -77,9 +77,9 @@ class ConstructLayout:
 
     def _widen_latch(self) -> None:
         """A latch needs a label. One that is a lead-in takes that of the block before."""
-        while (source := self.lead_ins.get(self.latch)) and not any(
-            map(is_construct, source.ops())
-        ):
+        while (source := self.lead_ins.get(self.latch)) is not None:
+            if any(map(is_construct, source.ops())):
+                break
             self.latch = source
         self.lead_ins.pop(self.latch, None)
 

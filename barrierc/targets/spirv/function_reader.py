@@ -2,105 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final
 
-from barrierc.dialects.spirv import constants, control, enums, spirv, structure
+from barrierc.dialects.spirv import constants, control, enums, structure
+from barrierc.dialects.spirv.casts import BITCAST
 from barrierc.dialects.spirv.decorations import DECORATIONS
-from barrierc.dialects.spirv.enums import enum_of
-from barrierc.dialects.spirv.instructions import IN_MODULE, Instruction, instruction_of
 from barrierc.dialects.spirv.opcodes import EXTENDED_SETS
 from barrierc.dialects.spirv.types import PointerType, lane_count, lane_type
-from barrierc.ir.attributes import UNIT, array_attr, integer_attr, symbol_ref, type_attr
+from barrierc.ir.attributes import UNIT, symbol_ref
 from barrierc.ir.builder import Builder
-from barrierc.ir.constraints import ONE, VARIADIC
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.dialect import op_named
 from barrierc.ir.locations import Location
-from barrierc.ir.signature import signature, split_attributes
+from barrierc.ir.signature import NO_ATTRIBUTES, Signature, signature, split_attributes
 from barrierc.ir.terms import Attribute, Type
-from barrierc.ir.traits import SameType, SameTypeThroughout
 from barrierc.ir.tree import Block, Operation, Region, Value, new_operation
-from barrierc.ir.types import I32, NONE, FunctionType, IntegerType
-from barrierc.syntax import kinds
+from barrierc.ir.types import NONE, FunctionType, IntegerType
 from barrierc.targets.spirv.declaration_reader import Global, lookup
+from barrierc.targets.spirv.forms import CORE, Form, all_forms
 from barrierc.targets.spirv.structurizer import Construct, Structurizer
-from barrierc.targets.spirv.words import OP, Cursor, enum_value
+from barrierc.targets.spirv.words import OP, Cursor
 
 if TYPE_CHECKING:
     from barrierc.targets.spirv.module_reader import ModuleReader
 
 NOT_MODELLED = "barrierc does not model this instruction"
 # Debug information, which does not affect what the module does.
-IGNORED = frozenset(
+IGNORED: Final = frozenset(
     OP[name]
     for name in (
         *("Nop", "Line", "NoLine", "String", "MemberName", "ModuleProcessed"),
         *("Source", "SourceContinued", "SourceExtension"),
     )
 )
+_LABEL: Final = OP["Label"]
+_EXTENDED: Final = OP["ExtInst"]
+_FUNCTION_END: Final = OP["FunctionEnd"]
 
 
-@cache
-def _ops() -> dict[tuple[str, int], OpDef]:
-    """The ops that may appear in a function, by extended set and opcode."""
-    found = {
-        (instruction.extended_set, instruction.opcode): definition
-        for definition in spirv.load_all().ops.values()
-        if (instruction := definition.find(Instruction)) is not None
-        and not definition.has(IN_MODULE)
-        and definition is not constants.REPLICATE
-    }
-    # Forgetting the promise to stay in bounds changes no defined behaviour.
-    return {**found, ("", OP["InBoundsAccessChain"]): found["", OP["AccessChain"]]}
+def _signature(
+    definition: OpDef, operands: list[Value], results: list[Type], attributes: dict[str, Attribute]
+) -> Signature:
+    properties = discardable = NO_ATTRIBUTES
+    if attributes:
+        properties, discardable = split_attributes(definition, attributes)
+    return signature(definition, [each.type for each in operands], results, properties, discardable)
 
 
-def core_op(opcode: int) -> OpDef | None:
-    return _ops().get(("", opcode))
-
-
-def read_fields(
-    module: ModuleReader, cursor: Cursor, definition: OpDef
-) -> tuple[list[int], dict[str, Attribute]]:
-    """The ids of an op's operands, and its attributes."""
-    ids: list[int] = []
-    attributes: dict[str, Attribute] = {}
-    flags: object = ()  # the last that were read
-    for name in instruction_of(definition).layout:
-        group = definition.operands.get(name)
-        if group is not None:
-            if group.arity == VARIADIC:
-                ids += cursor.rest()
-            elif group.arity == ONE or cursor.more():
-                ids.append(cursor.word())
-            continue
-        kind = definition.attributes[name]
-        if not (kind.required or cursor.more()):
-            continue
-        if (enum := enum_of(kind)) is not None:
-            word = cursor.word()
-            flags = enum_value(enum, module.number(word) if enum.by_id else word)
-            attributes[name] = enum.attribute(flags)
-        elif kind is kinds.I32_ARRAY:
-            attributes[name] = array_attr([integer_attr(word, I32) for word in cursor.rest()])
-        elif kind.required:
-            attributes[name] = type_attr(module.type(cursor.word()))
-        elif isinstance(flags, frozenset) and "Aligned" in flags:
-            attributes[name] = integer_attr(cursor.word(), I32)
-    return ids, attributes
-
-
-@cache
-def _tied_operands(definition: OpDef) -> tuple[Sequence[int], bool]:
-    """The operands that must have one type, and whether the result must have it too."""
-    throughout, some = definition.find(SameTypeThroughout), definition.find(SameType)
-    if throughout is not None or definition.rule in ("ternary", "two_halves"):
-        return range(len(definition.operands)), throughout is not None and throughout.with_results
-    names = () if some is None else some.names
-    tied = [index for index, name in enumerate(definition.operands) if name in names]
-    return tied, any(name in names for name in definition.results)
+def _forget_uses(function: Operation) -> None:
+    """Only nesting needs the use lists, which take as much memory as the ops. A pass that wants
+    them builds them again.
+    """
+    for op in function.walk():
+        if op.only_result is not None:
+            op.only_result.uses = None
 
 
 def _differ_in_sign(first: Type, second: Type) -> bool:
@@ -139,7 +95,7 @@ class FunctionReader:
                 self._add_branch(*branch)
         if self.body.blocks:
             Structurizer(self.body, self.constructs).run()
-        return Builder(start).create(
+        function = Builder(start).create(
             structure.FUNC.name,
             sym_name=module.symbol_name(id),
             function_type=type,
@@ -148,6 +104,9 @@ class FunctionReader:
             extra=module.take_decorations(id),
             regions=[self.body],
         )
+        module.budget.spend_on_op(function.signature)
+        _forget_uses(function)
+        return function
 
     def _next(self) -> Cursor:
         for cursor in self.module.remaining:
@@ -173,16 +132,18 @@ class FunctionReader:
         return {"spirv.decoration": enums.DECORATION.attribute(DECORATIONS[kept[0]])}
 
     def _read_body(self, entry: Block) -> None:
-        while (cursor := self._next()).opcode != OP["FunctionEnd"]:
+        while (cursor := self._next()).opcode != _FUNCTION_END:
             try:
-                if cursor.opcode == OP["Label"]:
+                if cursor.opcode == _LABEL:
                     self._label(cursor, entry)
-                elif cursor.opcode == OP["ExtInst"] and self.module.is_debug_information(cursor):
+                elif cursor.opcode == _EXTENDED and self.module.is_debug_information(cursor):
                     continue
                 elif self.block is None:
                     raise Invalid("is not inside a block")
+                elif (read := _READERS.get(cursor.opcode)) is not None:
+                    read(self, cursor)
                 else:
-                    _READERS.get(cursor.opcode, FunctionReader._core)(self, cursor)
+                    self._core(cursor)
                 cursor.finish()
             except Invalid as fault:
                 raise cursor.error(fault) from None
@@ -195,10 +156,10 @@ class FunctionReader:
     # Values
 
     def _type(self, cursor: Cursor) -> Type:
-        return lookup(self.module.types, cursor.word(), "a type")
+        return self.module.type(cursor.word())
 
     def _define(self, id: int, value: Value) -> None:
-        if id in self.values or id in self.module.sizes:
+        if id in self.values or id in self.module.defined:
             raise Invalid(f"defines %{id} again")
         self.values[id] = value
 
@@ -210,9 +171,9 @@ class FunctionReader:
         operands = [self._value(each, location) for each in known.operands]
         if known.wrapped:
             return self._wrap(known, operands, location)
-        return self._add(
-            known.definition, operands, [known.type], known.attributes, location
-        ).result
+        if known.signature is None:
+            known.signature = _signature(known.definition, operands, [known.type], known.attributes)
+        return self._append(known.signature, operands, location).result
 
     def _wrap(self, known: Global, operands: list[Value], location: Location) -> Value:
         outer = self._add(constants.SPEC_OPERATION, [], [known.type], {}, location)
@@ -231,55 +192,57 @@ class FunctionReader:
         attributes: dict[str, Attribute],
         location: Location,
     ) -> Operation:
+        made = _signature(definition, operands, results, attributes)
+        return self._append(made, operands, location)
+
+    def _append(self, made: Signature, operands: list[Value], location: Location) -> Operation:
         assert self.block is not None
-        types = [operand.type for operand in operands]
-        parts = split_attributes(definition, attributes) if attributes else ({}, {})
-        op = new_operation(signature(definition, types, results, *parts), operands, location)
+        self.module.budget.spend_on_op(made)
+        op = new_operation(made, operands, location)
         self.block.append(op)
         return op
 
     def _match_signs(
-        self, definition: OpDef, operands: list[Value], results: list[Type], location: Location
+        self, form: Form, operands: list[Value], results: list[Type], location: Location
     ) -> None:
         """SPIR-V lets signed and unsigned operands mix where the dialect wants one type."""
-        tied, with_result = _tied_operands(definition)
-        if tied and tied[-1] < len(operands):
-            wanted = results[0] if with_result else operands[tied[0]].type
-            for index in tied:
-                if operands[index].type is not wanted and _differ_in_sign(
-                    operands[index].type, wanted
-                ):
-                    cast = self._add(
-                        op_named("spirv.Bitcast"), [operands[index]], [wanted], {}, location
-                    )
-                    operands[index] = cast.result
+        if not form.tied or form.tied[-1] >= len(operands):
+            return
+        wanted = results[0] if form.ties_result else operands[form.tied[0]].type
+        for index in form.tied:
+            operand = operands[index]
+            if operand.type is not wanted and _differ_in_sign(operand.type, wanted):
+                operands[index] = self._add(BITCAST, [operand], [wanted], {}, location).result
 
     # Instructions
 
     def _core(self, cursor: Cursor) -> None:
-        definition = core_op(cursor.opcode)
-        if definition is None:
+        form = self.module.forms.get(cursor.opcode)
+        if form is None:
             raise Invalid(
                 "may not appear in a function" if cursor.opcode in OP.values() else NOT_MODELLED
             )
-        results, id = ([self._type(cursor)], cursor.word()) if definition.results else ([], 0)
-        self._instruction(cursor, definition, results, id)
+        if form.has_result:
+            self._instruction(cursor, form, [self._type(cursor)], cursor.word())
+        else:
+            self._instruction(cursor, form, [], 0)
 
     def _extended(self, cursor: Cursor) -> None:
         type, id = self._type(cursor), cursor.word()
         name = lookup(self.module.extended_sets, cursor.word(), "an instruction set")
         opcode = cursor.word()
-        if (name, opcode) not in _ops() or not name:
+        form = None if name == CORE else all_forms().get(name, {}).get(opcode)
+        if form is None:
             known = {each: table.names for each, table in EXTENDED_SETS.values()}.get(name, {})
             raise Invalid(f"barrierc does not model {known.get(opcode, opcode)} of {name!r}")
-        self._instruction(cursor, _ops()[name, opcode], [type], id)
+        self._instruction(cursor, form, [type], id)
 
-    def _instruction(self, cursor: Cursor, definition: OpDef, results: list[Type], id: int) -> None:
-        ids, attributes = read_fields(self.module, cursor, definition)
+    def _instruction(self, cursor: Cursor, form: Form, results: list[Type], id: int) -> None:
+        ids, attributes = form.read(cursor, self.module)
         operands = [self._value(each, cursor) for each in ids]
-        self._match_signs(definition, operands, results, cursor)
-        self._finish(cursor, definition, operands, results, attributes, id)
-        if definition.is_terminator:
+        self._match_signs(form, operands, results, cursor)
+        self._finish(cursor, form.definition, operands, results, attributes, id)
+        if form.definition.is_terminator:
             self.block = None
 
     def _finish(
@@ -295,7 +258,7 @@ class FunctionReader:
             attributes = {**self.module.take_decorations(id), **attributes}
         op = self._add(definition, operands, results, attributes, cursor)
         if results:
-            self._define(id, op.results[0])
+            self._define(id, op.result)
 
     def _undefined(self, cursor: Cursor) -> None:
         self.module.read_constant(cursor)
@@ -306,13 +269,13 @@ class FunctionReader:
         if value.type is type:
             self._define(id, value)
         elif cursor.opcode == OP["Bitcast"]:
-            self._finish(cursor, op_named("spirv.Bitcast"), [value], [type], {}, id)
+            self._finish(cursor, BITCAST, [value], [type], {}, id)
         else:
             raise Invalid("changes the type of its operand")
 
     def _explicit_cast(self, cursor: Cursor) -> None:
         self._core(cursor)
-        type = self.values[cursor.words[cursor.offset + 2]].type
+        type = self.values[cursor.result_id()].type
         if not (
             isinstance(type, PointerType) and type.storage_class == cursor.enum(enums.STORAGE_CLASS)
         ):
@@ -320,11 +283,10 @@ class FunctionReader:
 
     def _call(self, cursor: Cursor) -> None:
         type, id = self._type(cursor), cursor.word()
-        callee: dict[str, Attribute] = {
-            "callee": symbol_ref(self.module.symbol_name(cursor.word()))
-        }
+        callee = symbol_ref(self.module.symbol_name(cursor.word()))
         operands = [self._value(each, cursor) for each in cursor.rest()]
-        self._finish(cursor, structure.CALL, operands, [] if type is NONE else [type], callee, id)
+        results = [] if type is NONE else [type]
+        self._finish(cursor, structure.CALL, operands, results, {"callee": callee}, id)
 
     # Control flow
 
@@ -351,6 +313,7 @@ class FunctionReader:
         type, id, pairs = self._type(cursor), cursor.word(), cursor.rest()
         if self.block is self.body.entry or len(pairs) % 2:
             raise Invalid("must pair a value with each predecessor")
+        self.module.budget.spend_on(type)
         self._define(id, self.block.add_argument(type, cursor))
         self.phis.setdefault(self.block, []).append((cursor, dict(zip(pairs[1::2], pairs[::2]))))
 
@@ -416,9 +379,10 @@ class FunctionReader:
                 literals=control.literals_attribute(tested.type, numbers),
                 case_operand_segments=[len(values) for values in rest],
             )
+        self.module.budget.spend_on_op(block.terminator().signature)
 
 
-_READERS: dict[int, Callable[[FunctionReader, Cursor], None]] = {
+_READERS: Final[dict[int, Callable[[FunctionReader, Cursor], None]]] = {
     OP[name]: read
     for names, read in (
         ("ExtInst", FunctionReader._extended),

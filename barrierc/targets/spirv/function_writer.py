@@ -13,7 +13,7 @@ from barrierc.dialects.spirv.instructions import instruction_of
 from barrierc.dialects.spirv.structure import CALL
 from barrierc.ir.attributes import ArrayAttr, TypeAttr
 from barrierc.ir.declaration import OpDef
-from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report
 from barrierc.ir.dialect import op_named
 from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Block, Operation, Region, Value
@@ -58,6 +58,13 @@ def _copy_accesses(words: list[int], copy: Operation, minor: int) -> list[int]:
     if words[: len(words) // 2] != words[len(words) // 2 :]:
         raise Invalid("needs SPIR-V 1.4 for a source access that differs from the target's")
     return words[: len(words) // 2]
+
+
+def _warn_of_lost_decorations(op: Operation) -> None:
+    """For a constant, whose id all its equals share, and for control flow, which has no id."""
+    for name in sorted(op.signature.discardable.keys() & DECORATIONS.keys()):
+        message = f"'{name}' is left out: '{op.name}' has no id of its own to decorate"
+        report(Diagnostic(op.location, message, WARNING))
 
 
 class FunctionWriter:
@@ -132,10 +139,10 @@ class FunctionWriter:
             branch = source.terminator()
             for index, target in enumerate(branch.successors):
                 passed = branch.successor_operands(index)
-                if (
-                    passed
-                    and self.edges.setdefault(target, {}).setdefault(source, passed) != passed
-                ):
+                if not passed:
+                    continue
+                by_source = self.edges.setdefault(target, {})
+                if by_source.setdefault(source, passed) != passed:
                     help = "a phi has one value for each predecessor: give an edge its own block"
                     raise branch.error("passes different values to one block", help)
 
@@ -173,17 +180,22 @@ class FunctionWriter:
                 self.exit_labels[block] = self.label
             opening = plain.get(op.signature)
             if opening is None:
-                try:
-                    _WRITERS.get(op.definition, FunctionWriter._instruction)(self, op)
-                except Invalid as fault:
-                    raise op.locate(fault) from None
+                self._write_op(op)
             else:
                 body += opening
-                if op.results:
-                    ids[op.results[0]] = module.bound
+                if op.only_result is not None:
+                    ids[op.only_result] = module.bound
                     body.append(module.new_id())
                 body += [ids.get(each) or self._id(each) for each in op.operands]
             op = op.next
+
+    def _write_op(self, op: Operation) -> None:
+        if op.signature.discardable and op.definition in _WRITERS and op.definition is not CALL:
+            _warn_of_lost_decorations(op)
+        try:
+            _WRITERS.get(op.definition, FunctionWriter._instruction)(self, op)
+        except Invalid as fault:
+            raise op.locate(fault) from None
 
     def _construct(self, op: Operation) -> None:
         region = op.regions[0]
@@ -311,7 +323,7 @@ class FunctionWriter:
             if not result:
                 raise Invalid(f"has no result to decorate with '{min(signature.discardable)}'")
             module.decorate(result[1], signature.discardable)
-        elif len(fields) == len(op.operands):
+        elif len(fields) == len(op.operands):  # so only ids differ between ops of this signature
             self.plain[signature] = (section[-1 - len(result) - len(fields)], *result[:1])
 
 

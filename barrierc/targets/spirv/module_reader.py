@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from barrierc.dialects.spirv import constants, enums, memory, structure
 from barrierc.dialects.spirv.attributes import Triple
@@ -20,19 +20,16 @@ from barrierc.ir.shaped import VectorType
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Block, Operation, Region
 from barrierc.ir.verifier import verify
+from barrierc.targets.spirv.budget import OP_SIZE
 from barrierc.targets.spirv.declaration_reader import TYPE_READERS, DeclarationReader, Global
-from barrierc.targets.spirv.function_reader import (
-    IGNORED,
-    NOT_MODELLED,
-    FunctionReader,
-    core_op,
-    read_fields,
-)
-from barrierc.targets.spirv.words import HEADER_WORDS, MAGIC, OP, Cursor, unpack
+from barrierc.targets.spirv.forms import CORE, all_forms
+from barrierc.targets.spirv.function_reader import IGNORED, NOT_MODELLED, FunctionReader
+from barrierc.targets.spirv.words import HEADER_WORDS, MAGIC, OP, Cursor, word_array
 
 # What an id is called if the binary gives it no name, by the instruction that defines it.
-_UNNAMED = {OP["Function"]: "spirv_fn", OP["Variable"]: "spirv_var"}
+_UNNAMED: Final = {OP["Function"]: "spirv_fn", OP["Variable"]: "spirv_var"}
 _WORKGROUP_SIZE = string_attr("WorkgroupSize")
+_STAGES_WITH_WORKGROUPS = ("GLCompute", "Kernel", "TaskNV", "MeshNV", "TaskEXT", "MeshEXT")
 _ORDERS: tuple[Literal["little", "big"], ...] = ("little", "big")
 
 
@@ -40,6 +37,7 @@ class ModuleReader(DeclarationReader):
     def __init__(self, name: str, instructions: list[Cursor]) -> None:
         super().__init__(instructions)
         self.remaining: Iterator[Cursor] = iter(instructions)
+        self.forms = all_forms()[CORE]
         self.b = Builder(file_location(name, 0, 0))
         self.body = Block()
         self.b.place_at_end(self.body)
@@ -58,6 +56,7 @@ class ModuleReader(DeclarationReader):
         }
         self.last: list[Callable[[], None]] = []  # what must wait for the functions
         self.workgroup_size: tuple[int, ...] | None = None
+        self.unsized: dict[int, Cursor] = {}  # entry points that no mode has given a size yet
 
     def read(self, minor: int) -> Operation:
         start = self.b.location
@@ -69,16 +68,13 @@ class ModuleReader(DeclarationReader):
                     cursor.finish()
         for step in self.last:
             step()
+        self._add_missing_sizes()
         for id, cursor in self.first_mentions.items():
             if id not in self.globals and id not in self.functions:
                 raise cursor.error(Invalid(f"uses %{id}, which is no function, global or constant"))
-        for id, (first, *_) in list(self.pending_annotations.items()):
-            with first.blamed():
-                self.ignore_hints(id, self.take_decorations(id))
+        self.check_all_decorated()
         if self.models is None or self.promised_structs:
-            missing = (
-                "OpMemoryModel" if self.models is None else "OpTypeStruct for a forward pointer"
-            )
+            missing = "OpTypeStruct for a forward pointer" if self.models else "OpMemoryModel"
             raise Invalid(f"the module ends without an {missing}").at(start)
         return Builder(start).create(
             structure.MODULE.name,
@@ -89,7 +85,8 @@ class ModuleReader(DeclarationReader):
         )
 
     def _unknown(self, cursor: Cursor) -> None:
-        raise Invalid("may appear only in a function" if core_op(cursor.opcode) else NOT_MODELLED)
+        is_known = cursor.opcode in self.forms
+        raise Invalid("may appear only in a function" if is_known else NOT_MODELLED)
 
     def _capability(self, cursor: Cursor) -> None:
         self.capabilities.append(cursor.enum(enums.CAPABILITY))
@@ -133,16 +130,15 @@ class ModuleReader(DeclarationReader):
         return self.symbols[id]
 
     def _unique(self, name: str, id: int) -> str:
-        while name in self.symbol_names:
-            name += (
-                f"_{id}"
-                if f"{name}_{id}" not in self.symbol_names
-                else f"_{len(self.symbol_names)}"
-            )
-        self.symbol_names.add(name)
-        return name
+        unique = f"{name}_{id}" if name in self.symbol_names else name
+        while unique in self.symbol_names:
+            unique += f"_{len(self.symbol_names)}"
+        self.symbol_names.add(unique)
+        return unique
 
     def _name_constant(self, name: str, value: Attribute | None, type: Type, id: int) -> None:
+        self.budget.spend(OP_SIZE)
+        self.budget.spend_on(type)
         if value is not None and is_scalar(type):
             self.b.create(constants.SPEC_CONSTANT.name, sym_name=name, default_value=value)
             return
@@ -158,12 +154,14 @@ class ModuleReader(DeclarationReader):
         self.b.create(constants.SPEC_COMPOSITE.name, sym_name=name, type=type, constituents=names)
 
     def _declare(self, definition: OpDef, id: int, used_as: Type, **attributes: Any) -> None:
-        self.used = []
-        self.claim(id)
+        self.check_new(id)
         name = self.symbol_name(id)
-        self.b.create(definition.name, sym_name=name, extra=self.take_decorations(id), **attributes)
+        decorations = self.take_decorations(id)
+        op = self.b.create(definition.name, sym_name=name, extra=decorations, **attributes)
+        self.budget.spend_on_op(op.signature)
         user = memory.ADDRESS_OF if definition is memory.GLOBAL_VARIABLE else constants.REFERENCE
-        self.globals[id] = Global(user, used_as, dict.fromkeys(user.attributes, symbol_ref(name)))
+        reference: dict[str, Attribute] = {key: symbol_ref(name) for key in user.attributes}
+        self.define_global(id, Global(user, used_as, reference))
 
     def _variable(self, cursor: Cursor) -> None:
         type, id = self.type(cursor.word()), cursor.word()
@@ -189,20 +187,16 @@ class ModuleReader(DeclarationReader):
 
     def _spec_operation(self, cursor: Cursor) -> None:
         type, id, opcode = self.type(cursor.word()), cursor.word(), cursor.word()
-        definition = core_op(opcode)
-        if definition is None or not definition.has(IN_SPEC_CONSTANT):
+        form = self.forms.get(opcode)
+        if form is None or not form.definition.has(IN_SPEC_CONSTANT):
             raise Invalid(f"wraps opcode {opcode}, which barrierc does not model there")
-        operands, attributes = read_fields(self, cursor, definition)
-        self.used = []
-        for operand in operands:
-            self.global_(operand)
-        self.claim(id, extra=_OP_SIZE)
-        self.globals[id] = Global(definition, type, attributes, operands, wrapped=True)
+        operands, attributes = form.read(cursor, self)
+        self.define_global(id, Global(form.definition, type, attributes, operands, wrapped=True))
 
     def _constant(self, cursor: Cursor) -> None:
-        """A constant that is the built-in WorkgroupSize overrides each LocalSize."""
+        """A constant that is the built-in WorkgroupSize overrides the size of each entry point."""
         self.read_constant(cursor)
-        id = cursor.words[cursor.offset + 2]
+        id = cursor.result_id()
         decorations, value = self.take_decorations(id), self.globals[id].constant()
         is_size = decorations.get("built_in") is _WORKGROUP_SIZE
         if is_size and isinstance(value, DenseElements) and value.type.shape == (3,):
@@ -212,7 +206,7 @@ class ModuleReader(DeclarationReader):
 
     def _function(self, cursor: Cursor) -> None:
         self._append(FunctionReader(self).read(cursor))
-        self.functions.add(cursor.words[cursor.offset + 2])
+        self.functions.add(cursor.result_id())
 
     def _append(self, op: Operation) -> None:
         """The builder stays ahead of such ops, since a constant may be named late."""
@@ -238,6 +232,8 @@ class ModuleReader(DeclarationReader):
             )
         self.symbols[id] = self._unique(name, id) if id not in self.symbols else name
         interface = cursor.rest()
+        if model in _STAGES_WITH_WORKGROUPS:
+            self.unsized[id] = cursor
         self._later(
             cursor,
             lambda b: b.create(
@@ -252,19 +248,29 @@ class ModuleReader(DeclarationReader):
         id, mode, words = cursor.word(), cursor.enum(enums.EXECUTION_MODE), cursor.rest()
 
         def create(b: Builder) -> Operation:
-            definition, values = structure.MODE, list[Any](words)
-            if self.workgroup_size and mode == "LocalSize":
-                values = list(self.workgroup_size)
-            elif cursor.opcode == OP["ExecutionModeId"]:
-                definition, values = structure.MODE_BY_ID, list(map(self.symbol_name, words))
+            function = self.symbol_name(id)
+            if self.workgroup_size and mode in ("LocalSize", "LocalSizeId"):
+                self.unsized.pop(id, None)
+                return self._local_size(b, function)
+            if cursor.opcode == OP["ExecutionMode"]:
+                return b.create(structure.MODE.name, fn=function, execution_mode=mode, values=words)
+            names = [self.symbol_name(each) for each in words]
             return b.create(
-                definition.name, fn=self.symbol_name(id), execution_mode=mode, values=values
+                structure.MODE_BY_ID.name, fn=function, execution_mode=mode, values=names
             )
 
         self._later(cursor, create)
 
+    def _local_size(self, b: Builder, function: str) -> Operation:
+        return b.create(
+            structure.MODE.name, fn=function, execution_mode="LocalSize", values=self.workgroup_size
+        )
 
-_OP_SIZE = 256  # an op counts for this many parts, since it is made anew at each use
+    def _add_missing_sizes(self) -> None:
+        if self.workgroup_size:
+            for id, cursor in self.unsized.items():
+                self._append(self._local_size(Builder(cursor), self.symbols[id]))
+
 
 _READERS: dict[int, Callable[[ModuleReader, Cursor], None]] = {
     **dict.fromkeys(TYPE_READERS, ModuleReader.read_type),
@@ -304,25 +310,25 @@ def _split(data: bytes, name: str) -> tuple[int, list[Cursor]]:
     orders = [order for order in _ORDERS if int.from_bytes(data[:4], order) == MAGIC]
     if not orders:
         raise Invalid("word 0: incorrect magic number", "this is not a SPIR-V binary")
-    words = unpack(data[: len(data) & ~3], orders[0])
-    if len(words) < HEADER_WORDS:
-        raise Invalid(f"word {len(words)}: the binary ends inside its header")
+    words = word_array(data[: len(data) & ~3], orders[0])
+    count = len(words)
+    if count < HEADER_WORDS:
+        raise Invalid(f"word {count}: the binary ends inside its header")
     major, minor = words[1] >> 16, words[1] >> 8 & 0xFF
     if major != 1 or minor not in VERSIONS:
         raise Invalid(f"word 1: unsupported SPIR-V version {major}.{minor}")
     instructions: list[Cursor] = []
     offset = HEADER_WORDS
-    while offset < len(words):
+    while offset < count:
         cursor = Cursor(name, words, offset)
-        if not offset < cursor.end <= len(words):
-            fault = (
-                "has a word count of zero" if cursor.end == offset else "runs past the binary's end"
-            )
-            raise cursor.error(Invalid(fault))
+        if cursor.end == offset:
+            raise cursor.error(Invalid("has a word count of zero"))
+        if cursor.end > count:
+            raise cursor.error(Invalid("runs past the binary's end"))
         instructions.append(cursor)
         offset = cursor.end
     if len(data) % 4:
-        raise Invalid(f"word {len(words)}: the binary ends inside a word")
+        raise Invalid(f"word {count}: the binary ends inside a word")
     return minor, instructions
 
 

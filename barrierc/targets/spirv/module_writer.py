@@ -82,6 +82,8 @@ class ModuleWriter(DeclarationWriter):
             emit(self.entry_points, OP["EntryPoint"], model, function, *name, *interface)
         elif op.definition in (MODE, MODE_BY_ID):
             function = self.symbol_id(op.get("fn"))
+            if self.symbols[op.get("fn")].definition is not FUNC:
+                raise Invalid(f"names '{op.get('fn')}', which is not a function")
             mode = enums.EXECUTION_MODE.number(op.get("execution_mode"))
             values = [
                 each & WORD_MASK if op.definition is MODE else self.symbol_id(each)
@@ -150,10 +152,8 @@ class ModuleWriter(DeclarationWriter):
                     bare=True,
                 )
             decoration = DECORATIONS[name]
-            opcode, number = (
-                decorating.decorating_opcode(decoration),
-                enums.DECORATION.number(decoration),
-            )
+            opcode = decorating.decorating_opcode(decoration)
+            number = enums.DECORATION.number(decoration)
             for operands in decorating.encode(decoration, attributes[name], self.symbol_id):
                 emit(self.annotations, opcode, id, number, *operands)
 

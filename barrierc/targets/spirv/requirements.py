@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from barrierc.dialects.spirv.attributes import Triple
-from barrierc.dialects.spirv.availability import Deduction, parts_of, target_of, with_implied
+from barrierc.dialects.spirv.availability import Deduction, target_of, with_implied
 from barrierc.dialects.spirv.opcodes import OPCODES
 from barrierc.dialects.spirv.tables import Needs
-from barrierc.dialects.spirv.types import PointerType, StructType
+from barrierc.dialects.spirv.types import PointerType, StructType, held_types
 from barrierc.ir.diagnostics import WARNING, Diagnostic, report
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
@@ -84,7 +84,7 @@ class _PointerWalk:
         self.seen.add(type)
         if isinstance(type, StructType):
             self.open_structs.add(type)
-        for part in [type.pointee] if isinstance(type, PointerType) else parts_of(type):
+        for part in [type.pointee] if isinstance(type, PointerType) else held_types(type):
             if not self.open_structs.isdisjoint([part, getattr(part, "pointee", None)]):
                 yield OPCODES.needs["TypeForwardPointer"]
             yield from self._cycles(part)
@@ -93,17 +93,16 @@ class _PointerWalk:
 
 def _variable(types: Iterable[Type], exempt: str = "") -> Iterator[Needs]:
     for type in types:
-        if isinstance(type, PointerType) and type.storage_class in _VARIABLE_POINTERS.keys() - {
-            exempt
-        }:
-            yield _VARIABLE_POINTERS[type.storage_class]
+        storage_class = type.storage_class if isinstance(type, PointerType) else ""
+        if storage_class in _VARIABLE_POINTERS and storage_class != exempt:
+            yield _VARIABLE_POINTERS[storage_class]
 
 
 def _held_by(type: Type) -> list[Type]:
     """The type and its parts, short of what pointers lead to."""
     held, seen = [type], {type}
     for each in held:
-        parts = [part for part in dict.fromkeys(parts_of(each)) if part not in seen]
+        parts = [part for part in dict.fromkeys(held_types(each)) if part not in seen]
         seen.update(parts)
         held += parts
     return held

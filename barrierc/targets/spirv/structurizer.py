@@ -81,8 +81,11 @@ def _escaping_values(region: Region) -> list[Value]:
     defined: list[Value] = []
     for block in region.blocks:
         defined += block.arguments
-        defined += [result for op in block.ops() for result in op.results]
-    return [each for each in defined if not all(_is_inside(user, region) for user in each.users())]
+        for op in block.ops():
+            defined += op.results if op.only_result is None else [op.only_result]
+    return [
+        each for each in defined if not all(_is_inside(user, region) for user in each.use_counts())
+    ]
 
 
 class Structurizer:
@@ -179,9 +182,8 @@ class Structurizer:
         self.depths[host] = max(depth, self.depths.get(host, 0))
 
         escaping = _escaping_values(region)
-        exits = list(
-            {to: None for each in blocks for to in each.successors() if to.region is not region}
-        )
+        targets = [target for block in blocks for target in block.successors()]
+        exits = [target for target in dict.fromkeys(targets) if target.region is not region]
         yielded = self._funnel(region, exits, escaping) if exits else [*merge.arguments, *escaping]
         _sort_breadth_first(region, fixed=1 if construct.latch is None else 2)
         self.b.place_at_end(merge)
@@ -216,11 +218,8 @@ class Structurizer:
         for block in blocks:
             for successor in block.successors():
                 if successor not in seen and not self.awaited[successor]:
-                    if (
-                        successor.region is not self.body
-                        or successor in self.headers
-                        or successor is host
-                    ):
+                    is_taken = successor.region is not self.body or successor in self.headers
+                    if is_taken or successor is host:
                         raise Invalid("heads a construct that is not properly nested")
                     seen.add(successor)
                     blocks.append(successor)
@@ -305,9 +304,8 @@ class Structurizer:
                     values += [value] if is_available else self._undefined([value.type])
                 _line_up_constants(values, leaving)
                 _set_successor(leaving, edge, merge)
-                leaving.set_group(
-                    list(leaving.definition.successors.values())[edge].operands, values
-                )
+                successor = list(leaving.definition.successors.values())[edge]
+                leaving.set_group(successor.operands, values)
         for exit in exits:
             for type in [I1, *exit.argument_types()]:
                 merge.add_argument(type, self.b.location)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from array import array
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Final
 
 from barrierc.dialects.spirv.enums import SpirvEnum
 from barrierc.dialects.spirv.opcodes import OPCODES, opcode_name
@@ -13,12 +13,12 @@ from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
 from barrierc.ir.locations import LazyLocation, Location, file_location
 from barrierc.ir.spelling import from_bytes, to_bytes
 
-MAGIC = 0x0723_0203
-GENERATOR = 0  # the number of a tool that Khronos has not registered
-HEADER_WORDS = 5
-WORD_MASK = 0xFFFF_FFFF
-LONGEST_INSTRUCTION = 0xFFFF
-OP = OPCODES.numbers
+MAGIC: Final = 0x0723_0203
+GENERATOR: Final = 0  # the number of a tool that Khronos has not registered
+HEADER_WORDS: Final = 5
+WORD_MASK: Final = 0xFFFF_FFFF
+LONGEST_INSTRUCTION: Final = 0xFFFF
+OP: Final = OPCODES.numbers
 
 
 def pack(words: Sequence[int]) -> bytes:
@@ -28,11 +28,16 @@ def pack(words: Sequence[int]) -> bytes:
     return packed.tobytes()
 
 
-def unpack(data: bytes, order: str = "little") -> list[int]:
+def word_array(data: bytes, order: str) -> array[int]:
+    """It takes a tenth of the memory that a list would."""
     words = array("I", data)
     if sys.byteorder != order:
         words.byteswap()
-    return words.tolist()
+    return words
+
+
+def unpack(data: bytes, order: str = "little") -> list[int]:
+    return word_array(data, order).tolist()
 
 
 def string_words(text: str) -> list[int]:
@@ -54,13 +59,14 @@ class Cursor(LazyLocation):
 
     __slots__ = ("at", "end", "file", "offset", "opcode", "words")
 
-    def __init__(self, file: str, words: list[int], offset: int) -> None:
+    def __init__(self, file: str, words: array[int], offset: int) -> None:
         self.file = file
         self.words = words
         self.offset = offset
-        self.opcode = words[offset] & 0xFFFF
+        first = words[offset]
+        self.opcode = first & 0xFFFF
         self.at = offset + 1
-        self.end = offset + (words[offset] >> 16)
+        self.end = offset + (first >> 16)
 
     def resolved(self) -> Location:
         return file_location(self.file, 0, 0)
@@ -94,9 +100,13 @@ class Cursor(LazyLocation):
         self.at = at + 1
         return self.words[at]
 
+    def result_id(self) -> int:
+        """For an instruction that has been read past its result type and id."""
+        return self.words[self.offset + 2]
+
     def rest(self) -> list[int]:
         start, self.at = self.at, self.end
-        return self.words[start : self.end]
+        return self.words[start : self.end].tolist()
 
     def number(self, width: int) -> int:
         """The bits of a literal, which takes two words if it is wider than one."""

@@ -70,3 +70,22 @@ spirv.func @both_return(%c: i1, %a: f32, %b: f32) -> f32 "None" {
   }
   spirv.Unreachable
 }
+
+// The condition would not outlive the selection.
+// CHECK-LABEL: @condition_is_an_argument
+// CHECK:       spirv.mlir.selection
+func.func @condition_is_an_argument(%p: !spirv.ptr<i32, Function>, %a: i32, %b: i32) {
+  spirv.mlir.selection {
+  ^header(%c: i1):
+    spirv.BranchConditional %c, ^then, ^else
+  ^then:
+    spirv.Store "Function" %p, %a : i32
+    spirv.Branch ^end
+  ^else:
+    spirv.Store "Function" %p, %b : i32
+    spirv.Branch ^end
+  ^end:
+    spirv.mlir.merge
+  }
+  return
+}

@@ -12,3 +12,11 @@ func.func @f(%global: !spirv.ptr<i32, CrossWorkgroup>, %n: i32, %pair: vector<2x
   spirv.Store "CrossWorkgroup" %global, %n {my.mark} : i32
   return
 }
+
+spirv.module Logical GLSL450 {
+  spirv.func @main() "None" { spirv.Return }
+  // CHECK: spirv.EntryPoint "GLCompute" @main {stage = 1 : i64}
+  spirv.EntryPoint "GLCompute" @main {stage = 1}
+  // CHECK: spirv.ExecutionMode @main "LocalSize", 8, 1, 1 {tuned}
+  spirv.ExecutionMode @main "LocalSize", 8, 1, 1 {tuned}
+}
