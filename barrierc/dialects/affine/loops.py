@@ -135,7 +135,8 @@ def bounds_of(op: Operation, side: str) -> Applied:
 
 def constant_range(op: Operation) -> range | None:
     """The values of the counter, if both bounds are constant."""
-    lower, upper = [op.get(f"{side}BoundMap").single_constant() for side in SIDES]
+    lower = op.get("lowerBoundMap").single_constant()
+    upper = op.get("upperBoundMap").single_constant()
     return None if lower is None or upper is None else range(lower, upper, op.get("step"))
 
 

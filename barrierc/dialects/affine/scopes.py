@@ -37,7 +37,7 @@ def _is_pure(op: Operation) -> bool:
     return definition.effects_of(op) == PURE
 
 
-def _is_counter(value: Value) -> bool:
+def is_counter(value: Value) -> bool:
     loop = value.block.parent() if isinstance(value, BlockArgument) else None
     return loop is not None and loop.name in COUNTED_LOOPS
 
@@ -109,7 +109,7 @@ class Scope:
     def _dimension_needs(self, value: Value) -> Sequence[Value] | None:
         if value.op is not None and value.op.name in AFFINE_COMPUTATIONS:
             return () if _region_of(value) in self.outer_regions else value.op.operands
-        return () if _is_counter(value) or self.is_symbol(value) else None
+        return () if is_counter(value) or self.is_symbol(value) else None
 
 
 def check_inputs(op: Operation, operands: Sequence[Value], dim_count: int) -> None:

@@ -169,13 +169,18 @@ _elementwise("negf", "Flip a float's sign.", "operand", FLOAT_LIKE, FAST)
 _elementwise("flush_denormals", "Turn a denormal into zero.", "operand", FLOAT_LIKE, FAST)
 
 
+def vscale_factor(product: Operation) -> int | None:
+    """The constant by which a product multiplies `vector.vscale`."""
+    for scale, factor in (product.operands, product.operands[::-1]):
+        if scale.defined_by("vector.vscale"):
+            return constant_integer(factor)
+    return None
+
+
 @arith.ops["arith.muli"].op_namer
 def name_multiple_of_vscale(op: Operation) -> str:
-    if op.result.type is INDEX:
-        for scale, factor in (op.operands, reversed(op.operands)):
-            if scale.defined_by("vector.vscale") and (base := constant_integer(factor)) is not None:
-                return f"c{base}_vscale"
-    return ""
+    factor = vscale_factor(op) if op.result.type is INDEX else None
+    return "" if factor is None else f"c{factor}_vscale"
 
 
 def _division_effects(op: Operation) -> int:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from barrierc.dialects.common.branches import case_values
 from barrierc.ir.attributes import bool_attr
-from barrierc.ir.elements import DenseElements, dense_elements
+from barrierc.ir.elements import dense_elements
 from barrierc.ir.shaped import vector
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Block, Operation, Value
@@ -188,14 +187,9 @@ def branch_away_from_unreachable(op: Operation, b: Rewriter) -> Replacement:
 PATTERNS.on("cf.switch")(drop_uniform_arguments)  # before dropping cases leaves a single edge
 
 
-def _case_values(op: Operation) -> Sequence[int]:
-    values = op.attribute("case_values")
-    return values.expanded() if isinstance(values, DenseElements) else ()
-
-
 def _cases(op: Operation) -> tuple[Edge, list[tuple[int, Edge]]]:
     default, *edges = _edges(op)
-    return default, list(zip(_case_values(op), edges, strict=True))
+    return default, list(zip(case_values(op), edges, strict=True))
 
 
 def _switch(b: Rewriter, flag: Value, default: Edge, cases: list[tuple[int, Edge]]) -> Operation:
@@ -246,10 +240,11 @@ def switch_on_decided_value(op: Operation, b: Rewriter) -> Replacement:
     earlier = _deciding_branch(op)
     if earlier is None:
         return None
-    decided = _case_values(earlier)
+    decided = case_values(earlier)
     for value, block in zip(decided, earlier.successors[1:], strict=True):
         if block is op.block:
             return _take_case(op, b, value)
     default, cases = _cases(op)
-    kept = [(value, edge) for value, edge in cases if value not in decided]
+    excluded = set(decided)
+    kept = [(value, edge) for value, edge in cases if value not in excluded]
     return None if kept == cases else _switch(b, op.operands[0], default, kept)

@@ -105,8 +105,9 @@ def fold_comparison(op: Operation, constants: Constants) -> Folded:
         outcomes = {COMPARISONS[predicate](a, b, width) for width in WIDTHS}
     elif b is not None and left is not None and left.name in LIMITERS:
         limit = constant_integer(left.operands[1])
-        for width in WIDTHS if limit is not None else ():
-            outcomes |= _outcomes(predicate, left.name, limit or 0, b, width)
+        if limit is not None:
+            wide, narrow = (_outcomes(predicate, left.name, limit, b, width) for width in WIDTHS)
+            outcomes = wide | narrow
     return bool_attr(outcomes.pop()) if len(outcomes) == 1 else None
 
 

@@ -7,20 +7,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
-from barrierc.dialects.affine.loops import Applied, constant_range
-from barrierc.dialects.affine.scopes import Scope
+from barrierc.dialects.affine.loops import Applied
+from barrierc.dialects.affine.scopes import Scope, is_counter
 from barrierc.dialects.common.mixed import Mixed, dynamic_part, index_value
 from barrierc.ir.affine import AffineMap, affine_map, variables
 from barrierc.ir.affine_expressions import (
-    ADD,
-    MOD,
-    MUL,
     AffineExpr,
     Binary,
-    Constant,
-    combine,
-    compute,
     constant,
     product,
     symbol,
@@ -29,9 +24,10 @@ from barrierc.ir.affine_expressions import (
 from barrierc.ir.builder import Builder
 from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.traits import constant_integer
-from barrierc.ir.tree import BlockArgument, Value
+from barrierc.ir.tree import Value
 
-Range = tuple[int, int]  # the least and the greatest value
+# What an operand is to a map: a number, or else whether a symbol and where it first occurs.
+Role = int | tuple[bool, int]
 
 # These keep a long chain of applies from growing into one huge expression.
 MOST_ABSORBED = 32
@@ -49,11 +45,6 @@ class _Inputs:
         self.values[symbolic].append(value)
         return variable(symbolic, len(self.values[symbolic]) - 1)
 
-    def share(self, symbolic: bool, value: Value) -> AffineExpr:
-        if value in self.values[symbolic]:
-            return variable(symbolic, self.values[symbolic].index(value))
-        return self.add(symbolic, value)
-
     def adopt(self, map: AffineMap, operands: Sequence[Value]) -> list[AffineExpr]:
         """The map's results, in terms of new inputs for its operands."""
         pairs = zip(map.inputs(), operands, strict=True)
@@ -66,6 +57,8 @@ class _Inputs:
 
 
 def _should_be_symbol(value: Value, is_now: bool) -> bool:
+    if is_counter(value):
+        return False
     block = value.defining_block()
     inside = value.op or (block.first if block is not None else None)
     if inside is None:
@@ -74,21 +67,44 @@ def _should_be_symbol(value: Value, is_now: bool) -> bool:
     return scope.is_symbol(value) or (is_now and not scope.is_dimension(value))
 
 
+@cache
+def _used_inputs(map: AffineMap) -> list[tuple[int, AffineExpr]]:
+    used = {each for result in map.results for each in result.variables()}
+    return [(at, each) for at, each in enumerate(map.inputs()) if each in used]
+
+
+@cache
+def _renumbered(map: AffineMap, roles: tuple[Role, ...]) -> tuple[AffineMap, list[int]]:
+    """The map once its used inputs have these roles, and which old operands it then takes."""
+    replacements: dict[AffineExpr, AffineExpr] = {}
+    variable_roles: list[tuple[AffineExpr, bool, int]] = []
+    for (_, old), role in zip(_used_inputs(map), roles, strict=True):
+        if isinstance(role, int):
+            replacements[old] = constant(role)
+        else:
+            variable_roles.append((old, *role))
+    variable_roles.sort(key=lambda each: each[0].symbolic != each[1])  # newcomers go last
+    dims: dict[int, int] = {}
+    symbols: dict[int, int] = {}
+    for old, symbolic, operand in variable_roles:
+        numbers = symbols if symbolic else dims
+        replacements[old] = variable(symbolic, numbers.setdefault(operand, len(numbers)))
+    return map.substitute(replacements, len(dims), len(symbols)), [*dims, *symbols]
+
+
 def canonical(map: AffineMap, operands: Sequence[Value]) -> Applied:
     """Make a symbol of whatever can be one, and drop unused, repeated and constant operands."""
-    used = {each for result in map.results for each in result.variables()}
-    entries = [
-        (old, value, _should_be_symbol(value, old.symbolic))
-        for old, value in zip(map.inputs(), operands, strict=True)
-        if old in used
-    ]
-    entries.sort(key=lambda entry: entry[0].symbolic != entry[2])  # newcomers go last
-    inputs = _Inputs()
-    replacements: dict[AffineExpr, AffineExpr] = {}
-    for old, value, symbolic in entries:
+    roles: list[Role] = []
+    firsts: dict[Value, int] = {}
+    for at, old in _used_inputs(map):
+        value = operands[at]
         number = constant_integer(value)
-        replacements[old] = inputs.share(symbolic, value) if number is None else constant(number)
-    return inputs.apply(map, replacements)
+        if number is None:
+            roles.append((_should_be_symbol(value, old.symbolic), firsts.setdefault(value, at)))
+        else:
+            roles.append(number)
+    map, kept = _renumbered(map, tuple(roles))
+    return map, [operands[at] for at in kept]
 
 
 def _absorb(map: AffineMap, operands: Sequence[Value], position: int) -> Applied:
@@ -114,6 +130,7 @@ def joined(parts: Sequence[Applied]) -> Applied:
     return affine_map(len(dims), len(symbols), results), dims + symbols
 
 
+@cache
 def _has_many_terms(expression: AffineExpr) -> bool:
     """Each absorbed op may double the number, if its result is used twice."""
     pending, count = [expression], 0
@@ -124,6 +141,11 @@ def _has_many_terms(expression: AffineExpr) -> bool:
         else:
             count += 1
     return count > MOST_TERMS
+
+
+@cache
+def _simplified(map: AffineMap) -> AffineMap:
+    return map.simplified()
 
 
 def composed(map: AffineMap, operands: Sequence[Value]) -> Applied:
@@ -137,7 +159,13 @@ def composed(map: AffineMap, operands: Sequence[Value]) -> Applied:
             break
         map, operands = larger
     map, operands = canonical(map, operands)
-    return map.simplified(), operands
+    return _simplified(map), operands
+
+
+def minimal(map: AffineMap, operands: Sequence[Value]) -> Applied:
+    """As `composed`, without the operands that simplifying has left unused."""
+    map, operands = composed(map, operands)
+    return (map, operands) if len(_used_inputs(map)) == len(operands) else canonical(map, operands)
 
 
 def evaluate(b: Builder, expression: AffineExpr, symbols: Sequence[Mixed]) -> Mixed:
@@ -158,68 +186,3 @@ def evaluate(b: Builder, expression: AffineExpr, symbols: Sequence[Mixed]) -> Mi
 
 def product_of(b: Builder, factors: Sequence[Mixed]) -> Mixed:
     return evaluate(b, product(variables(0, len(factors))), factors)
-
-
-def counter_ranges(map: AffineMap, operands: Sequence[Value]) -> dict[AffineExpr, Range]:
-    """The ranges of the inputs that count through loops with constant bounds."""
-    ranges: dict[AffineExpr, Range] = {}
-    for each, value in zip(map.inputs(), operands, strict=True):
-        if isinstance(value, BlockArgument) and value is value.block.arguments[0]:
-            loop = value.block.parent()
-            counted = constant_range(loop) if loop and loop.name == "affine.for" else None
-            if counted:
-                ranges[each] = (counted[0], counted[-1])
-    return ranges
-
-
-def range_of(expression: AffineExpr, ranges: dict[AffineExpr, Range]) -> Range | None:
-    if isinstance(expression, Constant):
-        return expression.value, expression.value
-    if not isinstance(expression, Binary):
-        return ranges.get(expression)
-    operator = expression.operator
-    left, right = range_of(expression.left, ranges), range_of(expression.right, ranges)
-    if right is None or (operator not in (ADD, MUL) and right[0] <= 0):
-        return None
-    if operator == MOD and not (left and _in_one_period(left, right)):
-        return 0, right[1] - 1
-    corners = [compute(operator, a, b) for a in left or () for b in right]
-    numbers = [corner for corner in corners if corner is not None]
-    return (min(numbers), max(numbers)) if len(numbers) == 4 else None
-
-
-def _in_one_period(values: Range, divisor: Range) -> bool:
-    return divisor[0] == divisor[1] > 0 and values[0] // divisor[0] == values[1] // divisor[0]
-
-
-def narrowed(expression: AffineExpr, ranges: dict[AffineExpr, Range]) -> AffineExpr:
-    """Drop the divisions that the ranges decide: `i mod 8` is `i` where `i` runs from 0 to 7."""
-    if not isinstance(expression, Binary):
-        return expression
-    left, right = narrowed(expression.left, ranges), narrowed(expression.right, ranges)
-    expression = combine(expression.operator, left, right)
-    if not isinstance(expression, Binary) or expression.operator in (ADD, MUL):
-        return expression
-    values, dividend = range_of(expression, ranges), range_of(expression.left, ranges)
-    if values is not None and values[0] == values[1]:
-        return constant(values[0])
-    divisor = expression.right
-    if expression.operator == MOD and dividend and isinstance(divisor, Constant):
-        return expression.left if dividend[0] >= 0 and dividend[1] < divisor.value else expression
-    return expression
-
-
-def pruned(map: AffineMap, operands: Sequence[Value], greatest: bool) -> AffineMap:
-    """Drop the results that can never be the least or, if `greatest`, the greatest."""
-    ranges = counter_ranges(map, operands)
-    kept: dict[AffineExpr, Range | None] = {}
-    for result in map.results:
-        values = range_of(result, ranges) if operands else None
-        if values is not None and values[0] == values[1]:
-            result = constant(values[0])
-        kept[result] = (-values[1], -values[0]) if values and greatest else values
-    for result, values in list(kept.items()):
-        others = [each for other, each in kept.items() if each and other is not result]
-        if values is not None and any(each[1] <= values[0] for each in others):
-            del kept[result]
-    return map.with_results(list(kept))

@@ -18,17 +18,12 @@ from barrierc.ir.dialect import op_named
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.types import INDEX
-from barrierc.passes.canonical.affine.compose import (
-    canonical,
-    composed,
-    counter_ranges,
-    joined,
-    narrowed,
-    pruned,
-)
+from barrierc.passes.canonical.affine.compose import canonical, composed, joined, minimal
+from barrierc.passes.canonical.affine.ranges import narrowed, pruned
 from barrierc.passes.canonical.memref.access import fold_casts, global_initializer
 from barrierc.passes.canonical.scf.bodies import inline_region
 from barrierc.passes.constants import Constants
+from barrierc.passes.folding import shallow
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -54,6 +49,7 @@ def _operand_behind(map: AffineMap, operands: Sequence[Value]) -> Value | None:
 
 
 @op_named("affine.apply").folder
+@shallow()
 def fold_apply(op: Operation, constants: Constants) -> Folded:
     plain = _operand_behind(op.get("map"), op.operands)
     if plain is not None:
@@ -90,6 +86,7 @@ def fold_extreme(op: Operation, constants: Constants) -> Folded:
 
 
 @op_named("affine.load").folder
+@shallow("memref.cast", "memref.get_global")
 def fold_load(op: Operation, constants: Constants) -> Folded:
     contents = global_initializer(op.operands[0])
     if contents is None:
@@ -107,11 +104,11 @@ def fold_load(op: Operation, constants: Constants) -> Folded:
 
 @PATTERNS.on("affine.apply", "affine.prefetch", *EXTREMES, *ACCESSES)
 def compose_map(op: Operation, b: Rewriter) -> Operation | None:
-    start = len(op.operands) - op.get("map").input_count
-    map, operands = canonical(*composed(op.get("map"), op.operands[start:]))
-    ranges = counter_ranges(map, operands)
-    map = map.with_results([narrowed(result, ranges) for result in map.results])
-    if map is op.get("map") and operands == op.operands[start:]:
+    old = op.get("map")
+    start = op.operand_count() - old.input_count
+    map, operands = minimal(old, op.operands[start:])
+    map = narrowed(map, operands)
+    if map is old and operands == op.operands[start:]:
         return None
     return b.create(
         op.name,
@@ -158,7 +155,9 @@ def sort_results(op: Operation, b: Rewriter) -> Value | None:
 
 
 def _tighten_bound(op: Operation, side: str, constants: Constants) -> bool:
-    old, old_operands = bounds_of(op, side)
+    old = op.get(f"{side}BoundMap")
+    if not old.input_count and old.single_constant() is not None:
+        return False
     start = op.signature.operand_spans()[f"{side}BoundOperands"][0]
     values = old.evaluate(numbers_in(constants[start : start + old.input_count]))
     numbers = [each for each in values if each is not None]
@@ -166,7 +165,7 @@ def _tighten_bound(op: Operation, side: str, constants: Constants) -> bool:
     if len(numbers) == len(values):
         map = constant_map(max(numbers) if side == "lower" else min(numbers))
     else:
-        map, operands = canonical(*composed(old, old_operands))
+        map, operands = minimal(*bounds_of(op, side))
         map = pruned(map, operands, side == "lower")
     if map is old:
         return False
@@ -220,7 +219,7 @@ def fold_if(op: Operation, constants: Constants) -> Folded:
     condition = op.get("condition")
     old = (condition.constraints, op.operands)
     is_fed = any(each.defined_by("affine.apply") for each in op.operands)
-    map, operands = canonical(*(composed(*old) if is_fed else old))
+    map, operands = minimal(*old) if is_fed else canonical(*old)
     if (map, operands) == old:
         return None
     op.set_operands(operands)

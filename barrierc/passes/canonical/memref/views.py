@@ -51,9 +51,7 @@ Folded = Operation | Value | None
 
 
 def _negatives_as_values(b: Builder, entries: Sequence[Mixed]) -> list[Mixed]:
-    return [
-        index_value(b, each) if isinstance(each, int) and each < 0 else each for each in entries
-    ]
+    return [index_value(b, each) if (known(each) or 0) < 0 else each for each in entries]
 
 
 def create_slice(b: Builder, name: str, source: Value, lists: Lists, type: Type) -> Value:

@@ -103,10 +103,11 @@ def drop_unused(op: Operation, b: Rewriter) -> Operation | None:
             unused.difference_update(inputs)
     if not unused:
         return None
-    for source in dict.fromkeys(edge.source for edge in edges):
-        dropped = {
-            at for (each, at), inputs in fed.items() if each is source and inputs[0] in unused
-        }
+    dropped_by: dict[Operation, set[int]] = {edge.source: set() for edge in edges}
+    for (source, at), inputs in fed.items():
+        if inputs[0] in unused:
+            dropped_by[source].add(at)
+    for source, dropped in dropped_by.items():
         for definition in [source.operands[at].op for at in sorted(dropped)]:
             if definition is not None:
                 b.modified(definition)

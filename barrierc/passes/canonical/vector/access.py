@@ -15,11 +15,13 @@ from barrierc.passes.canonical.vector.building import is_masked, transferred, ve
 from barrierc.passes.canonical.vector.masks import uniform_mask
 from barrierc.passes.canonical.vector.tensors import forwarded
 from barrierc.passes.constants import Constants, lanes_of
+from barrierc.passes.folding import shallow
 from barrierc.passes.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
 
 
+@shallow("memref.cast")
 def fold_access(op: Operation, constants: Constants) -> Operation | None:
     """The cast stays if it is what promises adjacent elements."""
     return fold_casts(op, constants) if has_plain_rows(before_cast(op.value("base")).type) else None
@@ -54,9 +56,10 @@ def _fold_direction(op: Operation) -> Operation | None:
 
 @READ.folder
 @WRITE.folder
+@shallow("memref.cast", READ.name, WRITE.name, "vector.constant_mask", "vector.create_mask")
 def fold_transfer(op: Operation, constants: Constants) -> Operation | Value | None:
-    inside, mask = _proven_bounds(op), op.optional("mask")
-    if inside != list(op.get("in_bounds")):
+    stated, mask = list(op.get("in_bounds")), op.optional("mask")
+    if not all(stated) and (inside := _proven_bounds(op)) != stated:
         op.set_attribute("in_bounds", inside)
         return op
     if mask is not None and uniform_mask(mask):

@@ -85,11 +85,11 @@ def mix_splats(op: Operation, b: Rewriter) -> Value | None:
 def insert_every_lane(op: Operation, b: Rewriter) -> Value | None:
     """A chain of inserts that leaves nothing of the first vector lists the elements."""
     type = vector_type(op.result)
-    continues = any(
-        user.name == INSERT.name and user.value("dest") is op.result for user in op.result.users()
-    )
-    if continues or type.is_scalable() or type.element_count() > LARGEST_EDIT:
+    if type.is_scalable() or type.element_count() > LARGEST_EDIT:
         return None
+    for user in op.result.use_counts():
+        if user.definition is INSERT and user.operand_at(1) is op.result:
+            return None  # wait for the end of the chain
     parts: list[tuple[int, Value]] = []
     covered: set[int] = set()
     link: Operation | None = op

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from barrierc.dialects.arith.ops import vscale_factor
 from barrierc.dialects.common.mixed import Mixed, dynamic_part, known
 from barrierc.dialects.vector.masks import CONSTANT_MASK, CREATE_MASK, MASK
 from barrierc.dialects.vector.types import dimensions
@@ -66,10 +67,7 @@ def _vscale_multiple(value: Value) -> int | None:
     if value.defined_by("vector.vscale"):
         return 1
     product = value.defined_by("arith.muli")
-    for scale, factor in (product.operands, product.operands[::-1]) if product else ():
-        if scale.defined_by("vector.vscale"):
-            return constant_integer(factor)
-    return None
+    return None if product is None else vscale_factor(product)
 
 
 @KNOWN_MASKS.on(CREATE_MASK.name, benefit=2)

@@ -118,6 +118,8 @@ def rearrange_written_vector(op: Operation, b: Rewriter) -> Value | None:
 
 @PATTERNS.on(WRITE.name)
 def skip_overwritten_write(op: Operation, b: Rewriter) -> Operation | None:
+    if not op.results:
+        return None
     write, between = _last_overlapping_write(op)
     if write is None or write is op or not _is_same_block(write, op) or is_masked(op):
         return None
