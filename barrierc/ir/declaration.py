@@ -55,6 +55,7 @@ class Kind:
         self.encode = encode
         self.decode = decode
         self.notation = notation  # None is the attribute's full text
+        self.help = ""  # for an attribute that it does not accept
         self.required = True
         self.populated = False
         self.absent: Any = None  # what `get` gives for an attribute that is not there
@@ -74,6 +75,7 @@ class Kind:
 
     def called(self, summary: str) -> Kind:
         copy = Kind(summary, self.accepts, self.encode, self.decode, self.notation)
+        copy.help = self.help
         copy.required = self.required
         copy.populated = self.populated
         copy.absent = self.absent

@@ -138,11 +138,6 @@ def find_op(name: str) -> OpDef | None:
     return definition
 
 
-def is_loaded(name: str) -> bool:
-    """No op of this name can exist until it is."""
-    return name in _OPS
-
-
 def op_named(name: str) -> OpDef:
     """The declaration of an op that barrierc's own code names."""
     definition = find_op(name)

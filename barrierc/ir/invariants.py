@@ -76,7 +76,7 @@ def _wrong_total(name: str, noun: str, count: int, total: int) -> Invalid:
 def check_constraints(op: Signature) -> None:
     definition = op.definition
     if not _has_valid_attributes(op):
-        raise Invalid(_first_attribute_fault(op))
+        raise _first_attribute_fault(op)
     _check_types("operand", definition.operands, op.operand_spans(), op.operand_types)
     _check_types("result", definition.results, op.result_spans(), op.result_types)
     for successor in definition.successors.values():
@@ -95,12 +95,12 @@ def _has_valid_attributes(op: Signature) -> bool:
     return all(name in op.properties for name in op.definition.required)
 
 
-def _first_attribute_fault(op: Signature) -> str:
+def _first_attribute_fault(op: Signature) -> Invalid:
     """Upstream looks for missing attributes first, and goes in alphabetical order."""
     declared = op.definition.attributes
     names = sorted(declared, key=lambda name: (name in op.properties, name))
-    faults = [declared[name].fault(name, op.properties.get(name)) for name in names]
-    return next(fault for fault in faults if fault)
+    name = next(name for name in names if declared[name].fault(name, op.properties.get(name)))
+    return Invalid(declared[name].fault(name, op.properties.get(name)), declared[name].help)
 
 
 def _check_types(

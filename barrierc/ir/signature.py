@@ -142,6 +142,7 @@ def _spans(
 
 
 _SIGNATURES: Final[dict[tuple[object, ...], Signature]] = {}
+NAMES_MET: Final[set[str]] = set()  # no op of another name has ever been made
 
 
 def signature(
@@ -170,6 +171,7 @@ def signature(
             discardable or NO_ATTRIBUTES,
         )
         _SIGNATURES[key] = found
+        NAMES_MET.add(definition.name)
     return found
 
 

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from barrierc.ir.signature import Signature
+from barrierc.ir.signature import NAMES_MET, Signature
 from barrierc.ir.tree import Operation
 
 
-def ops_named(root: Operation, name: str) -> list[Operation]:
-    return [op for op in root.walk() if op.signature.name == name]
+def ops_named(root: Operation, *names: str) -> list[Operation]:
+    wanted = NAMES_MET.intersection(names)
+    return [op for op in root.walk() if op.signature.name in wanted] if wanted else []
+
+
+def ops_with_regions(root: Operation) -> list[Operation]:
+    return [op for op in root.walk() if op.regions]
 
 
 def signatures_in(root: Operation) -> set[Signature]:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.dialect import is_loaded
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
 from barrierc.passes.options import PipelineError, closing_bracket, parse_options
@@ -45,10 +44,10 @@ class Step:
         for observer in observers:
             observer.before(self.row.name, op)
         needs_verifying = self.row.load().run(op, self.options) is not False
-        if needs_verifying and is_loaded("scf.parallel"):
+        if needs_verifying:
             poison_bad_steps(op)
-        if needs_verifying and verify_each:
-            verify(op)
+            if verify_each:
+                verify(op)
         for observer in observers:
             observer.after(self.row.name, op)
 

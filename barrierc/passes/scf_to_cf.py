@@ -25,6 +25,7 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.ir.types import I64
+from barrierc.passes.census import ops_named, ops_with_regions
 from barrierc.passes.folding import fold_fully
 from barrierc.passes.options import Option
 from barrierc.passes.patterns import Patterns, Rewriter, values_of
@@ -39,11 +40,11 @@ def run(root: Operation, options: Mapping[str, object]) -> None:
     b = Rewriter()
     for patterns in (SEQUENTIAL, BRANCHES):
         # Going backwards, splitting a block moves only the ops up to the previous split.
-        for op in reversed(root.walk()[1:]):
-            for rule in patterns.rules.get(op.name, ()):
+        for op in reversed(ops_named(root, *patterns.rules)):
+            for rule in patterns.rules[op.name]:
                 b.start_at(op)
                 b.replace(op, fold_fully(b, op) or values_of(rule.apply(op, b)))
-    for op in root.walk():
+    for op in ops_with_regions(root):
         _check_block_counts(op)
 
 

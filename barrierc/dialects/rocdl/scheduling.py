@@ -69,6 +69,7 @@ MASKS = Masks(
     {"none": 0, **_BITS, "all": sum(_BITS.values())},
 )
 MASK = MASKS.attribute_kind(rocdl, "sched_group_mask")
+MASK.help = "a mask is keywords, not a number: write it like '#rocdl<sched_group_mask valu|salu>'"
 
 HINTS: dict[str, tuple[str, Fields]] = {
     "sched.barrier": ("Let only the classes in the mask be scheduled across.", {"mask": MASK}),

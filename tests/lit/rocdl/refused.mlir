@@ -70,3 +70,9 @@ llvm.func @float_sum_of_integers(%buffer: !llvm.ptr<8>, %x: i32) {
   %0 = rocdl.raw.ptr.buffer.atomic.fadd %x, %buffer, %x, %x, 0 : i32
   llvm.return
 }
+
+// -----
+
+// CHECK: error: 'rocdl.sched.barrier' op attribute 'mask' failed to satisfy constraint
+// CHECK: help: a mask is keywords, not a number
+"rocdl.sched.barrier"() <{mask = 8 : i32}> : () -> ()
