@@ -40,3 +40,15 @@ func.func @lowered_symbol(%m: memref<?xf32>, %x: f32, %n: index) {
   }
   return
 }
+
+// -----
+
+// Python writes no number of this many decimal digits, so its name is in hexadecimal too.
+// CHECK-LABEL: @wide_identity
+// CHECK: %c0x7f{{f+}}_i16000 = arith.constant
+func.func @wide_identity(%x: i16000) -> i16000 {
+  %0 = affine.parallel (%i) = (0) to (4) reduce ("mins") -> i16000 {
+    affine.yield %x : i16000
+  }
+  return %0 : i16000
+}

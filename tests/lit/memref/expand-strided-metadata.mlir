@@ -43,3 +43,12 @@ func.func @spelled_identity(%m: memref<8xf32, strided<[1]>>) -> memref<2x4xf32> 
     : memref<8xf32, strided<[1]>> into memref<2x4xf32>
   return %0 : memref<2x4xf32>
 }
+
+// The least index is the number that marks a dynamic entry, so it has to stay a value.
+// CHECK-LABEL: @least_stride
+// CHECK: strides: [%c-9223372036854775808]
+func.func @least_stride(%m: memref<8xf32>) -> memref<1xf32, strided<[?]>> {
+  %step = arith.constant -9223372036854775808 : index
+  %0 = memref.subview %m[0] [1] [%step] : memref<8xf32> to memref<1xf32, strided<[?]>>
+  return %0 : memref<1xf32, strided<[?]>>
+}

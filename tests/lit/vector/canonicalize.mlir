@@ -118,3 +118,13 @@ func.func @one_lane_has_no_direction(%m: memref<8x8xi8>, %i: index, %pad: i8) ->
     {in_bounds = [true], permutation_map = affine_map<(i, j) -> (i)>} : memref<8x8xi8>, vector<1xi8>
   return %0 : vector<1xi8>
 }
+
+// From 128 on, offsets of 8 bits lead backwards.
+// CHECK-LABEL: @offsets_wrap
+// CHECK: vector.gather
+func.func @offsets_wrap(%m: memref<?xi8>, %i: index, %k: vector<200xi1>, %v: vector<200xi8>) -> vector<200xi8> {
+  %0 = vector.step : vector<200xi8>
+  %1 = vector.gather %m[%i][%0], %k, %v
+    : memref<?xi8>, vector<200xi8>, vector<200xi1>, vector<200xi8> into vector<200xi8>
+  return %1 : vector<200xi8>
+}

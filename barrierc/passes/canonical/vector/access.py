@@ -14,7 +14,7 @@ from barrierc.passes.canonical.memref.access import before_cast, fold_casts
 from barrierc.passes.canonical.vector.building import is_masked, transferred, vector_type
 from barrierc.passes.canonical.vector.masks import uniform_mask
 from barrierc.passes.canonical.vector.tensors import forwarded
-from barrierc.passes.constants import Constants, lanes_of
+from barrierc.passes.constants import Constants, lane_width, lanes_of
 from barrierc.passes.folding import shallow
 from barrierc.passes.patterns import Patterns, Rewriter
 
@@ -69,11 +69,13 @@ def fold_transfer(op: Operation, constants: Constants) -> Operation | Value | No
 
 
 def _counts_lanes(offsets: Value) -> bool:
-    lanes = lanes_of(constant_of(offsets))
+    type, lanes = vector_type(offsets), lanes_of(constant_of(offsets))
+    if type.shape[0] > 2 ** (lane_width(type) - 1):
+        return False  # offsets are signed, so the last would be negative
     if lanes is None:
         return offsets.defined_by("vector.step") is not None
-    type = vector_type(offsets)
-    return not type.is_scalable() and type.shape == (len(lanes),) and lanes == (*range(len(lanes)),)
+    is_listed = not type.is_scalable() and type.shape == (len(lanes),)
+    return is_listed and lanes == tuple(range(len(lanes)))
 
 
 @PATTERNS.on("vector.gather", "vector.scatter")
