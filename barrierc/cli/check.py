@@ -27,10 +27,7 @@ _QUIET_STEPS: Final = 2_000_000  # a run that is shorter shows no progress bar
 
 
 def _extent(context: click.Context, parameter: click.Parameter, text: str) -> list[int]:
-    least, words = int(parameter.name != "workgroup"), text.split(",") if text else []
-    if len(words) > 3 or not all(word.strip().isdecimal() and int(word) >= least for word in words):
-        raise click.BadParameter(f"'{text}' is not one to three numbers from {least} up")
-    return [int(word) for word in words]
+    return [click.INT(word, parameter, context) for word in text.split(",")] if text else []
 
 
 def _arguments(
@@ -80,13 +77,12 @@ def _arguments(
 )
 @click.option(
     "--wave-size",
-    type=click.IntRange(1, 128),
+    default=0,
     metavar="N",
     help="The lanes in a warp, wave or subgroup.",
 )
 @click.option(
     "--max-steps",
-    type=click.IntRange(1),
     default=MAX_STEPS,
     metavar="N",
     help="Give up after about so many ops, over all threads.",
@@ -107,7 +103,7 @@ def command(
     block: list[int],
     grid: list[int],
     workgroup: list[int],
-    wave_size: int | None,
+    wave_size: int,
     max_steps: int,
     format: str,
     timeline: str,
@@ -118,18 +114,15 @@ def command(
     if the check is incomplete. Without FILE, read standard input.
     """
     settings = Settings(
-        target, kernel, arguments, block, grid, workgroup, wave_size or 0, max_steps, bool(timeline)
+        target, kernel, arguments, block, grid, workgroup, wave_size, max_steps, bool(timeline)
     )
     verifies = options.on(job.VERIFY_DIAGNOSTICS)
     everything: list[Report] = []
 
     def check_chunk(source: Source) -> Content:
         root = job.load(source, options)
-        try:
-            with _progress_bar(console) as progress:
-                reports = check(root, settings, source, progress)
-        except BadSettings as error:
-            raise UsageError(error.message, error.help) from None
+        with _progress_bar(console) as progress:
+            reports = check(root, settings, source, progress)
         everything.extend(reports)
         if format == "text" or verifies:
             for diagnostic in [each for one in reports for each in one.diagnostics()]:
@@ -138,7 +131,11 @@ def command(
             return [json.dumps(as_json(reports), indent=2), "\n"]
         return [] if verdict_of(reports) == FAULTY else [_summary(each) for each in reports]
 
-    status = job.Job(options, console).each_chunk(check_chunk)
+    try:
+        settings.validate()  # before waiting for any input
+        status = job.Job(options, console).each_chunk(check_chunk)
+    except BadSettings as error:
+        raise UsageError(error.message, error.help) from None
     if format == "text" and not verifies and verdict_of(everything) == FAULTY:
         console.say("".join(_summary(each) for each in everything if each.verdict == FAULTY))
     if timeline:

@@ -63,6 +63,8 @@ def test_two_dashes_end_the_flags():
         (["opt", "--mlir-print-ir-after=csee"], "did you mean 'cse'?"),
         (["opt", "--pass-pipeline=builtin.module(csee)"], "'csee'"),
         (["translate"], "no translation was chosen"),
+        (["check", "--block", "8,x"], "'x' is not a valid integer"),
+        (["check", "--wave-size", "1000"], "the wave size must be"),
         (["otp"], "no such command"),
         ([], "Usage:"),
     ],
