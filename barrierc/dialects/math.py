@@ -5,14 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.arith.attributes import BOOL_LIKE, FLOAT_LIKE
-from barrierc.dialects.arith.ops import FAST, ROUNDS, Options, format_of, kinds_of, truth_for_each
+from barrierc.dialects.arith.ops import (
+    FAST,
+    ONE_TYPE,
+    ROUNDS,
+    Options,
+    format_of,
+    kinds_of,
+    truth_for_each,
+)
 from barrierc.ir.constraints import SIGNLESS_OR_INDEX, Constraint, scalar_or_container
 from barrierc.ir.declaration import PURE, Trait
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.traits import (
     ELEMENTWISE,
     SAME_OPERANDS_AND_RESULT_SHAPE,
-    SAME_OPERANDS_AND_RESULT_TYPE,
     SameType,
 )
 
@@ -92,7 +99,7 @@ def _uniform(
 ) -> None:
     """An op whose operands and result all have one type."""
     spelled = spelled or " `,` ".join(f"${operand}" for operand in operands.split())
-    inputs, traits = dict.fromkeys(operands.split(), type), [SAME_OPERANDS_AND_RESULT_TYPE]
+    inputs, traits = dict.fromkeys(operands.split(), type), ONE_TYPE
     format = f"{spelled} FLAGS attr-dict `:` type($result)"
     _declare(name, summary, inputs, {"result": type}, options, traits, format)
 
@@ -132,7 +139,7 @@ _declare(
     {"operand": FLOAT_LIKE},
     {"sin": FLOAT_LIKE, "cos": FLOAT_LIKE},
     FAST,
-    [SameType("operand", "sin", "cos"), SAME_OPERANDS_AND_RESULT_SHAPE],
+    ONE_TYPE,
     "$operand FLAGS attr-dict `:` type($operand)",
 )
 _declare(

@@ -85,8 +85,8 @@ def _check_cast(relation: Relation, op: Signature) -> None:
 
 def _same_tensor_dimensions(op: Signature) -> bool:
     source, target = op.type_of("in"), op.type_of("out")
-    both_tensors = isinstance(source, TensorType) and isinstance(target, TensorType)
-    return not (both_tensors and source.ranked and target.ranked) or source.shape == target.shape
+    shapes = [each.shape if isinstance(each, TensorType) else () for each in (source, target)]
+    return shapes[0] == shapes[1]
 
 
 def _cast(

@@ -34,6 +34,7 @@ from barrierc.ir.traits import (
     ELEMENTWISE,
     SAME_OPERAND_TYPES,
     SAME_OPERANDS_AND_RESULT_TYPE,
+    Check,
     DerivedType,
     Holds,
     SameType,
@@ -111,18 +112,40 @@ def name_constant(op: Signature) -> list[str]:
     return [f"c{number}" if value.type is INDEX else f"c{number}_{value.type}"]
 
 
+def _check_containers(op: Signature) -> None:
+    """Types that agree but for their kind or scalability get the more telling message."""
+    types = [*op.operand_types, *op.result_types]
+    shaped = [each for each in types if isinstance(each, ShapedType)]
+    if shaped == types and len({(each.shape, each.element) for each in shaped}) == 1:
+        ELEMENTWISE.verify(op)
+
+
+def _check_exact_types(op: Signature) -> None:
+    """A fold may put any operand in the result's place, so tensors must know the same sizes."""
+    first = op.operand_types[0]
+    if op.result_types[0] is not first:
+        raise Invalid(
+            f"inferred type(s) '{first}' are incompatible with return type(s) of operation "
+            f"'{op.result_types[0]}'"
+        )
+    if len({*op.operand_types, *op.result_types}) > 1:
+        raise Invalid(SAME_OPERANDS_AND_RESULT_TYPE.message)
+
+
+ONE_TYPE = (Check(_check_containers), SAME_OPERANDS_AND_RESULT_TYPE, Check(_check_exact_types))
+
+
 def _elementwise(
     name: str, summary: str, operands: str, type: Constraint, options: Options, *traits: Trait
 ) -> OpDef:
     spelled = " `,` ".join(f"${operand}" for operand in operands.split())
-    checks = [SAME_OPERANDS_AND_RESULT_TYPE, ELEMENTWISE]
     return arith.op(
         name,
         summary,
         operands=dict.fromkeys(operands.split(), type),
         attributes=kinds_of(options),
         results={"result": type},
-        traits=[*traits, *checks],
+        traits=[*traits, *ONE_TYPE, ELEMENTWISE],
         effects=PURE,
         format=f"{spelled} {format_of(options)} attr-dict `:` type($result)",
     )
