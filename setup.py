@@ -24,8 +24,8 @@ COMPILED = {
     "targets/llvmir": "attributes bodies builder constants functions insertions intrinsics layout "
     "listing module spelling symbols templates translation values writer",
     "targets/llvmir/llvm": "instructions",
-    "targets/spirv": "declaration_reader declaration_writer flattening function_reader "
-    "function_writer module_reader module_writer structurizer words",
+    "targets/spirv": "budget declaration_reader declaration_writer flattening forms "
+    "function_reader function_writer module_reader module_writer structurizer words",
 }
 # These run only at build time, or make classes at run time, which compiled code cannot do.
 LEFT_UNCOMPILED = {"__init__", "enums", "lalr", "parametric", "shipping"}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
-from typing import Final
+from typing import Any, Final
 
-from barrierc.ir.locations import Location
+from barrierc.ir.locations import UNKNOWN, Location, file_location
 
 ERROR: Final = "error"
 WARNING: Final = "warning"
@@ -44,6 +44,27 @@ class DiagnosticError(Exception):
     def __init__(self, *diagnostics: Diagnostic) -> None:
         super().__init__("\n".join([str(each) for each in diagnostics]))
         self.diagnostics = list(diagnostics)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For `multiprocessing`. A location is cut down to its place in a file."""
+        return _unpickled, tuple([_as_data(each) for each in self.diagnostics])
+
+
+def _as_data(diagnostic: Diagnostic) -> list[Any]:
+    at = diagnostic.location.file_position()
+    place = None if at is None else (at.file, at.line, at.column)
+    notes = [_as_data(each) for each in diagnostic.notes]
+    return [place, diagnostic.message, diagnostic.severity, notes, diagnostic.help]
+
+
+def _from_data(data: list[Any]) -> Diagnostic:
+    place, message, severity, notes, help = data
+    location = UNKNOWN if place is None else file_location(place[0], place[1], place[2])
+    return Diagnostic(location, message, severity, [_from_data(each) for each in notes], help)
+
+
+def _unpickled(*diagnostics: list[Any]) -> DiagnosticError:
+    return DiagnosticError(*[_from_data(each) for each in diagnostics])
 
 
 class Invalid(Exception):

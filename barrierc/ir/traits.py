@@ -194,8 +194,8 @@ def _check_same_element(op: Signature) -> None:
 
 
 def _check_elementwise(op: Signature) -> None:
-    operands = [type for type in op.operand_types if isinstance(type, ShapedType)]
-    results = [type for type in op.result_types if isinstance(type, ShapedType)]
+    operands = [each for each in op.operand_types if isinstance(each, ShapedType)]
+    results = [each for each in op.result_types if isinstance(each, ShapedType)]
     if not (operands or results):
         return
     if results and not operands:

@@ -585,8 +585,7 @@ def _count_use(uses: dict[Operation, int], op: Operation) -> None:
 
 def new_operation(signature: Signature, operands: list[Value], location: Location) -> Operation:
     """A detached op whose uses are tracked from the start."""
-    op = Operation(signature, NO_VALUES, location)
-    op.operands = operands
+    op = Operation(signature, operands, location)
     op._reset_result_uses()
     op._add_operand_uses()
     return op

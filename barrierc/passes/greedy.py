@@ -32,6 +32,7 @@ REGION_LEVELS: Final = ("disabled", "normal", "aggressive")
 # A round that takes more visits than this is searched for a reason why it might never end.
 _VISITS_PER_OP: Final = 8
 _SPARE_VISITS: Final = 4096
+_WIDE: Final = 32  # regions and results
 
 
 class Settings:
@@ -123,7 +124,11 @@ class _Driver(Rewriter):
         link: Operation | None = op
         while link is not None:
             plan = self.plan(link)
-            if plan.removable or not plan.inert:
+            # A wide op costs too much to look at after each change inside it. The next round does.
+            can_wait = (
+                link is not op and len(link.regions) + len(link.signature.result_types) > _WIDE
+            )
+            if (plan.removable or not plan.inert) and not can_wait:
                 self.push(link)
             link = None if link is top else link.parent()
 

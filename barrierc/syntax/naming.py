@@ -133,10 +133,10 @@ def _hints(signature: Signature) -> list[str]:
 
 
 def _sanitized(hint: str) -> str:
-    characters = ["%_" if hint[0].isdigit() else "%"]
+    characters: list[str] = []
     for byte in to_bytes(hint.replace(" ", "_")):
         characters.append(chr(byte) if chr(byte) in WORD_CHARACTERS + "-" else f"{byte:X}")
-    return "".join(characters)
+    return ("%_" if characters[0][0].isdigit() else "%") + "".join(characters)
 
 
 def result_list(results: list[Value]) -> str:

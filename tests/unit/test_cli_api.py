@@ -1,5 +1,6 @@
 """The Python API, and the examples of docs/api.md."""
 
+import pickle
 import re
 import subprocess
 import sys
@@ -100,3 +101,24 @@ def test_the_manual(capsys):
     for code, printed in examples:
         exec(code, names)
         assert capsys.readouterr().out.strip() == printed.strip()
+
+
+def test_an_error_can_travel_between_processes():
+    with pytest.raises(barrierc.DiagnosticError) as raised:
+        barrierc.parse("%a = ub.poison : i1\n%a = ub.poison : i1", "twice.mlir")
+    (copy,) = pickle.loads(pickle.dumps(raised.value)).diagnostics
+    assert str(copy) == "twice.mlir:2:1: error: redefinition of SSA value '%a'"
+    assert [str(each) for each in copy.notes] == ["twice.mlir:1:6: note: previously defined here"]
+
+
+def test_a_value_named_after_an_odd_symbol_reads_back():
+    text = """spirv.module Logical GLSL450 {
+      spirv.GlobalVariable @"@" : !spirv.ptr<f32, Input>
+      spirv.func @f() "None" {
+        %0 = spirv.mlir.addressof @"@" : !spirv.ptr<f32, Input>
+        spirv.Return
+      }
+    }"""
+    printed = barrierc.to_text(barrierc.parse(text))
+    assert "%_40_addr = " in printed
+    assert barrierc.to_text(barrierc.parse(printed)) == printed

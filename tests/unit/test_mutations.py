@@ -113,7 +113,8 @@ def exercise(source, passes):
 
 def trials(seed):
     chance = random.Random(seed)
-    inputs, binaries = seeds(), list(own_binaries().values())
+    with barrierc.Collector():
+        inputs, binaries = seeds(), list(own_binaries().values())
     while True:
         text, passes = chance.choice(inputs)
         if not passes or chance.random() < 0.4:
