@@ -23,7 +23,7 @@ def own_binaries():
             barrierc.parse(text)
         )
         for name, text in texts.items()
-        if re.search(r"^ *spirv.module", text, re.MULTILINE) and "expected-error" not in text
+        if re.search(r"^ *spirv.module", text, re.MULTILINE) and "expected-" not in text
     }
 
 

@@ -206,7 +206,8 @@ def split_halves(op: Operation, b: Rewriter) -> Value | None:
     constants = [constant_of(each) for each in op.operands]
     halves = [_computed(each, half, op, constants) for each in (BINARY[low], high)]
     known = [each for each in halves if each is not None and each is not POISON]
-    if known and not op.type_of("result").name:
+    # As in upstream, the rule for 0 goes before folding.
+    if known and number != 0 and not op.type_of("result").name:
         return b.value(CONSTANT_OP.name, value=array_attr(known), result=op.result.type)
     if number is None or number not in low_operands:
         return None

@@ -49,7 +49,7 @@ from barrierc.ir.types import (
 )
 from barrierc.targets.spirv import decorating
 from barrierc.targets.spirv.budget import Budget, check_size
-from barrierc.targets.spirv.words import OP, Cursor, enum_value
+from barrierc.targets.spirv.words import OP, WORD_MASK, Cursor, enum_value
 
 _HIGHEST_RANK = 64
 
@@ -311,8 +311,9 @@ class DeclarationReader:
             raise Invalid(f"has the unsupported rank {rank}")
         shape = (DYNAMIC,) * rank
         if cursor.more():
-            shape = tuple(self._numbers(self.global_(cursor.word()).constant()))
-        if len(shape) != rank or any(DYNAMIC < extent < 0 for extent in shape):
+            extents = self._numbers(self.global_(cursor.word()).constant())
+            shape = tuple([extent & WORD_MASK for extent in extents])
+        if len(shape) != rank:
             raise Invalid("has a shape that does not fit its rank")
         return intern(ArmTensorType, shape, element)
 

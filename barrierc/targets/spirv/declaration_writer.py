@@ -125,12 +125,14 @@ class DeclarationWriter:
             return "TypeImage", [self.type_id(type.element), *cases]
         if isinstance(type, types.SampledImageType):
             return "TypeSampledImage", [self.type_id(type.image)]
-        if isinstance(type, CooperativeMatrixType):
+        if isinstance(type, CooperativeMatrixType) and is_scalar(type.element):
             element = self.type_id(type.element)
             numbers = enums.SCOPE.number(type.scope), *type.shape, enums.MATRIX_USE.number(type.use)
             ids = [self.number_id(each) for each in reversed(numbers)]
             return "TypeCooperativeMatrixKHR", [element, *reversed(ids)]
-        if isinstance(type, ArmTensorType):
+        if isinstance(type, ArmTensorType) and is_scalar(type.element):
+            if type.is_static() and max(type.shape) > WORD_MASK:
+                raise Invalid(f"has an extent that does not fit 32 bits in '{type}'")
             operands = [self.type_id(type.element)]
             if type.ranked:
                 operands.append(self.number_id(type.rank))

@@ -45,6 +45,15 @@ def _only_makes_constants(block: Block) -> bool:
     return op is block.last and op is not block.first
 
 
+def _only_leads_in(block: Block) -> bool:
+    """Whether it starts with a construct, and has no arguments but those of a loop's header."""
+    op = block.first
+    if op is None or not is_construct(op):
+        return False
+    passed = op.regions[0].entry.terminator().operands if op.definition is LOOP else []
+    return not block.arguments or passed == [*block.arguments]
+
+
 def lead_ins(region: Region, start: int = 0) -> dict[Block, Block]:
     """Each lead-in, with the block that jumps to it. No jump before block `start` is dropped."""
     entries = Counter([target for block in region.blocks for target in block.successors()])
@@ -53,10 +62,10 @@ def lead_ins(region: Region, start: int = 0) -> dict[Block, Block]:
         for block in region.blocks[start:]
         if (jump := block.terminator()).definition is BRANCH and entries[jump.successors[0]] == 1
     }
-    found = {block: source for block, source in sources.items() if is_construct(block.first)}
+    found = {block: source for block, source in sources.items() if _only_leads_in(block)}
     # The constants that a selection's branch uses come in a block of their own.
     for source in list(found.values()):
-        if source in sources and _only_makes_constants(source):
+        if source in sources and not source.arguments and _only_makes_constants(source):
             found[source] = sources[source]
     return found
 

@@ -89,3 +89,12 @@ func.func @condition_is_an_argument(%p: !spirv.ptr<i32, Function>, %a: i32, %b: 
   }
   return
 }
+
+// The sum comes first, and then the carry.
+// CHECK-LABEL: @carry
+// CHECK:       spirv.CompositeConstruct %arg0, %cst0_i32
+func.func @carry(%x: i32) -> !spirv.struct<(i32, i32)> {
+  %zero = spirv.Constant 0 : i32
+  %sum = spirv.IAddCarry %x, %zero : !spirv.struct<(i32, i32)>
+  return %sum : !spirv.struct<(i32, i32)>
+}

@@ -58,3 +58,15 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.2, [Shader], []> {
   // CHECK: spirv.ExecutionModeId @main "LocalSizeId" @width, @width, @width
   spirv.ExecutionModeId @main "LocalSizeId" @width, @width, @width
 }
+
+// -----
+
+// Two columns of three, which spirv-val checks.
+// CHECK{LITERAL}: spirv.Constant dense<[[1.000000e+00, 2.000000e+00], [3.000000e+00, 4.000000e+00], [5.000000e+00, 6.000000e+00]]>
+!tall = !spirv.matrix<2 x vector<3xf32>>
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
+  spirv.func @tall() -> !tall "None" {
+    %0 = spirv.Constant dense<[[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]> : !tall
+    spirv.ReturnValue %0 : !tall
+  }
+}

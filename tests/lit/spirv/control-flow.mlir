@@ -124,3 +124,24 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
     spirv.Return
   }
 }
+
+// -----
+
+// A block that starts with a construct keeps its own phi.
+// CHECK-LABEL: spirv.func @passed
+// CHECK:       ^bb1(%[[PASSED:.*]]: i1):
+// CHECK:         spirv.BranchConditional %[[PASSED]]
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
+  spirv.func @passed(%given: i1) "None" {
+    spirv.Branch ^next(%given : i1)
+  ^next(%passed: i1):
+    spirv.mlir.selection {
+      spirv.BranchConditional %passed, ^then, ^merge
+    ^then:
+      spirv.Branch ^merge
+    ^merge:
+      spirv.mlir.merge
+    }
+    spirv.Return
+  }
+}

@@ -75,3 +75,16 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
     spirv.Return
   }
 }
+
+// -----
+
+// CHECK: spirv.FunctionCall @same(%arg0) {relaxed_precision}
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
+  spirv.func @same(%x: f32) -> f32 "None" {
+    spirv.ReturnValue %x : f32
+  }
+  spirv.func @caller(%x: f32) -> f32 "None" {
+    %0 = spirv.FunctionCall @same(%x) {relaxed_precision} : (f32) -> f32
+    spirv.ReturnValue %0 : f32
+  }
+}

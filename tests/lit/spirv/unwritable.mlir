@@ -80,3 +80,17 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
     spirv.ReturnValue %0 : f32
   }
 }
+
+// -----
+
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+  // expected-error @+1 {{has an extent that does not fit 32 bits}}
+  spirv.GlobalVariable @long : !spirv.ptr<!spirv.arm.tensor<4294967297xi8>, UniformConstant>
+}
+
+// -----
+
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+  // expected-error @+1 {{unhandled type in serialization}}
+  spirv.GlobalVariable @pairs : !spirv.ptr<!spirv.coopmatrix<8x8xvector<2xf16>, Subgroup, MatrixA>, Private>
+}
