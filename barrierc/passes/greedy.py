@@ -125,9 +125,8 @@ class _Driver(Rewriter):
         while link is not None:
             plan = self.plan(link)
             # A wide op costs too much to look at after each change inside it. The next round does.
-            can_wait = (
-                link is not op and len(link.regions) + len(link.signature.result_types) > _WIDE
-            )
+            width = len(link.regions) + len(link.signature.result_types)
+            can_wait = width > _WIDE and link is not op
             if (plan.removable or not plan.inert) and not can_wait:
                 self.push(link)
             link = None if link is top else link.parent()

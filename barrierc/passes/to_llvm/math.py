@@ -12,7 +12,7 @@ from barrierc.dialects.llvm.types import ArrayType, scalar_of, struct
 from barrierc.ir.attributes import float_attr
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import FloatType
+from barrierc.ir.types import FloatType, IntegerType
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.options import Option
 from barrierc.passes.patterns import Decline, Patterns
@@ -31,7 +31,7 @@ OPTIONS = (Option("approximate-log1p", True, "Lower log1p(x) as log(1 + x), whic
 
 _INTRINSICS = name_pairs(
     "math",
-    "absf:fabs acos asin atan atan2 ceil copysign cos cosh ctpop exp exp2 floor fma fpowi:powi log "
+    "absf:fabs acos asin atan atan2 ceil copysign cos cosh ctpop exp exp2 floor fma log "
     "log10 log2 powf:pow round roundeven sin sinh sqrt tan tanh trunc",
     "llvm.intr.",
 )
@@ -65,6 +65,14 @@ def lower_with_immediate(op: Operation, b: ConversionRewriter) -> Value:
     require_llvm_floats(op, b)
     name, immediate = _WITH_IMMEDIATES[op.name]
     return lower_to(op, b, f"llvm.intr.{name}", **immediate)
+
+
+@EXACT.on("math.fpowi", uniform=True)
+def lower_integer_power(op: Operation, b: ConversionRewriter) -> Value:
+    require_llvm_floats(op, b)
+    if not isinstance(op.operands[1].type, IntegerType):
+        raise Decline("LLVM's powi takes one integer exponent for all lanes")
+    return lower_to(op, b, "llvm.intr.powi")
 
 
 def _carried(op: Operation) -> dict[str, Any]:

@@ -27,3 +27,13 @@ func.func @flip(%flag: memref<i1>) {
 // CHECK: func.func private @clash
 "t.note"() {types = [!llvm.struct<"_Converted.node", (f32)>]} : () -> ()
 func.func private @clash(!llvm.struct<"node", (index)>)
+
+// -----
+
+// LLVM's powi has one exponent for all lanes.
+// CHECK-LABEL: llvm.func @powers
+// CHECK: math.fpowi
+func.func @powers(%base: vector<4xf32>, %exponent: vector<4xi32>) -> vector<4xf32> {
+  %0 = math.fpowi %base, %exponent : vector<4xf32>, vector<4xi32>
+  return %0 : vector<4xf32>
+}
