@@ -318,7 +318,7 @@ def _check_one_dimension(type: VectorType) -> None:
 
 @GRAMMAR.action
 def element(reader: Reader, type: Type) -> Type:
-    if isinstance(type, VectorType):
+    if isinstance(type, VectorType) and not is_vector(type):
         _check_one_dimension(type)
         if type.shape[0] < 2:
             raise Invalid("SPIR-V does not allow one-element vectors")
