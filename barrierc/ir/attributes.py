@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
-from barrierc.ir.spelling import Speller, dialect_term_text, quote, symbol_text, word_or_string
+from barrierc.ir.spelling import (
+    MAX_DECIMAL_LENGTH,
+    Speller,
+    dialect_term_text,
+    quote,
+    symbol_text,
+    word_or_string,
+)
 from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.ir.types import F64, I1, I64, NONE, UNSIGNED, FloatType, IntegerType, bit_width
 
@@ -184,8 +191,7 @@ def _type_suffix(speller: Speller, type: Type | None) -> str:
 def integer_text(value: int, type: Type) -> str:
     if type is I1:
         return "true" if value else "false"
-    # Python refuses to write more than 4,300 decimal digits, because that takes quadratic time.
-    return str(value) if value.bit_length() < 14_000 else hex(value)
+    return str(value) if value.bit_length() < 3 * MAX_DECIMAL_LENGTH else hex(value)
 
 
 def dictionary_text(speller: Speller, entries: Mapping[str, Attribute]) -> str:

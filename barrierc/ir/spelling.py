@@ -11,6 +11,7 @@ LETTERS: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 DIGITS: Final = "0123456789"
 WORD_CHARACTERS: Final = LETTERS + DIGITS + "_$."
 MAX_UNALIASED_TEXT: Final = 1 << 24
+MAX_DECIMAL_LENGTH: Final = 3000  # converting decimal digits takes quadratic time
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

@@ -9,7 +9,8 @@ from mypy_extensions import i64
 
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
 from barrierc.ir.locations import Source, SourceOffset
-from barrierc.ir.spelling import DIGITS, LETTERS, from_bytes, to_bytes
+from barrierc.ir.spelling import DIGITS, LETTERS, MAX_DECIMAL_LENGTH, from_bytes, to_bytes
+from barrierc.ir.types import MAX_INTEGER_WIDTH
 
 # A token's key is its spelling if it is a word or punctuation, and otherwise one of these.
 END_KEY: Final = "<end>"
@@ -22,9 +23,9 @@ STRING_KEY: Final = "<string>"
 INTEGER_KEY: Final = "<integer>"
 FLOAT_KEY: Final = "<float>"
 
-MAX_NUMBER_LENGTH: Final = 3000
 MAX_NESTING: Final = 500  # regions, types and attributes together
 TOO_DEEP: Final = f"nesting is deeper than {MAX_NESTING} levels"
+_MAX_HEX_LENGTH: Final = len("0x") + MAX_INTEGER_WIDTH // 4 + 1
 FOREIGN: Final = 0x80
 _END: Final = 0xFF
 
@@ -258,8 +259,9 @@ class Lexer:
     def _number(self, start: int) -> None:
         end = number_end(self.codes, start)
         key = FLOAT_KEY if self.codes[digits_end(self.codes, start)] == ord(".") else INTEGER_KEY
-        if end - start > MAX_NUMBER_LENGTH:
-            raise self.error_at(start, f"number is longer than {MAX_NUMBER_LENGTH} characters")
+        limit = _MAX_HEX_LENGTH if self.codes[start + 1] == ord("x") else MAX_DECIMAL_LENGTH
+        if end - start > limit:
+            raise self.error_at(start, f"number is longer than {limit} characters")
         self._token(key, end)
 
     def string_end(self, start: int) -> int:

@@ -60,3 +60,11 @@ def test_every_lit_input_is_stable(generic):
 def test_line_endings_do_not_matter(ending):
     text = "// a comment\nfunc.func private @f()  // another\nfunc.func private @g()"
     assert barrierc.to_text(parse(text.replace("\n", ending))) == barrierc.to_text(parse(text))
+
+
+@pytest.mark.parametrize("width", [8000, 9500, 13_000, 16_777_215])
+def test_the_widest_numbers_read_back(width):
+    number = -(1 << (width - 1))
+    text = f'"t.hold"() {{value = {number:#x} : i{width}}} : () -> ()'
+    held = parse(barrierc.to_text(parse(text))).walk()[-1]
+    assert held.attribute("value").value == number
