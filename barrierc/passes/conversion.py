@@ -245,8 +245,9 @@ class ConversionRewriter(Rewriter):
                 return
             found = self.values.bridge(inputs, [old.type], old.type, location)
         new = found[0]
+        is_gone = old.op is not None and old.op.block is None
         for user in old.users():
-            if user is not new.op:
+            if is_gone or user is not new.op:  # in a graph region, an op may use its own result
                 user.replace_operand(old, new)
 
     def _cast_from_nothing(self, old: Value, location: Location) -> None:

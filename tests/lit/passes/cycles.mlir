@@ -1,4 +1,5 @@
 // RUN: barrierc opt %s --canonicalize --allow-unregistered-dialect --split-input-file | filecheck %s
+// RUN: barrierc opt %s --convert-arith-to-llvm --allow-unregistered-dialect --split-input-file | filecheck %s --check-prefix=LOWERED
 
 // Rules that look through a value's definition must end even where the value feeds itself.
 
@@ -25,6 +26,7 @@ func.func @dead_loop(%start: i32, %again: i1) {
 
 // CHECK: %[[SUM:.*]] = arith.addi %[[SUM]],
 // CHECK-NEXT: "t.use"(%[[SUM]])
+// LOWERED: %[[SUM:.*]] = llvm.add %[[SUM]],
 %one = arith.constant 1 : i32
 %sum = arith.addi %sum, %one : i32
 "t.use"(%sum) : (i32) -> ()
