@@ -21,6 +21,7 @@ COMPILED = {
     "dialects/common": "functions",
     "passes": "branches casts census conversion cse effects folding greedy legality merging "
     "patterns recipes regions stand_ins",
+    "passes/canonical": "llvm",
     "targets/llvmir": "attributes bodies builder constants functions insertions intrinsics layout "
     "listing module spelling symbols templates translation values writer",
     "targets/llvmir/llvm": "instructions",

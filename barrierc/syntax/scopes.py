@@ -55,6 +55,8 @@ class ValueNames:
 
     def forget_since(self, count: int) -> None:
         """A dictionary keeps its order, so a region's names are the last ones in it."""
+        if count == 0:
+            self.values.clear()
         for _ in range(len(self.values) - count):
             self.values.popitem()
 

@@ -176,7 +176,7 @@ def prototype(reader: Reader, stated: Prototype) -> None:
     results = stated.result_types
     if len(results) > 1:
         raise Invalid(f"{failure} zero or one function result")
-    if not all(map(is_compatible, stated.input_types)):
+    if not all(map(is_compatible, set(stated.input_types))):
         raise Invalid(f"{failure} LLVM type for function arguments")
     if results and not is_compatible(results[0]):
         raise Invalid(f"{failure} LLVM type for function results'{results[0]}'")
@@ -256,10 +256,10 @@ def verify_function(op: Operation) -> None:
 @FUNC.region_verifier
 def verify_arguments(op: Operation) -> None:
     type = op.get("function_type")
-    noun = "entry block argument" if op.regions[0].blocks else "argument"
-    for index, each in enumerate(type.inputs):
+    for each in dict.fromkeys(type.inputs):
         if not is_compatible(each):
-            raise Invalid(f"{noun} #{index} is not of LLVM type")
+            noun = "entry block argument" if op.regions[0].blocks else "argument"
+            raise Invalid(f"{noun} #{type.inputs.index(each)} is not of LLVM type")
     if not all(map(is_compatible, type.results)):
         raise Invalid("result is not of LLVM type")
 

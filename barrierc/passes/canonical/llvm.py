@@ -11,6 +11,7 @@ from barrierc.dialects.llvm.memory import DYNAMIC_INDEX, gep_indices_of
 from barrierc.dialects.llvm.types import PointerType, is_compatible
 from barrierc.ir.attributes import (
     ArrayAttr,
+    DenseArrayAttr,
     FloatAttr,
     IntegerAttr,
     SymbolRefAttr,
@@ -147,12 +148,18 @@ def _element(constant: Attribute, index: int) -> Attribute | None:
     return constant if constant in _SPECIAL else None
 
 
+def _position(op: Operation) -> tuple[int, ...]:
+    position = op.signature.properties["position"]
+    assert isinstance(position, DenseArrayAttr)
+    return position.values
+
+
 @op_named("llvm.extractvalue").folder
 def fold_extraction(op: Operation, constants: Constants) -> Any:
-    container, position = op.operands[0], op.get("position")
+    container, position = op.operands[0], _position(op)
     outer = container.defined_by("llvm.extractvalue")
     if outer is not None and outer is not op:
-        return _read_from(op, outer.operands[0], outer.get("position") + position)
+        return _read_from(op, outer.operands[0], _position(outer) + position)
     (constant,) = constants
     if constant is not None:
         for index in position:
@@ -162,10 +169,12 @@ def fold_extraction(op: Operation, constants: Constants) -> Any:
         insertion = container.defined_by("llvm.insertvalue")
         if insertion is None:
             break
-        written = insertion.get("position")
-        if written == position:
+        written = _position(insertion)
+        if written and position and written[0] != position[0]:  # by far the most common case
+            container = insertion.operand_at(0)
+        elif written == position:
             return insertion.operands[1]
-        if position[: len(written)] == written:
+        elif position[: len(written)] == written:
             container, position = insertion.operands[1], position[len(written) :]
         elif written[: len(position)] == position:
             break

@@ -5,13 +5,16 @@ A link of the chain is worked out only when something other than the next link u
 
 from __future__ import annotations
 
+from typing import Final
+
 from barrierc.ir.elements import MOST_WRITTEN_OUT
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.tree import Operation, Value
 from barrierc.targets.llvmir.folding import Update, insert_values
 from barrierc.targets.llvmir.values import Constant, Expression, Number, member_count, member_type
 
-_MEMBER, _LANE = "llvm.insertvalue", "llvm.insertelement"
+_MEMBER: Final = "llvm.insertvalue"
+_LANE: Final = "llvm.insertelement"
 
 
 class Insertions:
@@ -25,28 +28,31 @@ class Insertions:
         """Whether the op is a link. If not, those of its operands that are get worked out."""
         if not self.links and op.name not in (_MEMBER, _LANE):
             return False
-        for operand in op.operands[1:]:
-            self.settle(operand)
+        for index in range(1, op.operand_count()):
+            self.settle(op.operand_at(index))
         update = self._update(op)
         if update is not None:
-            self.links[op.result] = op.operands[0], update
-        elif op.operands:
-            self.settle(op.operands[0])
+            self.links[op.result] = op.operand_at(0), update
+        elif op.operand_count():
+            self.settle(op.operand_at(0))
         return update is not None
 
     def settle(self, value: Value) -> None:
+        if value not in self.links:
+            return
         start, updates = value, []
         while start in self.links:
             start, update = self.links[start]
             updates.append(update)
-        if updates:
-            folded = insert_values(self.constants[start], updates[::-1])
-            assert folded is not None
-            del self.links[value]
-            self.constants[value], value.name = folded, folded.text
+        folded = insert_values(self.constants[start], updates[::-1])
+        assert folded is not None
+        del self.links[value]
+        self.constants[value], value.name = folded, folded.text
 
     def _update(self, op: Operation) -> Update | None:
         """None unless the op is an insertion that is sure to fold."""
+        if op.name not in (_MEMBER, _LANE) or op.operand_at(1) not in self.constants:
+            return None
         path = self._path(op)
         if not path:
             return None
@@ -54,7 +60,7 @@ class Insertions:
         type, start = container.type, self.constants.get(container)
         is_known = container in self.links or not (start is None or isinstance(start, Expression))
         is_scalable = isinstance(type, VectorType) and type.is_scalable()
-        if not is_known or is_scalable or value not in self.constants:
+        if not is_known or is_scalable:
             return None
         for index in path:
             if not index < member_count(type) <= MOST_WRITTEN_OUT:
@@ -65,5 +71,5 @@ class Insertions:
     def _path(self, op: Operation) -> list[int]:
         if op.name == _MEMBER:
             return list(op.get("position"))
-        lane = self.constants.get(op.operands[2]) if op.name == _LANE else None
+        lane = self.constants.get(op.operands[2])
         return [lane.bits] if isinstance(lane, Number) else []
