@@ -29,7 +29,7 @@ from barrierc.passes.folding import fold_fully, folding_of, may_fold
 from barrierc.passes.legality import ILLEGAL, LEGAL, Target, TypeConverter
 from barrierc.passes.patterns import Decline, Patterns, Rewriter, Rule, values_of
 from barrierc.passes.recipes import Recipe, recipe_of
-from barrierc.passes.stand_ins import ValueMap, blocks_by_dominance
+from barrierc.passes.stand_ins import ValueMap, blocks_by_dominance, can_bridge
 
 __all__ = [
     "ConversionRewriter",
@@ -97,7 +97,10 @@ class ConversionRewriter(Rewriter):
             return []
         found = self.values.deepest(value, types)
         if found is None:
-            found = self.values.bridge(self.values.latest(value), types, value.type, self.location)
+            inputs = self.values.latest(value)
+            if not can_bridge(inputs):
+                raise Decline("an operand comes from an op that ends its block")
+            found = self.values.bridge(inputs, types, value.type, self.location)
             cast = found[0].op
             assert cast is not None
             self.created.append(cast)
@@ -241,7 +244,9 @@ class ConversionRewriter(Rewriter):
             if old.op is not None:
                 location = old.op.location
             if inputs is None or inputs[0] is old:
-                self._cast_from_nothing(old, location)
+                inputs = []  # the value was dropped, but some op still uses it
+            if not (inputs and can_bridge(inputs)):
+                self._cast_at_each_use(old, inputs, location)
                 return
             found = self.values.bridge(inputs, [old.type], old.type, location)
         new = found[0]
@@ -250,12 +255,11 @@ class ConversionRewriter(Rewriter):
             if is_gone or user is not new.op:  # in a graph region, an op may use its own result
                 user.replace_operand(old, new)
 
-    def _cast_from_nothing(self, old: Value, location: Location) -> None:
-        """For a value that was dropped, but which some op still uses."""
+    def _cast_at_each_use(self, old: Value, inputs: list[Value], location: Location) -> None:
         builder = Builder(location)
         for user in old.users():
             builder.place_before(user)
-            cast = builder.create(CAST, [], results=[old.type])
+            cast = builder.create(CAST, inputs, results=[old.type])
             self.values.casts[cast] = old.type
             user.replace_operand(old, cast.results[0])
 

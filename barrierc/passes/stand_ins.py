@@ -68,6 +68,15 @@ class ValueMap:
         return cast.results
 
 
+def can_bridge(inputs: list[Value]) -> bool:
+    """No cast can follow an op that ends its block."""
+    for value in inputs:
+        op = value.op
+        if op is not None and op.next is None and not op.definition.registered:
+            return False
+    return True
+
+
 def _have_types(values: list[Value], types: list[Type]) -> bool:
     if len(values) == 1:
         return len(types) == 1 and values[0].type is types[0]

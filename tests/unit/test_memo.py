@@ -163,3 +163,12 @@ def test_only_a_line_that_recurs_gets_a_shape(memo):
     reader.read_file()
     shapes = reader.memo.shapes.get("func", {}).values()
     assert [shape.signature.name for shape in shapes if shape] == (["arith.addi"] if memo else [])
+
+
+def test_repeated_parameters_keep_their_own_places():
+    function = "func.func @f{}(%a: i32, %b: f32 {{t.note}}) {{ return }}"
+    module = barrierc.parse("\n".join(function.format(name) for name in ("", "_longer")))
+    second = module.regions[0].blocks[0].ops()[1]
+    places = [str(each.location) for each in second.regions[0].blocks[0].arguments]
+    assert places == ['loc("<input>":2:21)', 'loc("<input>":2:30)']
+    assert "@f_longer(%arg0: i32, %arg1: f32 {t.note})" in barrierc.to_text(module)

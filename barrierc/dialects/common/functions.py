@@ -17,6 +17,8 @@ from barrierc.ir.locations import Location
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Region
 from barrierc.syntax import kinds
+from barrierc.syntax.driver import Notation
+from barrierc.syntax.lines import MAX_LINE
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Argument, Reader, Use
 
@@ -29,6 +31,22 @@ FUNCTION_ATTRIBUTES = {
     "res_attrs": kinds.DICTIONARY_ARRAY.optional(),
 }
 SPELLED_IN_HEAD = (*FUNCTION_ATTRIBUTES, "function_type", "sym_visibility")
+
+
+class Parameters:
+    """The list whose `(` is at `start`."""
+
+    def __init__(self, arguments: list[Argument], variadic: bool, start: int) -> None:
+        self.arguments = arguments
+        self.variadic = variadic
+        self.start = start
+
+    def moved_to(self, start: int) -> Parameters:
+        arguments: list[Argument] = []
+        for each in self.arguments:
+            use = each.use and Use(each.use.name, each.use.offset - self.start + start)
+            arguments.append(Argument(use, each.type, each.attributes))
+        return Parameters(arguments, self.variadic, start)
 
 
 class Prototype:
@@ -76,11 +94,17 @@ def function_result(reader: Reader, type: Type, entries: Entries | None = None) 
 
 
 @COMMON.action
-def function_signature(reader: Reader, *children: Any) -> Prototype:
-    *parameters, results = children
+def function_signature(
+    reader: Reader, stated: Parameters, results: list[Argument] | None
+) -> Prototype:
+    return Prototype(stated.arguments, results or [], stated.variadic)
+
+
+@COMMON.action
+def parameters(reader: Reader, *children: tuple[Argument | None, int]) -> Parameters:
     arguments: list[Argument] = []
     variadic = False
-    for argument, offset in parameters:
+    for argument, offset in children:
         if variadic:
             raise reader.op_error(
                 offset, "variadic arguments must be in the end of the argument list"
@@ -93,7 +117,33 @@ def function_signature(reader: Reader, *children: Any) -> Prototype:
             raise reader.op_error(offset, "expected type instead of SSA identifier")
         else:
             arguments.append(argument)
-    return Prototype(arguments, results or [], variadic)
+    return Parameters(arguments, variadic, reader.rule_start)
+
+
+class ParameterList(Notation):
+    """Many kernels of a file have the same parameters, so each such text is parsed only once."""
+
+    def __init__(self) -> None:
+        self.rule = COMMON.rule("parameters")
+
+    def starts(self, reader: Reader) -> bool:
+        return self.rule.starts(reader)
+
+    def read(self, reader: Reader) -> Any:
+        start, expansion = reader.start, reader.expansion
+        end = reader.text.find(")", start, start + MAX_LINE) + 1
+        text = reader.text[start:end] if end else ""
+        known: dict[str, Parameters] = reader.state.setdefault("parameters", {})
+        if text in known:
+            reader.seek(end)
+            return known[text].moved_to(start)
+        stated: Parameters = self.rule.read(reader)
+        if reader.previous_end == end and reader.expansion == expansion:
+            known[text] = stated.moved_to(start)
+        return stated
+
+
+COMMON.notations["PARAMETERS"] = ParameterList()
 
 
 def add_function_attributes(reader: Reader, entries: Entries | None) -> None:

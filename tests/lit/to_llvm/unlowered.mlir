@@ -37,3 +37,18 @@ func.func @powers(%base: vector<4xf32>, %exponent: vector<4xi32>) -> vector<4xf3
   %0 = math.fpowi %base, %exponent : vector<4xf32>, vector<4xi32>
   return %0 : vector<4xf32>
 }
+
+// -----
+
+// No cast can follow an op that ends its block.
+// CHECK-LABEL: @result_of_a_terminator
+// CHECK: arith.addi
+// CHECK-NEXT: unrealized_conversion_cast %{{.*}}#1 : i64 to index
+func.func @result_of_a_terminator() {
+  %0:2 = "t.invoke"()[^after] : () -> (index, i64)
+^after:
+  %1 = arith.addi %0#0, %0#0 : index
+  %2 = arith.index_cast %0#1 : i64 to index
+  "t.use"(%1, %2) : (index, index) -> ()
+  return
+}
