@@ -23,6 +23,7 @@ from barrierc.ir.locations import Location
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
+from barrierc.passes.branches import edges_into, passes_operands, set_successor_operands
 from barrierc.passes.casts import CAST, reconcile
 from barrierc.passes.declined import not_legalized, note_declined
 from barrierc.passes.folding import fold_fully, folding_of, may_fold
@@ -63,6 +64,7 @@ class ConversionRewriter(Rewriter):
         self.touched: list[Operation] = []  # by the rule at hand, and so yet to be made legal
         self.replaced: list[Operation | Value] = []
         self.gone: set[Operation] = set()
+        self.retyped: dict[Block, Sequence[Sequence[Type]]] = {}  # for each old argument
         self.undo_log: list[Callable[[], object]] = []
 
     # The converted operands, by their declared names
@@ -179,10 +181,15 @@ class ConversionRewriter(Rewriter):
             return
         block.use_counts()  # use lists can be built only while the old arguments are in place
         block.arguments = []
-        self.on_undo(lambda: setattr(block, "arguments", old))
+        self.retyped[block] = types
+        self.on_undo(lambda: self._restore_arguments(block, old))
         for argument, group in zip(old, types, strict=True):
             new = [block.add_argument(type, argument.location) for type in group]
             self.replace_value(argument, new)
+
+    def _restore_arguments(self, block: Block, arguments: list[BlockArgument]) -> None:
+        block.arguments = arguments
+        self.retyped.pop(block, None)
 
     def convert_region(
         self, region: Region, entry_types: Sequence[Sequence[Type]] | None = None
@@ -225,6 +232,8 @@ class ConversionRewriter(Rewriter):
             for value in old.results if isinstance(old, Operation) else [old]:
                 if value.use_counts() or value in stand_ins:
                     self._redirect_uses(value)
+        for block, groups in self.retyped.items():
+            self._mend_branches(block, groups)
         casts = [cast for cast in self.values.casts if cast.block is not None]
         for cast in reconcile(casts):
             builder = Builder(cast.location)
@@ -234,6 +243,20 @@ class ConversionRewriter(Rewriter):
             if made is not None:
                 cast.replace_uses(made)
                 cast.erase()
+
+    def _mend_branches(self, block: Block, groups: Sequence[Sequence[Type]]) -> None:
+        """Cast what the branches that were not converted pass to a block that was."""
+        for branch, index in edges_into(block):
+            passed = branch.successor_operands(index)
+            if [each.type for each in passed] != block.argument_types() and passes_operands(branch):
+                builder = Builder(branch.location)
+                builder.place_before(branch)
+                new: list[Value] = []
+                for value, types in zip(passed, groups, strict=True):
+                    cast = builder.create(CAST, [value], results=types)
+                    self.values.casts[cast] = value.type
+                    new.extend(cast.results)
+                set_successor_operands(branch, index, new)
 
     def _redirect_uses(self, old: Value) -> None:
         """Point the users that were not converted at a value of the type that they expect."""
