@@ -24,6 +24,7 @@ from barrierc.passes.regions import (
     erase_unused_ops,
     merge_blocks,
     regions_within,
+    unreachable_blocks,
 )
 
 NO_LIMIT: Final = -1
@@ -239,6 +240,7 @@ class _Driver(Rewriter):
         regions = regions_within(self.scope)
         erase_unreachable_blocks(self, regions)
         for region in regions:
+            self.frozen.update(unreachable_blocks(region))
             self.frozen.update([block for block in region.blocks if _uses_ahead(block)])
 
     def remove_if_dead(self, op: Operation, plan: _Plan) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.common.loops import KEEPS_BLOCKS
+from barrierc.dialects.common.loops import KEEPS_BLOCKS, NAMES_BLOCK
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.passes.branches import drop_arguments, passes_operands
 from barrierc.passes.effects import is_dead, is_removable
@@ -37,18 +37,28 @@ def _erase_blocks(rewriter: Rewriter, region: Region, doomed: set[Block]) -> Non
     region.blocks = [block for block in region.blocks if block not in doomed]
 
 
+def unreachable_blocks(region: Region) -> set[Block]:
+    unreached = set(region.blocks[1:])
+    pending = region.blocks[:1]
+    while pending:
+        for successor in pending.pop().successors():
+            if successor in unreached:
+                unreached.remove(successor)
+                pending.append(successor)
+    return unreached
+
+
+def _is_named(block: Block) -> bool:
+    return any(op.definition.has(NAMES_BLOCK) for op in block.ops())
+
+
 def erase_unreachable_blocks(rewriter: Rewriter, regions: list[Region]) -> bool:
     changed = False
     for region in regions:
         if len(region.blocks) > 1 and not _keeps_blocks(region):
-            unreached = set(region.blocks[1:])
-            pending = [region.entry]
-            while pending:
-                for successor in pending.pop().successors():
-                    if successor in unreached:
-                        unreached.remove(successor)
-                        pending.append(successor)
-            if unreached:
+            unreached = unreachable_blocks(region)
+            # A block that must stay may use the values of the others.
+            if unreached and not any(_is_named(block) for block in unreached):
                 _erase_blocks(rewriter, region, unreached)
                 changed = True
     return changed

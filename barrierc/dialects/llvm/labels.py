@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from barrierc.dialects.common.loops import NAMES_BLOCK
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import STRUCT
 from barrierc.dialects.llvm.functions import FUNC
@@ -41,6 +42,7 @@ BLOCK_TAG = llvm.op(
     "blocktag",
     "Label this block, so that its address can be taken.",
     attributes={"tag": BlockTagAttr.kind("")},
+    traits=[NAMES_BLOCK],
     format="$tag attr-dict",
 )
 

@@ -210,6 +210,8 @@ def verify_variable(op: Operation) -> None:
         source = "" if initializer.op is None else initializer.op.name
         if source not in ("spirv.Constant", "spirv.mlir.referenceof", ADDRESS_OF.name):
             raise Invalid("initializer must be the result of a constant or spirv.GlobalVariable op")
+        if initializer.type is not type.pointee:
+            raise Invalid(f"initializer must be a '{type.pointee}', but is a '{initializer.type}'")
     for name in _ONLY_ON_GLOBALS:
         if op.attribute(name) is not None:
             raise Invalid(f"cannot have '{name}' attribute (only allowed in spirv.GlobalVariable)")

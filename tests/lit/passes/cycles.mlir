@@ -30,3 +30,16 @@ func.func @dead_loop(%start: i32, %again: i1) {
 %one = arith.constant 1 : i32
 %sum = arith.addi %sum, %one : i32
 "t.use"(%sum) : (i32) -> ()
+
+// -----
+
+// A block whose address is taken stays, though nothing reaches it.
+// CHECK-LABEL: llvm.func @tagged
+// CHECK: llvm.blocktag <id = 1>
+llvm.func @tagged() -> !llvm.ptr {
+  %address = llvm.blockaddress <function = @tagged, tag = <id = 1>> : !llvm.ptr
+  llvm.return %address : !llvm.ptr
+^tagged:
+  llvm.blocktag <id = 1>
+  llvm.unreachable
+}

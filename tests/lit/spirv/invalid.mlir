@@ -79,3 +79,12 @@ spirv.module Logical GLSL450 {
 
 // expected-error @+1 {{'spirv.interface_var_abi' attribute cannot specify storage class}}
 func.func private @bound(vector<2xf32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 1), Uniform>})
+
+// -----
+
+func.func @initializer_of_another_type() {
+  %0 = spirv.Constant 1.0 : f32
+  // expected-error @+1 {{initializer must be a 'i32', but is a 'f32'}}
+  %1 = "spirv.Variable"(%0) <{storage_class = #spirv.storage_class<Function>}> : (f32) -> !spirv.ptr<i32, Function>
+  return
+}
