@@ -92,6 +92,7 @@ class CompiledFormat(Language):
         self.after_punctuation = False
         self.pieces: list[Piece] = []
         start = self._sequence(elements, self.pieces, [])
+        self.may_be_empty = all(each.is_optional() for each in elements)
         self.grammar = "\n".join([f"start: {start}", *self.helper_rules])
         self._entry: State | None = None
 

@@ -32,6 +32,11 @@ class Element:
     def is_directive(self, name: str) -> bool:
         return self.kind == DIRECTIVE and self.name == name
 
+    def is_optional(self) -> bool:
+        if self.kind == GROUP:
+            return not self.branches[1]
+        return self.kind == OILIST or self.is_directive("attr-dict")
+
 
 class FormatReader(Reader):
     """Formats have tokens of their own: `` `literals` ``, `$variables` and words with dashes."""

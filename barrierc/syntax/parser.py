@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from typing import Any, Final
 
@@ -32,6 +33,7 @@ from barrierc.syntax.scopes import BlockNames, ValueNames, parsed_block
 
 MODULE: Final = "builtin.module"
 _FRAMES_PER_LEVEL: Final = 30  # generous: it covers printing and passes too
+_NAMED_RESULTS: Final = r"(%[\w$.-]+(:\d+)?\s*,?\s*)++="
 
 _RESULTS: Final = GRAMMAR.rule("results")
 _GENERIC_OP: Final = GRAMMAR.rule("generic_op")
@@ -230,7 +232,7 @@ class Parser(Reader):
         draft = self.drafts.pop()
 
         operands = [self.names.use(use, found.operand_types[at]) for at, use in enumerate(uses)]
-        if self.use_memo and not draft.regions:
+        if self.use_memo and not (draft.regions or draft.is_ambiguous):
             self.memo.learn_op(
                 found,
                 start,
@@ -309,11 +311,20 @@ class Parser(Reader):
         draft.named_results = named_results
         self.drafts.append(draft)
         self.advance()
-        syntax.read(self)
+        if syntax.may_be_empty and self._is_at_next_results():
+            draft.is_ambiguous = True
+        else:
+            syntax.read(self)
         if len(draft.regions) < len(definition.regions):
             unread = list(definition.regions.values())[len(draft.regions) :]
             draft.regions.extend([Region() for kind in unread if not kind.variadic])
         return assemble_custom(draft)
+
+    def _is_at_next_results(self) -> bool:
+        """Whether a `%name` on a later line starts a statement, rather than being an operand."""
+        if self.key != VALUE_KEY or "\n" not in self.text[self.previous_end : self.start]:
+            return False
+        return re.compile(_NAMED_RESULTS).match(self.text, self.start) is not None
 
     def _unknown_op(self, spelled: str, name: str) -> DiagnosticError:
         dialect = name.partition(".")[0]

@@ -266,6 +266,13 @@ def verify_layouts(op: Signature) -> None:
 
 @SCALED.verifier
 @SPARSE_SCALED.verifier
+def verify_fragment_types(op: Signature) -> None:
+    for name in FRAGMENTS:
+        require(len(set(op.types_of(name))) <= 1, f"needs one type for all {name[-1]} operands")
+
+
+@SCALED.verifier
+@SPARSE_SCALED.verifier
 def verify_scaling(op: Signature) -> None:
     sparse = op.definition is SPARSE_SCALED
     require(not sparse or op.get("orderedMetadata"), "'orderedMetadata' attribute is mandatory")

@@ -196,6 +196,8 @@ def verify_insert(op: Signature) -> None:
     _check_position(op, whole, "dest vector")
     if isinstance(part, VectorType) and dimensions(part) != dimensions(whole)[depth:]:
         raise Invalid("expected the source's shape to match the dest vector's trailing dimensions")
+    if not isinstance(part, VectorType) and part is not whole.element:
+        raise Invalid("expected the source to be a vector or a lane of one")
 
 
 @BROADCAST.verifier

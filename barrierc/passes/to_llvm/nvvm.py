@@ -11,7 +11,7 @@ becomes
 import re
 from collections.abc import Mapping, Sequence
 
-from barrierc.dialects.llvm.types import PointerType, StructType, struct
+from barrierc.dialects.llvm.types import PointerType, StructType, is_compatible, struct
 from barrierc.dialects.nvvm.attributes import SHARED, case_number, space_of
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType, element_of
@@ -51,7 +51,7 @@ def _register(type: Type) -> str:
     element = element_of(type)
     bits = bit_width(element) * (type.element_count() if isinstance(type, VectorType) else 1)
     letter = (_FLOAT_REGISTERS if isinstance(element, FloatType) else _INTEGER_REGISTERS).get(bits)
-    if letter is None or not (element is type or isinstance(type, VectorType)):
+    if letter is None or not is_compatible(type):
         raise Invalid(
             f"has an operand or result of type '{type}', which fits no PTX register",
             "registers hold 1, 16, 32, 64 or 128 bits; use llvm.bitcast or llvm.zext",

@@ -13,3 +13,12 @@ llvm.func @f(%i: i32) {
   nvvm.inline_ptx "op {$r1};" ro(%i : i32)
   llvm.return
 }
+
+// -----
+
+llvm.func @f() {
+  %v = ub.poison : vector<2x2xf16>
+  // expected-error @below {{type 'vector<2x2xf16>', which fits no PTX register}}
+  nvvm.inline_ptx "op {$r0};" ro(%v : vector<2x2xf16>)
+  llvm.return
+}

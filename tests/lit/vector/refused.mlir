@@ -48,3 +48,11 @@ func.func @bitcast_loses_scale(%v: vector<[4]xf32>) {
   %0 = vector.bitcast %v : vector<[4]xf32> to vector<4xi32>
   return
 }
+
+// -----
+
+func.func @insert_memref(%m: memref<2xf32>, %v: vector<2xf32>) {
+  // expected-error @+1 {{expected the source to be a vector or a lane of one}}
+  %0 = vector.insert %m, %v [0] : memref<2xf32> into vector<2xf32>
+  return
+}
