@@ -85,7 +85,8 @@ TO_SPIRV = "--no-implicit-module --serialize-spirv"
 TO_LLVMIR = "--mlir-to-llvmir"
 CLEAN = "--canonicalize --cse"
 LOWERED = (f"opt {TO_NVVM}",)
-LOCATED = (*LOWERED, "opt --mlir-print-debuginfo")
+DEBUG_INFO = "--mlir-print-debuginfo"
+TRACED = (f"opt {DEBUG_INFO}",)
 WORKLOADS = (
     Workload("opt", "compiler", 200_000, "opt"),
     Workload("translate", "compiler", 200_000, "translate", TO_LLVMIR),
@@ -94,8 +95,8 @@ WORKLOADS = (
     Workload("clean", "compiler", 200_000, "opt", CLEAN),
     Workload("lowered-opt", "kernels", 86_000, "opt", steps=LOWERED),
     Workload("lowered-clean", "kernels", 86_000, "opt", CLEAN, LOWERED),
-    Workload("lowered-located", "kernels", 86_000, "opt", steps=LOCATED),
-    Workload("lowered-debuginfo", "kernels", 86_000, "opt", "--mlir-print-debuginfo", LOCATED),
+    Workload("traced-opt", "compiler", 200_000, "opt", steps=TRACED),
+    Workload("traced-print", "compiler", 200_000, "opt", DEBUG_INFO, TRACED),
     Workload("clean-kernels", "kernels", 40_000, "opt", CLEAN),
     Workload("lower-kernels", "kernels", 40_000, "opt", TO_NVVM),
     Workload("distinct", "distinct", 10_000, "opt", with_xdsl=True),
