@@ -39,6 +39,7 @@ class Constraint:
         self.only = only
         self.arity = arity
         self.notation = notation  # how formats spell the type; None is its full text
+        self.last_accepted: Type | None = None  # the next op's type is often the same
 
     def called(self, summary: str) -> Constraint:
         return Constraint(summary, self.accepts, self.only, self.arity, self.notation)

@@ -228,6 +228,7 @@ class OpDef:
         self.default_dialect = default_dialect
         self.registered = registered
 
+        self.operand_names = list(self.operands)
         self.value_groups = [*self.operands, *self.results]
         self.variable_operands = _variable_groups(self.operands)
         self.variable_results = _variable_groups(self.results)

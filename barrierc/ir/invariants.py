@@ -114,8 +114,10 @@ def _check_types(
                 f"but found {end - start}"
             )
         for index in range(start, end):
-            if not group.accepts(types[index]):
-                raise Invalid(f"{noun} #{index} must be {group.summary}, but got '{types[index]}'")
+            type = types[index]
+            if type is not group.last_accepted and not group.accepts(type):
+                raise Invalid(f"{noun} #{index} must be {group.summary}, but got '{type}'")
+            group.last_accepted = type
 
 
 def check_region_and_successor_counts(op: Operation) -> None:

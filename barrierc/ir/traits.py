@@ -111,7 +111,7 @@ class SameTypeThroughout(Trait):
     def infer(
         self, op: OpDef, types: dict[str, list[Type]], properties: Mapping[str, Attribute]
     ) -> None:
-        names = op.value_groups if self.with_results else list(op.operands)
+        names = op.value_groups if self.with_results else op.operand_names
         _share_type(op, names, types, properties)
 
 

@@ -31,7 +31,8 @@ def assemble_custom(draft: Draft) -> tuple[Signature, list[Use]]:
     properties, discardable = split_attributes(definition, draft.attributes)
     if ALL_OPERANDS in draft.operands:
         _divide_operands(draft)
-    groups = [draft.operands.get(name, _NO_USES) for name in definition.operands]
+    names = definition.operand_names
+    groups = [draft.operands.get(name, _NO_USES) for name in names]
     uses = groups[0] if len(groups) == 1 else [use for group in groups for use in group]
     if definition.segmented_operands and (
         ALL_OPERANDS not in draft.operands or OPERAND_SEGMENTS not in properties
@@ -44,7 +45,7 @@ def assemble_custom(draft: Draft) -> tuple[Signature, list[Use]]:
     spelled = list(types)
     complete_types(definition, types, properties)
     operand_types: list[Type] = []
-    for index, name in enumerate(definition.operands):
+    for index, name in enumerate(names):
         operand_types.extend(_group_types(draft, name, len(groups[index]), name in spelled))
     if result_types is None:
         result_types = infer_results(definition, types, operand_types, properties)

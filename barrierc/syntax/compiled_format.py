@@ -51,7 +51,8 @@ class Piece:
 
 def _emit(pieces: list[Piece], speller: Speller, subject: Any, out: list[str]) -> None:
     for piece in pieces:
-        out.append(piece.text)
+        if piece.text:
+            out.append(piece.text)
         if piece.slot is not None:
             out.append(piece.slot.spell(speller, subject))
         elif piece.anchors:

@@ -215,6 +215,7 @@ class State:
         self.call_reductions: dict[str, int] = row[4]
         self.default: int = row[5]
         self.expectations: list[str] = row[6]
+        self.ranked: list[str] = []  # the names of `calls`, once they are needed
         self.moves: dict[str, Move] = {}  # by token key, as they are met
         self.only_move: Move | None = None  # where the token makes no difference
         self.last_key = ""  # a state mostly meets what it met before
@@ -245,8 +246,11 @@ class State:
         return move
 
     def _ranked_calls(self) -> list[str]:
-        language = self.table.language
-        return sorted(self.calls, key=lambda name: (language.notation(name).rank(), name))
+        if len(self.ranked) < len(self.calls):
+            language = self.table.language
+            ranks = [(language.notation(name).rank(), name) for name in self.calls]
+            self.ranked = [name for _, name in sorted(ranks)]
+        return self.ranked
 
     def _call(self, name: str) -> Move:
         return Move(self.table.state(self.calls[name]), self.table.language.notation(name))

@@ -133,6 +133,8 @@ def _hints(signature: Signature) -> list[str]:
 
 
 def _sanitized(hint: str) -> str:
+    if hint.isascii() and hint.isidentifier():
+        return "%" + hint
     characters: list[str] = []
     for byte in to_bytes(hint.replace(" ", "_")):
         characters.append(chr(byte) if chr(byte) in WORD_CHARACTERS + "-" else f"{byte:X}")

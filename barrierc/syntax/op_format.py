@@ -10,7 +10,7 @@ from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.spelling import Speller
 from barrierc.ir.traits import SingleBlock
-from barrierc.ir.tree import Block, Operation, Region, Value
+from barrierc.ir.tree import Block, Operation, Region
 from barrierc.ir.types import FunctionType
 from barrierc.syntax.compiled_format import CompiledFormat, Slot
 from barrierc.syntax.core import ATTRIBUTE, DICTIONARY, REGION, TYPE, properties_of
@@ -82,8 +82,10 @@ class Operands(Field):
         return op.operands if self.name == ALL_OPERANDS else op.group(self.name)
 
     def spell(self, speller: Speller, value: Any) -> str:
-        operands: list[Value] = self.load(value)
-        return operands[0].name if len(operands) == 1 else cast("Printer", speller).values(operands)
+        op: Operation = value
+        if self.arity == ONE:
+            return op.operand_at(op.signature.operand_spans()[self.name][0]).name
+        return cast("Printer", speller).values(self.load(op))
 
 
 class Types(Field):

@@ -255,7 +255,8 @@ class Printer(AliasingSpeller):
         if not text and op.regions:
             self._print_generic_regions(op, indent)
         elif not self.pending_regions:
-            self.out.append((text or self.generic_text(op)).replace(NEWLINE, "\n" + indent))
+            text = text or self.generic_text(op)
+            self.out.append(text.replace(NEWLINE, "\n" + indent) if NEWLINE in text else text)
         else:
             styles, self.pending_regions = self.pending_regions, []
             first, *rest = text.replace(NEWLINE, "\n" + indent).split(_HOLE)

@@ -114,6 +114,8 @@ def name_constant(op: Signature) -> list[str]:
 
 def _check_containers(op: Signature) -> None:
     """Types that agree but for their kind or scalability get the more telling message."""
+    if not isinstance(op.result_types[0], ShapedType):
+        return
     types = [*op.operand_types, *op.result_types]
     shaped = [each for each in types if isinstance(each, ShapedType)]
     if shaped == types and len({(each.shape, each.element) for each in shaped}) == 1:
