@@ -21,3 +21,12 @@ spirv.module Logical Vulkan requires #spirv.vce<v1.6, [Shader, Linkage, VulkanMe
     spirv.ReturnValue %0 : !spirv.arm.tensor<2x2xi32>
   }
 }
+
+// -----
+
+spirv.module Physical64 OpenCL requires #spirv.vce<v1.0, [Kernel, Addresses, Linkage, MaskedGatherScatterINTEL], [SPV_INTEL_masked_gather_scatter]> {
+  // CHECK: spirv.func @gathers(%{{.*}}: !spirv.ptr<vector<2x!spirv.ptr<f32, CrossWorkgroup>>, Function>)
+  spirv.func @gathers(%places: !spirv.ptr<vector<2x!spirv.ptr<f32, CrossWorkgroup>>, Function>) "None" {
+    spirv.Return
+  }
+}
