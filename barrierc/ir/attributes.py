@@ -194,13 +194,22 @@ def integer_text(value: int, type: Type) -> str:
     return str(value) if value.bit_length() < 3 * MAX_DECIMAL_LENGTH else hex(value)
 
 
-def dictionary_text(speller: Speller, entries: Mapping[str, Attribute]) -> str:
+def in_name_order(entries: dict[str, Attribute]) -> dict[str, Attribute]:
+    """The same dictionary if it is in order already, as those that a compiler prints are."""
+    previous = ""
+    for name in entries:
+        if name < previous:
+            return {each: entries[each] for each in sorted(entries)}
+        previous = name
+    return entries
+
+
+def dictionary_text(speller: Speller, entries: dict[str, Attribute]) -> str:
     parts: list[str] = []
-    for name in sorted(entries):
-        value = entries[name]
+    for name, value in in_name_order(entries).items():
         key = word_or_string(name)
         parts.append(key if value is UNIT else f"{key} = {speller.text(value)}")
-    return "{" + ", ".join(parts) + "}"
+    return f"{{{', '.join(parts)}}}"
 
 
 def wrap_unsigned(value: int, width: int) -> int:

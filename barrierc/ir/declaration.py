@@ -216,6 +216,7 @@ class OpDef:
         self.name = name
         self.dialect = name.partition(".")[0]
         self.summary = summary
+        self.syntax_error_prefix = f"custom op '{name}' "
         self.operands = {field: constraint(given) for field, given in operands.items()}
         self.attributes = dict(attributes)
         self.results = {field: constraint(given) for field, given in results.items()}
@@ -230,13 +231,14 @@ class OpDef:
 
         self.operand_names = list(self.operands)
         self.value_groups = [*self.operands, *self.results]
+        self.fixed_types = _fixed_types(self.operands) + _fixed_types(self.results)
         self.variable_operands = _variable_groups(self.operands)
         self.variable_results = _variable_groups(self.results)
         self.required = [name for name, kind in self.attributes.items() if kind.required]
         self.populated = [name for name, kind in self.attributes.items() if kind.populated]
-        # Where the groups lie, by the number of values, for ops that record no segment sizes.
-        self.operand_layouts: dict[int, dict[str, tuple[int, int]]] = {}
-        self.result_layouts: dict[int, dict[str, tuple[int, int]]] = {}
+        # Where the groups lie, by the segment sizes, or where there are none by the value count.
+        self.operand_layouts: dict[object, dict[str, tuple[int, int]]] = {}
+        self.result_layouts: dict[object, dict[str, tuple[int, int]]] = {}
         self.is_terminator = TERMINATOR in self.traits
         self.is_isolated = ISOLATED in self.traits
         self.segmented_operands = SEGMENTED_OPERANDS in self.traits or (
@@ -324,6 +326,15 @@ class OpDef:
         """
         self.fold = fold
         return fold
+
+
+def _fixed_types(groups: dict[str, Constraint]) -> list[tuple[str, Type]]:
+    """The single values that can have only one type, with that type."""
+    return [
+        (name, group.only)
+        for name, group in groups.items()
+        if group.only is not None and group.arity == ONE
+    ]
 
 
 def _variable_groups(groups: dict[str, Constraint]) -> int:

@@ -62,9 +62,11 @@ class ShapedType(Type):
     def with_element(self, element: Type) -> ShapedType:
         raise NotImplementedError
 
-    def _shape_text(self, speller: Speller) -> str:
-        extents = [extent_text(extent) + "x" for extent in self.shape] if self.ranked else ["*x"]
-        return "".join(extents) + speller.text(self.element)
+    def _shape_text(self, speller: Speller, scalable: tuple[bool, ...] = ()) -> str:
+        text = "" if self.ranked else "*x"
+        for index, extent in enumerate(self.shape):
+            text += f"[{extent}]x" if scalable and scalable[index] else extent_text(extent) + "x"
+        return text + speller.text(self.element)
 
 
 class VectorType(ShapedType):
@@ -88,11 +90,7 @@ class VectorType(ShapedType):
         return vector(self.shape, element, self.scalable)
 
     def spell(self, speller: Speller) -> str:
-        extents = [
-            f"[{extent}]x" if scalable else f"{extent}x"
-            for extent, scalable in zip(self.shape, self.scalable, strict=True)
-        ]
-        return f"vector<{''.join(extents)}{speller.text(self.element)}>"
+        return f"vector<{self._shape_text(speller, self.scalable)}>"
 
 
 class TensorType(ShapedType):

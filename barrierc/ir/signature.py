@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Final
 
-from barrierc.ir.attributes import DenseArrayAttr, dense_array
+from barrierc.ir.attributes import DenseArrayAttr, dense_array, in_name_order
 from barrierc.ir.constraints import ONE, Constraint
 from barrierc.ir.declaration import OPERAND_SEGMENTS, RESULT_SEGMENTS, OpDef
 from barrierc.ir.diagnostics import Invalid
@@ -114,13 +114,12 @@ def _shared_spans(
     groups: dict[str, Constraint],
     count: int,
     segments: Attribute | None,
-    known: dict[int, dict[str, Span]],
+    known: dict[object, dict[str, Span]],
 ) -> dict[str, Span]:
-    if segments is not None:
-        return _spans(groups, count, segments)
-    spans = known.get(count)
+    key: object = segments if isinstance(segments, DenseArrayAttr) else count
+    spans = known.get(key)
     if spans is None:
-        spans = known[count] = _spans(groups, count, None)
+        spans = known[key] = _spans(groups, count, segments)
     return spans
 
 
@@ -154,9 +153,12 @@ def signature(
 ) -> Signature:
     """The one signature with these parts. It may keep them, so do not change them afterwards."""
     parts: list[object] = [definition, len(operand_types)]
-    parts.extend(operand_types)
-    parts.extend(result_types)
-    _add_entries(parts, properties)
+    for type in operand_types:  # compiled, `extend` is slower than this for a few items
+        parts.append(type)
+    for type in result_types:
+        parts.append(type)
+    if properties:
+        _add_entries(parts, properties)
     if discardable:
         parts.append(None)
         _add_entries(parts, discardable)
@@ -176,10 +178,9 @@ def signature(
 
 
 def _add_entries(parts: list[object], attributes: Attributes) -> None:
-    if attributes:
-        for name in sorted(attributes) if len(attributes) > 1 else list(attributes):
-            parts.append(name)
-            parts.append(attributes[name])
+    for name, attribute in in_name_order(attributes).items():
+        parts.append(name)
+        parts.append(attribute)
 
 
 def split_attributes(definition: OpDef, attributes: Attributes) -> tuple[Attributes, Attributes]:
@@ -201,10 +202,9 @@ def segment_sizes(sizes: Sequence[int]) -> DenseArrayAttr:
 
 def complete_types(definition: OpDef, types: dict[str, list[Type]], properties: Attributes) -> None:
     """Add the operand and result types that the traits imply, keyed by field name."""
-    for groups in (definition.operands, definition.results):
-        for name, group in groups.items():
-            if group.only is not None and group.arity == ONE and name not in types:
-                types[name] = [group.only]
+    for name, type in definition.fixed_types:
+        if name not in types:
+            types[name] = [type]
     known = -1
     while known < len(types) < len(definition.value_groups):
         known = len(types)
@@ -219,14 +219,14 @@ def infer_results(
     properties: Attributes,
 ) -> list[Type]:
     """The result types, from what `complete_types` found or else from the op's inferrer."""
-    missing = [name for name in definition.results if name not in types]
-    if missing and definition.infer_results is not None:
-        partial = Signature(definition, operand_types, [], properties, NO_ATTRIBUTES)
-        return list(definition.infer_results(partial))
     results: list[Type] = []
     for name, group in definition.results.items():
-        if name in types:
-            results.extend(types[name])
+        known = types.get(name)
+        if known is not None:
+            results.extend(known)
+        elif definition.infer_results is not None:
+            partial = Signature(definition, operand_types, [], properties, NO_ATTRIBUTES)
+            return list(definition.infer_results(partial))
         elif group.arity == ONE:
             raise Invalid(f"cannot tell the type of result '{name}'")
     if definition.segmented_results and RESULT_SEGMENTS not in properties:

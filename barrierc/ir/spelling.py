@@ -10,6 +10,7 @@ from mypy_extensions import mypyc_attr
 LETTERS: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 DIGITS: Final = "0123456789"
 WORD_CHARACTERS: Final = LETTERS + DIGITS + "_$."
+_IN_WORDS: Final = bytes([chr(code) in WORD_CHARACTERS for code in range(128)])
 MAX_UNALIASED_TEXT: Final = 1 << 24
 MAX_DECIMAL_LENGTH: Final = 3000  # converting decimal digits takes quadratic time
 
@@ -112,7 +113,11 @@ def _escape(byte: int) -> str:
 
 
 def is_word(text: str) -> bool:
-    return text != "" and text[0] not in "0123456789$." and not text.strip(WORD_CHARACTERS)
+    for index in range(len(text)):
+        code = ord(text[index])
+        if code >= len(_IN_WORDS) or not _IN_WORDS[code]:
+            return False
+    return text != "" and text[0] not in "0123456789$."
 
 
 def word_or_string(text: str) -> str:

@@ -39,14 +39,14 @@ def assemble_custom(draft: Draft) -> tuple[Signature, list[Use]]:
     ):
         properties[OPERAND_SEGMENTS] = segment_sizes([len(group) for group in groups])
 
-    result_types = types.pop(ALL_RESULTS, None)
+    result_types = types.pop(ALL_RESULTS) if ALL_RESULTS in types else None
     if ALL_OPERANDS in types:
         _divide_types(draft, groups, len(uses))
-    spelled = list(types)
+    spelled = [name in types for name in names]
     complete_types(definition, types, properties)
     operand_types: list[Type] = []
     for index, name in enumerate(names):
-        operand_types.extend(_group_types(draft, name, len(groups[index]), name in spelled))
+        operand_types.extend(_group_types(draft, name, len(groups[index]), spelled[index]))
     if result_types is None:
         result_types = infer_results(definition, types, operand_types, properties)
     return signature(definition, operand_types, result_types, properties, discardable), uses
@@ -100,8 +100,10 @@ def _divide_types(draft: Draft, groups: list[list[Use]], count: int) -> None:
 
 
 def _group_types(draft: Draft, name: str, count: int, spelled: bool) -> list[Type]:
-    only = draft.definition.operands[name].only
-    types = draft.types.get(name) or ([] if only is None or spelled else [only])
+    types = draft.types.get(name)
+    if not types:
+        only = draft.definition.operands[name].only
+        types = [] if only is None or spelled else [only]
     if len(types) == 1 and not spelled:
         return types if count == 1 else types * count
     if count or spelled:

@@ -48,6 +48,15 @@ class Piece:
         self.present: list[Piece] = []
         self.absent: list[Piece] = []
 
+    def is_only_text(self) -> bool:
+        return self.slot is None and not self.anchors
+
+
+def _add(pieces: list[Piece], text: str, slot: Slot | None) -> None:
+    if pieces and pieces[-1].is_only_text():
+        text = pieces.pop().text + text
+    pieces.append(Piece(text, slot))
+
 
 def _emit(pieces: list[Piece], speller: Speller, subject: Any, out: list[str]) -> None:
     for piece in pieces:
@@ -127,7 +136,7 @@ class CompiledFormat(Language):
         symbols: list[str] = []
         for element in elements:
             if element.kind == LITERAL:
-                pieces.append(Piece(self._literal_text(element.name)))
+                _add(pieces, self._literal_text(element.name), None)
                 if element.name not in _BLANKS:
                     symbols.append(f'"{element.name}"')
             elif element.kind == GROUP:
@@ -137,7 +146,7 @@ class CompiledFormat(Language):
             else:
                 slot = self.make_slot(element)
                 symbols.append(self._terminal(slot))
-                pieces.append(Piece(self._space_before(slot), slot))
+                _add(pieces, self._space_before(slot), slot)
                 if element.is_anchor:
                     anchors.append(slot)
         return " ".join(symbols)

@@ -105,7 +105,7 @@ class Production:
         self.action = language.action_for(data[1])
         self.treatments: bytes = data[2]  # of its symbols and absent options, last to first
         self.transparent: bool = data[3]
-        self.length = len(self.treatments) - self.treatments.count(NOTHING)
+        self.length: int = len(self.treatments) - self.treatments.count(NOTHING)
         # Many rules only pass on one symbol's value, or have no use for theirs.
         self.is_unit = self.transparent and self.treatments == bytes([KEEP])
         self.has_value = language.builds_values()
@@ -215,7 +215,7 @@ class State:
         self.call_reductions: dict[str, int] = row[4]
         self.default: int = row[5]
         self.expectations: list[str] = row[6]
-        self.ranked: list[str] = []  # the names of `calls`, once they are needed
+        self.ranked: list[Move] = []  # the `calls`, once they are needed
         self.moves: dict[str, Move] = {}  # by token key, as they are met
         self.only_move: Move | None = None  # where the token makes no difference
         self.last_key = ""  # a state mostly meets what it met before
@@ -245,22 +245,21 @@ class State:
                 self.only_move = move
         return move
 
-    def _ranked_calls(self) -> list[str]:
+    def _ranked_calls(self) -> list[Move]:
         if len(self.ranked) < len(self.calls):
-            language = self.table.language
-            ranks = [(language.notation(name).rank(), name) for name in self.calls]
-            self.ranked = [name for _, name in sorted(ranks)]
+            notation = self.table.language.notation
+            ranks = sorted([(notation(name).rank(), name) for name in self.calls])
+            self.ranked = [
+                Move(self.table.state(self.calls[name]), notation(name)) for _, name in ranks
+            ]
         return self.ranked
-
-    def _call(self, name: str) -> Move:
-        return Move(self.table.state(self.calls[name]), self.table.language.notation(name))
 
     def _shift(self, reader: Reader) -> Move | None:
         if reader.key in self.shifts:
             return Move(self.table.state(self.shifts[reader.key]))
-        for name in self._ranked_calls():
-            if self.table.language.notation(name).starts(reader):
-                return self._call(name)
+        for call in self._ranked_calls():
+            if call.notation is not None and call.notation.starts(reader):
+                return call
         return None
 
     def _reduction(self, reader: Reader) -> Move | None:
@@ -278,7 +277,7 @@ class State:
             if complaint is not None:
                 raise complaint
         if self.calls:
-            return self._call(self._ranked_calls()[0])
+            return self._ranked_calls()[0]
         closers = [literal for literal in self.shifts if literal in _CLOSERS]
         raise expected(reader, closers or sorted(self.shifts))
 
@@ -293,7 +292,8 @@ def expected(reader: Reader, literals: list[str]) -> DiagnosticError:
 
 def run(reader: Reader, entry: State) -> Any:
     """Parse from an entry state for as long as tokens fit, and give the rule's value."""
-    bottom: Frame = reader.spare_stacks.pop() if reader.spare_stacks else Frame(None, entry)
+    bottom: Frame = Frame(None, entry) if reader.spare_stack is None else reader.spare_stack
+    reader.spare_stack = bottom.below
     bottom.state = entry
     top = bottom
     start = reader.start
@@ -310,7 +310,7 @@ def run(reader: Reader, entry: State) -> Any:
             elif production is not None:
                 top = production.reduce(reader, top)
             else:
-                reader.spare_stacks.append(bottom)
+                bottom.below, reader.spare_stack = reader.spare_stack, bottom
                 return top.value
     except Invalid as fault:
         raise entry.table.language.locate(reader, fault, start) from None

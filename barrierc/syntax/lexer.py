@@ -26,6 +26,7 @@ FLOAT_KEY: Final = "<float>"
 MAX_NESTING: Final = 500  # regions, types and attributes together
 TOO_DEEP: Final = f"nesting is deeper than {MAX_NESTING} levels"
 _MAX_HEX_LENGTH: Final = len("0x") + MAX_INTEGER_WIDTH // 4 + 1
+_MAX_INT64: Final = (1 << 63) - 1
 FOREIGN: Final = 0x80
 _END: Final = 0xFF
 
@@ -107,6 +108,18 @@ def stands_at(codes: bytes, at: i64, text: bytes) -> bool:
 
 def digits_end(codes: bytes, at: i64) -> i64:
     return _skip(codes, at, _DIGIT)
+
+
+def decimal_value(codes: bytes, at: i64, end: i64) -> i64:
+    """What these digits say; -1 if that does not fit a signed 64-bit integer."""
+    value: i64 = 0
+    while at < end:
+        digit: i64 = codes[at] - ord("0")
+        if value > (_MAX_INT64 - digit) // 10:
+            return -1
+        value = value * 10 + digit
+        at += 1
+    return value
 
 
 def word_end(codes: bytes, at: i64) -> i64:

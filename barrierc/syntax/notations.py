@@ -21,6 +21,7 @@ from barrierc.syntax.lexer import (
     SYMBOL_KEY,
     VALUE_KEY,
     blanks_end,
+    decimal_value,
     digits_end,
     unquote,
 )
@@ -220,18 +221,18 @@ class Dimensions(Notation):
 
     def _extent(self, reader: Reader) -> int:
         end = digits_end(reader.codes, reader.start)
-        digits = reader.text[reader.start : end]
-        if not digits or int(digits) >= -DYNAMIC:
+        extent = decimal_value(reader.codes, reader.start, end)
+        if end == reader.start or extent < 0:
             raise reader.error("invalid dimension")
         # The word after an extent is lexed only as far as its `x`, so long lists stay linear.
         following = blanks_end(reader.codes, end)
-        if reader.text[following : following + 1] == "x":
+        if reader.codes[following] == ord("x"):
             reader.previous_end, reader.start, reader.end = end, following, following + 1
             reader.key = reader.spelling = "x"
             reader.is_word = True
         else:
             reader.seek(end)
-        return int(digits)
+        return extent
 
     def _cross(self, reader: Reader) -> None:
         if not (reader.is_word and reader.spelling.startswith("x")):

@@ -304,7 +304,7 @@ class Parser(Reader):
         if definition is None:
             raise self._unknown_op(spelled, name)
         syntax = op_syntax(definition)
-        self.op_prefix = f"custom op '{name}' "
+        self.op_prefix = definition.syntax_error_prefix
         if syntax is None:
             raise Invalid("has no custom assembly form")
         draft = Draft(definition, self.location(self.start), definition.default_dialect)

@@ -6,7 +6,7 @@ and successors' names alone, because its text becomes a template for all ops of 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from importlib import import_module
 from typing import Final
 
@@ -119,7 +119,7 @@ class Printer(AliasingSpeller):
     def argument(
         self,
         argument: BlockArgument,
-        attributes: Mapping[str, Attribute] | None = None,
+        attributes: dict[str, Attribute] | None = None,
         typed: bool = True,
     ) -> str:
         """`%a: i32 {attributes}`, and its location when those are printed."""
@@ -130,7 +130,7 @@ class Printer(AliasingSpeller):
             text += " " + argument.location.spell(self)
         return text
 
-    def entries(self, attributes: Mapping[str, Attribute] | None) -> str:
+    def entries(self, attributes: dict[str, Attribute] | None) -> str:
         """` {a = 1}`, or nothing if there are none."""
         return " " + dictionary_text(self, attributes) if attributes else ""
 
@@ -146,6 +146,8 @@ class Printer(AliasingSpeller):
 
     def dictionary(self, op: Operation, elided: Collection[str] = (), keyword: bool = False) -> str:
         """The `unspelled` attributes, after a space and perhaps the keyword `attributes`."""
+        if not (op.signature.properties or op.signature.discardable):
+            return ""
         text = self.entries(self.unspelled(op, elided))
         return " attributes" + text if text and keyword else text
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 from barrierc.ir.declaration import OpDef
@@ -78,7 +78,7 @@ class Draft:
         if attribute is not None:
             self.attributes[name] = attribute
 
-    def update(self, entries: Mapping[str, Attribute] | None) -> None:
+    def update(self, entries: dict[str, Attribute] | None) -> None:
         """Add an attribute dictionary."""
         if entries:
             for name, attribute in entries.items():
@@ -109,7 +109,7 @@ class Reader(Lexer):
         self.state: dict[str, Any] = {}  # whatever a dialect must remember for this text alone
         self.op_prefix = ""  # of errors in an op's own syntax
         self.rule_start = 0  # the offset of what the running action was reduced from
-        self.spare_stacks: list[Any] = []  # the driver's
+        self.spare_stack: Any = None  # the driver's; each one lies on the next
         self.depth = 0
         self.deepest = 0
         self.expansion = 0  # the size of the aliases used so far

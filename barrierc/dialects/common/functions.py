@@ -5,7 +5,7 @@ A grammar that `uses=[COMMON]` reads FUNCTION_SIGNATURE as a `Prototype`, and VI
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from barrierc.dialects.common.grammar import COMMON
@@ -162,10 +162,10 @@ def check_body(body: Region | None) -> None:
         raise Invalid("expected non-empty function body")
 
 
-def entries_at(op: Operation, name: str, index: int) -> Mapping[str, Attribute]:
+def entries_at(op: Operation, name: str, index: int) -> dict[str, Attribute]:
     """The attributes of one argument (`arg_attrs`) or result (`res_attrs`)."""
     dictionaries = op.get(name)
-    entries: Mapping[str, Attribute] = dictionaries[index] if dictionaries else {}
+    entries: dict[str, Attribute] = dictionaries[index] if dictionaries else {}
     return entries
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from barrierc.dialects.common.grammar import COMMON
 from barrierc.dialects.gpu.attributes import TOKEN
@@ -60,7 +60,7 @@ def buffers_text(
     p: Printer,
     keyword: str,
     buffers: Sequence[BlockArgument],
-    attributes: Sequence[Mapping[str, Attribute]] = (),
+    attributes: Sequence[dict[str, Attribute]] = (),
 ) -> str:
     texts = [
         f"{each.name} : {p.text(each.type)}"

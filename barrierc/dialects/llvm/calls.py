@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from barrierc.dialects.common.functions import Entries, Prototype
@@ -277,9 +277,7 @@ def _tail_text(p: Printer, op: Operation) -> str:
     return f"{text}{p.dictionary(op, _IN_SYNTAX)} : "
 
 
-def _annotated(
-    p: Printer, types: Sequence[Type], entries: Sequence[Mapping[str, Attribute]]
-) -> str:
+def _annotated(p: Printer, types: Sequence[Type], entries: Sequence[dict[str, Attribute]]) -> str:
     padded = [*entries, *[None] * len(types)]
     return ", ".join(
         [p.text(type) + p.entries(each) for type, each in zip(types, padded, strict=False)]
