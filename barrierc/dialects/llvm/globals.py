@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from barrierc.dialects.common.functions import Entries, body_text
@@ -375,16 +376,27 @@ def verify_indirect_function(op: Signature) -> None:
         )
 
 
+@lru_cache(maxsize=1)
+def _chain_ends(symbols: SymbolTables) -> dict[Operation, Operation | None]:
+    """What `aliasee` has found. `symbols` stands for one run of the verifier."""
+    return {}
+
+
 def aliasee(op: Operation, symbols: SymbolTables) -> Operation | None:
     """The symbol at the end of a chain of plain aliases; the last alias if it computes more."""
+    known = _chain_ends(symbols)
     seen: set[Operation] = set()
     symbol: Operation | None = op
     while symbol is not None and symbol.definition is ALIAS and symbol not in seen:
+        if symbol in known:
+            symbol = known[symbol]
+            break
         seen.add(symbol)
         address = symbol.regions[0].entry.terminator().operands[0].defined_by("llvm.mlir.addressof")
         if address is None:
             break
         symbol = symbols.lookup(address, address.get("global_name"))
+    known.update(dict.fromkeys(seen, symbol))
     return symbol
 
 

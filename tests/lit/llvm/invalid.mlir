@@ -178,3 +178,21 @@ llvm.func @shuffled(%v: vector<2xi16>) {
   %0 = "llvm.shufflevector"(%v, %v) <{mask = array<i32: 1, 3, 1>}> : (vector<2xi16>, vector<2xi16>) -> vector<4xi8>
   llvm.return
 }
+
+// -----
+
+// A chain of aliases is followed to its end.
+llvm.mlir.global internal @counter(0 : i32) : i32
+llvm.mlir.alias external @near : i32 {
+  %0 = llvm.mlir.addressof @counter : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+llvm.mlir.alias external @far : i32 {
+  %0 = llvm.mlir.addressof @near : !llvm.ptr
+  llvm.return %0 : !llvm.ptr
+}
+llvm.func @stand_in() {
+  // expected-error @+1 {{must reference an alias to a function}}
+  %0 = llvm.dso_local_equivalent @far : !llvm.ptr
+  llvm.return
+}
