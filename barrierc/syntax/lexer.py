@@ -165,6 +165,19 @@ def blanks_end(codes: bytes, at: i64) -> i64:
             at += 1
 
 
+def _identify(character: str) -> str:
+    """Names a character that is invisible, or that may look like one of MLIR's."""
+    if character == "\x1b":
+        return "that is the start of a terminal's colour code; save the text without colours"
+    if "\udc80" <= character <= "\udcff":
+        return f"that is the byte 0x{to_bytes(character)[0]:02X}, which is not UTF-8"
+    if character.isascii() and character.isprintable():
+        return ""
+    import unicodedata
+
+    return f"that is U+{ord(character):04X} {unicodedata.name(character, '')}".rstrip()
+
+
 class Lexer:
     """The present token is `text[start:end]`; the one before it ended at `previous_end`."""
 
@@ -261,7 +274,7 @@ class Lexer:
         elif first == '"':
             self._token(STRING_KEY, self.string_end(start))
         elif first != "@":
-            raise self.error_at(start, "unexpected character")
+            raise self.error_at(start, "unexpected character", _identify(self.text[start]))
         elif codes[start + 1] == ord('"'):
             self._token(SYMBOL_KEY, self.string_end(start + 1))
         elif _is(codes, start + 1, _WORD_START):

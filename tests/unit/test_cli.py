@@ -163,6 +163,22 @@ def test_other_formats_are_named(barrierc_cli, data, what):
     assert done.stderr.startswith(f"<stdin>:1:1: error: the input is {what}, not MLIR text\nhelp: ")
 
 
+@pytest.mark.parametrize(
+    ("data", "what"),
+    [
+        (b"\xc2\xa0", "U+00A0 NO-BREAK SPACE"),
+        (b"\xe2\x80\x9c", "U+201C LEFT DOUBLE QUOTATION MARK"),
+        (b"\x07", "U+0007"),
+        (b"\xa0", "the byte 0xA0, which is not UTF-8"),
+        (b"\x1b[0m", "the start of a terminal's colour code; save the text without colours"),
+    ],
+)
+def test_a_character_that_is_hard_to_see_is_named(barrierc_cli, data, what):
+    done = barrierc_cli("opt", stdin=b"module {" + data + b"}")
+    assert done.stderr.startswith("<stdin>:1:9: error: unexpected character\n")
+    assert done.stderr.endswith(f"\nhelp: that is {what}\n")
+
+
 @pytest.mark.parametrize("path", ["missing.mlir", "."])
 def test_an_unreadable_input(barrierc_cli, path):
     done = barrierc_cli("opt", path)
