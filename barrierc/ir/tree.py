@@ -304,6 +304,8 @@ class Operation:
 
     def set_operands(self, operands: Sequence[Value]) -> None:
         """Replace all operands. Where groups change size, use `set_group`."""
+        for value in operands:
+            value.use_counts()  # use lists can be built only between changes
         self._drop_operand_uses()
         self.operands = list(operands)
         self._add_operand_uses()
@@ -319,6 +321,7 @@ class Operation:
         self.set_operands(operands)
 
     def replace_operand(self, old: Value, new: Value) -> None:
+        new.use_counts()  # use lists can be built only between changes
         count = old.use_counts().pop(self, 0)
         uses = new.use_counts()
         uses[self] = uses.get(self, 0) + count
@@ -366,6 +369,8 @@ class Operation:
         )
 
     def set_successors(self, successors: Sequence[Block]) -> None:
+        for block in successors:
+            block.use_counts()  # use lists can be built only between changes
         for block in self.successors:
             block.use_counts().pop(self, None)
         self.successors = list(successors)
@@ -413,11 +418,11 @@ class Operation:
                 while block.last is not None:
                     block.last.erase()
 
-    def _reset_result_uses(self) -> None:
+    def _reset_result_uses(self, root: Operation) -> None:
         if self.only_result is not None:
-            self.only_result.uses = {}
+            self.only_result.uses = _outside(root, self.only_result.uses)
         for result in self._results:
-            result.uses = {}
+            result.uses = _outside(root, result.uses)
 
     def _add_operand_uses(self) -> None:
         for index in range(self.operand_count()):
@@ -583,10 +588,17 @@ def _count_use(uses: dict[Operation, int], op: Operation) -> None:
     uses[op] = uses.get(op, 0) + 1
 
 
+def _outside(root: Operation, uses: dict[Operation, int] | None) -> dict[Operation, int]:
+    """The uses by ops that are still being built, which no walk of the tree would find."""
+    if not uses:
+        return {}
+    return {op: count for op, count in uses.items() if not root.encloses(op)}
+
+
 def new_operation(signature: Signature, operands: list[Value], location: Location) -> Operation:
     """A detached op whose uses are tracked from the start."""
     op = Operation(signature, operands, location)
-    op._reset_result_uses()
+    op._reset_result_uses(op)
     op._add_operand_uses()
     return op
 
@@ -598,12 +610,12 @@ def track_uses(inside: Operation) -> None:
         root = parent
     ops = root.walk()
     for op in ops:
-        op._reset_result_uses()
+        op._reset_result_uses(root)
         for region in op.regions:
             for block in region.blocks:
-                block.uses = {}
+                block.uses = _outside(root, block.uses)
                 for argument in block.arguments:
-                    argument.uses = {}
+                    argument.uses = _outside(root, argument.uses)
     for op in ops:
         op._add_operand_uses()
         for block in op.successors:

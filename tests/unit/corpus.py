@@ -1,5 +1,6 @@
 """The chunks of our own lit tests, as input for tests that range over all dialects."""
 
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -41,3 +42,14 @@ def valid_chunks():
             continue
         found.append(chunk)
     return found
+
+
+def wrong_use_lists(root):
+    """The values and blocks whose use list, where it is built, disagrees with the tree."""
+    ops, found, defined = root.walk(), defaultdict(Counter), []
+    for op in ops:
+        for used in [*op.operands, *op.successors]:
+            found[used][op] += 1
+        blocks = [block for region in op.regions for block in region.blocks]
+        defined += [*op.results, *blocks, *[each for block in blocks for each in block.arguments]]
+    return [each for each in defined if each.uses is not None and each.uses != found[each]]

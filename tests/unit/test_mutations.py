@@ -11,7 +11,7 @@ import time
 import traceback
 from contextlib import suppress
 
-from corpus import parse, valid_chunks
+from corpus import parse, valid_chunks, wrong_use_lists
 from damage import damaged, own_binaries
 
 import barrierc
@@ -31,6 +31,7 @@ OPTION_VALUES = {
     str: ["", "a", "e-p:32:32"],
     tuple: ["a,b", "llvm"],
 }
+CLEAN_UPS = ["cse", "canonicalize", "canonicalize=region-simplify=aggressive", "convert-to-llvm"]
 FORMS = [{}, {}, {"generic": True}, {"generic": True}, {"debug_info": True}]
 SECONDS_PER_INPUT = 10  # of processor time, so that a busy machine is no hang
 
@@ -90,6 +91,7 @@ def any_pass(chance):
 
 
 def assert_valid(module, after):
+    assert wrong_use_lists(module) == [], f"after {after}"
     try:
         barrierc.verify(module)
         parse(barrierc.to_text(module))
@@ -119,6 +121,8 @@ def trials(seed):
         text, passes = chance.choice(inputs)
         if not passes or chance.random() < 0.4:
             passes = [any_pass(chance)]
+        if chance.random() < 0.3:  # one pass must leave the tree fit for the next
+            passes = [*passes, *chance.choices([*CLEAN_UPS, any_pass(chance)], k=2)]
         kind = chance.random()
         if kind < 0.1:
             yield damaged(chance.choice(binaries), chance), passes

@@ -57,6 +57,9 @@ def _forget_uses(function: Operation) -> None:
     for op in function.walk():
         if op.only_result is not None:
             op.only_result.uses = None
+        for region in op.regions:
+            for block in region.blocks:
+                block.uses = None
 
 
 def _differ_in_sign(first: Type, second: Type) -> bool:
