@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
+from barrierc.ir.declaration import Successor
 from barrierc.ir.signature import Signature
+from barrierc.ir.terms import Type
+from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Block, Operation, Value
 
 _FORWARDING: Final[dict[Signature, bool]] = {}
@@ -24,17 +27,45 @@ def passes_operands(branch: Operation) -> bool:
     )
 
 
-def set_successor_operands(branch: Operation, index: int, values: list[Value]) -> None:
+def _declared_successor(branch: Operation, index: int) -> Successor:
     declared = list(branch.definition.successors.values())
-    successor = declared[min(index, len(declared) - 1)]
+    return declared[min(index, len(declared) - 1)]
+
+
+def can_pass(branch: Operation, index: int, type: Type) -> bool:
+    """Whether a branch may give one of its successors a further value, of this type."""
+    if not branch.definition.successors:
+        return False
+    group = branch.definition.operands.get(_declared_successor(branch, index).operands)
+    return group is not None and group.accepts(type)
+
+
+def set_successor_operands(branch: Operation, index: int, values: list[Value]) -> None:
+    successor = _declared_successor(branch, index)
     if not successor.variadic:
         branch.set_group(successor.operands, values)
         return
-    first = len(declared) - 1
+    first = len(branch.definition.successors) - 1
     groups = [branch.successor_operands(at) for at in range(first, len(branch.successors))]
     groups[index - first] = values
     branch.set_group(successor.operands, [value for group in groups for value in group])
     branch.set_attribute(successor.segments, [len(group) for group in groups])
+
+
+def is_unterminated(block: Block) -> bool:
+    """Whether it makes use of the right of a region's only block to end in any op."""
+    last = block.last
+    if last is None or block.region is None or len(block.region.blocks) > 1:
+        return False
+    return last.definition.registered and not last.definition.is_terminator
+
+
+def why_not_splittable(block: Block) -> str:
+    """What keeps a block from being cut into several; empty if nothing does."""
+    owner = block.parent()
+    if owner is not None and owner.definition.find(SingleBlock) is not None:
+        return f"it cannot branch inside '{owner.name}'; lower that op first"
+    return "it cannot branch in a block that has no terminator" if is_unterminated(block) else ""
 
 
 def edges_into(block: Block) -> list[tuple[Operation, int]]:

@@ -21,9 +21,13 @@ from barrierc.ir.builder import Builder
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.locations import Location
 from barrierc.ir.terms import Type
-from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
-from barrierc.passes.branches import edges_into, passes_operands, set_successor_operands
+from barrierc.passes.branches import (
+    edges_into,
+    passes_operands,
+    set_successor_operands,
+    why_not_splittable,
+)
 from barrierc.passes.casts import CAST, reconcile
 from barrierc.passes.declined import not_legalized, note_declined
 from barrierc.passes.folding import fold_fully, folding_of, may_fold
@@ -167,9 +171,8 @@ class ConversionRewriter(Rewriter):
             self.gone.update(op.walk())
 
     def split_block(self, block: Block, first: Operation | None) -> Block:
-        owner = block.parent()
-        if owner is not None and owner.definition.find(SingleBlock) is not None:
-            raise Decline(f"it cannot branch inside '{owner.name}'; lower that op first")
+        if reason := why_not_splittable(block):
+            raise Decline(reason)
         return super().split_block(block, first)
 
     def convert_block(self, block: Block, types: Sequence[Sequence[Type]] | None = None) -> None:

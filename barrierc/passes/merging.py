@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.passes.branches import (
+    can_pass,
     drop_arguments,
     edges_into,
     only_branch_to,
     only_incoming_value,
-    passes_operands,
     set_successor_operands,
 )
 from barrierc.passes.patterns import Rewriter
@@ -56,7 +56,8 @@ def _merge(rewriter: Rewriter, blocks: list[Block]) -> bool:
     ]
     edges = [edges_into(block) for block in blocks]
     branches = {branch for each in edges for branch, _ in each}
-    if differing and not all(passes_operands(branch) for branch in branches):
+    types = {values[0].type for _, _, values in differing}
+    if not all(can_pass(*edge, type) for each in edges for edge in each for type in types):
         return False
     if any(value.op in branches for _, _, values in differing for value in values):
         return False

@@ -25,6 +25,7 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.ir.types import I64
+from barrierc.passes.branches import is_unterminated
 from barrierc.passes.census import ops_named, ops_with_regions
 from barrierc.passes.folding import fold_fully
 from barrierc.passes.options import Option
@@ -125,6 +126,8 @@ def _split(op: Operation, b: Rewriter) -> tuple[Block, Region, Block]:
     """The block up to the op, its region, and a new block that has the op and all after it."""
     before = op.block
     assert before is not None and before.region is not None
+    if is_unterminated(before):
+        raise op.error("cannot become branches in a block that has no terminator")
     return before, before.region, b.split_block(before, op)
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from barrierc.dialects.llvm.types import VOID, function, pointer
 from barrierc.ir.attributes import array_attr, string_attr
 from barrierc.ir.locations import CallSiteLocation, NameLocation
-from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I32, I64
+from barrierc.passes.branches import why_not_splittable
 from barrierc.passes.census import ops_named
 from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import Lowering, call_library, declare
@@ -18,17 +18,12 @@ CUDA = Patterns()
 TRAPS = Patterns()
 
 
-def _can_branch(op: Operation) -> bool:
-    owner = op.parent()
-    return owner is not None and owner.definition.find(SingleBlock) is None
-
-
 def branch_to_failures(module: Operation) -> None:
     """Put each assertion in a block that runs only if it fails. Last first, to take linear time."""
     b = Rewriter()
     for op in reversed(ops_named(module, "cf.assert")):
         head = op.block
-        if _can_branch(op) and head and head.region:
+        if head is not None and not why_not_splittable(head):
             rest = b.split_block(head, op.next)
             failure = b.split_block(head, op)
             b.location = op.location
@@ -39,8 +34,8 @@ def branch_to_failures(module: Operation) -> None:
 
 
 def _require_failure_block(op: Operation) -> None:
-    if not _can_branch(op):
-        raise Decline("it cannot branch inside a structured op; run --convert-scf-to-cf first")
+    if op.block is not None and (reason := why_not_splittable(op.block)):
+        raise Decline(reason)
 
 
 @CUDA.on("cf.assert", benefit=2)

@@ -17,7 +17,7 @@ from barrierc.ir.types import I32, IntegerType
 from barrierc.passes.census import dialects_in
 from barrierc.passes.conversion import ConversionRewriter, convert
 from barrierc.passes.legality import Target
-from barrierc.passes.patterns import Decline, Patterns
+from barrierc.passes.patterns import Patterns
 from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes
 from barrierc.passes.to_llvm.symbols import c_string, call, declare_function
 
@@ -61,13 +61,11 @@ def _retype_cases(op: Operation, b: ConversionRewriter, attributes: dict[str, At
 def lower_assertion(op: Operation, b: ConversionRewriter) -> None:
     block, condition = op.block, b.operand("arg")
     assert block is not None and block.region is not None
-    if op.next is not None:
+    if op.next is not None or block is block.region.blocks[-1]:
         # Cutting after all the block's assertions at once, from its end, moves each op only once.
         for each in reversed(block.ops()):
             if each.definition is op.definition:
                 b.split_block(block, each.next)
-    if block is block.region.blocks[-1]:
-        raise Decline("nothing follows it to branch to")
     rest = block.region.blocks[b.index_of(block) + 1]
     failure = b.add_block(block.region)
     b.place_at_end(failure)

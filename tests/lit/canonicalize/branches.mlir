@@ -66,3 +66,14 @@ func.func @through_a_constant(%a: i32) {
   func.call_indirect %callee(%1) : (i32) -> ()
   return
 }
+
+// An llvm branch could not pass the memref that tells these two apart.
+// MERGED-LABEL: @twins_under_an_llvm_branch
+// MERGED-NEXT: llvm.cond_br %arg0, ^bb1, ^bb2
+func.func @twins_under_an_llvm_branch(%c: i1, %a: memref<f32>, %b: memref<f32>) -> memref<f32> {
+  llvm.cond_br %c, ^left, ^right
+^left:
+  return %a : memref<f32>
+^right:
+  return %b : memref<f32>
+}
