@@ -169,7 +169,7 @@ def _identify(character: str) -> str:
     """Names a character that is invisible, or that may look like one of MLIR's."""
     if character == "\x1b":
         return "that is the start of a terminal's colour code; save the text without colours"
-    if "\udc80" <= character <= "\udcff":
+    if 0xDC80 <= ord(character) <= 0xDCFF:  # as `from_bytes` holds it
         return f"that is the byte 0x{to_bytes(character)[0]:02X}, which is not UTF-8"
     if character.isascii() and character.isprintable():
         return ""
