@@ -312,6 +312,8 @@ class _Legalizer:
     def legalize(self, op: Operation, depth: int) -> bool:
         if op in self.rewriter.gone or self.target.status(op) == LEGAL:
             return True
+        if depth and op.signature.name == CAST:  # a rule may always make one
+            return True
         if depth > MAX_DEPTH:
             return False
         foldable = op.block is not None and may_fold(op, folding_of(op.signature.definition))

@@ -14,6 +14,7 @@ from barrierc.ir.tree import Operation
 from barrierc.passes.amdgpu_to_rocdl import buffers, conversions, lanes, lds, matrices, sync, tdm
 from barrierc.passes.amdgpu_to_rocdl.refusals import refuse_odd_types
 from barrierc.passes.amdgpu_to_rocdl.types import AMDTypes
+from barrierc.passes.casts import CAST
 from barrierc.passes.conversion import Target, convert
 from barrierc.passes.options import Option, Options
 from barrierc.passes.patterns import Patterns, Rewriter
@@ -47,5 +48,5 @@ def patterns(chip: Chipset) -> Patterns:
 
 def run(root: Operation, options: Options) -> None:
     chip = chip_named(root, options["chipset"])
-    target = Target(legal=["llvm", "rocdl"], illegal=["amdgpu"])
+    target = Target(legal=["llvm", "rocdl", CAST], illegal=["amdgpu"])
     convert(root, patterns(chip), target, AMDTypes(root))

@@ -226,11 +226,16 @@ def llvm_target() -> Target:
     return Target(legal=["llvm", CAST])
 
 
-def lower(root: Operation, patterns: Patterns, options: Mapping[str, Any]) -> None:
-    """Run one dialect's rules as a pass, which leaves whatever they decline."""
+def lower(
+    root: Operation, patterns: Patterns, options: Mapping[str, Any], folds_casts: bool = False
+) -> None:
+    """Run one dialect's rules as a pass, which leaves whatever they decline.
+
+    Upstream's passes differ in whether they fold the pairs of casts that earlier ones have left.
+    """
     types = LLVMTypes(
         root,
         options.get("index-bitwidth", 0),
         options.get("use-bare-ptr-memref-call-conv", False),
     )
-    convert(root, patterns, llvm_target(), types)
+    convert(root, patterns, Target(legal=["llvm"]) if folds_casts else llvm_target(), types)

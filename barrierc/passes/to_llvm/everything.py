@@ -55,4 +55,4 @@ def run(op: Operation, options: Mapping[str, Any]) -> None:
         if name not in DIALECTS:
             message = f"dialect does not implement ConvertToLLVMPatternInterface: {name}"
             raise op.locate(Invalid(message, f"choose from {', '.join(DIALECTS)}", bare=True))
-    lower(op, patterns_of(chosen or dialects_needed(op)), options)
+    lower(op, patterns_of(chosen or dialects_needed(op)), options, folds_casts=True)

@@ -28,7 +28,7 @@ _EXTENSIONS = name_pairs("index", "casts:sext castu:zext")
 
 
 def run(op: Operation, options: Mapping[str, Any]) -> None:
-    lower(op, PATTERNS, options)
+    lower(op, PATTERNS, options, folds_casts=True)
 
 
 def _numbers(b: ConversionRewriter, *numbers: int) -> list[Value]:
