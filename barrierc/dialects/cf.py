@@ -6,6 +6,7 @@ from barrierc.dialects.common.branches import (
     CASE_ATTRIBUTES,
     CONDITIONAL_FORMAT,
     JUMP_FORMAT,
+    SWITCH_NOTATIONS,
     WEIGHTS,
     case_attribute,
     case_values,
@@ -18,6 +19,7 @@ from barrierc.ir.declaration import PURE, TERMINATOR, WRITES, Successor
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.elements import DenseElements
+from barrierc.ir.spelling import number_text
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I1, IntegerType
@@ -27,7 +29,12 @@ from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 
 cf = Dialect("cf")
-GRAMMAR = Grammar("cf", uses=[COMMON], wrong={"switch_cases switch_case": "expected integer value"})
+GRAMMAR = Grammar(
+    "cf",
+    SWITCH_NOTATIONS,
+    uses=[COMMON],
+    wrong={"switch_cases switch_case": "expected integer value"},
+)
 
 cf.op(
     "assert",
@@ -102,7 +109,7 @@ def switch_cases(reader: Reader, default: Branch, *cases: tuple[int, Branch]) ->
 def print_switch_cases(p: Printer, op: Operation, *fields: object) -> str:
     flag: Type = op.type_of("flag")
     assert isinstance(flag, IntegerType)
-    labels = ["default", *[str(value % (1 << flag.width)) for value in case_values(op)]]
+    labels = ["default", *[number_text(value % (1 << flag.width)) for value in case_values(op)]]
     lines = [
         f"{label}: {p.successor(block, op.successor_operands(index))}"
         for index, (label, block) in enumerate(zip(labels, op.successors, strict=True))

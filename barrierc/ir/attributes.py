@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
 from barrierc.ir.spelling import (
-    MAX_DECIMAL_LENGTH,
     Speller,
     dialect_term_text,
+    number_text,
     quote,
     symbol_text,
     word_or_string,
@@ -191,7 +191,7 @@ def _type_suffix(speller: Speller, type: Type | None) -> str:
 def integer_text(value: int, type: Type) -> str:
     if type is I1:
         return "true" if value else "false"
-    return str(value) if value.bit_length() < 3 * MAX_DECIMAL_LENGTH else hex(value)
+    return number_text(value)
 
 
 def in_name_order(entries: dict[str, Attribute]) -> dict[str, Attribute]:

@@ -112,6 +112,11 @@ def _escape(byte: int) -> str:
     return chr(byte) if 32 <= byte < 127 and byte != ord('"') else f"\\{byte:02X}"
 
 
+def number_text(value: int) -> str:
+    """For any integer that the input may have chosen: a very long one is in hexadecimal."""
+    return str(value) if value.bit_length() < 3 * MAX_DECIMAL_LENGTH else hex(value)
+
+
 def is_word(text: str) -> bool:
     for index in range(len(text)):
         code = ord(text[index])

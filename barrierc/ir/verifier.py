@@ -28,6 +28,18 @@ def verify(root: Operation) -> None:
     Verifier().verify_isolated(root)
 
 
+def verify_signature(op: Signature) -> None:
+    """Raise `Invalid` if no op of this signature can be valid, wherever it stands."""
+    check_counts(op)
+    check_constraints(op)
+    for stage in (STRUCTURE, PREDICATE, BEHAVIOUR):
+        for trait in op.definition.traits:
+            if trait.stage() == stage:
+                trait.verify(op)
+    for check in op.definition.signature_checks:
+        check(op)
+
+
 class Scope:
     """What the walk of one isolated op leaves for its end."""
 

@@ -20,8 +20,10 @@ from typing import Final
 from barrierc.ir.builder import Builder
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.locations import Location
+from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
+from barrierc.ir.verifier import verify_signature
 from barrierc.passes.branches import (
     edges_into,
     passes_operands,
@@ -307,6 +309,7 @@ class _Legalizer:
         self.target = target
         self.rewriter = ConversionRewriter(types)
         self.reasons: list[str] = []
+        self.faults: dict[Signature, str] = {}
         self.recipes: dict[object, Recipe | None] = {}
 
     def legalize(self, op: Operation, depth: int) -> bool:
@@ -384,9 +387,25 @@ class _Legalizer:
         self.recipes[key] = recipe_of(rewriter.operands, rewriter.touched, values)
         return values
 
+    def _can_be_valid(self, signature: Signature) -> bool:
+        """Rules need not know all that their new ops demand of a type, such as its width."""
+        if signature.verified or not signature.definition.registered:
+            return True
+        fault = self.faults.get(signature)
+        if fault is None:
+            try:
+                verify_signature(signature)
+                fault = ""
+            except Invalid as invalid:
+                fault = f"it would become an invalid '{signature.name}': {invalid.message}"
+            self.faults[signature] = fault
+        if fault:
+            self.reasons.append(fault)
+        return not fault
+
     def _legalize_touched(self, checkpoint: Checkpoint, depth: int) -> bool:
         for op in self.rewriter.touched:
-            if not self.legalize(op, depth + 1):
+            if not (self._can_be_valid(op.signature) and self.legalize(op, depth + 1)):
                 self.rewriter.roll_back(checkpoint)
                 return False
         return True

@@ -155,19 +155,13 @@ def lower_extreme(op: Operation, b: ConversionRewriter) -> Value:
 @RULES.on(*PLAIN_ACCESSES)
 def lower_access(op: Operation, b: ConversionRewriter) -> Operation:
     start = op.signature.operand_spans()["indices"][0]
-    access = b.create(
+    return b.create(
         PLAIN_ACCESSES[op.name],
         *op.operands[:start],
         _expand_map(b, op.get("map"), op.operands[start:]),
         results=op.signature.result_types,
         extra={name: each for name, each in op.signature.properties.items() if name != "map"},
     )
-    try:
-        for check in access.definition.signature_checks:  # vector's ask more than affine's do
-            check(access.signature)
-    except Invalid as fault:
-        raise Invalid(f"cannot be lowered to '{access.name}': {fault.message}") from None
-    return access
 
 
 # Control flow

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 Options = dict[str, Any]
@@ -46,10 +47,10 @@ class Option:
                 raise self._refuse(f"'{text}' is invalid value for boolean argument! Try 0 or 1")
             return TRUTHS[text]
         if isinstance(self.default, int):
-            try:
-                return int(text, 0)
-            except ValueError:
-                raise self._refuse(f"'{text}' value invalid for integer argument!") from None
+            with suppress(ValueError):
+                if (number := int(text, 0)).bit_length() <= 64:
+                    return number
+            raise self._refuse(f"'{text}' value invalid for integer argument!")
         if self.choices and text not in self.choices:
             choices = f"the choices are {', '.join(self.choices)}"
             raise self._refuse(f"Cannot find option named '{text}'!", choices)

@@ -161,6 +161,19 @@ def test_very_wide_integers_are_left_to_llvm(op, expected):
     assert expected in output
 
 
+@pytest.mark.parametrize("value", [7 << 16_000, -(7 << 16_000)], ids=["positive", "negative"])
+def test_a_constant_too_long_for_decimal_keeps_its_bits(value):
+    source = f"""llvm.func @f(%x: i20000) -> i20000 {{
+      %0 = llvm.mlir.constant({hex(value)} : i20000) : i20000
+      llvm.switch %x : i20000, ^done [{hex(value)}: ^done]
+    ^done:
+      llvm.return %0 : i20000
+    }}"""
+    text = translated(barrierc.to_text(barrierc.parse(source)))
+    written = re.findall(r"i20000 u0x(\w+)", text)
+    assert [int(digits, 16) for digits in written] == [value % (1 << 20_000)] * 2
+
+
 def test_a_struct_may_be_called_vscale():
     assert "@g = external global %vscale" in translated(
         'llvm.mlir.global @g() : !llvm.struct<"vscale", (i8)>'

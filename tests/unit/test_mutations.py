@@ -19,8 +19,10 @@ from barrierc.passes.table import PASSES
 
 TOKEN = re.compile(r'"(?:\\.|[^"\\\n])*"|[%^@#!]?[\w.$]+|->|\S')
 NUMBERS = ["0", "1", "-1", "2", "3", "7", "64", "65536", "4294967296", "9223372036854775807"]
+NUMBERS += ["0x" + "7" * 4000]  # more than Python will spell in decimal
 TYPES = [
     *["i1", "i8", "i32", "i64", "ui32", "index", "f16", "f32", "f64", "bf16", "f8E4M3FN"],
+    *["i4", "si8", "i16", "i24", "i128", "i20000", "f80", "f4E2M1FN", "complex<f32>"],
     *["vector<2xi32>", "vector<4xf32>", "vector<[4]xi8>", "vector<2x2xf16>", "vector<f32>"],
     *["memref<?xf32>", "memref<f32>", "memref<*xf32>", "tensor<2xi32>", "!llvm.ptr", "() -> ()"],
 ]

@@ -14,6 +14,9 @@ from barrierc.ir.shaped import vector
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import IntegerType
 from barrierc.syntax import kinds
+from barrierc.syntax.driver import Notation
+from barrierc.syntax.notations import INTEGER, Integer
+from barrierc.syntax.reader import Reader
 
 WEIGHTS = kinds.DENSE_I32.optional()
 CASE_ATTRIBUTES = {
@@ -44,6 +47,22 @@ def flattened(branches: Sequence[Branch]) -> tuple[Any, ...]:
         [type for _, _, types in branches for type in types],
         [len(uses) for _, uses, _ in branches],
     )
+
+
+class CaseValue(Notation):
+    """An integer of 64 bits, or of more where the value that is switched on has more."""
+
+    def starts(self, reader: Reader) -> bool:
+        return INTEGER.starts(reader)
+
+    def read(self, reader: Reader) -> int:
+        draft = reader.draft
+        (type,) = draft.types[draft.definition.operand_names[0]]
+        width = max(64, type.width if isinstance(type, IntegerType) else 0)
+        return Integer(-(1 << (width - 1)), (1 << width) - 1).read(reader)
+
+
+SWITCH_NOTATIONS = {"CASE_VALUE": CaseValue()}
 
 
 def case_attribute(values: Sequence[int], type: IntegerType) -> DenseElements | None:

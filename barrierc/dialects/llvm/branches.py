@@ -8,6 +8,7 @@ from barrierc.dialects.common.branches import (
     CASE_ATTRIBUTES,
     CONDITIONAL_FORMAT,
     JUMP_FORMAT,
+    SWITCH_NOTATIONS,
     WEIGHTS,
     case_attribute,
     case_values,
@@ -24,6 +25,7 @@ from barrierc.ir.constraints import ANY_TYPE, SIGNLESS_INTEGER, variadic
 from barrierc.ir.declaration import PURE, TERMINATOR, Successor
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.elements import DenseElements
+from barrierc.ir.spelling import number_text
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I1, IntegerType
 from barrierc.syntax import kinds
@@ -31,7 +33,7 @@ from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 
-GRAMMAR = Grammar("llvm_branches", uses=[COMMON])
+GRAMMAR = Grammar("llvm_branches", SWITCH_NOTATIONS, uses=[COMMON])
 
 
 llvm.op(
@@ -125,7 +127,7 @@ def print_destinations(p: Printer, op: Operation, *fields: object) -> str:
 def print_switch_cases(p: Printer, op: Operation, *fields: object) -> str:
     width = op.type_of("value").width
     lines = [
-        f"{p.newline(2)}{wrap_signed(value, width)}: {_branch_text(p, op, index)}"
+        f"{p.newline(2)}{number_text(wrap_signed(value, width))}: {_branch_text(p, op, index)}"
         for index, value in enumerate(case_values(op), 1)
     ]
     return f"[{','.join(lines)}{p.newline()}]"

@@ -11,7 +11,7 @@ from barrierc.dialects.llvm.attributes import (
 )
 from barrierc.ir.attributes import DistinctAttr, IntegerAttr, StringAttr, TypeAttr, wrap_signed
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.spelling import Speller
+from barrierc.ir.spelling import Speller, number_text
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.types import IntegerType
 from barrierc.syntax import kinds
@@ -132,7 +132,7 @@ def range_bounds(reader: Reader, type: Type, *bounds: Number) -> Attribute:
 
 @GRAMMAR.printer("constant_range")
 def print_range(speller: Speller, range: ConstantRangeAttr) -> str:
-    return f"<i{range.width}, {range.lower}, {range.upper}>"
+    return f"<i{range.width}, {number_text(range.lower)}, {number_text(range.upper)}>"
 
 
 # Functions

@@ -20,6 +20,7 @@ from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature
+from barrierc.ir.spelling import number_text
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import DerivedType, SameType
 from barrierc.ir.tree import Operation
@@ -146,11 +147,13 @@ def indexed_type(type: Type, indices: Sequence[int], bare: bool = True) -> Type:
         raise Invalid("expected at least one index for spirv.CompositeExtract", bare=bare)
     for index in indices:
         if not is_composite(type):
-            message = f"cannot extract from non-composite type '{type}' with index {index}"
+            message = (
+                f"cannot extract from non-composite type '{type}' with index {number_text(index)}"
+            )
             raise Invalid(message, bare=bare)
         count = part_count(type)
         if count is not None and not 0 <= index < count:
-            raise Invalid(f"index {index} out of bounds for '{type}'", bare=bare)
+            raise Invalid(f"index {number_text(index)} out of bounds for '{type}'", bare=bare)
         type = part_type(type, index)
     return type
 

@@ -16,7 +16,7 @@ from barrierc.targets.llvmir.attributes import TYPED, Attributes
 from barrierc.targets.llvmir.builder import Builder, Call
 from barrierc.targets.llvmir.intrinsics import is_real
 from barrierc.targets.llvmir.layout import DataLayout
-from barrierc.targets.llvmir.spelling import is_portable, type_text
+from barrierc.targets.llvmir.spelling import integer_text, is_portable, type_text
 from barrierc.targets.llvmir.symbols import checked_alignment
 from barrierc.targets.llvmir.translation import ARGUMENT, run_hooks
 
@@ -95,7 +95,9 @@ def add_range(attributes: Attributes, range: Any, type: Type | None = None) -> N
     if lower == upper and lower not in (0, -1):
         raise Invalid("has a range whose bounds are equal")
     if not lower == upper == -1:  # the full range says nothing
-        attributes.add("range", f"i{width} {lower}, {upper}")
+        attributes.add(
+            "range", f"i{width} {integer_text(lower, width)}, {integer_text(upper, width)}"
+        )
 
 
 def _check_carrier(name: str, type: Type) -> None:

@@ -15,9 +15,10 @@ from barrierc.dialects.llvm.types import (
     TileType,
     types_held,
 )
+from barrierc.ir.attributes import wrap_signed, wrap_unsigned
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import VectorType
-from barrierc.ir.spelling import DIGITS, LETTERS, quote, to_bytes
+from barrierc.ir.spelling import DIGITS, LETTERS, number_text, quote, to_bytes
 from barrierc.ir.terms import Type
 from barrierc.ir.types import F32, F64, FloatType, IntegerType
 
@@ -149,6 +150,12 @@ def mangled(type: Type) -> str:
     if isinstance(type, LLVMFunctionType):
         raise Invalid(f"passes a value of the function type '{type}'")
     return _SIMPLE_TYPES[str(type)][1]
+
+
+def integer_text(value: int, width: int) -> str:
+    """Signed, as LLVM prints it; a very long one as its bits, in LLVM's `u0x` form."""
+    text = number_text(wrap_signed(value, width))
+    return f"u0x{wrap_unsigned(value, width):X}" if "x" in text else text
 
 
 def float_text(bits: int, type: FloatType) -> str:

@@ -8,6 +8,7 @@ from typing import Final
 from barrierc.dialects.llvm.attributes import CONVENTIONS
 from barrierc.dialects.llvm.types import LLVMFunctionType, pointer
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.spelling import number_text
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.module import Module
 from barrierc.targets.llvmir.spelling import name_text, symbol_text
@@ -77,7 +78,8 @@ def linkage_text(op: Operation) -> str:
 def checked_alignment(alignment: int | None) -> int:
     """0 where none is stated."""
     if alignment and (alignment.bit_count() != 1 or not 0 < alignment <= _MOST_ALIGNMENT):
-        raise Invalid(f"has the alignment {alignment}", "LLVM needs a power of 2, up to 2^32")
+        message = f"has the alignment {number_text(alignment)}"
+        raise Invalid(message, "LLVM needs a power of 2, up to 2^32")
     return alignment or 0
 
 

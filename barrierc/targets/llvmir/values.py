@@ -24,7 +24,7 @@ from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.spelling import from_bytes, quote
 from barrierc.ir.terms import Type
 from barrierc.ir.types import I1, I32, FloatType, IntegerType, bit_width
-from barrierc.targets.llvmir.spelling import float_text, is_portable, type_text
+from barrierc.targets.llvmir.spelling import float_text, integer_text, is_portable, type_text
 
 UNDEF: Final = "undef"
 POISON: Final = "poison"
@@ -83,7 +83,7 @@ class Number(Constant):
             return float_text(self.bits, self.type)
         if bit_width(self.type) == 1:
             return "true" if self.bits else "false"
-        return str(self.signed())
+        return integer_text(self.bits, bit_width(self.type))
 
 
 class Undefined(Constant):
