@@ -28,6 +28,7 @@ from barrierc.check.layout import (
 from barrierc.check.threads import CALLED, Thread
 from barrierc.check.values import FLOAT, Datum, Stuck, Undecided, Unknown
 from barrierc.ir.declaration import READS, WRITES
+from barrierc.ir.spelling import number_text
 from barrierc.ir.tree import Block, Operation, Region, Value
 
 _WIDEST_VECTOR_ACCESS = 16
@@ -54,8 +55,10 @@ class Program:
         return self._count
 
     def constant(self, datum: object) -> str:
-        if datum is None or isinstance(datum, int):
-            return f"({datum})" if datum and datum < 0 else str(datum)
+        if datum is None or isinstance(datum, bool):
+            return str(datum)
+        if isinstance(datum, int):
+            return f"({number_text(datum)})" if datum < 0 else number_text(datum)
         if id(datum) not in self._names:
             name = self._names[id(datum)] = f"k{self.number()}"
             self.namespace[name] = datum

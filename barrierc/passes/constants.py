@@ -12,7 +12,7 @@ from barrierc.ir.shaped import ShapedType, element_of
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Value
-from barrierc.ir.types import FloatType, bit_width
+from barrierc.ir.types import INDEX, FloatType, IntegerType, bit_width
 
 Constants = list[Attribute | None]
 Folded = Value | Attribute | None
@@ -58,7 +58,13 @@ def uniform_float(constant: Attribute | None) -> FloatAttr | None:
 
 
 def from_lanes(type: Type, lanes: list[int]) -> Attribute | None:
-    """From numbers or float bits: one for each lane, or one for all. None for a dynamic shape."""
+    """From numbers or float bits: one for each lane, or one for all.
+
+    None for a dynamic shape, or for lanes that are not numbers.
+    """
+    lane = element_of(type)
+    if not (isinstance(lane, (IntegerType, FloatType)) or lane is INDEX):
+        return None
     if isinstance(type, ShapedType):
         return dense_elements(type, lanes) if type.is_static() else None
     if isinstance(type, FloatType):

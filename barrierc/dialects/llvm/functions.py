@@ -33,7 +33,7 @@ from barrierc.ir.constraints import instance_of, optional
 from barrierc.ir.declaration import ANY_REGION, ISOLATED, PURE, TERMINATOR, Kind
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.locations import FusedLocation
-from barrierc.ir.spelling import number_text, symbol_text
+from barrierc.ir.spelling import symbol_text
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
@@ -217,8 +217,7 @@ def print_function(p: Printer, op: Operation) -> str:
     )
     head += signature_text(p, op, type.inputs, type.results, type.variadic)
     if vscale is not None:
-        bounds = [number_text(each.value) for each in (vscale.min_range, vscale.max_range)]
-        head += f" vscale_range({', '.join(bounds)})"
+        head += f" vscale_range({vscale.min_range.value}, {vscale.max_range.value})"
     return head + comdat_text(p, op) + p.dictionary(op, _IN_HEAD, keyword=True) + body_text(p, op)
 
 

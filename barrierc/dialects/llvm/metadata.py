@@ -178,6 +178,10 @@ class ScaleRangeAttr(DialectAttribute):
     min_range: IntegerAttr = parameter(NUMBER)
     max_range: IntegerAttr = parameter(NUMBER)
 
+    def verify(self) -> None:
+        if max(each.value.bit_length() for each in (self.min_range, self.max_range)) > 32:
+            raise Invalid("the bounds of a vscale_range must fit 32 bits", bare=True)
+
 
 @declare(llvm, "vec_type_hint", STRUCT)
 class VectorHintAttr(DialectAttribute):

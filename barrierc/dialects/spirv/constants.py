@@ -31,7 +31,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.elements import DenseElements, SparseElements
 from barrierc.ir.shaped import TensorType, VectorType
 from barrierc.ir.signature import Signature, signature
-from barrierc.ir.spelling import quote, symbol_text
+from barrierc.ir.spelling import number_text, quote, symbol_text
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import CONSTANT, HasParent, SingleBlock
@@ -174,7 +174,7 @@ def name_constant(op: Signature) -> list[str]:
     if type is I1:
         return ["true" if value.value else "false"]
     if isinstance(type, IntegerType):
-        return [f"cst{value.value}_{type}"]
+        return [f"cst{number_text(value.value)}_{type}"]
     if isinstance(type, VectorType):
         return [f"cst_vec_{type.shape[0]}x{type.element}"]
     return [f"cst_{type}" if isinstance(type, FloatType) else "cst"]
@@ -294,6 +294,8 @@ def verify_spec_constant(op: Signature) -> None:
     number, value = op.attribute("spec_id"), op.get("default_value")
     if isinstance(number, IntegerAttr) and number.value < 0:
         raise Invalid("SpecId cannot be negative")
+    if isinstance(number, IntegerAttr) and number.value >> 32:
+        raise Invalid("SpecId must fit 32 bits")
     if not isinstance(value, (IntegerAttr, FloatAttr)):
         raise Invalid("default value can only be a bool, integer, or float scalar")
     if not is_scalar(value.type):

@@ -34,7 +34,7 @@ from barrierc.ir.declaration import PURE, Trait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.shaped import shaped_like
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import quote, symbol_text
+from barrierc.ir.spelling import number_text, quote, symbol_text
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import Holds, SameType
@@ -273,7 +273,9 @@ def _member_index(source: Signature | None, type: StructType) -> int:
     if not isinstance(index, IntegerAttr):
         raise Invalid(f"'spirv.AccessChain' {demand}, but provided {source.name}", bare=True)
     if not 0 <= index.value < len(type.members):
-        message = f"'spirv.AccessChain' op index {index.value} out of bounds for '{type}'"
+        message = (
+            f"'spirv.AccessChain' op index {number_text(index.value)} out of bounds for '{type}'"
+        )
         raise Invalid(message, bare=True)
     return index.value
 

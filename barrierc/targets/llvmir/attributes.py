@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.spelling import quote
 
 # In the order in which LLVM prints them: plain ones, then those with a type, then with a number.
@@ -29,6 +30,12 @@ NUMBERED: Final = (
 _ORDER: Final = PLAIN + TYPED + NUMBERED
 
 
+def _text(name: str, value: object) -> str:
+    if isinstance(value, int) and value.bit_length() > 64:
+        raise Invalid(f"has a value for '{name}' that does not fit 64 bits")
+    return str(value)
+
+
 class Attributes:
     """`keywords` are those that LLVM knows, each with its full text; `strings` are free-form."""
 
@@ -38,12 +45,13 @@ class Attributes:
 
     def add(self, keyword: str, argument: object = "") -> None:
         """`nounwind`, `align 4` or `range(i32 0, 64)`."""
-        spelled = f" {argument}" if keyword == "align" else f"({argument})"
+        text = _text(keyword, argument)
+        spelled = f" {text}" if keyword == "align" else f"({text})"
         self.keywords[keyword] = keyword if argument == "" else keyword + spelled
 
     def set(self, key: str, value: object = "") -> None:
         """`"key"` or `"key"="value"`."""
-        self.strings[key] = str(value)
+        self.strings[key] = _text(key, value)
 
     def text(self) -> str:
         """With a space before each."""

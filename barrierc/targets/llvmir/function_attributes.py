@@ -8,7 +8,7 @@ from typing import Any
 from barrierc.dialects.llvm.metadata import DenormalModesAttr, MemoryEffectsAttr
 from barrierc.ir.attributes import ArrayAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.spelling import number_text, quote
+from barrierc.ir.spelling import quote
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 from barrierc.ir.types import I64, IntegerType
@@ -130,12 +130,10 @@ def _unwind_table(attributes: Attributes, kind: Any) -> None:
 
 def _scale_range(attributes: Attributes, range: Any) -> None:
     least, most = range.min_range.value, range.max_range.value
-    bounds = (least, most) if most else (least,)
-    are_powers = all(0 < each < 1 << 32 and each.bit_count() == 1 for each in bounds)
-    if not are_powers or bounds[-1] < least:
+    if least <= 0 or least.bit_count() != 1 or (most and (most.bit_count() != 1 or most < least)):
         raise Invalid(
-            f"has the 'vscale_range' {number_text(least)} to {number_text(most)}",
-            "LLVM needs 32-bit powers of 2 in order, or 0 for no maximum",
+            f"has the 'vscale_range' {least} to {most}",
+            "LLVM needs powers of 2 in order, or 0 for no maximum",
         )
     attributes.add("vscale_range", f"{least},{most}")
 

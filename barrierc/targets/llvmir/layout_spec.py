@@ -9,7 +9,7 @@ from barrierc.dialects.llvm.layout_string import check_layout_string
 from barrierc.dialects.llvm.types import PointerType, is_float
 from barrierc.ir.attributes import DenseArrayAttr, IntegerAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.spelling import quote
+from barrierc.ir.spelling import number_text, quote
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.types import BF16, INDEX, FloatType, IntegerType, is_signless
 
@@ -33,7 +33,7 @@ def layout_string(entries: Any) -> str:
 
 def _named_entry(key: str, value: Attribute) -> str:
     if key in _NUMBERED_KEYS and isinstance(value, IntegerAttr):
-        return f"{_NUMBERED_KEYS[key]}{value.unsigned()}" if value.unsigned() else ""
+        return f"{_NUMBERED_KEYS[key]}{number_text(value.unsigned())}" if value.unsigned() else ""
     if key == "dlti.endianness" and isinstance(value, StringAttr):
         return "e" if value.value == "little" else "E"
     if key == "dlti.mangling_mode" and isinstance(value, StringAttr):

@@ -81,3 +81,11 @@ func.func @zero_size_stays_a_value(%base: !amdgpu.tdm_base<i32>) -> !amdgpu.tdm_
   %0 = amdgpu.make_dma_descriptor %base globalSize [%zero, %eight] globalStride [8, 1] sharedSize [8, 8] : !amdgpu.tdm_base<i32> -> !amdgpu.tdm_descriptor
   return %0 : !amdgpu.tdm_descriptor
 }
+
+// arith.constant has no complex zero.
+// CHECK-LABEL: @complex_out_of_bounds
+// CHECK-NEXT: amdgpu.raw_buffer_load
+func.func @complex_out_of_bounds(%m: memref<complex<f32>>) -> complex<f32> {
+  %0 = amdgpu.raw_buffer_load {indexOffset = 1 : i32} %m[] : memref<complex<f32>> -> complex<f32>
+  return %0 : complex<f32>
+}

@@ -196,3 +196,8 @@ llvm.func @stand_in() {
   %0 = llvm.dso_local_equivalent @far : !llvm.ptr
   llvm.return
 }
+
+// -----
+
+// expected-error @+1 {{the bounds of a vscale_range must fit 32 bits}}
+module attributes {a.b = #llvm.vscale_range<minRange = 1, maxRange = 4294967296>} {}

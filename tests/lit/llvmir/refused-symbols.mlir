@@ -145,3 +145,10 @@ llvm.func amdgpu_kernelcc @f() -> i32
 
 // expected-error @+1 {{is variadic}}
 llvm.func fastcc @f(...)
+
+// -----
+
+// expected-error @+1 {{has a value for 'nvvm.maxnreg' that does not fit 64 bits}}
+llvm.func @f() attributes {nvvm.kernel, nvvm.maxnreg = 0x10000000000000000 : i128} {
+  llvm.return
+}

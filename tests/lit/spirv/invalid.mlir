@@ -88,3 +88,10 @@ func.func @initializer_of_another_type() {
   %1 = "spirv.Variable"(%0) <{storage_class = #spirv.storage_class<Function>}> : (f32) -> !spirv.ptr<i32, Function>
   return
 }
+
+// -----
+
+spirv.module Logical GLSL450 {
+  // expected-error @+1 {{SpecId must fit 32 bits}}
+  spirv.SpecConstant @gain spec_id(4294967296) = 1 : i32
+}

@@ -97,7 +97,8 @@ def _sets(key: str, spell: Callable[[Any], str] = str) -> Setter:
 
 
 def _scalar(*classes: type[IntegerAttr] | type[StringAttr]) -> Kind:
-    return Kind("", lambda each: isinstance(each, classes), decode=lambda each: each.value)
+    kind = Kind("", lambda each: isinstance(each, classes), decode=lambda each: each.value)
+    return kind.where(lambda value: isinstance(value, str) or value.bit_length() <= 64, "")
 
 
 # What each attribute of a function must be, and what it does. They apply in the order of their
