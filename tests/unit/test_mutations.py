@@ -45,6 +45,8 @@ def family(token):
 def mutate(text, chance):
     """One small change. Most keep the text well formed, so that they reach verifiers and passes."""
     tokens = list(TOKEN.finditer(text))
+    if not tokens:
+        return text
     token = chance.choice(tokens)
     lines = text.split("\n")
     types = re.findall(r"(?:vector|memref)<[^<>]*>|\b[if]\d+\b|\bindex\b", text) or TYPES

@@ -256,6 +256,8 @@ def _nested(flat: tuple[int, ...], type: Type) -> Datum:
     count = part_count(type)
     if lane_count(type) or not count or (count == len(flat) and not part_count(part_type(type))):
         return flat
+    if count > len(flat):
+        return Unknown("a constant that does not fill its type")
     step = len(flat) // count
     return tuple([_nested(flat[at * step :][:step], part_type(type)) for at in range(count)])
 

@@ -12,7 +12,7 @@ from barrierc.dialects.spirv.constraints import ANY, BOOL, INTEGER
 from barrierc.dialects.spirv.enums import LOOP_CONTROL, SELECTION_CONTROL
 from barrierc.dialects.spirv.instructions import IN_FUNCTION, instruction
 from barrierc.ir.constraints import ANY_TYPE, variadic
-from barrierc.ir.declaration import ANY_REGION, PURE, TERMINATOR, Kind, Successor
+from barrierc.ir.declaration import ANY_REGION, PURE, TERMINATOR, WRITES, Kind, Successor
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.elements import DenseElements, dense_elements
 from barrierc.ir.shaped import vector
@@ -226,8 +226,12 @@ def verify_return(op: Operation) -> None:
 
 @UNREACHABLE.op_verifier
 def verify_unreachable(op: Operation) -> None:
-    assert op.block is not None and op.block.region is not None
-    if op.block is op.block.region.entry and op.block.first is op:
+    """Shaders do end so, after a construct or call that never comes back. No pass deletes those."""
+    block = op.block
+    assert block is not None and block.region is not None
+    if block is block.region.entry and not any(
+        each.definition.effects & WRITES for each in block.ops()[:-1]
+    ):
         raise Invalid("cannot be used in reachable block")
 
 

@@ -26,6 +26,7 @@ from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.canonical.memref.access import before_cast
 from barrierc.passes.constants import filled
+from barrierc.passes.folding import materialize
 from barrierc.passes.patterns import Patterns, Replacement, Rewriter
 
 PATTERNS = Patterns()
@@ -69,8 +70,10 @@ def _is_out_of_bounds(op: Operation) -> bool:
 def drop_out_of_bounds(op: Operation, b: Rewriter) -> Replacement:
     if not _is_out_of_bounds(op):
         return None
-    zeros = [filled(result.type, 0) for result in op.results]
-    return None if None in zeros else [b.value("arith.constant", value=zero) for zero in zeros]
+    if not op.results:
+        return []
+    zero = filled(op.result.type, 0)
+    return None if zero is None else materialize(b, "arith", zero, op.result.type)
 
 
 @PATTERNS.on("amdgpu.lds_barrier")

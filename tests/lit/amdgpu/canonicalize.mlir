@@ -82,10 +82,11 @@ func.func @zero_size_stays_a_value(%base: !amdgpu.tdm_base<i32>) -> !amdgpu.tdm_
   return %0 : !amdgpu.tdm_descriptor
 }
 
-// arith.constant has no complex zero.
-// CHECK-LABEL: @complex_out_of_bounds
-// CHECK-NEXT: amdgpu.raw_buffer_load
-func.func @complex_out_of_bounds(%m: memref<complex<f32>>) -> complex<f32> {
+// arith.constant has no zero of these types.
+// CHECK-LABEL: @out_of_bounds_without_a_zero
+// CHECK-COUNT-2: amdgpu.raw_buffer_load
+func.func @out_of_bounds_without_a_zero(%m: memref<complex<f32>>, %s: memref<si8>) -> (complex<f32>, si8) {
   %0 = amdgpu.raw_buffer_load {indexOffset = 1 : i32} %m[] : memref<complex<f32>> -> complex<f32>
-  return %0 : complex<f32>
+  %1 = amdgpu.raw_buffer_load {indexOffset = 1 : i32} %s[] : memref<si8> -> si8
+  return %0, %1 : complex<f32>, si8
 }

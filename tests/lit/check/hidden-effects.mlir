@@ -120,3 +120,17 @@ llvm.func @table_of_vectors(%tile: !llvm.ptr<3>) {
   llvm.store %at, %place : i32, !llvm.ptr<3>
   llvm.return
 }
+
+// -----
+
+// CHECK: table_too_short: incomplete
+llvm.mlir.global constant @pairs(dense<[[0, 1], [2, 3]]> : tensor<2x2xi32>) : !llvm.array<4000000000 x vector<2xi32>>
+llvm.func @table_too_short(%tile: !llvm.ptr<3>) {
+  %pairs = llvm.mlir.addressof @pairs : !llvm.ptr
+  // expected-note @below {{the unknown value comes from here}}
+  %at = llvm.load %pairs : !llvm.ptr -> i32
+  %place = llvm.getelementptr %tile[%at] : (!llvm.ptr<3>, i32) -> !llvm.ptr<3>, i32
+  // expected-warning @below {{an address in shared memory depends on data}}
+  llvm.store %at, %place : i32, !llvm.ptr<3>
+  llvm.return
+}

@@ -95,3 +95,11 @@ spirv.module Logical GLSL450 {
   // expected-error @+1 {{SpecId must fit 32 bits}}
   spirv.SpecConstant @gain spec_id(4294967296) = 1 : i32
 }
+
+// -----
+
+spirv.func @falls_straight_through() "None" {
+  %0 = spirv.Constant 1 : i32
+  // expected-error @+1 {{cannot be used in reachable block}}
+  spirv.Unreachable
+}
