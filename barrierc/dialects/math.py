@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from barrierc.dialects.arith.attributes import BOOL_LIKE, FLOAT_LIKE
 from barrierc.dialects.arith.ops import (
     FAST,
-    ONE_TYPE,
     ROUNDS,
     Options,
     format_of,
@@ -19,6 +18,7 @@ from barrierc.ir.declaration import PURE, Trait
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.traits import (
     ELEMENTWISE,
+    ONE_EXACT_TYPE,
     SAME_OPERANDS_AND_RESULT_SHAPE,
     SameType,
 )
@@ -99,7 +99,7 @@ def _uniform(
 ) -> None:
     """An op whose operands and result all have one type."""
     spelled = spelled or " `,` ".join(f"${operand}" for operand in operands.split())
-    inputs, traits = dict.fromkeys(operands.split(), type), ONE_TYPE
+    inputs, traits = dict.fromkeys(operands.split(), type), ONE_EXACT_TYPE
     format = f"{spelled} FLAGS attr-dict `:` type($result)"
     _declare(name, summary, inputs, {"result": type}, options, traits, format)
 
@@ -139,7 +139,7 @@ _declare(
     {"operand": FLOAT_LIKE},
     {"sin": FLOAT_LIKE, "cos": FLOAT_LIKE},
     FAST,
-    ONE_TYPE,
+    ONE_EXACT_TYPE,
     "$operand FLAGS attr-dict `:` type($operand)",
 )
 _declare(

@@ -231,6 +231,7 @@ class OpDef:
 
         self.operand_names = list(self.operands)
         self.value_groups = [*self.operands, *self.results]
+        self.constraints = [*self.operands.values(), *self.results.values()]
         self.fixed_types = _fixed_types(self.operands) + _fixed_types(self.results)
         self.variable_operands = _variable_groups(self.operands)
         self.variable_results = _variable_groups(self.results)

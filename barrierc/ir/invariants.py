@@ -77,8 +77,15 @@ def check_constraints(op: Signature) -> None:
     definition = op.definition
     if not _has_valid_attributes(op):
         raise _first_attribute_fault(op)
-    _check_types("operand", definition.operands, op.operand_spans(), op.operand_types)
-    _check_types("result", definition.results, op.result_spans(), op.result_types)
+    if definition.variable_operands or definition.variable_results:
+        _check_groups("operand", definition.operands, op.operand_spans(), op.operand_types)
+        _check_groups("result", definition.results, op.result_spans(), op.result_types)
+    else:
+        for index, type in enumerate(op.operand_types):
+            _check_type("operand", index, definition.constraints[index], type)
+        first = len(op.operand_types)
+        for index, type in enumerate(op.result_types):
+            _check_type("result", index, definition.constraints[first + index], type)
     for successor in definition.successors.values():
         if successor.operands and successor.variadic:
             sizes = op.get(successor.segments)
@@ -103,7 +110,7 @@ def _first_attribute_fault(op: Signature) -> Invalid:
     return Invalid(declared[name].fault(name, op.properties.get(name)), declared[name].help)
 
 
-def _check_types(
+def _check_groups(
     noun: str, groups: dict[str, Constraint], spans: dict[str, Span], types: list[Type]
 ) -> None:
     for name, group in groups.items():
@@ -114,10 +121,13 @@ def _check_types(
                 f"but found {end - start}"
             )
         for index in range(start, end):
-            type = types[index]
-            if type is not group.last_accepted and not group.accepts(type):
-                raise Invalid(f"{noun} #{index} must be {group.summary}, but got '{type}'")
-            group.last_accepted = type
+            _check_type(noun, index, group, types[index])
+
+
+def _check_type(noun: str, index: int, group: Constraint, type: Type) -> None:
+    if type is not group.last_accepted and not group.accepts(type):
+        raise Invalid(f"{noun} #{index} must be {group.summary}, but got '{type}'")
+    group.last_accepted = type
 
 
 def check_region_and_successor_counts(op: Operation) -> None:

@@ -75,19 +75,23 @@ class Signature:
 
     def types_of(self, name: str) -> list[Type]:
         """The types of an operand or result group."""
+        types, start, end = self._place_of(name)
+        return types[start:end]
+
+    def _place_of(self, name: str) -> tuple[list[Type], int, int]:
         if name in self.definition.operands:
             start, end = self.operand_spans()[name]
-            return self.operand_types[start:end]
+            return self.operand_types, start, end
         start, end = self.result_spans()[name]
-        return self.result_types[start:end]
+        return self.result_types, start, end
 
     def type_of(self, name: str) -> Any:
         """The type of one operand or result; None for an absent optional one.
 
         Its class is whatever the declared constraint promises, so the caller may name that.
         """
-        types = self.types_of(name)
-        return types[0] if types else None
+        types, start, end = self._place_of(name)
+        return types[start] if 0 <= start < min(end, len(types)) else None
 
     def count(self, name: str) -> int:
         return len(self.types_of(name))

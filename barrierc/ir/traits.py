@@ -37,10 +37,10 @@ def _share_type(
 ) -> None:
     for source in names:
         known = types.get(source)
-        if not known and properties:
+        if not known and source in properties:
             known = _attribute_types(properties, source)
         if known:
-            shared = known[:1]
+            shared = known if len(known) == 1 else known[:1]
             for name in names:
                 if name not in types and name not in op.attributes:
                     types[name] = shared
@@ -214,6 +214,36 @@ def _check_elementwise(op: Signature) -> None:
 SAME_OPERANDS_AND_RESULT_SHAPE: Final = Check(_check_same_shape)
 SAME_OPERANDS_AND_RESULT_ELEMENT: Final = Check(_check_same_element)
 ELEMENTWISE: Final = Check(_check_elementwise)
+
+
+def _check_containers(op: Signature) -> None:
+    """Types that agree but for their kind or scalability get the more telling message."""
+    if not isinstance(op.result_types[0], ShapedType):
+        return
+    types = [*op.operand_types, *op.result_types]
+    shaped = [each for each in types if isinstance(each, ShapedType)]
+    if shaped == types and len({(each.shape, each.element) for each in shaped}) == 1:
+        ELEMENTWISE.verify(op)
+
+
+def _check_exact_types(op: Signature) -> None:
+    """A fold may put any operand in the result's place, so tensors must know the same sizes."""
+    first = op.operand_types[0]
+    if op.result_types[0] is not first:
+        raise Invalid(
+            f"inferred type(s) '{first}' are incompatible with return type(s) of operation "
+            f"'{op.result_types[0]}'"
+        )
+    for type in op.operand_types + op.result_types:
+        if type is not first:
+            raise Invalid(SAME_OPERANDS_AND_RESULT_TYPE.message)
+
+
+ONE_EXACT_TYPE: Final = (
+    Check(_check_containers),
+    SAME_OPERANDS_AND_RESULT_TYPE,
+    Check(_check_exact_types),
+)
 
 
 class HasParent(Structure):

@@ -32,9 +32,8 @@ from barrierc.ir.terms import Type
 from barrierc.ir.traits import (
     CONSTANT,
     ELEMENTWISE,
+    ONE_EXACT_TYPE,
     SAME_OPERAND_TYPES,
-    SAME_OPERANDS_AND_RESULT_TYPE,
-    Check,
     DerivedType,
     Holds,
     SameType,
@@ -112,31 +111,6 @@ def name_constant(op: Signature) -> list[str]:
     return [f"c{number}" if value.type is INDEX else f"c{number}_{value.type}"]
 
 
-def _check_containers(op: Signature) -> None:
-    """Types that agree but for their kind or scalability get the more telling message."""
-    if not isinstance(op.result_types[0], ShapedType):
-        return
-    types = [*op.operand_types, *op.result_types]
-    shaped = [each for each in types if isinstance(each, ShapedType)]
-    if shaped == types and len({(each.shape, each.element) for each in shaped}) == 1:
-        ELEMENTWISE.verify(op)
-
-
-def _check_exact_types(op: Signature) -> None:
-    """A fold may put any operand in the result's place, so tensors must know the same sizes."""
-    first = op.operand_types[0]
-    if op.result_types[0] is not first:
-        raise Invalid(
-            f"inferred type(s) '{first}' are incompatible with return type(s) of operation "
-            f"'{op.result_types[0]}'"
-        )
-    if len({*op.operand_types, *op.result_types}) > 1:
-        raise Invalid(SAME_OPERANDS_AND_RESULT_TYPE.message)
-
-
-ONE_TYPE = (Check(_check_containers), SAME_OPERANDS_AND_RESULT_TYPE, Check(_check_exact_types))
-
-
 def _elementwise(
     name: str, summary: str, operands: str, type: Constraint, options: Options, *traits: Trait
 ) -> OpDef:
@@ -147,7 +121,7 @@ def _elementwise(
         operands=dict.fromkeys(operands.split(), type),
         attributes=kinds_of(options),
         results={"result": type},
-        traits=[*traits, *ONE_TYPE, ELEMENTWISE],
+        traits=[*traits, *ONE_EXACT_TYPE, ELEMENTWISE],
         effects=PURE,
         format=f"{spelled} {format_of(options)} attr-dict `:` type($result)",
     )
