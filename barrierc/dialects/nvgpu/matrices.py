@@ -273,4 +273,3 @@ def verify_store(op: Signature) -> None:
         f"results ['{matrix}'][{matrix.shape[1]}] values. However, destination "
         f"memref[{target.shape[0]}][{target.shape[1]}]  does not have same size as results",
     )
-    require(target.element is F32, "needs a memref of f32, which is what it stores")

@@ -38,12 +38,3 @@ func.func @no_noise(%x: f32) {
   %0 = nvgpu.truncf %x {rnd = #nvvm.fp_rnd_mode<rs>} : f32 to f16
   return
 }
-
-// -----
-
-!tile = !nvgpu.warpgroup.accumulator<fragmented = vector<64x64xf32>>
-func.func @narrow_store(%tile: !tile, %to: memref<64x64xf16, 3>) {
-  // expected-error @below {{needs a memref of f32}}
-  nvgpu.warpgroup.mma.store %tile, %to : !tile to memref<64x64xf16, 3>
-  return
-}
