@@ -18,6 +18,7 @@ from barrierc.passes.casts import CAST
 from barrierc.passes.conversion import Target, convert
 from barrierc.passes.options import Option, Options
 from barrierc.passes.patterns import Patterns, Rewriter
+from barrierc.passes.refusal import refuse_foreign_ops
 
 __all__ = ["OPTIONS", "AMDTypes", "chip_named", "patterns", "run"]
 
@@ -50,3 +51,4 @@ def run(root: Operation, options: Options) -> None:
     chip = chip_named(root, options["chipset"])
     target = Target(legal=["llvm", "rocdl", CAST], illegal=["amdgpu"])
     convert(root, patterns(chip), target, AMDTypes(root))
+    refuse_foreign_ops(root)

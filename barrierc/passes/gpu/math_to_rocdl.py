@@ -12,6 +12,7 @@ from barrierc.passes.conversion import ConversionRewriter, convert
 from barrierc.passes.gpu.math_library import Routine, library_patterns, scalarize
 from barrierc.passes.options import Option, Options
 from barrierc.passes.patterns import Decline, Patterns
+from barrierc.passes.refusal import refuse_foreign_ops
 from barrierc.passes.to_llvm.converter import LLVMTypes, llvm_target
 from barrierc.passes.to_llvm.elementwise import by_rows, name_pairs
 
@@ -57,3 +58,4 @@ def run(root: Operation, options: Options) -> None:
     target = llvm_target()
     target.allow("rocdl")
     convert(root, library_patterns(ROUTINES) + MEDIAN.given(chip), target, LLVMTypes(root))
+    refuse_foreign_ops(root)

@@ -18,6 +18,7 @@ from barrierc.passes.legality import Target
 from barrierc.passes.nvgpu_to_nvvm import copies, matrices, mbarrier, numbers, structure, warpgroup
 from barrierc.passes.nvgpu_to_nvvm.types import NVGPUTypes
 from barrierc.passes.patterns import Patterns
+from barrierc.passes.refusal import refuse_foreign_ops
 
 
 def run(op: Operation, options: Mapping[str, object]) -> None:
@@ -29,3 +30,4 @@ def run(op: Operation, options: Mapping[str, object]) -> None:
         legal_if=structure.legality(types),
     )
     convert(op, patterns, target, types)
+    refuse_foreign_ops(op)
