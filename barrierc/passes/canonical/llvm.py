@@ -8,7 +8,7 @@ from barrierc.dialects.common.integers import BINARY
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import POISON, UNDEF, ZERO, is_a
 from barrierc.dialects.llvm.memory import DYNAMIC_INDEX, gep_indices_of
-from barrierc.dialects.llvm.types import PointerType, is_compatible
+from barrierc.dialects.llvm.types import ByteType, PointerType, is_compatible, scalar_of
 from barrierc.ir.attributes import (
     ArrayAttr,
     DenseArrayAttr,
@@ -109,6 +109,11 @@ def fold_cast_chain(op: Operation, constants: Constants) -> Any:
         return None
     if earlier.operands[0].type is op.result.type:
         return earlier.operands[0]
+    ends = [scalar_of(each) for each in (earlier.operands[0].type, op.result.type)]
+    if isinstance(scalar_of(source.type), ByteType) and any(
+        isinstance(each, PointerType) for each in ends
+    ):
+        return None  # only by way of bytes can a pointer be cast to or from anything else
     op.set_operands(earlier.operands)
     return op
 

@@ -14,7 +14,7 @@ from barrierc.ir.attributes import UNIT, string_attr, symbol_ref
 from barrierc.ir.builder import Builder
 from barrierc.ir.diagnostics import DiagnosticError, Invalid
 from barrierc.ir.locations import Source
-from barrierc.ir.symbols import NAME, symbol_name, symbol_references
+from barrierc.ir.symbols import NAME, nearest_table, symbol_name, symbol_references
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Region, Value
@@ -41,7 +41,8 @@ def run(root: Operation, options: Options) -> bool:
         following = function.next
         if symbol_name(function) is not None:
             for op in function.walk(post_order=True):
-                if op.name == "gpu.launch":
+                # A kernel must be in its launch's own module, so nested modules are left alone.
+                if op.name == "gpu.launch" and op.ancestor("builtin.module") is root:
                     if options["sink-constants"]:
                         _sink_constants(op.regions[0])
                     outliner.outline(op, following)
@@ -88,7 +89,7 @@ class Outliner:
         kernel, captured = _kernel_of(launch, name)
         module = self._module(launch, launch.get("module") or name, following)
         name = self.symbols.add(module, kernel)
-        self._copy_symbols(kernel, module)
+        self._copy_symbols(kernel, module, nearest_table(launch) or self.root)
 
         b = Builder(launch.location)
         b.place_before(launch)
@@ -115,13 +116,13 @@ class Outliner:
             module.set_attribute(LAYOUT, self.layout)
         return module
 
-    def _copy_symbols(self, kernel: Operation, module: Operation) -> None:
-        """Give the module a copy of each function and global that the kernel needs."""
+    def _copy_symbols(self, kernel: Operation, module: Operation, home: Operation) -> None:
+        """Give the module a copy of each function and global in `home` that the kernel needs."""
         pending = [kernel]
         while pending:
             for user in pending.pop().walk():
                 for reference in symbol_references(user.attributes()):
-                    original = self.symbols.of(self.root).get(reference.path[0])
+                    original = self.symbols.of(home).get(reference.path[0])
                     if original is not None and reference.path[0] == symbol_name(kernel):
                         message = f"cannot name a kernel after '{reference}', which it refers to"
                         raise user.locate(Invalid(message, bare=True))

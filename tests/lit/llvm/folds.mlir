@@ -38,3 +38,13 @@ llvm.func @a_slot_is_not_null(%n: i32, %p: !llvm.ptr) -> i1 {
 // CHECK: %0 = llvm.mlir.constant(true) : i1
 // CHECK: %1 = llvm.load volatile %arg1 : !llvm.ptr -> i8
 // CHECK: llvm.return %0 : i1
+
+// No single bitcast makes a pointer of an integer.
+// CHECK-LABEL: @through_bytes
+// CHECK-NEXT: llvm.bitcast %arg0 : i64 to !llvm.byte<64>
+// CHECK-NEXT: llvm.bitcast %{{.*}} : !llvm.byte<64> to !llvm.ptr
+llvm.func @through_bytes(%x: i64) -> !llvm.ptr {
+  %bytes = llvm.bitcast %x : i64 to !llvm.byte<64>
+  %pointer = llvm.bitcast %bytes : !llvm.byte<64> to !llvm.ptr
+  llvm.return %pointer : !llvm.ptr
+}
