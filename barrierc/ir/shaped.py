@@ -73,9 +73,7 @@ class VectorType(ShapedType):
     def __init__(self, shape: tuple[int, ...], element: Type, scalable: tuple[bool, ...]) -> None:
         super().__init__(shape, element)
         self.scalable = scalable  # one flag per dimension
-        if not (
-            _is_number(element) or (isinstance(element, ElementType) and element.fits_vector())
-        ):
+        if not (is_number(element) or (isinstance(element, ElementType) and element.fits_vector())):
             message = "failed to verify 'elementType': VectorElementTypeInterface instance"
             raise Invalid(message, bare=True)
         if any(extent <= 0 for extent in shape):
@@ -158,7 +156,7 @@ class MemRefType(ShapedType):
         self.space = space
         holdable = isinstance(element, (ComplexType, VectorType, MemRefType, OpaqueType))
         holdable = holdable or (isinstance(element, ElementType) and element.fits_memref())
-        if not (holdable or _is_number(element)):
+        if not (holdable or is_number(element)):
             raise Invalid("invalid memref element type", bare=True)
 
     def with_element(self, element: Type) -> MemRefType:
@@ -175,7 +173,7 @@ class MemRefType(ShapedType):
         return f"memref<{', '.join([self._shape_text(speller), *parts])}>"
 
 
-def _is_number(type: Type) -> bool:
+def is_number(type: Type) -> bool:
     return type is INDEX or isinstance(type, (IntegerType, FloatType))
 
 

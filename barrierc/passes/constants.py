@@ -8,11 +8,11 @@ from barrierc.dialects.ub import POISON
 from barrierc.ir.attributes import FloatAttr, IntegerAttr, float_from_bits, integer_attr
 from barrierc.ir.elements import DenseElements, dense_elements
 from barrierc.ir.floats import FloatFormat
-from barrierc.ir.shaped import ShapedType, element_of
+from barrierc.ir.shaped import ShapedType, element_of, is_number
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Value
-from barrierc.ir.types import INDEX, FloatType, IntegerType, bit_width
+from barrierc.ir.types import FloatType, bit_width
 
 Constants = list[Attribute | None]
 Folded = Value | Attribute | None
@@ -62,8 +62,7 @@ def from_lanes(type: Type, lanes: list[int]) -> Attribute | None:
 
     None for a dynamic shape, or for lanes that are not numbers.
     """
-    lane = element_of(type)
-    if not (isinstance(lane, (IntegerType, FloatType)) or lane is INDEX):
+    if not is_number(element_of(type)):
         return None
     if isinstance(type, ShapedType):
         return dense_elements(type, lanes) if type.is_static() else None
