@@ -1,7 +1,9 @@
 // RUN: barrierc opt %s --split-input-file --verify-diagnostics --lower-affine | filecheck %s
+// RUN: not barrierc opt %s --split-input-file --lower-affine 2>&1 | filecheck %s --check-prefix=WHY
 // RUN: barrierc opt %s --split-input-file --convert-arith-to-llvm | filecheck %s --check-prefix=OTHERS
 
 func.func @apart(%m: memref<8xf32, strided<[2]>>) -> vector<2xf32> {
+  // WHY: help: it would become an invalid 'vector.load': most minor memref dim must have unit
   // expected-error @+1 {{failed to legalize operation 'affine.vector_load'}}
   %0 = affine.vector_load %m[0] : memref<8xf32, strided<[2]>>, vector<2xf32>
   return %0 : vector<2xf32>
