@@ -17,19 +17,29 @@ from setuptools.command.build_py import build_py
 # Modules to compile, by package; `*` is all of them but those in LEFT_UNCOMPILED.
 COMPILED = {
     "ir": "*",
+    "ir/builtin": "*",
     "syntax": "*",
+    "syntax/formats": "*",
+    "syntax/lalr": "*",
+    "syntax/memo": "*",
     "dialects/common": "functions",
-    "passes": "branches casts census conversion cse effects folding greedy legality merging "
-    "patterns recipes regions stand_ins",
-    "passes/canonical": "llvm",
-    "targets/llvmir": "attributes bodies builder constants functions insertions intrinsics layout "
-    "listing module spelling symbols templates translation values writer",
-    "targets/llvmir/llvm": "instructions",
-    "targets/spirv": "budget declaration_reader declaration_writer flattening forms "
-    "function_reader function_writer module_reader module_writer structurizer words",
+    "rewrite": "branches folding greedy merging patterns regions",
+    "rewrite/canonical": "llvm",
+    "rewrite/conversion": "casts driver legality rewrite_cache value_mapping",
+    "passes/transforms": "cse",
+    "targets/llvmir": "layout spelling",
+    "targets/llvmir/write": "bodies builder functions listing module symbols templates translation "
+    "values writer",
+    "targets/llvmir/write/attributes": "sets",
+    "targets/llvmir/write/constants": "insertions literals",
+    "targets/llvmir/write/dialects/llvm": "instructions",
+    "targets/llvmir/write/intrinsics": "calls",
+    "targets/spirv": "words",
+    "targets/spirv/read": "*",
+    "targets/spirv/write": "declarations flattening functions module",
 }
 # These run only at build time, or make classes at run time, which compiled code cannot do.
-LEFT_UNCOMPILED = {"__init__", "enums", "lalr", "parametric", "shipping"}
+LEFT_UNCOMPILED = {"__init__", "build", "enums", "parametric", "shipping"}
 
 # A fresh folder outside the tree: no .so lands beside the source, and no stale file is shipped.
 SCRATCH = tempfile.mkdtemp(prefix="barrierc-build-")
@@ -41,7 +51,9 @@ class BuildWithTables(build_py):
         super().run()
         if not self.editable_mode:
             tables = os.path.join(self.build_lib, "barrierc", "syntax", "tables.marshal")
-            script = f"import barrierc.syntax.shipping as s; s.build_shipped_tables({tables!r})"
+            script = (
+                f"import barrierc.syntax.lalr.shipping as s; s.build_shipped_tables({tables!r})"
+            )
             subprocess.run([sys.executable, "-B", "-c", script], check=True)
 
 

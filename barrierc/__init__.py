@@ -69,8 +69,8 @@ def parse(
     implicit_module: bool = True,
 ) -> Operation:
     """Parse and verify MLIR text. Diagnostics call the file `name`."""
-    from barrierc.encoding import mlir_text
-    from barrierc.ir.locations import Source
+    from barrierc.driver.encoding import mlir_text
+    from barrierc.ir.builtin.locations import Source
     from barrierc.syntax import parser
 
     source = Source(mlir_text(text, name), name)
@@ -85,7 +85,7 @@ def parse_file(
     path: str | PathLike[str], *, allow_unregistered: bool = False, implicit_module: bool = True
 ) -> Operation:
     """Parse and verify a file of MLIR text."""
-    from barrierc.encoding import decode_mlir
+    from barrierc.driver.encoding import decode_mlir
 
     with open(path, "rb") as file:
         name = str(file.name)
@@ -156,7 +156,7 @@ def to_llvmir(root: Operation, portable: bool = False) -> str:
 
     `portable` spells it so that LLVM 22 and older can read it too.
     """
-    from barrierc.targets.llvmir import translate
+    from barrierc.targets.llvmir.write.writer import translate
 
     return "".join(translate(root, portable))
 

@@ -10,11 +10,11 @@ from barrierc.check.code import Code, Program
 from barrierc.check.launch import BadSettings
 from barrierc.check.layout import SHARED, is_pointer, size_of, space_of
 from barrierc.check.values import Datum, Unknown
-from barrierc.ir.shaped import DYNAMIC, MemRefType
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
+from barrierc.ir.builtin.types import FloatType, bit_width
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Value
-from barrierc.ir.types import FloatType, bit_width
 
 _DISTINCT = "distinct buffer arguments do not overlap"
 

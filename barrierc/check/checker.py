@@ -19,8 +19,8 @@ from barrierc.check.machine import Machine, Progress
 from barrierc.check.report import CLEAN, FAULTY, INCOMPLETE, Finding, Report
 from barrierc.check.timeline import Timeline
 from barrierc.check.values import Stuck
+from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import suggestion
-from barrierc.ir.locations import Source
 from barrierc.ir.tree import Operation
 
 

@@ -27,8 +27,8 @@ from barrierc.check.layout import (
 )
 from barrierc.check.threads import CALLED, Thread
 from barrierc.check.values import FLOAT, Datum, Stuck, Undecided, Unknown
+from barrierc.ir.builtin.spelling import number_text
 from barrierc.ir.declaration import READS, WRITES
-from barrierc.ir.spelling import number_text
 from barrierc.ir.tree import Block, Operation, Region, Value
 
 _WIDEST_VECTOR_ACCESS = 16

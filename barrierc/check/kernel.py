@@ -13,7 +13,7 @@ from barrierc.check.models.access import private
 from barrierc.check.threads import Steps, Thread
 from barrierc.check.values import Unknown
 from barrierc.dialects.gpu.launch import LEVELS
-from barrierc.ir.shaped import DYNAMIC, MemRefType
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
 
 
 def _bind_launch_indices(c: Code, launch: Launch) -> None:

@@ -16,9 +16,9 @@ from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.nvvm.attributes import SHARED_CLUSTER
 from barrierc.dialects.nvvm.chips import CHIPS
 from barrierc.dialects.rocdl.chips import parse_chipset
-from barrierc.ir.attributes import DenseArrayAttr, IntegerAttr
+from barrierc.ir.builtin.attributes import DenseArrayAttr, IntegerAttr
+from barrierc.ir.builtin.locations import Source, SourceOffset
 from barrierc.ir.diagnostics import suggestion
-from barrierc.ir.locations import Source, SourceOffset
 from barrierc.ir.symbols import SymbolTables, symbol_name
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import BlockArgument, Operation, Value

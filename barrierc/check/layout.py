@@ -9,10 +9,10 @@ from typing import Final
 from barrierc.dialects.gpu.attributes import ADDRESS_SPACE
 from barrierc.dialects.llvm import types as llvm
 from barrierc.dialects.spirv import types as spirv
-from barrierc.ir.attributes import IntegerAttr
-from barrierc.ir.shaped import MemRefType, ShapedType, VectorType, element_of
+from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.ir.builtin.shaped import MemRefType, ShapedType, VectorType, element_of
+from barrierc.ir.builtin.types import ComplexType, FloatType, bit_width
 from barrierc.ir.terms import Type
-from barrierc.ir.types import ComplexType, FloatType, bit_width
 
 SHARED: Final = "workgroup"
 PRIVATE: Final = "private"

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Final, NamedTuple
 
 from barrierc.check.timeline import Timeline
+from barrierc.ir.builtin.locations import Location
 from barrierc.ir.diagnostics import ERROR, WARNING, Diagnostic, note
-from barrierc.ir.locations import Location
 from barrierc.ir.tree import Operation
 
 RACE: Final = "race"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Final
 
-from barrierc.ir.locations import Location
+from barrierc.ir.builtin.locations import Location
 
 ARRIVE: Final = "arrive"
 WAIT: Final = "wait"  # ends when its phase does

@@ -19,8 +19,8 @@ from barrierc.cli import job
 from barrierc.cli.commands import SectionedCommand, input_argument
 from barrierc.cli.console import Console, Content, printable
 from barrierc.cli.flags import Options, UsageError
+from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import report
-from barrierc.ir.locations import Source
 
 STATUSES: Final = {CLEAN: 0, FAULTY: 1, INCOMPLETE: 3}
 _QUIET_STEPS: Final = 2_000_000  # a run that is shorter shows no progress bar

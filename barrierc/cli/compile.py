@@ -11,12 +11,12 @@ from barrierc.cli.commands import SectionedCommand, input_argument
 from barrierc.cli.console import Console, Content
 from barrierc.cli.flags import Options, UsageError
 from barrierc.dialects.common.chips import chip_of
+from barrierc.driver import machines
+from barrierc.driver.machines import FAMILIES, HOST, SPIRV, TARGETS
+from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report, suggestion
-from barrierc.ir.locations import Source
 from barrierc.ir.symbols import symbol_name
 from barrierc.ir.tree import Operation
-from barrierc.targets import machines
-from barrierc.targets.machines import FAMILIES, HOST, SPIRV, TARGETS
 
 KINDS_OF_TARGET = "an NVIDIA chip such as sm_90a, an AMD chip such as gfx942, host, or spirv"
 
@@ -118,13 +118,13 @@ def _translate(root: Operation, chip: str, llc: str | None) -> Content:
         from barrierc.targets.spirv import compile_module
 
         return compile_module(root)
-    from barrierc.targets.llvmir import translate
+    from barrierc.targets.llvmir.write.writer import translate
 
     text = translate(root, portable=True)
     _warn_of_library_calls(root, FAMILIES[chip])
     if llc is None:
         return text
-    from barrierc.targets.llc import assemble
+    from barrierc.driver.llc import assemble
 
     return assemble(llc, machines.llc_flags(root, chip), "".join(text))
 

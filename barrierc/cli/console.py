@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterable
 from typing import BinaryIO, Final
 
-from barrierc.encoding import encode
+from barrierc.driver.encoding import encode
 
 Content = list[str] | bytes  # text in pieces, as the printers make it, or a binary
 

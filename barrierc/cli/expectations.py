@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Final
 
+from barrierc.ir.builtin.locations import Location, Source, file_location
 from barrierc.ir.diagnostics import NOTE, Diagnostic, DiagnosticError
-from barrierc.ir.locations import Location, Source, file_location
 
 _COMMENT: Final = re.compile(
     r"expected-(?P<severity>error|note|remark|warning)(?P<regex>-re)? *"

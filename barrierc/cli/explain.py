@@ -13,8 +13,8 @@ from barrierc.cli.commands import SectionedCommand
 from barrierc.cli.console import STANDARD_STREAM, Console, Content, printable
 from barrierc.cli.flags import Options, UsageError
 from barrierc.explain.sections import Section, Table
+from barrierc.ir.builtin.locations import Source
 from barrierc.ir.dialect import find_dialect, find_op
-from barrierc.ir.locations import Source
 
 _INDENT = "  "
 _NOTHING = "no TDM descriptor, scheduling barrier or scheduling group to explain"

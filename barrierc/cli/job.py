@@ -8,9 +8,9 @@ from typing import Final
 
 from barrierc.cli.console import STANDARD_STREAM, Console, Content
 from barrierc.cli.flags import Flag, Options, Section
-from barrierc.encoding import decode_mlir
+from barrierc.driver.encoding import decode_mlir
+from barrierc.ir.builtin.locations import Source, file_location
 from barrierc.ir.diagnostics import ERROR, Collector, Diagnostic, DiagnosticError
-from barrierc.ir.locations import Source, file_location
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
 from barrierc.syntax.parser import parse

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Final
 from barrierc.cli import instruments, job
 from barrierc.cli.console import Console
 from barrierc.cli.flags import Flag, Options, Section, Tool, UsageError
+from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
 from barrierc.ir.dialect import dialect_names
-from barrierc.ir.locations import Source
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
 from barrierc.syntax.parser import parse

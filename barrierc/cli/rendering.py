@@ -14,8 +14,8 @@ from typing import Final
 from unicodedata import combining, east_asian_width
 
 from barrierc.cli.console import Console, printable
+from barrierc.ir.builtin.locations import CallSiteLocation, FileLocation, NameLocation, Source
 from barrierc.ir.diagnostics import ERROR, NOTE, REMARK, WARNING, Diagnostic, note
-from barrierc.ir.locations import CallSiteLocation, FileLocation, NameLocation, Source
 
 Span = tuple[str, str]  # a text and its rich style
 

@@ -7,8 +7,8 @@ from typing import Final
 from barrierc.cli import job
 from barrierc.cli.console import Console, Content
 from barrierc.cli.flags import Flag, Options, Section, Tool, UsageError
-from barrierc.encoding import decode_mlir, encode
-from barrierc.ir.locations import Source
+from barrierc.driver.encoding import decode_mlir, encode
+from barrierc.ir.builtin.locations import Source
 from barrierc.ir.tree import Operation
 
 TRANSLATIONS: Final = Section("Translations; each one after the first reads the last one's result")
@@ -72,7 +72,7 @@ class Translator:
         return self.job.each_chunk(translate)
 
     def to_llvmir(self, input: Source | bytes) -> Content:
-        from barrierc.targets.llvmir import translate
+        from barrierc.targets.llvmir.write.writer import translate
 
         return translate(self._load(input), self.options.on(PORTABLE))
 

@@ -14,17 +14,17 @@ from barrierc.dialects.common.branches import (
     verify_weights,
 )
 from barrierc.dialects.common.grammar import COMMON, Branch
+from barrierc.ir.builtin.elements import DenseElements
+from barrierc.ir.builtin.spelling import number_text
+from barrierc.ir.builtin.types import I1, IntegerType
 from barrierc.ir.constraints import ANY_INTEGER, ANY_TYPE, variadic
 from barrierc.ir.declaration import PURE, TERMINATOR, WRITES, Successor
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
-from barrierc.ir.elements import DenseElements
-from barrierc.ir.spelling import number_text
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I1, IntegerType
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.llvm.types import PointerType, StructType
-from barrierc.ir.attributes import IntegerAttr, StringAttr
+from barrierc.ir.builtin.attributes import IntegerAttr, StringAttr
+from barrierc.ir.builtin.elements import DenseElements
+from barrierc.ir.builtin.spelling import Speller, quote
+from barrierc.ir.builtin.types import I64, INDEX, FloatType, IntegerType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
-from barrierc.ir.elements import DenseElements
-from barrierc.ir.spelling import Speller, quote
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I64, INDEX, FloatType, IntegerType
 from barrierc.syntax.core import ATTRIBUTE
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import BOOLEAN, UINT64
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 from barrierc.syntax.reader import Reader

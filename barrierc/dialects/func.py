@@ -13,17 +13,17 @@ from barrierc.dialects.common.functions import (
     signature_text,
 )
 from barrierc.dialects.common.grammar import COMMON
+from barrierc.ir.builtin.spelling import symbol_text
+from barrierc.ir.builtin.types import FunctionType, function_type, quoted_types
 from barrierc.ir.constraints import ANY_TYPE, instance_of, variadic
 from barrierc.ir.declaration import ANY_REGION, ISOLATED, PURE, TERMINATOR
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
-from barrierc.ir.spelling import symbol_text
 from barrierc.ir.symbols import SYMBOL, SymbolTables, visibility
 from barrierc.ir.traits import Constant, DerivedType, HasParent
 from barrierc.ir.tree import Operation, Region
-from barrierc.ir.types import FunctionType, function_type, quoted_types
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

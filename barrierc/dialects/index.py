@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from barrierc.ir.builtin.types import I1, INDEX
 from barrierc.ir.constraints import ANY_INTEGER, any_of
 from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import CONSTANT, Check
-from barrierc.ir.types import I1, INDEX
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from barrierc.check.models import synchronization_of
-from barrierc.dialects.common.intrinsics import Intrinsic
-from barrierc.dialects.nvvm.chips import NvidiaNeeds
-from barrierc.dialects.rocdl.chips import ALL, Chips
-from barrierc.dialects.rocdl.classification import (
+from barrierc.analysis.instruction_classes import (
     BARRIER_MASKS,
     GROUP_BARRIER,
     computation_of,
     copy_of,
 )
+from barrierc.check.models import synchronization_of
+from barrierc.dialects.common.intrinsics import Intrinsic
+from barrierc.dialects.nvvm.chips import NvidiaNeeds
+from barrierc.dialects.rocdl.chips import ALL, Chips
 from barrierc.dialects.spirv.instructions import Instruction, NeedsByType
 from barrierc.dialects.spirv.opcodes import opcode_name
 from barrierc.dialects.spirv.tables import VERSIONS, Needs
@@ -21,15 +21,15 @@ from barrierc.explain.samples import sample_intrinsics
 from barrierc.explain.sections import Section, Table
 from barrierc.explain.syntax import described, enum_of, syntax_of
 from barrierc.ir import declaration
+from barrierc.ir.builtin.spelling import Speller
 from barrierc.ir.constraints import OPTIONAL, Constraint
 from barrierc.ir.declaration import Flag, Kind, OpDef
 from barrierc.ir.diagnostics import suggestion
 from barrierc.ir.dialect import all_dialects, find_dialect
-from barrierc.ir.spelling import Speller
 from barrierc.ir.traits import DerivedType, HasParent, Holds, SameType, SameTypeThroughout
 from barrierc.passes.table import passes_that_lower
 from barrierc.syntax.enums import Flags
-from barrierc.targets.llvmir.translation import translation_of
+from barrierc.targets.llvmir.write.translation import translation_of
 
 Fact = tuple[str, str]
 

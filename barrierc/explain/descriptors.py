@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from barrierc.analysis.known_bits import Bits, KnownBits, exactly
 from barrierc.dialects.amdgpu import layouts
 from barrierc.dialects.amdgpu.descriptors import COPIES, DESCRIPTORS, contents_of, mode_fault
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, GROUP_WORDS, WORD, Field
 from barrierc.dialects.amdgpu.tdm import mode_of
 from barrierc.dialects.common.mixed import Mixed
-from barrierc.explain.bits import Bits, KnownBits, exactly
 from barrierc.explain.sections import Section, Table, about, line_of
-from barrierc.ir.attributes import wrap_signed
+from barrierc.ir.builtin.attributes import wrap_signed
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import I1, I32, bit_width
 from barrierc.ir.diagnostics import WARNING, Diagnostic, report
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I1, I32, bit_width
 
 RUN_TIME = "run time"
 _COLUMNS = ("group", "word", "bits", "field", "value", "meaning")

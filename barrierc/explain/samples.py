@@ -8,18 +8,18 @@ from itertools import combinations, islice
 from typing import Any
 
 from barrierc.explain.syntax import enum_of
-from barrierc.ir.attributes import UNIT, integer_attr
 from barrierc.ir.builder import Builder
+from barrierc.ir.builtin.attributes import UNIT, integer_attr
+from barrierc.ir.builtin.locations import Source
+from barrierc.ir.builtin.types import I1, I32, I64
 from barrierc.ir.constraints import ONE, OPTIONAL, Constraint
 from barrierc.ir.declaration import Kind, OpDef
 from barrierc.ir.diagnostics import Collector, DiagnosticError
-from barrierc.ir.locations import Source
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, Operation
-from barrierc.ir.types import I1, I32, I64
 from barrierc.ir.verifier import verify
 from barrierc.syntax.parser import parse
-from barrierc.targets.llvmir import translate
+from barrierc.targets.llvmir.write.writer import translate
 
 _TYPES = """i32 f32 i64 i16 i8 i1 f16 bf16 f64 !llvm.ptr<3> !llvm.ptr<1> !llvm.ptr !llvm.ptr<4>
     !llvm.ptr<5> !llvm.ptr<6> !llvm.ptr<7> vector<2xf16> vector<2xbf16> vector<2xi8> vector<4xi8>

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from barrierc.dialects.amdgpu.spaces import GLOBAL
-from barrierc.dialects.rocdl.classification import (
+from barrierc.analysis.instruction_classes import (
     BARRIER_MASKS,
     GROUP_BARRIER,
     INTEGER_ARITHMETIC,
@@ -15,6 +14,7 @@ from barrierc.dialects.rocdl.classification import (
     copy_of,
     may_take,
 )
+from barrierc.dialects.amdgpu.spaces import GLOBAL
 from barrierc.dialects.rocdl.scheduling import INSTRUCTION_CLASSES, MASKS, covered_by
 from barrierc.explain.sections import Section, Table, about, line_of
 from barrierc.ir.diagnostics import WARNING, Diagnostic, note, report

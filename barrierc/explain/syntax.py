@@ -8,11 +8,19 @@ from textwrap import wrap
 
 from barrierc.ir.declaration import Kind, OpDef
 from barrierc.syntax.enums import Enum, EnumAttr
-from barrierc.syntax.format import CUSTOM, GROUP, LITERAL, OILIST, VARIABLE, Element, parse_format
-from barrierc.syntax.grammar import printed_rule
+from barrierc.syntax.formats.language import (
+    CUSTOM,
+    GROUP,
+    LITERAL,
+    OILIST,
+    VARIABLE,
+    Element,
+    parse_format,
+)
+from barrierc.syntax.lalr.grammar import printed_rule
+from barrierc.syntax.lalr.tables import grammar_text
 from barrierc.syntax.notations import Converted
 from barrierc.syntax.parametric import Stripped
-from barrierc.syntax.tables import grammar_text
 
 _WIDTH = 76
 _OPENING, _CLOSING = ("(", "[", "<"), (")", "]", ">", ",")

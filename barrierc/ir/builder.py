@@ -7,9 +7,9 @@ from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
+from barrierc.ir.builtin.locations import UNKNOWN, Location
 from barrierc.ir.declaration import OPERAND_SEGMENTS, OpDef
 from barrierc.ir.dialect import op_named
-from barrierc.ir.locations import UNKNOWN, Location
 from barrierc.ir.signature import (
     Signature,
     complete_types,

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from barrierc.ir.shaped import MemRefType, ShapedType, TensorType, VectorType
-from barrierc.ir.terms import Type
-from barrierc.ir.types import (
+from barrierc.ir.builtin.shaped import MemRefType, ShapedType, TensorType, VectorType
+from barrierc.ir.builtin.types import (
     BF16,
     INDEX,
     SIGNED,
@@ -17,6 +16,7 @@ from barrierc.ir.types import (
     IntegerType,
     is_signless,
 )
+from barrierc.ir.terms import Type
 
 ONE: Final = 0
 OPTIONAL: Final = 1

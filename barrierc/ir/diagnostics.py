@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any, Final
 
-from barrierc.ir.locations import UNKNOWN, Location, file_location
+from barrierc.ir.builtin.locations import UNKNOWN, Location, file_location
 
 ERROR: Final = "error"
 WARNING: Final = "warning"

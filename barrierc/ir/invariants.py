@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from barrierc.ir.attributes import DenseArrayAttr
+from barrierc.ir.builtin.attributes import DenseArrayAttr
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import ONE, OPTIONAL, Constraint
 from barrierc.ir.declaration import OPERAND_SEGMENTS, RESULT_SEGMENTS
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature, Span
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I32
 
 
 def check_counts(op: Signature) -> None:

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Final
 
-from barrierc.ir.attributes import DenseArrayAttr, dense_array, in_name_order
+from barrierc.ir.builtin.attributes import DenseArrayAttr, dense_array, in_name_order
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import ONE, Constraint
 from barrierc.ir.declaration import OPERAND_SEGMENTS, RESULT_SEGMENTS, OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
-from barrierc.ir.types import I32
 
 Attributes = dict[str, Attribute]
 Span = tuple[int, int]

@@ -7,7 +7,7 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from barrierc.ir.attributes import StringAttr, SymbolRefAttr
+from barrierc.ir.builtin.attributes import StringAttr, SymbolRefAttr
 from barrierc.ir.declaration import SYMBOL_TABLE, TreeTrait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute

@@ -6,7 +6,7 @@ from typing import Any, Final, TypeVar
 
 from mypy_extensions import mypyc_attr
 
-from barrierc.ir.spelling import Term
+from barrierc.ir.builtin.spelling import Term
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

@@ -7,11 +7,17 @@ from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
-from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.ir.builtin.shaped import (
+    ShapedType,
+    TensorType,
+    VectorType,
+    element_of,
+    shapes_compatible,
+)
 from barrierc.ir.constraints import OPTIONAL
 from barrierc.ir.declaration import PREDICATE, STRUCTURE, OpDef, Trait, TreeTrait
 from barrierc.ir.diagnostics import Invalid, note
-from barrierc.ir.shaped import ShapedType, TensorType, VectorType, element_of, shapes_compatible
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value

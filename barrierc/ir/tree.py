@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Final
 
+from barrierc.ir.builtin.locations import Location, SourceOffset
 from barrierc.ir.declaration import OPERAND_SEGMENTS, OpDef
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
-from barrierc.ir.locations import Location, SourceOffset
 from barrierc.ir.signature import Signature, segment_sizes, signature, split_attributes
 from barrierc.ir.terms import Attribute, Type
 

@@ -6,6 +6,7 @@ upstream's: an op's own checks, then its regions, then the checks on those, and 
 
 from __future__ import annotations
 
+from barrierc.ir.builtin.types import quoted_types
 from barrierc.ir.declaration import BEHAVIOUR, NO_TERMINATOR, PREDICATE, STRUCTURE, TreeTrait
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid, note
 from barrierc.ir.dialect import find_dialect
@@ -20,7 +21,6 @@ from barrierc.ir.invariants import (
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import SymbolTables, is_symbol_table, symbol_name
 from barrierc.ir.tree import Block, BlockArgument, Operation, Value
-from barrierc.ir.types import quoted_types
 
 
 def verify(root: Operation) -> None:

@@ -1,1 +1,1 @@
-"""Transformations of the op tree, and the drivers that run them."""
+"""The passes, their table, and the manager that runs them."""

@@ -9,8 +9,8 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
 from barrierc.passes.options import PipelineError, closing_bracket, parse_options
-from barrierc.passes.steps import poison_bad_steps
 from barrierc.passes.table import PASSES, advice_on_pass
+from barrierc.rewrite.steps import poison_bad_steps
 
 __all__ = ["Observer", "Pipeline", "PipelineError"]
 

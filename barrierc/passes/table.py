@@ -37,35 +37,39 @@ class Pass:
 
 def _to_llvm(dialect: str, anchor: str = "") -> Pass:
     summary = f"Lower the {dialect} dialect to llvm"
-    return Pass(f"convert-{dialect}-to-llvm", f"to_llvm.{dialect}", summary, anchor, dialect)
+    return Pass(
+        f"convert-{dialect}-to-llvm", f"lowering.to_llvm.{dialect}", summary, anchor, dialect
+    )
 
 
 _ROWS = (
-    Pass("canonicalize", "canonicalize", "Fold constants and simplify"),
-    Pass("cse", "cse", "Merge identical ops that have no effects"),
-    Pass("symbol-dce", "symbol_dce", "Delete private symbols that nothing refers to"),
+    Pass("canonicalize", "transforms.canonicalize", "Fold constants and simplify"),
+    Pass("cse", "transforms.cse", "Merge identical ops that have no effects"),
+    Pass("symbol-dce", "transforms.symbol_dce", "Delete private symbols that nothing refers to"),
     Pass(
         "loop-invariant-code-motion",
-        "licm",
+        "transforms.licm",
         "Move ops out of loops that do not affect them",
     ),
-    Pass("strip-debuginfo", "strip_debuginfo", "Forget all locations"),
-    Pass("reconcile-unrealized-casts", "reconcile_casts", "Delete casts that cancel out"),
+    Pass("strip-debuginfo", "transforms.strip_debuginfo", "Forget all locations"),
+    Pass(
+        "reconcile-unrealized-casts", "transforms.reconcile_casts", "Delete casts that cancel out"
+    ),
     Pass(
         "lower-affine",
-        "lower_affine",
+        "lowering.lower_affine",
         "Lower affine to scf, memref and arith",
         lowers="affine",
     ),
     Pass(
         "convert-scf-to-cf",
-        "scf_to_cf",
+        "lowering.scf_to_cf",
         "Turn loops and ifs into branches",
         lowers="scf",
     ),
     Pass(
         "expand-strided-metadata",
-        "expand_strided_metadata",
+        "transforms.expand_strided_metadata",
         "Turn views of memrefs into arithmetic on offsets, sizes and strides",
     ),
     _to_llvm("arith"),
@@ -77,29 +81,29 @@ _ROWS = (
     _to_llvm("vector"),
     Pass(
         "finalize-memref-to-llvm",
-        "to_llvm.memref",
+        "lowering.to_llvm.memref",
         "Lower the memref dialect to llvm",
         MODULE,
         lowers="memref",
     ),
     Pass(
         "convert-nvvm-to-llvm",
-        "to_llvm.nvvm",
+        "lowering.to_llvm.nvvm",
         "Lower nvvm ops without intrinsics to inline PTX",
     ),
     Pass(
         "convert-to-llvm",
-        "to_llvm.everything",
+        "lowering.to_llvm.everything",
         "Lower to llvm all the dialects that go there directly",
         lowers="arith cf func index math memref ub vector",
     ),
     Pass(
         "convert-amdgpu-to-rocdl",
-        "amdgpu_to_rocdl",
+        "lowering.amdgpu_to_rocdl",
         "Lower amdgpu to rocdl",
         lowers="amdgpu",
     ),
-    Pass("convert-nvgpu-to-nvvm", "nvgpu_to_nvvm", "Lower nvgpu to nvvm", lowers="nvgpu"),
+    Pass("convert-nvgpu-to-nvvm", "lowering.nvgpu_to_nvvm", "Lower nvgpu to nvvm", lowers="nvgpu"),
     Pass(
         "gpu-kernel-outlining",
         "gpu.outlining",
@@ -108,32 +112,32 @@ _ROWS = (
     ),
     Pass(
         "convert-gpu-to-nvvm",
-        "gpu.to_nvvm",
+        "gpu.nvvm.lowering",
         "Lower kernels to nvvm",
         "gpu.module",
         "gpu",
     ),
     Pass(
         "convert-gpu-to-rocdl",
-        "gpu.to_rocdl",
+        "gpu.rocdl.lowering",
         "Lower kernels to rocdl",
         "gpu.module",
         "gpu",
     ),
     Pass(
         "convert-math-to-nvvm",
-        "gpu.math_to_nvvm",
+        "gpu.nvvm.math",
         "Turn math ops into libdevice calls",
         MODULE,
     ),
     Pass(
         "convert-math-to-rocdl",
-        "gpu.math_to_rocdl",
+        "gpu.rocdl.math",
         "Turn math ops into OCML calls",
         MODULE,
     ),
-    Pass("nvvm-attach-target", "gpu.attach_nvvm", "Give GPU modules an NVIDIA target"),
-    Pass("rocdl-attach-target", "gpu.attach_rocdl", "Give GPU modules an AMD target"),
+    Pass("nvvm-attach-target", "gpu.nvvm.attach", "Give GPU modules an NVIDIA target"),
+    Pass("rocdl-attach-target", "gpu.rocdl.attach", "Give GPU modules an AMD target"),
     Pass("gpu-select-module", "gpu.select_module", "Keep one GPU module, for one chip", MODULE),
     Pass(
         "prepare-for-llc",
@@ -141,10 +145,12 @@ _ROWS = (
         "State the triple, data layout, alignments and stack space",
         MODULE,
     ),
-    Pass("rocdl-hoist-lds-dma", "hoist_lds_dma", "Start LDS DMA ops as early as is safe"),
+    Pass(
+        "rocdl-hoist-lds-dma", "transforms.hoist_lds_dma", "Start LDS DMA ops as early as is safe"
+    ),
     Pass(
         "spirv-update-vce",
-        "spirv_update_vce",
+        "transforms.spirv_update_vce",
         "Deduce a module's version, capabilities and extensions",
         "spirv.module",
     ),

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Final
 
-from barrierc.ir import affine
-from barrierc.ir.affine import AffineMap, IntegerSet
-from barrierc.ir.affine_expressions import ADD, MUL, AffineExpr, combine, constant, variable
+from barrierc.ir.builtin import affine
+from barrierc.ir.builtin.affine import AffineMap, IntegerSet
+from barrierc.ir.builtin.affine_expressions import ADD, MUL, AffineExpr, combine, constant, variable
+from barrierc.ir.builtin.spelling import Speller
 from barrierc.ir.diagnostics import DiagnosticError, Invalid
-from barrierc.ir.spelling import Speller
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Value
-from barrierc.syntax.driver import Notation
-from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.kinds import of_class
+from barrierc.syntax.lalr.driver import Notation
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.lexer import INTEGER_KEY, MAX_NESTING, TOO_DEEP, VALUE_KEY
 from barrierc.syntax.notations import NUMBER, VALUE
 from barrierc.syntax.reader import Reader, Use

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from barrierc.ir.locations import FileLocation, LazyLocation
-from barrierc.ir.spelling import Speller, Term
+from barrierc.ir.builtin.locations import FileLocation, LazyLocation
+from barrierc.ir.builtin.spelling import Speller, Term
 from barrierc.ir.terms import Type
 
 

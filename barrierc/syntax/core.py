@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any, Final
 
-from barrierc.ir.attributes import (
+from barrierc.ir.builtin.attributes import (
     UNIT,
     ArrayAttr,
     DictionaryAttr,
@@ -23,8 +23,7 @@ from barrierc.ir.attributes import (
     symbol_ref,
     type_attr,
 )
-from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.locations import (
+from barrierc.ir.builtin.locations import (
     UNKNOWN,
     CallSiteLocation,
     FileLocation,
@@ -32,10 +31,9 @@ from barrierc.ir.locations import (
     NameLocation,
     fuse,
 )
-from barrierc.ir.shaped import DYNAMIC, Layout, memref, strided, tensor, vector
-from barrierc.ir.spelling import Speller, Term
-from barrierc.ir.terms import Attribute, Type, intern
-from barrierc.ir.types import (
+from barrierc.ir.builtin.shaped import DYNAMIC, Layout, memref, strided, tensor, vector
+from barrierc.ir.builtin.spelling import Speller, Term
+from barrierc.ir.builtin.types import (
     F64,
     I64,
     INDEX,
@@ -46,11 +44,13 @@ from barrierc.ir.types import (
     scalar_named,
     tuple_of,
 )
-from barrierc.ir.types import function_type as make_function_type
+from barrierc.ir.builtin.types import function_type as make_function_type
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.syntax import notations
 from barrierc.syntax.dialect_terms import read_dialect_term
-from barrierc.syntax.driver import Notation
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.driver import Notation
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.lexer import BANG_KEY, HASH_KEY
 from barrierc.syntax.notations import Number, Shape
 from barrierc.syntax.reader import Argument, Reader, Use

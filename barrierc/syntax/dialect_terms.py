@@ -5,12 +5,12 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any, Final
 
-from barrierc.ir.attributes import OpaqueAttr
+from barrierc.ir.builtin.attributes import OpaqueAttr
+from barrierc.ir.builtin.spelling import Term, is_word, quote
+from barrierc.ir.builtin.types import OpaqueType
 from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.dialect import Dialect, find_dialect
-from barrierc.ir.spelling import Term, is_word, quote
 from barrierc.ir.terms import Type, intern
-from barrierc.ir.types import OpaqueType
 from barrierc.syntax.reader import Reader
 
 UNREGISTERED_HINT: Final = (

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Final
 
-from barrierc.ir import attributes
-from barrierc.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr
-from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report
-from barrierc.ir.elements import (
+from barrierc.ir.builtin import attributes
+from barrierc.ir.builtin.attributes import ArrayAttr, FloatAttr, IntegerAttr
+from barrierc.ir.builtin.elements import (
     DenseElements,
     ListedElements,
     Resource,
@@ -21,13 +20,14 @@ from barrierc.ir.elements import (
     scalar_of,
     shape_text,
 )
-from barrierc.ir.shaped import ShapedType, tensor
-from barrierc.ir.spelling import Speller, word_or_string
+from barrierc.ir.builtin.shaped import ShapedType, tensor
+from barrierc.ir.builtin.spelling import Speller, word_or_string
+from barrierc.ir.builtin.types import I1, I64, INDEX, UNSIGNED, FloatType, IntegerType, bit_width
+from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report
 from barrierc.ir.terms import Attribute, Type, intern
-from barrierc.ir.types import I1, I64, INDEX, UNSIGNED, FloatType, IntegerType, bit_width
 from barrierc.syntax.core import ATTRIBUTE, TYPE
-from barrierc.syntax.driver import Notation
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.driver import Notation
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.lexer import STRING_KEY
 from barrierc.syntax.notations import BOOLEAN, MAX_RANK, NUMBER, STRING, TOO_MANY_DIMENSIONS, Number
 from barrierc.syntax.reader import Reader, Use

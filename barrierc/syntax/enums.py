@@ -10,14 +10,14 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from barrierc.ir.attributes import IntegerAttr, integer_attr
+from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
+from barrierc.ir.builtin.spelling import Speller, quote, word_or_string
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import DiagnosticError, suggestion
 from barrierc.ir.dialect import Dialect
-from barrierc.ir.spelling import Speller, quote, word_or_string
 from barrierc.ir.terms import Type
-from barrierc.ir.types import I32
-from barrierc.syntax.driver import Notation
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lexer import STRING_KEY
 from barrierc.syntax.notations import WORD_OR_STRING, Converted
 from barrierc.syntax.parametric import DialectAttribute, Stripped, declare, parameter

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from typing import Any, Final
 
-from barrierc.ir import attributes as builtin
-from barrierc.ir import types
-from barrierc.ir.attributes import (
+from barrierc.ir.builtin import attributes as builtin
+from barrierc.ir.builtin import types
+from barrierc.ir.builtin.attributes import (
     ArrayAttr,
     DenseArrayAttr,
     DictionaryAttr,
@@ -20,15 +20,15 @@ from barrierc.ir.attributes import (
     SymbolRefAttr,
     TypeAttr,
 )
+from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.types import FloatType, FunctionType
 from barrierc.ir.constraints import Constraint, constraint
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.spelling import Speller
 from barrierc.ir.terms import Attribute, Type
-from barrierc.ir.types import FloatType, FunctionType
 from barrierc.syntax import notations
 from barrierc.syntax.core import ATTRIBUTE, number
-from barrierc.syntax.driver import Notation
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lexer import HASH_KEY, STRING_KEY, SYMBOL_KEY
 from barrierc.syntax.notations import NUMBER, Converted, ListOf
 from barrierc.syntax.reader import Reader

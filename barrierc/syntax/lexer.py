@@ -7,10 +7,10 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from barrierc.ir.builtin.locations import Source, SourceOffset
+from barrierc.ir.builtin.spelling import DIGITS, LETTERS, MAX_DECIMAL_LENGTH, from_bytes, to_bytes
+from barrierc.ir.builtin.types import MAX_INTEGER_WIDTH
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
-from barrierc.ir.locations import Source, SourceOffset
-from barrierc.ir.spelling import DIGITS, LETTERS, MAX_DECIMAL_LENGTH, from_bytes, to_bytes
-from barrierc.ir.types import MAX_INTEGER_WIDTH
 
 # A token's key is its spelling if it is a word or punctuation, and otherwise one of these.
 END_KEY: Final = "<end>"

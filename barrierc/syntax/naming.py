@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from barrierc.ir.builtin.spelling import WORD_CHARACTERS, to_bytes
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import WORD_CHARACTERS, to_bytes
 from barrierc.ir.tree import Operation, Region, Value
 
 _NO_HINTS: Final[list[str]] = []

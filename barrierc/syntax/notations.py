@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
-from barrierc.ir.attributes import wrap
+from barrierc.ir.builtin.attributes import wrap
+from barrierc.ir.builtin.shaped import DYNAMIC, extent_text
+from barrierc.ir.builtin.spelling import Speller, quote, symbol_text, word_or_string
+from barrierc.ir.builtin.types import INDEX, SIGNED, UNSIGNED, FloatType, IntegerType, bit_width
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, extent_text
-from barrierc.ir.spelling import Speller, quote, symbol_text, word_or_string
 from barrierc.ir.terms import Type
-from barrierc.ir.types import INDEX, SIGNED, UNSIGNED, FloatType, IntegerType, bit_width
-from barrierc.syntax.driver import Notation
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lexer import (
     BLOCK_KEY,
     FLOAT_KEY,

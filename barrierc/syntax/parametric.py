@@ -13,19 +13,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, ClassVar, Self, TypeVar
 
+from barrierc.ir.builtin.shaped import ElementType
+from barrierc.ir.builtin.spelling import Speller, dialect_term_text
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import DiagnosticError, Invalid, suggestion
 from barrierc.ir.dialect import Dialect
-from barrierc.ir.shaped import ElementType
-from barrierc.ir.spelling import Speller, dialect_term_text
 from barrierc.ir.terms import Attribute, Type, intern
-from barrierc.syntax.compiled_format import CompiledFormat, Slot
 from barrierc.syntax.core import ATTRIBUTE, TYPE
 from barrierc.syntax.dialect_terms import read_dialect_term
-from barrierc.syntax.driver import Notation
-from barrierc.syntax.format import CUSTOM, Element, parse_format
-from barrierc.syntax.grammar import Rule, printed_rule
+from barrierc.syntax.formats.compiled import CompiledFormat, Slot
+from barrierc.syntax.formats.language import CUSTOM, Element, parse_format
+from barrierc.syntax.lalr.driver import Notation
+from barrierc.syntax.lalr.grammar import Rule, printed_rule
 from barrierc.syntax.lexer import BANG_KEY, HASH_KEY
 from barrierc.syntax.reader import Reader
 

@@ -6,15 +6,16 @@ import re
 import sys
 from typing import Any, Final
 
+from barrierc.ir.builtin.locations import Location, Source, file_location
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid, suggestion
 from barrierc.ir.dialect import dialect_names, find_dialect, find_op, op_named, unregistered_op
-from barrierc.ir.locations import Location, Source, file_location
 from barrierc.ir.signature import Signature, signature, split_attributes
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region
-from barrierc.syntax.assembly import assemble_custom, assemble_generic
 from barrierc.syntax.core import ATTRIBUTE, FILE_METADATA, GRAMMAR, TYPE
 from barrierc.syntax.dialect_terms import UNREGISTERED_HINT
+from barrierc.syntax.formats.assembly import assemble_custom, assemble_generic
+from barrierc.syntax.formats.ops import op_syntax
 from barrierc.syntax.lexer import (
     BANG_KEY,
     BLOCK_KEY,
@@ -24,10 +25,9 @@ from barrierc.syntax.lexer import (
     STRING_KEY,
     VALUE_KEY,
 )
-from barrierc.syntax.location_memo import LocationMemo
-from barrierc.syntax.memo import Memo
+from barrierc.syntax.memo.locations import LocationMemo
+from barrierc.syntax.memo.statements import Memo
 from barrierc.syntax.notations import STRING
-from barrierc.syntax.op_format import op_syntax
 from barrierc.syntax.reader import Argument, Draft, Reader, Use
 from barrierc.syntax.scopes import BlockNames, ValueNames, parsed_block
 

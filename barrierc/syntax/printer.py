@@ -10,18 +10,18 @@ from collections.abc import Collection, Sequence
 from importlib import import_module
 from typing import Final
 
-from barrierc.ir.attributes import dictionary_text
+from barrierc.ir.builtin.attributes import dictionary_text
+from barrierc.ir.builtin.locations import Location
+from barrierc.ir.builtin.spelling import Term, quote
 from barrierc.ir.declaration import OPAQUE_PROPERTIES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.locations import Location
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import Term, quote
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.syntax.aliases import AliasingSpeller
-from barrierc.syntax.compiled_format import NEWLINE
+from barrierc.syntax.formats.compiled import NEWLINE
+from barrierc.syntax.formats.ops import op_syntax
 from barrierc.syntax.naming import Namer, result_list
-from barrierc.syntax.op_format import op_syntax
 
 _HOLE: Final = "\0"  # never in real text, where it would be escaped
 _PIECES_PER_CHUNK: Final = 8192

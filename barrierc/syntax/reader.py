@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Final
 
+from barrierc.ir.builtin.locations import Location, Source, SourceOffset
+from barrierc.ir.builtin.spelling import Term
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import DiagnosticError, Invalid
-from barrierc.ir.locations import Location, Source, SourceOffset
-from barrierc.ir.spelling import Term
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Block, Region
-from barrierc.syntax.late_locations import LocationAliases
 from barrierc.syntax.lexer import MAX_NESTING, TOO_DEEP, Lexer
+from barrierc.syntax.memo.late_locations import LocationAliases
 
 # The characters that aliases may add to the definition of one more, and to a whole file.
 MAX_ALIAS_EXPANSION: Final = 1 << 24

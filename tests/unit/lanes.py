@@ -4,8 +4,8 @@ Values are unsigned numbers, or None where the hardware leaves them undefined. T
 as far ahead of the others as barriers let it, which brings out races.
 """
 
-from barrierc.dialects.common.integers import BINARY, CASTS, COMPARISONS, UNSIGNED
-from barrierc.ir.types import bit_width
+from barrierc.ir.builtin.types import bit_width
+from barrierc.semantics.integers import BINARY, CASTS, COMPARISONS, UNSIGNED
 
 BARRIERS = ("nvvm.barrier", "rocdl.s.barrier")
 

@@ -113,7 +113,7 @@ def test_the_op_and_the_rule_of_the_tour_work():
     """In a process of its own, because a dialect stays declared."""
     use = """
 import barrierc
-from barrierc.passes.greedy import rewrite_greedily
+from barrierc.rewrite.greedy import rewrite_greedily
 
 module = barrierc.parse('''
 func.func @f(%x: i8) -> i8 {

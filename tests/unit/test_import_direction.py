@@ -10,9 +10,14 @@ PACKAGE = Path(barrierc.__file__).parent
 # A part may import the parts of its own layer and of earlier ones.
 LAYERS = (
     ("ir",),
-    ("syntax", "encoding"),
+    ("semantics", "hardware"),
+    ("syntax",),
     ("dialects",),
-    ("passes", "targets", "check", "explain"),
+    ("analysis", "rewrite"),
+    ("passes", "targets"),
+    ("simulator",),
+    ("check", "driver"),
+    ("explain",),
     ("__init__",),
     ("cli",),
     ("__main__", "lit"),

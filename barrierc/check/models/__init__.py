@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple, NoReturn
 
 from barrierc.check.layout import space_of
 from barrierc.check.values import Stuck
-from barrierc.ir.attributes import SymbolRefAttr
+from barrierc.ir.builtin.attributes import SymbolRefAttr
 from barrierc.ir.declaration import ANY_EFFECT, UNSPECULATABLE
 from barrierc.ir.tree import Operation
 

@@ -10,10 +10,10 @@ from barrierc.check.layout import SHARED, is_pointer, lane_count, space_of, stor
 from barrierc.check.models.integers import combine
 from barrierc.check.threads import Thread
 from barrierc.check.values import Datum, choose, regrouped
-from barrierc.ir.shaped import MemRefType, element_of
+from barrierc.ir.builtin.shaped import MemRefType, element_of
+from barrierc.ir.builtin.types import INDEX, IntegerType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import INDEX, IntegerType
 
 ATOMIC_ORDER = "what its ordering and scope say, between it and the atomic whose value it reads"
 

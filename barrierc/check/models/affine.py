@@ -13,8 +13,8 @@ from barrierc.check.models.vector import write_access
 from barrierc.check.values import UNDEFINED, Datum, strictly
 from barrierc.dialects.affine.loops import bounds_of, parallel_bounds
 from barrierc.dialects.common.mixed import merge
-from barrierc.ir import affine_expressions as expressions
-from barrierc.ir.affine import AffineMap
+from barrierc.ir.builtin import affine_expressions as expressions
+from barrierc.ir.builtin.affine import AffineMap
 from barrierc.ir.tree import Value
 
 _SPELLINGS: Final = {

@@ -13,9 +13,9 @@ from barrierc.check.models import harmless, model
 from barrierc.check.threads import CALLED, Position, Thread
 from barrierc.check.values import Datum, Stuck, Unknown, either, extracted, first_unknown, signed
 from barrierc.dialects.scf.parallel import forall_bounds
-from barrierc.ir.attributes import SymbolRefAttr
+from barrierc.ir.builtin.attributes import SymbolRefAttr
+from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.tree import Operation, Region, Value
-from barrierc.ir.types import I32, I64
 
 _DEEPEST_CALLS = 100
 # Functions of AMD's library that take an axis, with the sizes of the launch that they give.

@@ -31,12 +31,12 @@ from barrierc.check.values import (
     regrouped,
     strictly,
 )
-from barrierc.dialects.common.integers import BINARY, CASTS, COMPARISONS, EXTENDED, SIGNED, UNARY
-from barrierc.ir.attributes import ArrayAttr, IntegerAttr
-from barrierc.ir.elements import DenseElements
-from barrierc.ir.shaped import element_of
+from barrierc.ir.builtin.attributes import ArrayAttr, IntegerAttr
+from barrierc.ir.builtin.elements import DenseElements
+from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Value
+from barrierc.semantics.integers import BINARY, CASTS, COMPARISONS, EXTENDED, SIGNED, UNARY
 
 _SPIRV_BINARY: Final = {
     "addi": "IAdd",

@@ -31,10 +31,10 @@ from barrierc.check.models.integers import datum_of
 from barrierc.check.threads import Thread
 from barrierc.check.values import UNDEFINED, Datum, Unknown, extracted, inserted, spread
 from barrierc.dialects.llvm.memory import gep_indices_of
-from barrierc.ir.attributes import ArrayAttr, IntegerAttr
+from barrierc.ir.builtin.attributes import ArrayAttr, IntegerAttr
+from barrierc.ir.builtin.types import I64
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I64
 
 _NARROW_SCOPES: Final = ("wavefront", "singlethread", "subgroup")
 _FENCED_SPACES: Final = {"local": SHARED_MEMORY, "global": GLOBAL_MEMORY}

@@ -15,8 +15,8 @@ from barrierc.check.phases import SIZE, PhasedBarrier, barrier_at
 from barrierc.check.races import RESERVED
 from barrierc.check.threads import PLAIN, Steps, Thread
 from barrierc.check.values import Datum, known, signed
+from barrierc.ir.builtin.types import I64
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I64
 
 _MOST: Final = (1 << 20) - 1  # arrivals or bytes
 

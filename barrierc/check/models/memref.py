@@ -25,10 +25,10 @@ from barrierc.check.threads import Thread
 from barrierc.check.values import Datum, Stuck, Unknown, extracted, first_unknown, signed, spread
 from barrierc.dialects.common.mixed import Mixed, merge
 from barrierc.dialects.memref.layouts import kept_by_subview, slice_of
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
+from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.declaration import UNSPECULATABLE
-from barrierc.ir.shaped import DYNAMIC, MemRefType
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import bit_width
 
 INDEX_MASK: Final = (1 << 64) - 1
 

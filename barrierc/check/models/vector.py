@@ -20,8 +20,8 @@ from barrierc.check.models.memref import element, pointer_at, reshaped
 from barrierc.check.threads import Thread
 from barrierc.check.values import UNDEFINED, Datum, Unknown, signed, spread
 from barrierc.dialects.common.mixed import merge
-from barrierc.ir.affine_expressions import Variable
-from barrierc.ir.shaped import MemRefType, VectorType
+from barrierc.ir.builtin.affine_expressions import Variable
+from barrierc.ir.builtin.shaped import MemRefType, VectorType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 

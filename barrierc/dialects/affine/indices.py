@@ -6,15 +6,15 @@ from barrierc.dialects.affine import affine
 from barrierc.dialects.affine.scopes import Scope
 from barrierc.dialects.affine.syntax import APPLIED_MAP
 from barrierc.dialects.memref.types import INDICES
-from barrierc.ir.attributes import UNIT, bool_attr
+from barrierc.ir.builtin.attributes import UNIT, bool_attr
+from barrierc.ir.builtin.shaped import DYNAMIC
+from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.constraints import any_of, variadic, vector_of
 from barrierc.ir.declaration import PURE, Kind
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import ELEMENTWISE, DerivedType, SameType
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import INDEX
 from barrierc.syntax import kinds
 from barrierc.syntax.affine import MAP
 

@@ -20,18 +20,18 @@ from barrierc.dialects.scf.syntax import (
     carry,
     name_counters,
 )
-from barrierc.ir.affine import AffineMap, IntegerSet, affine_map, constant_map
-from barrierc.ir.affine_expressions import AffineExpr, symbol
-from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.builtin.affine import AffineMap, IntegerSet, affine_map, constant_map
+from barrierc.ir.builtin.affine_expressions import AffineExpr, symbol
+from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.ir.builtin.elements import DenseElements, dense_elements
+from barrierc.ir.builtin.shaped import tensor
+from barrierc.ir.builtin.types import I32, I64, INDEX, FloatType, IntegerType
 from barrierc.ir.constraints import ANY_TYPE, variadic
 from barrierc.ir.declaration import ANY_REGION, ONE_BLOCK, RECURSIVE, UNSPECULATABLE, Kind
 from barrierc.ir.diagnostics import Invalid, note
-from barrierc.ir.elements import DenseElements, dense_elements
-from barrierc.ir.shaped import tensor
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import NO_REGION_ARGUMENTS, SingleBlock
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I32, I64, INDEX, FloatType, IntegerType
 from barrierc.syntax import kinds
 from barrierc.syntax.affine import MAP, SET, Inputs, value_texts
 from barrierc.syntax.core import number

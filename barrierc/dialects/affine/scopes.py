@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from barrierc.dialects.common.mixed import known
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
+from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, MemRefType
 from barrierc.ir.tree import BlockArgument, Operation, Region, Value
-from barrierc.ir.types import INDEX
 
 MOST_VALUES = 64
 COUNTED_LOOPS = ("affine.for", "affine.parallel")

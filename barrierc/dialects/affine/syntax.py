@@ -8,13 +8,13 @@ from typing import Any
 from barrierc.dialects.common.grammar import COMMON
 from barrierc.dialects.memref import syntax as memref
 from barrierc.dialects.scf import syntax as scf
-from barrierc.ir.affine import AffineMap, IntegerSet
+from barrierc.ir.builtin.affine import AffineMap, IntegerSet
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Value
 from barrierc.syntax import affine
-from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.kinds import OfClass
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.lexer import HASH_KEY
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use

@@ -12,6 +12,15 @@ from barrierc.dialects.amdgpu.spaces import (
     require_space,
 )
 from barrierc.dialects.rocdl.chips import GFX900_UP, WITH_BUFFER_FADD, WITH_BUFFER_FMAX, Chips
+from barrierc.ir.builtin.shaped import (
+    MemRefType,
+    StridedLayout,
+    element_of,
+    memref,
+    row_major_strides,
+    strided,
+)
+from barrierc.ir.builtin.types import BF16, F16, F32, F64, I32, I64, integer
 from barrierc.ir.constraints import (
     ANY_MEMREF,
     ANY_TYPE,
@@ -23,18 +32,9 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import PURE, UNSPECULATABLE, WRITES, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import (
-    MemRefType,
-    StridedLayout,
-    element_of,
-    memref,
-    row_major_strides,
-    strided,
-)
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Holds, SameType
-from barrierc.ir.types import BF16, F16, F32, F64, I32, I64, integer
 from barrierc.syntax import kinds
 
 

@@ -3,14 +3,14 @@
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu.elements import BF6, BF8, BF8_FNUZ, E8M0, FP4, FP6, FP8, FP8_FNUZ
 from barrierc.dialects.rocdl.chips import GFX950, GFX1250_UP, WITH_FP8
+from barrierc.ir.builtin.shaped import vector
+from barrierc.ir.builtin.types import BF16, F16, F32, I32
 from barrierc.ir.constraints import Constraint, any_of, constraint, optional, vector_of
 from barrierc.ir.declaration import PURE, Kind
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Check, Holds
-from barrierc.ir.types import BF16, F16, F32, I32
 from barrierc.syntax import kinds
 
 WIDE = (F32, F16, BF16)

@@ -4,8 +4,8 @@ from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, MAX_RANK
 from barrierc.dialects.amdgpu.tdm import list_of, mode_of
 from barrierc.dialects.common.mixed import Mixed
 from barrierc.dialects.common.sizes import lane_count
+from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import bit_width
 
 DESCRIPTORS = ("amdgpu.make_dma_descriptor", "amdgpu.make_gather_dma_descriptor")
 # Each op that takes a descriptor, with the rocdl op that takes its words.

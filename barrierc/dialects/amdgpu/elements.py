@@ -1,8 +1,8 @@
 """The element types and effects that several groups of ops share."""
 
+from barrierc.ir.builtin.types import FLOAT_TYPES, FloatType, integer
 from barrierc.ir.declaration import READS, UNSPECULATABLE
 from barrierc.ir.terms import Type
-from barrierc.ir.types import FLOAT_TYPES, FloatType, integer
 
 I4, I6 = integer(4), integer(6)
 # The formats of the Open Compute Project, which gfx950 and later use, and those of gfx942.

@@ -2,13 +2,13 @@
 
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.rocdl.chips import ALL, GFX800_UP, GFX950_OR_1250_UP, GFX1200_UP
-from barrierc.ir.attributes import UNIT, ArrayAttr, IntegerAttr
+from barrierc.ir.builtin.attributes import UNIT, ArrayAttr, IntegerAttr
+from barrierc.ir.builtin.types import I32, bit_width
 from barrierc.ir.constraints import ANY_FLOAT, SIGNLESS_INTEGER, Constraint, any_of, vector_of
 from barrierc.ir.declaration import CONVERGENT, Kind
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import SAME_OPERAND_TYPES, SameType
-from barrierc.ir.types import I32, bit_width
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 

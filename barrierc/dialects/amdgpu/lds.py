@@ -28,12 +28,12 @@ from barrierc.dialects.rocdl.chips import (
     GFX1250_UP,
     WITH_LDS_DMA,
 )
+from barrierc.ir.builtin.shaped import MemRefType
+from barrierc.ir.builtin.types import BF16, F16, I1, I8, I16, I64, INDEX, bit_width
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, any_of, optional, variadic, vector_of
 from barrierc.ir.declaration import WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import MemRefType
 from barrierc.ir.signature import Signature
-from barrierc.ir.types import BF16, F16, I1, I8, I16, I64, INDEX, bit_width
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 

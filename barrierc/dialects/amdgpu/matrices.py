@@ -18,15 +18,27 @@ from barrierc.dialects.amdgpu.elements import (
 )
 from barrierc.dialects.rocdl.chips import CDNA, CDNA3_UP, GFX950, GFX1100_UP, GFX1250_UP, Chips
 from barrierc.dialects.rocdl.matrix_modes import B_PERMUTATION
+from barrierc.ir.builtin.types import (
+    BF16,
+    F16,
+    F32,
+    F64,
+    I8,
+    I16,
+    I32,
+    I64,
+    SIGNED,
+    UNSIGNED,
+    integer,
+)
 from barrierc.ir.constraints import Constraint, any_of, vector_of
 from barrierc.ir.declaration import CONVERGENT, PURE, Kind, OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import BF16, F16, F32, F64, I8, I16, I32, I64, SIGNED, UNSIGNED, integer
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import Shape
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader

@@ -2,11 +2,11 @@
 
 from barrierc.dialects.amdgpu.elements import FP4, FP8, I4, is_float_of
 from barrierc.dialects.common.sizes import lane_count
+from barrierc.ir.builtin.shaped import element_of, vector
+from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32, I64, FloatType, bit_width
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import element_of, vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
-from barrierc.ir.types import BF16, F16, F32, F64, I8, I16, I32, I64, FloatType, bit_width
 
 SMALL = (4, 6, 8)  # the widths of the small floats
 CDNA_WAVE = 64

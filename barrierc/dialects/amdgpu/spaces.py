@@ -2,9 +2,9 @@
 
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.gpu.attributes import ADDRESS_SPACE as GPU_SPACE
-from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.ir.builtin.shaped import MemRefType
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import MemRefType
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute
 from barrierc.syntax.enums import Enum

@@ -7,11 +7,11 @@ from barrierc.dialects.amdgpu.layouts import BARRIER_STATE
 from barrierc.dialects.amdgpu.spaces import LDS, require_indices, require_space
 from barrierc.dialects.rocdl.chips import ALL, GFX1250_UP
 from barrierc.dialects.rocdl.scheduling import MASK
+from barrierc.ir.builtin.types import I1, I32, I64, INDEX
 from barrierc.ir.constraints import Constraint, memref_of, variadic
 from barrierc.ir.declaration import PURE
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
-from barrierc.ir.types import I1, I32, I64, INDEX
 from barrierc.syntax import kinds
 from barrierc.syntax.parametric import DialectType, declare
 

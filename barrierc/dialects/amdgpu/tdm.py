@@ -9,6 +9,8 @@ from barrierc.dialects.amdgpu.sync import BARRIERS
 from barrierc.dialects.common.grammar import COMMON  # noqa: F401 (its index lists are used)
 from barrierc.dialects.common.mixed import Mixed, merge
 from barrierc.dialects.rocdl.chips import GFX1250_UP
+from barrierc.ir.builtin.shaped import DYNAMIC, VectorType, vector
+from barrierc.ir.builtin.types import I1, I16, I32, INDEX, bit_width
 from barrierc.ir.constraints import (
     ANY_MEMREF,
     Constraint,
@@ -20,12 +22,10 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import PURE, OpDef
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, VectorType, vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Holds
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I1, I16, I32, INDEX, bit_width
 from barrierc.syntax import kinds
 from barrierc.syntax.core import TYPE
 from barrierc.syntax.parametric import DialectType, declare, parameter

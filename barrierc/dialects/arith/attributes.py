@@ -1,10 +1,10 @@
 """The flags, predicates and type constraints of arithmetic."""
 
 from barrierc.dialects.arith import arith
+from barrierc.ir.builtin.types import I1, I32, I64, INDEX, bit_width, is_signless
 from barrierc.ir.constraints import ANY_FLOAT, Constraint, any_of, scalar_or_container
 from barrierc.ir.declaration import Kind
 from barrierc.ir.terms import Type
-from barrierc.ir.types import I1, I32, I64, INDEX, bit_width, is_signless
 from barrierc.syntax.enums import Enum, Flags
 
 FASTMATH_FLAGS = Flags(

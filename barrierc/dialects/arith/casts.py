@@ -13,6 +13,8 @@ from barrierc.dialects.arith.attributes import (
     SIZED_INTEGER,
 )
 from barrierc.dialects.arith.ops import ROUNDS, WRAPS, Options, format_of, kinds_of
+from barrierc.ir.builtin.shaped import TensorType, element_of, shapes_compatible
+from barrierc.ir.builtin.types import INDEX, bit_width, quoted_types
 from barrierc.ir.constraints import (
     ANY_FLOAT,
     SIGNLESS_OR_INDEX,
@@ -23,11 +25,9 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import PURE, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import TensorType, element_of, shapes_compatible
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import ELEMENTWISE, SAME_OPERANDS_AND_RESULT_SHAPE, Check, Holds
-from barrierc.ir.types import INDEX, bit_width, quoted_types
 from barrierc.syntax import kinds
 
 MAYBE_FAST: Options = {"fastmath": (FASTMATH.optional(), FASTMATH_FORMAT)}

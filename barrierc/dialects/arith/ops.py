@@ -14,12 +14,9 @@ from barrierc.dialects.arith.attributes import (
     ROUNDING_FORMAT,
     ROUNDING_MODE,
 )
-from barrierc.ir.attributes import FloatAttr, IntegerAttr, integer_text
-from barrierc.ir.constraints import ANY_TYPE, Constraint
-from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Kind, OpDef, Trait
-from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.elements import DenseElements, Elements
-from barrierc.ir.shaped import (
+from barrierc.ir.builtin.attributes import FloatAttr, IntegerAttr, integer_text
+from barrierc.ir.builtin.elements import DenseElements, Elements
+from barrierc.ir.builtin.shaped import (
     ShapedType,
     TensorType,
     VectorType,
@@ -27,6 +24,10 @@ from barrierc.ir.shaped import (
     shaped_like,
     shapes_compatible,
 )
+from barrierc.ir.builtin.types import I1, INDEX, IntegerType, is_signless
+from barrierc.ir.constraints import ANY_TYPE, Constraint
+from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Kind, OpDef, Trait
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import (
@@ -41,9 +42,8 @@ from barrierc.ir.traits import (
     constant_of,
 )
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I1, INDEX, IntegerType, is_signless
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from barrierc.dialects.common.grammar import Branch
-from barrierc.ir.attributes import wrap
+from barrierc.ir.builtin.attributes import wrap
+from barrierc.ir.builtin.elements import DenseElements, dense_elements
+from barrierc.ir.builtin.shaped import vector
+from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.elements import DenseElements, dense_elements
-from barrierc.ir.shaped import vector
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import IntegerType
 from barrierc.syntax import kinds
-from barrierc.syntax.driver import Notation
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.notations import INTEGER, Integer
 from barrierc.syntax.reader import Reader
 

@@ -1,6 +1,6 @@
 """Which chips an op runs on. Each vendor's dialect says what a chip's name means."""
 
-from barrierc.ir.attributes import ArrayAttr
+from barrierc.ir.builtin.attributes import ArrayAttr
 from barrierc.ir.declaration import Trait
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
 from barrierc.ir.signature import Signature

@@ -9,16 +9,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from barrierc.dialects.common.grammar import COMMON
-from barrierc.ir.attributes import DictionaryAttr, dictionary_attr
+from barrierc.ir.builtin.attributes import DictionaryAttr, dictionary_attr
+from barrierc.ir.builtin.locations import Location
 from barrierc.ir.declaration import TreeTrait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import find_dialect
-from barrierc.ir.locations import Location
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Region
 from barrierc.syntax import kinds
-from barrierc.syntax.driver import Notation
-from barrierc.syntax.lines import MAX_LINE
+from barrierc.syntax.lalr.driver import Notation
+from barrierc.syntax.memo.lines import MAX_LINE
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Argument, Reader, Use
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from barrierc.ir.builtin.shaped import DYNAMIC
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
 

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from barrierc.ir.attributes import integer_attr
 from barrierc.ir.builder import Builder
-from barrierc.ir.shaped import DYNAMIC
+from barrierc.ir.builtin.attributes import integer_attr
+from barrierc.ir.builtin.shaped import DYNAMIC
+from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Value
-from barrierc.ir.types import INDEX
 
 Mixed = int | Value
 

@@ -1,8 +1,8 @@
 """The size of a number, or of a vector of numbers."""
 
-from barrierc.ir.shaped import VectorType, element_of
+from barrierc.ir.builtin.shaped import VectorType, element_of
+from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.terms import Type
-from barrierc.ir.types import bit_width
 
 
 def lane_count(type: Type) -> int:

@@ -1,11 +1,11 @@
 """Vendor-neutral GPU kernels and their launch."""
 
-from barrierc.ir.attributes import UNIT, DenseArrayAttr
+from barrierc.ir.builtin.attributes import UNIT, DenseArrayAttr
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I32
 
 gpu = Dialect(
     "gpu",

@@ -7,9 +7,9 @@ from typing import Any
 from barrierc.dialects.gpu import gpu
 from barrierc.dialects.gpu.functions import HANDLER, SelectObject, is_target
 from barrierc.dialects.gpu.syntax import GRAMMAR
-from barrierc.ir.attributes import ArrayAttr, DictionaryAttr
+from barrierc.ir.builtin.attributes import ArrayAttr, DictionaryAttr
+from barrierc.ir.builtin.spelling import Speller, quote
 from barrierc.ir.diagnostics import Invalid, suggestion
-from barrierc.ir.spelling import Speller, quote
 from barrierc.ir.symbols import SYMBOL
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from barrierc.dialects.gpu import gpu
 from barrierc.dialects.gpu.syntax import GRAMMAR, Entries
+from barrierc.ir.builtin.shaped import VectorType, element_of
+from barrierc.ir.builtin.types import I1, I32, INDEX, FloatType
 from barrierc.ir.constraints import (
     ANY_FLOAT,
     ANY_TYPE,
@@ -24,12 +26,10 @@ from barrierc.ir.declaration import (
     UNSPECULATABLE,
 )
 from barrierc.ir.diagnostics import Invalid, suggestion
-from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE, SameType, SingleBlock
 from barrierc.ir.tree import Operation, Region
-from barrierc.ir.types import I1, I32, INDEX, FloatType
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 from barrierc.syntax.printer import Printer

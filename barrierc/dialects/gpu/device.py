@@ -10,6 +10,8 @@ from barrierc.dialects.gpu.attributes import (
     NAMED_BARRIER,
     WORKGROUP,
 )
+from barrierc.ir.builtin.shaped import MemRefType
+from barrierc.ir.builtin.types import I8, I32, INDEX
 from barrierc.ir.constraints import (
     ANY_FLOAT,
     ANY_INTEGER,
@@ -21,9 +23,7 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import ALLOCATES, PURE, UNSPECULATABLE, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import MemRefType
 from barrierc.ir.signature import Signature
-from barrierc.ir.types import I8, I32, INDEX
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 

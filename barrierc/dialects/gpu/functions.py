@@ -12,7 +12,10 @@ from barrierc.dialects.common.functions import (
 from barrierc.dialects.gpu import KERNEL, KNOWN_SIZES, gpu
 from barrierc.dialects.gpu.attributes import ADDRESS_SPACE
 from barrierc.dialects.gpu.syntax import GRAMMAR, Attributions, Entries, buffers_text
-from barrierc.ir.attributes import UNIT, ArrayAttr, string_attr
+from barrierc.ir.builtin.attributes import UNIT, ArrayAttr, string_attr
+from barrierc.ir.builtin.shaped import MemRefType
+from barrierc.ir.builtin.spelling import symbol_text
+from barrierc.ir.builtin.types import function_type
 from barrierc.ir.constraints import ANY_TYPE, variadic
 from barrierc.ir.declaration import (
     ANY_REGION,
@@ -26,13 +29,10 @@ from barrierc.ir.declaration import (
     Kind,
 )
 from barrierc.ir.diagnostics import Invalid, note
-from barrierc.ir.shaped import MemRefType
-from barrierc.ir.spelling import symbol_text
 from barrierc.ir.symbols import NAME, SYMBOL, symbol_name
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import NO_REGION_ARGUMENTS, HasParent, SingleBlock
 from barrierc.ir.tree import BlockArgument, Operation
-from barrierc.ir.types import function_type
 from barrierc.syntax import kinds
 from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter

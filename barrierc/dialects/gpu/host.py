@@ -6,13 +6,13 @@ from barrierc.dialects.gpu import gpu
 from barrierc.dialects.gpu.syntax import ASYNC, AWAITED, PROMISED
 from barrierc.dialects.memref.access import verify_allocation
 from barrierc.dialects.memref.types import INDICES, UNRANKED
+from barrierc.ir.builtin.shaped import element_of, shapes_compatible
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE
 from barrierc.ir.declaration import ALLOCATES, FREES, READS, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import element_of, shapes_compatible
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, Holds
-from barrierc.ir.types import I32
 from barrierc.syntax import kinds
 
 

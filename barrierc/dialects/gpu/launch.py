@@ -22,17 +22,17 @@ from barrierc.dialects.gpu.syntax import (
     buffers_text,
     print_dependencies,
 )
-from barrierc.ir.attributes import UNIT
+from barrierc.ir.builtin.attributes import UNIT
+from barrierc.ir.builtin.spelling import symbol_text
+from barrierc.ir.builtin.types import I32, I64, INDEX
 from barrierc.ir.constraints import ANY_TYPE, Constraint, any_of, optional, variadic
 from barrierc.ir.declaration import ANY_REGION, PURE, RECURSIVE, TERMINATOR
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import symbol_text
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Check, HasParent, SameType
 from barrierc.ir.tree import BlockArgument, Operation, Region, Value
-from barrierc.ir.types import I32, I64, INDEX
 from barrierc.syntax import kinds
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Argument, Reader, Use

@@ -5,14 +5,14 @@ from __future__ import annotations
 from barrierc.dialects.gpu import gpu
 from barrierc.dialects.gpu.collectives import NUMBER
 from barrierc.dialects.memref.types import has_unit_stride
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
+from barrierc.ir.builtin.types import F16, F32, F64, I8, I32, INDEX, SIGNED, UNSIGNED, integer
 from barrierc.ir.constraints import Constraint, any_of, memref_of, variadic, vector_of
 from barrierc.ir.declaration import PURE, READS, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, MemRefType
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import DerivedType, SameType
-from barrierc.ir.types import F16, F32, F64, I8, I32, INDEX, SIGNED, UNSIGNED, integer
 from barrierc.syntax import kinds
 from barrierc.syntax.core import TYPE
 from barrierc.syntax.enums import Enum

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from barrierc.dialects.common.grammar import COMMON
 from barrierc.dialects.gpu.attributes import TOKEN
-from barrierc.ir.attributes import dictionary_attr
+from barrierc.ir.builtin.attributes import dictionary_attr
+from barrierc.ir.builtin.locations import Location
 from barrierc.ir.constraints import optional, variadic
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.locations import Location
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import BlockArgument, Operation, Value
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Argument, Reader, Use
 

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from barrierc.ir.attributes import StringAttr
+from barrierc.ir.builtin.attributes import StringAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.terms import Attribute, Type

@@ -15,17 +15,17 @@ from barrierc.dialects.llvm.types import (
     StructType,
     is_compatible,
 )
-from barrierc.ir.attributes import DenseArrayAttr
+from barrierc.ir.builtin.attributes import DenseArrayAttr
+from barrierc.ir.builtin.shaped import VectorType, vector
 from barrierc.ir.constraints import SIGNLESS_INTEGER
 from barrierc.ir.declaration import PURE, OpDef, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType, vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import DerivedType, SameType
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

@@ -24,10 +24,11 @@ from barrierc.dialects.llvm.types import (
     bools_like,
     scalar_of,
 )
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import I64, bit_width
 from barrierc.ir.constraints import Constraint, any_of
 from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Kind, OpDef, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import (
     SAME_OPERAND_TYPES,
@@ -38,7 +39,6 @@ from barrierc.ir.traits import (
     constant_integer,
 )
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I64, bit_width
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 

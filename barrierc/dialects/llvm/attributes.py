@@ -5,17 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from barrierc.dialects.llvm import llvm
-from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import Speller
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import Check
-from barrierc.ir.types import I32, I64
 from barrierc.syntax import kinds
-from barrierc.syntax.driver import Notation
 from barrierc.syntax.enums import Enum, Flags
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.parametric import DialectAttribute, Stripped, declare
 from barrierc.syntax.reader import Reader
 

@@ -20,16 +20,16 @@ from barrierc.dialects.common.grammar import COMMON, Branch
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import LOOP_ANNOTATION
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
-from barrierc.ir.attributes import wrap_signed
+from barrierc.ir.builtin.attributes import wrap_signed
+from barrierc.ir.builtin.elements import DenseElements
+from barrierc.ir.builtin.spelling import number_text
+from barrierc.ir.builtin.types import I1, IntegerType
 from barrierc.ir.constraints import ANY_TYPE, SIGNLESS_INTEGER, variadic
 from barrierc.ir.declaration import PURE, TERMINATOR, Successor
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.elements import DenseElements
-from barrierc.ir.spelling import number_text
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I1, IntegerType
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

@@ -24,23 +24,23 @@ from barrierc.dialects.llvm.functions import (
     keywords_text,
 )
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE, VOID, LLVMFunctionType, PointerType
-from barrierc.ir.attributes import StringAttr, string_attr
+from barrierc.ir.builtin.attributes import StringAttr, string_attr
+from barrierc.ir.builtin.locations import UNKNOWN
+from barrierc.ir.builtin.spelling import quote, symbol_text
+from barrierc.ir.builtin.types import I64
 from barrierc.ir.constraints import optional, variadic
 from barrierc.ir.declaration import READS, UNSPECULATABLE, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.locations import UNKNOWN
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import quote, symbol_text
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import Check
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I64
 from barrierc.syntax import kinds
 from barrierc.syntax.core import TYPE
-from barrierc.syntax.driver import Notation
 from barrierc.syntax.enums import Enum
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.driver import Notation
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
 

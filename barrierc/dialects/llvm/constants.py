@@ -13,18 +13,24 @@ from barrierc.dialects.llvm.types import (
     TargetExtensionType,
     array,
 )
-from barrierc.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
+from barrierc.ir.builtin.attributes import (
+    ArrayAttr,
+    FloatAttr,
+    IntegerAttr,
+    StringAttr,
+    SymbolRefAttr,
+)
+from barrierc.ir.builtin.shaped import ShapedType, VectorType
+from barrierc.ir.builtin.spelling import to_bytes
+from barrierc.ir.builtin.types import I8, INDEX, TOKEN, FloatType, IntegerType, is_signless
 from barrierc.ir.constraints import exactly
 from barrierc.ir.declaration import PURE, OpDef
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import ShapedType, VectorType
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import to_bytes
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import CONSTANT, Constant
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I8, INDEX, TOKEN, FloatType, IntegerType, is_signless
 from barrierc.syntax import kinds
 
 LITERAL = llvm.op(

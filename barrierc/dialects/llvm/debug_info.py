@@ -10,12 +10,12 @@ from barrierc.dialects.llvm.attributes import Aliased, Deferred, kind_named
 from barrierc.dialects.llvm.metadata import DISTINCT, TEXT
 from barrierc.dialects.llvm.records import FieldKinds, record
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
-from barrierc.ir.attributes import StringAttr
-from barrierc.ir.spelling import Speller, word_or_string
+from barrierc.ir.builtin.attributes import StringAttr
+from barrierc.ir.builtin.spelling import Speller, word_or_string
 from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.enums import Enum, Flags
-from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.kinds import OfClass
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import BOOLEAN, UINT32, UINT64, ListOf
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 from barrierc.syntax.reader import Reader

@@ -28,18 +28,18 @@ from barrierc.dialects.llvm.attributes import (
     kind_named,
 )
 from barrierc.dialects.llvm.types import LLVM_TYPE, VOID, LLVMFunctionType, function, is_compatible
-from barrierc.ir.attributes import SymbolRefAttr, integer_attr
+from barrierc.ir.builtin.attributes import SymbolRefAttr, integer_attr
+from barrierc.ir.builtin.locations import FusedLocation
+from barrierc.ir.builtin.spelling import symbol_text
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import instance_of, optional
 from barrierc.ir.declaration import ANY_REGION, ISOLATED, PURE, TERMINATOR, Kind
 from barrierc.ir.diagnostics import Invalid, note
-from barrierc.ir.locations import FusedLocation
-from barrierc.ir.spelling import symbol_text
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I32
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

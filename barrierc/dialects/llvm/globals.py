@@ -27,7 +27,10 @@ from barrierc.dialects.llvm.types import (
     is_outwardly_compatible,
     is_storable,
 )
-from barrierc.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, StringAttr
+from barrierc.ir.builtin.attributes import ArrayAttr, FloatAttr, IntegerAttr, StringAttr
+from barrierc.ir.builtin.elements import DenseElements
+from barrierc.ir.builtin.spelling import symbol_text
+from barrierc.ir.builtin.types import I64
 from barrierc.ir.declaration import (
     ANY_REGION,
     ISOLATED,
@@ -38,17 +41,14 @@ from barrierc.ir.declaration import (
     UNSPECULATABLE,
 )
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.elements import DenseElements
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import symbol_text
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import NO_REGION_ARGUMENTS, SingleBlock
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I64
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

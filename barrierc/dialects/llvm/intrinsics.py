@@ -27,7 +27,9 @@ from barrierc.dialects.llvm.types import (
     scalar_or_vector_of,
     struct,
 )
-from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.ir.builtin.shaped import VectorType, vector
+from barrierc.ir.builtin.types import I1, I8, I32, bit_width
 from barrierc.ir.constraints import (
     ANY_FLOAT,
     ANY_INTEGER,
@@ -39,7 +41,6 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import ANY_EFFECT, PURE, READS, UNSPECULATABLE, WRITES, Kind, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType, vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import (
@@ -50,7 +51,6 @@ from barrierc.ir.traits import (
     Holds,
     SameType,
 )
-from barrierc.ir.types import I1, I8, I32, bit_width
 from barrierc.syntax import kinds
 
 Fields = Mapping[str, Type | Constraint]

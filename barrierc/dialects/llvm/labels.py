@@ -10,7 +10,7 @@ from barrierc.dialects.llvm.attributes import STRUCT
 from barrierc.dialects.llvm.functions import FUNC
 from barrierc.dialects.llvm.globals import ALIAS, aliasee
 from barrierc.dialects.llvm.types import ANY_POINTER
-from barrierc.ir.attributes import SymbolRefAttr
+from barrierc.ir.builtin.attributes import SymbolRefAttr
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.symbols import SymbolTables

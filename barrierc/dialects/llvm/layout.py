@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from barrierc.dialects.llvm.types import ArrayType, PointerType, StructType, pointer
-from barrierc.ir.shaped import VectorType
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import INDEX, INDEX_WIDTH, ComplexType, bit_width
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import INDEX, INDEX_WIDTH, ComplexType, bit_width
 
 DEFAULT_POINTER_BITS = 64
 

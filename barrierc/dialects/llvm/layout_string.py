@@ -2,8 +2,8 @@
 
 import re
 
+from barrierc.ir.builtin.spelling import DIGITS
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.spelling import DIGITS
 
 _SPECIFICATION = "|".join(
     [

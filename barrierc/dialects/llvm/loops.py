@@ -3,9 +3,9 @@
 from barrierc.dialects.llvm.attributes import Deferred
 from barrierc.dialects.llvm.metadata import NUMBER
 from barrierc.dialects.llvm.records import FieldKinds, record
-from barrierc.ir.attributes import IntegerAttr
-from barrierc.ir.locations import Location
-from barrierc.ir.types import I1
+from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.ir.builtin.locations import Location
+from barrierc.ir.builtin.types import I1
 from barrierc.syntax.kinds import OfClass, Untyped
 from barrierc.syntax.notations import ListOf
 

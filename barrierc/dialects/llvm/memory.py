@@ -31,19 +31,19 @@ from barrierc.dialects.llvm.types import (
     scalar_of,
     struct,
 )
-from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import I1, I64, FunctionType, IntegerType, bit_width
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, any_of, variadic
 from barrierc.ir.declaration import ALLOCATES, PURE, READS, UNSPECULATABLE, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Check, DerivedType
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I1, I64, FunctionType, IntegerType, bit_width
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum, Flags
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
 

@@ -9,16 +9,22 @@ from barrierc.dialects.llvm.attributes import (
     STRUCT,
     Aliased,
 )
-from barrierc.ir.attributes import DistinctAttr, IntegerAttr, StringAttr, TypeAttr, wrap_signed
+from barrierc.ir.builtin.attributes import (
+    DistinctAttr,
+    IntegerAttr,
+    StringAttr,
+    TypeAttr,
+    wrap_signed,
+)
+from barrierc.ir.builtin.spelling import Speller, number_text
+from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.spelling import Speller, number_text
 from barrierc.ir.terms import Attribute, Type
-from barrierc.ir.types import IntegerType
 from barrierc.syntax import kinds
 from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.enums import Enum
-from barrierc.syntax.grammar import Grammar
 from barrierc.syntax.kinds import OfClass
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import BOOLEAN, INTEGER, STRING, UINT32, UINT64, ListOf, Number
 from barrierc.syntax.parametric import DialectAttribute, Stripped, declare, parameter
 from barrierc.syntax.reader import Reader

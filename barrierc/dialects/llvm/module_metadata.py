@@ -5,11 +5,17 @@ from __future__ import annotations
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import ANGLED, FLAG_BEHAVIORS, STRUCT
 from barrierc.dialects.llvm.types import METADATA
-from barrierc.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
+from barrierc.ir.builtin.attributes import (
+    ArrayAttr,
+    FloatAttr,
+    IntegerAttr,
+    StringAttr,
+    SymbolRefAttr,
+)
+from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.constraints import exactly
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.spelling import quote
 from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation

@@ -3,10 +3,10 @@
 from barrierc.dialects.llvm import prefixed
 from barrierc.dialects.llvm.attributes import is_a
 from barrierc.dialects.llvm.types import PointerType, is_compatible
-from barrierc.ir.attributes import UNIT, IntegerAttr, TypeAttr
+from barrierc.ir.builtin.attributes import UNIT, IntegerAttr, TypeAttr
+from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
-from barrierc.ir.types import IntegerType
 
 _POINTER_FLAGS = prefixed("noalias readonly readnone writeonly nest nocapture nofree nonnull")
 _POINTER_SIZES = prefixed("align dereferenceable dereferenceable_or_null")

@@ -7,7 +7,7 @@ from typing import Any
 
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import STRUCT, Aliased, Deferred
-from barrierc.syntax.driver import Notation
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.parametric import REQUIRED, DialectAttribute, declare, parameter
 
 # A field's notation, and the value that it has where it is left out.

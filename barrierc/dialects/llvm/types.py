@@ -7,16 +7,16 @@ from functools import cache
 from typing import Any
 
 from barrierc.dialects.llvm import llvm
+from barrierc.ir.builtin.shaped import DYNAMIC, VectorType
+from barrierc.ir.builtin.spelling import Speller, quote
+from barrierc.ir.builtin.types import FLOAT_TYPES, I1, TOKEN, is_signless
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, any_of, constraint
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, VectorType
-from barrierc.ir.spelling import Speller, quote
 from barrierc.ir.terms import Type
-from barrierc.ir.types import FLOAT_TYPES, I1, TOKEN, is_signless
 from barrierc.syntax.core import TYPE
 from barrierc.syntax.dialect_terms import read_named_term
-from barrierc.syntax.driver import Notation
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.driver import Notation
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import BOOLEAN, STRING, UINT32, UINT64, ListOf, Shape
 from barrierc.syntax.parametric import DialectType, declare, parameter
 from barrierc.syntax.reader import Reader

@@ -20,6 +20,8 @@ from barrierc.dialects.memref.types import (
     element_type,
     one_dimensional,
 )
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, StridedLayout, shapes_compatible
+from barrierc.ir.builtin.types import I64, INDEX, FloatType
 from barrierc.ir.constraints import (
     ANY_FLOAT,
     ANY_MEMREF,
@@ -32,12 +34,10 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import ALLOCATES, FREES, PURE, READS, UNSPECULATABLE, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, MemRefType, StridedLayout, shapes_compatible
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.traits import Check, SameType
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I64, INDEX, FloatType
 from barrierc.syntax import kinds
 
 ACCESS_HINTS = {"nontemporal": kinds.BOOL.optional(False), "alignment": ALIGNMENT}

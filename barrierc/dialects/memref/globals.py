@@ -5,19 +5,19 @@ from __future__ import annotations
 from barrierc.dialects.memref import memref
 from barrierc.dialects.memref.syntax import GRAMMAR
 from barrierc.dialects.memref.types import ALIGNMENT, STATIC
-from barrierc.ir.attributes import UNIT
+from barrierc.ir.builtin.attributes import UNIT
+from barrierc.ir.builtin.elements import Elements, shape_text
+from barrierc.ir.builtin.shaped import MemRefType, tensor
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.elements import Elements, shape_text
-from barrierc.ir.shaped import MemRefType, tensor
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
-from barrierc.syntax.driver import Notation
 from barrierc.syntax.elements import read_of_type
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

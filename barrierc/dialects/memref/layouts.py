@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from barrierc.dialects.common.mixed import Mixed, merge
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, memref, strided
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, MemRefType, memref, strided
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 

@@ -19,12 +19,12 @@ from barrierc.dialects.memref.types import (
     check_dynamic_sizes,
     one_dimensional,
 )
-from barrierc.ir.affine import AffineMap, strided_map
+from barrierc.ir.builtin.affine import AffineMap, strided_map
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, row_major_strides
+from barrierc.ir.builtin.shaped import memref as memref_type
 from barrierc.ir.constraints import SIGNLESS_OR_INDEX, memref_of
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, MemRefType, row_major_strides
-from barrierc.ir.shaped import memref as memref_type
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
 from barrierc.syntax.affine import BARE_MAP

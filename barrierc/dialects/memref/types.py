@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from barrierc.dialects.memref.layouts import is_strided
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
+from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, Constraint, variadic
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, MemRefType
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import DerivedType
-from barrierc.ir.types import INDEX
 from barrierc.syntax import kinds
 
 VALUES = f"of {ANY_TYPE.summary} values"

@@ -25,10 +25,11 @@ from barrierc.dialects.memref.types import (
     check_same_space,
     one_dimensional,
 )
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
+from barrierc.ir.builtin.types import I8, INDEX
 from barrierc.ir.constraints import ANY_MEMREF, Constraint, memref_of, variadic
 from barrierc.ir.declaration import EQUAL_RESULT_GROUPS, PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, MemRefType
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import (
@@ -37,7 +38,6 @@ from barrierc.ir.traits import (
     SAME_OPERANDS_AND_RESULT_TYPE,
     Check,
 )
-from barrierc.ir.types import I8, INDEX
 from barrierc.syntax import kinds
 
 CONVERSION = "attr-dict `:` type($source) `to` type(results)"

@@ -13,10 +13,10 @@ from barrierc.dialects.nvgpu.types import (
 from barrierc.dialects.nvvm import require, require_bare
 from barrierc.dialects.nvvm.attributes import PREDICATE, PREDICATE_FORMAT
 from barrierc.dialects.nvvm.chips import SM_80, SM_90, Needs
+from barrierc.ir.builtin.shaped import MemRefType
+from barrierc.ir.builtin.types import I16, INDEX, bit_width
 from barrierc.ir.constraints import ANY_MEMREF, optional, variadic
-from barrierc.ir.shaped import MemRefType
 from barrierc.ir.signature import Signature
-from barrierc.ir.types import I16, INDEX, bit_width
 from barrierc.syntax import kinds
 
 MAX_RANK = 5

@@ -6,13 +6,25 @@ from barrierc.dialects.nvgpu.copies import IN_SHARED_MEMORY, verify_tensor_map
 from barrierc.dialects.nvgpu.types import ACCUMULATOR, MATRIX_DESCRIPTOR, TENSOR_MAP, is_shared
 from barrierc.dialects.nvvm import WARP_SIZE, require, require_bare
 from barrierc.dialects.nvvm.chips import SM_75, SM_80, SM_90A, Needs
+from barrierc.ir.builtin.shaped import vector
+from barrierc.ir.builtin.types import (
+    BF16,
+    F16,
+    F32,
+    F64,
+    FLOAT_TYPES,
+    I1,
+    I8,
+    I16,
+    I32,
+    bit_width,
+    integer,
+)
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, Constraint, vector_of
 from barrierc.ir.declaration import CONVERGENT, PURE, READS
-from barrierc.ir.shaped import vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Holds
-from barrierc.ir.types import BF16, F16, F32, F64, FLOAT_TYPES, I1, I8, I16, I32, bit_width, integer
 from barrierc.syntax import kinds
 
 WARPGROUP_SIZE = 4 * WARP_SIZE

@@ -4,13 +4,13 @@ from barrierc.dialects.nvgpu import nvgpu
 from barrierc.dialects.nvvm import require
 from barrierc.dialects.nvvm.attributes import OFF_BY_DEFAULT, ROUNDING, SATURATION, among
 from barrierc.dialects.nvvm.conversions import E8M0
+from barrierc.ir.builtin.shaped import VectorType, element_of
+from barrierc.ir.builtin.types import BF16, F16, F32, F64, I32, bit_width
 from barrierc.ir.constraints import ANY_FLOAT, any_of, optional, vector_of
 from barrierc.ir.declaration import PURE
-from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE
-from barrierc.ir.types import BF16, F16, F32, F64, I32, bit_width
 
 _FLOATS = any_of(ANY_FLOAT, vector_of(ANY_FLOAT))
 _MODES = {"rnd": ROUNDING.default("rn"), "relu": OFF_BY_DEFAULT}

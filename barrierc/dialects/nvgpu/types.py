@@ -3,10 +3,10 @@
 from barrierc.dialects.gpu.attributes import WORKGROUP
 from barrierc.dialects.nvgpu import nvgpu
 from barrierc.dialects.nvvm.attributes import SHARED
-from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.ir.builtin.shaped import MemRefType, VectorType
 from barrierc.ir.constraints import exactly
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import MemRefType, VectorType
 from barrierc.ir.terms import Attribute
 from barrierc.syntax.core import ATTRIBUTE, TYPE
 from barrierc.syntax.enums import Enum

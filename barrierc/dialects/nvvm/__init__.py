@@ -1,6 +1,6 @@
 """NVIDIA's GPU instructions, and the attributes that describe a kernel."""
 
-from barrierc.ir.attributes import UNIT, IntegerAttr
+from barrierc.ir.builtin.attributes import UNIT, IntegerAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.terms import Attribute, Type

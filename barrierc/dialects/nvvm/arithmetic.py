@@ -13,13 +13,13 @@ from barrierc.dialects.nvvm.attributes import (
     lanes,
 )
 from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_80, Needs, NeedsBy, NvidiaNeeds
+from barrierc.ir.builtin.shaped import element_of
+from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32
 from barrierc.ir.constraints import Constraint, any_of, optional
 from barrierc.ir.declaration import PURE, Kind, OpDef
-from barrierc.ir.shaped import element_of
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE
-from barrierc.ir.types import BF16, F16, F32, F64, I8, I16, I32
 from barrierc.syntax import kinds
 
 _FLOATS = (F16, BF16, F32, F64)

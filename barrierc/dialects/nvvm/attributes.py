@@ -5,11 +5,11 @@ from typing import Any
 
 from barrierc.dialects.llvm.types import PointerType, pointer_in
 from barrierc.dialects.nvvm import nvvm
+from barrierc.ir.builtin.types import I1
 from barrierc.ir.constraints import Constraint, any_of, optional, vector_of
 from barrierc.ir.declaration import Kind
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
-from barrierc.ir.types import I1
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 from barrierc.syntax.parametric import Stripped

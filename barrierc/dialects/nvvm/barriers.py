@@ -4,8 +4,8 @@ from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm import nvvm
 from barrierc.dialects.nvvm.attributes import enum
 from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_30, SM_90
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import optional
-from barrierc.ir.types import I32
 from barrierc.syntax import kinds
 
 BARRIER_REDUCTION = enum("reduction", "NVVM barrier reduction operation", "popc and or")

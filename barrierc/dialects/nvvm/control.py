@@ -17,10 +17,10 @@ from barrierc.dialects.nvvm.attributes import (
     space_of,
 )
 from barrierc.dialects.nvvm.chips import ANY_CHIP, BLACKWELL, SM_70, SM_90, SM_100, Needs
+from barrierc.ir.builtin.types import I1, I32, I128
 from barrierc.ir.constraints import ANY_TYPE, any_of, variadic
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Holds
-from barrierc.ir.types import I1, I32, I128
 from barrierc.syntax import kinds
 
 _EVICTION = keyword_enum(

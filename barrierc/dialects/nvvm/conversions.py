@@ -12,11 +12,11 @@ from barrierc.dialects.nvvm.attributes import (
     lanes,
 )
 from barrierc.dialects.nvvm.chips import BLACKWELL, SM_80, SM_100, Needs, NeedsBy, NvidiaNeeds
+from barrierc.ir.builtin.types import BF16, F16, F32, FLOAT_TYPES, I8, I16, I32
 from barrierc.ir.constraints import Constraint, any_of, optional
 from barrierc.ir.declaration import ANY_EFFECT, PURE, Kind, OpDef
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
-from barrierc.ir.types import BF16, F16, F32, FLOAT_TYPES, I8, I16, I32
 from barrierc.syntax import kinds
 
 E8M0 = FLOAT_TYPES["f8E8M0FNU"]

@@ -26,9 +26,9 @@ from barrierc.dialects.nvvm.chips import (
     Needs,
     NeedsBy,
 )
+from barrierc.ir.builtin.types import I16, I32, I64
 from barrierc.ir.constraints import optional, variadic
 from barrierc.ir.signature import Signature
-from barrierc.ir.types import I16, I32, I64
 from barrierc.syntax import kinds
 
 LOAD_MODE = enum(

@@ -4,8 +4,8 @@ from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import GENERIC, SCOPE, among, enum, pointer
 from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_90, SM_90_PTX_86, Needs
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.signature import Signature
-from barrierc.ir.types import I32
 
 PROXY = enum("proxy_kind", "Proxy kind", "alias async async.global async.shared tensormap generic")
 ORDER = enum(

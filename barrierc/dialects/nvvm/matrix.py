@@ -7,11 +7,11 @@ from barrierc.dialects.llvm.types import struct
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import SHARED, enum, pointer
 from barrierc.dialects.nvvm.chips import BLACKWELL, SM_75, Needs
+from barrierc.ir.builtin.shaped import vector
+from barrierc.ir.builtin.types import F16, I32
 from barrierc.ir.constraints import ANY_TYPE, variadic
-from barrierc.ir.shaped import vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
-from barrierc.ir.types import F16, I32
 from barrierc.syntax import kinds
 from barrierc.syntax.notations import INT32
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter

@@ -13,10 +13,10 @@ from barrierc.dialects.nvvm.attributes import (
     space_of,
 )
 from barrierc.dialects.nvvm.chips import SM_80, SM_90, SM_90_PTX_86, Needs
+from barrierc.ir.builtin.types import I1, I32, I64
 from barrierc.ir.constraints import any_of, optional
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check
-from barrierc.ir.types import I1, I32, I64
 from barrierc.syntax import kinds
 
 _OWN = pointer(GENERIC, SHARED)

@@ -7,14 +7,14 @@ from barrierc.dialects.nvvm import nvvm, require, require_bare
 from barrierc.dialects.nvvm.attributes import enum
 from barrierc.dialects.nvvm.chips import SM_75, SM_80, Needs, NeedsBy
 from barrierc.dialects.nvvm.matrix import ELEMENT, HALF_PAIR, LAYOUT, OVERFLOW, SHAPE
+from barrierc.ir.builtin.types import F16, F32, F64, I16, I32, IntegerType
 from barrierc.ir.constraints import variadic
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Attributes, Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import F16, F32, F64, I16, I32, IntegerType
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

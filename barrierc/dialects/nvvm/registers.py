@@ -4,10 +4,10 @@ from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.attributes import RANGE
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_30, SM_90, Needs
+from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.declaration import ANY_EFFECT, PURE
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
-from barrierc.ir.types import I32, I64
 
 
 def verify_range(op: Signature) -> None:

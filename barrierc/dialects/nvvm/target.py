@@ -12,7 +12,7 @@ from barrierc.dialects.nvvm.attributes import (
     TENSOR,
 )
 from barrierc.dialects.nvvm.chips import parse_chip
-from barrierc.ir.attributes import ArrayAttr, DictionaryAttr, StringAttr
+from barrierc.ir.builtin.attributes import ArrayAttr, DictionaryAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds

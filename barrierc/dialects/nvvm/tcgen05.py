@@ -14,9 +14,9 @@ from barrierc.dialects.nvvm.attributes import (
     pointer,
 )
 from barrierc.dialects.nvvm.chips import ANY_CHIP, TENSOR_MEMORY, Needs, NeedsBy
+from barrierc.ir.builtin.types import F32, I1, I8, I16, I32, I64
 from barrierc.ir.constraints import any_of, optional
 from barrierc.ir.signature import Signature
-from barrierc.ir.types import F32, I1, I8, I16, I32, I64
 from barrierc.syntax import kinds
 
 _TENSOR_ADDRESS = pointer(TENSOR)

@@ -3,10 +3,10 @@
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import GLOBAL, SHARED, enum, keyword_enum, pointer
 from barrierc.dialects.nvvm.chips import Needs, NeedsBy
+from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.constraints import any_of, optional
 from barrierc.ir.declaration import Kind
 from barrierc.ir.signature import Signature
-from barrierc.ir.types import I32, I64
 from barrierc.syntax import kinds
 
 _NUMBER_FIELDS = {

@@ -4,11 +4,11 @@ from barrierc.dialects.llvm.types import StructType
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import OFF_BY_DEFAULT, REDUCTION, keyword_enum
 from barrierc.dialects.nvvm.chips import SM_30, SM_70, SM_80, SM_90, Needs
+from barrierc.ir.builtin.types import F32, I1, I32, I64
 from barrierc.ir.constraints import any_of, instance_of, optional
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
-from barrierc.ir.types import F32, I1, I32, I64
 from barrierc.syntax import kinds
 
 _STRUCT = instance_of(StructType, "LLVM struct type")

@@ -6,9 +6,9 @@ from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import enum
 from barrierc.dialects.nvvm.chips import SM_90A
 from barrierc.dialects.nvvm.matrix import LAYOUT, OVERFLOW, SHAPE
+from barrierc.ir.builtin.types import I64
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Holds
-from barrierc.ir.types import I64
 from barrierc.syntax import kinds
 
 _ELEMENT = enum("wgmma_type", "NVVM WGMMA types", "f16 tf32 u8 s8 b1 bf16 e4m3 e5m2 f32 s32")

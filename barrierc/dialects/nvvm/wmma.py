@@ -5,10 +5,10 @@ from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import GENERIC, GLOBAL, SHARED, enum, space_of
 from barrierc.dialects.nvvm.chips import SM_70, SM_80, Needs, NeedsBy
 from barrierc.dialects.nvvm.matrix import ELEMENT, HALF_PAIR, LAYOUT
+from barrierc.ir.builtin.types import F32, F64, I32
 from barrierc.ir.constraints import any_of, variadic
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
-from barrierc.ir.types import F32, F64, I32
 from barrierc.syntax import kinds
 
 Geometry = tuple[int, int, int]

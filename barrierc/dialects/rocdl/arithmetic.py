@@ -3,11 +3,11 @@
 from barrierc.dialects.llvm.types import FLOATS, LLVM_FLOAT
 from barrierc.dialects.rocdl.chips import ALL, GFX1100_UP, GFX1250_UP, RDNA3_AND_4, RDNA4, Chips
 from barrierc.dialects.rocdl.intrinsics import OFF, Fields, intrinsic, packed
+from barrierc.ir.builtin.types import BF16, F16, F32, I16, I32
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import PURE
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
-from barrierc.ir.types import BF16, F16, F32, I16, I32
 
 FUNCTIONS = {
     "sin": ("the sine of a number of turns", ALL),

@@ -7,11 +7,11 @@ values at once, and `sr` rounds stochastically.
 from barrierc.dialects.llvm.types import LLVM_TYPE
 from barrierc.dialects.rocdl.chips import ALL, GFX950, GFX1250_UP, WITH_FP8, Chips
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
+from barrierc.ir.builtin.shaped import vector
+from barrierc.ir.builtin.types import BF16, F16, F32, I16, I32
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import PURE, Kind
-from barrierc.ir.shaped import vector
 from barrierc.ir.terms import Type
-from barrierc.ir.types import BF16, F16, F32, I16, I32
 from barrierc.syntax import kinds
 
 WIDE = (F16, BF16, F32)

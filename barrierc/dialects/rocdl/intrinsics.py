@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.rocdl import rocdl
 from barrierc.dialects.rocdl.chips import Chips
+from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.constraints import Constraint, exactly, vector_of
 from barrierc.ir.declaration import ANY_EFFECT, Kind, OpDef, Trait
-from barrierc.ir.shaped import vector
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
 

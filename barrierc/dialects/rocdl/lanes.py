@@ -14,10 +14,10 @@ from barrierc.dialects.rocdl.chips import (
     GFX1200_UP,
 )
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed
+from barrierc.ir.builtin.types import I1, I32
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, exactly
 from barrierc.ir.declaration import PURE
 from barrierc.ir.traits import SameType
-from barrierc.ir.types import I1, I32
 from barrierc.syntax import kinds
 from barrierc.syntax.parametric import Stripped
 

@@ -21,10 +21,10 @@ from barrierc.dialects.rocdl.chips import (
 )
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
 from barrierc.dialects.rocdl.policies import ATOMIC_POLICY, BUFFER_POLICY, GFX12_POLICY, OLD_POLICY
+from barrierc.ir.builtin.types import I16, I32, I64
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import PURE, READS, UNSPECULATABLE, WRITES
 from barrierc.ir.traits import SameType
-from barrierc.ir.types import I16, I32, I64
 from barrierc.syntax import kinds
 from barrierc.syntax.parametric import Stripped
 

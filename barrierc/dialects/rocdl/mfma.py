@@ -8,9 +8,9 @@ from barrierc.dialects.rocdl.arithmetic import FP8_PAIRS
 from barrierc.dialects.rocdl.chips import CDNA, CDNA3_UP, GFX950, Chips
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
 from barrierc.dialects.rocdl.matrix_modes import B_PERMUTATION, MATRIX_FORMAT, NEGATION
+from barrierc.ir.builtin.types import BF16, F16, F32, F64, I16, I32, I64
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.terms import Type
-from barrierc.ir.types import BF16, F16, F32, F64, I16, I32, I64
 from barrierc.syntax import kinds
 
 WAVE_SIZE = 64

@@ -1,15 +1,15 @@
 """Cache policies: a raw number, or the bits of one family of chips, as in `gfx12<nt|scope_se>`."""
 
 from barrierc.dialects.rocdl import rocdl
-from barrierc.ir.attributes import IntegerAttr, integer_attr
+from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I32
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Flags
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.parametric import Stripped
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader

@@ -4,8 +4,8 @@ from barrierc.dialects.llvm.attributes import RANGE
 from barrierc.dialects.llvm.types import LLVM_TYPE
 from barrierc.dialects.rocdl.chips import ALL, GFX1200_UP, GFX1250_UP
 from barrierc.dialects.rocdl.intrinsics import intrinsic
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.declaration import PURE
-from barrierc.ir.types import I32
 
 # A name that ends in a dot has an x, a y and a z.
 REGISTERS = {

@@ -10,7 +10,7 @@ from barrierc.dialects.rocdl.chips import (
     Chips,
 )
 from barrierc.dialects.rocdl.intrinsics import intrinsic
-from barrierc.ir.types import I1, I32
+from barrierc.ir.builtin.types import I1, I32
 from barrierc.syntax import kinds
 
 WITH_ASYNC_MARKS = Chips("gfx9xx gfx10xx gfx1250+")

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from barrierc.dialects.common.chips import ChipTarget
 from barrierc.dialects.rocdl import rocdl
-from barrierc.ir.attributes import ArrayAttr, DictionaryAttr
+from barrierc.ir.builtin.attributes import ArrayAttr, DictionaryAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.syntax import kinds

@@ -9,9 +9,9 @@ from barrierc.dialects.rocdl.arithmetic import FP8_PAIRS
 from barrierc.dialects.rocdl.chips import GFX1250_UP, RDNA3_AND_4, RDNA4, Chips
 from barrierc.dialects.rocdl.intrinsics import OFF, Fields, intrinsic, listed
 from barrierc.dialects.rocdl.matrix_modes import C_MODIFIER, MATRIX_FORMAT, SCALE_FORMAT, SCALE_ROW
+from barrierc.ir.builtin.types import BF16, F16, F32, I32, I64
 from barrierc.ir.constraints import ANY_INTEGER, Constraint, vector_of
 from barrierc.ir.declaration import Kind
-from barrierc.ir.types import BF16, F16, F32, I32, I64
 
 FLAGS = dict.fromkeys(("signA", "signB", "clamp", "opsel", "reuseA", "reuseB"), OFF)
 # These are spelled as `name = keyword`, in this order.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.common.flow import Edge, Flow
-from barrierc.ir.attributes import IntegerAttr
+from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.constraints import SIGNLESS_OR_INDEX
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.traits import constant_of

@@ -18,6 +18,7 @@ from barrierc.dialects.scf.syntax import (
     carry,
     name_arguments,
 )
+from barrierc.ir.builtin.types import I1, INDEX, FunctionType
 from barrierc.ir.constraints import ANY_TYPE, SIGNLESS_OR_INDEX, variadic
 from barrierc.ir.declaration import (
     ANY_REGION,
@@ -39,7 +40,6 @@ from barrierc.ir.traits import (
     constant_integer,
 )
 from barrierc.ir.tree import Operation, Region
-from barrierc.ir.types import I1, INDEX, FunctionType
 from barrierc.syntax import kinds
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use

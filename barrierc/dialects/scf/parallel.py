@@ -18,6 +18,8 @@ from barrierc.dialects.scf.syntax import (
     name_counters,
     with_body,
 )
+from barrierc.ir.builtin.shaped import DYNAMIC
+from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.constraints import ANY_TYPE, tensor_of, variadic
 from barrierc.ir.declaration import (
     GRAPH_REGIONS,
@@ -29,11 +31,9 @@ from barrierc.ir.declaration import (
     Kind,
 )
 from barrierc.ir.diagnostics import Invalid, note
-from barrierc.ir.shaped import DYNAMIC
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import HasParent, SingleBlock, constant_integer
 from barrierc.ir.tree import Operation, Region
-from barrierc.ir.types import INDEX
 from barrierc.syntax import kinds
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.common.grammar import COMMON
+from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Operation, Region, Value
-from barrierc.ir.types import INDEX
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Argument, Reader, Use
 

@@ -31,10 +31,11 @@ from barrierc.dialects.spirv.instructions import (
     same_element,
 )
 from barrierc.dialects.spirv.types import StructType, is_composite, lane_count, total_width
+from barrierc.ir.builtin.shaped import VectorType, shaped_like, vector
+from barrierc.ir.builtin.types import BF16, I1, IntegerType
 from barrierc.ir.constraints import Constraint, any_of
 from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType, shaped_like, vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import (
@@ -46,8 +47,7 @@ from barrierc.ir.traits import (
     SameType,
 )
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import BF16, I1, IntegerType
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
 

@@ -6,14 +6,14 @@ from typing import Any
 
 from barrierc.dialects.spirv import enums, spirv
 from barrierc.dialects.spirv.enums import Keyword
-from barrierc.ir.attributes import array_attr, integer_attr
+from barrierc.ir.builtin.attributes import array_attr, integer_attr
+from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.types import I32, bit_width
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.spelling import Speller
 from barrierc.ir.terms import Attribute, Type
-from barrierc.ir.types import I32, bit_width
 from barrierc.syntax import kinds
 from barrierc.syntax.core import ATTRIBUTE, TYPE
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import BOOLEAN, INT32, STRING, UINT32, ListOf
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 from barrierc.syntax.reader import Reader

@@ -11,13 +11,13 @@ from barrierc.dialects.spirv.enums import IMAGE_PARAMETERS, enum_of
 from barrierc.dialects.spirv.instructions import Instruction, NeedsByType
 from barrierc.dialects.spirv.opcodes import OPCODES
 from barrierc.dialects.spirv.tables import VERSIONS, Needs
-from barrierc.ir.attributes import StringAttr, TypeAttr
+from barrierc.ir.builtin.attributes import StringAttr, TypeAttr
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import BF16, FloatType, IntegerType
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import BF16, FloatType, IntegerType
 
 _CAPABILITIES = enumerants.CAPABILITY.needs
 

@@ -16,14 +16,14 @@ from barrierc.dialects.spirv.constraints import (
 )
 from barrierc.dialects.spirv.instructions import IN_SPEC_CONSTANT, instruction
 from barrierc.dialects.spirv.types import CooperativeMatrixType, PointerType, total_width
+from barrierc.ir.builtin.shaped import element_of
+from barrierc.ir.builtin.types import SIGNLESS, bit_width
 from barrierc.ir.constraints import Constraint, any_of
 from barrierc.ir.declaration import PURE, OpDef, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import element_of
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_SHAPE, Check
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import SIGNLESS, bit_width
 
 _FLOATS = any_of(lanes(ANY_FLOAT), cooperative(ANY_FLOAT))
 _INTEGERS = INTEGERS_OR_MATRIX

@@ -15,17 +15,17 @@ from barrierc.dialects.spirv.types import (
     part_count,
     part_type,
 )
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.spelling import number_text
 from barrierc.ir.constraints import variadic
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import number_text
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import DerivedType, SameType
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
 

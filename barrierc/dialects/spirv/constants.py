@@ -24,22 +24,22 @@ from barrierc.dialects.spirv.types import (
     part_count,
     part_type,
 )
-from barrierc.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr
+from barrierc.ir.builtin.attributes import ArrayAttr, FloatAttr, IntegerAttr
+from barrierc.ir.builtin.elements import DenseElements, SparseElements
+from barrierc.ir.builtin.shaped import TensorType, VectorType
+from barrierc.ir.builtin.spelling import number_text, quote, symbol_text
+from barrierc.ir.builtin.types import I1, FloatType, IntegerType
 from barrierc.ir.constraints import ANY_TYPE
 from barrierc.ir.declaration import ONE_BLOCK, PURE, TERMINATOR
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.elements import DenseElements, SparseElements
-from barrierc.ir.shaped import TensorType, VectorType
 from barrierc.ir.signature import Signature, signature
-from barrierc.ir.spelling import number_text, quote, symbol_text
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import CONSTANT, HasParent, SingleBlock
 from barrierc.ir.tree import Operation, Region
-from barrierc.ir.types import I1, FloatType, IntegerType
 from barrierc.syntax import kinds
-from barrierc.syntax.driver import Notation
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.driver import Notation
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.lexer import STRING_KEY
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader

@@ -14,14 +14,14 @@ from barrierc.dialects.spirv.types import (
     CooperativeMatrixType,
     MatrixType,
 )
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.types import BF16, F16, F32, I1, I16, I32, NONE, SIGNED, IntegerType
 from barrierc.ir.constraints import Constraint, any_of, instance_of, vector_of
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
-from barrierc.ir.spelling import Speller
 from barrierc.ir.terms import Type
-from barrierc.ir.types import BF16, F16, F32, I1, I16, I32, NONE, SIGNED, IntegerType
 from barrierc.syntax.core import TYPE
-from barrierc.syntax.driver import Notation
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.reader import Reader
 
 

@@ -11,18 +11,18 @@ from barrierc.dialects.spirv import spirv
 from barrierc.dialects.spirv.constraints import ANY, BOOL, INTEGER
 from barrierc.dialects.spirv.enums import LOOP_CONTROL, SELECTION_CONTROL
 from barrierc.dialects.spirv.instructions import IN_FUNCTION, instruction
+from barrierc.ir.builtin.elements import DenseElements, dense_elements
+from barrierc.ir.builtin.shaped import vector
+from barrierc.ir.builtin.types import I32, IntegerType
 from barrierc.ir.constraints import ANY_TYPE, variadic
 from barrierc.ir.declaration import ANY_REGION, PURE, TERMINATOR, WRITES, Kind, Successor
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.elements import DenseElements, dense_elements
-from barrierc.ir.shaped import vector
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import HasParent
 from barrierc.ir.tree import Block, Operation, Region
-from barrierc.ir.types import I32, IntegerType
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from barrierc.dialects.spirv import enumerants, spirv
 from barrierc.dialects.spirv.tables import VERSIONS, Needs, Table
+from barrierc.ir.builtin.spelling import Speller, quote
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import DiagnosticError, suggestion
-from barrierc.ir.spelling import Speller, quote
 from barrierc.ir.terms import Attribute
 from barrierc.syntax.core import ATTRIBUTE
-from barrierc.syntax.driver import Notation
 from barrierc.syntax.enums import Enum, Flags
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lexer import STRING_KEY
 from barrierc.syntax.notations import STRING, WORD
 from barrierc.syntax.reader import Reader

@@ -19,16 +19,16 @@ from barrierc.dialects.spirv.constraints import (
 )
 from barrierc.dialects.spirv.instructions import instruction
 from barrierc.dialects.spirv.types import lane_count, lane_type
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import FunctionType, function_type
 from barrierc.ir.constraints import variadic
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE, Check, DerivedType, SameType
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import FunctionType, function_type
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import ALL_OPERANDS, Reader, Use
 

@@ -23,13 +23,13 @@ from barrierc.dialects.spirv.enums import GROUP_OPERATION, QUAD_SWAP_DIRECTION, 
 from barrierc.dialects.spirv.instructions import Fields, instruction
 from barrierc.dialects.spirv.memory import check_pointee
 from barrierc.dialects.spirv.types import lane_count
+from barrierc.ir.builtin.types import SIGNED
 from barrierc.ir.constraints import Constraint, optional
 from barrierc.ir.declaration import OpDef, Trait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, Holds, SameType, constant_integer
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import SIGNED
 
 _ANY_GROUP = Holds(
     "execution_scope must be 'Workgroup' or 'Subgroup'",

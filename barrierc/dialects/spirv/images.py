@@ -22,16 +22,16 @@ from barrierc.dialects.spirv.constraints import (
 from barrierc.dialects.spirv.enums import IMAGE_OPERANDS, Quoted
 from barrierc.dialects.spirv.instructions import Fields, NeedsByType, instruction
 from barrierc.dialects.spirv.types import ImageType, SampledImageType, lane_count, lane_type
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import NONE, IntegerType
 from barrierc.ir.constraints import Constraint, any_of, optional, variadic
 from barrierc.ir.declaration import PURE, TERMINATOR, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Check, DerivedType, Holds
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import NONE, IntegerType
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 
 GRAMMAR = Grammar("spirv_images", notations={"IMAGE_OPERANDS": Quoted(IMAGE_OPERANDS)})

@@ -10,10 +10,10 @@ from barrierc.dialects.common.functions import Function
 from barrierc.dialects.spirv import spirv
 from barrierc.dialects.spirv.opcodes import EXTENDED_SETS, OPCODES
 from barrierc.dialects.spirv.tables import Needs
+from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import ANY_EFFECT, Flag, Kind, OpDef, Trait, TreeTrait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import element_of
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.traits import Holds

@@ -16,13 +16,13 @@ from barrierc.dialects.spirv.enums import MATRIX_LAYOUT, MATRIX_OPERANDS, MEMORY
 from barrierc.dialects.spirv.instructions import Fields, instruction, same_element
 from barrierc.dialects.spirv.memory import ALIGNMENT
 from barrierc.dialects.spirv.types import MatrixType, is_scalar
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.constraints import Constraint, any_of
 from barrierc.ir.declaration import PURE, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, Holds, SameType
-from barrierc.ir.types import IntegerType
 from barrierc.syntax import kinds
 
 _FLOAT_MATRIX = Constraint(

@@ -28,20 +28,20 @@ from barrierc.dialects.spirv.types import (
     lane_type,
     part_type,
 )
-from barrierc.ir.attributes import IntegerAttr, string_attr
+from barrierc.ir.builtin.attributes import IntegerAttr, string_attr
+from barrierc.ir.builtin.shaped import shaped_like
+from barrierc.ir.builtin.spelling import number_text, quote, symbol_text
+from barrierc.ir.builtin.types import I1
 from barrierc.ir.constraints import ANY_TYPE, optional, variadic
 from barrierc.ir.declaration import PURE, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import shaped_like
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import number_text, quote, symbol_text
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import Holds, SameType
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I1
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
 

@@ -28,19 +28,19 @@ from barrierc.dialects.spirv.memory import (
     is_imported,
 )
 from barrierc.dialects.spirv.types import ArrayType, PointerType
-from barrierc.ir.attributes import SymbolRefAttr
+from barrierc.ir.builtin.attributes import SymbolRefAttr
+from barrierc.ir.builtin.spelling import symbol_text
+from barrierc.ir.builtin.types import I32, FunctionType, function_type
 from barrierc.ir.constraints import optional, variadic
 from barrierc.ir.declaration import ANY_REGION, ISOLATED, NO_TERMINATOR, SYMBOL_TABLE
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
-from barrierc.ir.spelling import symbol_text
 from barrierc.ir.symbols import OPTIONAL_SYMBOL, SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import NO_REGION_ARGUMENTS, SingleBlock
 from barrierc.ir.tree import Operation, Region
-from barrierc.ir.types import I32, FunctionType, function_type
 from barrierc.syntax import kinds
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

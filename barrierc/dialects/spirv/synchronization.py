@@ -12,12 +12,12 @@ from barrierc.dialects.spirv.constraints import (
 )
 from barrierc.dialects.spirv.enums import MEMORY_SEMANTICS, SCOPE
 from barrierc.dialects.spirv.instructions import Fields, NeedsByType, instruction
+from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import Trait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, DerivedType
-from barrierc.ir.types import IntegerType
 
 _ORDERINGS = frozenset({"Acquire", "Release", "AcquireRelease", "SequentiallyConsistent"})
 

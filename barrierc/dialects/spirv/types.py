@@ -7,11 +7,9 @@ from typing import Any, ClassVar, TypeVar
 
 from barrierc.dialects.spirv import enums, spirv
 from barrierc.dialects.spirv.enums import IMAGE_PARAMETERS, Keyword
-from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, ShapedType, VectorType, extent_text, vector
-from barrierc.ir.spelling import Speller, word_or_string
-from barrierc.ir.terms import Attribute, Type, intern
-from barrierc.ir.types import (
+from barrierc.ir.builtin.shaped import DYNAMIC, ShapedType, VectorType, extent_text, vector
+from barrierc.ir.builtin.spelling import Speller, word_or_string
+from barrierc.ir.builtin.types import (
     BF16,
     F16,
     F32,
@@ -22,8 +20,10 @@ from barrierc.ir.types import (
     IntegerType,
     bit_width,
 )
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.syntax.core import TYPE
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import STRING, UINT32, Shape
 from barrierc.syntax.parametric import DialectType, Schema, declare, parameter
 from barrierc.syntax.reader import Reader

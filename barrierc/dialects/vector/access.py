@@ -11,6 +11,15 @@ from barrierc.dialects.vector.types import (
     check_same_element,
     dimensions,
 )
+from barrierc.ir.builtin.shaped import (
+    DYNAMIC,
+    MemRefType,
+    TensorType,
+    VectorType,
+    element_of,
+    memref,
+)
+from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.constraints import (
     ANY_INTEGER,
     ANY_MEMREF,
@@ -21,11 +30,9 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import PURE, READS, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, MemRefType, TensorType, VectorType, element_of, memref
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import INDEX
 from barrierc.syntax import kinds
 
 ALIGNED = {"alignment": ALIGNMENT}

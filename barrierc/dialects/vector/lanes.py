@@ -11,6 +11,8 @@ from barrierc.dialects.vector.types import (
     same_element,
     with_dimensions,
 )
+from barrierc.ir.builtin.shaped import DYNAMIC, VectorType
+from barrierc.ir.builtin.types import INDEX, bit_width, is_signless
 from barrierc.ir.constraints import (
     ANY_FLOAT,
     ANY_TYPE,
@@ -21,11 +23,9 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import DYNAMIC, VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import ELEMENTWISE, DerivedType, SameType
-from barrierc.ir.types import INDEX, bit_width, is_signless
 from barrierc.syntax import kinds
 
 POISON_INDEX = -1

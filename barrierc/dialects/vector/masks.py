@@ -11,15 +11,15 @@ from barrierc.dialects.vector.types import (
     dimensions,
     with_dimensions,
 )
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import I1
 from barrierc.ir.constraints import ANY_TYPE, optional, variadic
 from barrierc.ir.declaration import ONE_BLOCK, PURE, RECURSIVE, TERMINATOR
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature, signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import NO_REGION_ARGUMENTS, SingleBlock
 from barrierc.ir.tree import Operation, Region
-from barrierc.ir.types import I1
 from barrierc.syntax import kinds
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use

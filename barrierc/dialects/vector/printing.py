@@ -1,11 +1,11 @@
 """Printing, for tests that run on the host."""
 
 from barrierc.dialects.vector import vector
+from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.constraints import ANY_FLOAT, ANY_INTEGER, ANY_VECTOR, any_of, optional
 from barrierc.ir.declaration import WRITES
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Holds
-from barrierc.ir.types import INDEX
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 

@@ -14,17 +14,17 @@ from barrierc.dialects.vector.types import (
     same_element,
     with_dimensions,
 )
-from barrierc.ir.attributes import (
+from barrierc.ir.builtin.attributes import (
     ArrayAttr,
     DictionaryAttr,
     StringAttr,
     array_attr,
     string_attr,
 )
+from barrierc.ir.builtin.shaped import VectorType, element_of
 from barrierc.ir.constraints import ANY_TYPE, optional
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import DerivedType, SameType

@@ -11,13 +11,13 @@ from barrierc.dialects.vector.types import (
     same_element,
     with_dimensions,
 )
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.constraints import ANY_VECTOR, Constraint
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import DerivedType, Holds, SameType
-from barrierc.ir.types import bit_width
 from barrierc.syntax import kinds
 
 CAST_FORMAT = "$source attr-dict `:` type($source) `to` type($result)"

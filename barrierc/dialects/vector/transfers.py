@@ -4,16 +4,16 @@ from barrierc.dialects.memref.types import INDICES, VALUES
 from barrierc.dialects.vector import vector
 from barrierc.dialects.vector.access import RANKED_TENSOR, on_memrefs
 from barrierc.dialects.vector.types import GRAMMAR, MASK, dimensions, with_dimensions
-from barrierc.ir.affine import AffineMap, minor_identity_map
-from barrierc.ir.affine_expressions import constant
+from barrierc.ir.builtin.affine import AffineMap, minor_identity_map
+from barrierc.ir.builtin.affine_expressions import constant
+from barrierc.ir.builtin.shaped import MemRefType, ShapedType, TensorType, VectorType
+from barrierc.ir.builtin.types import I1, bit_width
 from barrierc.ir.constraints import ANY_TYPE, ANY_VECTOR, instance_of, optional
 from barrierc.ir.declaration import READS, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import MemRefType, ShapedType, TensorType, VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I1, bit_width
 from barrierc.syntax import kinds
 from barrierc.syntax.affine import MAP
 from barrierc.syntax.printer import Printer

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from barrierc.dialects.vector import vector
-from barrierc.ir import shaped
+from barrierc.ir.builtin import shaped
+from barrierc.ir.builtin.shaped import VectorType, element_of
+from barrierc.ir.builtin.types import I1, INDEX, FloatType, IntegerType
 from barrierc.ir.constraints import ANY_TYPE, Constraint, vector_of
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType, element_of
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Holds
-from barrierc.ir.types import I1, INDEX, FloatType, IntegerType
 from barrierc.syntax.enums import Enum
-from barrierc.syntax.grammar import Grammar
+from barrierc.syntax.lalr.grammar import Grammar
 
 GRAMMAR = Grammar("vector")
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from barrierc.dialects.llvm.types import VOID, function, pointer
-from barrierc.ir.attributes import array_attr, string_attr
-from barrierc.ir.locations import CallSiteLocation, NameLocation
+from barrierc.ir.builtin.attributes import array_attr, string_attr
+from barrierc.ir.builtin.locations import CallSiteLocation, NameLocation
+from barrierc.ir.builtin.types import I32, I64
+from barrierc.ir.queries import ops_named
 from barrierc.ir.tree import Operation
-from barrierc.ir.types import I32, I64
-from barrierc.passes.branches import why_not_splittable
-from barrierc.passes.census import ops_named
-from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import Lowering, call_library, declare
-from barrierc.passes.patterns import Decline, Patterns, Rewriter
-from barrierc.passes.to_llvm.words import number
+from barrierc.passes.lowering.to_llvm.words import number
+from barrierc.rewrite.branches import why_not_splittable
+from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.patterns import Decline, Patterns, Rewriter
 
 CUDA = Patterns()
 TRAPS = Patterns()

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from barrierc.dialects.gpu.functions import verify_chips
-from barrierc.ir.attributes import UNIT, array_attr, dictionary_attr, string_attr
+from barrierc.ir.builtin.attributes import UNIT, array_attr, dictionary_attr, string_attr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.symbols import symbol_name
 from barrierc.ir.terms import Attribute

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.llvm.metadata import ConstantRangeAttr
-from barrierc.ir.attributes import DenseArrayAttr, wrap_signed
+from barrierc.ir.builtin.attributes import DenseArrayAttr, wrap_signed
+from barrierc.ir.builtin.types import INDEX, bit_width
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import INDEX, bit_width
-from barrierc.passes.conversion import ConversionRewriter
-from barrierc.passes.naming import top_level
+from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.naming import top_level
 
 # The size that bounds each id, and the one that each size is.
 IDS = {"gpu.thread_id": "block", "gpu.block_id": "grid", "gpu.cluster_block_id": "cluster"}

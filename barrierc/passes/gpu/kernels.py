@@ -9,24 +9,28 @@ from barrierc.dialects.gpu import KERNEL, KNOWN_SIZES
 from barrierc.dialects.gpu.collectives import is_power_of_two
 from barrierc.dialects.gpu.functions import BUFFER_ATTRIBUTES, buffers_of, is_kernel
 from barrierc.dialects.llvm.types import ArrayType, array, pointer
-from barrierc.ir.attributes import UNIT, IntegerAttr, string_attr
+from barrierc.ir.builtin.attributes import UNIT, IntegerAttr, string_attr
+from barrierc.ir.builtin.shaped import MemRefType, memref
+from barrierc.ir.builtin.types import I8, I64
 from barrierc.ir.diagnostics import WARNING, Diagnostic, report
-from barrierc.ir.shaped import MemRefType, memref
 from barrierc.ir.symbols import NAME, symbol_name
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I8, I64
-from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.layouts import SHARED
 from barrierc.passes.gpu.lowering import Lowering, address_of
 from barrierc.passes.gpu.vendors import Vendor
-from barrierc.passes.naming import top_level
-from barrierc.passes.patterns import Decline, Patterns
-from barrierc.passes.to_llvm.addressing import contiguous_layout, new_descriptor, size_in_bytes
-from barrierc.passes.to_llvm.converter import fits_pointer, llvm_types
-from barrierc.passes.to_llvm.descriptors import Descriptor, constant, gep
-from barrierc.passes.to_llvm.func import lower_return
-from barrierc.passes.to_llvm.symbols import define_function
+from barrierc.passes.lowering.to_llvm.addressing import (
+    contiguous_layout,
+    new_descriptor,
+    size_in_bytes,
+)
+from barrierc.passes.lowering.to_llvm.converter import fits_pointer, llvm_types
+from barrierc.passes.lowering.to_llvm.descriptors import Descriptor, constant, gep
+from barrierc.passes.lowering.to_llvm.func import lower_return
+from barrierc.passes.lowering.to_llvm.symbols import define_function
+from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.naming import top_level
+from barrierc.rewrite.patterns import Decline, Patterns
 
 RULES = Patterns()
 

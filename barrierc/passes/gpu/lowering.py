@@ -7,27 +7,27 @@ from typing import Any
 
 from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, array, function, pointer
 from barrierc.dialects.rocdl.chips import Chipset
-from barrierc.ir.attributes import UNIT, string_attr
 from barrierc.ir.builder import Builder
+from barrierc.ir.builtin.attributes import UNIT, string_attr
+from barrierc.ir.builtin.locations import UNKNOWN, Location
+from barrierc.ir.builtin.shaped import VectorType, element_of
+from barrierc.ir.builtin.spelling import to_bytes
+from barrierc.ir.builtin.types import I8, bit_width
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.locations import UNKNOWN, Location
-from barrierc.ir.shaped import VectorType, element_of
-from barrierc.ir.spelling import to_bytes
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I8, bit_width
-from barrierc.passes.conversion import ConversionRewriter, Target
 from barrierc.passes.gpu.vendors import Vendor
-from barrierc.passes.greedy import rewrite_greedily
-from barrierc.passes.limits import unrolled
-from barrierc.passes.naming import top_level
+from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes, llvm_target
+from barrierc.passes.lowering.to_llvm.descriptors import gep
+from barrierc.passes.lowering.to_llvm.everything import DIALECTS, dialects_needed, patterns_of
+from barrierc.passes.lowering.to_llvm.func import C_INTERFACE
+from barrierc.passes.lowering.to_llvm.symbols import call, declare_function, symbols_of
 from barrierc.passes.options import Option, Options
-from barrierc.passes.patterns import Decline, Patterns
-from barrierc.passes.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes, llvm_target
-from barrierc.passes.to_llvm.descriptors import gep
-from barrierc.passes.to_llvm.everything import DIALECTS, dialects_needed, patterns_of
-from barrierc.passes.to_llvm.func import C_INTERFACE
-from barrierc.passes.to_llvm.symbols import call, declare_function, symbols_of
+from barrierc.rewrite.conversion.driver import ConversionRewriter, Target
+from barrierc.rewrite.greedy import rewrite_greedily
+from barrierc.rewrite.limits import unrolled
+from barrierc.rewrite.naming import top_level
+from barrierc.rewrite.patterns import Decline, Patterns
 
 COMMON_OPTIONS = (
     INDEX_BITWIDTH,

@@ -10,18 +10,18 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 
 from barrierc.dialects.llvm.types import VOID, function, pointer
-from barrierc.ir.shaped import VectorType
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import BF16, F16, F32, I1, I32, I64, bit_width
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import BF16, F16, F32, I1, I32, I64, bit_width
-from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import declare
-from barrierc.passes.limits import unrolled
-from barrierc.passes.naming import top_level
-from barrierc.passes.patterns import Decline, Patterns, Rule
-from barrierc.passes.to_llvm.descriptors import constant, poison
-from barrierc.passes.to_llvm.elementwise import by_rows, lower_to, require_llvm_floats
-from barrierc.passes.to_llvm.symbols import call, symbols_of
+from barrierc.passes.lowering.to_llvm.descriptors import constant, poison
+from barrierc.passes.lowering.to_llvm.elementwise import by_rows, lower_to, require_llvm_floats
+from barrierc.passes.lowering.to_llvm.symbols import call, symbols_of
+from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.limits import unrolled
+from barrierc.rewrite.naming import top_level
+from barrierc.rewrite.patterns import Decline, Patterns, Rule
 
 
 class Routine:

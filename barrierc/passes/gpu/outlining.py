@@ -10,17 +10,17 @@ from __future__ import annotations
 from barrierc.dialects.gpu import CONTAINER, KNOWN_SIZES
 from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.gpu.launch import BLOCK, CLUSTER, GRID, index_count, sizes_of
-from barrierc.ir.attributes import UNIT, string_attr, symbol_ref
 from barrierc.ir.builder import Builder
+from barrierc.ir.builtin.attributes import UNIT, string_attr, symbol_ref
+from barrierc.ir.builtin.locations import Source
+from barrierc.ir.builtin.types import function_type
 from barrierc.ir.diagnostics import DiagnosticError, Invalid
-from barrierc.ir.locations import Source
 from barrierc.ir.symbols import NAME, nearest_table, symbol_name, symbol_references
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Region, Value
-from barrierc.ir.types import function_type
-from barrierc.passes.naming import Symbols
 from barrierc.passes.options import Option, Options
+from barrierc.rewrite.naming import Symbols
 from barrierc.syntax.parser import parse
 
 OPTIONS = (

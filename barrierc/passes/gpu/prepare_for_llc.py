@@ -11,11 +11,11 @@ from __future__ import annotations
 
 from barrierc.dialects.gpu.functions import is_kernel
 from barrierc.dialects.llvm.types import VOID, ArrayType, TargetExtensionType, pointer
-from barrierc.ir.attributes import UNIT, string_attr
 from barrierc.ir.builder import Builder
+from barrierc.ir.builtin.attributes import UNIT, string_attr
+from barrierc.ir.queries import ops_named
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.passes.census import ops_named
 from barrierc.passes.gpu.layouts import DATA_LAYOUTS, SHARED
 from barrierc.passes.gpu.vendors import VENDORS, Vendor
 from barrierc.passes.options import Option, Options

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from barrierc.dialects.llvm.types import function, pointer, struct
 from barrierc.ir.builder import Builder
-from barrierc.ir.spelling import to_bytes
+from barrierc.ir.builtin.spelling import to_bytes
+from barrierc.ir.builtin.types import F64, I1, I32, I64, FloatType, bit_width
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import F64, I1, I32, I64, FloatType, bit_width
-from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import Lowering, call_library, declare
-from barrierc.passes.patterns import Decline, Patterns
-from barrierc.passes.to_llvm.descriptors import gep, index_constant
-from barrierc.passes.to_llvm.symbols import call
-from barrierc.passes.to_llvm.words import as_type, number, resized
+from barrierc.passes.lowering.to_llvm.descriptors import gep, index_constant
+from barrierc.passes.lowering.to_llvm.symbols import call
+from barrierc.passes.lowering.to_llvm.words import as_type, number, resized
+from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.patterns import Decline, Patterns
 
 CUDA = Patterns()
 HIP = Patterns()

@@ -12,14 +12,14 @@ from math import prod
 from barrierc.dialects.gpu.attributes import AXES, WORKGROUP
 from barrierc.dialects.gpu.collectives import is_power_of_two
 from barrierc.dialects.gpu.functions import BUFFER_ATTRIBUTES, buffers_of
-from barrierc.ir.attributes import UNIT, integer_attr
 from barrierc.ir.builder import Builder, clone_region
+from barrierc.ir.builtin.attributes import UNIT, integer_attr
+from barrierc.ir.builtin.shaped import element_of, memref
+from barrierc.ir.builtin.types import I32, INDEX, FloatType
 from barrierc.ir.dominance import post_order
-from barrierc.ir.shaped import element_of, memref
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, Operation, Region, Value
-from barrierc.ir.types import I32, INDEX, FloatType
-from barrierc.passes.patterns import Rewriter
+from barrierc.rewrite.patterns import Rewriter
 
 GROUP = 32  # lanes that reduce by shuffling; no chip's subgroups are smaller
 OFFSETS = (1, 2, 4, 8, 16)

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.rocdl.chips import GFX950, Chips, Chipset
+from barrierc.ir.builtin.types import I1, I32, I64, INDEX, bit_width
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
-from barrierc.ir.types import I1, I32, I64, INDEX, bit_width
-from barrierc.passes.conversion import ConversionRewriter
 from barrierc.passes.gpu.lowering import Lowering, require_bits
 from barrierc.passes.gpu.reductions import (
     WorkgroupReduction,
@@ -19,7 +18,8 @@ from barrierc.passes.gpu.reductions import (
     constant,
     reduce_subgroup,
 )
-from barrierc.passes.patterns import Decline, Patterns, Replacement, Rewriter
+from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.patterns import Decline, Patterns, Replacement, Rewriter
 
 REWRITES = Patterns()
 WORKGROUP_REDUCTIONS = Patterns()  # given whether shuffles take any width

@@ -17,10 +17,10 @@ from barrierc.dialects.nvvm.target import TargetAttr as NvvmTarget
 from barrierc.dialects.rocdl.target import TargetAttr as RocdlTarget
 from barrierc.ir.builder import Builder
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.queries import ops_named
 from barrierc.ir.symbols import symbol_name
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Region
-from barrierc.passes.census import ops_named
 from barrierc.passes.options import Option, Options
 
 OPTIONS = (

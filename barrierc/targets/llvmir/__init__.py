@@ -1,5 +1,1 @@
-"""Writes a module in the llvm, nvvm and rocdl dialects as LLVM IR text."""
-
-from barrierc.targets.llvmir.writer import translate
-
-__all__ = ["translate"]
+"""LLVM IR text, and what its writer and its reader share."""

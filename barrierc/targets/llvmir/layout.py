@@ -12,10 +12,10 @@ from barrierc.dialects.llvm.types import (
     TargetExtensionType,
     is_scalable,
 )
+from barrierc.ir.builtin.shaped import VectorType, element_of, vector
+from barrierc.ir.builtin.types import I1, I8, I32, IntegerType, bit_width, integer
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType, element_of, vector
 from barrierc.ir.terms import Type
-from barrierc.ir.types import I1, I8, I32, IntegerType, bit_width, integer
 from barrierc.targets.llvmir.spelling import type_text
 
 _DEFAULTS: Final = (

@@ -7,11 +7,11 @@ from typing import Any
 from barrierc.dialects.dlti import NAMED_KEYS, FunctionAlignmentAttr
 from barrierc.dialects.llvm.layout_string import check_layout_string
 from barrierc.dialects.llvm.types import PointerType, is_float
-from barrierc.ir.attributes import DenseArrayAttr, IntegerAttr, StringAttr
+from barrierc.ir.builtin.attributes import DenseArrayAttr, IntegerAttr, StringAttr
+from barrierc.ir.builtin.spelling import number_text, quote
+from barrierc.ir.builtin.types import BF16, INDEX, FloatType, IntegerType, is_signless
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.spelling import number_text, quote
 from barrierc.ir.terms import Attribute, Type
-from barrierc.ir.types import BF16, INDEX, FloatType, IntegerType, is_signless
 
 _NUMBERED_KEYS = {
     "dlti.program_memory_space": "P",

@@ -15,12 +15,12 @@ from barrierc.dialects.llvm.types import (
     TileType,
     types_held,
 )
-from barrierc.ir.attributes import wrap_signed, wrap_unsigned
+from barrierc.ir.builtin.attributes import wrap_signed, wrap_unsigned
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.spelling import DIGITS, LETTERS, number_text, quote, to_bytes
+from barrierc.ir.builtin.types import F32, F64, FloatType, IntegerType
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.shaped import VectorType
-from barrierc.ir.spelling import DIGITS, LETTERS, number_text, quote, to_bytes
 from barrierc.ir.terms import Type
-from barrierc.ir.types import F32, F64, FloatType, IntegerType
 
 UNNAMED_STRUCT: Final = "%0"  # LLVM numbers the identified struct whose name is empty
 _NAME_CHARACTERS: Final = LETTERS + DIGITS + "-._"

@@ -9,7 +9,7 @@ _MODULE = "spirv.module"
 
 def serialize(root: Operation) -> bytes:
     """The binary of a verified `spirv.module`, which may be the only op of a builtin module."""
-    from barrierc.targets.spirv.module_writer import write_module
+    from barrierc.targets.spirv.write.module import write_module
 
     inside = root.regions[0].ops() if root.name == "builtin.module" else []
     module = inside[0] if len(inside) == 1 and inside[0].name == _MODULE else root
@@ -20,7 +20,7 @@ def serialize(root: Operation) -> bytes:
 
 def deserialize(data: bytes, name: str) -> Operation:
     """The verified `spirv.module` of a binary in either byte order. Errors call it `name`."""
-    from barrierc.targets.spirv.module_reader import read_module
+    from barrierc.targets.spirv.read.module import read_module
 
     return read_module(data, name)
 
@@ -41,7 +41,7 @@ def compile_module(root: Operation) -> bytes:
 
     A module that states no `#spirv.vce` is given one.
     """
-    from barrierc.targets.spirv.requirements import declare_needs
+    from barrierc.targets.spirv.write.requirements import declare_needs
 
     modules = [op for op in root.walk() if op.name == _MODULE]
     if len(modules) != 1:

@@ -13,7 +13,7 @@ from barrierc.dialects.spirv.decorations import (
     WITH_STRING,
     WITH_SYMBOL,
 )
-from barrierc.ir.attributes import (
+from barrierc.ir.builtin.attributes import (
     UNIT,
     ArrayAttr,
     IntegerAttr,
@@ -24,9 +24,9 @@ from barrierc.ir.attributes import (
     string_attr,
     symbol_ref,
 )
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.terms import Attribute
-from barrierc.ir.types import I32
 from barrierc.targets.spirv.words import OP, WORD_MASK, Cursor, string_words
 
 

@@ -9,9 +9,9 @@ from typing import Any, Final
 
 from barrierc.dialects.spirv.enums import SpirvEnum
 from barrierc.dialects.spirv.opcodes import OPCODES, opcode_name
+from barrierc.ir.builtin.locations import LazyLocation, Location, file_location
+from barrierc.ir.builtin.spelling import from_bytes, to_bytes
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
-from barrierc.ir.locations import LazyLocation, Location, file_location
-from barrierc.ir.spelling import from_bytes, to_bytes
 
 MAGIC: Final = 0x0723_0203
 GENERATOR: Final = 0  # the number of a tool that Khronos has not registered

@@ -1,0 +1,1 @@
+"""Facts about values and ops that are worked out from the tree, without changing it."""

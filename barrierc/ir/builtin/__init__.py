@@ -1,0 +1,1 @@
+"""The builtin types, attributes, locations and affine structures."""

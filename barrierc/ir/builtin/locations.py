@@ -1,0 +1,165 @@
+"""Where an op came from."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import Final
+
+from mypy_extensions import mypyc_attr
+
+from barrierc.ir.builtin.spelling import Speller, quote
+from barrierc.ir.terms import Attribute, intern
+
+
+class Source:
+    """A text to parse: a whole file, or a chunk of one that starts on `first_line`."""
+
+    def __init__(self, text: str, name: str = "<input>", first_line: int = 1) -> None:
+        self.text = text
+        self.name = name
+        self.first_line = first_line
+        self.line_starts: list[int] = []
+
+    def position(self, offset: int) -> FileLocation:
+        starts = self.line_starts
+        if not starts:
+            starts.append(0)
+            while (newline := self.text.find("\n", starts[-1])) >= 0:
+                starts.append(newline + 1)
+        index = bisect_right(starts, offset) - 1
+        return file_location(self.name, self.first_line + index, offset - starts[index] + 1)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Location(Attribute):
+    __slots__ = ()
+
+    def resolved(self) -> Location:
+        """The interned location that this one stands for."""
+        return self
+
+    def file_position(self) -> FileLocation | None:
+        """The place that a diagnostic should show."""
+        return None
+
+    def spell_inner(self, speller: Speller) -> str:
+        """The text inside `loc(...)`."""
+        return "unknown"
+
+    def spell(self, speller: Speller) -> str:
+        return f"loc({self.spell_inner(speller)})"
+
+    def alias(self) -> str:
+        return "loc"
+
+    def nested(self, speller: Speller) -> str:
+        """The text inside another location, or after an op."""
+        location = self.resolved()
+        text = speller.text(location)
+        return text if text.startswith("#") else text[len("loc(") : -1]
+
+
+UNKNOWN: Final = Location()
+
+
+class FileLocation(Location):
+    def __init__(self, file: str, line: int, column: int, end_line: int, end_column: int) -> None:
+        self.file = file
+        self.line = line
+        self.column = column
+        self.end_line = end_line
+        self.end_column = end_column
+
+    def file_position(self) -> FileLocation | None:
+        return self
+
+    def spell_inner(self, speller: Speller) -> str:
+        start = f"{quote(self.file)}:{self.line}:{self.column}"
+        if self.end_line != self.line:
+            return f"{start} to {self.end_line}:{self.end_column}"
+        return start if self.end_column == self.column else f"{start} to :{self.end_column}"
+
+
+def file_location(file: str, line: int, column: int) -> FileLocation:
+    return intern(FileLocation, file, line, column, line, column)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class LazyLocation(Location):
+    """Stands for a location that is worked out only when someone asks."""
+
+    __slots__ = ()
+
+    def file_position(self) -> FileLocation | None:
+        return self.resolved().file_position()
+
+    def spell_inner(self, speller: Speller) -> str:
+        return self.resolved().spell_inner(speller)
+
+
+class SourceOffset(LazyLocation):
+    __slots__ = ("offset", "source")
+
+    def __init__(self, source: Source, offset: int) -> None:
+        self.source = source
+        self.offset = offset
+
+    def resolved(self) -> Location:
+        return self.source.position(self.offset)
+
+
+class NameLocation(Location):
+    def __init__(self, name: str, child: Location) -> None:
+        self.name = name
+        self.child = child
+
+    def file_position(self) -> FileLocation | None:
+        return self.child.file_position()
+
+    def spell_inner(self, speller: Speller) -> str:
+        child = "" if self.child is UNKNOWN else f"({self.child.nested(speller)})"
+        return quote(self.name) + child
+
+
+class CallSiteLocation(Location):
+    def __init__(self, callee: Location, caller: Location) -> None:
+        self.callee = callee
+        self.caller = caller
+
+    def file_position(self) -> FileLocation | None:
+        return self.callee.file_position()
+
+    def spell_inner(self, speller: Speller) -> str:
+        return f"callsite({self.callee.nested(speller)} at {self.caller.nested(speller)})"
+
+
+class FusedLocation(Location):
+    def __init__(self, parts: tuple[Location, ...], metadata: Attribute | None) -> None:
+        self.parts = parts
+        self.metadata = metadata
+
+    def file_position(self) -> FileLocation | None:
+        for part in self.parts:
+            if (position := part.file_position()) is not None:
+                return position
+        return None
+
+    def spell_inner(self, speller: Speller) -> str:
+        metadata = "" if self.metadata is None else f"<{speller.text(self.metadata)}>"
+        return f"fused{metadata}[{', '.join([part.nested(speller) for part in self.parts])}]"
+
+
+def fuse(locations: Sequence[Location], metadata: Attribute | None = None) -> Location:
+    """One location for several, without repeats, unknowns or needless nesting."""
+    parts: dict[Location, None] = {}
+    for each in locations:
+        location = each.resolved()
+        if isinstance(location, FusedLocation) and location.metadata is metadata:
+            parts.update(dict.fromkeys(location.parts))
+        elif location is not UNKNOWN:
+            parts[location] = None
+    distinct = tuple(parts) or (UNKNOWN,)
+    if len(distinct) == 1 and metadata is None:
+        return distinct[0]
+    return intern(FusedLocation, distinct, metadata)

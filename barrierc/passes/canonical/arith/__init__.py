@@ -1,8 +1,0 @@
-"""Folders and patterns of the arith dialect."""
-
-from barrierc.passes.canonical.arith import casts, choices, floats, integers
-from barrierc.passes.canonical.arith.constant import materialize_constant
-
-__all__ = ["PATTERNS", "materialize_constant"]
-
-PATTERNS = integers.PATTERNS + floats.PATTERNS + casts.PATTERNS + choices.PATTERNS

@@ -1,0 +1,1 @@
+"""Targets and lowers GPU modules for NVIDIA."""

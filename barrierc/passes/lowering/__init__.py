@@ -1,0 +1,1 @@
+"""The passes that lower one dialect to others."""

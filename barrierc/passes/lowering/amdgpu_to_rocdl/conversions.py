@@ -1,0 +1,140 @@
+"""Lowers conversions to and from small floats, which LLVM sees as integers."""
+
+from __future__ import annotations
+
+from barrierc.dialects.amdgpu.elements import BF6, BF8, BF8_FNUZ, FP4, FP6, FP8, FP8_FNUZ
+from barrierc.dialects.common.sizes import lane_count, total_bits
+from barrierc.dialects.rocdl.chips import Chips, Chipset, chip_name, chips_of
+from barrierc.ir.builtin.shaped import VectorType, element_of, vector
+from barrierc.ir.builtin.types import F32, I16, I32, bit_width
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Operation, Value
+from barrierc.passes.lowering.amdgpu_to_rocdl.refusals import chips_help
+from barrierc.passes.lowering.to_llvm.words import as_type, as_words, number
+from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.conversion.refusal import refusal
+from barrierc.rewrite.patterns import Decline, Patterns
+
+RULES = Patterns()
+
+FNUZ_CHIPS = Chips("gfx94x")
+FNUZ_NAMES: dict[Type, str] = {FP8_FNUZ: "fp8", BF8_FNUZ: "bf8"}
+SMALL_NAMES: dict[Type, str] = {FP8: "fp8", BF8: "bf8", FP6: "fp6", BF6: "bf6", FP4: "fp4"}
+
+
+def small_names(chip: Chipset) -> dict[Type, str]:
+    """The small floats that a chip works on, with their names in its instructions."""
+    return FNUZ_NAMES if chip in FNUZ_CHIPS else SMALL_NAMES
+
+
+def _format(op: Operation, field: str, chip: Chipset) -> str:
+    """The name of a field's element type, once the chip is known to have the op and the type."""
+    if chip not in chips_of(op.definition):
+        raise Decline(chips_help(chips_of(op.definition), chip))
+    element, names = element_of(op.type_of(field)), small_names(chip)
+    if element not in names:
+        first, second, *_ = names
+        raise Decline(
+            f"the 8-bit floats of {chip_name(chip)} are {first} and {second}, not {element}"
+        )
+    return names[element]
+
+
+def _pair_index(op: Operation, field: str) -> int:
+    pairs = 16 // bit_width(element_of(op.type_of(field)))
+    index: int = op.get("index")
+    if index >= pairs:
+        raise refusal(op, f"index must be less than {pairs}, the number of pairs in a word")
+    return index
+
+
+def _source_word(b: ConversionRewriter, padding: str) -> Value:
+    source = b.operand("source")
+    if total_bits(source.type) == 32:
+        return as_type(b, source, I32)
+    element = element_of(source.type)
+    word = b.value(padding, result=vector(32 // bit_width(element), element))
+    for at in range(lane_count(source.type)):
+        position, part = number(b, at), source
+        if isinstance(source.type, VectorType):
+            part = b.value("llvm.extractelement", source, position)
+        word = b.value("llvm.insertelement", word, part, position)
+    return as_type(b, word, I32)
+
+
+def _existing(b: ConversionRewriter, type: Type, padding: str) -> Value:
+    existing = b.optional("existing")
+    return b.value(padding, result=type) if existing is None else as_type(b, existing, type)
+
+
+@RULES.on("amdgpu.ext_packed_fp8")
+def lower_extension(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+    small, word = _format(op, "source", chip), _source_word(b, "llvm.mlir.undef")
+    if op.result.type is F32:
+        return b.value(f"rocdl.cvt.f32.{small}", word, byteSel=op.get("index"), result=F32)
+    pair = _pair_index(op, "source")
+    return b.value(f"rocdl.cvt.pk.f32.{small}", word, wordSel=pair, result=op.result.type)
+
+
+@RULES.on("amdgpu.packed_trunc_2xfp8")
+def lower_truncation(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+    name = f"rocdl.cvt.pk.{_format(op, 'res', chip)}.f32"
+    pair = [b.operand("sourceA"), b.optional("sourceB") or b.value("llvm.mlir.undef", result=F32)]
+    old = _existing(b, I32, "llvm.mlir.undef")
+    word = b.value(name, *pair, old, wordSel=op.get("wordIndex"), result=I32)
+    return as_type(b, word, b.types.convert(op.result.type))
+
+
+@RULES.on("amdgpu.packed_stoch_round_fp8")
+def lower_stochastic_rounding(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+    name = f"rocdl.cvt.sr.{_format(op, 'res', chip)}.f32"
+    old = _existing(b, I32, "llvm.mlir.undef")
+    word = b.value(name, *b.operands[:2], old, byteSel=op.get("storeIndex"), result=I32)
+    return as_type(b, word, b.types.convert(op.result.type))
+
+
+@RULES.on("amdgpu.scaled_ext_packed")
+def lower_scaled_extension(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+    small = _format(op, "source", chip)
+    name = f"rocdl.cvt.scalef32.pk.{element_of(op.result.type)}.{small}"
+    word, pair = _source_word(b, "llvm.mlir.zero"), _pair_index(op, "source")
+    if small == "fp4":
+        return b.value(name, word, b.operand("scale"), srcSelIndex=pair)
+    return b.value(name, word, b.operand("scale"), srcLoHiSel=pair)
+
+
+@RULES.on("amdgpu.packed_scaled_trunc")
+def lower_scaled_truncation(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+    small, source = _format(op, "res", chip), b.operand("source")
+    wide, pair = element_of(source.type), _pair_index(op, "res")
+    old = _existing(b, I32 if small == "fp4" else vector(2, I16), "llvm.mlir.zero")
+    if lane_count(source.type) == 1:
+        first = number(b, 0)
+        only = b.value("llvm.extractelement", source, first)
+        zeros = b.value("llvm.mlir.zero", result=vector(2, wide))
+        source = b.value("llvm.insertelement", zeros, only, first)
+    sources = [source]
+    if wide is F32:
+        positions = [number(b, 0), number(b, 1)]
+        sources = [b.value("llvm.extractelement", source, at) for at in positions]
+    name, operands = f"rocdl.cvt.scalef32.pk.{small}.{wide}", [old, *sources, b.operand("scale")]
+    if small == "fp4":
+        word = b.value(name, *operands, dstSelIndex=pair)
+    else:
+        word = b.value(name, *operands, dstLoHiSel=pair)
+    return as_type(b, word, b.types.convert(op.result.type))
+
+
+@RULES.on("amdgpu.scaled_ext_packed_matrix")
+def lower_matrix_extension(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+    """The selector holds, from bit 0 up: whether blocks are 16 long, the byte, the wave's half."""
+    small, result = _format(op, "source", chip), op.type_of("res")
+    byte, half = op.get("firstScaleByte"), op.get("firstScaleLane") // 16
+    place = byte | half << 2 if op.type_of("source").element.width == 8 else byte // 2 | half << 1
+    scale = as_words(b, b.operand("scale"))
+    return b.value(
+        f"rocdl.cvt.scale.pk{lane_count(result)}.{result.element}.{small}",
+        as_words(b, b.operand("source")),
+        scale,
+        scaleSel=place << 1 | (op.get("blockSize") == 16),
+    )

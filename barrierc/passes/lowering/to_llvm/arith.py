@@ -1,0 +1,178 @@
+"""Lowers arithmetic.
+
+%0 = arith.addi %a, %b overflow<nsw> : index   =>   %0 = llvm.add %a, %b overflow<nsw> : i64
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from barrierc.dialects.llvm.types import ArrayType, bools_like, scalar_of, struct
+from barrierc.ir.builtin.attributes import integer_attr
+from barrierc.ir.builtin.shaped import MemRefType, element_of, shaped_like
+from barrierc.ir.builtin.types import F32, I1, bit_width, integer
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Operation, Value
+from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, lower
+from barrierc.passes.lowering.to_llvm.descriptors import extract
+from barrierc.passes.lowering.to_llvm.elementwise import (
+    by_rows,
+    carried_flags,
+    filled,
+    lower_to,
+    name_pairs,
+    renamings,
+    require_llvm_floats,
+)
+from barrierc.rewrite import constants
+from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.patterns import Decline
+
+OPTIONS = (INDEX_BITWIDTH,)
+
+_ON_INTEGERS = name_pairs(
+    "arith",
+    "addi:add subi:sub muli:mul divsi:sdiv divui:udiv remsi:srem remui:urem andi:and ori:or "
+    "xori:xor shli:shl shrsi:ashr shrui:lshr extsi:sext extui:zext trunci:trunc "
+    "maxsi:intr.smax maxui:intr.umax minsi:intr.smin minui:intr.umin",
+)
+_ON_FLOATS = name_pairs(
+    "arith",
+    "addf:fadd subf:fsub mulf:fmul divf:fdiv remf:frem negf:fneg extf:fpext truncf:fptrunc sitofp "
+    "uitofp fptosi fptoui maximumf:intr.maximum maxnumf:intr.maxnum minimumf:intr.minimum "
+    "minnumf:intr.minnum",
+)
+_WITH_CARRY = name_pairs(
+    "arith", "addui_extended:uadd.with.overflow subui_extended:usub.with.overflow", "llvm.intr."
+)
+_EXTENSIONS = name_pairs(
+    "arith", "index_cast:sext index_castui:zext mulsi_extended:sext mului_extended:zext"
+)
+
+PATTERNS = renamings(_ON_INTEGERS) + renamings(_ON_FLOATS, on_floats=True)
+
+
+def run(op: Operation, options: Mapping[str, Any]) -> None:
+    lower(op, PATTERNS, options)
+
+
+@PATTERNS.on("arith.constant", uniform=True)
+def lower_constant(op: Operation, b: ConversionRewriter) -> Value:
+    type = b.types.convert(op.result.type)
+    return b.value("llvm.mlir.constant", result=type, extra=op.attributes())
+
+
+@PATTERNS.on("arith.cmpi", "arith.cmpf", uniform=True)
+def lower_comparison(op: Operation, b: ConversionRewriter) -> Value:
+    require_llvm_floats(op, b)
+    target, predicate = f"llvm.{op.name[-1]}cmp", op.get("predicate")
+    flags = carried_flags(op, target)
+    flags["predicate"] = f"_{predicate}" if predicate in ("true", "false") else predicate
+    return by_rows(
+        b,
+        b.types.convert(op.result.type),
+        b.operands,
+        lambda type, rows: b.value(target, *rows, **flags),
+    )
+
+
+@PATTERNS.on("arith.select", uniform=True)
+def lower_select(op: Operation, b: ConversionRewriter) -> Value:
+    if op.operands[0].type is I1:  # chooses between whole arrays too
+        type, extra = b.types.convert(op.result.type), op.signature.discardable
+        return b.value("llvm.select", *b.operands, result=type, extra=extra)
+    return lower_to(op, b, "llvm.select")
+
+
+@PATTERNS.on("arith.bitcast", uniform=True)
+def lower_bitcast(op: Operation, b: ConversionRewriter) -> Value:
+    if b.operands[0].type is b.types.convert(op.result.type):
+        return b.operands[0]
+    return lower_to(op, b, "llvm.bitcast")
+
+
+@PATTERNS.on("arith.index_cast", "arith.index_castui", uniform=True)
+def lower_index_cast(op: Operation, b: ConversionRewriter) -> Value:
+    types = op.operands[0].type, op.result.type
+    source, target = (bit_width(b.types.convert(element_of(each))) for each in types)
+    if source == target:
+        return b.operands[0]
+    if isinstance(types[0], MemRefType):
+        raise Decline("the elements of a memref cannot change width in place")
+    return lower_to(op, b, _EXTENSIONS[op.name] if source < target else "llvm.trunc")
+
+
+@PATTERNS.on("arith.convertf", uniform=True)
+def lower_float_conversion(op: Operation, b: ConversionRewriter) -> Value:
+    """LLVM converts between floats of one width only by way of a wider one."""
+    require_llvm_floats(op, b)
+
+    def convert(type: Type, rows: list[Value]) -> Value:
+        wide = b.value("llvm.fpext", rows[0], result=shaped_like(type, F32))
+        return b.value("llvm.fptrunc", wide, result=type)
+
+    return by_rows(b, b.types.convert(op.result.type), b.operands, convert)
+
+
+def _row_type(b: ConversionRewriter) -> Type:
+    type = b.operands[0].type
+    if isinstance(type, ArrayType):
+        raise Decline("n-D vectors are not supported for an op with two results")
+    return type
+
+
+@PATTERNS.on(*_WITH_CARRY, uniform=True)
+def lower_with_carry(op: Operation, b: ConversionRewriter) -> list[Value]:
+    type = _row_type(b)
+    pair = b.value(_WITH_CARRY[op.name], *b.operands, result=struct([type, bools_like(type)]))
+    return [extract(b, pair, 0), extract(b, pair, 1)]
+
+
+@PATTERNS.on("arith.mulsi_extended", "arith.mului_extended", uniform=True)
+def lower_wide_product(op: Operation, b: ConversionRewriter) -> list[Value]:
+    type = _row_type(b)
+    width = bit_width(scalar_of(type))
+    wide = shaped_like(type, integer(2 * width))
+    factors = [b.value(_EXTENSIONS[op.name], each, result=wide) for each in b.operands]
+    product = b.value("llvm.mul", *factors)
+    low = b.value("llvm.trunc", product, result=type)
+    shift = filled(b, wide, integer_attr(width, scalar_of(wide)))
+    return [low, b.value("llvm.trunc", b.value("llvm.lshr", product, shift), result=type)]
+
+
+# Divisions that round otherwise than toward zero become plain arithmetic, which is lowered in turn.
+
+
+def _number(op: Operation, b: ConversionRewriter, number: int) -> Value:
+    value = constants.filled(op.result.type, number)
+    if value is None:
+        raise Decline(f"'{op.result.type}' has no constants")
+    return b.value("arith.constant", value=value)
+
+
+@PATTERNS.on("arith.ceildivui", converts=False)
+def expand_unsigned_ceiling(op: Operation, b: ConversionRewriter) -> Value:
+    dividend, divisor = op.operands
+    zero = _number(op, b, 0)
+    is_zero = b.value("arith.cmpi", dividend, zero, predicate="eq")
+    one = _number(op, b, 1)
+    quotient = b.value("arith.divui", b.value("arith.subi", dividend, one), divisor)
+    return b.value("arith.select", is_zero, zero, b.value("arith.addi", quotient, one))
+
+
+@PATTERNS.on("arith.ceildivsi", "arith.floordivsi", converts=False)
+def expand_signed_rounding(op: Operation, b: ConversionRewriter) -> Value:
+    """An inexact quotient moves one step, if its sign is that of the direction."""
+    (dividend, divisor), upward = op.operands, op.name == "arith.ceildivsi"
+    # Users' CHECK lines see where the constants stand, and upstream places them so.
+    early = [_number(op, b, 0), _number(op, b, 1)] if upward else []
+    quotient = b.value("arith.divsi", dividend, divisor)
+    product = b.value("arith.muli", quotient, divisor)
+    inexact = b.value("arith.cmpi", dividend, product, predicate="ne")
+    zero = early[0] if upward else _number(op, b, 0)
+    signs = [b.value("arith.cmpi", each, zero, predicate="slt") for each in op.operands]
+    suits = b.value("arith.cmpi", *signs, predicate="eq" if upward else "ne")
+    moves = b.value("arith.andi", inexact, suits)
+    step = early[1] if upward else _number(op, b, -1)
+    return b.value("arith.select", moves, b.value("arith.addi", quotient, step), quotient)

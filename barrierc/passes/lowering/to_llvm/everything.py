@@ -1,0 +1,58 @@
+"""Lowers in one step all the dialects that go straight to llvm, so that no casts are left.
+
+func.func @f(%a: index) { cf.br ^bb1 ... }   =>   llvm.func @f(%a: i64) { llvm.br ^bb1 ... }
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from typing import Any
+
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.queries import dialects_in
+from barrierc.ir.tree import Operation
+from barrierc.passes.lowering.to_llvm.converter import lower
+from barrierc.passes.options import Option
+from barrierc.rewrite.patterns import Patterns
+
+OPTIONS = (
+    Option("filter-dialects", (), "Lower only these dialects"),
+    Option("dynamic", False, "Lower a gpu.module as its #nvvm.target asks"),
+    Option("allow-pattern-rollback", True, "Accepted for compatibility"),
+)
+
+DIALECTS = ("arith", "cf", "func", "index", "math", "memref", "nvvm", "ub", "vector")
+
+
+def patterns_of(dialects: Iterable[str]) -> Patterns:
+    """The rules of those of these dialects that go straight to llvm."""
+    patterns, wanted = Patterns(), set(dialects)
+    for name in DIALECTS:
+        if name in wanted:
+            patterns += import_module(f"{__package__}.{name}").PATTERNS
+    return patterns
+
+
+def dialects_needed(root: Operation) -> set[str]:
+    """Those of the ops inside, and those that lowering or folding these may bring in."""
+    return {"arith", "ub", "memref"} | dialects_in(root)
+
+
+def _targets_nvvm(op: Operation) -> bool:
+    targets = op.get("targets") if op.name == "gpu.module" else None
+    return any(str(target).startswith("#nvvm.target") for target in targets or ())
+
+
+def run(op: Operation, options: Mapping[str, Any]) -> None:
+    targeted = [each for each in op.walk() if _targets_nvvm(each)] if options["dynamic"] else []
+    for module in targeted:
+        import_module("barrierc.passes.gpu.nvvm.lowering").lower_module(module, {})
+    if targeted:
+        return
+    chosen = options["filter-dialects"]
+    for name in chosen:
+        if name not in DIALECTS:
+            message = f"dialect does not implement ConvertToLLVMPatternInterface: {name}"
+            raise op.locate(Invalid(message, f"choose from {', '.join(DIALECTS)}", bare=True))
+    lower(op, patterns_of(chosen or dialects_needed(op)), options, folds_casts=True)

@@ -1,0 +1,1 @@
+"""The passes that keep to the dialects that they find."""

@@ -1,0 +1,159 @@
+"""Moves each LDS DMA op up its block, so that its copy overlaps more of the work.
+
+%d = arith.mulf %a, %b : f32                 amdgpu.gather_to_lds async ...
+rocdl.sched.barrier ldsdma            =>     %d = arith.mulf %a, %b : f32
+amdgpu.gather_to_lds async ...               rocdl.sched.barrier ldsdma
+
+One sweep down a block notes the last place of everything that could hold a copy back, so a copy
+finds its own place without passing the ops in between.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from barrierc.analysis.instruction_classes import (
+    BARRIER_MASKS,
+    GROUP_BARRIER,
+    LDS_DMA,
+    TENSORCNT,
+    VMCNT,
+    Copy,
+    access_of,
+    accessed_spaces,
+    computation_of,
+    copy_of,
+    lets_cross,
+    may_take,
+)
+from barrierc.analysis.underlying_objects import Allocation, Origins
+from barrierc.dialects.amdgpu.spaces import FLAT, GLOBAL, LDS, PRIVATE
+from barrierc.ir.declaration import FREES, READS, RECURSIVE, WRITES
+from barrierc.ir.effects import effects_of
+from barrierc.ir.tree import Block, Operation, Value
+from barrierc.passes.options import Options
+
+_COPY = frozenset([LDS_DMA])
+_TOP = -1  # the place before a block's first op
+
+
+class Access(NamedTuple):
+    space: int
+    allocation: Allocation | None  # None may be any
+    writes: bool
+
+
+def run(op: Operation, options: Options) -> bool:
+    origins = Origins()
+    copies = [each for each in op.walk() if copy_of(each.definition) is not None]
+    blocks = dict.fromkeys(each.block for each in copies if each.block is not None)
+    moved = [_hoist(block, origins) for block in blocks]
+    return any(moved)
+
+
+def _hoist(block: Block, origins: Origins) -> bool:
+    """A place is the number of an op that stays. A copy goes after it, and after earlier copies."""
+    obstacles = Obstacles(origins)
+    staying: list[Operation] = []
+    places: dict[Operation | None, int] = {}
+    moved = False
+    for op in block.ops():
+        copy = copy_of(op.definition)
+        if copy is None:
+            place = places[op] = len(staying)
+            staying.append(op)
+        else:
+            operands = [places.get(operand.op, _TOP) for operand in op.operands]
+            place = max(obstacles.last_against(op, copy), *operands)
+            if place + 1 < len(staying):
+                op.move_before(staying[place + 1])
+                moved = True
+        obstacles.add(op, place)
+    return moved
+
+
+class Obstacles:
+    """The last place, so far, of each thing that a copy may have to stay behind."""
+
+    def __init__(self, origins: Origins) -> None:
+        self.origins = origins
+        self.wall = _TOP  # what no copy crosses
+        self.counters: dict[str, int] = {}
+        self.accesses: dict[Access, int] = {}
+        self.spaces: dict[tuple[int, bool], int] = {}  # likewise, whatever the allocation
+
+    def last_against(self, op: Operation, copy: Copy) -> int:
+        places = [self.wall, self.counters.get(copy.counter, _TOP)]
+        for space, allocation, writes in self._copied(op, copy):
+            for other_writes in (True, False) if writes else (True,):
+                if allocation is None:
+                    places.append(self.spaces.get((space, other_writes), _TOP))
+                else:
+                    rivals = [Access(space, each, other_writes) for each in (allocation, None)]
+                    places += [self.accesses.get(rival, _TOP) for rival in rivals]
+        return max(places)
+
+    def add(self, op: Operation, place: int) -> None:
+        definition = op.definition
+        if (copy := copy_of(definition)) is not None:
+            self.counters[copy.counter] = place
+            self._add_accesses(self._copied(op, copy), place)
+        elif _is_wall(op):
+            self.wall = place
+        elif access := access_of(definition):
+            for at, space in accessed_spaces(op.signature).items():
+                address = None if at is None else op.operands[at]
+                self._add_accesses(self._through(address, space, access == WRITES), place)
+                if space != LDS:
+                    self.counters[VMCNT] = place
+        else:
+            for region in op.regions:
+                for inner in region.ops():
+                    self.add(inner, place)
+
+    def _add_accesses(self, accesses: Iterator[Access], place: int) -> None:
+        for access in accesses:
+            whole = access.space, access.writes
+            self.accesses[access] = max(place, self.accesses.get(access, _TOP))
+            self.spaces[whole] = max(place, self.spaces.get(whole, _TOP))
+
+    def _through(self, address: Value | None, space: int, writes: bool) -> Iterator[Access]:
+        allocation = None if address is None else self.origins.of(address)
+        for each in (GLOBAL, LDS, PRIVATE) if space == FLAT else (space,):
+            yield Access(each, allocation, writes)
+
+    def _copied(self, op: Operation, copy: Copy) -> Iterator[Access]:
+        ends = _ends_of(op, copy)
+        for space in (GLOBAL, LDS):
+            # An arrival tells other waves that this one got so far: it may free any buffer.
+            writes = ends is None or space == copy.destination
+            yield from self._through(None if ends is None else ends.get(space), space, writes)
+
+
+def _ends_of(op: Operation, copy: Copy) -> dict[int, Value] | None:
+    """The copy's address in each space, where known. None if it may arrive at a barrier."""
+    if copy.counter != TENSORCNT:
+        first, second = [op.operands[at] for at in accessed_spaces(op.signature) if at is not None]
+        return {GLOBAL: first, LDS: second}
+    descriptor = op.operands[0].op
+    if descriptor is None or "atomic_barrier_address" not in descriptor.definition.operands:
+        return None
+    if descriptor.group("atomic_barrier_address"):
+        return None
+    base = descriptor.value("base").op
+    if base is None or "lds" not in base.definition.operands:
+        return {}
+    return {GLOBAL: base.value("global"), LDS: base.value("lds")}
+
+
+def _is_wall(op: Operation) -> bool:
+    """Barriers, fences, waits and marks declare unknown effects; atomics both read and write."""
+    if op.name in BARRIER_MASKS:
+        return not lets_cross(op.get(BARRIER_MASKS[op.name]), _COPY)
+    if op.name == GROUP_BARRIER:  # a group chooses among the ops above it
+        return may_take(op.get("mask"), _COPY)
+    if computation_of(op.definition) is not None or op.definition.effects & RECURSIVE:
+        return False
+    effects = effects_of(op) & (READS | WRITES | FREES)
+    return effects not in (0, READS, WRITES) or (effects != 0 and not accessed_spaces(op.signature))

@@ -1,0 +1,1 @@
+"""Rewrite rules, folders, and the drivers that apply them."""

@@ -1,0 +1,188 @@
+"""Brings an affine map and its operands to their canonical form.
+
+%0 = affine.apply (d0) -> (d0 * 2) (%i)
+(d0, d1) -> (d0 + d1) (%0, %c4)              =>   (d0) -> (d0 * 2 + 4) (%i)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from barrierc.dialects.affine.loops import Applied
+from barrierc.dialects.affine.scopes import Scope, is_counter
+from barrierc.dialects.common.mixed import Mixed, dynamic_part, index_value
+from barrierc.ir.builder import Builder
+from barrierc.ir.builtin.affine import AffineMap, affine_map, variables
+from barrierc.ir.builtin.affine_expressions import (
+    AffineExpr,
+    Binary,
+    constant,
+    product,
+    symbol,
+    variable,
+)
+from barrierc.ir.builtin.shaped import DYNAMIC
+from barrierc.ir.traits import constant_integer
+from barrierc.ir.tree import Value
+
+# What an operand is to a map: a number, or else whether a symbol and where it first occurs.
+Role = int | tuple[bool, int]
+
+# These keep a long chain of applies from growing into one huge expression.
+MOST_ABSORBED = 32
+DEEPEST = 64
+MOST_TERMS = 256
+
+
+class _Inputs:
+    """Hands out the dimensions and symbols of a new map."""
+
+    def __init__(self) -> None:
+        self.values: tuple[list[Value], list[Value]] = ([], [])
+
+    def add(self, symbolic: bool, value: Value) -> AffineExpr:
+        self.values[symbolic].append(value)
+        return variable(symbolic, len(self.values[symbolic]) - 1)
+
+    def adopt(self, map: AffineMap, operands: Sequence[Value]) -> list[AffineExpr]:
+        """The map's results, in terms of new inputs for its operands."""
+        pairs = zip(map.inputs(), operands, strict=True)
+        shifted = {old: self.add(old.symbolic, value) for old, value in pairs}
+        return [result.substitute(shifted) for result in map.results]
+
+    def apply(self, map: AffineMap, replacements: dict[AffineExpr, AffineExpr]) -> Applied:
+        dims, symbols = self.values
+        return map.substitute(replacements, len(dims), len(symbols)), dims + symbols
+
+
+def _should_be_symbol(value: Value, is_now: bool) -> bool:
+    if is_counter(value):
+        return False
+    block = value.defining_block()
+    inside = value.op or (block.first if block is not None else None)
+    if inside is None:
+        return is_now
+    scope = Scope(inside, in_doubt=False)
+    return scope.is_symbol(value) or (is_now and not scope.is_dimension(value))
+
+
+@cache
+def _used_inputs(map: AffineMap) -> list[tuple[int, AffineExpr]]:
+    used = {each for result in map.results for each in result.variables()}
+    return [(at, each) for at, each in enumerate(map.inputs()) if each in used]
+
+
+@cache
+def _renumbered(map: AffineMap, roles: tuple[Role, ...]) -> tuple[AffineMap, list[int]]:
+    """The map once its used inputs have these roles, and which old operands it then takes."""
+    replacements: dict[AffineExpr, AffineExpr] = {}
+    variable_roles: list[tuple[AffineExpr, bool, int]] = []
+    for (_, old), role in zip(_used_inputs(map), roles, strict=True):
+        if isinstance(role, int):
+            replacements[old] = constant(role)
+        else:
+            variable_roles.append((old, *role))
+    variable_roles.sort(key=lambda each: each[0].symbolic != each[1])  # newcomers go last
+    dims: dict[int, int] = {}
+    symbols: dict[int, int] = {}
+    for old, symbolic, operand in variable_roles:
+        numbers = symbols if symbolic else dims
+        replacements[old] = variable(symbolic, numbers.setdefault(operand, len(numbers)))
+    return map.substitute(replacements, len(dims), len(symbols)), [*dims, *symbols]
+
+
+def canonical(map: AffineMap, operands: Sequence[Value]) -> Applied:
+    """Make a symbol of whatever can be one, and drop unused, repeated and constant operands."""
+    roles: list[Role] = []
+    firsts: dict[Value, int] = {}
+    for at, old in _used_inputs(map):
+        value = operands[at]
+        number = constant_integer(value)
+        if number is None:
+            roles.append((_should_be_symbol(value, old.symbolic), firsts.setdefault(value, at)))
+        else:
+            roles.append(number)
+    map, kept = _renumbered(map, tuple(roles))
+    return map, [operands[at] for at in kept]
+
+
+def _absorb(map: AffineMap, operands: Sequence[Value], position: int) -> Applied:
+    """Replace the operand that an affine.apply gives by that op's own, which go last."""
+    producer = operands[position].op
+    assert producer is not None
+    inputs = _Inputs()
+    replacements = {
+        old: inputs.add(old.symbolic, value)
+        for at, (old, value) in enumerate(zip(map.inputs(), operands, strict=True))
+        if at != position
+    }
+    inner, inner_operands = canonical(producer.get("map"), producer.operands)
+    replacements[map.inputs()[position]] = inputs.adopt(inner, inner_operands)[0]
+    return inputs.apply(map, replacements)
+
+
+def joined(parts: Sequence[Applied]) -> Applied:
+    """One map with the results of them all."""
+    inputs = _Inputs()
+    results = [result for part in parts for result in inputs.adopt(*part)]
+    dims, symbols = inputs.values
+    return affine_map(len(dims), len(symbols), results), dims + symbols
+
+
+@cache
+def _has_many_terms(expression: AffineExpr) -> bool:
+    """Each absorbed op may double the number, if its result is used twice."""
+    pending, count = [expression], 0
+    while pending and count <= MOST_TERMS:
+        part = pending.pop()
+        if isinstance(part, Binary):
+            pending += [part.left, part.right]
+        else:
+            count += 1
+    return count > MOST_TERMS
+
+
+@cache
+def _simplified(map: AffineMap) -> AffineMap:
+    return map.simplified()
+
+
+def composed(map: AffineMap, operands: Sequence[Value]) -> Applied:
+    """Absorb the affine.apply ops that feed the map, and simplify."""
+    for _ in range(MOST_ABSORBED):
+        fed = [at for at, each in enumerate(operands) if each.defined_by("affine.apply")]
+        if not fed:
+            break
+        larger = _absorb(map, operands, fed[0])
+        if any(each.depth > DEEPEST or _has_many_terms(each) for each in larger[0].results):
+            break
+        map, operands = larger
+    map, operands = canonical(map, operands)
+    return _simplified(map), operands
+
+
+def minimal(map: AffineMap, operands: Sequence[Value]) -> Applied:
+    """As `composed`, without the operands that simplifying has left unused."""
+    map, operands = composed(map, operands)
+    return (map, operands) if len(_used_inputs(map)) == len(operands) else canonical(map, operands)
+
+
+def evaluate(b: Builder, expression: AffineExpr, symbols: Sequence[Mixed]) -> Mixed:
+    """An expression of symbols, as a number, one of the values, or else a new affine.apply."""
+    inputs = _Inputs()
+    replacements: dict[AffineExpr, AffineExpr] = {
+        symbol(at): constant(entry) if isinstance(entry, int) else inputs.add(True, entry)
+        for at, entry in enumerate(symbols)
+    }
+    map = inputs.apply(affine_map(0, len(symbols), [expression]), replacements)[0]
+    map, operands = composed(map, dynamic_part(symbols))
+    number = map.single_constant()
+    if number is not None:
+        return index_value(b, number) if number == DYNAMIC else number
+    plain = dict(zip(map.inputs(), operands, strict=True)).get(map.results[0])
+    return plain or b.value("affine.apply", operands, map=map)
+
+
+def product_of(b: Builder, factors: Sequence[Mixed]) -> Mixed:
+    return evaluate(b, product(variables(0, len(factors))), factors)

@@ -1,0 +1,105 @@
+"""Computes math ops on constants."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+
+from barrierc.dialects.math import math as dialect
+from barrierc.ir.builtin.floats import FloatFormat
+from barrierc.ir.builtin.types import F32, F64
+from barrierc.ir.dialect import op_named
+from barrierc.ir.tree import Operation
+from barrierc.rewrite.canonical.arith import materialize_constant
+from barrierc.rewrite.canonical.arith.floats import fold_unary
+from barrierc.rewrite.constants import Constants, Folded, lane_format, lane_width, map_lanes
+from barrierc.semantics import integers
+from barrierc.semantics import softfloat as reals
+
+dialect.materializer(materialize_constant)
+
+LIBRARY_FORMATS = (F32.format, F64.format)
+# Python raises an error at the poles, where these functions have an infinite value.
+POLES = {
+    ("math.log", 0.0): -math.inf,
+    ("math.log2", 0.0): -math.inf,
+    ("math.log10", 0.0): -math.inf,
+    ("math.log1p", -1.0): -math.inf,
+    ("math.atanh", -1.0): -math.inf,
+    ("math.atanh", 1.0): math.inf,
+    ("math.rsqrt", 0.0): math.inf,
+}
+UNSIGNED_DOMAIN = ("math.log", "math.log2", "math.log10", "math.sqrt", "math.rsqrt")
+
+
+def _call(name: str, format: FloatFormat, *arguments: float) -> int | None:
+    """None outside the function's domain or range, where targets differ in what they give."""
+    if format not in LIBRARY_FORMATS:
+        return None
+    if name in UNSIGNED_DOMAIN and math.copysign(1, arguments[0]) < 0:
+        return None
+    try:
+        return format.encode(POLES.get((name, arguments[0])) or reals.LIBRARY[name](*arguments))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _library(name: str, op: Operation, constants: Constants) -> Folded:
+    type = op.operands[0].type
+    format = lane_format(type)
+    return map_lanes(type, lambda *bits: _call(name, format, *map(format.decode, bits)), constants)
+
+
+def _folds(names: Iterable[str]) -> Callable[[Callable[[Operation, Constants], object]], None]:
+    def attach(folder: Callable[[Operation, Constants], object]) -> None:
+        for name in names:
+            if name in dialect.ops:
+                op_named(name).folder(folder)
+
+    return attach
+
+
+_folds(reals.UNARY)(fold_unary)
+
+
+@_folds(reals.LIBRARY)
+def fold_library_call(op: Operation, constants: Constants) -> Folded:
+    return _library(op.name, op, constants)
+
+
+@_folds(["math.sincos"])
+def fold_sine_and_cosine(op: Operation, constants: Constants) -> list[Folded] | None:
+    both = [_library(name, op, constants) for name in ("math.sin", "math.cos")]
+    return None if None in both else both
+
+
+@_folds(["math.fpowi"])
+def fold_integer_power(op: Operation, constants: Constants) -> Folded:
+    format, width = lane_format(op.result.type), lane_width(op.operands[1].type)
+
+    def power(base: int, exponent: int) -> int | None:
+        exponent = integers.SIGNED(exponent, width)
+        if abs(exponent) >> format.precision:
+            return None
+        return _call("math.powf", format, format.decode(base), exponent)
+
+    return map_lanes(op.result.type, power, constants)
+
+
+@_folds(["math.copysign"])
+def fold_copysign(op: Operation, constants: Constants) -> Folded:
+    meaning, format = reals.BINARY[op.name], lane_format(op.result.type)
+    return map_lanes(op.result.type, lambda a, b: meaning(format, a, b, ""), constants)
+
+
+@_folds(reals.CLASSES)
+def fold_classification(op: Operation, constants: Constants) -> Folded:
+    holds, format = reals.CLASSES[op.name], lane_format(op.operands[0].type)
+    return map_lanes(op.result.type, lambda bits: holds(format, bits), constants)
+
+
+@_folds([*integers.UNARY, *integers.BINARY])
+def fold_integers(op: Operation, constants: Constants) -> Folded:
+    meaning: Callable[..., int | None] = integers.UNARY.get(op.name) or integers.BINARY[op.name]
+    width = lane_width(op.result.type)
+    return map_lanes(op.result.type, lambda *numbers: meaning(*numbers, width), constants)

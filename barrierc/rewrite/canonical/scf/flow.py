@@ -1,0 +1,160 @@
+"""Removes what structured ops carry needlessly, and inlines regions that run exactly once.
+
+%r = scf.for ... iter_args(%a = %x) {           scf.for ... {
+  use(%a)                                 =>      use(%x)
+  scf.yield %a                                  }
+}
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from barrierc.dialects.common.flow import Edge, Flow
+from barrierc.dialects.scf.ops import trip_count
+from barrierc.ir.traits import constant_integer
+from barrierc.ir.tree import BlockArgument, Operation, Value
+from barrierc.passes.lowering.scf_to_cf import lower_execute_region
+from barrierc.rewrite.canonical.scf.bodies import inline_region
+from barrierc.rewrite.patterns import Patterns, Rewriter
+
+PATTERNS = Patterns()
+
+CARRIERS = ("scf.for", "scf.while", "scf.if", "scf.index_switch", "scf.execute_region")
+FUNCTIONS = ("func.func", "gpu.func", "llvm.func")
+
+
+def _edges(op: Operation) -> list[Edge]:
+    flow = op.definition.find(Flow)
+    assert flow is not None
+    return flow.edges(op)
+
+
+def _sources(op: Operation) -> dict[Value, list[Value]]:
+    """For each result and carried argument, the values that may be passed for it."""
+    edges = _edges(op)
+    if op.name == "scf.for" and trip_count(op):
+        edges = [edge for edge in edges if edge.source is not edge.target]
+    sources: dict[Value, list[Value]] = defaultdict(list)
+    for edge in edges:
+        for passed, taken in zip(edge.passed, edge.inputs, strict=True):
+            sources[taken].append(passed)
+    return sources
+
+
+def _only_origin(value: Value, sources: dict[Value, list[Value]]) -> Value | None:
+    seen, pending = {value}, [value]
+    origins: list[Value] = []
+    while pending and len(origins) < 2:
+        current = pending.pop()
+        if current in sources:
+            pending.extend(set(sources[current]) - seen)
+            seen.update(sources[current])
+        else:
+            origins.append(current)
+    return origins[0] if len(origins) == 1 else None
+
+
+@PATTERNS.on("scf.execute_region")
+def inline_blocks(op: Operation, b: Rewriter) -> list[Value] | None:
+    parent = op.parent()
+    if op.get("no_inline") or parent is None or len(op.regions[0].blocks) == 1:
+        return None
+    return lower_execute_region(op, b) if parent.name in (*FUNCTIONS, op.name) else None
+
+
+@PATTERNS.on(*CARRIERS)
+def bypass_invariants(op: Operation, b: Rewriter) -> Operation | None:
+    """Use an outer value directly where it is all that can arrive."""
+    sources = _sources(op)
+    changed = None
+    for value in list(sources):
+        origin = _only_origin(value, sources) if value.is_used() else None
+        if origin is not None and not any(region.defines(origin) for region in op.regions):
+            b.replace_uses(value, origin)
+            changed = op
+    return changed
+
+
+@PATTERNS.on(*CARRIERS)
+def merge_duplicates(op: Operation, b: Rewriter) -> Operation | None:
+    """Two results, or two arguments, that are always passed the same value are one."""
+    firsts: dict[tuple[object, ...], Value] = {}
+    changed = None
+    for value, passed in _sources(op).items():
+        first = firsts.setdefault((value.op or value.defining_block(), *passed), value)
+        if first is not value and value.is_used():
+            b.replace_uses(value, first)
+            changed = op
+    return changed
+
+
+@PATTERNS.on(*CARRIERS)
+def drop_unused(op: Operation, b: Rewriter) -> Operation | None:
+    """An operand that goes both to a result and to an argument stays while either is used."""
+    edges = _edges(op)
+    fed: dict[tuple[Operation, int], list[Value]] = defaultdict(list)
+    for edge in edges:
+        for at, taken in enumerate(edge.inputs, edge.first):
+            fed[edge.source, at].append(taken)
+    unused = {each for inputs in fed.values() for each in inputs if not each.is_used()}
+    for inputs in fed.values():
+        if not unused.issuperset(inputs):
+            unused.difference_update(inputs)
+    if not unused:
+        return None
+    dropped_by: dict[Operation, set[int]] = {edge.source: set() for edge in edges}
+    for (source, at), inputs in fed.items():
+        if inputs[0] in unused:
+            dropped_by[source].add(at)
+    for source, dropped in dropped_by.items():
+        for definition in [source.operands[at].op for at in sorted(dropped)]:
+            if definition is not None:
+                b.modified(definition)
+        source.set_operands([each for at, each in enumerate(source.operands) if at not in dropped])
+    for block in {each.block for each in unused if isinstance(each, BlockArgument)}:
+        block.arguments = [each for each in block.arguments if each not in unused]
+    op.results = [each for each in op.results if each not in unused]
+    op.refresh_signature()
+    return op
+
+
+@PATTERNS.on("scf.execute_region")
+def inline_single_block(op: Operation, b: Rewriter) -> list[Value] | None:
+    region = op.regions[0]
+    if op.get("no_inline") or len(region.blocks) > 1 or not _edges(op):
+        return None
+    return inline_region(b, op, region)
+
+
+@PATTERNS.on("scf.if")
+def inline_taken_branch(op: Operation, b: Rewriter) -> list[Value] | None:
+    condition = constant_integer(op.operands[0])
+    if condition is None:
+        return None
+    taken = op.regions[0 if condition else 1]
+    return inline_region(b, op, taken) if taken.blocks else []
+
+
+@PATTERNS.on("scf.index_switch")
+def inline_taken_case(op: Operation, b: Rewriter) -> list[Value] | None:
+    number, cases = constant_integer(op.operands[0]), list(op.get("cases"))
+    if number is None and cases:
+        return None
+    return inline_region(b, op, op.regions[cases.index(number) + 1 if number in cases else 0])
+
+
+@PATTERNS.on("scf.for")
+def inline_short_loop(op: Operation, b: Rewriter) -> list[Value] | None:
+    lower, _, _, *inits = op.operands
+    trips = trip_count(op)
+    if trips == 1:
+        return inline_region(b, op, op.regions[0], [lower, *inits])
+    return inits if trips == 0 else None
+
+
+@PATTERNS.on("scf.while")
+def inline_failing_test(op: Operation, b: Rewriter) -> list[Value] | None:
+    if constant_integer(op.regions[0].entry.terminator().operands[0]) != 0:
+        return None
+    return inline_region(b, op, op.regions[0], op.operands)[1:]

@@ -1,0 +1,117 @@
+"""Short ways to make the vector ops that rewrites are built from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any
+
+from barrierc.dialects.arith.attributes import INTEGER_LIKE
+from barrierc.dialects.common.mixed import Mixed, dynamic_part, merge, static_part
+from barrierc.dialects.vector.types import combines, dimensions, with_dimensions
+from barrierc.ir.builder import Builder
+from barrierc.ir.builtin.shaped import VectorType, element_of
+from barrierc.ir.builtin.types import FloatType
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Operation, Value
+
+# The arith op of each combining kind that is not named alike, on integers and on floats.
+_COMBINERS = {
+    "add": ("addi", "addf"),
+    "mul": ("muli", "mulf"),
+    **{kind: (f"{kind}i", "") for kind in ("and", "or", "xor")},
+}
+
+
+def vector_type(value: Value) -> VectorType:
+    assert isinstance(value.type, VectorType)
+    return value.type
+
+
+def shape_of(type: Type) -> tuple[int, ...]:
+    return type.shape if isinstance(type, VectorType) else ()
+
+
+def inner(type: VectorType, depth: int = 1) -> VectorType:
+    """The type without its first `depth` dimensions."""
+    return with_dimensions(dimensions(type)[depth:], type.element)
+
+
+def positions(shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    return product(*map(range, shape))
+
+
+def position_of(op: Operation, dynamic: Sequence[Value] | None = None) -> list[Mixed]:
+    """That of an extract or insert. `dynamic` stands in for its own index operands."""
+    values = op.group("dynamic_position") if dynamic is None else dynamic
+    return merge(op.get("static_position"), values)
+
+
+def is_masked(op: Operation) -> bool:
+    parent = op.parent()
+    return parent is not None and parent.name == "vector.mask"
+
+
+def transferred(op: Operation) -> VectorType:
+    """The type of the vector that a transfer reads or writes."""
+    is_write = "valueToStore" in op.definition.operands
+    return vector_type(op.value("valueToStore") if is_write else op.result)
+
+
+def poison(b: Builder, type: Type) -> Value:
+    return b.value("ub.poison", result=type)
+
+
+def extract(b: Builder, source: Value, *position: Mixed) -> Value:
+    dynamic, static = dynamic_part(position), static_part(position)
+    return b.value("vector.extract", source, dynamic, static_position=static)
+
+
+def insert(b: Builder, part: Value, whole: Value, *position: Mixed) -> Value:
+    dynamic, static = dynamic_part(position), static_part(position)
+    return b.value("vector.insert", part, whole, dynamic, static_position=static)
+
+
+def broadcast(b: Builder, source: Value, type: Type) -> Value:
+    return b.value("vector.broadcast", source, result=type)
+
+
+def shape_cast(b: Builder, source: Value, type: Type) -> Value:
+    return b.value("vector.shape_cast", source, result=type)
+
+
+def shuffle(b: Builder, first: Value, second: Value, mask: Sequence[int]) -> Value:
+    return b.value("vector.shuffle", first, second, mask=list(mask))
+
+
+def extract_slice(b: Builder, source: Value, offsets: Sequence[int], sizes: Sequence[int]) -> Value:
+    type = vector_type(source)
+    shape = [*sizes, *type.shape[len(sizes) :]]
+    return b.value(
+        "vector.extract_strided_slice",
+        source,
+        result=with_dimensions(list(zip(shape, type.scalable, strict=True)), type.element),
+        offsets=offsets,
+        sizes=sizes,
+        strides=[1] * len(sizes),
+    )
+
+
+def insert_slice(b: Builder, part: Value, whole: Value, offsets: Sequence[int]) -> Value:
+    strides = [1] * vector_type(part).rank
+    return b.value("vector.insert_strided_slice", part, whole, offsets=offsets, strides=strides)
+
+
+def has_arithmetic(kind: str, type: Type) -> bool:
+    """Whether `combine` can be used. No arith op takes a signed or an unsigned integer."""
+    element = element_of(type)
+    is_number = isinstance(element, FloatType) or INTEGER_LIKE.accepts(type)
+    return is_number and combines(kind, element)
+
+
+def combine(b: Builder, kind: str, first: Value, second: Value, **flags: Any) -> Value:
+    """Apply a combining kind. `flags` are for floats alone."""
+    type = first.type
+    on_floats = isinstance(element_of(type), FloatType)
+    name = _COMBINERS[kind][on_floats] if kind in _COMBINERS else kind
+    return b.value(f"arith.{name}", first, second, result=type, **(flags if on_floats else {}))

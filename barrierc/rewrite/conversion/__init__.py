@@ -1,0 +1,1 @@
+"""Dialect conversion: rewriting ops and types until all that remain are legal."""

@@ -1,0 +1,1 @@
+"""What arithmetic computes, for constant folders and the simulator alike."""

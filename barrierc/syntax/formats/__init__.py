@@ -1,0 +1,1 @@
+"""The `assemblyFormat` language, from which an op's parser and printer follow."""

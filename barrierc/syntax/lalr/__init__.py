@@ -1,0 +1,1 @@
+"""LALR tables: built by Lark, cached or shipped, and run by our own driver."""

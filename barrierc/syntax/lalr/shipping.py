@@ -1,0 +1,24 @@
+"""Gathers every parser table into the one file that the wheel ships."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from barrierc.ir.dialect import all_dialects
+from barrierc.syntax.formats.ops import op_syntax
+from barrierc.syntax.lalr.tables import grammar_text, grammars_folder, table_bytes
+
+
+def build_shipped_tables(destination: str) -> None:
+    names = [entry.removesuffix(".lark") for entry in sorted(os.listdir(grammars_folder()))]
+    grammars = {name: grammar_text(name) for name in names}
+    for dialect in all_dialects():
+        formats = [op_syntax(definition) for definition in dialect.ops.values()]
+        for cls in [*dialect.types.values(), *dialect.attributes.values()]:
+            formats.append(cls.schema.syntax())
+        grammars.update({each.grammar: each.grammar for each in formats if each is not None})
+    tables = {key: table_bytes(grammar) for key, grammar in grammars.items()}
+    texts = {f"{name}.lark": grammars[name].encode() for name in names}  # `explain` quotes them
+    with open(destination, "wb") as file:
+        marshal.dump(tables | texts, file)

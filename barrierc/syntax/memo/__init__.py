@@ -1,0 +1,1 @@
+"""Shortcuts in front of the parser, for text of a shape that it has accepted before."""

@@ -1,0 +1,1 @@
+"""Writes a module in the llvm, nvvm and rocdl dialects as LLVM IR text."""

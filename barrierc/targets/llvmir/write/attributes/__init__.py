@@ -1,0 +1,1 @@
+"""LLVM's attributes of functions, calls and parameters."""

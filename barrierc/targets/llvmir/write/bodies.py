@@ -1,0 +1,285 @@
+"""Writes the blocks of a function by filling in one template for each op.
+
+This is the hot loop of translation. A value's or block's `name` holds its text in LLVM IR.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any, Final
+
+from barrierc.dialects.llvm.types import has_values
+from barrierc.ir.builtin.types import TOKEN
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.dialect import op_named
+from barrierc.ir.dominance import post_order
+from barrierc.ir.signature import Signature, signature
+from barrierc.ir.tree import NO_VALUES, Block, Operation, Region, Value
+from barrierc.targets.llvmir.spelling import type_text
+from barrierc.targets.llvmir.write.builder import FIRST_SUCCESSOR
+from barrierc.targets.llvmir.write.module import Module
+from barrierc.targets.llvmir.write.templates import (
+    Template,
+    exact_template,
+    general_template,
+    refusal,
+)
+from barrierc.targets.llvmir.write.values import POISON, Constant, member_count
+
+_COMMENT_COLUMN: Final = 50
+_UNWRITTEN: Final = Template()
+_LARGE: Final = 500  # characters or members of a constant that make deferring insertions pay
+
+
+class Edge:
+    def __init__(self, source: Block, values: list[Value]) -> None:
+        self.source = source
+        self.values = values
+
+
+class Stretch:
+    """A block as LLVM IR has it. `last` and `targets` are its terminator and successors."""
+
+    def __init__(self, block: Block, last: Operation) -> None:
+        self.block = block
+        self.last = last
+        self.targets = last.successors
+        self.incoming: list[Edge] = []
+        self.first_number = 0
+        self.number_count = 0
+        self.text = ""  # of all but the label, the phis and the terminator
+        self.ending = _UNWRITTEN
+
+
+class BodyWriter:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.templates: dict[Signature, Template] = {}
+        self.constants: dict[Value, Constant] = {}
+        self.insertions: Any = None  # an `Insertions`, once `constants` holds a large one
+        self.names: list[str] = []  # "%0", "%1" and so on
+        self.number = 0
+
+    def evaluate(self, op: Operation) -> None:
+        """Translate an op outside any function, where there is no room for instructions."""
+        if self.insertions is not None and self.insertions.defer(op):
+            return
+        if any([operand not in self.constants for operand in op.operands]):
+            raise op.error("uses a value that is not yet defined")
+        template = self._exact(op)
+        if template.texts and op.parent() is self.module.op:
+            message = "cannot be translated to LLVM IR without an active insertion point"
+            raise refusal(op, Invalid(message, "it belongs in a function"))
+        if template.texts:
+            raise op.error(
+                "does not fold to a constant",
+                "LLVM IR has no instructions outside functions, and few constant expressions",
+            )
+        for value, result in zip(op.results, template.results, strict=True):
+            constant = (
+                result if isinstance(result, Constant) else self.constant(op.operands[result])
+            )
+            self._define(value, constant)
+
+    def constant(self, value: Value) -> Constant:
+        """Of a result of an op that was evaluated."""
+        if self.insertions is not None:
+            self.insertions.settle(value)
+        return self.constants[value]
+
+    def _define(self, value: Value, constant: Constant) -> None:
+        value.name = constant.text
+        self.constants[value] = constant
+        if self.insertions is None and max(len(value.name), member_count(value.type)) > _LARGE:
+            insertions: Any = import_module("barrierc.targets.llvmir.write.constants.insertions")
+            self.insertions = insertions.Insertions(self.constants)
+
+    def write(self, region: Region) -> str:
+        """The text between the braces. The entry block's arguments are numbered from 0."""
+        outer = self.constants, self.insertions
+        self.constants, self.insertions = {}, None
+        stretches = _stretches(region)
+        layout = list(stretches.values())
+        if _flows_forward(layout):
+            self.number = 0
+            for stretch in layout:
+                self._write_block(stretch)
+        else:
+            self._write_out_of_order(layout, _dominance_order(region, stretches))
+        out: list[str] = []
+        for stretch in layout:
+            if stretch is not layout[0]:
+                _write_head(stretch, out)
+            out.append(stretch.text)
+            self._fill(stretch.ending, stretch.last, stretch.targets, out)
+        self.constants, self.insertions = outer
+        return "".join(out)
+
+    def _write_out_of_order(self, layout: list[Stretch], order: list[Stretch]) -> None:
+        """Folding must meet definitions first but numbers follow the layout, so count first."""
+        for _ in range(2):
+            self.constants, self.insertions = {}, None
+            for stretch in layout:
+                _forget_names(stretch.block)
+            for stretch in order:
+                self.number = stretch.first_number
+                self._write_block(stretch)
+            number = 0
+            for stretch in layout:
+                stretch.first_number = number
+                number += stretch.number_count
+
+    def _reserve(self, count: int) -> None:
+        names = self.names
+        while len(names) < self.number + count:
+            names.append(f"%{len(names)}")
+
+    def _write_block(self, stretch: Stretch) -> None:
+        block, names, start = stretch.block, self.names, self.number
+        count = len(block.arguments)
+        self._reserve(count + 1)
+        is_entry = block.region is not None and block is block.region.blocks[0]
+        block.name = names[start + count if is_entry else start]
+        for index in range(count):
+            block.arguments[index].name = names[start + index if is_entry else start + index + 1]
+        self.number += count + 1
+        out: list[str] = []
+        op = block.first
+        while op is not None and op is not stretch.last:
+            template = self._template(op)
+            if self.number + template.value_count > len(names):
+                self._reserve(template.value_count + 64)
+            self._fill(template, op, op.successors, out)
+            result = op.only_result
+            if template.is_plain and result is not None:
+                result.name = names[self.number]
+            elif template.results:
+                self._name_results(template, op)
+            self.number += template.value_count
+            op = op.next
+        stretch.ending = self._template(stretch.last)
+        stretch.text = "".join(out)
+        stretch.number_count = self.number - start
+
+    def _template(self, op: Operation) -> Template:
+        if self.insertions is not None and self.insertions.defer(op):
+            return _UNWRITTEN
+        template = self.templates.get(op.signature)
+        if template is None:
+            template = self.templates[op.signature] = general_template(self.module, op)
+        for guard in template.guards:
+            for position in guard:
+                if op.operand_at(position) not in self.constants:
+                    break
+            else:
+                return self._exact(op)
+        return template
+
+    def _exact(self, op: Operation) -> Template:
+        return exact_template(self.module, op, [self.constants.get(each) for each in op.operands])
+
+    def _fill(
+        self, template: Template, op: Operation, targets: list[Block], out: list[str]
+    ) -> None:
+        texts, positions = template.texts, template.positions
+        if not texts:
+            return
+        out.append(texts[0])
+        for index in range(len(positions)):
+            position = positions[index]
+            if position < 0:
+                out.append(self.names[self.number - 1 - position])
+            elif position < FIRST_SUCCESSOR:
+                out.append(op.operand_at(position).name)
+            else:
+                out.append(targets[position - FIRST_SUCCESSOR].name)
+            out.append(texts[index + 1])
+
+    def _name_results(self, template: Template, op: Operation) -> None:
+        for index in range(len(template.results)):
+            value, result = op.only_result or op.results[index], template.results[index]
+            if isinstance(result, Constant):
+                self._define(value, result)
+            elif result < 0:
+                value.name = self.names[self.number - 1 - result]
+            else:
+                value.name = op.operand_at(result).name
+
+
+def _stretches(region: Region) -> dict[Block, Stretch]:
+    stretches = {block: Stretch(block, block.terminator()) for block in region.blocks}
+    for stretch in list(stretches.values()):
+        last = stretch.last
+        repeats: dict[Block, list[int]] = {}
+        for index, target in enumerate(last.successors):
+            values = last.successor_operands(index) if target.arguments else NO_VALUES
+            if target in repeats:
+                repeats[target].append(index)
+                continue
+            stretches[target].incoming.append(Edge(stretch.block, values))
+            if target.arguments:
+                repeats[target] = []
+        for indices in repeats.values():
+            for index in indices:
+                detour = _detour(stretch, index, last.successor_operands(index))
+                stretches[detour.block] = detour
+    for detour in list(stretches.values())[len(region.blocks) :]:
+        stretches[detour.targets[0]].incoming.append(Edge(detour.block, detour.last.operands))
+    return stretches
+
+
+def _detour(source: Stretch, index: int, values: list[Value]) -> Stretch:
+    """A block for a second edge to one successor, which a phi could not tell from the first.
+
+    The op tree is left as it is.
+    """
+    block, location = Block(), source.last.location
+    arguments: list[Value] = [block.add_argument(each.type, location) for each in values]
+    branch = signature(op_named("llvm.br"), block.argument_types(), [], {}, {})
+    detour = Stretch(block, Operation(branch, arguments, location))
+    detour.targets = [source.targets[index]]
+    detour.incoming.append(Edge(source.block, values))
+    if source.targets is source.last.successors:
+        source.targets = list(source.targets)
+    source.targets[index] = block
+    return detour
+
+
+def _dominance_order(region: Region, stretches: dict[Block, Stretch]) -> list[Stretch]:
+    """Reverse post-order, and then the blocks that it leaves out."""
+    reached = [stretches[block] for block in reversed(post_order(region))]
+    return list(dict.fromkeys(reached + list(stretches.values())))
+
+
+def _flows_forward(layout: list[Stretch]) -> bool:
+    """Whether each block is reached from an earlier one, and so follows its dominators."""
+    reached = {layout[0].block}
+    for stretch in layout:
+        if stretch.block not in reached:
+            return False
+        for target in stretch.targets:
+            reached.add(target)
+    return True
+
+
+def _forget_names(block: Block) -> None:
+    """Code that never runs may use a value before its definition."""
+    for argument in block.arguments:
+        argument.name = POISON
+    for op in block.ops():
+        for result in op.results:
+            result.name = POISON
+
+
+def _write_head(stretch: Stretch, out: list[str]) -> None:
+    block, edges = stretch.block, stretch.incoming
+    edges.reverse()  # LLVM lists the latest first
+    sources = ", ".join([edge.source.name for edge in edges])
+    label = (block.name[1:] + ":").ljust(_COMMENT_COLUMN)
+    out.append(f"\n{label}; preds = {sources}\n" if sources else f"\n{label}; No predecessors!\n")
+    for index in range(len(block.arguments)):
+        argument = block.arguments[index]
+        if argument.type is TOKEN or not has_values(argument.type):
+            raise Invalid(f"has a block argument of type '{argument.type}', which no phi may have")
+        choices = [f"[ {edge.values[index].name}, {edge.source.name} ]" for edge in edges]
+        out.append(f"  {argument.name} = phi {type_text(argument.type)} {', '.join(choices)}\n")

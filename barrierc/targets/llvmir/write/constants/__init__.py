@@ -1,0 +1,1 @@
+"""LLVM's constants, and the folding of instructions into them."""

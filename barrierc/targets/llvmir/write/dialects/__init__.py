@@ -1,0 +1,1 @@
+"""Each dialect's translation rules, in a package named after the dialect."""

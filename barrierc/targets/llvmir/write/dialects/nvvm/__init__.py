@@ -1,0 +1,60 @@
+"""Translates the nvvm dialect: kernel attributes here, and the ops by topic."""
+
+from typing import Any
+
+from barrierc.dialects.nvvm import COUNT_ATTRIBUTES, EXTENT_ATTRIBUTES
+from barrierc.ir.diagnostics import Invalid
+from barrierc.targets.llvmir.write.attributes.sets import Attributes
+from barrierc.targets.llvmir.write.builder import Builder
+from barrierc.targets.llvmir.write.module import Function, Module
+from barrierc.targets.llvmir.write.translation import Translation
+from barrierc.targets.llvmir.write.values import Constant, integer
+
+TRANSLATION = Translation(
+    __name__,
+    topics=["threads", "mbarrier", "copies", "arithmetic", "matrices", "conversions", "tcgen05"],
+)
+
+INLINE_HELP = "LLVM has no intrinsic for this; --convert-nvvm-to-llvm turns it into inline PTX"
+
+
+def named(*parts: object) -> str:
+    """An intrinsic's name. Parts that are empty, False, 0 or None are left out."""
+    return ".".join(["llvm.nvvm", *[str(part) for part in parts if part]])
+
+
+def refuse_predicate(b: Builder) -> None:
+    """The intrinsics take no predicate, and without it the op would run in every thread."""
+    if b.group("predicate"):
+        raise Invalid("cannot be translated while it has a predicate", INLINE_HELP)
+
+
+@TRANSLATION.op("nvvm.inline_ptx", "nvvm.mbarrier.try_wait.parity", "nvvm.wgmma.mma_async")
+def refuse_inline(op: object, b: Builder) -> None:
+    raise Invalid(f"LLVM Translation failed for operation: {b.op.name}", INLINE_HELP, bare=True)
+
+
+@TRANSLATION.on_function
+def describe_kernel(function: Function, name: str, attribute: Any) -> None:
+    if name == "nvvm.kernel":
+        function.calling_convention = "ptx_kernel"
+    elif name in EXTENT_ATTRIBUTES:
+        function.attributes.set(name, ",".join(map(str, attribute.values)))
+    elif name in COUNT_ATTRIBUTES:
+        key = name.replace("cluster_max_blocks", "maxclusterrank")
+        function.attributes.set(key, attribute.value)
+    elif name == "nvvm.blocksareclusters":
+        function.attributes.set(name)
+
+
+@TRANSLATION.on_argument
+def describe_argument(attributes: Attributes, name: str, attribute: object) -> None:
+    if name == "nvvm.grid_constant":
+        attributes.set(name)
+
+
+@TRANSLATION.on_global
+def annotate_global(variable: tuple[Module, Constant], name: str, attribute: object) -> None:
+    module, address = variable
+    if name == "nvvm.managed":
+        module.add_named("nvvm.annotations", module.node(address, "managed", integer(1)))

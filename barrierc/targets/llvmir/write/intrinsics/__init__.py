@@ -1,0 +1,1 @@
+"""Calls of LLVM's intrinsics, and what LLVM demands of them."""

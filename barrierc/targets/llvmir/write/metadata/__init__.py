@@ -1,0 +1,1 @@
+"""The metadata of instructions and functions."""

@@ -1,0 +1,1 @@
+"""Reads a binary into a `spirv.module`."""

@@ -1,0 +1,1 @@
+"""Writes a `spirv.module` as a binary."""
