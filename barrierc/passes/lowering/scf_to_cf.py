@@ -27,7 +27,7 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.passes.options import Option
-from barrierc.rewrite.branches import is_unterminated
+from barrierc.rewrite.inlining import branch_instead, inline_arm, lower_execute_region, split_at, take_results
 from barrierc.rewrite.folding import fold_fully
 from barrierc.rewrite.patterns import Patterns, Rewriter, values_of
 
@@ -35,6 +35,7 @@ OPTIONS = (Option("allow-pattern-rollback", True, "Has no effect: nothing is eve
 
 SEQUENTIAL = Patterns()
 BRANCHES = Patterns()
+BRANCHES.on("scf.execute_region")(lower_execute_region)
 
 
 def run(root: Operation, options: Mapping[str, object]) -> None:
@@ -122,41 +123,9 @@ def _run_once(op: Operation, b: Rewriter) -> list[Value]:
     return []
 
 
-def _split(op: Operation, b: Rewriter) -> tuple[Block, Region, Block]:
-    """The block up to the op, its region, and a new block that has the op and all after it."""
-    before = op.block
-    assert before is not None and before.region is not None
-    if is_unterminated(before):
-        raise op.error("cannot become branches in a block that has no terminator")
-    return before, before.region, b.split_block(before, op)
-
-
-def _branch_instead(
-    b: Rewriter, end: Operation, target: Block, annotations: Mapping[str, Attribute] | None = None
-) -> None:
-    b.place_before(end)
-    b.create("cf.br", end.operands, successors=[target], extra=annotations)
-    b.erase(end)
-
-
-def _inline_arm(b: Rewriter, arm: Region, join: Block) -> Block:
-    """Move a region ahead of `join`, to which it then branches. Gives its first block."""
-    assert join.region is not None
-    entry = arm.entry
-    for block in arm.blocks:
-        if block.terminator().name == "scf.yield":
-            _branch_instead(b, block.terminator(), join)
-    b.move_blocks(arm, join.region, join)
-    return entry
-
-
-def _take_results(op: Operation, join: Block) -> list[Value]:
-    return [join.add_argument(result.type, op.location) for result in op.results]
-
-
 @BRANCHES.on("scf.for")
 def lower_for(op: Operation, b: Rewriter) -> list[Value]:
-    before, region, after = _split(op, b)
+    before, region, after = split_at(op, b)
     head = op.regions[0].entry
     body = b.split_block(head, head.first)
     end = op.regions[0].blocks[-1].terminator()
@@ -166,7 +135,7 @@ def lower_for(op: Operation, b: Rewriter) -> list[Value]:
 
     b.place_before(end)
     end.set_operands([b.value("arith.addi", counter, step), *end.operands])
-    _branch_instead(b, end, head, _loop_annotations(op))
+    branch_instead(b, end, head, _loop_annotations(op))
     b.place_at_end(before)
     b.create("cf.br", [lower, *inits], successors=[head])
     b.place_at_end(head)
@@ -178,31 +147,22 @@ def lower_for(op: Operation, b: Rewriter) -> list[Value]:
 
 @BRANCHES.on("scf.if")
 def lower_if(op: Operation, b: Rewriter) -> list[Value]:
-    before, region, join = _split(op, b)
+    before, region, join = split_at(op, b)
     if op.results:
         after, join = join, b.add_block(region, before=join)
         b.place_at_end(join)
         b.create("cf.br", successors=[after])
-    arms = [_inline_arm(b, arm, join) if arm.blocks else join for arm in op.regions]
+    arms = [inline_arm(b, arm, join) if arm.blocks else join for arm in op.regions]
     b.place_at_end(before)
     b.create("cf.cond_br", op.operands[0], successors=arms)
-    return _take_results(op, join)
-
-
-@BRANCHES.on("scf.execute_region")
-def lower_execute_region(op: Operation, b: Rewriter) -> list[Value]:
-    before, _, after = _split(op, b)
-    entry = _inline_arm(b, op.regions[0], after)
-    b.place_at_end(before)
-    b.create("cf.br", successors=[entry])
-    return _take_results(op, after)
+    return take_results(op, join)
 
 
 @BRANCHES.on("scf.index_switch")
 def lower_index_switch(op: Operation, b: Rewriter) -> list[Value]:
-    before, _, after = _split(op, b)
-    arms = [_inline_arm(b, arm, after) for arm in op.regions[1:]]
-    default = _inline_arm(b, op.regions[0], after)
+    before, _, after = split_at(op, b)
+    arms = [inline_arm(b, arm, after) for arm in op.regions[1:]]
+    default = inline_arm(b, op.regions[0], after)
     b.place_at_end(before)
     b.create(
         "cf.switch",
@@ -211,12 +171,12 @@ def lower_index_switch(op: Operation, b: Rewriter) -> list[Value]:
         case_values=dense_elements(vector(len(arms), I64), op.get("cases")) if arms else None,
         case_operand_segments=[0] * len(arms),
     )
-    return _take_results(op, after)
+    return take_results(op, after)
 
 
 @BRANCHES.on("scf.while")
 def lower_while(op: Operation, b: Rewriter) -> list[Value]:
-    before, region, after = _split(op, b)
+    before, region, after = split_at(op, b)
     test, body = op.regions
     head, again = test.entry, body.entry
     decision, end = test.blocks[-1].terminator(), body.blocks[-1].terminator()
@@ -227,7 +187,7 @@ def lower_while(op: Operation, b: Rewriter) -> list[Value]:
         again = head  # a do-while loop, whose second region only passes values on
     else:
         b.move_blocks(body, region, after)
-        _branch_instead(b, end, head, annotations)
+        branch_instead(b, end, head, annotations)
         annotations = {}
 
     b.place_at_end(before)
