@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from barrierc.dialects.llvm.types import PointerType, StructType
 from barrierc.ir.builtin.attributes import IntegerAttr, StringAttr
 from barrierc.ir.builtin.elements import DenseElements
-from barrierc.ir.builtin.spelling import Speller, quote
+from barrierc.ir.builtin.spelling import TermPrinter, quote
 from barrierc.ir.builtin.types import I64, INDEX, FloatType, IntegerType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
@@ -30,8 +30,8 @@ def _fault(message: str) -> Invalid:
 
 
 @GRAMMAR.printer("key")
-def print_key(speller: Speller, key: Key) -> str:
-    return quote(key) if isinstance(key, str) else speller.text(key)
+def print_key(printer: TermPrinter, key: Key) -> str:
+    return quote(key) if isinstance(key, str) else printer.text(key)
 
 
 @declare(dlti, "dl_entry", "`<` $key `,` $value `>`")
@@ -53,8 +53,8 @@ def entries(reader: Reader, *stated: Attribute) -> tuple[Attribute, ...]:
 
 
 @GRAMMAR.printer("entries")
-def print_entries(speller: Speller, stated: Sequence[EntryAttr]) -> str:
-    pairs = [f"{print_key(speller, each.key)} = {speller.text(each.value)}" for each in stated]
+def print_entries(printer: TermPrinter, stated: Sequence[EntryAttr]) -> str:
+    pairs = [f"{print_key(printer, each.key)} = {printer.text(each.value)}" for each in stated]
     return f"<{', '.join(pairs)}>"
 
 
@@ -71,7 +71,7 @@ class Table(DialectAttribute):
             if isinstance(entry.key, Type) and not self.allows_types:
                 raise _fault("type as DLTI key is not allowed")
             if entry.key in seen:
-                raise _fault(f"repeated DLTI key: {print_key(Speller(), entry.key)}")
+                raise _fault(f"repeated DLTI key: {print_key(TermPrinter(), entry.key)}")
             seen.add(entry.key)
 
 

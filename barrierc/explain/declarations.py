@@ -21,7 +21,7 @@ from barrierc.explain.samples import sample_intrinsics
 from barrierc.explain.sections import Section, Table
 from barrierc.explain.syntax import described, enum_of, syntax_of
 from barrierc.ir import declaration
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.constraints import OPTIONAL, Constraint
 from barrierc.ir.declaration import Flag, Kind, OpDef
 from barrierc.ir.diagnostics import suggestion
@@ -104,7 +104,7 @@ def _kind_text(kind: Kind) -> str:
         text += f": {'any' if isinstance(enum, Flags) else 'one'} of {', '.join(enum.cases)}"
     if kind.default_attribute is None:
         return text if kind.required else f"{text} (optional)"
-    default = kind.default_attribute if enum is None else enum.spell(Speller(), kind.absent)
+    default = kind.default_attribute if enum is None else enum.spell(TermPrinter(), kind.absent)
     return f"{text} (default {default})"
 
 

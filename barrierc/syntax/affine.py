@@ -8,7 +8,7 @@ from typing import Any, Final
 from barrierc.ir.builtin import affine
 from barrierc.ir.builtin.affine import AffineMap, IntegerSet
 from barrierc.ir.builtin.affine_expressions import ADD, MUL, AffineExpr, combine, constant, variable
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.diagnostics import DiagnosticError, Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Value
@@ -219,9 +219,9 @@ class BareMap(Notation):
     def read(self, reader: Reader) -> Any:
         return GRAMMAR.rule("bare_map").read(reader)
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         map: AffineMap = value
-        return map.spell_stripped(speller)
+        return map.spell_stripped(printer)
 
 
 # Kinds of op attribute.

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from barrierc.ir.builtin.locations import FileLocation, LazyLocation
-from barrierc.ir.builtin.spelling import Speller, Term
+from barrierc.ir.builtin.spelling import Term, TermPrinter
 from barrierc.ir.terms import Type
 
 
-class AliasingSpeller(Speller):
+class AliasingPrinter(TermPrinter):
     """Names aliases as it meets them, unless given `names` from an earlier printing.
 
     Upstream numbers aliases by nesting depth, which is known only at the end. Where that order

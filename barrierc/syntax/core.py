@@ -32,7 +32,7 @@ from barrierc.ir.builtin.locations import (
     fuse,
 )
 from barrierc.ir.builtin.shaped import DYNAMIC, Layout, memref, strided, tensor, vector
-from barrierc.ir.builtin.spelling import Speller, Term
+from barrierc.ir.builtin.spelling import Term, TermPrinter
 from barrierc.ir.builtin.types import (
     F64,
     I64,
@@ -137,8 +137,8 @@ class Nested(Notation):
         reader.ascend()
         return value
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return speller.text(value)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return printer.text(value)
 
 
 class AnyType(Nested):

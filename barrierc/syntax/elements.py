@@ -21,7 +21,7 @@ from barrierc.ir.builtin.elements import (
     shape_text,
 )
 from barrierc.ir.builtin.shaped import ShapedType, tensor
-from barrierc.ir.builtin.spelling import Speller, word_or_string
+from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
 from barrierc.ir.builtin.types import I1, I64, INDEX, UNSIGNED, FloatType, IntegerType, bit_width
 from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report
 from barrierc.ir.terms import Attribute, Type, intern
@@ -321,9 +321,9 @@ def _fill_resource(reader: Reader, dialect: str, name: str, value: Element) -> N
     resource.alignment, resource.data = alignment, data[4:]
 
 
-def file_metadata_text(speller: Speller) -> str:
+def file_metadata_text(printer: TermPrinter) -> str:
     """The resources that the text so far has named, for the end of the file."""
-    texts = {name: resource.spell(speller) for name, resource in speller.resources.items()}
+    texts = {name: resource.spell(printer) for name, resource in printer.resources.items()}
     entries = ",\n".join(
         [f"      {word_or_string(name)}: {text}" for name, text in texts.items() if text]
     )

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
-from barrierc.ir.builtin.spelling import Speller, quote, word_or_string
+from barrierc.ir.builtin.spelling import TermPrinter, quote, word_or_string
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import DiagnosticError, suggestion
@@ -70,7 +70,7 @@ class Enum(Notation):
         message = f"expected one of [{', '.join(self.cases)}] for {self.summary}, got: {keyword}"
         return reader.op_error(offset, message, suggestion(keyword, self.cases))
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         return quote(value) if self.quoted else word_or_string(value)
 
     def for_field(self, name: str) -> Notation:
@@ -160,7 +160,7 @@ class Flags(Enum):
                 keywords.append(super().read(reader))
         return self.coerce(keywords)
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         mask = self.number(value)
         keywords = [keyword for keyword, each in self.cases.items() if each == 0 and mask == 0][:1]
         groups = reversed(self.groups.items()) if self.prefer_groups else ()
@@ -196,8 +196,8 @@ class EnumField(Notation):
         except DiagnosticError:
             raise reader.op_error(start, message, suggestion(spelling.strip('"'), cases)) from None
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return self.enum.spell(speller, value)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return self.enum.spell(printer, value)
 
 
 class EnumAttr(DialectAttribute):

@@ -20,7 +20,7 @@ from barrierc.ir.builtin.attributes import (
     SymbolRefAttr,
     TypeAttr,
 )
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import FloatType, FunctionType
 from barrierc.ir.constraints import Constraint, constraint
 from barrierc.ir.declaration import Kind
@@ -43,7 +43,7 @@ class Presence(Notation):
     def read(self, reader: Reader) -> Any:
         return builtin.UNIT
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         return ""
 
 
@@ -66,8 +66,8 @@ class OfClass(Notation):
     def read_any(self, reader: Reader) -> Any:
         return ATTRIBUTE.read(reader)
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return speller.text(value)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return printer.text(value)
 
 
 class Untyped(OfClass):
@@ -89,8 +89,8 @@ class Untyped(OfClass):
             return number(reader, NUMBER.read(reader), self.type)
         return ATTRIBUTE.read(reader)
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return speller.untyped(value)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return printer.untyped(value)
 
 
 PRESENCE: Final = Presence()

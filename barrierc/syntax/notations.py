@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from barrierc.ir.builtin.attributes import wrap
 from barrierc.ir.builtin.shaped import DYNAMIC, extent_text
-from barrierc.ir.builtin.spelling import Speller, quote, symbol_text, word_or_string
+from barrierc.ir.builtin.spelling import TermPrinter, quote, symbol_text, word_or_string
 from barrierc.ir.builtin.types import INDEX, SIGNED, UNSIGNED, FloatType, IntegerType, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
@@ -65,7 +65,7 @@ class Text(Notation):
             raise reader.op_error(reader.start, self.complaint)
         return reader.take() if reader.is_word else unquote(reader.take())
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         return word_or_string(value) if self.words else quote(value)
 
     def rank(self) -> int:
@@ -82,7 +82,7 @@ class SymbolName(Notation):
         name = reader.take()[1:]
         return unquote(name) if name.startswith('"') else name
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         return symbol_text(value)
 
 
@@ -162,7 +162,7 @@ class Integer(Notation):
             raise reader.op_error(start, self.fault)
         return value
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         return str(value)
 
 
@@ -177,7 +177,7 @@ class Boolean(Notation):
             raise reader.op_error(reader.start, "expected integer value")
         return reader.take() == "true"
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         return "true" if value else "false"
 
 
@@ -239,7 +239,7 @@ class Dimensions(Notation):
             raise reader.missing("expected 'x' in dimension list")
         reader.seek(reader.start + 1)
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         return "x".join([extent_text(extent) for extent in value]) + "x" * self.trailing
 
 
@@ -283,8 +283,8 @@ class ListOf(Notation):
             reader.expect(self.brackets[1])
         return values
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        text = ", ".join([self.element.spell(speller, each) for each in value])
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        text = ", ".join([self.element.spell(printer, each) for each in value])
         return self.brackets[:1] + text + self.brackets[1:]
 
 
@@ -307,8 +307,8 @@ class Converted(Notation):
     def read(self, reader: Reader) -> Any:
         return self.after_reading(self.inner.read(reader))
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return self.inner.spell(speller, self.before_spelling(value))
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return self.inner.spell(printer, self.before_spelling(value))
 
     def for_field(self, name: str) -> Notation:
         return Converted(self.inner.for_field(name), self.after_reading, self.before_spelling)

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Self, TypeVar
 
 from barrierc.ir.builtin.shaped import ElementType
-from barrierc.ir.builtin.spelling import Speller, dialect_term_text
+from barrierc.ir.builtin.spelling import TermPrinter, dialect_term_text
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import DiagnosticError, Invalid, suggestion
@@ -56,9 +56,9 @@ class Parameter(Slot):
             raise error from None
         reader.parameters[self.name] = value
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         held = getattr(value, self.name)
-        return "" if held is None else self.notation.spell(speller, held)
+        return "" if held is None else self.notation.spell(printer, held)
 
     def is_present(self, subject: Any) -> bool:
         return bool(getattr(subject, self.name) != self.default)
@@ -95,9 +95,9 @@ class Sequence(Slot):
     def is_present(self, subject: Any) -> bool:
         return any(each.is_present(subject) for each in self.parameters)
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         return ", ".join(
-            each.spell(speller, value) for each in self.parameters if each.is_present(value)
+            each.spell(printer, value) for each in self.parameters if each.is_present(value)
         )
 
 
@@ -124,9 +124,9 @@ class Struct(Sequence):
             if each.default is REQUIRED:
                 raise reader.error(f"struct is missing required parameter: {key}")
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         shown = [each for each in self.parameters if each.is_present(value)]
-        return ", ".join(f"{each.key} = {each.spell(speller, value)}" for each in shown)
+        return ", ".join(f"{each.key} = {each.spell(printer, value)}" for each in shown)
 
 
 class Custom(Sequence):
@@ -145,9 +145,9 @@ class Custom(Sequence):
             if held is not None:
                 reader.parameters[each.name] = held
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         return self.rule.print(
-            speller, [value, *[getattr(value, each.name) for each in self.shown]]
+            printer, [value, *[getattr(value, each.name) for each in self.shown]]
         )
 
 
@@ -225,11 +225,11 @@ class Schema(Notation):
         reader.parameters, reader.op_prefix = outer
         return term
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return (self.syntax() or printed_rule(self.dialect.name, self.rule)).spell(speller, value)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return (self.syntax() or printed_rule(self.dialect.name, self.rule)).spell(printer, value)
 
-    def full_text(self, speller: Speller, value: Any) -> str:
-        body = self.mnemonic + self.spell(speller, value)
+    def full_text(self, printer: TermPrinter, value: Any) -> str:
+        body = self.mnemonic + self.spell(printer, value)
         return dialect_term_text(self.sigil, self.dialect.name, body)
 
 
@@ -252,8 +252,8 @@ class Stripped(Notation):
             raise Invalid(f"invalid kind of {noun} specified")
         return term
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return speller.stripped(value)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return printer.stripped(value)
 
 
 class Parametric:
@@ -273,11 +273,11 @@ class Parametric:
     def verify(self) -> None:
         """Raise `Invalid` to refuse the parameters."""
 
-    def spell(self, speller: Speller) -> str:
-        return self.schema.full_text(speller, self)
+    def spell(self, printer: TermPrinter) -> str:
+        return self.schema.full_text(printer, self)
 
-    def spell_stripped(self, speller: Speller) -> str:
-        return self.schema.spell(speller, self).lstrip(" ") or self.spell(speller)
+    def spell_stripped(self, printer: TermPrinter) -> str:
+        return self.schema.spell(printer, self).lstrip(" ") or self.spell(printer)
 
 
 class DialectType(Parametric, ElementType):
@@ -308,7 +308,7 @@ def declare(
     """Register a class of terms. `camel_keys` spells the field `is_local` as `isLocal`.
 
     Where no format will do, `rule` names a grammar rule whose value is the whole term, and whose
-    printer gets `(speller, term)`.
+    printer gets `(printer, term)`.
     """
 
     def register(cls: C) -> C:

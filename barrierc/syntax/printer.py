@@ -18,7 +18,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
-from barrierc.syntax.aliases import AliasingSpeller
+from barrierc.syntax.aliases import AliasingPrinter
 from barrierc.syntax.formats.compiled import NEWLINE
 from barrierc.syntax.formats.ops import op_syntax
 from barrierc.syntax.naming import Namer, result_list
@@ -84,7 +84,7 @@ class RegionStyle:
         self.empty_block = empty_block
 
 
-class Printer(AliasingSpeller):
+class Printer(AliasingPrinter):
     def __init__(
         self, namer: Namer, debug_info: bool, use_aliases: bool, names: dict[Term, str]
     ) -> None:

@@ -8,7 +8,7 @@ from barrierc.dialects.gpu import gpu
 from barrierc.dialects.gpu.functions import HANDLER, SelectObject, is_target
 from barrierc.dialects.gpu.syntax import GRAMMAR
 from barrierc.ir.builtin.attributes import ArrayAttr, DictionaryAttr
-from barrierc.ir.builtin.spelling import Speller, quote
+from barrierc.ir.builtin.spelling import TermPrinter, quote
 from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.symbols import SYMBOL
 from barrierc.ir.terms import Attribute, Type
@@ -101,7 +101,7 @@ def object_(reader: Reader, format: str | None, code: str) -> tuple[str, str]:
 
 
 @GRAMMAR.printer("object")
-def print_object(speller: Speller, term: Object, format: str, code: str) -> str:
+def print_object(printer: TermPrinter, term: Object, format: str, code: str) -> str:
     return ("" if format == "fatbin" else f"{format} = ") + quote(code)
 
 

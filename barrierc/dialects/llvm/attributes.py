@@ -6,7 +6,7 @@ from typing import Any
 
 from barrierc.dialects.llvm import llvm
 from barrierc.ir.builtin.attributes import IntegerAttr
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import Invalid
@@ -39,8 +39,8 @@ class Deferred(Notation):
     def read(self, reader: Reader) -> Any:
         return self._notation().read(reader)
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return speller.stripped(value)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return printer.stripped(value)
 
 
 def is_a(attribute: Attribute | None, mnemonic: str) -> bool:

@@ -11,7 +11,7 @@ from barrierc.dialects.llvm.metadata import DISTINCT, TEXT
 from barrierc.dialects.llvm.records import FieldKinds, record
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
 from barrierc.ir.builtin.attributes import StringAttr
-from barrierc.ir.builtin.spelling import Speller, word_or_string
+from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
 from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.enums import Enum, Flags
 from barrierc.syntax.kinds import OfClass
@@ -73,7 +73,7 @@ def steps(reader: Reader, *stated: Step) -> tuple[Step, ...]:
 
 
 @GRAMMAR.printer("steps")
-def print_steps(speller: Speller, stated: tuple[Step, ...]) -> str:
+def print_steps(printer: TermPrinter, stated: tuple[Step, ...]) -> str:
     texts = [
         f"{name}({', '.join(map(str, arguments))})" if arguments else str(name)
         for name, *arguments in stated
@@ -91,8 +91,8 @@ class DebugFlags(Flags):
     def starts(self, reader: Reader) -> bool:
         return True
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return word_or_string(super().spell(speller, value))
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return word_or_string(super().spell(printer, value))
 
 
 _FLAGS = DebugFlags(

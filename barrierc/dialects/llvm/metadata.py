@@ -16,7 +16,7 @@ from barrierc.ir.builtin.attributes import (
     TypeAttr,
     wrap_signed,
 )
-from barrierc.ir.builtin.spelling import Speller, number_text
+from barrierc.ir.builtin.spelling import TermPrinter, number_text
 from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
@@ -137,7 +137,7 @@ def range_bounds(reader: Reader, type: Type, *bounds: Number) -> Attribute:
 
 
 @GRAMMAR.printer("constant_range")
-def print_range(speller: Speller, range: ConstantRangeAttr) -> str:
+def print_range(printer: TermPrinter, range: ConstantRangeAttr) -> str:
     return f"<i{range.width}, {number_text(range.lower)}, {number_text(range.upper)}>"
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from barrierc.dialects.llvm import llvm
 from barrierc.ir.builtin.shaped import DYNAMIC, VectorType
-from barrierc.ir.builtin.spelling import Speller, quote
+from barrierc.ir.builtin.spelling import TermPrinter, quote
 from barrierc.ir.builtin.types import FLOAT_TYPES, I1, TOKEN, is_signless
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, any_of, constraint
 from barrierc.ir.diagnostics import Invalid
@@ -45,10 +45,10 @@ class NestedType(Notation):
         start = reader.start
         return read_named_term(reader, llvm, "!", reader.take(), start)
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         if isinstance(value, LLVMType) and value.compatible:
-            return value.schema.mnemonic + value.schema.spell(speller, value)
-        return speller.text(value)
+            return value.schema.mnemonic + value.schema.spell(printer, value)
+        return printer.text(value)
 
 
 NESTED = NestedType()
@@ -199,8 +199,8 @@ def array_type(reader: Reader, shape: Shape, element: Type) -> Type:
 
 
 @GRAMMAR.printer("array_type")
-def print_array(speller: Speller, type: ArrayType) -> str:
-    return f"<{type.count} x {NESTED.spell(speller, type.element)}>"
+def print_array(printer: TermPrinter, type: ArrayType) -> str:
+    return f"<{type.count} x {NESTED.spell(printer, type.element)}>"
 
 
 @GRAMMAR.action
@@ -215,9 +215,9 @@ def ellipsis(reader: Reader) -> str:
 
 
 @GRAMMAR.printer("function_type")
-def print_function(speller: Speller, type: LLVMFunctionType) -> str:
-    inputs = [NESTED.spell(speller, each) for each in type.inputs] + ["..."] * type.variadic
-    return f"<{NESTED.spell(speller, type.result)} ({', '.join(inputs)})>"
+def print_function(printer: TermPrinter, type: LLVMFunctionType) -> str:
+    inputs = [NESTED.spell(printer, each) for each in type.inputs] + ["..."] * type.variadic
+    return f"<{NESTED.spell(printer, type.result)} ({', '.join(inputs)})>"
 
 
 @GRAMMAR.action
@@ -229,8 +229,8 @@ def target_type(reader: Reader, name: str, *parameters: Type | int) -> Type:
 
 
 @GRAMMAR.printer("target_type")
-def print_target(speller: Speller, type: TargetExtensionType) -> str:
-    parameters = [*map(speller.text, type.types), *map(str, type.integers)]
+def print_target(printer: TermPrinter, type: TargetExtensionType) -> str:
+    parameters = [*map(printer.text, type.types), *map(str, type.integers)]
     return f"<{', '.join([quote(type.name), *parameters])}>"
 
 
@@ -304,19 +304,19 @@ def struct_reference(reader: Reader, name: str) -> Type:
 
 
 @GRAMMAR.printer("struct_type")
-def print_struct(speller: Speller, type: StructType) -> str:
+def print_struct(printer: TermPrinter, type: StructType) -> str:
     if type.name is None:
-        return f"<{_struct_body(speller, type)}>"
-    if type in speller.open_terms:
+        return f"<{_struct_body(printer, type)}>"
+    if type in printer.open_terms:
         return f"<{quote(type.name)}>"
-    speller.open_terms.append(type)
-    body = "opaque" if type.opaque else _struct_body(speller, type)
-    speller.open_terms.pop()
+    printer.open_terms.append(type)
+    body = "opaque" if type.opaque else _struct_body(printer, type)
+    printer.open_terms.pop()
     return f"<{quote(type.name)}, {body}>"
 
 
-def _struct_body(speller: Speller, type: StructType) -> str:
-    return f"{'packed ' * type.packed}({NESTED_LIST.spell(speller, type.elements)})"
+def _struct_body(printer: TermPrinter, type: StructType) -> str:
+    return f"{'packed ' * type.packed}({NESTED_LIST.spell(printer, type.elements)})"
 
 
 # Which types LLVM knows

@@ -7,7 +7,7 @@ from typing import Any
 from barrierc.dialects.spirv import enums, spirv
 from barrierc.dialects.spirv.enums import Keyword
 from barrierc.ir.builtin.attributes import array_attr, integer_attr
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import I32, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
@@ -55,7 +55,7 @@ def triple(reader: Reader, version: str, capabilities: list[str], extensions: li
 
 
 @GRAMMAR.printer("triple")
-def print_triple(speller: Speller, term: Triple) -> str:
+def print_triple(printer: TermPrinter, term: Triple) -> str:
     return f"<v1.{term.minor}, [{', '.join(term.capabilities)}], [{', '.join(term.extensions)}]>"
 
 
@@ -121,8 +121,8 @@ def target_env(
 
 
 @GRAMMAR.printer("target_env")
-def print_target_env(speller: Speller, term: TargetEnvironment) -> str:
-    parts = [speller.text(term.triple)]
+def print_target_env(printer: TermPrinter, term: TargetEnvironment) -> str:
+    parts = [printer.text(term.triple)]
     if term.api != UNKNOWN:
         parts.append(f"api={term.api}")
     if term.vendor != UNKNOWN:
@@ -130,7 +130,7 @@ def print_target_env(speller: Speller, term: TargetEnvironment) -> str:
         if term.device_type != UNKNOWN:
             parts[-1] += f":{term.device_type}"
             parts[-1] += "" if term.device_id is None else f":{term.device_id}"
-    return f"<{', '.join(parts)}, {speller.text(term.limits)}>"
+    return f"<{', '.join(parts)}, {printer.text(term.limits)}>"
 
 
 @declare(spirv, "entry_point_abi", STRUCT)
@@ -163,7 +163,7 @@ def interface_variable(reader: Reader, *parameters: Any) -> InterfaceVariable:
 
 
 @GRAMMAR.printer("interface_variable")
-def print_interface_variable(speller: Speller, term: InterfaceVariable) -> str:
+def print_interface_variable(printer: TermPrinter, term: InterfaceVariable) -> str:
     storage = f", {term.storage_class}" if term.storage_class else ""
     return f"<({term.descriptor_set}, {term.binding}){storage}>"
 

@@ -15,7 +15,7 @@ from barrierc.dialects.spirv.types import (
     MatrixType,
 )
 from barrierc.ir.builtin.shaped import VectorType
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import BF16, F16, F32, I1, I16, I32, NONE, SIGNED, IntegerType
 from barrierc.ir.constraints import Constraint, any_of, instance_of, vector_of
 from barrierc.ir.diagnostics import Invalid
@@ -43,8 +43,8 @@ class TypeOfClass(Notation):
             )
         return type
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return speller.text(value)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return printer.text(value)
 
 
 def _one_of(summary: str, *members: Type) -> Constraint:

@@ -6,7 +6,7 @@ from typing import Any
 
 from barrierc.dialects.spirv import enumerants, spirv
 from barrierc.dialects.spirv.tables import VERSIONS, Needs, Table
-from barrierc.ir.builtin.spelling import Speller, quote
+from barrierc.ir.builtin.spelling import TermPrinter, quote
 from barrierc.ir.declaration import Kind
 from barrierc.ir.diagnostics import DiagnosticError, suggestion
 from barrierc.ir.terms import Attribute
@@ -80,8 +80,8 @@ class Keyword(Notation):
                 raise reader.op_error(start, self.complaint.format(shown), help)
         return self.enum.coerce(keywords if isinstance(self.enum, Flags) else keywords[0])
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return self.enum.spell(speller, value)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return self.enum.spell(printer, value)
 
 
 class Quoted(Keyword):
@@ -100,8 +100,8 @@ class Quoted(Keyword):
         parts = text.split("|") if isinstance(self.enum, Flags) else [text]
         return self.value(reader, start, [part.strip() for part in parts], quote(text))
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return quote(self.enum.spell(speller, value))
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return quote(self.enum.spell(printer, value))
 
 
 def _extensions() -> str:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 from barrierc.dialects.spirv import enums, spirv
 from barrierc.dialects.spirv.enums import IMAGE_PARAMETERS, Keyword
 from barrierc.ir.builtin.shaped import DYNAMIC, ShapedType, VectorType, extent_text, vector
-from barrierc.ir.builtin.spelling import Speller, word_or_string
+from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
 from barrierc.ir.builtin.types import (
     BF16,
     F16,
@@ -160,8 +160,8 @@ class ShapedSpirvType(ShapedType):
 
     schema: ClassVar[Schema]
 
-    def spell(self, speller: Speller) -> str:
-        return self.schema.full_text(speller, self)
+    def spell(self, printer: TermPrinter) -> str:
+        return self.schema.full_text(printer, self)
 
 
 S = TypeVar("S", bound=type[ShapedSpirvType])
@@ -369,10 +369,10 @@ def runtime_array(reader: Reader, element: Type, stride: int | None) -> Type:
 
 @GRAMMAR.printer("array")
 @GRAMMAR.printer("runtime_array")
-def print_array(speller: Speller, type: ArrayType | RuntimeArrayType) -> str:
+def print_array(printer: TermPrinter, type: ArrayType | RuntimeArrayType) -> str:
     length = f"{type.length} x " if isinstance(type, ArrayType) else ""
     stride = f", stride={type.stride}" if type.stride else ""
-    return f"<{length}{speller.text(type.element)}{stride}>"
+    return f"<{length}{printer.text(type.element)}{stride}>"
 
 
 @GRAMMAR.action
@@ -381,8 +381,8 @@ def pointer(reader: Reader, pointee: Type, storage_class: str) -> Type:
 
 
 @GRAMMAR.printer("pointer")
-def print_pointer(speller: Speller, type: PointerType) -> str:
-    return f"<{speller.text(type.pointee)}, {type.storage_class}>"
+def print_pointer(printer: TermPrinter, type: PointerType) -> str:
+    return f"<{printer.text(type.pointee)}, {type.storage_class}>"
 
 
 @GRAMMAR.action
@@ -396,8 +396,8 @@ def matrix(reader: Reader, columns: int, column: Type) -> Type:
 
 
 @GRAMMAR.printer("matrix")
-def print_matrix(speller: Speller, type: MatrixType) -> str:
-    return f"<{type.columns} x {speller.text(type.column)}>"
+def print_matrix(printer: TermPrinter, type: MatrixType) -> str:
+    return f"<{type.columns} x {printer.text(type.column)}>"
 
 
 @GRAMMAR.action
@@ -406,8 +406,8 @@ def cooperative_matrix(reader: Reader, shape: Shape, element: Type, scope: str, 
 
 
 @GRAMMAR.printer("cooperative_matrix")
-def print_cooperative_matrix(speller: Speller, type: CooperativeMatrixType) -> str:
-    return f"<{type.rows}x{type.columns}x{speller.text(type.element)}, {type.scope}, {type.use}>"
+def print_cooperative_matrix(printer: TermPrinter, type: CooperativeMatrixType) -> str:
+    return f"<{type.rows}x{type.columns}x{printer.text(type.element)}, {type.scope}, {type.use}>"
 
 
 @GRAMMAR.action
@@ -416,9 +416,9 @@ def arm_tensor(reader: Reader, shape: Shape, element: Type) -> Type:
 
 
 @GRAMMAR.printer("arm_tensor")
-def print_arm_tensor(speller: Speller, type: ArmTensorType) -> str:
+def print_arm_tensor(printer: TermPrinter, type: ArmTensorType) -> str:
     extents = [extent_text(extent) for extent in type.shape] if type.ranked else ["*"]
-    return f"<{'x'.join([*extents, speller.text(type.element)])}>"
+    return f"<{'x'.join([*extents, printer.text(type.element)])}>"
 
 
 Body = tuple[tuple[Member, ...], tuple[Decoration, ...]]
@@ -486,24 +486,24 @@ def struct_reference(reader: Reader, name: str) -> Type:
     return _open_structs(reader)[name]
 
 
-def _decoration_texts(speller: Speller, decorations: Sequence[Decoration]) -> list[str]:
+def _decoration_texts(printer: TermPrinter, decorations: Sequence[Decoration]) -> list[str]:
     return [
-        name if value is None else f"{name}={speller.untyped(value)}" for name, value in decorations
+        name if value is None else f"{name}={printer.untyped(value)}" for name, value in decorations
     ]
 
 
 @GRAMMAR.printer("struct")
-def print_struct(speller: Speller, type: StructType) -> str:
+def print_struct(printer: TermPrinter, type: StructType) -> str:
     name = [word_or_string(type.name)] if type.name else []
-    if name and type in speller.open_terms:
+    if name and type in printer.open_terms:
         return f"<{name[0]}>"
     if name:
-        speller.open_terms.append(type)
+        printer.open_terms.append(type)
     members: list[str] = []
     for element, offset, decorations in type.members:
-        stated = ([] if offset is None else [str(offset)]) + _decoration_texts(speller, decorations)
-        members.append(speller.text(element) + (f" [{', '.join(stated)}]" if stated else ""))
+        stated = ([] if offset is None else [str(offset)]) + _decoration_texts(printer, decorations)
+        members.append(printer.text(element) + (f" [{', '.join(stated)}]" if stated else ""))
     if name:
-        speller.open_terms.pop()
-    parts = [*name, f"({', '.join(members)})", *_decoration_texts(speller, type.decorations)]
+        printer.open_terms.pop()
+    parts = [*name, f"({', '.join(members)})", *_decoration_texts(printer, type.decorations)]
     return f"<{', '.join(parts)}>"

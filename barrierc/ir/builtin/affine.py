@@ -17,7 +17,7 @@ from barrierc.ir.builtin.affine_expressions import (
 )
 from barrierc.ir.builtin.affine_simplify import simplify
 from barrierc.ir.builtin.shaped import DYNAMIC, Layout, row_major_strides
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, intern
 
@@ -50,11 +50,11 @@ class AffineMap(Layout):
     def alias(self) -> str:
         return "map"
 
-    def spell_stripped(self, speller: Speller) -> str:
+    def spell_stripped(self, printer: TermPrinter) -> str:
         return f"{_inputs_text(self.dim_count, self.symbol_count)} -> ({_list_text(self.results)})"
 
-    def spell(self, speller: Speller) -> str:
-        return f"affine_map<{self.spell_stripped(speller)}>"
+    def spell(self, printer: TermPrinter) -> str:
+        return f"affine_map<{self.spell_stripped(printer)}>"
 
     def inputs(self) -> list[AffineExpr]:
         return variables(self.dim_count, self.symbol_count)
@@ -169,7 +169,7 @@ class IntegerSet(Attribute):
     def alias(self) -> str:
         return "set"
 
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         map = self.constraints
         conditions = [
             f"{expression.text({})} {'==' if is_equality else '>='} 0"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
 from barrierc.ir.builtin.spelling import (
-    Speller,
+    TermPrinter,
     dialect_term_text,
     number_text,
     quote,
@@ -27,7 +27,7 @@ from barrierc.ir.terms import Attribute, Type, intern
 
 
 class UnitAttr(Attribute):
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         return "unit"
 
 
@@ -53,12 +53,12 @@ class IntegerAttr(Attribute):
     def has_default_type(self) -> bool:
         return self.type is I64
 
-    def spell_untyped(self, speller: Speller) -> str:
+    def spell_untyped(self, printer: TermPrinter) -> str:
         return integer_text(self.value, self.type)
 
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         text = integer_text(self.value, self.type)
-        return text if self.type is I1 else f"{text} : {speller.text(self.type)}"
+        return text if self.type is I1 else f"{text} : {printer.text(self.type)}"
 
 
 class FloatAttr(Attribute):
@@ -76,11 +76,11 @@ class FloatAttr(Attribute):
     def has_default_type(self) -> bool:
         return self.type is F64 and not self.type.format.spell(self.bits).startswith("0x")
 
-    def spell_untyped(self, speller: Speller) -> str:
+    def spell_untyped(self, printer: TermPrinter) -> str:
         return self.type.format.spell(self.bits)
 
-    def spell(self, speller: Speller) -> str:
-        return f"{self.spell_untyped(speller)} : {self.type.name}"
+    def spell(self, printer: TermPrinter) -> str:
+        return f"{self.spell_untyped(printer)} : {self.type.name}"
 
 
 class StringAttr(Attribute):
@@ -91,19 +91,19 @@ class StringAttr(Attribute):
     def value_type(self) -> Type | None:
         return self.type or NONE
 
-    def spell_untyped(self, speller: Speller) -> str:
+    def spell_untyped(self, printer: TermPrinter) -> str:
         return quote(self.value)
 
-    def spell(self, speller: Speller) -> str:
-        return quote(self.value) + _type_suffix(speller, self.type)
+    def spell(self, printer: TermPrinter) -> str:
+        return quote(self.value) + _type_suffix(printer, self.type)
 
 
 class TypeAttr(Attribute):
     def __init__(self, value: Type) -> None:
         self.value = value
 
-    def spell(self, speller: Speller) -> str:
-        return speller.text(self.value)
+    def spell(self, printer: TermPrinter) -> str:
+        return printer.text(self.value)
 
 
 class ArrayAttr(Attribute):
@@ -113,8 +113,8 @@ class ArrayAttr(Attribute):
     def nested_attributes(self) -> list[Attribute]:
         return list(self.elements)
 
-    def spell(self, speller: Speller) -> str:
-        return f"[{', '.join([speller.brief(element) for element in self.elements])}]"
+    def spell(self, printer: TermPrinter) -> str:
+        return f"[{', '.join([printer.brief(element) for element in self.elements])}]"
 
 
 class DictionaryAttr(Attribute):
@@ -124,8 +124,8 @@ class DictionaryAttr(Attribute):
     def nested_attributes(self) -> list[Attribute]:
         return list(self.entries.values())
 
-    def spell(self, speller: Speller) -> str:
-        return dictionary_text(speller, self.entries)
+    def spell(self, printer: TermPrinter) -> str:
+        return dictionary_text(printer, self.entries)
 
 
 class SymbolRefAttr(Attribute):
@@ -135,7 +135,7 @@ class SymbolRefAttr(Attribute):
         self.path = path
         self.name = path[-1]
 
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         return "::".join([symbol_text(name) for name in self.path])
 
 
@@ -152,12 +152,12 @@ class DenseArrayAttr(Attribute):
             return ", ".join([element.format.spell(bits) for bits in self.values])
         return ", ".join([integer_text(value, element) for value in self.values])
 
-    def spell_stripped(self, speller: Speller) -> str:
+    def spell_stripped(self, printer: TermPrinter) -> str:
         return f"[{self._values_text()}]"
 
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         values = ": " + self._values_text() if self.values else ""
-        return f"array<{speller.text(self.element)}{values}>"
+        return f"array<{printer.text(self.element)}{values}>"
 
 
 class DistinctAttr(Attribute):
@@ -169,9 +169,9 @@ class DistinctAttr(Attribute):
     def alias(self) -> str:
         return "" if self.referenced is UNIT else "distinct"
 
-    def spell(self, speller: Speller) -> str:
-        number = speller.distinct_numbers.setdefault(self, len(speller.distinct_numbers))
-        referenced = "" if self.referenced is UNIT else speller.text(self.referenced)
+    def spell(self, printer: TermPrinter) -> str:
+        number = printer.distinct_numbers.setdefault(self, len(printer.distinct_numbers))
+        referenced = "" if self.referenced is UNIT else printer.text(self.referenced)
         return f"distinct[{number}]<{referenced}>"
 
 
@@ -186,15 +186,15 @@ class OpaqueAttr(Attribute):
     def value_type(self) -> Type | None:
         return self.type
 
-    def spell_untyped(self, speller: Speller) -> str:
+    def spell_untyped(self, printer: TermPrinter) -> str:
         return dialect_term_text("#", self.dialect, self.body)
 
-    def spell(self, speller: Speller) -> str:
-        return self.spell_untyped(speller) + _type_suffix(speller, self.type)
+    def spell(self, printer: TermPrinter) -> str:
+        return self.spell_untyped(printer) + _type_suffix(printer, self.type)
 
 
-def _type_suffix(speller: Speller, type: Type | None) -> str:
-    return "" if type is None else f" : {speller.text(type)}"
+def _type_suffix(printer: TermPrinter, type: Type | None) -> str:
+    return "" if type is None else f" : {printer.text(type)}"
 
 
 def integer_text(value: int, type: Type) -> str:
@@ -213,11 +213,11 @@ def in_name_order(entries: dict[str, Attribute]) -> dict[str, Attribute]:
     return entries
 
 
-def dictionary_text(speller: Speller, entries: dict[str, Attribute]) -> str:
+def dictionary_text(printer: TermPrinter, entries: dict[str, Attribute]) -> str:
     parts: list[str] = []
     for name, value in in_name_order(entries).items():
         key = word_or_string(name)
-        parts.append(key if value is UNIT else f"{key} = {speller.text(value)}")
+        parts.append(key if value is UNIT else f"{key} = {printer.text(value)}")
     return f"{{{', '.join(parts)}}}"
 
 

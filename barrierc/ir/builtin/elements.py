@@ -16,7 +16,7 @@ from barrierc.ir.builtin.attributes import (
     wrap_unsigned,
 )
 from barrierc.ir.builtin.shaped import ShapedType
-from barrierc.ir.builtin.spelling import Speller, quote, word_or_string
+from barrierc.ir.builtin.spelling import TermPrinter, quote, word_or_string
 from barrierc.ir.builtin.types import ComplexType, FloatType, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type, intern
@@ -33,8 +33,8 @@ class Elements(Attribute):
     def value_type(self) -> Type | None:
         return self.type
 
-    def spell(self, speller: Speller) -> str:
-        return f"{self.spell_untyped(speller)} : {speller.text(self.type)}"
+    def spell(self, printer: TermPrinter) -> str:
+        return f"{self.spell_untyped(printer)} : {printer.text(self.type)}"
 
 
 class ListedElements(Elements):
@@ -59,7 +59,7 @@ class ListedElements(Elements):
     def literal(self) -> str:
         return self.nested_text()
 
-    def spell_untyped(self, speller: Speller) -> str:
+    def spell_untyped(self, printer: TermPrinter) -> str:
         return f"dense<{self.literal()}>"
 
 
@@ -167,7 +167,7 @@ class SparseElements(Elements):
             flat[start * parts : (start + 1) * parts] = given[number * parts : (number + 1) * parts]
         return dense_elements(self.type, flat)
 
-    def spell_untyped(self, speller: Speller) -> str:
+    def spell_untyped(self, printer: TermPrinter) -> str:
         if self.indices.type.element_count() == 0:
             return "sparse<>"
         return f"sparse<{self.indices.nested_text()}, {self.values.literal()}>"
@@ -181,7 +181,7 @@ class Resource(Attribute):
         self.alignment = 1
         self.data: bytes | None = None  # None where the file leaves them out
 
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         """The entry among the file's resources; empty if there is none."""
         if self.data is None:
             return ""
@@ -193,8 +193,8 @@ class ResourceElements(Elements):
         super().__init__(type)
         self.resource = resource
 
-    def spell_untyped(self, speller: Speller) -> str:
-        speller.resources[self.resource.name] = self.resource
+    def spell_untyped(self, printer: TermPrinter) -> str:
+        printer.resources[self.resource.name] = self.resource
         return f"dense_resource<{word_or_string(self.resource.name)}>"
 
 

@@ -8,7 +8,7 @@ from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from barrierc.ir.builtin.spelling import Speller, quote
+from barrierc.ir.builtin.spelling import TermPrinter, quote
 from barrierc.ir.terms import Attribute, intern
 
 
@@ -43,20 +43,20 @@ class Location(Attribute):
         """The place that a diagnostic should show."""
         return None
 
-    def spell_inner(self, speller: Speller) -> str:
+    def spell_inner(self, printer: TermPrinter) -> str:
         """The text inside `loc(...)`."""
         return "unknown"
 
-    def spell(self, speller: Speller) -> str:
-        return f"loc({self.spell_inner(speller)})"
+    def spell(self, printer: TermPrinter) -> str:
+        return f"loc({self.spell_inner(printer)})"
 
     def alias(self) -> str:
         return "loc"
 
-    def nested(self, speller: Speller) -> str:
+    def nested(self, printer: TermPrinter) -> str:
         """The text inside another location, or after an op."""
         location = self.resolved()
-        text = speller.text(location)
+        text = printer.text(location)
         return text if text.startswith("#") else text[len("loc(") : -1]
 
 
@@ -74,7 +74,7 @@ class FileLocation(Location):
     def file_position(self) -> FileLocation | None:
         return self
 
-    def spell_inner(self, speller: Speller) -> str:
+    def spell_inner(self, printer: TermPrinter) -> str:
         start = f"{quote(self.file)}:{self.line}:{self.column}"
         if self.end_line != self.line:
             return f"{start} to {self.end_line}:{self.end_column}"
@@ -94,8 +94,8 @@ class LazyLocation(Location):
     def file_position(self) -> FileLocation | None:
         return self.resolved().file_position()
 
-    def spell_inner(self, speller: Speller) -> str:
-        return self.resolved().spell_inner(speller)
+    def spell_inner(self, printer: TermPrinter) -> str:
+        return self.resolved().spell_inner(printer)
 
 
 class SourceOffset(LazyLocation):
@@ -117,8 +117,8 @@ class NameLocation(Location):
     def file_position(self) -> FileLocation | None:
         return self.child.file_position()
 
-    def spell_inner(self, speller: Speller) -> str:
-        child = "" if self.child is UNKNOWN else f"({self.child.nested(speller)})"
+    def spell_inner(self, printer: TermPrinter) -> str:
+        child = "" if self.child is UNKNOWN else f"({self.child.nested(printer)})"
         return quote(self.name) + child
 
 
@@ -130,8 +130,8 @@ class CallSiteLocation(Location):
     def file_position(self) -> FileLocation | None:
         return self.callee.file_position()
 
-    def spell_inner(self, speller: Speller) -> str:
-        return f"callsite({self.callee.nested(speller)} at {self.caller.nested(speller)})"
+    def spell_inner(self, printer: TermPrinter) -> str:
+        return f"callsite({self.callee.nested(printer)} at {self.caller.nested(printer)})"
 
 
 class FusedLocation(Location):
@@ -145,9 +145,9 @@ class FusedLocation(Location):
                 return position
         return None
 
-    def spell_inner(self, speller: Speller) -> str:
-        metadata = "" if self.metadata is None else f"<{speller.text(self.metadata)}>"
-        return f"fused{metadata}[{', '.join([part.nested(speller) for part in self.parts])}]"
+    def spell_inner(self, printer: TermPrinter) -> str:
+        metadata = "" if self.metadata is None else f"<{printer.text(self.metadata)}>"
+        return f"fused{metadata}[{', '.join([part.nested(printer) for part in self.parts])}]"
 
 
 def fuse(locations: Sequence[Location], metadata: Attribute | None = None) -> Location:

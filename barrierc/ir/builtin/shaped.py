@@ -8,7 +8,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from barrierc.ir.builtin.attributes import IntegerAttr
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import (
     INDEX,
     ComplexType,
@@ -62,11 +62,11 @@ class ShapedType(Type):
     def with_element(self, element: Type) -> ShapedType:
         raise NotImplementedError
 
-    def _shape_text(self, speller: Speller, scalable: tuple[bool, ...] = ()) -> str:
+    def _shape_text(self, printer: TermPrinter, scalable: tuple[bool, ...] = ()) -> str:
         text = "" if self.ranked else "*x"
         for index, extent in enumerate(self.shape):
             text += f"[{extent}]x" if scalable and scalable[index] else extent_text(extent) + "x"
-        return text + speller.text(self.element)
+        return text + printer.text(self.element)
 
 
 class VectorType(ShapedType):
@@ -87,8 +87,8 @@ class VectorType(ShapedType):
     def with_element(self, element: Type) -> VectorType:
         return vector(self.shape, element, self.scalable)
 
-    def spell(self, speller: Speller) -> str:
-        return f"vector<{self._shape_text(speller, self.scalable)}>"
+    def spell(self, printer: TermPrinter) -> str:
+        return f"vector<{self._shape_text(printer, self.scalable)}>"
 
 
 class TensorType(ShapedType):
@@ -104,9 +104,9 @@ class TensorType(ShapedType):
     def with_element(self, element: Type) -> TensorType:
         return tensor(self.shape if self.ranked else None, element, self.encoding)
 
-    def spell(self, speller: Speller) -> str:
-        encoding = "" if self.encoding is None else ", " + speller.text(self.encoding)
-        return f"tensor<{self._shape_text(speller)}{encoding}>"
+    def spell(self, printer: TermPrinter) -> str:
+        encoding = "" if self.encoding is None else ", " + printer.text(self.encoding)
+        return f"tensor<{self._shape_text(printer)}{encoding}>"
 
 
 class Layout(Attribute):
@@ -135,7 +135,7 @@ class StridedLayout(Layout):
     def strides_and_offset(self, shape: tuple[int, ...]) -> tuple[tuple[int, ...], int] | None:
         return self.strides, self.offset
 
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         strides = ", ".join([extent_text(stride) for stride in self.strides])
         offset = f", offset: {extent_text(self.offset)}" if self.offset else ""
         return f"strided<[{strides}]{offset}>"
@@ -168,9 +168,9 @@ class MemRefType(ShapedType):
             return row_major_strides(self.shape), 0
         return self.layout.strides_and_offset(self.shape)
 
-    def spell(self, speller: Speller) -> str:
-        parts = [speller.brief(each) for each in (self.layout, self.space) if each is not None]
-        return f"memref<{', '.join([self._shape_text(speller), *parts])}>"
+    def spell(self, printer: TermPrinter) -> str:
+        parts = [printer.brief(each) for each in (self.layout, self.space) if each is not None]
+        return f"memref<{', '.join([self._shape_text(printer), *parts])}>"
 
 
 def is_number(type: Type) -> bool:

@@ -21,17 +21,17 @@ class Term:
 
     __slots__ = ()
 
-    def spell(self, speller: Speller) -> str:
-        """The full text. Nested terms go through `speller`, which may alias them."""
+    def spell(self, printer: TermPrinter) -> str:
+        """The full text. Nested terms go through `printer`, which may alias them."""
         raise NotImplementedError
 
-    def spell_untyped(self, speller: Speller) -> str:
+    def spell_untyped(self, printer: TermPrinter) -> str:
         """The text without a trailing `: type`, for places where the type is implied."""
-        return self.spell(speller)
+        return self.spell(printer)
 
-    def spell_stripped(self, speller: Speller) -> str:
+    def spell_stripped(self, printer: TermPrinter) -> str:
         """The text without its dialect and mnemonic, for places where those are implied."""
-        return self.spell(speller)
+        return self.spell(printer)
 
     def alias(self) -> str:
         """The name under which a printed file hoists this term to its top, if any."""
@@ -42,14 +42,14 @@ class Term:
         return False
 
     def __str__(self) -> str:
-        return Speller().text(self)
+        return TermPrinter().text(self)
 
     def __repr__(self) -> str:
-        return Speller().text(self)
+        return TermPrinter().text(self)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
-class Speller:
+class TermPrinter:
     """Spells terms in full. The file printer extends it with aliases."""
 
     def __init__(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from barrierc.ir.builtin.floats import FORMATS, FloatFormat
-from barrierc.ir.builtin.spelling import Speller, dialect_term_text
+from barrierc.ir.builtin.spelling import TermPrinter, dialect_term_text
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type, intern
 
@@ -23,7 +23,7 @@ class IntegerType(Type):
         self.width = width
         self.signedness = signedness
 
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         return f"{self.signedness}{self.width}"
 
 
@@ -33,7 +33,7 @@ class FloatType(Type):
         self.format = format
         self.width = format.width
 
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         return self.name
 
 
@@ -43,7 +43,7 @@ class KeywordType(Type):
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         return self.name
 
 
@@ -53,16 +53,16 @@ class ComplexType(Type):
             raise Invalid("invalid element type for complex", bare=True)
         self.element = element
 
-    def spell(self, speller: Speller) -> str:
-        return f"complex<{speller.text(self.element)}>"
+    def spell(self, printer: TermPrinter) -> str:
+        return f"complex<{printer.text(self.element)}>"
 
 
 class TupleType(Type):
     def __init__(self, elements: tuple[Type, ...]) -> None:
         self.elements = elements
 
-    def spell(self, speller: Speller) -> str:
-        return f"tuple<{speller.texts(self.elements)}>"
+    def spell(self, printer: TermPrinter) -> str:
+        return f"tuple<{printer.texts(self.elements)}>"
 
     def alias(self) -> str:
         return "tuple" if len(self.elements) > 16 else ""
@@ -73,8 +73,8 @@ class FunctionType(Type):
         self.inputs = inputs
         self.results = results
 
-    def spell(self, speller: Speller) -> str:
-        return speller.function_type(self.inputs, self.results)
+    def spell(self, printer: TermPrinter) -> str:
+        return printer.function_type(self.inputs, self.results)
 
 
 class OpaqueType(Type):
@@ -84,7 +84,7 @@ class OpaqueType(Type):
         self.dialect = dialect
         self.body = body
 
-    def spell(self, speller: Speller) -> str:
+    def spell(self, printer: TermPrinter) -> str:
         return dialect_term_text("!", self.dialect, self.body)
 
 

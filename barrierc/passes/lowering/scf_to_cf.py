@@ -25,10 +25,16 @@ from barrierc.ir.invariants import check_regions
 from barrierc.ir.queries import ops_named, ops_with_regions
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import SingleBlock
-from barrierc.ir.tree import Block, Operation, Region, Value
+from barrierc.ir.tree import Operation, Region, Value
 from barrierc.passes.options import Option
-from barrierc.rewrite.inlining import branch_instead, inline_arm, lower_execute_region, split_at, take_results
 from barrierc.rewrite.folding import fold_fully
+from barrierc.rewrite.inlining import (
+    branch_instead,
+    inline_arm,
+    lower_execute_region,
+    split_at,
+    take_results,
+)
 from barrierc.rewrite.patterns import Patterns, Rewriter, values_of
 
 OPTIONS = (Option("allow-pattern-rollback", True, "Has no effect: nothing is ever rolled back"),)

@@ -11,7 +11,7 @@ from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.syntax.formats.language import GROUP, LITERAL, OILIST, Element
 from barrierc.syntax.lalr.driver import Language, Notation, State, Table, run
 from barrierc.syntax.lalr.tables import load_table
@@ -58,15 +58,15 @@ def _add(pieces: list[Piece], text: str, slot: Slot | None) -> None:
     pieces.append(Piece(text, slot))
 
 
-def _emit(pieces: list[Piece], speller: Speller, subject: Any, out: list[str]) -> None:
+def _emit(pieces: list[Piece], printer: TermPrinter, subject: Any, out: list[str]) -> None:
     for piece in pieces:
         if piece.text:
             out.append(piece.text)
         if piece.slot is not None:
-            out.append(piece.slot.spell(speller, subject))
+            out.append(piece.slot.spell(printer, subject))
         elif piece.anchors:
             present = any(anchor.is_present(subject) for anchor in piece.anchors)
-            _emit(piece.present if present else piece.absent, speller, subject, out)
+            _emit(piece.present if present else piece.absent, printer, subject, out)
 
 
 class OnlyOnce(Slot):
@@ -127,9 +127,9 @@ class CompiledFormat(Language):
     def read(self, reader: Reader) -> None:
         run(reader, self.entry())
 
-    def spell(self, speller: Speller, subject: Any) -> str:
+    def spell(self, printer: TermPrinter, subject: Any) -> str:
         out: list[str] = []
-        _emit(self.pieces, speller, subject, out)
+        _emit(self.pieces, printer, subject, out)
         return "".join(out)
 
     def _sequence(self, elements: list[Element], pieces: list[Piece], anchors: list[Slot]) -> str:

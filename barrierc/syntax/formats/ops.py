@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Final, cast
 
 from barrierc.ir.builtin.attributes import dictionary_text
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import FunctionType
 from barrierc.ir.constraints import ONE, VARIADIC, Constraint
 from barrierc.ir.declaration import OpDef
@@ -52,12 +52,12 @@ class Field(Slot):
         elif self.arity == ONE or self.item.starts(reader):
             self.store(reader.draft, [self.item.read(reader)])
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         items = self.load(value)
         return (
-            self.item.spell(speller, items[0])
+            self.item.spell(printer, items[0])
             if len(items) == 1
-            else self.items.spell(speller, items)
+            else self.items.spell(printer, items)
         )
 
     def is_present(self, subject: Any) -> bool:
@@ -81,11 +81,11 @@ class Operands(Field):
     def load(self, op: Operation) -> list[Any]:
         return op.operands if self.name == ALL_OPERANDS else op.group(self.name)
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         op: Operation = value
         if self.arity == ONE:
             return op.operand_at(op.signature.operand_spans()[self.name][0]).name
-        return cast("Printer", speller).values(self.load(op))
+        return cast("Printer", printer).values(self.load(op))
 
 
 class Types(Field):
@@ -112,7 +112,7 @@ class Successors(Field):
         rest = op.successors[self.first :]
         return rest if self.arity == VARIADIC else rest[:1]
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         blocks: list[Block] = self.load(value)
         return ", ".join([block.name for block in blocks])
 
@@ -140,8 +140,8 @@ class Regions(Field):
         regions: list[Region] = self.load(subject)
         return any(region.blocks for region in regions)
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        printer = cast("Printer", speller)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        file_printer = cast("Printer", printer)
         implied = self.single is not None and self.single.terminator != ""
         texts: list[str] = []
         for region in self.load(value):
@@ -149,7 +149,7 @@ class Regions(Field):
             says_more = last is not None and bool(
                 last.operands or last.results or last.attributes()
             )
-            texts.append(printer.region(region, terminator=says_more or not implied))
+            texts.append(file_printer.region(region, terminator=says_more or not implied))
         return ", ".join(texts)
 
 
@@ -200,8 +200,8 @@ class AttributeDictionary(Slot):
                 reader.advance()
             reader.draft.update(DICTIONARY.read(reader))
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return cast("Printer", speller).dictionary(value, self.spelled, self.keyword)
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return cast("Printer", printer).dictionary(value, self.spelled, self.keyword)
 
 
 class PropertyDictionary(Slot):
@@ -221,11 +221,11 @@ class PropertyDictionary(Slot):
             reader.draft.update(properties_of(ATTRIBUTE.read(reader)))
             reader.expect(">")
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         op: Operation = value
-        shown = cast("Printer", speller).unspelled(op, self.spelled)
+        shown = cast("Printer", printer).unspelled(op, self.spelled)
         entries = {name: shown[name] for name in shown if name in op.signature.properties}
-        return f" <{dictionary_text(speller, entries)}>" if entries else ""
+        return f" <{dictionary_text(printer, entries)}>" if entries else ""
 
 
 class FunctionalType(Slot):
@@ -243,8 +243,8 @@ class FunctionalType(Slot):
         self.inputs.store(reader.draft, list(type.inputs))
         self.results.store(reader.draft, list(type.results))
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return speller.function_type(self.inputs.load(value), self.results.load(value))
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return printer.function_type(self.inputs.load(value), self.results.load(value))
 
 
 class Custom(Slot):
@@ -270,8 +270,8 @@ class Custom(Slot):
         for index, field in enumerate(self.bound):
             field.store_value(reader.draft, value if len(self.bound) == 1 else value[index])
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return self.rule.print(speller, [value, *[field.load_value(value) for field in self.shown]])
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return self.rule.print(printer, [value, *[field.load_value(value) for field in self.shown]])
 
 
 class SlotMaker:

@@ -13,7 +13,7 @@ from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.diagnostics import DiagnosticError, Invalid, suggestion
 from barrierc.syntax.lalr.tables import ACCEPT, DROP, ERROR, KEEP, NOTHING, SPLICE, TableData
 from barrierc.syntax.reader import Reader
@@ -35,7 +35,7 @@ class Notation:
         """Called even where `starts` is false if nothing else fits, so as to say what is wrong."""
         raise NotImplementedError
 
-    def spell(self, speller: Speller, value: Any) -> str:
+    def spell(self, printer: TermPrinter, value: Any) -> str:
         raise NotImplementedError
 
     def for_field(self, name: str) -> Notation:

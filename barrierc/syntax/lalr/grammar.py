@@ -15,7 +15,7 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, Final, TypeVar
 
-from barrierc.ir.builtin.spelling import Speller
+from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.diagnostics import DiagnosticError
 from barrierc.syntax.lalr.driver import Action, Language, Notation, State, Table, run
 from barrierc.syntax.lalr.tables import load_table
@@ -65,7 +65,7 @@ class Grammar(Language):
         """Say how a rule prints, which makes it fit for a format's `custom<rule>(...)`.
 
         There the rule's value is a tuple with an entry per argument that is not a `ref` (or the
-        one entry itself), and the printer gets `(speller, op or term, *arguments)`. As an op's
+        one entry itself), and the printer gets `(printer, op or term, *arguments)`. As an op's
         whole `rule`, its actions fill `reader.draft`, and the printer gets `(printer, op)` and
         gives all that follows the op's name.
         """
@@ -78,7 +78,7 @@ class Grammar(Language):
         return register
 
     def rule(self, name: str) -> Rule:
-        """The rule as a notation. To `spell`, it calls its printer with `(speller, value)`."""
+        """The rule as a notation. To `spell`, it calls its printer with `(printer, value)`."""
         if name not in self.rules:
             self.rules[name] = Rule(self, name)
         return self.rules[name]
@@ -139,12 +139,12 @@ class Rule(Notation):
     def read(self, reader: Reader) -> Any:
         return run(reader, self.entry())
 
-    def spell(self, speller: Speller, value: Any) -> str:
-        return self.print(speller, [value])
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return self.print(printer, [value])
 
-    def print(self, speller: Speller, arguments: list[Any]) -> str:
+    def print(self, printer: TermPrinter, arguments: list[Any]) -> str:
         assert self.printer is not None, f"the rule {self.name} has no printer"
-        return self.printer(speller, *arguments)
+        return self.printer(printer, *arguments)
 
 
 def printed_rule(dialect: str, name: str) -> Rule:

@@ -14,8 +14,8 @@ from barrierc.dialects.common.flow import Edge, Flow
 from barrierc.dialects.scf.ops import trip_count
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import BlockArgument, Operation, Value
-from barrierc.rewrite.inlining import lower_execute_region
 from barrierc.rewrite.canonical.scf.bodies import inline_region
+from barrierc.rewrite.inlining import lower_execute_region
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
