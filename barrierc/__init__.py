@@ -151,10 +151,10 @@ def to_text(
     return "".join(print_op(op, generic=generic, debug_info=debug_info, local_scope=local_scope))
 
 
-def to_llvmir(root: Operation, portable: bool = False) -> str:
+def to_llvmir(root: Operation, portable: bool = True) -> str:
     """The LLVM IR text of a module in the llvm, nvvm and rocdl dialects.
 
-    `portable` spells it so that LLVM 22 and older can read it too.
+    LLVM 22 reads it. Without `portable`, it is upstream's exact text, which is newer.
     """
     from barrierc.targets.llvmir.write.writer import translate
 

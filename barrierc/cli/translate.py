@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final
 
 from barrierc.cli import job
@@ -13,7 +14,10 @@ from barrierc.ir.tree import Operation
 
 TRANSLATIONS: Final = Section("Translations; each one after the first reads the last one's result")
 TO_LLVMIR: Final = TRANSLATIONS.add(
-    Flag("to-llvmir", "From the llvm, nvvm and rocdl dialects to LLVM IR.", alias="mlir-to-llvmir")
+    Flag("to-llvmir", "From the llvm, nvvm and rocdl dialects to LLVM IR that LLVM 22 reads.")
+)
+UPSTREAM_LLVMIR: Final = TRANSLATIONS.add(
+    Flag("mlir-to-llvmir", "The same in upstream's exact text, which is newer than LLVM 22.")
 )
 SERIALIZE: Final = TRANSLATIONS.add(Flag("serialize-spirv", "From a spirv.module to a binary."))
 DESERIALIZE: Final = TRANSLATIONS.add(Flag("deserialize-spirv", "From a binary to a spirv.module."))
@@ -23,7 +27,7 @@ ROUNDTRIP: Final = TRANSLATIONS.add(
 
 LLVMIR: Final = Section("LLVM IR")
 PORTABLE: Final = LLVMIR.add(
-    Flag("portable-llvmir", "Spell floats and module assembly so that LLVM 22 and older read them.")
+    Flag("portable-llvmir", "Make --mlir-to-llvmir write what --to-llvmir does.")
 )
 
 SPIRV: Final = Section("SPIR-V")
@@ -48,8 +52,9 @@ class Translator:
         self.saved_binaries = 0
 
     def run(self) -> int:
-        known = {
+        known: dict[Flag, Callable[[Source | bytes], Content]] = {
             TO_LLVMIR: self.to_llvmir,
+            UPSTREAM_LLVMIR: lambda input: self.to_llvmir(input, self.options.on(PORTABLE)),
             SERIALIZE: self.serialize,
             DESERIALIZE: self.deserialize,
             ROUNDTRIP: self.roundtrip,
@@ -71,10 +76,10 @@ class Translator:
             return self.job.whole_binary(translate)
         return self.job.each_chunk(translate)
 
-    def to_llvmir(self, input: Source | bytes) -> Content:
+    def to_llvmir(self, input: Source | bytes, portable: bool = True) -> Content:
         from barrierc.targets.llvmir.write.writer import translate
 
-        return translate(self._load(input), self.options.on(PORTABLE))
+        return translate(self._load(input), portable)
 
     def serialize(self, input: Source | bytes) -> Content:
         from barrierc.targets.spirv import serialize

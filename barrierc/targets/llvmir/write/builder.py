@@ -31,6 +31,9 @@ HOLE: Final = "\1"  # never in real text, where it would be escaped
 # A hole holds the position of an operand, or counts new values from -1, or successors from here.
 FIRST_SUCCESSOR: Final = 1 << 28
 
+# What a call gives that returns nothing. An op may stand for it with a result of type void.
+VOID_CALL: Final = Operand(VOID, "void")
+
 Result = Operand | Sequence[Operand] | None
 
 
@@ -228,7 +231,8 @@ class Builder:
             f"{quote(tag)}({', '.join([each.typed for each in values])})"
             for tag, values in parts.bundles
         ]
-        return self.emit(f"{text} [ {', '.join(bundles)} ]" if bundles else text, type)
+        result = self.emit(f"{text} [ {', '.join(bundles)} ]" if bundles else text, type)
+        return VOID_CALL if type is VOID else result
 
     def intrinsic(
         self,

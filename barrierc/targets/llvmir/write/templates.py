@@ -6,11 +6,11 @@ from importlib import import_module
 from typing import Final
 
 from barrierc.dialects.common.intrinsics import Intrinsic
-from barrierc.dialects.llvm.types import has_values
+from barrierc.dialects.llvm.types import VOID, has_values
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.spelling import type_text
-from barrierc.targets.llvmir.write.builder import HOLE, Builder, hole
+from barrierc.targets.llvmir.write.builder import HOLE, VOID_CALL, Builder, hole
 from barrierc.targets.llvmir.write.intrinsics.calls import call_declared
 from barrierc.targets.llvmir.write.module import Module
 from barrierc.targets.llvmir.write.translation import INSTRUCTION, run_hooks, translation_of
@@ -78,6 +78,8 @@ def refusal(op: Operation, fault: Invalid) -> DiagnosticError:
 def _trace(b: Builder) -> Template:
     op = b.op
     try:
+        if VOID in op.signature.operand_types:
+            raise Invalid("uses a value of type '!llvm.void', which LLVM IR cannot have")
         given = _run_rule(b)
         if isinstance(given, Operand):
             _check_result(b, given)
@@ -100,9 +102,10 @@ def _trace(b: Builder) -> Template:
     if op.signature.result_types:
         for result in given if isinstance(given, (list, tuple)) else [given]:
             assert isinstance(result, Operand)
-            template.results.append(
-                result if isinstance(result, Constant) else int(result.text[1:-1])
-            )
+            if isinstance(result, Constant):
+                template.results.append(result)
+            elif result.type is not VOID:
+                template.results.append(int(result.text[1:-1]))
     template.is_plain = b.value_count == 1 and template.results == [-1]
     return template
 
@@ -110,7 +113,7 @@ def _trace(b: Builder) -> Template:
 def _check_result(b: Builder, given: Operand) -> None:
     """Upstream lets an op state a type that its instruction does not have, if nothing uses it."""
     result = b.op.only_result
-    if result is None:
+    if result is None or (result.type is VOID and given is VOID_CALL):
         return
     if not has_values(given.type) and b.op.name != "llvm.mlir.metadata_as_value":
         b.uncached()

@@ -27,11 +27,10 @@ def _part(name: str) -> Any:
     return import_module(f"barrierc.targets.llvmir.write.{name}")
 
 
-def translate(root: Operation, portable: bool = False) -> list[str]:
+def translate(root: Operation, portable: bool = True) -> list[str]:
     """The LLVM IR of a verified module, in chunks. Raises `DiagnosticError`.
 
-    The text is that of upstream's newest release, unless `portable` asks for a spelling of floats
-    and module-level assembly that older releases read too.
+    A `portable` text is spelled as LLVM 22 reads it. Any other is upstream's, which is newer.
     """
     if root.name not in MODULES:
         raise root.error("can not be translated to an LLVMIR module")

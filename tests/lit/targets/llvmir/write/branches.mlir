@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir %s | filecheck %s
+// RUN: barrierc translate --mlir-to-llvmir %s | filecheck %s
 
 // Block arguments become phis, and values are numbered in the order of the text.
 

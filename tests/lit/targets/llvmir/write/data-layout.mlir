@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir %s | filecheck %s
+// RUN: barrierc translate --mlir-to-llvmir %s | filecheck %s
 
 // The layout decides default alignments, and the size and width of folded offsets.
 

@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir %s | filecheck %s
+// RUN: barrierc translate --mlir-to-llvmir %s | filecheck %s
 
 // Instructions on constants fold as they do in LLVM's builder.
 

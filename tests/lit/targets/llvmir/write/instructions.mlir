@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir %s | filecheck %s
+// RUN: barrierc translate --mlir-to-llvmir %s | filecheck %s
 
 // Each op that is one instruction, with its flags.
 
@@ -135,4 +135,15 @@ llvm.func @memory(%p: !llvm.ptr, %n: i64, %x: i32) {
   llvm.fence syncscope("workgroup") release
   %8 = llvm.va_arg %p : (!llvm.ptr) -> f64
   llvm.unreachable
+}
+
+// CHECK-LABEL: @assembly_of_type_void
+// CHECK-NEXT: call void asm sideeffect "exit;", ""()
+// CHECK-NEXT: call void @llvm.trap()
+// CHECK-NEXT: %2 = add i32 %0, %0
+llvm.func @assembly_of_type_void(%x: i32) {
+  %0 = llvm.inline_asm has_side_effects "exit;", "" : () -> !llvm.void
+  %1 = llvm.call_intrinsic "llvm.trap"() : () -> !llvm.void
+  %2 = llvm.add %x, %x : i32
+  llvm.return
 }

@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir --split-input-file --verify-diagnostics %s | filecheck %s
+// RUN: barrierc translate --mlir-to-llvmir --split-input-file --verify-diagnostics %s | filecheck %s
 
 // A file that holds nothing but a gpu.module stands for that module.
 // CHECK: define void @lone()

@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir %s | filecheck %s
+// RUN: barrierc translate --mlir-to-llvmir %s | filecheck %s
 
 // CHECK: %0 = type { i16 }
 // CHECK: %outer = type { i8, %0 }

@@ -1,4 +1,4 @@
-// RUN: not barrierc translate --to-llvmir --split-input-file %s 2>&1 | filecheck %s
+// RUN: not barrierc translate --mlir-to-llvmir --split-input-file %s 2>&1 | filecheck %s
 
 // CHECK: error: cannot be converted to LLVM IR: missing `LLVMTranslationDialectInterface` registration for dialect for op: arith.addi
 // CHECK: 'arith.addi' is not lowered (lines 7, 8): use --convert-arith-to-llvm

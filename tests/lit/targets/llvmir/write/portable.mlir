@@ -1,4 +1,5 @@
-// RUN: barrierc translate --to-llvmir --portable-llvmir %s | filecheck %s
+// RUN: barrierc translate --to-llvmir %s | filecheck %s
+// RUN: barrierc translate --mlir-to-llvmir --portable-llvmir %s | filecheck %s
 
 // CHECK: module asm "nop"
 // CHECK: [float 5.000000e-01, float 0x3FB99999A0000000, float 0xFFF0000000000000, float 0x7FF0000020000000]

@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir --split-input-file --verify-diagnostics %s
+// RUN: barrierc translate --mlir-to-llvmir --split-input-file --verify-diagnostics %s
 
 // Globals, aliases and functions that LLVM's verifier would reject.
 

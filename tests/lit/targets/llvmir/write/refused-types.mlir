@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir --split-input-file --verify-diagnostics %s
+// RUN: barrierc translate --mlir-to-llvmir --split-input-file --verify-diagnostics %s
 
 // Types that LLVM IR lacks, or has but not in that place.
 
@@ -148,3 +148,13 @@ module attributes {llvm.data_layout = "P16777216"} {}
 
 // expected-error @+1 {{i8 must be 8-bit aligned}}
 module attributes {llvm.data_layout = "i8:16"} {}
+
+// -----
+
+llvm.func @f() {
+  %0 = llvm.inline_asm "", "" : () -> !llvm.void
+  // expected-error @+2 {{uses a value of type '!llvm.void'}}
+  // expected-error @+1 {{LLVM Translation failed}}
+  llvm.inline_asm "", "r" %0 : (!llvm.void) -> ()
+  llvm.return
+}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from barrierc.dialects.llvm.types import StructType
+from barrierc.dialects.llvm.types import VOID, StructType
 from barrierc.ir.builtin.attributes import DictionaryAttr, TypeAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
@@ -40,7 +40,7 @@ def _check_constraints(op: Operation, b: Builder, parts: Call) -> None:
     outputs = [each for each in stated if each[0] == "=" and each[1:2] != "*"]
     inputs = [each for each in stated if each[0] not in "=~" or each.startswith("=*")]
     type = b.result_type
-    results = len(type.elements) if isinstance(type, StructType) else len(op.results)
+    results = len(type.elements) if isinstance(type, StructType) else int(type is not VOID)
     if (len(outputs), len(inputs)) != (results, len(b.operands)):
         raise Invalid(
             f"has constraints for {len(outputs)} result(s) and {len(inputs)} operand(s)",

@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir %s | filecheck %s
+// RUN: barrierc translate --mlir-to-llvmir %s | filecheck %s
 
 // CHECK: @ptx_binary = internal constant [5 x i8] c"text\00", align 8
 // CHECK: @elf_binary = internal constant [3 x i8] c"two", section "code", align 8

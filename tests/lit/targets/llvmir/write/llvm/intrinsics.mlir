@@ -1,6 +1,6 @@
 // RUN: barrierc opt %s | filecheck %s
 // RUN: barrierc opt %s --mlir-print-op-generic | barrierc opt | filecheck %s
-// RUN: barrierc translate --to-llvmir %s | filecheck %s --check-prefix=IR
+// RUN: barrierc translate --mlir-to-llvmir %s | filecheck %s --check-prefix=IR
 
 // The uniform families are driven from their tables by tests/unit/test_llvm_dialect.py.
 

@@ -1,4 +1,4 @@
-// RUN: barrierc opt %s | barrierc translate --to-llvmir | filecheck %s
+// RUN: barrierc opt %s | barrierc translate --mlir-to-llvmir | filecheck %s
 
 // LLVM allows an address without indices, so its custom form must read back.
 // CHECK: getelementptr float, ptr %0{{$}}

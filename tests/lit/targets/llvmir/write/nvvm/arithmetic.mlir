@@ -1,4 +1,4 @@
-// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --to-llvmir | filecheck %s
+// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --mlir-to-llvmir | filecheck %s
 
 llvm.func @arithmetic(%i: i32, %j: i32, %h: f16, %f: f32, %g: f32, %d: f64, %h2: vector<2xf16>, %b2: vector<2xbf16>, %f2: vector<2xf32>, %c4: vector<4xi8>, %s2: vector<2xi16>) {
   // CHECK: fadd half %2, %2

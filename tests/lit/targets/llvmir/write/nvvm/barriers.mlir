@@ -1,4 +1,4 @@
-// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --to-llvmir | filecheck %s
+// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --mlir-to-llvmir | filecheck %s
 
 llvm.func @barriers(%p: !llvm.ptr, %i: i32, %j: i32) {
   %bytes = llvm.mlir.constant(128 : i32) : i32

@@ -1,4 +1,4 @@
-// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --to-llvmir | filecheck %s
+// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --mlir-to-llvmir | filecheck %s
 
 llvm.func @control(%p: !llvm.ptr, %global: !llvm.ptr<1>, %shared: !llvm.ptr<3>, %i: i32, %q: i128) {
   // CHECK: call void @llvm.nvvm.nanosleep(i32 %3)

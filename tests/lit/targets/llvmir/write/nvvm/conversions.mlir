@@ -1,4 +1,4 @@
-// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --to-llvmir | filecheck %s
+// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --mlir-to-llvmir | filecheck %s
 
 llvm.func @conversions(%c: i8, %s: i16, %i: i32, %f: f32, %g: f32, %h2: vector<2xf16>, %b2: vector<2xbf16>, %f4: vector<4xf32>, %c2: vector<2xi8>) {
   // CHECK: call i32 @llvm.nvvm.f2tf32.rna(float %3)

@@ -1,4 +1,4 @@
-// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --to-llvmir | filecheck %s
+// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --mlir-to-llvmir | filecheck %s
 
 llvm.func @copies(%p: !llvm.ptr, %global: !llvm.ptr<1>, %shared: !llvm.ptr<3>, %remote: !llvm.ptr<7>, %s: i16, %i: i32, %j: i32, %l: i64) {
   // CHECK: call void @llvm.nvvm.cp.async.cg.shared.global.16.s(ptr addrspace(3) %2, ptr addrspace(1) %1, i32 %5)

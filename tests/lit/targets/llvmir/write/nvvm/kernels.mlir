@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir %s | filecheck %s
+// RUN: barrierc translate --mlir-to-llvmir %s | filecheck %s
 
 // CHECK: define ptx_kernel void @scale(ptr byval(i64) "nvvm.grid_constant" %0) #0
 // CHECK: attributes #0 = { "nvvm.blocksareclusters" "nvvm.cluster_dim"="2,1" "nvvm.maxclusterrank"="4" "nvvm.maxnreg"="64" "nvvm.reqntid"="128,2,1" }

@@ -1,4 +1,4 @@
-// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --to-llvmir | filecheck %s
+// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --mlir-to-llvmir | filecheck %s
 
 llvm.func @matrices(%global: !llvm.ptr<1>, %shared: !llvm.ptr<3>, %s: i16, %i: i32, %j: i32, %f: f32, %g: f32, %d: f64, %h2: vector<2xf16>) {
   %zero = llvm.mlir.constant(0 : i32) : i32

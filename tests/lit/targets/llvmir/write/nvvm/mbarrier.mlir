@@ -1,4 +1,4 @@
-// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --to-llvmir | filecheck %s
+// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --mlir-to-llvmir | filecheck %s
 
 llvm.func @mbarrier(%p: !llvm.ptr, %shared: !llvm.ptr<3>, %remote: !llvm.ptr<7>, %i: i32, %j: i32, %l: i64) {
   // CHECK: call void @llvm.nvvm.mbarrier.init.shared(ptr addrspace(3) %1, i32 %3)

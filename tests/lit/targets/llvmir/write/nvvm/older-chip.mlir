@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir --portable-llvmir %s | llc -mtriple=nvptx64 -mcpu=sm_80 -mattr=+ptx71 | filecheck %s
+// RUN: barrierc translate --to-llvmir %s | llc -mtriple=nvptx64 -mcpu=sm_80 -mattr=+ptx71 | filecheck %s
 // REQUIRES: llvm
 
 // The scoped intrinsic, which upstream always uses for a drop, would make llc abort.

@@ -1,5 +1,5 @@
 // REQUIRES: llvm
-// RUN: barrierc translate --to-llvmir --portable-llvmir %s | llc -mtriple=nvptx64 -mcpu=sm_100a -mattr=+ptx87 | filecheck %s
+// RUN: barrierc translate --to-llvmir %s | llc -mtriple=nvptx64 -mcpu=sm_100a -mattr=+ptx87 | filecheck %s
 
 // These intrinsics changed after LLVM 22, which takes an unknown name for an external function.
 

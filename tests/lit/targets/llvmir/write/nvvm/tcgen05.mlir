@@ -1,4 +1,4 @@
-// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --to-llvmir | filecheck %s
+// RUN: barrierc opt %s | barrierc opt --mlir-print-op-generic | barrierc translate --mlir-to-llvmir | filecheck %s
 
 llvm.func @tcgen05(%shared: !llvm.ptr<3>, %tensor: !llvm.ptr<6>, %b: i1, %c: i8, %s: i16, %i: i32, %j: i32, %l: i64, %i2: vector<2xi32>, %i4: vector<4xi32>) {
   %zero = llvm.mlir.constant(0 : i32) : i32

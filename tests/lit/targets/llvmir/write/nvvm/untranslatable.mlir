@@ -1,4 +1,4 @@
-// RUN: barrierc translate --to-llvmir %s --split-input-file --verify-diagnostics
+// RUN: barrierc translate --mlir-to-llvmir %s --split-input-file --verify-diagnostics
 
 llvm.func @f(%p: !llvm.ptr<3>, %i: i32, %first: i1) {
   // Upstream drops the predicate, so that every thread initializes the barrier.

@@ -1,4 +1,4 @@
-// RUN: not barrierc translate %s --to-llvmir --split-input-file 2>&1 | filecheck %s
+// RUN: not barrierc translate %s --mlir-to-llvmir --split-input-file 2>&1 | filecheck %s
 
 // CHECK: error: expected keyword for instruction type mask
 // CHECK: help: write the mask 0x806 as 'valu|salu|ldsdma'

@@ -1,5 +1,5 @@
 // RUN: barrierc opt %s --verify-roundtrip | filecheck %s --check-prefix=SYNTAX
-// RUN: barrierc opt %s --canonicalize --cse | barrierc translate --to-llvmir | filecheck %s
+// RUN: barrierc opt %s --canonicalize --cse | barrierc translate --mlir-to-llvmir | filecheck %s
 
 llvm.module_flags [#rocdl.buffer_oob_mode_flag<strict>, #rocdl.tbuffer_oob_mode_flag<relaxed>]
 
