@@ -20,7 +20,7 @@ _GLOBALS = {
 }
 
 
-class Origins:
+class UnderlyingObjects:
     """Remembers its answers, so that a chain of views is followed once."""
 
     def __init__(self) -> None:

@@ -23,7 +23,7 @@ from barrierc.explain.syntax import described, enum_of, syntax_of
 from barrierc.ir import declaration
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.constraints import OPTIONAL, Constraint
-from barrierc.ir.declaration import Flag, Kind, OpDef
+from barrierc.ir.declaration import AttrConstraint, Flag, OpDef
 from barrierc.ir.diagnostics import suggestion
 from barrierc.ir.dialect import all_dialects, find_dialect
 from barrierc.ir.traits import DerivedType, HasParent, Holds, SameType, SameTypeThroughout
@@ -98,7 +98,7 @@ def _type_text(constraint: Constraint) -> str:
     return text + " (optional)" * (constraint.arity == OPTIONAL)
 
 
-def _kind_text(kind: Kind) -> str:
+def _kind_text(kind: AttrConstraint) -> str:
     text, enum = described(kind.summary, kind.notation), enum_of(kind)
     if enum is not None:
         text += f": {'any' if isinstance(enum, Flags) else 'one'} of {', '.join(enum.cases)}"

@@ -13,7 +13,7 @@ from barrierc.ir.builtin.attributes import UNIT, integer_attr
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.builtin.types import I1, I32, I64
 from barrierc.ir.constraints import ONE, OPTIONAL, Constraint
-from barrierc.ir.declaration import Kind, OpDef
+from barrierc.ir.declaration import AttrConstraint, OpDef
 from barrierc.ir.diagnostics import Collector, DiagnosticError
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, Operation
@@ -58,7 +58,7 @@ def _types_for(constraint: Constraint, types: list[Type]) -> list[Any]:
     return [None, *fitting] if constraint.arity == OPTIONAL else [*fitting, None]
 
 
-def _attributes_for(kind: Kind) -> list[Any]:
+def _attributes_for(kind: AttrConstraint) -> list[Any]:
     if (enum := enum_of(kind)) is not None:
         fitting = [kind.attribute(keyword) for keyword in enum.cases]
     else:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from textwrap import wrap
 
-from barrierc.ir.declaration import Kind, OpDef
+from barrierc.ir.declaration import AttrConstraint, OpDef
 from barrierc.syntax.enums import Enum, EnumAttr
 from barrierc.syntax.formats.language import (
     CUSTOM,
@@ -27,7 +27,7 @@ _OPENING, _CLOSING = ("(", "[", "<"), (")", "]", ">", ",")
 _DIRECTIVES = {"attr-dict": "⟨{attributes}⟩?", "attr-dict-with-keyword": "⟨attributes {...}⟩?"}
 
 
-def enum_of(kind: Kind) -> Enum | None:
+def enum_of(kind: AttrConstraint) -> Enum | None:
     """The enum whose keywords spell an attribute of this kind."""
     notation = kind.notation
     if isinstance(notation, Converted):

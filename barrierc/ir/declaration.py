@@ -36,7 +36,7 @@ def _unchanged(value: Any) -> Any:
     return value
 
 
-class Kind:
+class AttrConstraint:
     """What an op's attribute must be, the Python value behind it, and how formats spell it.
 
     `barrierc.syntax.kinds` has the usual ones.
@@ -73,8 +73,8 @@ class Kind:
             return ""
         return f"attribute '{name}' failed to satisfy constraint: {self.summary}"
 
-    def called(self, summary: str) -> Kind:
-        copy = Kind(summary, self.accepts, self.encode, self.decode, self.notation)
+    def called(self, summary: str) -> AttrConstraint:
+        copy = AttrConstraint(summary, self.accepts, self.encode, self.decode, self.notation)
         copy.help = self.help
         copy.required = self.required
         copy.populated = self.populated
@@ -82,18 +82,18 @@ class Kind:
         copy.default_attribute = self.default_attribute
         return copy
 
-    def spelled(self, notation: object) -> Kind:
+    def spelled(self, notation: object) -> AttrConstraint:
         copy = self.called(self.summary)
         copy.notation = notation
         return copy
 
-    def where(self, holds: Callable[[Any], bool], summary: str) -> Kind:
+    def where(self, holds: Callable[[Any], bool], summary: str) -> AttrConstraint:
         """Narrow by a test of the Python value; `summary` continues the present one."""
         copy = self.called(f"{self.summary} {summary}")
         copy.accepts = lambda attribute: self.accepts(attribute) and holds(self.decode(attribute))
         return copy
 
-    def optional(self, default: Any = None) -> Kind:
+    def optional(self, default: Any = None) -> AttrConstraint:
         """May be absent, and then reads as `default`."""
         copy = self.called(self.summary)
         copy.required = False
@@ -102,14 +102,14 @@ class Kind:
             copy.absent = self.decode(copy.default_attribute)
         return copy
 
-    def default(self, default: Any) -> Kind:
+    def default(self, default: Any) -> AttrConstraint:
         """Is set to `default` where absent, so that the generic form always shows it."""
         copy = self.optional(default)
         copy.populated = True
         return copy
 
 
-class RegionKind:
+class RegionConstraint:
     def __init__(
         self, summary: str, fewest: int = 0, most: int | None = None, variadic: bool = False
     ) -> None:
@@ -119,9 +119,9 @@ class RegionKind:
         self.variadic = variadic
 
 
-ANY_REGION: Final = RegionKind("any region")
-ONE_BLOCK: Final = RegionKind("region with 1 blocks", 1, 1)
-AT_MOST_ONE_BLOCK: Final = RegionKind("region with at most 1 blocks", 0, 1)
+ANY_REGION: Final = RegionConstraint("any region")
+ONE_BLOCK: Final = RegionConstraint("region with 1 blocks", 1, 1)
+AT_MOST_ONE_BLOCK: Final = RegionConstraint("region with at most 1 blocks", 0, 1)
 
 
 class Successor:
@@ -202,9 +202,9 @@ class OpDef:
         name: str,
         summary: str,
         operands: Mapping[str, Type | Constraint],
-        attributes: Mapping[str, Kind],
+        attributes: Mapping[str, AttrConstraint],
         results: Mapping[str, Type | Constraint],
-        regions: Mapping[str, RegionKind],
+        regions: Mapping[str, RegionConstraint],
         successors: Mapping[str, Successor],
         traits: Sequence[Trait],
         effects: int,

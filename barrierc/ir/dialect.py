@@ -8,7 +8,14 @@ from importlib import import_module
 from typing import Any, Final, TypeVar
 
 from barrierc.ir.constraints import Constraint
-from barrierc.ir.declaration import ANY_EFFECT, Kind, OpDef, RegionKind, Successor, Trait
+from barrierc.ir.declaration import (
+    ANY_EFFECT,
+    AttrConstraint,
+    OpDef,
+    RegionConstraint,
+    Successor,
+    Trait,
+)
 from barrierc.ir.terms import Type
 
 PACKAGE: Final = "barrierc.dialects"
@@ -46,9 +53,9 @@ class Dialect:
         summary: str,
         *,
         operands: Mapping[str, Type | Constraint] | None = None,
-        attributes: Mapping[str, Kind] | None = None,
+        attributes: Mapping[str, AttrConstraint] | None = None,
         results: Mapping[str, Type | Constraint] | None = None,
-        regions: Mapping[str, RegionKind] | None = None,
+        regions: Mapping[str, RegionConstraint] | None = None,
         successors: Mapping[str, Successor] | None = None,
         traits: Sequence[Trait] = (),
         effects: int = ANY_EFFECT,

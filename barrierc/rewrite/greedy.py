@@ -36,7 +36,7 @@ _SPARE_VISITS: Final = 4096
 _WIDE: Final = 32  # regions and results
 
 
-class Settings:
+class GreedyConfig:
     """`region_simplify` is one of `REGION_LEVELS`; the aggressive one merges equal blocks."""
 
     def __init__(
@@ -85,7 +85,7 @@ class _Driver(Rewriter):
         self,
         scope: Region,
         rules_for: Callable[[OpDef], list[Rule]],
-        settings: Settings,
+        settings: GreedyConfig,
     ) -> None:
         super().__init__()
         self.scope = scope
@@ -335,7 +335,7 @@ def _keeps_constants(op: Operation) -> bool:
 
 
 def rewrite_by(
-    root: Operation, rules_for: Callable[[OpDef], list[Rule]], settings: Settings
+    root: Operation, rules_for: Callable[[OpDef], list[Rule]], settings: GreedyConfig
 ) -> Outcome:
     """As `rewrite_greedily`, asking for the rules of each kind of op when it first appears."""
     outcome = Outcome()
@@ -345,7 +345,7 @@ def rewrite_by(
 
 
 def rewrite_greedily(
-    root: Operation, patterns: Patterns, settings: Settings | None = None
+    root: Operation, patterns: Patterns, settings: GreedyConfig | None = None
 ) -> Outcome:
     """Rewrite all that is inside `root`."""
-    return rewrite_by(root, lambda op: patterns.rules.get(op.name, []), settings or Settings())
+    return rewrite_by(root, lambda op: patterns.rules.get(op.name, []), settings or GreedyConfig())

@@ -13,7 +13,7 @@ from typing import Any
 from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
 from barrierc.ir.builtin.spelling import TermPrinter, quote, word_or_string
 from barrierc.ir.builtin.types import I32
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import DiagnosticError, suggestion
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.terms import Type
@@ -76,12 +76,14 @@ class Enum(Notation):
     def for_field(self, name: str) -> Notation:
         return EnumField(self, name)
 
-    def attribute_kind(self, dialect: Dialect, mnemonic: str, format: str = "$value") -> Kind:
+    def attribute_kind(
+        self, dialect: Dialect, mnemonic: str, format: str = "$value"
+    ) -> AttrConstraint:
         """Declare `#dialect<mnemonic value>`, or with brackets in the format `#dialect.name<x>`."""
         members = {"value": parameter(self), "__module__": __name__}
         cls: Any = declare(dialect, mnemonic, format)(type(mnemonic, (EnumAttr,), members))
         attribute_of = cache(cls.of)
-        return Kind(
+        return AttrConstraint(
             self.summary,
             lambda attribute: isinstance(attribute, cls),
             lambda value: attribute_of(self.coerce(value)),
@@ -89,7 +91,7 @@ class Enum(Notation):
             Stripped(cls),
         )
 
-    def integer_kind(self, type: Type = I32) -> Kind:
+    def integer_kind(self, type: Type = I32) -> AttrConstraint:
         """Held as a plain integer attribute, but spelled by keyword in a format."""
 
         def encode(value: Any) -> IntegerAttr:
@@ -98,7 +100,7 @@ class Enum(Notation):
         def decode(attribute: IntegerAttr) -> Any:
             return self.value_of(attribute.unsigned())
 
-        return Kind(
+        return AttrConstraint(
             self.summary,
             lambda each: (
                 isinstance(each, IntegerAttr) and each.type is type and decode(each) is not None

@@ -23,7 +23,7 @@ from barrierc.ir.builtin.attributes import (
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import FloatType, FunctionType
 from barrierc.ir.constraints import Constraint, constraint
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
 from barrierc.syntax import notations
@@ -100,14 +100,16 @@ def _value(attribute: Any) -> Any:
     return attribute.value
 
 
-def of_class(cls: type[Attribute], summary: str) -> Kind:
+def of_class(cls: type[Attribute], summary: str) -> AttrConstraint:
     """Any attribute of a class. Its Python value is the attribute itself."""
-    return Kind(summary, lambda attribute: isinstance(attribute, cls), notation=OfClass(cls))
+    return AttrConstraint(
+        summary, lambda attribute: isinstance(attribute, cls), notation=OfClass(cls)
+    )
 
 
-def integer_kind(type: Type) -> Kind:
+def integer_kind(type: Type) -> AttrConstraint:
     """An `int`."""
-    return Kind(
+    return AttrConstraint(
         f"{constraint(type).summary} attribute",
         lambda attribute: isinstance(attribute, IntegerAttr) and attribute.type is type,
         lambda value: builtin.integer_attr(value, type),
@@ -116,9 +118,9 @@ def integer_kind(type: Type) -> Kind:
     )
 
 
-def float_kind(type: FloatType) -> Kind:
+def float_kind(type: FloatType) -> AttrConstraint:
     """A `float`."""
-    return Kind(
+    return AttrConstraint(
         f"{constraint(type).summary} attribute",
         lambda attribute: isinstance(attribute, FloatAttr) and attribute.type is type,
         lambda value: builtin.float_attr(value, type),
@@ -127,9 +129,9 @@ def float_kind(type: FloatType) -> Kind:
     )
 
 
-def type_kind(given: Constraint, summary: str = "") -> Kind:
+def type_kind(given: Constraint, summary: str = "") -> AttrConstraint:
     """A `Type`."""
-    return Kind(
+    return AttrConstraint(
         summary or f"type attribute of {given.summary}",
         lambda attribute: isinstance(attribute, TypeAttr) and given.accepts(attribute.value),
         builtin.type_attr,
@@ -138,9 +140,9 @@ def type_kind(given: Constraint, summary: str = "") -> Kind:
     )
 
 
-def array_kind(element: Kind, summary: str) -> Kind:
+def array_kind(element: AttrConstraint, summary: str) -> AttrConstraint:
     """An array attribute, as a tuple of its elements' Python values."""
-    return Kind(
+    return AttrConstraint(
         summary,
         lambda attribute: (
             isinstance(attribute, ArrayAttr) and all(map(element.accepts, attribute.elements))
@@ -156,7 +158,7 @@ def _present(attribute: Attribute | None) -> Attribute:
     return attribute
 
 
-def dense_array_kind(type: Type) -> Kind:
+def dense_array_kind(type: Type) -> AttrConstraint:
     """`array<i32: 1, 2>`, which a format spells `[1, 2]`, as a tuple."""
 
     def encode(values: Any) -> Attribute:
@@ -164,7 +166,7 @@ def dense_array_kind(type: Type) -> Kind:
 
     half = 1 << (types.bit_width(type) - 1)
     element = notations.Integer(-half, 2 * half - 1)
-    return Kind(
+    return AttrConstraint(
         f"{type} dense array attribute",
         lambda attribute: isinstance(attribute, DenseArrayAttr) and attribute.element is type,
         encode,
@@ -177,39 +179,41 @@ def _values(attribute: Any) -> Any:
     return attribute.values
 
 
-def at_least(kind: Kind, lowest: int) -> Kind:
+def at_least(kind: AttrConstraint, lowest: int) -> AttrConstraint:
     return kind.where(lambda value: value >= lowest, f"whose minimum value is {lowest}")
 
 
-def in_range(kind: Kind, lowest: int, highest: int) -> Kind:
+def in_range(kind: AttrConstraint, lowest: int, highest: int) -> AttrConstraint:
     limited = at_least(kind, lowest)
     return limited.where(lambda value: value <= highest, f"whose maximum value is {highest}")
 
 
-def non_negative(kind: Kind) -> Kind:
+def non_negative(kind: AttrConstraint) -> AttrConstraint:
     return kind.where(lambda value: value >= 0, "whose value is non-negative")
 
 
-def positive(kind: Kind) -> Kind:
+def positive(kind: AttrConstraint) -> AttrConstraint:
     return kind.where(lambda value: value > 0, "whose value is positive")
 
 
-def one_of(kind: Kind, *values: int) -> Kind:
+def one_of(kind: AttrConstraint, *values: int) -> AttrConstraint:
     listed = ", ".join([str(value) for value in values])
     return kind.where(lambda value: value in values, f"whose value is one of {{{listed}}}")
 
 
-def alignment(kind: Kind) -> Kind:
+def alignment(kind: AttrConstraint) -> AttrConstraint:
     return positive(kind).where(
         lambda value: value & (value - 1) == 0, "and whose value is a power of two > 0"
     )
 
 
-ANY: Final = Kind("any attribute", lambda attribute: True)
-TYPED: Final = Kind("TypedAttr instance", lambda attribute: attribute.value_type() is not None)
+ANY: Final = AttrConstraint("any attribute", lambda attribute: True)
+TYPED: Final = AttrConstraint(
+    "TypedAttr instance", lambda attribute: attribute.value_type() is not None
+)
 
 # Optional by nature: its Python value is whether it is there.
-UNIT: Final = Kind(
+UNIT: Final = AttrConstraint(
     "unit attribute",
     lambda attribute: attribute is builtin.UNIT,
     lambda present: builtin.UNIT if present else None,
@@ -226,10 +230,10 @@ I64: Final = integer_kind(types.I64)
 INDEX: Final = integer_kind(types.INDEX)
 F32: Final = float_kind(types.F32)
 F64: Final = float_kind(types.F64)
-BOOL: Final = Kind(
+BOOL: Final = AttrConstraint(
     "bool attribute", I1.accepts, builtin.bool_attr, lambda flag: flag.value != 0, I1.notation
 )
-STRING: Final = Kind(
+STRING: Final = AttrConstraint(
     "string attribute",
     lambda attribute: isinstance(attribute, StringAttr),
     builtin.string_attr,
@@ -237,14 +241,14 @@ STRING: Final = Kind(
     Untyped(StringAttr, None),
 )
 SYMBOL_NAME: Final = STRING.spelled(Converted(notations.SYMBOL_NAME, builtin.string_attr, _value))
-SYMBOL_REF: Final = Kind(
+SYMBOL_REF: Final = AttrConstraint(
     "symbol reference attribute",
     lambda attribute: isinstance(attribute, SymbolRefAttr),
     builtin.symbol_ref,
     notation=OfClass(SymbolRefAttr, SYMBOL_KEY),
 )
 # Its Python value is the name, whereas that of SYMBOL_REF is the attribute.
-FLAT_SYMBOL_REF: Final = Kind(
+FLAT_SYMBOL_REF: Final = AttrConstraint(
     "flat symbol reference attribute",
     lambda attribute: isinstance(attribute, SymbolRefAttr) and len(attribute.path) == 1,
     builtin.symbol_ref,
@@ -255,7 +259,7 @@ TYPE: Final = type_kind(Constraint("any type", lambda type: True), "any type att
 FUNCTION_TYPE: Final = type_kind(
     Constraint("function type", lambda type: isinstance(type, FunctionType))
 )
-DICTIONARY: Final = Kind(
+DICTIONARY: Final = AttrConstraint(
     "dictionary of named attribute values",
     lambda attribute: isinstance(attribute, DictionaryAttr),
     builtin.dictionary_attr,

@@ -16,7 +16,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from barrierc.ir.builtin.shaped import ElementType
 from barrierc.ir.builtin.spelling import TermPrinter, dialect_term_text
 from barrierc.ir.constraints import Constraint
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import DiagnosticError, Invalid, suggestion
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.terms import Attribute, Type, intern
@@ -64,12 +64,12 @@ class Parameter(Slot):
         return bool(getattr(subject, self.name) != self.default)
 
 
-def parameter(notation: Notation | Kind, default: Any = REQUIRED, key: str = "") -> Any:
+def parameter(notation: Notation | AttrConstraint, default: Any = REQUIRED, key: str = "") -> Any:
     """A parameter whose values, which must be hashable, are those that `notation` reads.
 
     For a kind they are attributes. `key` is its name in a `struct(...)`, if not the field's.
     """
-    if isinstance(notation, Kind):
+    if isinstance(notation, AttrConstraint):
         notation = notation.notation if isinstance(notation.notation, Notation) else ATTRIBUTE
     return Parameter(notation, default, key)
 
@@ -289,9 +289,11 @@ class DialectType(Parametric, ElementType):
 
 class DialectAttribute(Parametric, Attribute):
     @classmethod
-    def kind(cls, summary: str) -> Kind:
+    def kind(cls, summary: str) -> AttrConstraint:
         """Any attribute of this class. A format prints it stripped, unless `qualified`."""
-        return Kind(summary, lambda attribute: isinstance(attribute, cls), notation=Stripped(cls))
+        return AttrConstraint(
+            summary, lambda attribute: isinstance(attribute, cls), notation=Stripped(cls)
+        )
 
     def nested_attributes(self) -> list[Attribute]:
         values = [getattr(self, name) for name in self.schema.parameters]

@@ -206,7 +206,7 @@ class Printer(AliasingPrinter):
     def _learn(
         self, op: Operation, templates: dict[Signature, Template | None], dialect: str
     ) -> Template | None:
-        """Make a template the second time that a signature is met, by printing a stand-in."""
+        """Make a template the second time that a signature is met, by printing a placeholder."""
         if op.signature not in templates:
             templates[op.signature] = None
             return None
@@ -214,15 +214,15 @@ class Printer(AliasingPrinter):
         varies = definition.regions or any(each.variadic for each in definition.successors.values())
         if varies or not definition.registered:
             return None
-        stand_in = Operation(
+        placeholder = Operation(
             op.signature, [Value(each.type, None) for each in op.operands], op.location
         )
-        stand_in.successors = [Block() for _ in op.successors]
-        for index, operand in enumerate(stand_in.operands):
+        placeholder.successors = [Block() for _ in op.successors]
+        for index, operand in enumerate(placeholder.operands):
             operand.name = f"{_HOLE}{index}{_HOLE}"
-        for index, block in enumerate(stand_in.successors):
+        for index, block in enumerate(placeholder.successors):
             block.name = f"{_HOLE}{-1 - index}{_HOLE}"
-        text = self._custom_text(stand_in, dialect) or self.generic_text(stand_in)
+        text = self._custom_text(placeholder, dialect) or self.generic_text(placeholder)
         if NEWLINE in text:
             return None
         template = templates[op.signature] = Template(text if self.debug_info else text + "\n")

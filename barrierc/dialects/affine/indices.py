@@ -10,7 +10,7 @@ from barrierc.ir.builtin.attributes import UNIT, bool_attr
 from barrierc.ir.builtin.shaped import DYNAMIC
 from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.constraints import any_of, variadic, vector_of
-from barrierc.ir.declaration import PURE, Kind
+from barrierc.ir.declaration import PURE, AttrConstraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import ELEMENTWISE, DerivedType, SameType
@@ -22,7 +22,7 @@ INDEX_LIKE = any_of(INDEX, vector_of(INDEX, rank_zero=True), summary="index or v
 BASIS = "custom<parenthesized_index_list>($dynamic_basis, $static_basis)"
 
 # A unit attribute whose absence the generic form shows as `false`.
-STATED_FLAG = Kind(
+STATED_FLAG = AttrConstraint(
     "unit attribute",
     lambda attribute: attribute in (UNIT, bool_attr(False), bool_attr(True)),
     lambda present: UNIT if present else bool_attr(False),

@@ -27,7 +27,7 @@ from barrierc.ir.builtin.elements import DenseElements, dense_elements
 from barrierc.ir.builtin.shaped import tensor
 from barrierc.ir.builtin.types import I32, I64, INDEX, FloatType, IntegerType
 from barrierc.ir.constraints import ANY_TYPE, variadic
-from barrierc.ir.declaration import ANY_REGION, ONE_BLOCK, RECURSIVE, UNSPECULATABLE, Kind
+from barrierc.ir.declaration import ANY_REGION, ONE_BLOCK, RECURSIVE, UNSPECULATABLE, AttrConstraint
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import NO_REGION_ARGUMENTS, SingleBlock
@@ -46,7 +46,7 @@ SIDES = ("lower", "upper")
 COMBINED_BY = {"lower": "max", "upper": "min"}
 RESULTS = {"results": variadic(ANY_TYPE)}
 ONE_SYMBOL = affine_map(0, 1, [symbol(0)])
-GROUP_SIZES = Kind(
+GROUP_SIZES = AttrConstraint(
     "32-bit signless integer elements attribute",
     lambda attribute: isinstance(attribute, DenseElements) and attribute.type.element is I32,
     lambda sizes: dense_elements(tensor([len(sizes)], I32), sizes),

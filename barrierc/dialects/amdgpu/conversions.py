@@ -6,7 +6,7 @@ from barrierc.dialects.rocdl.chips import GFX950, GFX1250_UP, WITH_FP8
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import BF16, F16, F32, I32
 from barrierc.ir.constraints import Constraint, any_of, constraint, optional, vector_of
-from barrierc.ir.declaration import PURE, Kind
+from barrierc.ir.declaration import PURE, AttrConstraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
@@ -23,7 +23,7 @@ _INTO = "`into` ($existing^):(`undef`)?"
 _TO = "`to` type($res) (`into` type($existing)^)?"
 
 
-def up_to(most: int) -> Kind:
+def up_to(most: int) -> AttrConstraint:
     return kinds.non_negative(kinds.I32).where(
         lambda value: value <= most, f"whose maximum value is {most}"
     )

@@ -5,7 +5,7 @@ from barrierc.dialects.rocdl.chips import ALL, GFX800_UP, GFX950_OR_1250_UP, GFX
 from barrierc.ir.builtin.attributes import UNIT, ArrayAttr, IntegerAttr
 from barrierc.ir.builtin.types import I32, bit_width
 from barrierc.ir.constraints import ANY_FLOAT, SIGNLESS_INTEGER, Constraint, any_of, vector_of
-from barrierc.ir.declaration import CONVERGENT, Kind
+from barrierc.ir.declaration import CONVERGENT, AttrConstraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import SAME_OPERAND_TYPES, SameType
@@ -47,7 +47,7 @@ DPP = amdgpu.op(
     operands={"old": SHORT_NUMBERS, "src": SHORT_NUMBERS},
     attributes={
         "kind": _PATTERNS.attribute_kind(amdgpu, "dpp_perm"),
-        "permArgument": Kind(
+        "permArgument": AttrConstraint(
             " or ".join(kind.summary for kind in _ARGUMENTS),
             lambda attribute: any(kind.accepts(attribute) for kind in _ARGUMENTS),
         ).optional(),

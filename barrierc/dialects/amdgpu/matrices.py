@@ -32,7 +32,7 @@ from barrierc.ir.builtin.types import (
     integer,
 )
 from barrierc.ir.constraints import Constraint, any_of, vector_of
-from barrierc.ir.declaration import CONVERGENT, PURE, Kind, OpDef
+from barrierc.ir.declaration import CONVERGENT, PURE, AttrConstraint, OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
@@ -69,7 +69,7 @@ def _vectors(lengths: Sequence[int], *elements: Type) -> Constraint:
     return vector_of(*elements, lengths=lengths)
 
 
-def _flags(names: str) -> dict[str, Kind]:
+def _flags(names: str) -> dict[str, AttrConstraint]:
     return dict.fromkeys(names.split(), kinds.UNIT)
 
 
@@ -83,7 +83,7 @@ def _product(
     chips: Chips,
     shapes: Sequence[Sequence[int]],
     operands: Mapping[str, Constraint],
-    attributes: Mapping[str, Kind],
+    attributes: Mapping[str, AttrConstraint],
     format: str,
 ) -> OpDef:
     """`shapes` lists what M, N and K may each be."""

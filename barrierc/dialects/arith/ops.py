@@ -26,7 +26,7 @@ from barrierc.ir.builtin.shaped import (
 )
 from barrierc.ir.builtin.types import I1, INDEX, IntegerType, is_signless
 from barrierc.ir.constraints import ANY_TYPE, Constraint
-from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Kind, OpDef, Trait
+from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, AttrConstraint, OpDef, Trait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
@@ -50,14 +50,14 @@ from barrierc.syntax.reader import Reader
 GRAMMAR = Grammar("arith")
 
 # The optional attributes of an op, each with its piece of format.
-Options = dict[str, tuple[Kind, str]]
+Options = dict[str, tuple[AttrConstraint, str]]
 WRAPS: Options = {"overflowFlags": (OVERFLOW.default("none"), OVERFLOW_FORMAT)}
 EXACT: Options = {"isExact": (kinds.UNIT, "(`exact` $isExact^)?")}
 FAST: Options = {"fastmath": (FASTMATH.default("none"), FASTMATH_FORMAT)}
 ROUNDS: Options = {"roundingmode": (ROUNDING_MODE.optional(), ROUNDING_FORMAT)}
 
 
-def kinds_of(options: Options) -> dict[str, Kind]:
+def kinds_of(options: Options) -> dict[str, AttrConstraint]:
     return {attribute: kind for attribute, (kind, _) in options.items()}
 
 

@@ -10,7 +10,7 @@ from barrierc.ir.builtin.attributes import wrap
 from barrierc.ir.builtin.elements import DenseElements, dense_elements
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import IntegerType
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
@@ -20,7 +20,7 @@ from barrierc.syntax.reader import Reader
 
 WEIGHTS = kinds.DENSE_I32.optional()
 CASE_ATTRIBUTES = {
-    "case_values": Kind(
+    "case_values": AttrConstraint(
         "integer elements attribute",
         lambda each: isinstance(each, DenseElements) and isinstance(each.type.element, IntegerType),
     ).optional(),

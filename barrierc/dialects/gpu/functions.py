@@ -26,7 +26,7 @@ from barrierc.ir.declaration import (
     PURE,
     SYMBOL_TABLE,
     TERMINATOR,
-    Kind,
+    AttrConstraint,
 )
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.symbols import NAME, SYMBOL, symbol_name
@@ -62,11 +62,11 @@ class SelectObject(DialectAttribute):
             raise Invalid("the target attribute must be a GPU Target attribute", bare=True)
 
 
-HANDLER = Kind(
+HANDLER = AttrConstraint(
     "any attribute with the `OffloadingTranslationAttrTrait` trait.",
     lambda attribute: isinstance(attribute, SelectObject),
 ).optional()
-TARGETS = kinds.array_kind(Kind("", is_target), "array of GPU target attributes").where(
+TARGETS = kinds.array_kind(AttrConstraint("", is_target), "array of GPU target attributes").where(
     bool, "with at least 1 elements"
 )
 KNOWN_SIZE = kinds.DENSE_I32.where(

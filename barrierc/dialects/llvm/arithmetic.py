@@ -27,7 +27,7 @@ from barrierc.dialects.llvm.types import (
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import I64, bit_width
 from barrierc.ir.constraints import Constraint, any_of
-from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Kind, OpDef, Trait
+from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, AttrConstraint, OpDef, Trait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import (
@@ -48,7 +48,7 @@ class Modifier:
 
     def __init__(
         self,
-        attributes: Mapping[str, Kind],
+        attributes: Mapping[str, AttrConstraint],
         before: str = "",
         after: str = "",
         traits: Sequence[Trait] = (),

@@ -8,7 +8,7 @@ from barrierc.dialects.llvm import llvm
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import I32, I64
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute
@@ -48,9 +48,11 @@ def is_a(attribute: Attribute | None, mnemonic: str) -> bool:
     return type(attribute) is llvm.attributes.get(mnemonic)
 
 
-def kind_named(mnemonic: str, summary: str = "") -> Kind:
+def kind_named(mnemonic: str, summary: str = "") -> AttrConstraint:
     """Any `#llvm.mnemonic`."""
-    return Kind(summary, lambda attribute: is_a(attribute, mnemonic), notation=Deferred(mnemonic))
+    return AttrConstraint(
+        summary, lambda attribute: is_a(attribute, mnemonic), notation=Deferred(mnemonic)
+    )
 
 
 class Aliased(DialectAttribute):
@@ -78,7 +80,7 @@ class ZeroAttr(DialectAttribute):
 UNDEF, POISON, ZERO = UndefAttr.of(), PoisonAttr.of(), ZeroAttr.of()
 
 
-def flags_property(name: str, flags: Flags) -> tuple[Kind, Check]:
+def flags_property(name: str, flags: Flags) -> tuple[AttrConstraint, Check]:
     """Flags held as an i32. Upstream words a stray bit as the fault of a property."""
     kind = flags.integer_kind(I32).default(0)
     is_valid = kind.accepts
@@ -176,7 +178,7 @@ CONVENTION = (
 FLAG_BEHAVIORS = numbered_runs({1: "error warning require override append append_unique max min"})
 
 
-def _array_of(mnemonic: str, summary: str) -> Kind:
+def _array_of(mnemonic: str, summary: str) -> AttrConstraint:
     return kinds.array_kind(kind_named(mnemonic), summary).optional()
 
 

@@ -33,7 +33,7 @@ from barrierc.ir.builtin.locations import FusedLocation
 from barrierc.ir.builtin.spelling import symbol_text
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import instance_of, optional
-from barrierc.ir.declaration import ANY_REGION, ISOLATED, PURE, TERMINATOR, Kind
+from barrierc.ir.declaration import ANY_REGION, ISOLATED, PURE, TERMINATOR, AttrConstraint
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Type
@@ -60,7 +60,7 @@ OPTIONAL_STRING = kinds.STRING.optional()
 COMDAT = kinds.SYMBOL_REF.optional()
 
 
-def each_of(names: str, kind: Kind) -> dict[str, Kind]:
+def each_of(names: str, kind: AttrConstraint) -> dict[str, AttrConstraint]:
     return dict.fromkeys(names.split(), kind)
 
 

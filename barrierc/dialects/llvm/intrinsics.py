@@ -39,7 +39,15 @@ from barrierc.ir.constraints import (
     optional,
     variadic,
 )
-from barrierc.ir.declaration import ANY_EFFECT, PURE, READS, UNSPECULATABLE, WRITES, Kind, Trait
+from barrierc.ir.declaration import (
+    ANY_EFFECT,
+    PURE,
+    READS,
+    UNSPECULATABLE,
+    WRITES,
+    AttrConstraint,
+    Trait,
+)
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
@@ -69,8 +77,8 @@ def declare(
     result: Type | Constraint | None,
     overloads: str | None,
     *traits: Trait,
-    immediates: Mapping[str, Kind] | None = None,
-    others: Mapping[str, Kind] | None = None,
+    immediates: Mapping[str, AttrConstraint] | None = None,
+    others: Mapping[str, AttrConstraint] | None = None,
     arguments: str = "",
     effects: int = PURE,
     format: str | None = None,
@@ -100,7 +108,9 @@ def _typed(field: str) -> str:
     return f"${field} attr-dict `:` type(${field})"
 
 
-def _elementwise(names: str, fields: str, type: Constraint, flags: Mapping[str, Kind]) -> None:
+def _elementwise(
+    names: str, fields: str, type: Constraint, flags: Mapping[str, AttrConstraint]
+) -> None:
     operands = dict.fromkeys(fields.split(), type)
     summary = "Apply `llvm.{}` to each lane."
     declare(names, summary, operands, LLVM_TYPE, "res", UNIFORM, others=flags, format=CALL)

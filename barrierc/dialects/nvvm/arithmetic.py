@@ -16,7 +16,7 @@ from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_80, Needs, NeedsBy, Nvidia
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32
 from barrierc.ir.constraints import Constraint, any_of, optional
-from barrierc.ir.declaration import PURE, Kind, OpDef
+from barrierc.ir.declaration import PURE, AttrConstraint, OpDef
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE
@@ -36,7 +36,7 @@ def _float_op(
     summary: str,
     operands: str,
     type: Type | Constraint,
-    attributes: Mapping[str, Kind],
+    attributes: Mapping[str, AttrConstraint],
     needs: NvidiaNeeds = ANY_CHIP,
 ) -> OpDef:
     fields = operands.split()

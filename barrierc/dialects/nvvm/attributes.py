@@ -7,7 +7,7 @@ from barrierc.dialects.llvm.types import PointerType, pointer_in
 from barrierc.dialects.nvvm import nvvm
 from barrierc.ir.builtin.types import I1
 from barrierc.ir.constraints import Constraint, any_of, optional, vector_of
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
@@ -38,17 +38,17 @@ def space_of(op: Signature, field: str) -> int:
     return space
 
 
-def enum(mnemonic: str, summary: str, cases: str | dict[str, int]) -> Kind:
+def enum(mnemonic: str, summary: str, cases: str | dict[str, int]) -> AttrConstraint:
     """`#nvvm.mnemonic<case>`."""
     return Enum(summary, cases).attribute_kind(nvvm, mnemonic, "`<` $value `>`")
 
 
-def keyword_enum(mnemonic: str, summary: str, cases: str) -> Kind:
+def keyword_enum(mnemonic: str, summary: str, cases: str) -> AttrConstraint:
     """`#nvvm<mnemonic case>`, which a format spells as the bare case."""
     return Enum(summary, cases).attribute_kind(nvvm, mnemonic)
 
 
-def among(kind: Kind, cases: str) -> Kind:
+def among(kind: AttrConstraint, cases: str) -> AttrConstraint:
     allowed = cases.split()
     return kind.where(allowed.__contains__, f"whose value is one of {{{', '.join(allowed)}}}")
 

@@ -14,7 +14,7 @@ from barrierc.dialects.nvvm.attributes import (
 from barrierc.dialects.nvvm.chips import BLACKWELL, SM_80, SM_100, Needs, NeedsBy, NvidiaNeeds
 from barrierc.ir.builtin.types import BF16, F16, F32, FLOAT_TYPES, I8, I16, I32
 from barrierc.ir.constraints import Constraint, any_of, optional
-from barrierc.ir.declaration import ANY_EFFECT, PURE, Kind, OpDef
+from barrierc.ir.declaration import ANY_EFFECT, PURE, AttrConstraint, OpDef
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
@@ -43,7 +43,7 @@ _SM_89 = Needs("89", ptx=81)
 def _convert(
     name: str,
     operands: Fields,
-    attributes: Mapping[str, Kind],
+    attributes: Mapping[str, AttrConstraint],
     result: Type | Constraint,
     needs: NvidiaNeeds,
     format: str,
@@ -62,7 +62,7 @@ def _convert(
     )
 
 
-def _type_among(types: Sequence[Type]) -> Kind:
+def _type_among(types: Sequence[Type]) -> AttrConstraint:
     return kinds.type_kind(any_of(*types))
 
 

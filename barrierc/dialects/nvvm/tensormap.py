@@ -5,7 +5,7 @@ from barrierc.dialects.nvvm.attributes import GLOBAL, SHARED, enum, keyword_enum
 from barrierc.dialects.nvvm.chips import Needs, NeedsBy
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.constraints import any_of, optional
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
 
@@ -29,7 +29,7 @@ _ENUM_FIELDS = {
         "fill_mode": "zero oob_nan",
     }.items()
 }
-_ANY_CHOICE = Kind(
+_ANY_CHOICE = AttrConstraint(
     " or ".join(kind.summary for kind in _ENUM_FIELDS.values()),
     lambda attribute: any(kind.accepts(attribute) for kind in _ENUM_FIELDS.values()),
 )

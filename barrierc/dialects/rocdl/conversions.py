@@ -10,7 +10,7 @@ from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import BF16, F16, F32, I16, I32
 from barrierc.ir.constraints import Constraint
-from barrierc.ir.declaration import PURE, Kind
+from barrierc.ir.declaration import PURE, AttrConstraint
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
 
@@ -18,7 +18,7 @@ WIDE = (F16, BF16, F32)
 BITS = {"fp8": 8, "bf8": 8, "fp6": 6, "bf6": 6, "fp4": 4}
 
 # Each selector picks a part of one operand, and is spelled in brackets after it.
-SELECTORS: dict[str, tuple[Kind, str]] = {
+SELECTORS: dict[str, tuple[AttrConstraint, str]] = {
     "srcSelIndex": (kinds.I32, "src"),
     "srcLoHiSel": (kinds.I1, "src"),
     "scaleSel": (kinds.I32, "scale"),

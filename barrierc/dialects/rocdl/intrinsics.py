@@ -9,11 +9,11 @@ from barrierc.dialects.rocdl import rocdl
 from barrierc.dialects.rocdl.chips import Chips
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.constraints import Constraint, exactly, vector_of
-from barrierc.ir.declaration import ANY_EFFECT, Kind, OpDef, Trait
+from barrierc.ir.declaration import ANY_EFFECT, AttrConstraint, OpDef, Trait
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
 
-Fields = Mapping[str, Type | Constraint | Kind]
+Fields = Mapping[str, Type | Constraint | AttrConstraint]
 
 OFF = kinds.I1.default(False)
 
@@ -57,7 +57,7 @@ def intrinsic(
     overloads: str = "",
     effects: int = ANY_EFFECT,
     traits: Sequence[Trait] = (),
-    hints: Mapping[str, Kind] | None = None,
+    hints: Mapping[str, AttrConstraint] | None = None,
     passed_as: Mapping[str, str] | None = None,
     returns: Type | None = None,
     alike: Sequence[str] = (),
@@ -71,7 +71,9 @@ def intrinsic(
     be constant, and the type of an enum that is no i32. The rest are as in `AMDIntrinsic`.
     """
     arguments, passed_as = arguments or {}, passed_as or {}
-    immediates = {field: each for field, each in arguments.items() if isinstance(each, Kind)}
+    immediates = {
+        field: each for field, each in arguments.items() if isinstance(each, AttrConstraint)
+    }
     passed = [f"{field}:{passed_as[field]}" if field in passed_as else field for field in arguments]
     callee = callee or f"llvm.amdgcn.{name.replace('_', '.')}"
     call = AMDIntrinsic(callee, overloads, " ".join(passed))
@@ -79,7 +81,9 @@ def intrinsic(
     return rocdl.op(
         name,
         summary,
-        operands={field: each for field, each in arguments.items() if not isinstance(each, Kind)},
+        operands={
+            field: each for field, each in arguments.items() if not isinstance(each, AttrConstraint)
+        },
         attributes={**immediates, **(hints or {})},
         results=None if result is None else {"res": result},
         traits=[*traits, call, chips],

@@ -3,7 +3,7 @@
 from barrierc.dialects.rocdl import rocdl
 from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
 from barrierc.ir.builtin.types import I32
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
@@ -60,9 +60,9 @@ def print_cache_policy(p: Printer, op: Operation, policy: Attribute) -> str:
     return f"{family}<{policy.spell_stripped(p)}>"
 
 
-def _policy(summary: str, families: str) -> Kind:
+def _policy(summary: str, families: str) -> AttrConstraint:
     options = [kinds.I32, *[FAMILIES[family] for family in families.split()]]
-    return Kind(
+    return AttrConstraint(
         f"{summary} cache policy attribute",
         lambda attribute: any(option.accepts(attribute) for option in options),
         kinds.I32.encode,

@@ -11,11 +11,11 @@ from barrierc.dialects.rocdl.intrinsics import OFF, Fields, intrinsic, listed
 from barrierc.dialects.rocdl.matrix_modes import C_MODIFIER, MATRIX_FORMAT, SCALE_FORMAT, SCALE_ROW
 from barrierc.ir.builtin.types import BF16, F16, F32, I32, I64
 from barrierc.ir.constraints import ANY_INTEGER, Constraint, vector_of
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 
 FLAGS = dict.fromkeys(("signA", "signB", "clamp", "opsel", "reuseA", "reuseB"), OFF)
 # These are spelled as `name = keyword`, in this order.
-MODES: dict[str, Kind] = {
+MODES: dict[str, AttrConstraint] = {
     "fmtA": MATRIX_FORMAT.default("fp8_e4m3"),
     "fmtB": MATRIX_FORMAT.default("fp8_e4m3"),
     "modC": C_MODIFIER.default("none"),

@@ -28,7 +28,7 @@ from barrierc.ir.declaration import (
     RECURSIVE,
     TERMINATOR,
     UNSPECULATABLE,
-    RegionKind,
+    RegionConstraint,
 )
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.terms import Type
@@ -46,7 +46,7 @@ from barrierc.syntax.reader import Reader, Use
 
 VALUES = variadic(ANY_TYPE)
 RESULTS = {"results": VALUES}
-BLOCKS = RegionKind(ONE_BLOCK.summary, 1, 1, variadic=True)
+BLOCKS = RegionConstraint(ONE_BLOCK.summary, 1, 1, variadic=True)
 STAYS_IN_PLACE = RECURSIVE | UNSPECULATABLE
 CARRIED_MISMATCH = "mismatch in number of loop-carried values and defined values"
 

@@ -28,7 +28,7 @@ from barrierc.ir.declaration import (
     PURE,
     RECURSIVE,
     TERMINATOR,
-    Kind,
+    AttrConstraint,
 )
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.terms import Type
@@ -40,7 +40,9 @@ from barrierc.syntax.reader import Reader, Use
 
 BOUNDS = ("lowerBound", "upperBound", "step")
 FORALL_BOUNDS = ("LowerBound", "UpperBound", "Step")
-DEVICE_MAPPING = Kind("a dialect's attribute", lambda attribute: str(attribute).startswith("#"))
+DEVICE_MAPPING = AttrConstraint(
+    "a dialect's attribute", lambda attribute: str(attribute).startswith("#")
+)
 
 IndexList = tuple[list[Use], list[int]]
 

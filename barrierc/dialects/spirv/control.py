@@ -15,7 +15,7 @@ from barrierc.ir.builtin.elements import DenseElements, dense_elements
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import I32, IntegerType
 from barrierc.ir.constraints import ANY_TYPE, variadic
-from barrierc.ir.declaration import ANY_REGION, PURE, TERMINATOR, WRITES, Kind, Successor
+from barrierc.ir.declaration import ANY_REGION, PURE, TERMINATOR, WRITES, AttrConstraint, Successor
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
@@ -66,7 +66,7 @@ CONDITIONAL_BRANCH = spirv.op(
     rule="conditional_branch",
 )
 
-_LITERALS = Kind(
+_LITERALS = AttrConstraint(
     "integer elements attribute",
     lambda each: isinstance(each, DenseElements) and isinstance(each.type.element, IntegerType),
 )

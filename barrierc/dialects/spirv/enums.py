@@ -7,7 +7,7 @@ from typing import Any
 from barrierc.dialects.spirv import enumerants, spirv
 from barrierc.dialects.spirv.tables import VERSIONS, Needs, Table
 from barrierc.ir.builtin.spelling import TermPrinter, quote
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import DiagnosticError, suggestion
 from barrierc.ir.terms import Attribute
 from barrierc.syntax.core import ATTRIBUTE
@@ -55,7 +55,7 @@ class SpirvFlags(SpirvEnum, Flags):
         return [keyword for keyword in self.cases if keyword in value]
 
 
-def enum_of(kind: Kind) -> SpirvEnum | None:
+def enum_of(kind: AttrConstraint) -> SpirvEnum | None:
     return _BY_SUMMARY.get(kind.summary)
 
 

@@ -12,14 +12,14 @@ from barrierc.dialects.spirv.opcodes import EXTENDED_SETS, OPCODES
 from barrierc.dialects.spirv.tables import Needs
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.constraints import Constraint
-from barrierc.ir.declaration import ANY_EFFECT, Flag, Kind, OpDef, Trait, TreeTrait
+from barrierc.ir.declaration import ANY_EFFECT, AttrConstraint, Flag, OpDef, Trait, TreeTrait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.traits import Holds
 from barrierc.ir.tree import Operation
 
-Fields = Mapping[str, Constraint | Kind]
+Fields = Mapping[str, Constraint | AttrConstraint]
 
 IN_SPEC_CONSTANT = Flag("may be wrapped by spirv.SpecConstantOperation")
 
@@ -67,8 +67,10 @@ def instruction(
     return spirv.op(
         name,
         summary,
-        operands={key: each for key, each in fields.items() if not isinstance(each, Kind)},
-        attributes={key: each for key, each in fields.items() if isinstance(each, Kind)},
+        operands={
+            key: each for key, each in fields.items() if not isinstance(each, AttrConstraint)
+        },
+        attributes={key: each for key, each in fields.items() if isinstance(each, AttrConstraint)},
         results={"result": result} if isinstance(result, Constraint) else result,
         traits=[*traits, Instruction(name, list(fields))],
         effects=effects,

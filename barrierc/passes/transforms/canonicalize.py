@@ -12,7 +12,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.passes.options import Option, Options
 from barrierc.rewrite.canonical import load_dialect
-from barrierc.rewrite.greedy import NO_LIMIT, REGION_LEVELS, Settings, rewrite_by
+from barrierc.rewrite.greedy import NO_LIMIT, REGION_LEVELS, GreedyConfig, rewrite_by
 from barrierc.rewrite.merging import drop_uniform_arguments
 from barrierc.rewrite.patterns import Rule
 
@@ -41,7 +41,7 @@ def run(op: Operation, options: Options) -> bool:
             if rule.name() not in disabled and (not enabled or rule.name() in enabled)
         ]
 
-    settings = Settings(
+    settings = GreedyConfig(
         options["top-down"],
         options["region-simplify"],
         options["max-iterations"],

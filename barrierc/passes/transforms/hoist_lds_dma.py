@@ -27,7 +27,7 @@ from barrierc.analysis.instruction_classes import (
     lets_cross,
     may_take,
 )
-from barrierc.analysis.underlying_objects import Allocation, Origins
+from barrierc.analysis.underlying_objects import Allocation, UnderlyingObjects
 from barrierc.dialects.amdgpu.spaces import FLAT, GLOBAL, LDS, PRIVATE
 from barrierc.ir.declaration import FREES, READS, RECURSIVE, WRITES
 from barrierc.ir.effects import effects_of
@@ -45,16 +45,16 @@ class Access(NamedTuple):
 
 
 def run(op: Operation, options: Options) -> bool:
-    origins = Origins()
+    objects = UnderlyingObjects()
     copies = [each for each in op.walk() if copy_of(each.definition) is not None]
     blocks = dict.fromkeys(each.block for each in copies if each.block is not None)
-    moved = [_hoist(block, origins) for block in blocks]
+    moved = [_hoist(block, objects) for block in blocks]
     return any(moved)
 
 
-def _hoist(block: Block, origins: Origins) -> bool:
+def _hoist(block: Block, objects: UnderlyingObjects) -> bool:
     """A place is the number of an op that stays. A copy goes after it, and after earlier copies."""
-    obstacles = Obstacles(origins)
+    dependences = Dependences(objects)
     staying: list[Operation] = []
     places: dict[Operation | None, int] = {}
     moved = False
@@ -65,19 +65,19 @@ def _hoist(block: Block, origins: Origins) -> bool:
             staying.append(op)
         else:
             operands = [places.get(operand.op, _TOP) for operand in op.operands]
-            place = max(obstacles.last_against(op, copy), *operands)
+            place = max(dependences.last_against(op, copy), *operands)
             if place + 1 < len(staying):
                 op.move_before(staying[place + 1])
                 moved = True
-        obstacles.add(op, place)
+        dependences.add(op, place)
     return moved
 
 
-class Obstacles:
+class Dependences:
     """The last place, so far, of each thing that a copy may have to stay behind."""
 
-    def __init__(self, origins: Origins) -> None:
-        self.origins = origins
+    def __init__(self, objects: UnderlyingObjects) -> None:
+        self.objects = objects
         self.wall = _TOP  # what no copy crosses
         self.counters: dict[str, int] = {}
         self.accesses: dict[Access, int] = {}
@@ -119,7 +119,7 @@ class Obstacles:
             self.spaces[whole] = max(place, self.spaces.get(whole, _TOP))
 
     def _through(self, address: Value | None, space: int, writes: bool) -> Iterator[Access]:
-        allocation = None if address is None else self.origins.of(address)
+        allocation = None if address is None else self.objects.of(address)
         for each in (GLOBAL, LDS, PRIVATE) if space == FLAT else (space,):
             yield Access(each, allocation, writes)
 

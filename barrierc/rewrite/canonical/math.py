@@ -13,8 +13,7 @@ from barrierc.ir.tree import Operation
 from barrierc.rewrite.canonical.arith import materialize_constant
 from barrierc.rewrite.canonical.arith.floats import fold_unary
 from barrierc.rewrite.constants import Constants, Folded, lane_format, lane_width, map_lanes
-from barrierc.semantics import integers
-from barrierc.semantics import softfloat as reals
+from barrierc.semantics import integers, softfloat
 
 dialect.materializer(materialize_constant)
 
@@ -39,7 +38,7 @@ def _call(name: str, format: FloatFormat, *arguments: float) -> int | None:
     if name in UNSIGNED_DOMAIN and math.copysign(1, arguments[0]) < 0:
         return None
     try:
-        return format.encode(POLES.get((name, arguments[0])) or reals.LIBRARY[name](*arguments))
+        return format.encode(POLES.get((name, arguments[0])) or softfloat.LIBRARY[name](*arguments))
     except (ValueError, OverflowError):
         return None
 
@@ -59,10 +58,10 @@ def _folds(names: Iterable[str]) -> Callable[[Callable[[Operation, Constants], o
     return attach
 
 
-_folds(reals.UNARY)(fold_unary)
+_folds(softfloat.UNARY)(fold_unary)
 
 
-@_folds(reals.LIBRARY)
+@_folds(softfloat.LIBRARY)
 def fold_library_call(op: Operation, constants: Constants) -> Folded:
     return _library(op.name, op, constants)
 
@@ -88,13 +87,13 @@ def fold_integer_power(op: Operation, constants: Constants) -> Folded:
 
 @_folds(["math.copysign"])
 def fold_copysign(op: Operation, constants: Constants) -> Folded:
-    meaning, format = reals.BINARY[op.name], lane_format(op.result.type)
+    meaning, format = softfloat.BINARY[op.name], lane_format(op.result.type)
     return map_lanes(op.result.type, lambda a, b: meaning(format, a, b, ""), constants)
 
 
-@_folds(reals.CLASSES)
+@_folds(softfloat.CLASSES)
 def fold_classification(op: Operation, constants: Constants) -> Folded:
-    holds, format = reals.CLASSES[op.name], lane_format(op.operands[0].type)
+    holds, format = softfloat.CLASSES[op.name], lane_format(op.operands[0].type)
     return map_lanes(op.result.type, lambda bits: holds(format, bits), constants)
 
 

@@ -33,8 +33,12 @@ from barrierc.rewrite.branches import (
 from barrierc.rewrite.conversion.casts import CAST, reconcile
 from barrierc.rewrite.conversion.declined import not_legalized, note_declined
 from barrierc.rewrite.conversion.legality import ILLEGAL, LEGAL, Target, TypeConverter
-from barrierc.rewrite.conversion.rewrite_cache import Recipe, recipe_of
-from barrierc.rewrite.conversion.value_mapping import ValueMap, blocks_by_dominance, can_bridge
+from barrierc.rewrite.conversion.rewrite_cache import CachedRewrite, record_rewrite
+from barrierc.rewrite.conversion.value_mapping import (
+    ValueMapping,
+    blocks_by_dominance,
+    can_materialize,
+)
 from barrierc.rewrite.folding import fold_fully, folding_of, may_fold
 from barrierc.rewrite.patterns import Decline, Patterns, Rewriter, Rule, values_of
 
@@ -65,11 +69,11 @@ class ConversionRewriter(Rewriter):
         self.operands: list[Value] = []
         self.expanded: list[list[Value]] = []  # the values that stand for each original operand
         self.subject: Operation | None = None
-        self.values = ValueMap()
+        self.mapping = ValueMapping()
         self.created: list[Operation] = []
-        self.touched: list[Operation] = []  # by the rule at hand, and so yet to be made legal
+        self.pending: list[Operation] = []  # by the rule at hand, and so yet to be made legal
         self.replaced: list[Operation | Value] = []
-        self.gone: set[Operation] = set()
+        self.erased: set[Operation] = set()
         self.retyped: dict[Block, Sequence[Sequence[Type]]] = {}  # for each old argument
         self.undo_log: list[Callable[[], object]] = []
 
@@ -103,26 +107,26 @@ class ConversionRewriter(Rewriter):
         types = self.types.expand(value.type)
         if not types:
             return []
-        found = self.values.deepest(value, types)
+        found = self.mapping.lookup(value, types)
         if found is None:
-            inputs = self.values.latest(value)
-            if not can_bridge(inputs):
+            inputs = self.mapping.latest(value)
+            if not can_materialize(inputs):
                 raise Decline("an operand comes from an op that ends its block")
-            found = self.values.bridge(inputs, types, value.type, self.location)
+            found = self.mapping.materialize_cast(inputs, types, value.type, self.location)
             cast = found[0].op
             assert cast is not None
             self.created.append(cast)
         return found
 
-    def take_up(self, op: Operation, converts: bool) -> None:
+    def begin_rule(self, op: Operation, converts: bool) -> None:
         self.start_at(op)
         self.subject = op
-        self.touched = []
+        self.pending = []
         self.operands = []
         self.expanded = []
         for at in range(op.operand_count()):
             operand = op.operand_at(at)
-            values = self.converted(operand) if converts else self.values.latest(operand)
+            values = self.converted(operand) if converts else self.mapping.latest(operand)
             self.expanded.append(values)
             self.operands.extend(values)
 
@@ -132,16 +136,16 @@ class ConversionRewriter(Rewriter):
         if self.block is not None:
             self.block.insert(op, self.before)
             self.created.append(op)
-            self.touched.append(op)
+            self.pending.append(op)
         return op
 
     def clone(self, op: Operation, values: dict[Value, Value]) -> Operation:
         copy = super().clone(op, values)
-        self.touched.extend(copy.walk()[1:])
+        self.pending.extend(copy.walk()[1:])
         return copy
 
     def modified(self, op: Operation) -> None:
-        self.touched.append(op)
+        self.pending.append(op)
 
     def on_undo(self, undo: Callable[[], object]) -> None:
         self.undo_log.append(undo)
@@ -150,7 +154,7 @@ class ConversionRewriter(Rewriter):
         self.replace_value(old, [new])
 
     def replace_value(self, old: Value, new: Sequence[Value]) -> None:
-        self.values.map(old, list(new))
+        self.mapping.map(old, list(new))
         self.replaced.append(old)
 
     def replace(self, op: Operation, replacement: Value | Sequence[Value] | Operation) -> None:
@@ -160,17 +164,17 @@ class ConversionRewriter(Rewriter):
         """As `replace`, but a result may be replaced by a list of values."""
         parts = replacement if isinstance(replacement, (list, tuple)) else values_of(replacement)
         if op.only_result is not None and len(parts) == 1:
-            self.values.map(op.only_result, values_of(parts[0]))
+            self.mapping.map(op.only_result, values_of(parts[0]))
         elif parts or op.results:
             for result, part in zip(op.results, parts, strict=True):
-                self.values.map(result, values_of(part))
+                self.mapping.map(result, values_of(part))
         self.erase(op)
 
     def erase(self, op: Operation) -> None:
         self.replaced.append(op)
-        self.gone.add(op)
+        self.erased.add(op)
         if op.regions:
-            self.gone.update(op.walk())
+            self.erased.update(op.walk())
 
     def split_block(self, block: Block, first: Operation | None) -> Block:
         if reason := why_not_splittable(block):
@@ -210,7 +214,7 @@ class ConversionRewriter(Rewriter):
         return (
             len(self.created),
             len(self.replaced),
-            len(self.values.history),
+            len(self.mapping.history),
             len(self.undo_log),
         )
 
@@ -219,31 +223,31 @@ class ConversionRewriter(Rewriter):
         while len(self.replaced) > replaced:
             old = self.replaced.pop()
             if isinstance(old, Operation):
-                self.gone.difference_update(old.walk())
+                self.erased.difference_update(old.walk())
         while len(self.undo_log) > undos:
             self.undo_log.pop()()
         while len(self.created) > created:
             op = self.created.pop()
-            self.values.casts.pop(op, None)
+            self.mapping.casts.pop(op, None)
             op.erase()
-        self.values.forget_since(mapped)
+        self.mapping.forget_since(mapped)
 
     def commit(self) -> None:
         for old in self.replaced:
             if isinstance(old, Operation):
                 old.erase()
-        stand_ins = {value for values in self.values.next.values() for value in values}
+        replacements = {value for values in self.mapping.next.values() for value in values}
         for old in self.replaced:
             for value in old.results if isinstance(old, Operation) else [old]:
-                if value.use_counts() or value in stand_ins:
+                if value.use_counts() or value in replacements:
                     self._redirect_uses(value)
         for block, groups in self.retyped.items():
             self._mend_branches(block, groups)
-        casts = [cast for cast in self.values.casts if cast.block is not None]
+        casts = [cast for cast in self.mapping.casts if cast.block is not None]
         for cast in reconcile(casts):
             builder = Builder(cast.location)
             builder.place_before(cast)
-            types, original = cast.signature.result_types, self.values.casts[cast]
+            types, original = cast.signature.result_types, self.mapping.casts[cast]
             made = self.types.materialize(builder, cast.operands, types, original)
             if made is not None:
                 cast.replace_uses(made)
@@ -259,28 +263,28 @@ class ConversionRewriter(Rewriter):
                 new: list[Value] = []
                 for value, types in zip(passed, groups, strict=True):
                     cast = builder.create(CAST, [value], results=types)
-                    self.values.casts[cast] = value.type
+                    self.mapping.casts[cast] = value.type
                     new.extend(cast.results)
                 set_successor_operands(branch, index, new)
 
     def _redirect_uses(self, old: Value) -> None:
         """Point the users that were not converted at a value of the type that they expect."""
-        found = self.values.deepest(old, [old.type])
+        found = self.mapping.lookup(old, [old.type])
         if found is None or found[0] is old:
-            inputs = self.values.deepest(old, None)
+            inputs = self.mapping.lookup(old, None)
             location = old.location if isinstance(old, BlockArgument) else self.location
             if old.op is not None:
                 location = old.op.location
             if inputs is None or inputs[0] is old:
                 inputs = []  # the value was dropped, but some op still uses it
-            if not (inputs and can_bridge(inputs)):
+            if not (inputs and can_materialize(inputs)):
                 self._cast_at_each_use(old, inputs, location)
                 return
-            found = self.values.bridge(inputs, [old.type], old.type, location)
+            found = self.mapping.materialize_cast(inputs, [old.type], old.type, location)
         new = found[0]
-        is_gone = old.op is not None and old.op.block is None
+        is_erased = old.op is not None and old.op.block is None
         for user in old.users():
-            if is_gone or user is not new.op:  # in a graph region, an op may use its own result
+            if is_erased or user is not new.op:  # in a graph region, an op may use its own result
                 user.replace_operand(old, new)
 
     def _cast_at_each_use(self, old: Value, inputs: list[Value], location: Location) -> None:
@@ -288,7 +292,7 @@ class ConversionRewriter(Rewriter):
         for user in old.users():
             builder.place_before(user)
             cast = builder.create(CAST, inputs, results=[old.type])
-            self.values.casts[cast] = old.type
+            self.mapping.casts[cast] = old.type
             user.replace_operand(old, cast.results[0])
 
 
@@ -310,10 +314,10 @@ class _Legalizer:
         self.rewriter = ConversionRewriter(types)
         self.reasons: list[str] = []
         self.faults: dict[Signature, str] = {}
-        self.recipes: dict[object, Recipe | None] = {}
+        self.rewrite_cache: dict[object, CachedRewrite | None] = {}
 
     def legalize(self, op: Operation, depth: int) -> bool:
-        if op in self.rewriter.gone or self.target.status(op) == LEGAL:
+        if op in self.rewriter.erased or self.target.status(op) == LEGAL:
             return True
         if depth and op.signature.name == CAST:  # a rule may always make one
             return True
@@ -336,16 +340,16 @@ class _Legalizer:
         checkpoint = rewriter.checkpoint()
         operands, signature = op.operands, op.signature
         rewriter.start_at(op)
-        rewriter.touched = []
+        rewriter.pending = []
         values = fold_fully(rewriter, op)
         if values is None:
             return False
         if not values:
             return self.legalize(op, depth + 1)
         # Skipping to each value's replacement keeps the chains short where many folds follow on.
-        rewriter.replace_by_any(op, [rewriter.values.latest(value) for value in values])
+        rewriter.replace_by_any(op, [rewriter.mapping.latest(value) for value in values])
         said = len(self.reasons)
-        if self._legalize_touched(checkpoint, depth):
+        if self._legalize_pending(checkpoint, depth):
             return True
         del self.reasons[said:]
         op.set_operands(operands)
@@ -356,15 +360,15 @@ class _Legalizer:
         rewriter = self.rewriter
         checkpoint = rewriter.checkpoint()
         try:
-            rewriter.take_up(op, rule.converts)
-            replacement = self._repeat(op, rule) if rule.uniform else rule.apply(op, rewriter)
+            rewriter.begin_rule(op, rule.converts)
+            replacement = self._apply_cached(op, rule) if rule.uniform else rule.apply(op, rewriter)
         except Decline as decline:
             self.reasons.append(decline.reason)
             rewriter.roll_back(checkpoint)
             return False
         except Invalid as fault:
             raise op.locate(fault) from None
-        if op not in rewriter.gone:
+        if op not in rewriter.erased:
             if replacement is op:
                 rewriter.modified(op)
             elif replacement is not None:
@@ -374,17 +378,17 @@ class _Legalizer:
                 return False
             else:
                 rewriter.erase(op)
-        return self._legalize_touched(checkpoint, depth)
+        return self._legalize_pending(checkpoint, depth)
 
-    def _repeat(self, op: Operation, rule: Rule) -> list[Value]:
-        """Apply a uniform rule, by its recipe if there is one yet."""
+    def _apply_cached(self, op: Operation, rule: Rule) -> list[Value]:
+        """Apply a uniform rule, from the cache if it is there."""
         rewriter, key = self.rewriter, (rule, op.signature)
-        recipe = self.recipes.get(key)
-        if recipe is not None:
-            return recipe.follow(rewriter, rewriter.operands)
+        cached = self.rewrite_cache.get(key)
+        if cached is not None:
+            return cached.replay(rewriter, rewriter.operands)
         replacement = rule.apply(op, rewriter)
         values = [] if replacement is None else values_of(replacement)
-        self.recipes[key] = recipe_of(rewriter.operands, rewriter.touched, values)
+        self.rewrite_cache[key] = record_rewrite(rewriter.operands, rewriter.pending, values)
         return values
 
     def _can_be_valid(self, signature: Signature) -> bool:
@@ -403,8 +407,8 @@ class _Legalizer:
             self.reasons.append(fault)
         return not fault
 
-    def _legalize_touched(self, checkpoint: Checkpoint, depth: int) -> bool:
-        for op in self.rewriter.touched:
+    def _legalize_pending(self, checkpoint: Checkpoint, depth: int) -> bool:
+        for op in self.rewriter.pending:
             if not (self._can_be_valid(op.signature) and self.legalize(op, depth + 1)):
                 self.rewriter.roll_back(checkpoint)
                 return False

@@ -13,14 +13,14 @@ class _Step:
         self.operands = operands
 
 
-class Recipe:
+class CachedRewrite:
     """Values go by number: first the inputs, then the results of each step in turn."""
 
     def __init__(self, steps: list[_Step], outputs: list[int]) -> None:
         self.steps = steps
         self.outputs = outputs
 
-    def follow(self, builder: Builder, inputs: list[Value]) -> list[Value]:
+    def replay(self, builder: Builder, inputs: list[Value]) -> list[Value]:
         """Insert the ops, and give the values that replace the old op's results."""
         values = inputs.copy()
         for step in self.steps:
@@ -33,7 +33,9 @@ class Recipe:
         return [values[number] for number in self.outputs]
 
 
-def recipe_of(inputs: list[Value], made: list[Operation], outputs: list[Value]) -> Recipe | None:
+def record_rewrite(
+    inputs: list[Value], made: list[Operation], outputs: list[Value]
+) -> CachedRewrite | None:
     """None if this case leaves the general one open, as when one value is two of the inputs."""
     numbers = {value: number for number, value in enumerate(inputs)}
     if len(numbers) < len(inputs):
@@ -43,4 +45,4 @@ def recipe_of(inputs: list[Value], made: list[Operation], outputs: list[Value]) 
         steps.append(_Step(op.signature, [numbers[operand] for operand in op.operands]))
         for result in op.results:
             numbers[result] = len(numbers)
-    return Recipe(steps, [numbers[value] for value in outputs])
+    return CachedRewrite(steps, [numbers[value] for value in outputs])

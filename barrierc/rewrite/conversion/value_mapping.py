@@ -9,7 +9,7 @@ from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.rewrite.conversion.casts import CAST
 
 
-class ValueMap:
+class ValueMapping:
     """What stands for each value: its replacement, or a cast of it, and so on down a chain."""
 
     def __init__(self) -> None:
@@ -35,7 +35,7 @@ class ValueMap:
         each = [new for value in values for new in self.next.get(value) or [value]]
         return each if each != values else self.next.get(tuple(values))
 
-    def deepest(self, value: Value, types: list[Type] | None) -> list[Value] | None:
+    def lookup(self, value: Value, types: list[Type] | None) -> list[Value] | None:
         """The last link of the chain, or the last that has these types."""
         found: list[Value] | None = None
         link: list[Value] | None = [value]
@@ -56,7 +56,7 @@ class ValueMap:
             link = self._follow(link)
         return found
 
-    def bridge(
+    def materialize_cast(
         self, inputs: list[Value], types: list[Type], original: Type, location: Location
     ) -> list[Value]:
         """Cast `inputs` as soon as all are defined, and remember the cast for other users."""
@@ -68,7 +68,7 @@ class ValueMap:
         return cast.results
 
 
-def can_bridge(inputs: list[Value]) -> bool:
+def can_materialize(inputs: list[Value]) -> bool:
     """No cast can follow an op that ends its block."""
     for value in inputs:
         op = value.op

@@ -127,6 +127,6 @@ def test_a_uniform_rule_runs_until_it_has_seen_distinct_operands():
         convert(module, patterns, Target(["arith"]), IndexAs(I64))
         return barrierc.to_text(module, debug_info=True)
 
-    by_recipe = converted(uniform=True)
+    from_cache = converted(uniform=True)
     assert len(seen) == 2
-    assert by_recipe == converted(uniform=False)
+    assert from_cache == converted(uniform=False)

@@ -8,8 +8,7 @@ from itertools import product
 import pytest
 
 from barrierc.ir.builtin.floats import FORMATS
-from barrierc.semantics import integers
-from barrierc.semantics import softfloat as reals
+from barrierc.semantics import integers, softfloat
 
 NIBBLES = range(-8, 8)
 HOST = {
@@ -44,12 +43,12 @@ def test_arithmetic_rounds_as_the_host_does_and_directed_modes_bracket_it(name, 
     format, chance = FORMATS[type_name], random.Random(name + type_name)
     for _ in range(200):
         a, b = chance.getrandbits(format.width), chance.getrandbits(format.width)
-        if not (format.is_finite(a) and format.is_finite(b)) or reals.is_zero(format, b):
+        if not (format.is_finite(a) and format.is_finite(b)) or softfloat.is_zero(format, b):
             continue
         x, y = format.decode(a), format.decode(b)
         nearest, down, up = (
-            reals.BINARY[name](format, a, b, mode)
-            for mode in (reals.NEAREST_EVEN, reals.DOWNWARD, reals.UPWARD)
+            softfloat.BINARY[name](format, a, b, mode)
+            for mode in (softfloat.NEAREST_EVEN, softfloat.DOWNWARD, softfloat.UPWARD)
         )
         assert nearest == format.encode(HOST[name](x, y))
         assert format.decode(down) <= HOST[name](Fraction(x), Fraction(y)) <= format.decode(up)

@@ -19,7 +19,7 @@ from barrierc.rewrite.constants import (
 )
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
-from barrierc.semantics import softfloat as reals
+from barrierc.semantics import softfloat
 from barrierc.semantics.integers import CASTS, SIGNED, UNSIGNED, View
 
 PATTERNS = Patterns()
@@ -165,8 +165,8 @@ def fold_bitcast(op: Operation, constants: Constants) -> Folded:
 
 
 def _convert_exactly(source: FloatFormat, bits: int, target: FloatFormat, mode: str) -> int | None:
-    converted = reals.convert(source, bits, target, mode)
-    return converted if reals.convert(target, converted, source) == bits else None
+    converted = softfloat.convert(source, bits, target, mode)
+    return converted if softfloat.convert(target, converted, source) == bits else None
 
 
 @op_named("arith.convertf").folder
@@ -190,7 +190,7 @@ def fold_float_extension(op: Operation, constants: Constants) -> Folded:
 
 def _holds_all_of(wide: FloatFormat, narrow: FloatFormat) -> bool:
     extremes = (narrow.largest(), 1)
-    exact = all(_convert_exactly(narrow, bits, wide, reals.NEAREST_EVEN) for bits in extremes)
+    exact = all(_convert_exactly(narrow, bits, wide, softfloat.NEAREST_EVEN) for bits in extremes)
     return exact and wide.precision >= narrow.precision
 
 
@@ -212,7 +212,7 @@ def _to_float(view: View) -> Callable[[Operation, Constants], Folded]:
     def fold(op: Operation, constants: Constants) -> Folded:
         width, format = lane_width(op.operands[0].type), lane_format(op.result.type)
         return map_lanes(
-            op.result.type, lambda n: reals.rounded(format, (view(n, width), 1)), constants
+            op.result.type, lambda n: softfloat.rounded(format, (view(n, width), 1)), constants
         )
 
     return fold
@@ -225,7 +225,7 @@ def _to_integer(view: View) -> Callable[[Operation, Constants], Folded]:
         def truncate(bits: int) -> int | None:
             if not format.is_finite(bits):
                 return None
-            whole = reals.to_whole(reals.ratio(format, bits), reals.TOWARD_ZERO)
+            whole = softfloat.to_whole(softfloat.ratio(format, bits), softfloat.TOWARD_ZERO)
             return whole if view(whole, width) == whole else None
 
         return map_lanes(op.result.type, truncate, constants)

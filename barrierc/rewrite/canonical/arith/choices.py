@@ -21,7 +21,7 @@ from barrierc.rewrite.constants import (
 )
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
-from barrierc.semantics import softfloat as reals
+from barrierc.semantics import softfloat
 from barrierc.semantics.integers import COMPARISONS, NEGATED, SWAPPED, bounds
 
 PATTERNS = Patterns()
@@ -74,14 +74,14 @@ def negate_comparison(op: Operation, b: Rewriter) -> Replacement:
 def fold_float_comparison(op: Operation, constants: Constants) -> Folded:
     known = [each for each in constants if isinstance(each, FloatAttr)]
     if len(known) == 2 or (known and known[0].type.format.is_nan(known[0].bits)):
-        order = reals.order(known[0].type.format, known[0].bits, known[-1].bits)
-        return bool_attr(order in reals.COMPARISONS[op.get("predicate")])
+        order = softfloat.order(known[0].type.format, known[0].bits, known[-1].bits)
+        return bool_attr(order in softfloat.COMPARISONS[op.get("predicate")])
     return None
 
 
 def _rounding_may_matter(format: FloatFormat, bound: int, width: int, value_bits: int) -> bool:
     """Whether an integer might round across `bound` on its way to this format."""
-    if width <= format.precision or reals.is_zero(format, bound):
+    if width <= format.precision or softfloat.is_zero(format, bound):
         return False
     significand, power = format.split(bound if format.is_finite(bound) else format.largest())
     exponent = significand.bit_length() - 1 + power
@@ -102,25 +102,25 @@ def compare_before_converting(op: Operation, b: Rewriter) -> Replacement:
     width = lane_width(x.type)
     if _rounding_may_matter(format, bound.bits, width, width - signed):
         return None
-    orders = {each for each in reals.COMPARISONS[op.get("predicate")] if each is not None}
-    least, greatest = (reals.rounded(format, (end, 1)) for end in bounds(signed, width))
+    orders = {each for each in softfloat.COMPARISONS[op.get("predicate")] if each is not None}
+    least, greatest = (softfloat.rounded(format, (end, 1)) for end in bounds(signed, width))
     if len(orders) in (0, 3):
         return constant(b, bool(orders), I1)
     for end, side in ((greatest, -1), (least, 1)):
-        if reals.order(format, end, bound.bits) == side:
+        if softfloat.order(format, end, bound.bits) == side:
             return constant(b, side in orders, I1)
     if not format.is_finite(bound.bits):
         return None
-    numerator, denominator = reals.ratio(format, bound.bits)
+    numerator, denominator = softfloat.ratio(format, bound.bits)
     if numerator % denominator:
         if (-1 in orders) == (1 in orders):
             return constant(b, 1 in orders, I1)
         # The whole part lies toward zero from the bound, so equality goes with that side.
         orders = orders | {0} if (-1 if numerator > 0 else 1) in orders else orders - {0}
-    whole = reals.to_whole((numerator, denominator), reals.TOWARD_ZERO)
+    whole = softfloat.to_whole((numerator, denominator), softfloat.TOWARD_ZERO)
     if whole > bounds(signed, width)[1]:
         return None
-    relation = next(name for name, held in reals.RELATIONS.items() if set(held) == orders)
+    relation = next(name for name, held in softfloat.RELATIONS.items() if set(held) == orders)
     predicate = relation if relation in COMPARISONS else ("s" if signed else "u") + relation
     return b.value("arith.cmpi", x, constant(b, whole, x.type), predicate=predicate)
 

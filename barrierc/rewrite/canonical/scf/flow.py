@@ -42,7 +42,7 @@ def _sources(op: Operation) -> dict[Value, list[Value]]:
     return sources
 
 
-def _only_origin(value: Value, sources: dict[Value, list[Value]]) -> Value | None:
+def _unique_source(value: Value, sources: dict[Value, list[Value]]) -> Value | None:
     seen, pending = {value}, [value]
     origins: list[Value] = []
     while pending and len(origins) < 2:
@@ -69,7 +69,7 @@ def bypass_invariants(op: Operation, b: Rewriter) -> Operation | None:
     sources = _sources(op)
     changed = None
     for value in list(sources):
-        origin = _only_origin(value, sources) if value.is_used() else None
+        origin = _unique_source(value, sources) if value.is_used() else None
         if origin is not None and not any(region.defines(origin) for region in op.regions):
             b.replace_uses(value, origin)
             changed = op

@@ -12,8 +12,7 @@ from barrierc.ir.builtin.elements import MOST_WRITTEN_OUT
 from barrierc.ir.builtin.shaped import VectorType, element_of, shaped_like
 from barrierc.ir.builtin.types import I1, FloatType, IntegerType, bit_width
 from barrierc.ir.terms import Type
-from barrierc.semantics import integers
-from barrierc.semantics import softfloat as reals
+from barrierc.semantics import integers, softfloat
 from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.write.constants import addresses
 from barrierc.targets.llvmir.write.values import (
@@ -126,7 +125,7 @@ def _binary(layout: DataLayout, opcode: str, left: Constant, right: Constant) ->
     name = f"llvm.{opcode}"
     if isinstance(type, FloatType):
         return Number(
-            type, reals.BINARY[name](type.format, left.bits, right.bits, reals.NEAREST_EVEN)
+            type, softfloat.BINARY[name](type.format, left.bits, right.bits, softfloat.NEAREST_EVEN)
         )
     width = bit_width(type)
     if width > _WIDEST:
@@ -196,15 +195,15 @@ def compare(
         undefined = [isinstance(each, Undefined) for each in (left, right)]
         if any(undefined):
             if opcode == "fcmp":
-                return boolean(None in reals.COMPARISONS[predicate])
+                return boolean(None in softfloat.COMPARISONS[predicate])
             if predicate in ("eq", "ne") or all(undefined):
                 return undef(I1)
             return boolean(integers.COMPARISONS[predicate](0, 0, 1))
         if not (isinstance(left, Number) and isinstance(right, Number)):
             return addresses.fold_comparison(layout, predicate, left, right)
         if isinstance(left.type, FloatType):
-            order = reals.order(left.type.format, left.bits, right.bits)
-            return boolean(order in reals.COMPARISONS[predicate])
+            order = softfloat.order(left.type.format, left.bits, right.bits)
+            return boolean(order in softfloat.COMPARISONS[predicate])
         return boolean(integers.COMPARISONS[predicate](left.bits, right.bits, bit_width(left.type)))
 
     return _by_lane(shaped_like(operands[0].type, I1), operands, holds)
@@ -260,14 +259,14 @@ def _cast_number(opcode: str, value: Number, type: Type) -> Constant | None:
     if isinstance(source, IntegerType):
         number = value.signed() if opcode in ("sext", "sitofp") else value.bits
         if isinstance(type, FloatType):
-            return Number(type, reals.rounded(type.format, (number, 1)))
+            return Number(type, softfloat.rounded(type.format, (number, 1)))
         return integer(number, type)
     assert isinstance(source, FloatType)
     if isinstance(type, FloatType):
-        return Number(type, reals.convert(source.format, value.bits, type.format))
+        return Number(type, softfloat.convert(source.format, value.bits, type.format))
     if not source.format.is_finite(value.bits):
         return poison(type)
-    whole = reals.to_whole(reals.ratio(source.format, value.bits), reals.TOWARD_ZERO)
+    whole = softfloat.to_whole(softfloat.ratio(source.format, value.bits), softfloat.TOWARD_ZERO)
     least, greatest = integers.bounds(opcode == "fptosi", type.width)
     return integer(whole, type) if least <= whole <= greatest else poison(type)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from barrierc.dialects.rocdl.intrinsics import AMDIntrinsic
 from barrierc.ir.builtin.attributes import IntegerAttr, StringAttr
-from barrierc.ir.declaration import Kind
+from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
@@ -96,14 +96,16 @@ def _sets(key: str, spell: Callable[[Any], str] = str) -> Setter:
     return lambda function, value: function.attributes.set(key, spell(value))
 
 
-def _scalar(*classes: type[IntegerAttr] | type[StringAttr]) -> Kind:
-    kind = Kind("", lambda each: isinstance(each, classes), decode=lambda each: each.value)
+def _scalar(*classes: type[IntegerAttr] | type[StringAttr]) -> AttrConstraint:
+    kind = AttrConstraint(
+        "", lambda each: isinstance(each, classes), decode=lambda each: each.value
+    )
     return kind.where(lambda value: isinstance(value, str) or value.bit_length() <= 64, "")
 
 
 # What each attribute of a function must be, and what it does. They apply in the order of their
 # names, so the later ones override the defaults that `rocdl.kernel` sets.
-FUNCTION_ATTRIBUTES: dict[str, tuple[Kind, str, Setter]] = {
+FUNCTION_ATTRIBUTES: dict[str, tuple[AttrConstraint, str, Setter]] = {
     "rocdl.flat_work_group_size": (kinds.STRING, "a string", _sets(SIZE_RANGE)),
     "rocdl.kernel": (kinds.ANY, "", _mark_kernel),
     "rocdl.max_flat_work_group_size": (
