@@ -139,11 +139,9 @@ llvm.func @memory(%p: !llvm.ptr, %n: i64, %x: i32) {
 
 // CHECK-LABEL: @assembly_of_type_void
 // CHECK-NEXT: call void asm sideeffect "exit;", ""()
-// CHECK-NEXT: call void @llvm.trap()
 // CHECK-NEXT: %2 = add i32 %0, %0
 llvm.func @assembly_of_type_void(%x: i32) {
   %0 = llvm.inline_asm has_side_effects "exit;", "" : () -> !llvm.void
-  %1 = llvm.call_intrinsic "llvm.trap"() : () -> !llvm.void
-  %2 = llvm.add %x, %x : i32
+  %1 = llvm.add %x, %x : i32
   llvm.return
 }
