@@ -9,6 +9,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import CONSTANT, Check
+from barrierc.semantics.operations import COMMUTING, DIVISIONS, Computes
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 
@@ -18,39 +19,39 @@ PREDICATE = Enum("index comparison predicate kind", "eq ne slt sle sgt sge ult u
 TWO_INDICES = {"lhs": INDEX, "rhs": INDEX}
 
 
-def _binary(name: str, summary: str, commutative: bool = False, effects: int = PURE) -> OpDef:
+def _binary(name: str, operation: str, summary: str) -> OpDef:
     return index.op(
         name,
         summary,
         operands=TWO_INDICES,
         results={"result": INDEX},
-        traits=[COMMUTATIVE] if commutative else [],
-        effects=effects,
+        traits=[Computes(operation), *([COMMUTATIVE] if operation in COMMUTING else [])],
+        effects=UNSPECULATABLE if operation in DIVISIONS else PURE,
         format="$lhs `,` $rhs attr-dict",
     )
 
 
 BINARY_OPS = (
-    _binary("add", "Add", commutative=True),
-    _binary("sub", "Subtract"),
-    _binary("mul", "Multiply", commutative=True),
-    _binary("divs", "Divide as signed, rounding toward zero", effects=UNSPECULATABLE),
-    _binary("divu", "Divide as unsigned, rounding down", effects=UNSPECULATABLE),
-    _binary("ceildivs", "Divide as signed, rounding up", effects=UNSPECULATABLE),
-    _binary("ceildivu", "Divide as unsigned, rounding up", effects=UNSPECULATABLE),
-    _binary("floordivs", "Divide as signed, rounding down", effects=UNSPECULATABLE),
-    _binary("rems", "The signed remainder, with the dividend's sign", effects=UNSPECULATABLE),
-    _binary("remu", "The unsigned remainder", effects=UNSPECULATABLE),
-    _binary("maxs", "The greater, as signed", commutative=True),
-    _binary("maxu", "The greater, as unsigned", commutative=True),
-    _binary("mins", "The lesser, as signed", commutative=True),
-    _binary("minu", "The lesser, as unsigned", commutative=True),
-    _binary("shl", "Shift left"),
-    _binary("shrs", "Shift right, copying the sign"),
-    _binary("shru", "Shift right, bringing in zeros"),
-    _binary("and", "Bitwise and", commutative=True),
-    _binary("or", "Bitwise or", commutative=True),
-    _binary("xor", "Bitwise exclusive or", commutative=True),
+    _binary("add", "add", "Add"),
+    _binary("sub", "sub", "Subtract"),
+    _binary("mul", "mul", "Multiply"),
+    _binary("divs", "sdiv", "Divide as signed, rounding toward zero"),
+    _binary("divu", "udiv", "Divide as unsigned, rounding down"),
+    _binary("ceildivs", "sceildiv", "Divide as signed, rounding up"),
+    _binary("ceildivu", "uceildiv", "Divide as unsigned, rounding up"),
+    _binary("floordivs", "sfloordiv", "Divide as signed, rounding down"),
+    _binary("rems", "srem", "The signed remainder, with the dividend's sign"),
+    _binary("remu", "urem", "The unsigned remainder"),
+    _binary("maxs", "smax", "The greater, as signed"),
+    _binary("maxu", "umax", "The greater, as unsigned"),
+    _binary("mins", "smin", "The lesser, as signed"),
+    _binary("minu", "umin", "The lesser, as unsigned"),
+    _binary("shl", "shl", "Shift left"),
+    _binary("shrs", "ashr", "Shift right, copying the sign"),
+    _binary("shru", "lshr", "Shift right, bringing in zeros"),
+    _binary("and", "and", "Bitwise and"),
+    _binary("or", "or", "Bitwise or"),
+    _binary("xor", "xor", "Bitwise exclusive or"),
 )
 
 
@@ -61,13 +62,13 @@ def _check_cast(op: Signature) -> None:
         raise Invalid(message, "one of the two must be 'index', and the other an integer")
 
 
-for _name, _reading in {"casts": "signed", "castu": "unsigned"}.items():
+for _name, _operation, _reading in (("casts", "sext", "signed"), ("castu", "zext", "unsigned")):
     index.op(
         _name,
         f"Convert between an index and an integer, as {_reading}",
         operands={"input": any_of(ANY_INTEGER, INDEX)},
         results={"output": any_of(ANY_INTEGER, INDEX)},
-        traits=[Check(_check_cast)],
+        traits=[Computes(_operation), Check(_check_cast)],
         effects=PURE,
         format="$input attr-dict `:` type($input) `to` type($output)",
     )
@@ -78,6 +79,7 @@ index.op(
     operands=TWO_INDICES,
     attributes={"pred": PREDICATE.attribute_kind(index, "cmp_predicate")},
     results={"result": I1},
+    traits=[Computes("icmp", "pred")],
     effects=PURE,
     format="$pred `(` $lhs `,` $rhs `)` attr-dict",
 )

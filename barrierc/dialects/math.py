@@ -9,6 +9,7 @@ from barrierc.dialects.arith.ops import (
     FAST,
     ROUNDS,
     Options,
+    computes,
     format_of,
     kinds_of,
     truth_for_each,
@@ -71,6 +72,9 @@ OF_AN_INTEGER = {
     "ctpop": "Count the one bits",
 }
 CLASSES = {"isfinite": "finite", "isinf": "infinite", "isnan": "a NaN", "isnormal": "normal"}
+# Where it is not the op's own name.
+_OPERATIONS = {"absf": "fabs", "absi": "abs", "trunc": "ftrunc", "clampf": "fclamp"}
+_OPERATIONS |= {"powf": "pow", "fpowi": "powi", "ipowi": "ipow"}
 
 
 def _declare(
@@ -88,7 +92,7 @@ def _declare(
         operands=operands,
         attributes=kinds_of(options),
         results=results,
-        traits=[*traits, ELEMENTWISE],
+        traits=[computes(_OPERATIONS.get(name, name), options), *traits, ELEMENTWISE],
         effects=PURE,
         format=format.replace("FLAGS", format_of(options)),
     )

@@ -12,7 +12,7 @@ from barrierc.dialects.arith.attributes import (
     INTEGER_LIKE,
     SIZED_INTEGER,
 )
-from barrierc.dialects.arith.ops import ROUNDS, WRAPS, Options, format_of, kinds_of
+from barrierc.dialects.arith.ops import ROUNDS, WRAPS, Options, computes, format_of, kinds_of
 from barrierc.ir.builtin.shaped import TensorType, element_of, shapes_compatible
 from barrierc.ir.builtin.types import INDEX, bit_width, quoted_types
 from barrierc.ir.constraints import (
@@ -43,6 +43,14 @@ BITCASTABLE = any_of(
     scalar_or_container(_BITS, "non-zero-bitwidth-signless-integer-or-float-like"),
     memref_of(_BITS).called("memref of non-zero-bitwidth signless integer or float"),
 )
+
+# Where it is not the op's own name.
+_OPERATIONS = {
+    **dict.fromkeys(("extsi", "index_cast"), "sext"),
+    **dict.fromkeys(("extui", "index_castui"), "zext"),
+    **dict.fromkeys(("extf", "truncf", "convertf"), "fpcast"),
+    "trunci": "trunc",
+}
 
 Relation = Callable[[Type, Type], bool]  # between the element types
 
@@ -101,7 +109,7 @@ def _cast(
         Holds("input and output have the same tensor dimensions", _same_tensor_dimensions),
     ]
     if "scale" not in operands:
-        traits.append(SAME_OPERANDS_AND_RESULT_SHAPE)
+        traits += [SAME_OPERANDS_AND_RESULT_SHAPE, computes(_OPERATIONS.get(name, name), options)]
     values = " `,` ".join(f"${each}" for each in operands)
     types = " `,` ".join(f"type(${each})" for each in operands)
     arith.op(

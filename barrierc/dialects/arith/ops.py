@@ -42,6 +42,7 @@ from barrierc.ir.traits import (
     constant_of,
 )
 from barrierc.ir.tree import Operation
+from barrierc.semantics.operations import COMMUTING, DIVISIONS, Computes, operation_of
 from barrierc.syntax import kinds
 from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
@@ -63,6 +64,10 @@ def kinds_of(options: Options) -> dict[str, AttrConstraint]:
 
 def format_of(options: Options) -> str:
     return " ".join(format for _, format in options.values())
+
+
+def computes(operation: str, options: Options) -> Computes:
+    return Computes(operation, modifiers=[name for name in ROUNDS if name in options])
 
 
 def bool_like(type: Type) -> Type:
@@ -127,45 +132,58 @@ def _elementwise(
     )
 
 
-BINARY: dict[str, tuple[str, Constraint, Options]] = {
-    "addi": ("Add integers.", INTEGER_LIKE, WRAPS),
-    "subi": ("Subtract integers.", INTEGER_LIKE, WRAPS),
-    "muli": ("Multiply integers.", INTEGER_LIKE, WRAPS),
-    "divui": ("Divide unsigned integers.", INTEGER_LIKE, EXACT),
-    "divsi": ("Divide signed integers, rounding towards zero.", INTEGER_LIKE, EXACT),
-    "ceildivui": ("Divide unsigned integers, rounding up.", INTEGER_LIKE, {}),
-    "ceildivsi": ("Divide signed integers, rounding up.", INTEGER_LIKE, {}),
-    "floordivsi": ("Divide signed integers, rounding down.", INTEGER_LIKE, {}),
-    "remui": ("The remainder of unsigned division.", INTEGER_LIKE, {}),
-    "remsi": ("The remainder of signed division.", INTEGER_LIKE, {}),
-    "andi": ("Bitwise and.", INTEGER_LIKE, {}),
-    "ori": ("Bitwise or.", INTEGER_LIKE, {}),
-    "xori": ("Bitwise exclusive or.", INTEGER_LIKE, {}),
-    "shli": ("Shift left.", INTEGER_LIKE, WRAPS),
-    "shrui": ("Shift right, bringing in zeros.", INTEGER_LIKE, EXACT),
-    "shrsi": ("Shift right, keeping the sign.", INTEGER_LIKE, EXACT),
-    "maxsi": ("The greater signed integer.", INTEGER_LIKE, {}),
-    "maxui": ("The greater unsigned integer.", INTEGER_LIKE, {}),
-    "minsi": ("The lesser signed integer.", INTEGER_LIKE, {}),
-    "minui": ("The lesser unsigned integer.", INTEGER_LIKE, {}),
-    "addf": ("Add floats.", FLOAT_LIKE, ROUNDS | FAST),
-    "subf": ("Subtract floats.", FLOAT_LIKE, ROUNDS | FAST),
-    "mulf": ("Multiply floats.", FLOAT_LIKE, ROUNDS | FAST),
-    "divf": ("Divide floats.", FLOAT_LIKE, ROUNDS | FAST),
-    "remf": ("The remainder of float division.", FLOAT_LIKE, FAST),
-    "maximumf": ("The greater float, or NaN if either is.", FLOAT_LIKE, FAST),
-    "maxnumf": ("The greater float, ignoring a NaN.", FLOAT_LIKE, FAST),
-    "minimumf": ("The lesser float, or NaN if either is.", FLOAT_LIKE, FAST),
-    "minnumf": ("The lesser float, ignoring a NaN.", FLOAT_LIKE, FAST),
+def division_effects(op: Operation) -> int:
+    """A division may run early only if its divisor is known not to make it trap."""
+    divisor = constant_of(op.operands[1])
+    if isinstance(divisor, DenseElements) and divisor.is_splat:
+        divisor = divisor.element(0)
+    trapping = DIVISIONS[operation_of(op)]
+    is_safe = isinstance(divisor, IntegerAttr) and divisor.signed() not in trapping
+    return PURE if is_safe else UNSPECULATABLE
+
+
+BINARY: dict[str, tuple[str, str, Constraint, Options]] = {
+    "addi": ("add", "Add integers.", INTEGER_LIKE, WRAPS),
+    "subi": ("sub", "Subtract integers.", INTEGER_LIKE, WRAPS),
+    "muli": ("mul", "Multiply integers.", INTEGER_LIKE, WRAPS),
+    "divui": ("udiv", "Divide unsigned integers.", INTEGER_LIKE, EXACT),
+    "divsi": ("sdiv", "Divide signed integers, towards zero.", INTEGER_LIKE, EXACT),
+    "ceildivui": ("uceildiv", "Divide unsigned integers, rounding up.", INTEGER_LIKE, {}),
+    "ceildivsi": ("sceildiv", "Divide signed integers, rounding up.", INTEGER_LIKE, {}),
+    "floordivsi": ("sfloordiv", "Divide signed integers, rounding down.", INTEGER_LIKE, {}),
+    "remui": ("urem", "The remainder of unsigned division.", INTEGER_LIKE, {}),
+    "remsi": ("srem", "The remainder of signed division.", INTEGER_LIKE, {}),
+    "andi": ("and", "Bitwise and.", INTEGER_LIKE, {}),
+    "ori": ("or", "Bitwise or.", INTEGER_LIKE, {}),
+    "xori": ("xor", "Bitwise exclusive or.", INTEGER_LIKE, {}),
+    "shli": ("shl", "Shift left.", INTEGER_LIKE, WRAPS),
+    "shrui": ("lshr", "Shift right, bringing in zeros.", INTEGER_LIKE, EXACT),
+    "shrsi": ("ashr", "Shift right, keeping the sign.", INTEGER_LIKE, EXACT),
+    "maxsi": ("smax", "The greater signed integer.", INTEGER_LIKE, {}),
+    "maxui": ("umax", "The greater unsigned integer.", INTEGER_LIKE, {}),
+    "minsi": ("smin", "The lesser signed integer.", INTEGER_LIKE, {}),
+    "minui": ("umin", "The lesser unsigned integer.", INTEGER_LIKE, {}),
+    "addf": ("fadd", "Add floats.", FLOAT_LIKE, ROUNDS | FAST),
+    "subf": ("fsub", "Subtract floats.", FLOAT_LIKE, ROUNDS | FAST),
+    "mulf": ("fmul", "Multiply floats.", FLOAT_LIKE, ROUNDS | FAST),
+    "divf": ("fdiv", "Divide floats.", FLOAT_LIKE, ROUNDS | FAST),
+    "remf": ("frem", "The remainder of float division.", FLOAT_LIKE, FAST),
+    "maximumf": ("maximum", "The greater float, or NaN if either is.", FLOAT_LIKE, FAST),
+    "maxnumf": ("maxnum", "The greater float, ignoring a NaN.", FLOAT_LIKE, FAST),
+    "minimumf": ("minimum", "The lesser float, or NaN if either is.", FLOAT_LIKE, FAST),
+    "minnumf": ("minnum", "The lesser float, ignoring a NaN.", FLOAT_LIKE, FAST),
 }
-COMMUTING = ("add", "mul", "and", "or", "xor", "max", "min")
+for name, (operation, summary, type, options) in BINARY.items():
+    traits = [computes(operation, options), *([COMMUTATIVE] if operation in COMMUTING else [])]
+    definition = _elementwise(name, summary, "lhs rhs", type, options, *traits)
+    if operation in DIVISIONS:
+        definition.effects_finder(division_effects)
 
-for name, (summary, type, options) in BINARY.items():
-    traits = [COMMUTATIVE] if name.startswith(COMMUTING) else []
-    _elementwise(name, summary, "lhs rhs", type, options, *traits)
-
-_elementwise("negf", "Flip a float's sign.", "operand", FLOAT_LIKE, FAST)
-_elementwise("flush_denormals", "Turn a denormal into zero.", "operand", FLOAT_LIKE, FAST)
+for name, operation, summary in (
+    ("negf", "fneg", "Flip a float's sign."),
+    ("flush_denormals", "flush", "Turn a denormal into zero."),
+):
+    _elementwise(name, summary, "operand", FLOAT_LIKE, FAST, Computes(operation))
 
 
 def vscale_factor(product: Operation) -> int | None:
@@ -182,49 +200,36 @@ def name_multiple_of_vscale(op: Operation) -> str:
     return "" if factor is None else f"c{factor}_vscale"
 
 
-def _division_effects(op: Operation) -> int:
-    """A division may run early only if its divisor is known not to make it trap."""
-    divisor = constant_of(op.operands[1])
-    if isinstance(divisor, DenseElements) and divisor.is_splat:
-        divisor = divisor.element(0)
-    trapping = (0, -1) if op.name.endswith("si") else (0,)
-    is_safe = isinstance(divisor, IntegerAttr) and divisor.signed() not in trapping
-    return PURE if is_safe else UNSPECULATABLE
-
-
-for name in BINARY:
-    if name.endswith("i") and ("div" in name or "rem" in name):
-        arith.ops[f"arith.{name}"].effects_finder(_division_effects)
-
-
 for name, summary, value, flag, traits in (
     ("addui_extended", "Add unsigned integers, with the carry.", "sum", "overflow", [COMMUTATIVE]),
     ("subui_extended", "Subtract unsigned integers, with the borrow.", "diff", "borrow", []),
 ):
+    carries = Computes(f"u{name[:3]}.with.overflow")
     arith.op(
         name,
         summary,
         operands={"lhs": INTEGER_LIKE, "rhs": INTEGER_LIKE},
         results={value: INTEGER_LIKE, flag: BOOL_LIKE},
-        traits=[SameType("lhs", "rhs", value), ELEMENTWISE, *traits],
+        traits=[SameType("lhs", "rhs", value), ELEMENTWISE, carries, *traits],
         effects=PURE,
         format=f"$lhs `,` $rhs attr-dict `:` type(${value}) `,` type(${flag})",
     )
 
 for name, sign in (("mulsi_extended", "signed"), ("mului_extended", "unsigned")):
+    product = Computes(f"{sign[0]}mul.extended")
     arith.op(
         name,
         f"Multiply {sign} integers, giving both halves of the product.",
         operands={"lhs": INTEGER_LIKE, "rhs": INTEGER_LIKE},
         results={"low": INTEGER_LIKE, "high": INTEGER_LIKE},
-        traits=[SameType("lhs", "rhs", "low", "high"), ELEMENTWISE, COMMUTATIVE],
+        traits=[SameType("lhs", "rhs", "low", "high"), ELEMENTWISE, COMMUTATIVE, product],
         effects=PURE,
         format="$lhs `,` $rhs attr-dict `:` type($lhs)",
     )
 
-for name, summary, type, predicate, options in (
-    ("cmpi", "Compare integers.", INTEGER_LIKE, INTEGER_PREDICATE, Options()),
-    ("cmpf", "Compare floats.", FLOAT_LIKE, FLOAT_PREDICATE, FAST),
+for name, operation, summary, type, predicate, options in (
+    ("cmpi", "icmp", "Compare integers.", INTEGER_LIKE, INTEGER_PREDICATE, Options()),
+    ("cmpf", "fcmp", "Compare floats.", FLOAT_LIKE, FLOAT_PREDICATE, FAST),
 ):
     arith.op(
         name,
@@ -236,6 +241,7 @@ for name, summary, type, predicate, options in (
             truth_for_each("lhs"),
             SAME_OPERAND_TYPES,
             ELEMENTWISE,
+            Computes(operation, "predicate"),
         ],
         effects=PURE,
         format=f"$predicate `,` $lhs `,` $rhs {format_of(options)} attr-dict `:` type($lhs)",
@@ -255,6 +261,7 @@ SELECT = arith.op(
     operands={"condition": BOOL_LIKE, "true_value": ANY_TYPE, "false_value": ANY_TYPE},
     results={"result": ANY_TYPE},
     traits=[
+        Computes("select"),
         SameType("true_value", "false_value", "result"),
         Holds("condition is signless i1 or has matching shape", _condition_fits),
     ],

@@ -30,6 +30,7 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE, SameType, SingleBlock
 from barrierc.ir.tree import Operation, Region
+from barrierc.semantics.operations import Combines
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 from barrierc.syntax.printer import Printer
@@ -108,7 +109,7 @@ ALL_REDUCE = gpu.op(
     attributes={"op": REDUCTION.optional(), "uniform": kinds.UNIT},
     results={"result": NUMBER},
     regions={"body": ANY_REGION},
-    traits=[SAME_OPERANDS_AND_RESULT_TYPE, ISOLATED],
+    traits=[Combines("op"), SAME_OPERANDS_AND_RESULT_TYPE, ISOLATED],
     format=f"{REDUCE_HEAD} $body {REDUCE_TAIL}",
 )
 
@@ -123,7 +124,7 @@ SUBGROUP_REDUCE = gpu.op(
         "cluster_stride": kinds.I32.default(1),
     },
     results={"result": NUMBERS},
-    traits=[SAME_OPERANDS_AND_RESULT_TYPE],
+    traits=[Combines("op"), SAME_OPERANDS_AND_RESULT_TYPE],
     effects=CONVERGENT,
     format=f"{REDUCE_HEAD} (`cluster` `(` `size` `=` $cluster_size^ "
     f"(`,` `stride` `=` $cluster_stride^)? `)`)? {REDUCE_TAIL}",

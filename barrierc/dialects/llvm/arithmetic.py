@@ -39,6 +39,7 @@ from barrierc.ir.traits import (
     constant_integer,
 )
 from barrierc.ir.tree import Operation
+from barrierc.semantics.operations import DIVISIONS, Computes
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 
@@ -95,15 +96,15 @@ def _binary(name: str, summary: str, type: Constraint, flag: Modifier, *traits: 
         operands={"lhs": type, "rhs": type},
         attributes=flag.attributes,
         results={"res": type},
-        traits=[*flag.traits, SAME_OPERANDS_AND_RESULT_TYPE, *traits],
+        traits=[Computes(name), *flag.traits, SAME_OPERANDS_AND_RESULT_TYPE, *traits],
         effects=PURE,
         format=f"{flag.before} $lhs `,` $rhs {flag.after} attr-dict `:` type($res)",
     )
 
 
-def _division(name: str, summary: str, flag: Modifier, unsafe: Sequence[int]) -> None:
-    """Division traps on the `unsafe` divisors, so it may move only past known others."""
-    definition = _binary(name, summary, INTEGERS, flag)
+def _division(name: str, summary: str, flag: Modifier) -> None:
+    """Division traps on some divisors, so it may move only past known others."""
+    definition, unsafe = _binary(name, summary, INTEGERS, flag), DIVISIONS[name]
     definition.effects = UNSPECULATABLE
 
     @definition.effects_finder
@@ -114,10 +115,10 @@ def _division(name: str, summary: str, flag: Modifier, unsafe: Sequence[int]) ->
 _binary("add", "Add integers.", INTEGERS, NO_WRAP, COMMUTATIVE)
 _binary("sub", "Subtract integers.", INTEGERS, NO_WRAP)
 _binary("mul", "Multiply integers.", INTEGERS, NO_WRAP, COMMUTATIVE)
-_division("udiv", "Divide unsigned integers.", EXACT, unsafe=[0])
-_division("sdiv", "Divide signed integers.", EXACT, unsafe=[0, -1])
-_division("urem", "Give the remainder of an unsigned division.", PLAIN, unsafe=[0])
-_division("srem", "Give the remainder of a signed division.", PLAIN, unsafe=[0, -1])
+_division("udiv", "Divide unsigned integers.", EXACT)
+_division("sdiv", "Divide signed integers.", EXACT)
+_division("urem", "Give the remainder of an unsigned division.", PLAIN)
+_division("srem", "Give the remainder of a signed division.", PLAIN)
 _binary("and", "Keep the bits set in both operands.", INTEGERS, PLAIN)
 _binary("or", "Keep the bits set in either operand.", INTEGERS, DISJOINT)
 _binary("xor", "Keep the bits set in just one operand.", INTEGERS, PLAIN)
@@ -136,7 +137,7 @@ llvm.op(
     operands={"operand": FLOATS},
     attributes=FASTMATH,
     results={"res": FLOATS},
-    traits=[SAME_OPERANDS_AND_RESULT_TYPE],
+    traits=[Computes("fneg"), SAME_OPERANDS_AND_RESULT_TYPE],
     effects=PURE,
     format="$operand attr-dict `:` type($res)",
 )
@@ -157,7 +158,7 @@ llvm.op(
     operands={"condition": BOOLS, "trueValue": LLVM_TYPE, "falseValue": LLVM_TYPE},
     attributes=FASTMATH,
     results={"res": LLVM_TYPE},
-    traits=[SameType("trueValue", "falseValue", "res")],
+    traits=[Computes("select"), SameType("trueValue", "falseValue", "res")],
     effects=PURE,
     format="operands attr-dict `:` type($condition) `,` type($res)",
 )
@@ -166,13 +167,14 @@ llvm.op(
 def _comparison(name: str, summary: str, type: Constraint, flag: Modifier, predicates: str) -> None:
     enum = Enum(f"llvm.{name} comparison predicate", predicates, quoted=True)
     shape = "result type has i1 element type and same shape as operands"
+    compares = Computes(name, "predicate")
     llvm.op(
         name,
         summary,
         operands={"lhs": type, "rhs": type},
         attributes={"predicate": enum.integer_kind(I64), **flag.attributes},
         results={"res": BOOLS},
-        traits=[DerivedType("res", "lhs", bools_like, shape), SAME_OPERAND_TYPES],
+        traits=[compares, DerivedType("res", "lhs", bools_like, shape), SAME_OPERAND_TYPES],
         effects=PURE,
         format="$predicate $lhs `,` $rhs attr-dict `:` type($lhs)",
     )
@@ -197,13 +199,14 @@ _comparison(
 def _cast(
     name: str, summary: str, source: Constraint, target: Constraint, flag: Modifier = PLAIN
 ) -> OpDef:
+    operation = "fpcast" if source is target is FLOATS else name
     return llvm.op(
         name,
         summary,
         operands={"arg": source},
         attributes=flag.attributes,
         results={"res": target},
-        traits=flag.traits,
+        traits=[*flag.traits, *([] if POINTERS in (source, target) else [Computes(operation)])],
         effects=PURE,
         format=f"{flag.before} $arg {flag.after} attr-dict `:` type($arg) `to` type($res)",
     )

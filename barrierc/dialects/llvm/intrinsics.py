@@ -59,6 +59,7 @@ from barrierc.ir.traits import (
     Holds,
     SameType,
 )
+from barrierc.semantics.operations import OPERATIONS, Combines, Computes
 from barrierc.syntax import kinds
 
 Fields = Mapping[str, Type | Constraint]
@@ -68,6 +69,17 @@ LIST = "operands attr-dict `:` functional-type(operands, results)"
 LOADS, STORES = UNSPECULATABLE | READS, UNSPECULATABLE | WRITES
 UNIFORM = SAME_OPERANDS_AND_RESULT_TYPE
 MASK = llvm_vector_of(I1)
+
+# An intrinsic computes the operation of its own name, or else the one here.
+_ALIASES = {"trunc": "ftrunc", "rint": "roundeven", "nearbyint": "roundeven"}
+_ALIASES |= {"llrint": "lrint", "llround": "lround"}
+
+
+def _meaning(name: str) -> list[Trait]:
+    if name.startswith("vector.reduce."):
+        return [Combines(name.rpartition(".")[2])]
+    operation = _ALIASES.get(name, name)
+    return [Computes(operation)] if operation in OPERATIONS else []
 
 
 def declare(
@@ -98,7 +110,7 @@ def declare(
             operands=operands,
             attributes={**immediates, **(others or {})},
             results={} if result is None else {"res": result},
-            traits=[*traits, *(call if overloads is not None else ())],
+            traits=[*_meaning(name), *traits, *(call if overloads is not None else ())],
             effects=effects,
             format=format,
         )

@@ -41,6 +41,7 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Check, DerivedType
 from barrierc.ir.tree import Operation, Value
+from barrierc.semantics.operations import Combines
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum, Flags
 from barrierc.syntax.lalr.grammar import Grammar
@@ -261,7 +262,8 @@ ATOMIC_UPDATE = llvm.op(
     attributes={"bin_op": ATOMIC_OPERATIONS.integer_kind(I64), "ordering": ORDERING, **_ACCESS},
     results={"res": _UPDATED},
     traits=[
-        DerivedType("res", "val", lambda type: type, "result #0 and operand #1 have the same type")
+        DerivedType("res", "val", lambda type: type, "result #0 and operand #1 have the same type"),
+        Combines("bin_op"),
     ],
     format=f"""{_VOLATILE} $bin_op $ptr `,` $val {_SCOPE} $ordering attr-dict
         `:` type($ptr) `,` type($val)""",

@@ -38,6 +38,7 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.traits import Check, SameType
 from barrierc.ir.tree import Operation
+from barrierc.semantics.operations import Combines
 from barrierc.syntax import kinds
 
 ACCESS_HINTS = {"nontemporal": kinds.BOOL.optional(False), "alignment": ALIGNMENT}
@@ -128,6 +129,7 @@ ATOMIC_RMW = memref.op(
     attributes={"kind": COMBINERS.integer_kind(I64)},
     results={"result": NUMBER},
     traits=[
+        Combines("kind"),
         SameType("value", "result"),
         element_type("value", "value type matches element type of memref"),
         INDEXED,

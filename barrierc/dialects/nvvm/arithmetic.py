@@ -20,6 +20,7 @@ from barrierc.ir.declaration import PURE, AttrConstraint, OpDef
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE
+from barrierc.semantics.operations import Computes
 from barrierc.syntax import kinds
 
 _FLOATS = (F16, BF16, F32, F64)
@@ -29,6 +30,8 @@ _IEEE_ROUNDING = among(ROUNDING, "none rm rn rp rz")
 _FTZ = {"ftz": OFF_BY_DEFAULT}
 _CLAMPED = {"sat": among(SATURATION, "none sat").default("none"), **_FTZ}
 _SM_53 = Needs("53", ptx=60)
+# Where it is not the op's own name.
+_OPERATIONS = {"addf": "fadd", "subf": "fsub", "divf": "fdiv", "sqrt.approx": "sqrt", "ex2": "exp2"}
 
 
 def _float_op(
@@ -46,7 +49,11 @@ def _float_op(
         operands=dict.fromkeys(fields, type),
         attributes=attributes,
         results={"res": type},
-        traits=[needs, SAME_OPERANDS_AND_RESULT_TYPE],
+        traits=[
+            Computes(_OPERATIONS.get(name, name), modifiers=list(attributes)),
+            needs,
+            SAME_OPERANDS_AND_RESULT_TYPE,
+        ],
         effects=PURE,
         format=" `,` ".join(f"${field}" for field in fields) + " attr-dict `:` type($res)",
     )
@@ -101,7 +108,7 @@ nvvm.op(
     "Approximate a reciprocal, flushing subnormals to zero.",
     operands={"arg": F32},
     results={"res": F32},
-    traits=[ANY_CHIP, Intrinsic("llvm.nvvm.rcp.approx.ftz.f")],
+    traits=[Computes("rcp"), ANY_CHIP, Intrinsic("llvm.nvvm.rcp.approx.ftz.f")],
     effects=PURE,
     format="$arg attr-dict `:` type($res)",
 )

@@ -9,6 +9,7 @@ from barrierc.ir.constraints import any_of, instance_of, optional
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
+from barrierc.semantics.operations import Combines
 from barrierc.syntax import kinds
 
 _STRUCT = instance_of(StructType, "LLVM struct type")
@@ -55,6 +56,7 @@ REDUX = nvvm.op(
     traits=[
         SM_80.but(Needs("100f", ptx=86), where=lambda op: op.type_of("val") is F32),
         SameType("res", "val"),
+        Combines("kind"),
     ],
     format="$kind $val `,` $mask_and_clamp attr-dict `:` type($val) `->` type($res)",
 )

@@ -8,20 +8,21 @@ from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import PURE
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
+from barrierc.semantics.operations import Computes
 
 FUNCTIONS = {
-    "sin": ("the sine of a number of turns", ALL),
-    "cos": ("the cosine of a number of turns", ALL),
-    "tanh": ("the hyperbolic tangent", GFX1250_UP),
-    "exp": ("the exponential", ALL),
-    "exp2": ("2 to a power", ALL),
-    "log": ("the logarithm to base 2", ALL),
-    "rcp": ("the reciprocal", ALL),
-    "sqrt": ("the square root", ALL),
-    "rsq": ("the reciprocal of the square root", ALL),
+    "sin": ("sin.turns", "the sine of a number of turns", ALL),
+    "cos": ("cos.turns", "the cosine of a number of turns", ALL),
+    "tanh": ("tanh", "the hyperbolic tangent", GFX1250_UP),
+    "exp": ("exp", "the exponential", ALL),
+    "exp2": ("exp2", "2 to a power", ALL),
+    "log": ("log2", "the logarithm to base 2", ALL),
+    "rcp": ("rcp", "the reciprocal", ALL),
+    "sqrt": ("sqrt", "the square root", ALL),
+    "rsq": ("rsqrt", "the reciprocal of the square root", ALL),
 }
 OTHER_CALLEES = {"exp": "llvm.exp"}  # llvm.amdgcn.exp is a shader's export instruction
-for name, (function, chips) in FUNCTIONS.items():
+for name, (operation, function, chips) in FUNCTIONS.items():
     intrinsic(
         name,
         f"Approximate {function}.",
@@ -31,6 +32,7 @@ for name, (function, chips) in FUNCTIONS.items():
         LLVM_FLOAT,
         overloads="res",
         effects=PURE,
+        traits=[Computes(operation)],
         alike=["arg res"],
         callee=OTHER_CALLEES.get(name, ""),
     )
@@ -44,7 +46,7 @@ intrinsic(
     FLOATS,
     overloads="res",
     effects=PURE,
-    traits=[SameType("res", "src0", "src1", "src2")],
+    traits=[Computes("fmed3"), SameType("res", "src0", "src1", "src2")],
 )
 
 _FIRST_DOTS = "gfx906 gfx908 gfx90a gfx94x gfx950 gfx1011 gfx1012 gfx103x"

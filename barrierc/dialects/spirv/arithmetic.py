@@ -47,6 +47,7 @@ from barrierc.ir.traits import (
     SameType,
 )
 from barrierc.ir.tree import Operation
+from barrierc.semantics.operations import Combines, Computes
 from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
@@ -215,37 +216,38 @@ def _truth_of(operand: str) -> list[Trait]:
 
 
 _ORDERS = {
-    "LessThan": "less than",
-    "LessThanEqual": "at most",
-    "GreaterThan": "greater than",
-    "GreaterThanEqual": "at least",
+    "LessThan": ("lt", "less than"),
+    "LessThanEqual": ("le", "at most"),
+    "GreaterThan": ("gt", "greater than"),
+    "GreaterThanEqual": ("ge", "at least"),
 }
-_EQUALITIES = {"Equal": "equal to", "NotEqual": "different from"}
+_EQUALITIES = {"Equal": ("eq", "equal to"), "NotEqual": ("ne", "different from")}
 _COMPARISONS = [
-    (prefix + relation, type, f"Tell whether one {noun} is {words} another{proviso}.")
-    for prefix, type, relations, noun, proviso in (
-        ("I", INTEGERS, _EQUALITIES, "integer", ""),
-        ("S", INTEGERS, _ORDERS, "signed integer", ""),
-        ("U", INTEGERS, _ORDERS, "unsigned integer", ""),
-        ("FOrd", FLOATS, _EQUALITIES | _ORDERS, "float", ", and neither is a NaN"),
-        ("FUnord", FLOATS, _EQUALITIES | _ORDERS, "float", ", or either is a NaN"),
-        ("Logical", BOOLS, _EQUALITIES, "truth value", ""),
+    (prefix + relation, type, mode + order, f"Tell whether one {noun} is {words} another{proviso}.")
+    for prefix, mode, type, relations, noun, proviso in (
+        ("I", "", INTEGERS, _EQUALITIES, "integer", ""),
+        ("S", "s", INTEGERS, _ORDERS, "signed integer", ""),
+        ("U", "u", INTEGERS, _ORDERS, "unsigned integer", ""),
+        ("FOrd", "o", FLOATS, _EQUALITIES | _ORDERS, "float", ", and neither is a NaN"),
+        ("FUnord", "u", FLOATS, _EQUALITIES | _ORDERS, "float", ", or either is a NaN"),
+        ("Logical", "", BOOLS, _EQUALITIES, "truth value", ""),
     )
-    for relation, words in relations.items()
+    for relation, (order, words) in relations.items()
 ]
 
-for name, type, summary in (
+for name, type, predicate, summary in (
     *_COMPARISONS,
-    ("Ordered", FLOATS, "Tell whether neither float is a NaN."),
-    ("Unordered", FLOATS, "Tell whether either float is a NaN."),
-    ("LogicalAnd", BOOLS, "Tell whether both hold."),
-    ("LogicalOr", BOOLS, "Tell whether either holds."),
+    ("Ordered", FLOATS, "ord", "Tell whether neither float is a NaN."),
+    ("Unordered", FLOATS, "uno", "Tell whether either float is a NaN."),
+    ("LogicalAnd", BOOLS, "", "Tell whether both hold."),
+    ("LogicalOr", BOOLS, "", "Tell whether either holds."),
 ):
     instruction(
         name,
         summary,
         _pair(type),
         BOOLS,
+        *([Computes("fcmp" if type is FLOATS else "icmp", predicate)] if predicate else []),
         *_truth_of("operand1"),
         *_flags(name, type),
         effects=PURE,
@@ -262,12 +264,13 @@ for name, type, summary in (
     traits = [*_truth_of("operand"), *_flags(name, type)]
     instruction(name, summary, {"operand": type}, BOOLS, *traits, effects=PURE, format=UNARY)
 
-for name in ("All", "Any"):
+for name, operation in (("All", "and"), ("Any", "or")):
     instruction(
         name,
         f"Tell whether {name.lower()} of the lanes hold.",
         {"vector": vectors(BOOL, fixed=True)},
         BOOL,
+        Combines(operation),
         effects=PURE,
         format="$vector attr-dict `:` type($vector)",
     )

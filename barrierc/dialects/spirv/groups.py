@@ -21,6 +21,7 @@ from barrierc.dialects.spirv.constraints import (
 )
 from barrierc.dialects.spirv.enums import GROUP_OPERATION, QUAD_SWAP_DIRECTION, SCOPE
 from barrierc.dialects.spirv.instructions import Fields, instruction
+from barrierc.dialects.spirv.meanings import combines
 from barrierc.dialects.spirv.memory import check_pointee
 from barrierc.dialects.spirv.types import lane_count
 from barrierc.ir.builtin.types import SIGNED
@@ -94,6 +95,7 @@ for name, (type, noun) in _REDUCTIONS.items():
         f"Take the {noun} over the active invocations, or a scan of it.",
         {"group_operation": GROUP_OPERATION.kind, "value": type, "cluster_size": optional(INTEGER)},
         type,
+        combines(name),
         format="""$group_operation $value (`cluster_size` `(` $cluster_size^ `)`)? attr-dict
             `:` type($value) (`,` type($cluster_size)^)? `->` type(results)""",
     ).op_verifier(_verify_cluster)
@@ -105,6 +107,7 @@ for name, (type, noun) in _REDUCTIONS.items():
             type,
             _ANY_GROUP,
             SameType("x", "result"),
+            combines(name),
             format="$group_operation operands attr-dict `:` type($x)",
         )
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from barrierc.dialects.common.functions import Function
 from barrierc.dialects.spirv import spirv
+from barrierc.dialects.spirv.meanings import computes
 from barrierc.dialects.spirv.opcodes import EXTENDED_SETS, OPCODES
 from barrierc.dialects.spirv.tables import Needs
 from barrierc.ir.builtin.shaped import element_of
@@ -72,7 +73,7 @@ def instruction(
         },
         attributes={key: each for key, each in fields.items() if isinstance(each, AttrConstraint)},
         results={"result": result} if isinstance(result, Constraint) else result,
-        traits=[*traits, Instruction(name, list(fields))],
+        traits=[*computes(name), *traits, Instruction(name, list(fields))],
         effects=effects,
         **more,
     )

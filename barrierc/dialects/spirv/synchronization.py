@@ -12,6 +12,7 @@ from barrierc.dialects.spirv.constraints import (
 )
 from barrierc.dialects.spirv.enums import MEMORY_SEMANTICS, SCOPE
 from barrierc.dialects.spirv.instructions import Fields, NeedsByType, instruction
+from barrierc.dialects.spirv.meanings import combines
 from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import Trait
@@ -86,6 +87,9 @@ def _wide_atomics(op: Signature) -> str:
     return "Int64Atomics" if isinstance(pointee, IntegerType) and pointee.width == 64 else ""
 
 
+_NOT_COMBINING = ("AtomicLoad", "AtomicStore", "AtomicCompareExchange", "AtomicCompareExchangeWeak")
+
+
 def _atomic(
     name: str,
     summary: str,
@@ -116,6 +120,7 @@ def _atomic(
             for each in names
         ],
         *traits,
+        *([] if name in _NOT_COMBINING else [combines(name.partition("Atomic")[2])]),
         NeedsByType(_wide_atomics),
         format=f"$memory_scope ${' $'.join(semantics)} operands attr-dict `:` type($pointer)",
     )

@@ -29,6 +29,7 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import DerivedType, SameType
 from barrierc.ir.tree import Operation
+from barrierc.semantics.operations import Combines
 from barrierc.syntax import kinds
 from barrierc.syntax.affine import MAP
 from barrierc.syntax.enums import Enum
@@ -47,6 +48,7 @@ REDUCTION = vector.op(
     attributes={"kind": COMBINING_KIND, "fastmath": FASTMATH.default("none")},
     results={"dest": ANY_TYPE},
     traits=[
+        Combines("kind"),
         same_element("vector", "dest", "source operand and result"),
         DerivedType("acc", "dest", lambda type: type, "dest and acc have the same type"),
     ],
@@ -61,7 +63,11 @@ MULTI_REDUCTION = vector.op(
     operands={"source": SIZED_NONZERO_RANK, "acc": ANY_TYPE},
     attributes={"kind": COMBINING_KIND, "reduction_dims": kinds.DENSE_I64},
     results={"dest": ANY_TYPE},
-    traits=[SameType("dest", "acc"), same_element("source", "dest", "source operand and result")],
+    traits=[
+        Combines("kind"),
+        SameType("dest", "acc"),
+        same_element("source", "dest", "source operand and result"),
+    ],
     effects=PURE,
     format="""$kind `,` $source `,` $acc attr-dict $reduction_dims
         `:` type($source) `to` type($dest)""",
@@ -73,7 +79,11 @@ SCAN = vector.op(
     operands={"source": SIZED_NONZERO_RANK, "initial_value": SIZED_VECTOR},
     attributes={"kind": COMBINING_KIND, "reduction_dim": kinds.I64, "inclusive": kinds.BOOL},
     results={"dest": SIZED_NONZERO_RANK, "accumulated_value": SIZED_VECTOR},
-    traits=[SameType("source", "dest"), SameType("initial_value", "accumulated_value")],
+    traits=[
+        Combines("kind"),
+        SameType("source", "dest"),
+        SameType("initial_value", "accumulated_value"),
+    ],
     effects=PURE,
     format="""$kind `,` $source `,` $initial_value attr-dict
         `:` type($source) `,` type($initial_value)""",
@@ -86,6 +96,7 @@ OUTER_PRODUCT = vector.op(
     attributes={"kind": COMBINING_KIND.default("add")},
     results={"result": SIZED_NONZERO_RANK},
     traits=[
+        Combines("kind"),
         same_element("lhs", "result", "lhs operand and result"),
         same_element("rhs", "result", "rhs operand and result"),
     ],
@@ -105,6 +116,7 @@ CONTRACT = vector.op(
     },
     results={"result": ANY_TYPE},
     traits=[
+        Combines("kind"),
         same_element("lhs", "rhs", "lhs and rhs"),
         same_element("acc", "result", "third operand acc and result"),
     ],
