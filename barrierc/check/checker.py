@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+from barrierc.analysis.kernels import Extent, kernel_name
 from barrierc.check.code import Program
 from barrierc.check.kernel import write_kernel
 from barrierc.check.launch import (
     AMD,
     BadSettings,
-    Extent,
     Input,
     Launch,
     Settings,
     argument_names,
     find_kernels,
-    kernel_name,
 )
 from barrierc.check.machine import Machine, Progress
 from barrierc.check.report import CLEAN, FAULTY, INCOMPLETE, Finding, Report

@@ -7,23 +7,20 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from typing import Final, NamedTuple
 
+from barrierc.analysis.kernels import FUNCTIONS, Extent, Kernels, extent, kernel_name
 from barrierc.check.layout import GENERIC, SHARED, space_of
 from barrierc.check.values import Stuck
 from barrierc.dialects.common.chips import chip_of
-from barrierc.dialects.gpu.functions import buffers_of, is_kernel
-from barrierc.dialects.gpu.launch import BLOCK, GRID, launch_buffers, sizes_of
+from barrierc.dialects.gpu.functions import buffers_of
+from barrierc.dialects.gpu.launch import launch_buffers
 from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.nvvm.attributes import SHARED_CLUSTER
 from barrierc.dialects.nvvm.chips import CHIPS
 from barrierc.dialects.rocdl.chips import parse_chipset
-from barrierc.ir.builtin.attributes import DenseArrayAttr, IntegerAttr
 from barrierc.ir.builtin.locations import Source, SourceOffset
 from barrierc.ir.diagnostics import suggestion
-from barrierc.ir.symbols import SymbolTables, symbol_name
-from barrierc.ir.traits import constant_integer
+from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.tree import BlockArgument, Operation, Value
-
-Extent = tuple[int, int, int]
 
 NVIDIA: Final = "NVIDIA"
 AMD: Final = "AMD"
@@ -35,14 +32,7 @@ _MOST_IN_CLUSTER: Final = 1024
 
 _VENDORS: Final = {"nvvm": NVIDIA, "nvgpu": NVIDIA, "rocdl": AMD, "amdgpu": AMD, "spirv": SPIRV}
 _WARP_NOUNS: Final = {AMD: "wave", SPIRV: "subgroup"}
-_FUNCTIONS: Final = ("gpu.func", "llvm.func", "func.func", "spirv.func")
 _MODULES: Final = ("builtin.module", "gpu.module", "spirv.module")
-_BLOCK_ATTRIBUTES: Final = (
-    "known_block_size gpu.known_block_size nvvm.reqntid rocdl.reqd_work_group_size "
-    "reqd_work_group_size nvvm.maxntid"
-).split()
-_GRID_ATTRIBUTES: Final = ("known_grid_size", "gpu.known_grid_size")
-_CLUSTER_ATTRIBUTES: Final = ("known_cluster_size", "gpu.known_cluster_size", "nvvm.cluster_dim")
 # Without a target, ops whose names have one of these parts tell the generation.
 _GFX1250_OPS: Final = ("tensor", ".ds_barrier", "ds.atomic", "async_to_lds", "async.to.lds.b")
 _GFX12_OPS: Final = ("rocdl.s.barrier.", "rocdl.s.wait.", "wmma")
@@ -82,25 +72,10 @@ class Settings(NamedTuple):
             raise BadSettings(f"the budget of steps must be 1 or more, not {self.max_steps}")
 
 
-def kernel_name(kernel: Operation) -> str:
-    position = kernel.location.file_position()
-    return symbol_name(kernel) or f"launch-{position.line if position else 0}"
-
-
 def find_kernels(root: Operation, settings: Settings) -> list[Operation]:
-    """Without any op that is marked as a kernel, the functions that nothing calls."""
-    ops = root.walk()
-    functions = [op for op in ops if op.name in _FUNCTIONS and op.regions[0].blocks]
-    entries = {op.get("fn") for op in ops if op.name == "spirv.EntryPoint"}
-    marks = ("nvvm.kernel", "rocdl.kernel", "spirv.entry_point_abi")
-    kernels = [
-        op
-        for op in functions
-        if is_kernel(op)
-        or any(op.attribute(mark) for mark in marks)
-        or (op.name == "spirv.func" and symbol_name(op) in entries)
-        or (op.name == "llvm.func" and op.get("CConv").lower().endswith(("kernelcc", "kernel")))
-    ] + [op for op in ops if op.name == "gpu.launch"]
+    """The one that the settings name, or else all."""
+    found = Kernels(root)
+    kernels, functions = found.all, found.functions
     if settings.kernel:
         wanted = settings.kernel.removeprefix("@")
         chosen = [op for op in kernels if kernel_name(op) == wanted]
@@ -110,8 +85,7 @@ def find_kernels(root: Operation, settings: Settings) -> list[Operation]:
             help = suggestion(wanted, names) or f"the input has: {', '.join(names) or 'none'}"
             raise BadSettings(f"there is no kernel '{wanted}'", help)
         return chosen
-    called = {str(op.attribute("callee")) for op in ops}
-    return kernels or [op for op in functions if f"@{symbol_name(op)}" not in called]
+    return kernels
 
 
 def parameters_of(kernel: Operation) -> list[BlockArgument]:
@@ -122,7 +96,7 @@ def parameters_of(kernel: Operation) -> list[BlockArgument]:
 
 def argument_names(kernel: Operation, source: Source | None) -> dict[Value, str]:
     """A gpu.launch also has those of the function around it."""
-    host = kernel.ancestor(*_FUNCTIONS) if kernel.name == "gpu.launch" else None
+    host = kernel.ancestor(*FUNCTIONS) if kernel.name == "gpu.launch" else None
     return (_written_names(host, source) if host else {}) | _written_names(kernel, source)
 
 
@@ -155,13 +129,8 @@ def result_name(op: Operation, noun: str) -> str:
     return f"the {noun} of line {position.line if position else 0}"
 
 
-def _extent(sizes: Sequence[int], fill: int = 1) -> Extent:
-    x, y, z = [*sizes, fill, fill, fill][:3]
-    return x, y, z
-
-
-def extent_text(extent: Extent) -> str:
-    return "x".join(map(str, extent))
+def extent_text(sizes: Extent) -> str:
+    return "x".join(map(str, sizes))
 
 
 class Surroundings:
@@ -171,10 +140,6 @@ class Surroundings:
         ops = module.walk()
         self.op_names = {op.name for op in ops}
         self.hides_shared = any(_hides_shared(op) for op in ops)
-        self.modes: dict[str, dict[str, Sequence[int]]] = {}  # by SPIR-V function
-        for op in ops:
-            if op.name == "spirv.ExecutionMode":
-                self.modes.setdefault(op.get("fn"), {})[op.get("execution_mode")] = op.get("values")
 
 
 class Input:
@@ -183,15 +148,8 @@ class Input:
     def __init__(self, root: Operation, source: Source | None) -> None:
         self.source = source
         self.symbols = SymbolTables()
-        self._launches: dict[str, list[Operation]] = {}
-        for op in root.walk():
-            if op.name == "gpu.launch_func":
-                self._launches.setdefault(op.get("kernel").name, []).append(op)
+        self.kernels = Kernels(root)
         self._surroundings: dict[Operation, Surroundings] = {}
-
-    def launches_of(self, kernel: Operation) -> list[Operation]:
-        is_inline = kernel.name == "gpu.launch"
-        return [kernel] if is_inline else self._launches.get(kernel_name(kernel), [])
 
     def around(self, kernel: Operation) -> Surroundings:
         module = kernel.ancestor(*_MODULES) or kernel
@@ -211,8 +169,8 @@ class Launch:
         self.names = argument_names(kernel, input.source)
         self.assumptions: list[str] = []
         around = input.around(kernel)
-        self._modes = around.modes.get(self.name, {})
-        self._launches = input.launches_of(kernel)
+        self._kernels = input.kernels
+        self._stated = input.kernels.geometry(kernel)
         self.order: dict[Operation | None, int] = {op: at for at, op in enumerate(kernel.walk())}
         self.buffers = self._buffers()
         is_disguised = any(space_of(each.type) != SHARED for each in self.buffers[SHARED])
@@ -223,16 +181,16 @@ class Launch:
         if min(self.block) < 1 or self.thread_count > MAX_THREADS:
             message = f"a workgroup of {extent_text(self.block)} threads is beyond any chip"
             raise Stuck(kernel, message)
-        self.stated_grid = settings.grid or self._stated(_GRID_ATTRIBUTES) or self._launched(GRID)
-        self.workgroup = _extent(settings.workgroup, 0)
-        self.grid = _extent(self.stated_grid or [each + 1 for each in self.workgroup])
+        self.stated_grid = settings.grid or self._stated.grid or ()
+        self.workgroup = extent(settings.workgroup, 0)
+        self.grid = extent(self.stated_grid or [each + 1 for each in self.workgroup])
         if min(self.grid) < 1:
             message = f"a grid of {extent_text(self.grid)} has no workgroup to run"
             raise Stuck(kernel, message, "pass --grid X,Y,Z")
         if any(at >= size for at, size in zip(self.workgroup, self.grid)):
             raise BadSettings(f"workgroup {self.workgroup} is outside the grid {self.grid}")
         self.reads_workgroup = False  # set as its ops are modelled
-        self.cluster = _extent(self._stated(_CLUSTER_ATTRIBUTES))
+        self.cluster = extent(self._stated.cluster or ())
         if min(self.cluster) < 1 or prod(self.cluster) > _MOST_IN_CLUSTER:
             message = f"a cluster of {extent_text(self.cluster)} workgroups is beyond any chip"
             raise Stuck(kernel, message)
@@ -266,54 +224,28 @@ class Launch:
             self.generation = 12 if is_new else 9
             self.assumptions.append(f"the chip is a gfx{self.generation}; say which with --target")
         self.warp_noun = _WARP_NOUNS.get(self.vendor, "warp")
-        required = self.kernel.attribute("intel_reqd_sub_group_size")
-        sizes = [
-            self.settings.wave_size,
-            *self._modes.get("SubgroupSize", ()),
-            required.value if isinstance(required, IntegerAttr) else 0,
-            getattr(self.kernel.attribute("spirv.entry_point_abi"), "subgroup_size", 0),
-        ]
+        sizes = [self.settings.wave_size, self._stated.wave_size]
         usual = 64 if self.vendor == AMD and self.generation < 10 else 32
         self.wave_size: int = next((size for size in sizes if size and size > 0), usual)
         if self.wave_size > MAX_LANES:
             raise Stuck(self.kernel, f"{self.wave_size} lanes are beyond any chip")
 
-    def _stated(self, names: Sequence[str]) -> Sequence[int]:
-        attributes = [self.kernel.attribute(name) for name in names]
-        return next((each.values for each in attributes if isinstance(each, DenseArrayAttr)), ())
-
-    def _launched(self, names: tuple[str, ...]) -> Sequence[int]:
-        for launch in self._launches:
-            sizes = [constant_integer(size) for size in sizes_of(launch, names)]
-            if None not in sizes:
-                return [size or 0 for size in sizes]
-        return ()
-
     def _block(self) -> Extent:
-        abi = getattr(self.kernel.attribute("spirv.entry_point_abi"), "workgroup_size", None)
-        sizes = (
-            self.settings.block
-            or self._stated(_BLOCK_ATTRIBUTES)
-            or self._modes.get("LocalSize")
-            or getattr(abi, "values", abi)
-            or self._launched(BLOCK)
-        )
+        sizes = self.settings.block or self._stated.block or self._stated.block_bound
         if not sizes:
             message = f"the size of a workgroup of '{self.name}' is unknown"
             raise Stuck(self.kernel, message, "pass --block X,Y,Z")
-        return _extent(sizes)
+        return extent(sizes)
 
     def launched_with(self, operand: str, index: int = 0) -> int | None:
         """An operand that is the same constant wherever the module launches the kernel."""
-        groups = [launch.group(operand)[index:] for launch in self._launches]
-        numbers = {constant_integer(group[0]) if group else None for group in groups}
-        return numbers.pop() if len(numbers) == 1 else None
+        return self._kernels.launched_with(self.kernel, operand, index)
 
     def last_workgroup(self) -> Extent | None:
         """The grid's far corner, if none was chosen and that one may behave differently."""
         if self.settings.workgroup or not self.reads_workgroup or self.grid == (1, 1, 1):
             return None
-        return _extent([size - 1 for size in self.grid])
+        return extent([size - 1 for size in self.grid])
 
     def thread_id(self, number: int, axis: int) -> int:
         return number // prod(self.block[:axis]) % self.block[axis]

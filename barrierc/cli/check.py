@@ -21,6 +21,7 @@ from barrierc.cli.console import Console, Content, printable
 from barrierc.cli.flags import Options, UsageError
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import report
+from barrierc.ir.tree import Operation
 
 STATUSES: Final = {CLEAN: 0, FAULTY: 1, INCOMPLETE: 3}
 _QUIET_STEPS: Final = 2_000_000  # a run that is shorter shows no progress bar
@@ -119,8 +120,7 @@ def command(
     verifies = options.on(job.VERIFY_DIAGNOSTICS)
     everything: list[Report] = []
 
-    def check_chunk(source: Source) -> Content:
-        root = job.load(source, options)
+    def check_module(root: Operation, source: Source | None) -> Content:
         with _progress_bar(console) as progress:
             reports = check(root, settings, source, progress)
         everything.extend(reports)
@@ -133,7 +133,7 @@ def command(
 
     try:
         settings.validate()  # before waiting for any input
-        status = job.Job(options, console).each_chunk(check_chunk)
+        status = job.Job(options, console).each_module(check_module)
     except BadSettings as error:
         raise UsageError(error.message, error.help) from None
     if format == "text" and not verifies and verdict_of(everything) == FAULTY:

@@ -63,8 +63,7 @@ def command(
     if any(each.isspace() or each in "{}()[]\"'" for each in module):
         raise UsageError("--module takes a name without spaces, quotes or brackets")
 
-    def compile_chunk(source: Source) -> Content:
-        root = job.load(source, options)
+    def compile_module(root: Operation, source: Source | None) -> Content:
         try:
             chip = _choose_target(root, target, module)
             flags = machines.pipeline(root, chip, module.removeprefix("@"))
@@ -78,7 +77,7 @@ def command(
         except Invalid as fault:
             raise _first_op(root).locate(fault) from None
 
-    return job.Job(options, console).each_chunk(compile_chunk)
+    return job.Job(options, console).each_module(compile_module)
 
 
 def _first_op(root: Operation) -> Operation:

@@ -8,7 +8,8 @@ from typing import Final
 
 from barrierc.cli.console import STANDARD_STREAM, Console, Content
 from barrierc.cli.flags import Flag, Options, Section
-from barrierc.driver.encoding import decode_mlir
+from barrierc.driver.encoding import SPIRV_BINARY, decode, decode_mlir, format_of
+from barrierc.driver.inputs import read_input, read_text
 from barrierc.ir.builtin.locations import Source, file_location
 from barrierc.ir.diagnostics import ERROR, Collector, Diagnostic, DiagnosticError
 from barrierc.ir.tree import Operation
@@ -124,6 +125,19 @@ class Job:
         except DiagnosticError as error:
             self._report(error.diagnostics)
             return self._finish()
+        return self._split(work)
+
+    def each_module(self, work: Callable[[Operation, Source | None], Content]) -> int:
+        """As `each_chunk`, for any compiler's MLIR, LLVM IR or SPIR-V. A binary has no source."""
+        data = self.console.read(self.options.input)
+        if format_of(data) is SPIRV_BINARY:
+            self._attempt(lambda: work(read_input(data, self.name), None), 1)
+            return self._finish()
+        self.whole.text = decode(data)
+        implicit_module = not self.options.on(NO_IMPLICIT_MODULE)
+        return self._split(lambda chunk: work(read_text(chunk, implicit_module), chunk))
+
+    def _split(self, work: Callable[[Source], Content]) -> int:
         for index, chunk in enumerate(chunks(self.whole, self.options.value(SPLIT_INPUT_FILE))):
             if index:
                 self._write([self.separator])

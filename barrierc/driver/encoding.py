@@ -1,57 +1,84 @@
-"""From the bytes of a file to MLIR text, or to an error that says what the file is instead."""
+"""From the bytes of a file to text, or to an error that says what the file is instead."""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 from barrierc.ir.builtin.locations import file_location
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
 
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")  # what `>` writes in Windows PowerShell
+_TELLING_LENGTH = 4096  # of a file's start
 
-# How a file starts, what it then is, and what to do about it.
+
+class Format(NamedTuple):
+    """How a file starts, what it then is, and what to do where MLIR text is wanted."""
+
+    marks: tuple[bytes, ...]
+    name: str
+    advice: str
+
+
+SPIRV_BINARY = Format(
+    (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03"),
+    "a SPIR-V binary",
+    "read it with 'barrierc translate --deserialize-spirv'",
+)
+LLVM_IR = Format(
+    (b";", b"@", b"$", b"source_filename", b"target ", b"define ", b"declare ", b"= type "),
+    "LLVM IR",
+    "read it with 'barrierc translate --import-llvm'",
+)
 _OTHER_FORMATS = (
-    ((b"ML\xefR",), "MLIR bytecode", "convert it to text with upstream's mlir-opt"),
-    (
-        (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03"),
-        "a SPIR-V binary",
-        "read it with 'barrierc translate --deserialize-spirv'",
+    Format((b"ML\xefR",), "MLIR bytecode", "convert it to text with upstream's mlir-opt"),
+    SPIRV_BINARY,
+    Format(
+        (b"; SPIR-V",), "SPIR-V assembly", "assemble it with spirv-as, then use --deserialize-spirv"
     ),
-    ((b"; SPIR-V",), "SPIR-V assembly", "assemble it with spirv-as, then use --deserialize-spirv"),
-    (
-        (b"BC\xc0\xde", b"\xde\xc0\x17\x0b"),
-        "LLVM bitcode",
-        "barrierc writes LLVM IR but does not read it",
+    Format((b"BC\xc0\xde", b"\xde\xc0\x17\x0b"), "LLVM bitcode", "make text of it with llvm-dis"),
+    LLVM_IR,
+    Format((b"\x7fELF",), "an ELF object file", ""),
+    Format(
+        (b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"), "a compressed file", "decompress it first"
     ),
-    (
-        (b";", b"@", b"source_filename", b"target ", b"define ", b"declare ", b"= type "),
-        "LLVM IR",
-        "barrierc writes LLVM IR but does not read it",
-    ),
-    ((b"\x7fELF",), "an ELF object file", ""),
-    ((b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"), "a compressed file", "decompress it first"),
 )
 
 
-def decode_mlir(data: bytes, name: str) -> str:
+def format_of(content: str | bytes) -> Format | None:
+    """None for what may be MLIR text."""
+    start = content[:_TELLING_LENGTH]
+    start = (encode(start) if isinstance(start, str) else start).lstrip()
+    if start.startswith(b"%"):  # both languages may start with `%name = `; what follows decides
+        start = start.partition(b" ")[2]
+    return next((each for each in _OTHER_FORMATS if start.startswith(each.marks)), None)
+
+
+def decode(data: bytes) -> str:
     """Bytes that are not UTF-8 become surrogates, which `encode` turns back."""
     if data.startswith(_UTF16_MARKS):
-        return mlir_text(data.decode("utf-16", "replace"), name)
-    return mlir_text(data.decode("utf-8", "surrogateescape"), name)
+        return plain_text(data.decode("utf-16", "replace"))
+    return plain_text(data.decode("utf-8", "surrogateescape"))
 
 
-def mlir_text(text: str, name: str) -> str:
-    """`text` as the parser takes it: without a byte order mark, and with plain line ends."""
+def plain_text(text: str) -> str:
+    """`text` as the parsers take it: without a byte order mark, and with plain line ends."""
     text = text.removeprefix("\ufeff")
-    _refuse_other_formats(encode(text[:256]).lstrip(), name)
     return text.replace("\r\n", "\n") if "\r" in text else text
 
 
-def _refuse_other_formats(start: bytes, name: str) -> None:
-    if start.startswith(b"%"):  # both languages may start with `%name = `; what follows decides
-        start = start.partition(b" ")[2]
-    for marks, what, advice in _OTHER_FORMATS:
-        if start.startswith(marks):
-            message = f"the input is {what}, not MLIR text"
-            raise DiagnosticError(Diagnostic(file_location(name, 1, 1), message, help=[advice]))
+def decode_mlir(data: bytes, name: str) -> str:
+    return require_mlir(decode(data), name)
+
+
+def mlir_text(text: str, name: str) -> str:
+    return require_mlir(plain_text(text), name)
+
+
+def require_mlir(text: str, name: str) -> str:
+    if other := format_of(text):
+        message = f"the input is {other.name}, not MLIR text"
+        raise DiagnosticError(Diagnostic(file_location(name, 1, 1), message, help=[other.advice]))
+    return text
 
 
 def encode(text: str) -> bytes:

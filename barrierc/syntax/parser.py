@@ -7,6 +7,7 @@ import sys
 from typing import Any, Final
 
 from barrierc.ir.builtin.locations import Location, Source, file_location
+from barrierc.ir.builtin.types import NONE
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid, suggestion
 from barrierc.ir.dialect import dialect_names, find_dialect, find_op, op_named, unregistered_op
@@ -14,6 +15,7 @@ from barrierc.ir.signature import Signature, signature, split_attributes
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region
 from barrierc.syntax.core import ATTRIBUTE, FILE_METADATA, GRAMMAR, TYPE
 from barrierc.syntax.dialect_terms import UNREGISTERED_HINT
+from barrierc.syntax.foreign import DEVICE_CODE, MOST_RESULTS, skip_foreign_op
 from barrierc.syntax.formats.assembly import assemble_custom, assemble_generic
 from barrierc.syntax.formats.ops import op_syntax
 from barrierc.syntax.lexer import (
@@ -45,15 +47,21 @@ def parse(
     source: Source,
     *,
     allow_unregistered: bool = False,
+    foreign_host_code: bool = False,
     implicit_module: bool = True,
     memo: bool = True,
 ) -> Operation:
     """The text's one top-level op, not yet verified.
 
-    With `implicit_module`, anything but a single module is wrapped in one.
+    With `implicit_module`, anything but a single module is wrapped in one. With
+    `foreign_host_code`, an op beside the device code may be in an unknown dialect's own syntax.
     """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
-    top = Parser(source, allow_unregistered, memo).read_file()
+    parser = Parser(source, allow_unregistered, memo)
+    parser.skips_foreign_ops = foreign_host_code and any(
+        name in source.text for name in DEVICE_CODE
+    )
+    top = parser.read_file()
     start = file_location(source.name, 0, 0)
     only = top.first if top.first is top.last else None
     if only is not None and (only.name == MODULE or not implicit_module):
@@ -76,6 +84,7 @@ class Parser(Reader):
     def __init__(self, source: Source, allow_unregistered: bool, use_memo: bool) -> None:
         super().__init__(source, allow_unregistered)
         self.use_memo = use_memo
+        self.skips_foreign_ops = False
         self.names = ValueNames(self)
         self.locations = LocationMemo(self)
         self.memo = Memo(self, self.names, self.locations)
@@ -219,6 +228,9 @@ class Parser(Reader):
         results: list[tuple[Use, int]] = _RESULTS.read(self) if self.key == VALUE_KEY else []
         named_results = sum(count for _, count in results)
         name_offset = self.start
+        if self.skips_foreign_ops and self._is_at_foreign_op():
+            self._read_foreign(block, results, named_results, start)
+            return
         try:
             if self.key == STRING_KEY:
                 found, uses = self._read_generic()
@@ -253,6 +265,29 @@ class Parser(Reader):
         self.names.note_forward_uses(op)
         if results:
             self._name_results(op, results, named_results, start)
+
+    def _is_at_foreign_op(self) -> bool:
+        dialect, dot, _ = self.spelling.partition(".")
+        if not (self.is_word and dot) or find_dialect(dialect) is not None:
+            return False
+        return not any(draft.definition.name in DEVICE_CODE for draft in self.drafts)
+
+    def _read_foreign(
+        self, block: Block, results: list[tuple[Use, int]], count: int, start: int
+    ) -> None:
+        """The op keeps only its name, results and successors. A result's first use types it."""
+        name, offset = self.spelling, self.start
+        successors = skip_foreign_op(self) if count <= MOST_RESULTS else None
+        if successors is None:
+            self.seek(offset)
+            raise self._unknown_op(name, name)
+        found = signature(unregistered_op(name), [], [NONE] * count, {}, {})
+        op = Operation(found, [], self.location(offset))
+        op.successors = [self.blocks.mention(use.name, use.offset) for use in successors]
+        block.append(op)
+        self.names.untyped.update(op.results)
+        if results:
+            self._name_results(op, results, count, start)
 
     def _name_results(
         self, op: Operation, names: list[tuple[Use, int]], wanted: int, start: int

@@ -52,6 +52,7 @@ class ValueNames:
         self.reader = reader
         self.values: dict[str, Value] = {}
         self.forwards: dict[str, Forward] = {}
+        self.untyped: set[Value] = set()  # results of ops whose syntax is unknown
 
     def forget_since(self, count: int) -> None:
         """A dictionary keeps its order, so a region's names are the last ones in it."""
@@ -67,13 +68,21 @@ class ValueNames:
             if name.partition("#")[0] in self.values:
                 raise self.reader.error_at(use.offset, "reference to invalid result number")
             value = self.forwards[name] = Forward(type, use.offset)
-        if value.type is not type:
+        if value.type is not type and not self._takes_type(value, type):
             message = (
                 f"use of value '{use.name.partition('#')[0]}' expects different type than prior "
                 f"uses: '{type}' vs '{value.type}'"
             )
             raise self._conflict(use.offset, message, value, "prior use here")
         return value
+
+    def _takes_type(self, value: Value, type: Type) -> bool:
+        if value.op is None or value not in self.untyped:
+            return False
+        self.untyped.remove(value)
+        value.type = type
+        value.op.refresh_signature()
+        return True
 
     def define(self, name: str, offset: int, value: Value, in_head: bool = False) -> None:
         """`in_head` is for a region's argument that the op's own syntax names."""
@@ -99,7 +108,7 @@ class ValueNames:
                     self._settle(self.forwards.pop(numbered), value, numbered, offset)
 
     def _settle(self, forward: Forward, value: Value, name: str, offset: int) -> None:
-        if forward.type is not value.type:
+        if forward.type is not value.type and not self._takes_type(value, forward.type):
             message = f"definition of SSA value '{name}' has type '{value.type}'"
             earlier = f"previously used here with type '{forward.type}'"
             raise self._conflict(offset, message, forward, earlier)
