@@ -30,14 +30,7 @@ def verify(root: Operation) -> None:
 
 def verify_signature(op: Signature) -> None:
     """Raise `Invalid` if no op of this signature can be valid, wherever it stands."""
-    check_counts(op)
-    check_constraints(op)
-    for stage in (STRUCTURE, PREDICATE, BEHAVIOUR):
-        for trait in op.definition.traits:
-            if trait.stage() == stage:
-                trait.verify(op)
-    for check in op.definition.signature_checks:
-        check(op)
+    _verify_declared(op, None)
 
 
 class Scope:
@@ -69,7 +62,7 @@ class Verifier:
                 )
             _verify_attributes(op)
             if op.definition.registered:
-                _verify_declared(op)
+                _verify_declared(op.signature, op)
             if op.definition.symbol_checks:
                 self.symbol_users.append(op)
             if op.regions:
@@ -174,22 +167,24 @@ def _verify_attributes(op: Operation) -> None:
             dialect.verify_attribute(op, name, attribute)
 
 
-def _verify_declared(op: Operation) -> None:
-    signature, definition = op.signature, op.definition
+def _verify_declared(signature: Signature, op: Operation | None) -> None:
+    """The checks of the signature, unless it has passed them, and between them those of `op`."""
+    definition = signature.definition
     fresh = not signature.verified
-    check_region_and_successor_counts(op)
+    if op is not None:
+        check_region_and_successor_counts(op)
     if fresh:
         check_counts(signature)
-    in_tree = _verify_traits(op, STRUCTURE, fresh)
+    in_tree = _verify_traits(signature, op, STRUCTURE)
     if fresh:
         check_constraints(signature)
-        _verify_traits(op, PREDICATE, fresh)
-    if op.regions:
+        _verify_traits(signature, op, PREDICATE)
+    if op is not None and op.regions:
         check_regions(op)
-    in_tree = _verify_traits(op, BEHAVIOUR, fresh) or in_tree
-    if op.successors:
+    in_tree = _verify_traits(signature, op, BEHAVIOUR) or in_tree
+    if op is not None and op.successors:
         check_branch_operands(op)
-    if definition.is_terminator and op.next is not None:
+    if op is not None and definition.is_terminator and op.next is not None:
         raise Invalid("must be the last operation in the parent block")
     if fresh:
         for check in definition.signature_checks:
@@ -197,20 +192,22 @@ def _verify_declared(op: Operation) -> None:
         _check_inferred_results(signature)
         signature.verified = True
         signature.self_contained = not (in_tree or _needs_place(signature))
-    for op_check in definition.op_checks:
-        op_check(op)
+    if op is not None:
+        for op_check in definition.op_checks:
+            op_check(op)
 
 
-def _verify_traits(op: Operation, stage: int, fresh: bool) -> bool:
-    """Check the traits of one stage, and say whether any of them looked at the tree."""
+def _verify_traits(signature: Signature, op: Operation | None, stage: int) -> bool:
+    """Check the traits of one stage, and say whether any of them needs to see the tree."""
     in_tree = False
-    for trait in op.definition.traits:
+    for trait in signature.definition.traits:
         if trait.stage() == stage:
-            if fresh:
-                trait.verify(op.signature)
+            if not signature.verified:
+                trait.verify(signature)
             if isinstance(trait, TreeTrait):
                 in_tree = True
-                trait.verify_op(op)
+                if op is not None:
+                    trait.verify_op(op)
     return in_tree
 
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.queries import ops_named
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
 from barrierc.passes.options import PipelineError, closing_bracket, parse_options
 from barrierc.passes.table import PASSES, advice_on_pass
-from barrierc.rewrite.steps import poison_bad_steps
 
 __all__ = ["Observer", "Pipeline", "PipelineError"]
 
@@ -44,10 +44,10 @@ class Step:
         for observer in observers:
             observer.before(self.row.name, op)
         needs_verifying = self.row.load().run(op, self.options) is not False
-        if needs_verifying:
-            poison_bad_steps(op)
-            if verify_each:
-                verify(op)
+        if self.row.vendor_specific:
+            _verify_targets(op)
+        if needs_verifying and verify_each:
+            verify(op)
         for observer in observers:
             observer.after(self.row.name, op)
 
@@ -137,6 +137,14 @@ class Pipeline:
 
 def _children(op: Operation) -> list[Operation]:
     return [child for region in op.regions for child in region.ops()]
+
+
+def _verify_targets(root: Operation) -> None:
+    """With or without the verifier, no GPU module may be left with ops that its targets lack."""
+    for module in ops_named(root, "gpu.module"):
+        from barrierc.dialects.gpu.functions import verify_chips  # most files never load gpu
+
+        verify_chips(module)
 
 
 def _check_schedulable(op: Operation) -> None:

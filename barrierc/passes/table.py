@@ -16,16 +16,26 @@ MODULE = "builtin.module"
 
 
 class Pass:
-    """`anchor` names the only op that the pass runs on; `lowers`, the dialects that it removes."""
+    """`anchor` names the only op that the pass runs on; `lowers`, the dialects that it removes.
+
+    A `vendor_specific` pass adds one vendor's ops or targets, which the manager then compares.
+    """
 
     def __init__(
-        self, name: str, module: str, summary: str, anchor: str = "", lowers: str = ""
+        self,
+        name: str,
+        module: str,
+        summary: str,
+        anchor: str = "",
+        lowers: str = "",
+        vendor_specific: bool = False,
     ) -> None:
         self.name = name
         self.module = module
         self.summary = summary
         self.anchor = anchor
         self.lowers = tuple(lowers.split())
+        self.vendor_specific = vendor_specific
 
     def load(self) -> ModuleType:
         return import_module(f"barrierc.passes.{self.module}")
@@ -102,8 +112,15 @@ _ROWS = (
         "lowering.amdgpu_to_rocdl",
         "Lower amdgpu to rocdl",
         lowers="amdgpu",
+        vendor_specific=True,
     ),
-    Pass("convert-nvgpu-to-nvvm", "lowering.nvgpu_to_nvvm", "Lower nvgpu to nvvm", lowers="nvgpu"),
+    Pass(
+        "convert-nvgpu-to-nvvm",
+        "lowering.nvgpu_to_nvvm",
+        "Lower nvgpu to nvvm",
+        lowers="nvgpu",
+        vendor_specific=True,
+    ),
     Pass(
         "gpu-kernel-outlining",
         "gpu.outlining",
@@ -116,6 +133,7 @@ _ROWS = (
         "Lower kernels to nvvm",
         "gpu.module",
         "gpu",
+        vendor_specific=True,
     ),
     Pass(
         "convert-gpu-to-rocdl",
@@ -123,6 +141,7 @@ _ROWS = (
         "Lower kernels to rocdl",
         "gpu.module",
         "gpu",
+        vendor_specific=True,
     ),
     Pass(
         "convert-math-to-nvvm",
@@ -135,9 +154,20 @@ _ROWS = (
         "gpu.rocdl.math",
         "Turn math ops into OCML calls",
         MODULE,
+        vendor_specific=True,
     ),
-    Pass("nvvm-attach-target", "gpu.nvvm.attach", "Give GPU modules an NVIDIA target"),
-    Pass("rocdl-attach-target", "gpu.rocdl.attach", "Give GPU modules an AMD target"),
+    Pass(
+        "nvvm-attach-target",
+        "gpu.nvvm.attach",
+        "Give GPU modules an NVIDIA target",
+        vendor_specific=True,
+    ),
+    Pass(
+        "rocdl-attach-target",
+        "gpu.rocdl.attach",
+        "Give GPU modules an AMD target",
+        vendor_specific=True,
+    ),
     Pass("gpu-select-module", "gpu.select_module", "Keep one GPU module, for one chip", MODULE),
     Pass(
         "prepare-for-llc",

@@ -26,6 +26,7 @@ from barrierc.rewrite.regions import (
     regions_within,
     unreachable_blocks,
 )
+from barrierc.rewrite.steps import poison_bad_steps
 
 NO_LIMIT: Final = -1
 REGION_LEVELS: Final = ("disabled", "normal", "aggressive")
@@ -341,6 +342,8 @@ def rewrite_by(
     outcome = Outcome()
     for region in root.regions:
         _Driver(region, rules_for, settings).run(outcome)
+    if outcome.changed:
+        poison_bad_steps(root)
     return outcome
 
 

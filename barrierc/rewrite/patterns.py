@@ -2,8 +2,9 @@
 
 A rule is a function `rule(op, b)`. The rewriter `b` inserts ahead of `op`, with its location. The
 rule returns what replaces the op: a value, a list of values, or a new op that has its results.
-It returns `op` itself if it changed the op in place or did the replacing on its own.
-`Decline` says why a rule does not apply. So does None, but in a conversion None deletes the op.
+An op that has no results is erased by returning `[]`, or a new op that has none either. The rule
+returns `op` itself if it changed the op in place or did the replacing on its own. None means that
+the rule does not apply, in both drivers; `Decline` also says why.
 """
 
 from __future__ import annotations

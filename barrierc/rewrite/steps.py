@@ -1,7 +1,8 @@
 """Keeps a parallel loop valid when a pass has found its step to be zero or negative.
 
 The verifier refuses such a constant, though the loop may be one that never runs. Running it is
-undefined, which poison says as well:
+undefined, which poison says as well. Both drivers end with this, as must any other code that
+replaces values by constants:
 
 %c0 = arith.constant 0 : index         =>   %0 = ub.poison : index
 scf.parallel ... step (%c0)                 scf.parallel ... step (%0)

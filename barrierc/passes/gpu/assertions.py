@@ -7,7 +7,7 @@ from barrierc.ir.builtin.attributes import array_attr, string_attr
 from barrierc.ir.builtin.locations import CallSiteLocation, NameLocation
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.queries import ops_named
-from barrierc.ir.tree import Operation
+from barrierc.ir.tree import Operation, Value
 from barrierc.passes.gpu.lowering import Lowering, call_library, declare
 from barrierc.passes.lowering.to_llvm.words import number
 from barrierc.rewrite.branches import why_not_splittable
@@ -39,7 +39,7 @@ def _require_failure_block(op: Operation) -> None:
 
 
 @CUDA.on("cf.assert", benefit=2)
-def assert_by_assertfail(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def assert_by_assertfail(op: Operation, b: ConversionRewriter, state: Lowering) -> list[Value]:
     type = function(VOID, [pointer(), pointer(), I32, pointer(), I64])
     never_returns = array_attr([string_attr("noreturn")])
     declare(b, op, "__assertfail", type).set_attribute("passthrough", never_returns)
@@ -56,9 +56,10 @@ def assert_by_assertfail(op: Operation, b: ConversionRewriter, state: Lowering) 
     message, file, caller = [state.string(b, op, *each) for each in texts.items()]
     line, character_size = number(b, 0 if place is None else place.line), number(b, 1, I64)
     call_library(b, op, "__assertfail", [message, file, line, caller, character_size])
+    return []
 
 
 @TRAPS.on("cf.assert", benefit=2)
-def assert_by_trap(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def assert_by_trap(op: Operation, b: ConversionRewriter, state: Lowering) -> Operation:
     _require_failure_block(op)
-    b.create("llvm.intr.trap")
+    return b.create("llvm.intr.trap")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 
-from barrierc.dialects.gpu.functions import verify_chips
 from barrierc.ir.builtin.attributes import UNIT, array_attr, dictionary_attr, string_attr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.symbols import symbol_name
@@ -53,4 +52,3 @@ def attach(
             targets = op.get("targets") or ()
             if targets[-1:] != (target,):
                 op.set_attribute("targets", [*targets, target])
-                verify_chips(op)

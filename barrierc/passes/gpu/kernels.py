@@ -116,7 +116,7 @@ def _reserve(
 
 
 @RULES.on("gpu.func")
-def lower_function(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def lower_function(op: Operation, b: ConversionRewriter, state: Lowering) -> list[Value]:
     types, old, buffers = llvm_types(b), op.get("function_type"), buffers_of(op)
     type, groups = types.signature(old, types.bare_pointers)
     stated = zip(op.get("arg_attrs") or (), old.inputs, groups, strict=False)
@@ -142,11 +142,12 @@ def lower_function(op: Operation, b: ConversionRewriter, state: Lowering) -> Non
     b.convert_region(body, [*groups, *[[] for _ in descriptors]])
     for buffer, descriptor in descriptors.items():
         b.replace_value(buffer, [descriptor])
+    return []
 
 
 @RULES.on("gpu.return")
-def lower_gpu_return(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
-    lower_return(op, b)
+def lower_gpu_return(op: Operation, b: ConversionRewriter, state: Lowering) -> Operation:
+    return lower_return(op, b)
 
 
 def _is_dynamic_memory(op: Operation, alignment: int | None) -> bool:

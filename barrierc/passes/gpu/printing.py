@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from barrierc.dialects.llvm.types import function, pointer, struct
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.spelling import to_bytes
@@ -38,7 +40,7 @@ def _promoted(b: Builder, value: Value, narrow_integers: bool = True) -> Value:
 
 
 @CUDA.on("gpu.printf")
-def print_by_vprintf(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def print_by_vprintf(op: Operation, b: ConversionRewriter, state: Lowering) -> list[Value]:
     declare(b, op, "vprintf", function(I32, [pointer(), pointer()]))
     format = state.string(b, op, FORMAT, op.get("format"))
     values = [_promoted(b, value) for value in b.operands]
@@ -48,18 +50,20 @@ def print_by_vprintf(op: Operation, b: ConversionRewriter, state: Lowering) -> N
     for index, value in enumerate(values):
         b.create("llvm.store", value, gep(b, buffer, record, 0, index))
     call_library(b, op, "vprintf", [format, buffer], I32)
+    return []
 
 
 @OPENCL.on("gpu.printf")
-def print_by_printf(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def print_by_printf(op: Operation, b: ConversionRewriter, state: Lowering) -> list[Value]:
     type = function(I32, [pointer(OPENCL_CONSTANT_SPACE)], variadic=True)
     printf = declare(b, op, "printf", type)
     format = state.string(b, op, FORMAT, op.get("format"), OPENCL_CONSTANT_SPACE)
     call(b, printf, [format, *b.operands])
+    return []
 
 
 @HIP.on("gpu.printf")
-def print_by_hostcall(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def print_by_hostcall(op: Operation, b: ConversionRewriter, state: Lowering) -> list[Value]:
     """A message is begun, and then each call appends to it; the last one says that it is."""
     text, width = op.get("format"), HIP_ARGUMENTS_PER_CALL
     append_values, append_text = "__ockl_printf_append_args", "__ockl_printf_append_string_n"
@@ -78,6 +82,7 @@ def print_by_hostcall(op: Operation, b: ConversionRewriter, state: Lowering) -> 
         words = [_as_word(b, value) for value in values] + [zero] * (width - len(values))
         arguments = [message, count, *words, more if start + width < len(b.operands) else last]
         message = call_library(b, op, append_values, arguments, I64).result
+    return []
 
 
 def _as_word(b: Builder, value: Value) -> Value:
@@ -86,5 +91,5 @@ def _as_word(b: Builder, value: Value) -> Value:
 
 
 @NO_RUNTIME.on("gpu.printf")
-def refuse_printing(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def refuse_printing(op: Operation, b: ConversionRewriter, state: Lowering) -> NoReturn:
     raise Decline("it needs the pass option runtime=HIP or runtime=OpenCL")

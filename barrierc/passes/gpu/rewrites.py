@@ -6,6 +6,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.rocdl.chips import GFX950, Chips, Chipset
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX, bit_width
@@ -126,7 +128,7 @@ def expand_num_subgroups(op: Operation, b: Rewriter, lanes: int) -> Replacement:
 
 
 @UNEXPANDED.on("gpu.all_reduce", "gpu.subgroup_reduce", benefit=0)
-def refuse_reduction(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def refuse_reduction(op: Operation, b: ConversionRewriter, state: Lowering) -> NoReturn:
     """Those that could be expanded are gone by now."""
     if not op.get("uniform"):
         raise Decline("it needs the keyword 'uniform', to promise that all threads reach it")

@@ -11,9 +11,11 @@ from barrierc.ir.queries import ops_named
 from barrierc.ir.tree import Operation
 from barrierc.passes.options import Options
 from barrierc.rewrite.conversion.casts import CAST, reconcile
+from barrierc.rewrite.steps import poison_bad_steps
 
 
 def run(op: Operation, options: Options) -> bool:
     casts = ops_named(op, CAST)
     reconcile(casts)
+    poison_bad_steps(op)
     return bool(casts)

@@ -41,6 +41,7 @@ from barrierc.rewrite.conversion.value_mapping import (
 )
 from barrierc.rewrite.folding import fold_fully, folding_of, may_fold
 from barrierc.rewrite.patterns import Decline, Patterns, Rewriter, Rule, values_of
+from barrierc.rewrite.steps import poison_bad_steps
 
 __all__ = [
     "ConversionRewriter",
@@ -368,26 +369,26 @@ class _Legalizer:
             return False
         except Invalid as fault:
             raise op.locate(fault) from None
+        if replacement is None:
+            rewriter.roll_back(checkpoint)
+            return False
         if op not in rewriter.erased:
             if replacement is op:
                 rewriter.modified(op)
-            elif replacement is not None:
-                rewriter.replace_by_any(op, replacement)
-            elif op.results:
-                rewriter.roll_back(checkpoint)
-                return False
             else:
-                rewriter.erase(op)
+                rewriter.replace_by_any(op, replacement)
         return self._legalize_pending(checkpoint, depth)
 
-    def _apply_cached(self, op: Operation, rule: Rule) -> list[Value]:
+    def _apply_cached(self, op: Operation, rule: Rule) -> list[Value] | None:
         """Apply a uniform rule, from the cache if it is there."""
         rewriter, key = self.rewriter, (rule, op.signature)
         cached = self.rewrite_cache.get(key)
         if cached is not None:
             return cached.replay(rewriter, rewriter.operands)
         replacement = rule.apply(op, rewriter)
-        values = [] if replacement is None else values_of(replacement)
+        if replacement is None:
+            return None
+        values = values_of(replacement)
         self.rewrite_cache[key] = record_rewrite(rewriter.operands, rewriter.pending, values)
         return values
 
@@ -438,3 +439,4 @@ def convert(
         if reason:
             note_declined(op, reason)
     legalizer.rewriter.commit()
+    poison_bad_steps(root)

@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.gpu.attributes import NamedBarrierType
-from barrierc.dialects.gpu.functions import verify_chips
 from barrierc.dialects.gpu.mma import MatrixType
 from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.nvgpu.types import TensorMap
@@ -87,4 +86,3 @@ def lower_module(module: Operation, options: Options) -> None:
     target = state.target(*LEFT_TO_LIBDEVICE)
     assertions.branch_to_failures(module)
     convert(module, core + own.given(state) + library, target, types)
-    verify_chips(module)

@@ -49,7 +49,7 @@ def lower_lane_id(op: Operation, b: ConversionRewriter, state: Lowering) -> Repl
 
 
 @RULES.on("gpu.barrier")
-def lower_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def lower_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -> list[Value]:
     """Each of these orders all memory, so `memfence` makes no difference."""
     handle, scope = b.optional("named_barrier"), op.get("scope")
     if handle is not None:
@@ -62,6 +62,7 @@ def lower_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -> None
         state.require_standalone()
         b.create("nvvm.cluster.arrive")
         b.create("nvvm.cluster.wait")
+    return []
 
 
 @RULES.on("gpu.initialize_named_barrier")

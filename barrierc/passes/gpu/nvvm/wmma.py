@@ -99,10 +99,10 @@ def lower_load(op: Operation, b: ConversionRewriter, state: Lowering) -> Value:
 
 
 @RULES.on("gpu.subgroup_mma_store_matrix")
-def lower_store(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def lower_store(op: Operation, b: ConversionRewriter, state: Lowering) -> Operation:
     registers = _registers(b, b.operand("src"))
     address, stride, attributes = _access(op, b, "dstMemref", op.type_of("src"))
-    b.create("nvvm.wmma.store", address, registers, stride, **attributes)
+    return b.create("nvvm.wmma.store", address, registers, stride, **attributes)
 
 
 @RULES.on("gpu.subgroup_mma_compute")

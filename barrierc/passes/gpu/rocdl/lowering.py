@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from math import prod
 
 from barrierc.dialects.gpu.attributes import NamedBarrierType
-from barrierc.dialects.gpu.functions import verify_chips
 from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.rocdl.chips import GFX1000_UP, Chipset
 from barrierc.ir.builtin.attributes import DenseArrayAttr, string_attr
@@ -85,7 +84,6 @@ def run(module: Operation, options: Options) -> None:
     patterns = state.core_patterns(module) + amdgpu_to_rocdl.patterns(chip) + own.given(state)
     assertions.branch_to_failures(module)
     convert(module, patterns + library + MEDIAN.given(chip), target, types)
-    verify_chips(module)
     _state_flat_sizes(module)
 
 

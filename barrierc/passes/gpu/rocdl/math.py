@@ -13,7 +13,6 @@ from barrierc.passes.lowering.to_llvm.converter import LLVMTypes, llvm_target
 from barrierc.passes.lowering.to_llvm.elementwise import by_rows, name_pairs
 from barrierc.passes.options import Option, Options
 from barrierc.rewrite.conversion.driver import ConversionRewriter, convert
-from barrierc.rewrite.conversion.refusal import refuse_foreign_ops
 from barrierc.rewrite.patterns import Decline, Patterns
 
 OPTIONS = (Option("chipset", "", "The chip to lower for, such as gfx942"),)
@@ -58,4 +57,3 @@ def run(root: Operation, options: Options) -> None:
     target = llvm_target()
     target.allow("rocdl")
     convert(root, library_patterns(ROUTINES) + MEDIAN.given(chip), target, LLVMTypes(root))
-    refuse_foreign_ops(root)

@@ -135,7 +135,7 @@ def _fence(op: Operation, b: Builder, ordering: str) -> None:
 
 
 @RULES.on("gpu.barrier")
-def lower_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -> None:
+def lower_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -> list[Value]:
     handle, scope = b.optional("named_barrier"), op.get("scope")
     if scope == "cluster":
         require(op, state.chip, GFX1250_UP, "cluster scope barriers require gfx1250+")
@@ -153,6 +153,7 @@ def lower_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -> None
     else:
         b.create("rocdl.s.barrier")
     _fence(op, b, "acquire")
+    return []
 
 
 @RULES.on("gpu.initialize_named_barrier")

@@ -25,7 +25,6 @@ from barrierc.passes.lowering.amdgpu_to_rocdl.types import AMDTypes
 from barrierc.passes.options import Option, Options
 from barrierc.rewrite.conversion.casts import CAST
 from barrierc.rewrite.conversion.driver import Target, convert
-from barrierc.rewrite.conversion.refusal import refuse_foreign_ops
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 __all__ = ["OPTIONS", "AMDTypes", "chip_named", "patterns", "run"]
@@ -59,4 +58,3 @@ def run(root: Operation, options: Options) -> None:
     chip = chip_named(root, options["chipset"])
     target = Target(legal=["llvm", "rocdl", CAST], illegal=["amdgpu"])
     convert(root, patterns(chip), target, AMDTypes(root))
-    refuse_foreign_ops(root)

@@ -32,7 +32,7 @@ def _ends(op: Operation, b: ConversionRewriter) -> tuple[Value, Value]:
 
 
 @RULES.on("amdgpu.gather_to_lds")
-def lower_gather(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
+def lower_gather(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
     require(op, chip, WITH_LDS_DMA, "pre-gfx9 and post-gfx10 not supported")
     size = total_bits(op.get("transferType")) // 8
     if size > 4:
@@ -42,11 +42,11 @@ def lower_gather(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
         )
         require(op, chip, GFX950, message)
     name = "rocdl.load.async.to.lds" if op.get("async") else "rocdl.load.to.lds"
-    b.create(name, *_ends(op, b), size=size, offset=0)
+    return b.create(name, *_ends(op, b), size=size, offset=0)
 
 
 @RULES.on("amdgpu.global_load_async_to_lds")
-def lower_async_load(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
+def lower_async_load(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
     require(op, chip, GFX1250_UP, "global_load_async_to_lds is only supported on gfx1250+")
     source, destination = _ends(op, b)
     mask = b.optional("mask")
@@ -54,7 +54,7 @@ def lower_async_load(op: Operation, b: ConversionRewriter, chip: Chipset) -> Non
         nowhere = b.value("llvm.inttoptr", number(b, NO_LDS_ADDRESS), result=destination.type)
         destination = b.value("llvm.select", mask, destination, nowhere)
     bits = total_bits(op.get("transferType"))
-    b.create(f"rocdl.global.load.async.to.lds.b{bits}", source, destination, offset=0)
+    return b.create(f"rocdl.global.load.async.to.lds.b{bits}", source, destination, offset=0)
 
 
 def _transposed(op: Operation, b: ConversionRewriter, stem: str, pointer: Value) -> Value:
@@ -93,11 +93,11 @@ def lower_global_transpose(op: Operation, b: ConversionRewriter, chip: Chipset) 
 
 
 @RULES.on("amdgpu.global_prefetch")
-def lower_prefetch(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
+def lower_prefetch(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
     """The policy's lowest bit, which the hints RT and HT leave clear, makes a prefetch certain."""
     require(op, chip, GFX1250_UP, "is only supported on gfx1250+")
     is_certain = not op.get("speculative")
     hint = TEMPORAL_HINTS.number(op.get("temporalHint")) | is_certain
     policy = FAMILIES["gfx12"].attribute(hint | CACHE_SCOPES.number(op.get("cacheScope")) << 3)
     pointer = element_pointer(op, b, "src", "indices", in_bounds=is_certain)
-    b.create("rocdl.global.prefetch", pointer, cachePolicy=policy)
+    return b.create("rocdl.global.prefetch", pointer, cachePolicy=policy)

@@ -23,7 +23,7 @@ GFX12_WAITS = ("ds", "load", "store", "exp", "tensor")  # in upstream's order
 
 
 @RULES.on("amdgpu.lds_barrier")
-def lower_lds_barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
+def lower_lds_barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
     """Fence LDS alone, so that global loads stay in flight across the barrier."""
     lds_only = {"llvm.mmra": RelaxationAttr.of("amdgpu-synchronize-as", "local")}
     b.create("llvm.fence", ordering="release", syncscope="workgroup", extra=lds_only)
@@ -40,26 +40,26 @@ def lower_lds_barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> No
         b.create("rocdl.s.barrier.wait", id=WORKGROUP_BARRIER)
     else:
         b.create("rocdl.s.barrier")
-    b.create("llvm.fence", ordering="acquire", syncscope="workgroup", extra=lds_only)
+    return b.create("llvm.fence", ordering="acquire", syncscope="workgroup", extra=lds_only)
 
 
 @RULES.on("amdgpu.sched_barrier")
-def lower_sched_barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
-    b.create("rocdl.sched.barrier", mask=op.attribute("opts"))
+def lower_sched_barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
+    return b.create("rocdl.sched.barrier", mask=op.attribute("opts"))
 
 
 @RULES.on("amdgpu.memory_counter_wait")
-def lower_counter_wait(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
+def lower_counter_wait(op: Operation, b: ConversionRewriter, chip: Chipset) -> list[Value]:
     generation = chip[0]
     counts = counts_of(op, generation)
     if chip in GFX1200_UP:
         for counter in GFX12_WAITS:
             if counter in counts:
                 b.create(f"rocdl.s.wait.{counter}cnt", count=counts[counter])
-        return
+        return []
     if "tensor" in counts:
         require(op, chip, GFX1250_UP, "unsupported chipset")
-    b.create("rocdl.s.waitcnt", bitfield=pack_waitcnt(counts, generation))
+    return b.create("rocdl.s.waitcnt", bitfield=pack_waitcnt(counts, generation)).results
 
 
 def _barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
@@ -68,7 +68,7 @@ def _barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
 
 
 @RULES.on("amdgpu.ds_barrier_init")
-def lower_barrier_init(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
+def lower_barrier_init(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
     barrier = _barrier(op, b, chip)
     participants = constant_integer(op.value("participants"))
     if participants is not None and (fault := PARTICIPANTS.fault(participants)):
@@ -77,7 +77,9 @@ def lower_barrier_init(op: Operation, b: ConversionRewriter, chip: Chipset) -> N
     pending = resized(b, with_number(b, "llvm.and", count, PARTICIPANTS.mask), I64)
     initial = with_number(b, "llvm.shl", pending, BARRIER_STATE["init_count"].offset)
     state = b.value("llvm.or", initial, pending)
-    b.create("llvm.store", state, barrier, alignment=8, ordering="release", syncscope="workgroup")
+    return b.create(
+        "llvm.store", state, barrier, alignment=8, ordering="release", syncscope="workgroup"
+    )
 
 
 @RULES.on("amdgpu.ds_barrier_poll_state")
@@ -95,8 +97,8 @@ def lower_barrier_arrive(op: Operation, b: ConversionRewriter, chip: Chipset) ->
 
 
 @RULES.on("amdgpu.ds_async_barrier_arrive")
-def lower_async_arrive(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
-    b.create("rocdl.ds.atomic.async.barrier.arrive.b64", _barrier(op, b, chip))
+def lower_async_arrive(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
+    return b.create("rocdl.ds.atomic.async.barrier.arrive.b64", _barrier(op, b, chip))
 
 
 STATE_READERS = {f"amdgpu.ds_barrier_state_{name}": field for name, field in BARRIER_STATE.items()}

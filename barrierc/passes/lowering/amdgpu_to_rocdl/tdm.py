@@ -170,7 +170,7 @@ def lower_descriptor(op: Operation, b: ConversionRewriter, chip: Chipset) -> lis
 
 
 @RULES.on(*COPIES)
-def lower_copy(op: Operation, b: ConversionRewriter, chip: Chipset) -> None:
+def lower_copy(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
     require(op, chip, GFX1250_UP, "is only supported on gfx1250")
     unused_group = b.value("llvm.mlir.zero", result=vector(8, I32))
-    b.create(COPIES[op.name], *b.operands, unused_group)
+    return b.create(COPIES[op.name], *b.operands, unused_group)

@@ -24,7 +24,6 @@ from barrierc.passes.lowering.nvgpu_to_nvvm.types import NVGPUTypes
 from barrierc.rewrite.conversion.casts import CAST
 from barrierc.rewrite.conversion.driver import convert
 from barrierc.rewrite.conversion.legality import Target
-from barrierc.rewrite.conversion.refusal import refuse_foreign_ops
 from barrierc.rewrite.patterns import Patterns
 
 
@@ -37,4 +36,3 @@ def run(op: Operation, options: Mapping[str, object]) -> None:
         legal_if=structure.legality(types),
     )
     convert(op, patterns, target, types)
-    refuse_foreign_ops(op)

@@ -34,7 +34,7 @@ def run(op: Operation, options: Mapping[str, Any]) -> None:
 
 
 @BRANCHES.on("cf.br", "cf.cond_br", "cf.switch")
-def lower_branch(op: Operation, b: ConversionRewriter) -> None:
+def lower_branch(op: Operation, b: ConversionRewriter) -> Operation:
     for block in op.successors:
         b.convert_block(block)
     attributes = op.attributes()
@@ -43,7 +43,9 @@ def lower_branch(op: Operation, b: ConversionRewriter) -> None:
     if "flag" in op.definition.operands:
         _retype_cases(op, b, attributes)
     groups = [b.group(name) for name in op.definition.operands]
-    b.create(op.name.replace("cf.", "llvm."), *groups, successors=op.successors, extra=attributes)
+    return b.create(
+        op.name.replace("cf.", "llvm."), *groups, successors=op.successors, extra=attributes
+    )
 
 
 def _retype_cases(op: Operation, b: ConversionRewriter, attributes: dict[str, Attribute]) -> None:
@@ -58,7 +60,7 @@ def _retype_cases(op: Operation, b: ConversionRewriter, attributes: dict[str, At
 
 
 @ASSERTIONS.on("cf.assert")
-def lower_assertion(op: Operation, b: ConversionRewriter) -> None:
+def lower_assertion(op: Operation, b: ConversionRewriter) -> Operation:
     block, condition = op.block, b.operand("arg")
     assert block is not None and block.region is not None
     if op.next is not None or block is block.region.blocks[-1]:
@@ -74,7 +76,7 @@ def lower_assertion(op: Operation, b: ConversionRewriter) -> None:
     call(b, declare_function(b, op, "abort", function(VOID, [])), [])
     b.create("llvm.unreachable")
     b.place_at_end(block)
-    b.create("llvm.cond_br", condition, successors=[rest, failure])
+    return b.create("llvm.cond_br", condition, successors=[rest, failure])
 
 
 PATTERNS = BRANCHES + ASSERTIONS

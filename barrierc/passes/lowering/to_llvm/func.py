@@ -109,11 +109,12 @@ def convert_function(op: Operation, b: ConversionRewriter) -> Operation:
 
 
 @PATTERNS.on("func.func")
-def lower_function(op: Operation, b: ConversionRewriter) -> None:
+def lower_function(op: Operation, b: ConversionRewriter) -> list[Value]:
     made = convert_function(op, b)
     if op.attribute(C_INTERFACE) is not None and not uses_bare_pointers(b, op):
         _add_c_interface(op, made, b)
     verify_function(made)  # the attributes that were carried over may not suit it
+    return []
 
 
 def _add_c_interface(op: Operation, made: Operation, b: ConversionRewriter) -> None:
@@ -246,7 +247,7 @@ def lower_call(op: Operation, b: ConversionRewriter) -> list[Value]:
     return results
 
 
-def lower_return(op: Operation, b: ConversionRewriter) -> None:
+def lower_return(op: Operation, b: ConversionRewriter) -> Operation:
     """For the return op of any dialect's function."""
     owner = op.ancestor("llvm.func")
     bare = uses_bare_pointers(b, owner)
@@ -266,7 +267,7 @@ def lower_return(op: Operation, b: ConversionRewriter) -> None:
         for at, value in enumerate(values):
             packed = insert(b, packed, value, at)
         values = [packed]
-    b.create("llvm.return", values, extra=op.signature.discardable)
+    return b.create("llvm.return", values, extra=op.signature.discardable)
 
 
 PATTERNS.on("func.return")(lower_return)

@@ -28,5 +28,5 @@ def lower_poison(op: Operation, b: ConversionRewriter) -> Value:
 
 
 @PATTERNS.on("ub.unreachable")
-def lower_unreachable(op: Operation, b: ConversionRewriter) -> None:
-    b.create("llvm.unreachable")
+def lower_unreachable(op: Operation, b: ConversionRewriter) -> Operation:
+    return b.create("llvm.unreachable")

@@ -72,13 +72,13 @@ def lower_load(op: Operation, b: ConversionRewriter) -> Value:
 
 
 @PATTERNS.on("memref.store", uniform=True)
-def lower_store(op: Operation, b: ConversionRewriter) -> None:
-    b.create("llvm.store", b.operand("value"), _address(op, b, in_bounds=True), **_hints(op))
+def lower_store(op: Operation, b: ConversionRewriter) -> Operation:
+    return b.create("llvm.store", b.operand("value"), _address(op, b, in_bounds=True), **_hints(op))
 
 
 @PATTERNS.on("memref.prefetch")
-def lower_prefetch(op: Operation, b: ConversionRewriter) -> None:
-    b.create(
+def lower_prefetch(op: Operation, b: ConversionRewriter) -> Operation:
+    return b.create(
         "llvm.intr.prefetch",
         _address(op, b),
         rw=op.get("isWrite"),
@@ -174,11 +174,10 @@ def _is_contiguous(type: MemRefType) -> bool:
 
 
 @PATTERNS.on("memref.copy")
-def lower_copy(op: Operation, b: ConversionRewriter) -> None:
+def lower_copy(op: Operation, b: ConversionRewriter) -> Operation:
     source, target = op.type_of("source"), op.type_of("target")
     if not (_is_contiguous(source) and _is_contiguous(target)):
-        _copy_by_runtime(op, b, [source, target])
-        return
+        return _copy_by_runtime(op, b, [source, target])
     descriptors = [Descriptor(b, each) for each in b.operands]
     count = index(b, 1)
     for axis in range(source.rank):
@@ -186,10 +185,10 @@ def lower_copy(op: Operation, b: ConversionRewriter) -> None:
     size = b.value("llvm.mul", count, size_in_bytes(b, source.element))
     element = b.types.convert(source.element)
     starts = [gep(b, each.aligned(), element, each.offset()) for each in descriptors]
-    b.create("llvm.intr.memcpy", starts[1], starts[0], size, isVolatile=False)
+    return b.create("llvm.intr.memcpy", starts[1], starts[0], size, isVolatile=False)
 
 
-def _copy_by_runtime(op: Operation, b: ConversionRewriter, types: list[MemRefType]) -> None:
+def _copy_by_runtime(op: Operation, b: ConversionRewriter, types: list[MemRefType]) -> Operation:
     """The runtime library's `memrefCopy` takes the addresses of two unranked descriptors."""
     index_type = llvm_types(b).index
     saved = b.value("llvm.intr.stacksave", result=pointer())
@@ -204,4 +203,4 @@ def _copy_by_runtime(op: Operation, b: ConversionRewriter, types: list[MemRefTyp
     size = size_in_bytes(b, types[0].element)
     signature = function(VOID, [index_type, pointer(), pointer()])
     call(b, declare_function(b, op, "memrefCopy", signature), [size, *addresses])
-    b.create("llvm.intr.stackrestore", saved)
+    return b.create("llvm.intr.stackrestore", saved)

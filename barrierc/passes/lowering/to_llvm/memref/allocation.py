@@ -96,10 +96,11 @@ def _aligned_request(
 
 
 @ON_HEAP.on("memref.dealloc")
-def lower_dealloc(op: Operation, b: ConversionRewriter, heap: Heap) -> None:
+def lower_dealloc(op: Operation, b: ConversionRewriter, heap: Heap) -> list[Value]:
     free = declare_function(b, op, heap.free, function(VOID, [pointer()]))
     (allocated,) = pointers_of(b, op.type_of("memref"), b.operands[0], ALLOCATED)
     call(b, free, [_in_space(b, allocated, pointer())])
+    return []
 
 
 @PATTERNS.on("memref.alloca")
@@ -146,7 +147,7 @@ def _storage_type(b: ConversionRewriter, type: MemRefType) -> Type:
 
 
 @PATTERNS.on("memref.global")
-def lower_global(op: Operation, b: ConversionRewriter) -> None:
+def lower_global(op: Operation, b: ConversionRewriter) -> list[Value]:
     type: MemRefType = op.get("type")
     if type.layout is not None:
         raise Decline("only a memref without a layout can be a global")
@@ -169,6 +170,7 @@ def lower_global(op: Operation, b: ConversionRewriter) -> None:
     if stated is not None and value is None:
         b.place_at_end(b.add_block(made.regions[0]))
         b.create("llvm.return", b.value("llvm.mlir.undef", result=storage))
+    return []
 
 
 @PATTERNS.on("memref.get_global")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from barrierc.dialects.llvm.types import struct
 from barrierc.dialects.memref.layouts import slice_of
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
@@ -52,7 +54,7 @@ def _same_memory(op: Operation, b: ConversionRewriter) -> Descriptor:
 
 
 @PATTERNS.on("memref.subview", "memref.expand_shape", "memref.collapse_shape")
-def decline_unexpanded(op: Operation, b: ConversionRewriter) -> None:
+def decline_unexpanded(op: Operation, b: ConversionRewriter) -> NoReturn:
     raise Decline("it must be expanded first, by --expand-strided-metadata")
 
 

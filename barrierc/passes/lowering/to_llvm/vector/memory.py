@@ -87,10 +87,10 @@ def lower_load(op: Operation, b: ConversionRewriter, options: Options) -> Value:
 
 
 @PATTERNS.on("vector.store")
-def lower_store(op: Operation, b: ConversionRewriter, options: Options) -> None:
+def lower_store(op: Operation, b: ConversionRewriter, options: Options) -> Operation:
     value = b.operand("valueToStore")
     address, attributes = _plain_access(op, b, value.type, options)
-    b.create("llvm.store", value, address, **attributes)
+    return b.create("llvm.store", value, address, **attributes)
 
 
 def _pointers(b: ConversionRewriter, start: Value, element: Type, offsets: Value) -> Value:
@@ -130,10 +130,10 @@ def lower_masked_load(op: Operation, b: ConversionRewriter, options: Options) ->
 
 
 @PATTERNS.on("vector.maskedstore", "vector.scatter")
-def lower_masked_store(op: Operation, b: ConversionRewriter, options: Options) -> None:
+def lower_masked_store(op: Operation, b: ConversionRewriter, options: Options) -> Operation:
     value = b.operand("valueToStore")
     operands = value, _masked_target(op, b), b.operand("mask")
-    b.create(_intrinsic(op), *operands, alignment=_alignment(op, b, value.type, options))
+    return b.create(_intrinsic(op), *operands, alignment=_alignment(op, b, value.type, options))
 
 
 def _argument_alignment(op: Operation, pointer_at: int) -> Attribute | None:
@@ -151,9 +151,9 @@ def lower_expanding_load(op: Operation, b: ConversionRewriter, options: Options)
 
 
 @PATTERNS.on("vector.compressstore")
-def lower_compressing_store(op: Operation, b: ConversionRewriter, options: Options) -> None:
+def lower_compressing_store(op: Operation, b: ConversionRewriter, options: Options) -> Operation:
     operands = b.operand("valueToStore"), _masked_target(op, b), b.operand("mask")
-    b.create(_intrinsic(op), *operands, arg_attrs=_argument_alignment(op, 1))
+    return b.create(_intrinsic(op), *operands, arg_attrs=_argument_alignment(op, 1))
 
 
 @PATTERNS.on(*TRANSFERS)

@@ -64,10 +64,11 @@ def _print_scalar(op: Operation, b: ConversionRewriter) -> None:
 
 
 @PATTERNS.on("vector.print")
-def lower_print(op: Operation, b: ConversionRewriter) -> None:
+def lower_print(op: Operation, b: ConversionRewriter) -> list[Value]:
     if op.operands:
         _print_scalar(op, b)
     if op.get("stringLiteral") is not None:
         _print(op, b, "String", c_string(b, op, _STRING_NAME, op.get("stringLiteral")))
     elif op.get("punctuation") in _PUNCTUATION:
         _print(op, b, _PUNCTUATION[op.get("punctuation")])
+    return []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.passes.lowering.to_llvm.vector.transfers import TRANSFERS
@@ -28,7 +30,7 @@ def why_unsupported(op: Operation) -> str | None:
 
 
 @REFUSALS.on("vector.contract")
-def refuse(op: Operation, b: Rewriter) -> None:
+def refuse(op: Operation, b: Rewriter) -> NoReturn:
     raise Invalid(f"cannot be lowered: {why_unsupported(op)}")
 
 
