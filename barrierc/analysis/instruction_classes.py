@@ -11,9 +11,10 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple, TypeVar
 
-from barrierc.dialects.amdgpu.spaces import FLAT, GLOBAL, LDS, PRIVATE, space_number
+from barrierc.dialects.amdgpu.spaces import space_number
 from barrierc.dialects.llvm.types import PointerType
 from barrierc.dialects.rocdl.scheduling import covered_by
+from barrierc.hardware.address_spaces import FLAT, GLOBAL, LDS, PRIVATE
 from barrierc.ir.builtin.shaped import MemRefType, VectorType, element_of
 from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.declaration import FREES, READS, WRITES, OpDef

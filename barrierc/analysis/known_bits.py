@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from barrierc.dialects.common.sizes import lane_count, total_bits
 from barrierc.dialects.llvm.attributes import ZERO
-from barrierc.ir.builtin.shaped import VectorType, element_of
+from barrierc.ir.builtin.shaped import VectorType, element_of, lane_count, total_bits
 from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import constant_of

@@ -5,19 +5,12 @@ from __future__ import annotations
 from barrierc.analysis.kernels import Extent, kernel_name
 from barrierc.check.code import Program
 from barrierc.check.kernel import write_kernel
-from barrierc.check.launch import (
-    AMD,
-    BadSettings,
-    Input,
-    Launch,
-    Settings,
-    argument_names,
-    find_kernels,
-)
+from barrierc.check.launch import BadSettings, Input, Launch, Settings, argument_names, find_kernels
 from barrierc.check.machine import Machine, Progress
 from barrierc.check.report import CLEAN, FAULTY, INCOMPLETE, Finding, Report
 from barrierc.check.timeline import Timeline
 from barrierc.check.values import Stuck
+from barrierc.hardware.vendors import AMD
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import suggestion
 from barrierc.ir.tree import Operation

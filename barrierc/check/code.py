@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from barrierc.check import machine, models
 from barrierc.check.allocations import AddressSpace, Allocation
 from barrierc.check.attendance import sign_in
-from barrierc.check.launch import AMD, Launch
+from barrierc.check.launch import Launch
 from barrierc.check.layout import (
     MOST_SCALARS,
     PRIVATE,
@@ -27,6 +27,7 @@ from barrierc.check.layout import (
 )
 from barrierc.check.threads import CALLED, Thread
 from barrierc.check.values import FLOAT, Datum, Stuck, Undecided, Unknown
+from barrierc.hardware.vendors import AMD
 from barrierc.ir.builtin.spelling import number_text
 from barrierc.ir.declaration import READS, WRITES
 from barrierc.ir.tree import Block, Operation, Region, Value

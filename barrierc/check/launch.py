@@ -8,30 +8,25 @@ from math import prod
 from typing import Final, NamedTuple
 
 from barrierc.analysis.kernels import FUNCTIONS, Extent, Kernels, extent, kernel_name
-from barrierc.check.layout import GENERIC, SHARED, space_of
+from barrierc.analysis.target import resolve_chip
+from barrierc.check.layout import GENERIC, LAYOUT, SHARED, space_of
 from barrierc.check.values import Stuck
-from barrierc.dialects.common.chips import chip_of
 from barrierc.dialects.gpu.functions import buffers_of
 from barrierc.dialects.gpu.launch import launch_buffers
 from barrierc.dialects.llvm.types import pointer
-from barrierc.dialects.nvvm.attributes import SHARED_CLUSTER
-from barrierc.dialects.nvvm.chips import CHIPS
-from barrierc.dialects.rocdl.chips import parse_chipset
+from barrierc.hardware.address_spaces import SHARED_CLUSTER
+from barrierc.hardware.chip import NVIDIA_CHIPS, Chip
+from barrierc.hardware.vendors import AMD, NVIDIA
 from barrierc.ir.builtin.locations import Source, SourceOffset
 from barrierc.ir.diagnostics import suggestion
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.tree import BlockArgument, Operation, Value
 
-NVIDIA: Final = "NVIDIA"
-AMD: Final = "AMD"
-SPIRV: Final = "spirv"
 MAX_STEPS: Final = 200_000_000
 MAX_THREADS: Final = 2048
 MAX_LANES: Final = 128
 _MOST_IN_CLUSTER: Final = 1024
 
-_VENDORS: Final = {"nvvm": NVIDIA, "nvgpu": NVIDIA, "rocdl": AMD, "amdgpu": AMD, "spirv": SPIRV}
-_WARP_NOUNS: Final = {AMD: "wave", SPIRV: "subgroup"}
 _MODULES: Final = ("builtin.module", "gpu.module", "spirv.module")
 # Without a target, ops whose names have one of these parts tell the generation.
 _GFX1250_OPS: Final = ("tensor", ".ds_barrier", "ds.atomic", "async_to_lds", "async.to.lds.b")
@@ -205,27 +200,27 @@ class Launch:
         return buffers_of(self.kernel) if self.kernel.name == "gpu.func" else {SHARED: []}
 
     def _choose_chip(self, names: set[str]) -> None:
-        chip, holder = self.settings.target, self.kernel.parent()
-        while not chip and holder is not None:
-            chip, holder = chip_of(holder), holder.parent()
-        chipset = parse_chipset(chip) if chip.startswith("gfx") else None
-        if self.settings.target and not (chipset or chip in CHIPS or chip == SPIRV):
+        target, dialects = self.settings.target, {name.partition(".")[0] for name in names}
+        chip = resolve_chip(self.kernel, target, dialects=dialects)
+        is_amd = chip.vendor is AMD and chip.version
+        if target and not (is_amd or target in (*NVIDIA_CHIPS, "spirv")):
             help = "name an NVIDIA chip such as sm_90a, an AMD chip such as gfx942, or spirv"
-            raise BadSettings(f"unknown target '{chip}'", suggestion(chip, CHIPS) or help)
-        dialects = {name.partition(".")[0] for name in (*names, *self.kernel.attributes())}
-        vendors = [vendor for dialect, vendor in _VENDORS.items() if dialect in dialects]
-        stated = AMD if chipset else NVIDIA if chip in CHIPS else SPIRV if chip == SPIRV else ""
-        self.vendor = stated or next(iter(vendors), "")
+            raise BadSettings(
+                f"unknown target '{target}'", suggestion(target, NVIDIA_CHIPS) or help
+            )
+        LAYOUT.set(chip.layout)
+        self.vendor = chip.vendor
         self.has_lds_barriers = any(part in name for name in names for part in _GFX1250_OPS)
-        self.generation = chipset[0] if chipset else 0
-        if self.vendor == AMD and not chipset:
+        self.generation = chip.generation
+        if self.vendor == AMD and not chip.version:
             amd = [name for name in names if name.startswith(("rocdl.", "amdgpu."))]
             is_new = any(part in name for name in amd for part in _GFX1250_OPS + _GFX12_OPS)
             self.generation = 12 if is_new else 9
+            chip = Chip(f"gfx{self.generation}00", chip.features)
             self.assumptions.append(f"the chip is a gfx{self.generation}; say which with --target")
-        self.warp_noun = _WARP_NOUNS.get(self.vendor, "warp")
+        self.warp_noun = self.vendor.warp_noun
         sizes = [self.settings.wave_size, self._stated.wave_size]
-        usual = 64 if self.vendor == AMD and self.generation < 10 else 32
+        usual = chip.lanes
         self.wave_size: int = next((size for size in sizes if size and size > 0), usual)
         if self.wave_size > MAX_LANES:
             raise Stuck(self.kernel, f"{self.wave_size} lanes are beyond any chip")

@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
+from contextvars import ContextVar
 from functools import cache
-from math import prod
 from typing import Final
 
-from barrierc.dialects.gpu.attributes import ADDRESS_SPACE
 from barrierc.dialects.llvm import types as llvm
 from barrierc.dialects.spirv import types as spirv
-from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.hardware.address_spaces import Memory
+from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import MemRefType, ShapedType, VectorType, element_of
-from barrierc.ir.builtin.types import ComplexType, FloatType, bit_width
+from barrierc.ir.builtin.types import FloatType, bit_width
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 
-SHARED: Final = "workgroup"
-PRIVATE: Final = "private"
-GLOBAL: Final = "global"
-GENERIC: Final = "generic"
+SHARED: Final = Memory.SHARED
+PRIVATE: Final = Memory.PRIVATE
+GLOBAL: Final = Memory.GLOBAL
+GENERIC: Final = Memory.GENERIC
+LAYOUT: Final = ContextVar("LAYOUT", default=Chip().layout)  # of the kernel that is being checked
 
-_NUMBERED_SPACES: Final = {0: GENERIC, 3: SHARED, 5: PRIVATE}
-_STORAGE_CLASSES: Final = {
-    "Workgroup": SHARED,
-    "Generic": GENERIC,
-    **dict.fromkeys(("Function", "Private", "Input"), PRIVATE),
-}
-_OPAQUE_SIZE: Final = 8  # of pointers, and of the types that stand for a barrier's state
+_OPAQUE_SIZE: Final = 8  # of the types that stand for a barrier's state
 _WIDEST_INTEGER: Final = 1 << 12
 MOST_SCALARS: Final = 1 << 16
 
@@ -33,22 +29,8 @@ MOST_SCALARS: Final = 1 << 16
 @cache
 def space_of(type: Type) -> str:
     """Empty for a type that is no pointer or memref."""
-    if isinstance(type, VectorType):
-        return space_of(type.element)
-    if isinstance(type, llvm.PointerType):
-        return _NUMBERED_SPACES.get(type.address_space, GLOBAL)
-    if isinstance(type, spirv.PointerType):
-        return _STORAGE_CLASSES.get(type.storage_class, GLOBAL)
-    if not isinstance(type, MemRefType):
-        return ""
-    if type.space is None:
-        return GENERIC
-    if isinstance(type.space, IntegerAttr):
-        return _NUMBERED_SPACES.get(type.space.value, GLOBAL)
-    if ADDRESS_SPACE.accepts(type.space):
-        space: str = ADDRESS_SPACE.decode(type.space)
-        return space if space in (SHARED, PRIVATE) else GLOBAL
-    return SHARED if str(type.space) == "#spirv.storage_class<Workgroup>" else GLOBAL
+    memory = Chip().memory_of(type)
+    return GLOBAL if memory == Memory.CONSTANT else memory
 
 
 def is_pointer(type: Type) -> bool:
@@ -71,6 +53,8 @@ def width_of(type: Type) -> int:
 
 def stored_size(type: Type) -> int:
     """The bytes that a load or store touches."""
+    if is_pointer(element_of(type)):
+        return LAYOUT.get().store_size(type)
     if isinstance(type, VectorType) or bit_width(type):
         return (width_of(type) * (lane_count(type) or 1) + 7) // 8
     return size_of(type)
@@ -78,7 +62,10 @@ def stored_size(type: Type) -> int:
 
 def size_of(type: Type) -> int:
     """The distance between neighbours in an array."""
-    return _measure(type)[0]
+    try:
+        return LAYOUT.get().size(type)
+    except Invalid:
+        return _OPAQUE_SIZE
 
 
 def part_count(type: Type) -> int:
@@ -128,7 +115,7 @@ def stride_of(array: Type) -> int:
 
 
 def offset_of(struct: Type, index: int) -> int:
-    return _measure(struct)[2][index]
+    return LAYOUT.get().offsets(struct)[index]
 
 
 def array_shape(type: Type) -> tuple[list[int], int]:
@@ -138,28 +125,3 @@ def array_shape(type: Type) -> tuple[list[int], int]:
         shape.append(part_count(type))
         type, size = type.element, stride_of(type)
     return shape, 0 if is_struct(type) else size
-
-
-@cache
-def _measure(type: Type) -> tuple[int, int, list[int]]:
-    """The size, the alignment, and the offsets of a struct's members."""
-    if isinstance(type, (llvm.ArrayType, spirv.ArrayType, spirv.RuntimeArrayType)):
-        return part_count(type) * stride_of(type), _measure(type.element)[1], []
-    if isinstance(type, (llvm.StructType, spirv.StructType)):
-        end, widest, offsets = 0, 1, []
-        for index, member in enumerate(type.elements):
-            size, alignment, _ = _measure(member)
-            if isinstance(type, llvm.StructType) and type.packed:
-                alignment = 1
-            stated = type.members[index][1] if isinstance(type, spirv.StructType) else None
-            offsets.append(end + -end % alignment if stated is None else stated)
-            end, widest = max(end, offsets[-1] + size), max(widest, alignment)
-        return end + -end % widest, widest, offsets
-    if isinstance(type, ComplexType):
-        return 2 * size_of(type.element), size_of(type.element), []
-    if isinstance(type, spirv.MatrixType):
-        return prod(type.shape) * size_of(type.element), size_of(type.element), []
-    if isinstance(type, VectorType) or bit_width(type):
-        size = 1 << (max(stored_size(type), 1) - 1).bit_length()
-        return size, size, []
-    return _OPAQUE_SIZE, _OPAQUE_SIZE, []

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from collections.abc import Callable, Mapping, Sequence
 
-from barrierc.dialects.nvvm.chips import CHIPS, parse_chip, ptx_version
+from barrierc.dialects.nvvm.chips import ptx_version
+from barrierc.hardware import vendors
+from barrierc.hardware.chip import AMD_CHIPS, NVIDIA_CHIPS
 from barrierc.ir.queries import signatures_in
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
@@ -49,22 +49,17 @@ class Family:
         self.library = library
 
 
-def _host_triple() -> str:
-    """Empty where barrierc cannot tell, and so leaves the choice to llc."""
-    return f"{os.uname().machine}-unknown-linux-gnu" if sys.platform == "linux" else ""
-
-
 HOST = Family(
     ["host"],
     [
         *STRUCTURE,
         Stage("convert-to-llvm"),
         Stage("reconcile-unrealized-casts"),
-        Stage(f"prepare-for-llc=triple={_host_triple()}"),
+        Stage(f"prepare-for-llc=triple={vendors.HOST.triple}"),
     ],
 )
 NVIDIA = Family(
-    sorted(CHIPS, key=parse_chip),
+    NVIDIA_CHIPS,
     [
         Stage("convert-nvgpu-to-nvvm", "nvgpu"),
         *STRUCTURE,
@@ -77,13 +72,7 @@ NVIDIA = Family(
     library="libdevice.10.bc, from the CUDA toolkit",
 )
 AMD = Family(
-    [
-        f"gfx{number}"
-        for number in (
-            "908 90a 942 950 1010 1011 1012 1013 1030 1031 1032 1033 1034 1035 1036 "
-            "1100 1101 1102 1103 1150 1151 1152 1153 1170 1200 1201 1250 1251"
-        ).split()
-    ],
+    AMD_CHIPS,
     [
         *STRUCTURE,
         Stage("convert-gpu-to-rocdl=chipset={chip} runtime=HIP standalone"),

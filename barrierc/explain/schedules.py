@@ -14,9 +14,9 @@ from barrierc.analysis.instruction_classes import (
     copy_of,
     may_take,
 )
-from barrierc.dialects.amdgpu.spaces import GLOBAL
 from barrierc.dialects.rocdl.scheduling import INSTRUCTION_CLASSES, MASKS, covered_by
 from barrierc.explain.sections import Section, Table, about, line_of
+from barrierc.hardware.address_spaces import GLOBAL
 from barrierc.ir.diagnostics import WARNING, Diagnostic, note, report
 from barrierc.ir.tree import Block, Operation
 

@@ -21,7 +21,9 @@ ATOMIC_ORDER = "what its ordering and scope say, between it and the atomic whose
 def _is_kept(type: Type) -> bool:
     scalar = type if isinstance(type, MemRefType) else element_of(type)
     is_integer = isinstance(scalar, IntegerType) or scalar is INDEX
-    return is_pointer(type) or (is_integer and stored_size(type) <= LARGEST_KEPT)
+    if is_pointer(type):  # only a shared address fits fewer bytes
+        return stored_size(type) == 8 or space_of(type) == SHARED
+    return is_integer and stored_size(type) <= LARGEST_KEPT
 
 
 def loaded_data(c: Code, base: Value) -> object:

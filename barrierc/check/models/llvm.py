@@ -9,7 +9,6 @@ from barrierc.check import memory
 from barrierc.check.allocations import Allocation
 from barrierc.check.clocks import ALL_MEMORY, GLOBAL_MEMORY, RELAXED, SHARED_MEMORY, Order
 from barrierc.check.code import Code
-from barrierc.check.launch import AMD
 from barrierc.check.layout import (
     SHARED,
     array_shape,
@@ -31,6 +30,7 @@ from barrierc.check.models.integers import datum_of
 from barrierc.check.threads import Thread
 from barrierc.check.values import UNDEFINED, Datum, Unknown, extracted, inserted, spread
 from barrierc.dialects.llvm.memory import gep_indices_of
+from barrierc.hardware.vendors import AMD
 from barrierc.ir.builtin.attributes import ArrayAttr, IntegerAttr
 from barrierc.ir.builtin.types import I64
 from barrierc.ir.terms import Type

@@ -3,7 +3,7 @@
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, MAX_RANK
 from barrierc.dialects.amdgpu.tdm import list_of, mode_of
 from barrierc.dialects.common.mixed import Mixed
-from barrierc.dialects.common.sizes import lane_count
+from barrierc.ir.builtin.shaped import lane_count
 from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.tree import Operation
 

@@ -13,22 +13,15 @@ from barrierc.dialects.amdgpu.elements import (
     I6,
     LOADS,
 )
-from barrierc.dialects.amdgpu.spaces import (
-    FAT_RAW_BUFFER,
-    FLAT,
-    GLOBAL,
-    LDS,
-    require_indices,
-    require_space,
-)
-from barrierc.dialects.common.sizes import lane_count, total_bits
+from barrierc.dialects.amdgpu.spaces import require_indices, require_space
 from barrierc.dialects.rocdl.chips import (
     GFX950_OR_1250_UP,
     GFX1200_UP,
     GFX1250_UP,
     WITH_LDS_DMA,
 )
-from barrierc.ir.builtin.shaped import MemRefType
+from barrierc.hardware.address_spaces import FAT_RAW_BUFFER, FLAT, GLOBAL, LDS
+from barrierc.ir.builtin.shaped import MemRefType, lane_count, total_bits
 from barrierc.ir.builtin.types import BF16, F16, I1, I8, I16, I64, INDEX, bit_width
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, any_of, optional, variadic, vector_of
 from barrierc.ir.declaration import WRITES

@@ -1,8 +1,7 @@
 """The verifiers of the matrix and dot products."""
 
 from barrierc.dialects.amdgpu.elements import FP4, FP8, I4, is_float_of
-from barrierc.dialects.common.sizes import lane_count
-from barrierc.ir.builtin.shaped import element_of, vector
+from barrierc.ir.builtin.shaped import element_of, lane_count, vector
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32, I64, FloatType, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature

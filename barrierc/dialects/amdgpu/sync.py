@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu.layouts import BARRIER_STATE
-from barrierc.dialects.amdgpu.spaces import LDS, require_indices, require_space
+from barrierc.dialects.amdgpu.spaces import require_indices, require_space
 from barrierc.dialects.rocdl.chips import ALL, GFX1250_UP
 from barrierc.dialects.rocdl.scheduling import MASK
+from barrierc.hardware.address_spaces import LDS
+from barrierc.hardware.data_layout import DataLayout, TypeLayout
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX
 from barrierc.ir.constraints import Constraint, memref_of, variadic
 from barrierc.ir.declaration import PURE
@@ -45,6 +47,9 @@ amdgpu.op(
 @declare(amdgpu, "ds_barrier_state")
 class BarrierStateType(DialectType):
     """A barrier in LDS, or a copy of its state; `layouts.BARRIER_STATE` has its fields."""
+
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_integer(64)
 
     def fits_memref(self) -> bool:
         return True

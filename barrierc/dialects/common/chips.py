@@ -1,4 +1,4 @@
-"""Which chips an op runs on. Each vendor's dialect says what a chip's name means."""
+"""Which chips an op runs on."""
 
 from barrierc.ir.builtin.attributes import ArrayAttr
 from barrierc.ir.declaration import Trait
@@ -22,18 +22,26 @@ class ChipTarget:
     """Mixed into a target attribute, so that the module that carries it can be checked."""
 
     chip: str
+    features: str
+    triple: str
 
     def check_module(self, module: Operation) -> None:
         check_chip(module, self.chip)
 
 
+def targets_of(module: Operation) -> list[ChipTarget]:
+    """Its target attributes, whether they stand alone or in a list."""
+    return [
+        each
+        for attribute in module.attributes().values()
+        for each in (attribute.elements if isinstance(attribute, ArrayAttr) else [attribute])
+        if isinstance(each, ChipTarget)
+    ]
+
+
 def chip_of(module: Operation) -> str:
-    """The chip of the module's first target attribute, or list of them; empty if it has none."""
-    for attribute in module.attributes().values():
-        for each in attribute.elements if isinstance(attribute, ArrayAttr) else [attribute]:
-            if isinstance(each, ChipTarget):
-                return each.chip
-    return ""
+    """The chip of the module's first target attribute; empty if it has none."""
+    return next((each.chip for each in targets_of(module)), "")
 
 
 def check_chip(root: Operation, chip: str) -> None:

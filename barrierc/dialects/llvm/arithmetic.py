@@ -272,8 +272,8 @@ def verify_bitcast(op: Signature) -> None:
 
 @TO_ADDRESS.op_verifier
 def verify_address_width(op: Operation) -> None:
-    layout = import_module("barrierc.dialects.llvm.layout").DataLayout(op)
-    width, result = layout.index_width(scalar_of(op.type_of("arg"))), scalar_of(op.result.type)
+    layout = import_module("barrierc.hardware.data_layout").DLTILayout(op)
+    width, result = layout.index_type(op.type_of("arg")).width, scalar_of(op.result.type)
     if bit_width(result) != width:
         raise Invalid(
             f"bit-width of integer result type '{result}' must match the pointer bitwidth "

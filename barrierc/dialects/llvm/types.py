@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from barrierc.dialects.llvm import llvm
-from barrierc.ir.builtin.shaped import DYNAMIC, VectorType
+from barrierc.ir.builtin.shaped import DYNAMIC, VectorType, vector
 from barrierc.ir.builtin.spelling import TermPrinter, quote
-from barrierc.ir.builtin.types import FLOAT_TYPES, I1, TOKEN, is_signless
+from barrierc.ir.builtin.types import FLOAT_TYPES, I1, I8, I32, TOKEN, is_signless
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, any_of, constraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
@@ -20,6 +20,9 @@ from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import BOOLEAN, STRING, UINT32, UINT64, ListOf, Shape
 from barrierc.syntax.parametric import DialectType, declare, parameter
 from barrierc.syntax.reader import Reader
+
+if TYPE_CHECKING:
+    from barrierc.hardware.data_layout import DataLayout, TypeLayout
 
 
 class LLVMType(DialectType):
@@ -60,6 +63,9 @@ GRAMMAR = Grammar("llvm_types", notations={"NESTED": NESTED}, names_op=False)
 class PointerType(LLVMType):
     address_space: int = parameter(UINT32, default=0)
 
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_pointer(self.address_space)
+
     def fits_vector(self) -> bool:
         return True
 
@@ -81,11 +87,15 @@ class MetadataType(LLVMType):
 
 @declare(llvm, "x86_amx")
 class TileType(LLVMType):
-    pass
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_array(16, vector(64, I8))
 
 
 @declare(llvm, "ppc_fp128")
 class DoubleDoubleType(LLVMType):
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_bits("f", 128)
+
     def fits_vector(self) -> bool:
         return True
 
@@ -102,6 +112,9 @@ class ByteType(LLVMType):
         if self.width >= 1 << 23:
             raise Invalid(f"bitwidth must be less than {1 << 23}, but got {self.width}", bare=True)
 
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_integer(self.width)
+
     def fits_vector(self) -> bool:
         return True
 
@@ -114,6 +127,9 @@ class ArrayType(LLVMType):
     def verify(self) -> None:
         if not is_storable(self.element):
             raise Invalid(f"invalid array element type: '{self.element}'", bare=True)
+
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_array(self.count, self.element)
 
 
 @declare(llvm, "struct", rule="struct_type")
@@ -129,6 +145,12 @@ class StructType(LLVMType):
         for element in self.elements:
             if not is_storable(element):
                 raise Invalid(f"invalid LLVM structure element type: '{element}'", bare=True)
+
+    def measure(self, layout: DataLayout) -> TypeLayout | None:
+        """Scalable vectors have a size only in a struct that holds nothing else."""
+        is_tuple = len(set(self.elements)) == 1 and isinstance(self.elements[0], VectorType)
+        is_sized = not self.opaque and (is_tuple or not is_scalable(self))
+        return layout.of_struct(self.elements, self.packed) if is_sized else None
 
     def take_body(self, other: StructType) -> None:
         """Complete a struct that was made empty so that its own body could refer to it."""
@@ -166,7 +188,17 @@ class TargetExtensionType(LLVMType):
     def may_be_in_memory(self) -> bool:
         return self.name.startswith("spirv.") or self.name == "aarch64.svcount"
 
+    def measure(self, layout: DataLayout) -> TypeLayout | None:
+        if self.name.startswith(("spirv.", "dx.")):
+            return layout.of_pointer(0)
+        return layout.of(_STORED_AS[self.name]) if self.name in _STORED_AS else None
 
+
+_STORED_AS = {
+    "aarch64.svcount": vector(16, I1, [True]),
+    "amdgcn.named.barrier": vector(4, I32),
+    "riscv.vector.tuple": vector(8, I8, [True]),
+}
 VOID = VoidType.of()
 METADATA = MetadataType.of()
 

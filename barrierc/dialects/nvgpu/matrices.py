@@ -4,8 +4,9 @@ from barrierc.dialects.memref.types import INDICES
 from barrierc.dialects.nvgpu import nvgpu
 from barrierc.dialects.nvgpu.copies import IN_SHARED_MEMORY, verify_tensor_map
 from barrierc.dialects.nvgpu.types import ACCUMULATOR, MATRIX_DESCRIPTOR, TENSOR_MAP, is_shared
-from barrierc.dialects.nvvm import WARP_SIZE, require, require_bare
+from barrierc.dialects.nvvm import require, require_bare
 from barrierc.dialects.nvvm.chips import SM_75, SM_80, SM_90A, Needs
+from barrierc.hardware.chip import WARP_SIZE
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import (
     BF16,

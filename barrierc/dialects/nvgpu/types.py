@@ -1,9 +1,7 @@
 """Tokens, barrier groups, descriptors and accumulators."""
 
-from barrierc.dialects.gpu.attributes import WORKGROUP
 from barrierc.dialects.nvgpu import nvgpu
-from barrierc.dialects.nvvm.attributes import SHARED
-from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.hardware.address_spaces import SHARED, space_number
 from barrierc.ir.builtin.shaped import MemRefType, VectorType
 from barrierc.ir.constraints import exactly
 from barrierc.ir.diagnostics import Invalid
@@ -34,7 +32,7 @@ SWIZZLE_BYTES = {"swizzle_32b": 32, "swizzle_64b": 64, "swizzle_128b": 128}
 
 
 def is_shared(space: Attribute | None) -> bool:
-    return space is WORKGROUP or (isinstance(space, IntegerAttr) and space.value == SHARED)
+    return space_number(space, ["gpu"]) == SHARED
 
 
 def _check_memref(type: object) -> None:

@@ -53,7 +53,6 @@ _RENAMED = {
 for _old, _new in _RENAMED.items():
     nvvm.absent_ops[f"nvvm.{_old}"] = f"an earlier release had this op; write 'nvvm.{_new}'"
 
-WARP_SIZE = 32
 TENSOR_MAP_BYTES = 128
 
 EXTENT_ATTRIBUTES = ("nvvm.maxntid", "nvvm.reqntid", "nvvm.cluster_dim")

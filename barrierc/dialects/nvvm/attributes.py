@@ -16,8 +16,6 @@ from barrierc.syntax.parametric import Stripped
 
 Fields = Mapping[str, Type | Constraint]
 
-GENERIC, GLOBAL, SHARED, CONSTANT, LOCAL, TENSOR, SHARED_CLUSTER = 0, 1, 3, 4, 5, 6, 7
-
 
 def pointer(*spaces: int) -> Constraint:
     """Where only one space will do, a format spells the type as `<3>`."""

@@ -1,51 +1,26 @@
-"""NVIDIA's chips, and the chip and PTX version that an op needs, as the PTX ISA gives them."""
+"""The chip and PTX version that an op needs, as the PTX ISA gives them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
 from barrierc.dialects.common.chips import ChipNeeds
+from barrierc.hardware.chip import FIRST_PTX, NVIDIA_CHIPS, Chip
+from barrierc.hardware.vendors import NVIDIA
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation
 
-# The first PTX version that knows each chip; 78 is 7.8.
-_FIRST_PTX = {
-    60: "70",
-    61: "72",
-    63: "75",
-    70: "80",
-    71: "86",
-    74: "87",
-    78: "89 90",
-    80: "90a",
-    86: "100 100a 101 101a",
-    87: "120 120a",
-    88: "100f 101f 103 103a 103f 120f 121 121a 121f",
-    90: "88 110 110a 110f",
-    94: "107 107a 107f",
-}
-CHIPS = {f"sm_{chip}": ptx for ptx, chips in _FIRST_PTX.items() for chip in chips.split()}
 _DYNAMIC_STACK_PTX = 73
 _BLOCKS_AS_CLUSTERS_PTX = 90
 
 
-def parse_chip(chip: str) -> tuple[int, str]:
-    """`sm_90a` is (90, "a"). The number is 0 for a name that is not NVIDIA's."""
-    digits = chip.removeprefix("sm_")
-    suffix = digits[-1] if digits.endswith(("a", "f")) else ""
-    digits = digits.removesuffix(suffix)
-    known = chip.startswith("sm_") and digits.isascii() and digits.isdigit() and len(digits) < 6
-    return (int(digits), suffix) if known else (0, "")
-
-
-def _covers(needed: str, chip: str) -> bool:
-    (first, kind), (number, suffix) = parse_chip(needed), parse_chip(chip)
-    if kind == "a":
-        return chip == needed
-    if kind == "f":
-        return suffix != "" and number // 10 == first // 10 and number >= first
-    return number >= first
+def _covers(needed: Chip, chip: Chip) -> bool:
+    if needed.suffix == "a":
+        return chip.name == needed.name
+    if needed.suffix == "f" and not (chip.suffix and chip.generation == needed.generation):
+        return False
+    return chip.vendor is NVIDIA and chip.version >= needed.version
 
 
 class NvidiaNeeds(ChipNeeds):
@@ -62,9 +37,7 @@ class NvidiaNeeds(ChipNeeds):
 
     def unmet(self, chip: str, op: Signature) -> str:
         needs = self.of(op)
-        if any(_covers(each, chip) for each in needs.chips):
-            return ""
-        return f"as written, it needs {needs}"
+        return "" if needs.are_met_by(chip) else f"as written, it needs {needs}"
 
 
 class Needs(NvidiaNeeds):
@@ -80,12 +53,14 @@ class Needs(NvidiaNeeds):
     def cases(self) -> Sequence[Needs]:
         return [self]
 
+    def are_met_by(self, chip: str) -> bool:
+        return any(_covers(Chip(each), Chip(chip)) for each in self.chips)
+
     def __str__(self) -> str:
         first = self.chips[0]
-        if not parse_chip(first)[1]:
+        if not Chip(first).suffix:
             return f"{first} or later"
-        able = [each for each in CHIPS if any(_covers(needed, each) for needed in self.chips)]
-        able.sort(key=parse_chip)
+        able = [each for each in NVIDIA_CHIPS if self.are_met_by(each)]
         return f"{'one of ' * (len(able) > 1)}{', '.join(able)}"
 
 
@@ -118,7 +93,7 @@ BLACKWELL = Needs("100f 101f 110f 120f", ptx=86)
 
 def ptx_version(root: Operation, chip: str) -> int:
     """The lowest PTX version that has the chip and every op inside `root`."""
-    versions = [CHIPS.get(chip, ANY_CHIP.ptx)]
+    versions = [FIRST_PTX.get(chip, ANY_CHIP.ptx)]
     for op in root.walk():
         needs = op.definition.find(NvidiaNeeds)
         if needs is not None:

@@ -3,20 +3,22 @@
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import (
-    CONSTANT,
-    GENERIC,
-    GLOBAL,
-    LOCAL,
     OFF_BY_DEFAULT,
     PREDICATE,
     PREDICATE_FORMAT,
-    SHARED,
-    SHARED_CLUSTER,
     keyword_enum,
     pointer,
     space_of,
 )
 from barrierc.dialects.nvvm.chips import ANY_CHIP, BLACKWELL, SM_70, SM_90, SM_100, Needs
+from barrierc.hardware.address_spaces import (
+    CONSTANT,
+    GENERIC,
+    GLOBAL,
+    LOCAL,
+    SHARED,
+    SHARED_CLUSTER,
+)
 from barrierc.ir.builtin.types import I1, I32, I128
 from barrierc.ir.constraints import ANY_TYPE, any_of, variadic
 from barrierc.ir.signature import Signature

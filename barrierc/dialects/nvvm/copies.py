@@ -5,13 +5,9 @@ from barrierc.dialects.llvm.types import ANY_POINTER, PointerType
 from barrierc.dialects.nvvm import nvvm, require, require_bare
 from barrierc.dialects.nvvm.attributes import (
     CTA_GROUP,
-    GENERIC,
-    GLOBAL,
     OFF_BY_DEFAULT,
     PREDICATE,
     PREDICATE_FORMAT,
-    SHARED,
-    SHARED_CLUSTER,
     enum,
     keyword_enum,
     pointer,
@@ -26,6 +22,7 @@ from barrierc.dialects.nvvm.chips import (
     Needs,
     NeedsBy,
 )
+from barrierc.hardware.address_spaces import GENERIC, GLOBAL, SHARED, SHARED_CLUSTER
 from barrierc.ir.builtin.types import I16, I32, I64
 from barrierc.ir.constraints import optional, variadic
 from barrierc.ir.signature import Signature

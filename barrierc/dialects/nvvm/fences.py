@@ -2,8 +2,9 @@
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm import nvvm, require
-from barrierc.dialects.nvvm.attributes import GENERIC, SCOPE, among, enum, pointer
+from barrierc.dialects.nvvm.attributes import SCOPE, among, enum, pointer
 from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_90, SM_90_PTX_86, Needs
+from barrierc.hardware.address_spaces import GENERIC
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.signature import Signature
 

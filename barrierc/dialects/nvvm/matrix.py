@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import struct
 from barrierc.dialects.nvvm import nvvm, require
-from barrierc.dialects.nvvm.attributes import SHARED, enum, pointer
+from barrierc.dialects.nvvm.attributes import enum, pointer
 from barrierc.dialects.nvvm.chips import BLACKWELL, SM_75, Needs
+from barrierc.hardware.address_spaces import SHARED
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import F16, I32
 from barrierc.ir.constraints import ANY_TYPE, variadic

@@ -2,17 +2,15 @@
 
 from barrierc.dialects.nvvm import nvvm, require_bare
 from barrierc.dialects.nvvm.attributes import (
-    GENERIC,
     OFF_BY_DEFAULT,
     PREDICATE,
     PREDICATE_FORMAT,
     SCOPE,
-    SHARED,
-    SHARED_CLUSTER,
     pointer,
     space_of,
 )
 from barrierc.dialects.nvvm.chips import SM_80, SM_90, SM_90_PTX_86, Needs
+from barrierc.hardware.address_spaces import GENERIC, SHARED, SHARED_CLUSTER
 from barrierc.ir.builtin.types import I1, I32, I64
 from barrierc.ir.constraints import any_of, optional
 from barrierc.ir.signature import Signature

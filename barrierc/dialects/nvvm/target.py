@@ -2,16 +2,11 @@
 
 from barrierc.dialects.common.chips import ChipTarget
 from barrierc.dialects.nvvm import nvvm, require_bare
-from barrierc.dialects.nvvm.attributes import (
-    CONSTANT,
-    GENERIC,
-    GLOBAL,
-    LOCAL,
-    SHARED,
-    SHARED_CLUSTER,
-    TENSOR,
+from barrierc.hardware.address_spaces import (
+    NVVM_SPACES,
 )
-from barrierc.dialects.nvvm.chips import parse_chip
+from barrierc.hardware.chip import Chip
+from barrierc.hardware.vendors import NVIDIA
 from barrierc.ir.builtin.attributes import ArrayAttr, DictionaryAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
@@ -20,31 +15,16 @@ from barrierc.syntax.enums import Enum, EnumAttr
 from barrierc.syntax.notations import BOOLEAN, INT32, STRING
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 
-MEMORY_SPACES = {
-    "generic": GENERIC,
-    "global": GLOBAL,
-    "shared": SHARED,
-    "constant": CONSTANT,
-    "local": LOCAL,
-    "tensor": TENSOR,
-    "shared_cluster": SHARED_CLUSTER,
-}
-
 
 @declare(nvvm, "memory_space", "`<` $value `>`")
 class MemorySpaceAttr(EnumAttr):
-    value: str = parameter(Enum("NVVM Memory Space", MEMORY_SPACES))
-
-    @property
-    def address_space(self) -> int:
-        """Lets a memref in this space be lowered."""
-        return MEMORY_SPACES[self.value]
+    value: str = parameter(Enum("NVVM Memory Space", NVVM_SPACES))
 
 
 @declare(nvvm, "target", "(`<` struct(params)^ `>`)?", camel_keys=True)
 class TargetAttr(DialectAttribute, ChipTarget):
     level: int = parameter(INT32, default=2, key="O")
-    triple: str = parameter(STRING, default="nvptx64-nvidia-cuda")
+    triple: str = parameter(STRING, default=NVIDIA.triple)
     chip: str = parameter(STRING, default="sm_75")
     features: str = parameter(STRING, default="")
     flags: DictionaryAttr | None = parameter(kinds.DICTIONARY, default=None)
@@ -70,6 +50,6 @@ class TargetAttr(DialectAttribute, ChipTarget):
     def check_module(self, module: Operation) -> None:
         if not self.verify_target:
             return
-        if 0 < parse_chip(self.chip)[0] < 20:
+        if Chip(self.chip).is_before("sm_20"):
             raise module.locate(Invalid("Minimum NVVM target SM version is sm_20", bare=True))
         super().check_module(module)

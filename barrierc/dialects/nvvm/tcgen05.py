@@ -5,8 +5,6 @@ from barrierc.dialects.nvvm import nvvm, require_bare
 from barrierc.dialects.nvvm.attributes import (
     CTA_GROUP,
     REDUCTION,
-    SHARED,
-    TENSOR,
     Fields,
     among,
     enum,
@@ -14,6 +12,7 @@ from barrierc.dialects.nvvm.attributes import (
     pointer,
 )
 from barrierc.dialects.nvvm.chips import ANY_CHIP, TENSOR_MEMORY, Needs, NeedsBy
+from barrierc.hardware.address_spaces import SHARED, TENSOR
 from barrierc.ir.builtin.types import F32, I1, I8, I16, I32, I64
 from barrierc.ir.constraints import any_of, optional
 from barrierc.ir.signature import Signature

@@ -1,8 +1,9 @@
 """Editing a tensor map in memory."""
 
 from barrierc.dialects.nvvm import nvvm, require
-from barrierc.dialects.nvvm.attributes import GLOBAL, SHARED, enum, keyword_enum, pointer
+from barrierc.dialects.nvvm.attributes import enum, keyword_enum, pointer
 from barrierc.dialects.nvvm.chips import Needs, NeedsBy
+from barrierc.hardware.address_spaces import GLOBAL, SHARED
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.constraints import any_of, optional
 from barrierc.ir.declaration import AttrConstraint

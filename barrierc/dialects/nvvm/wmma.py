@@ -2,9 +2,10 @@
 
 from barrierc.dialects.llvm.types import ANY_POINTER, ANY_STRUCT, LLVM_TYPE, struct
 from barrierc.dialects.nvvm import nvvm, require
-from barrierc.dialects.nvvm.attributes import GENERIC, GLOBAL, SHARED, enum, space_of
+from barrierc.dialects.nvvm.attributes import enum, space_of
 from barrierc.dialects.nvvm.chips import SM_70, SM_80, Needs, NeedsBy
 from barrierc.dialects.nvvm.matrix import ELEMENT, HALF_PAIR, LAYOUT
+from barrierc.hardware.address_spaces import GENERIC, GLOBAL, SHARED
 from barrierc.ir.builtin.types import F32, F64, I32
 from barrierc.ir.constraints import any_of, variadic
 from barrierc.ir.signature import Signature

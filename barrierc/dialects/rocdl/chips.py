@@ -1,37 +1,14 @@
-"""The names of AMD's chips, and sets of them."""
+"""Sets of AMD's chips, which say where an op runs."""
 
 from __future__ import annotations
 
 from functools import cache
 
 from barrierc.dialects.common.chips import ChipNeeds
+from barrierc.hardware.chip import Chip
+from barrierc.hardware.vendors import AMD
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.signature import Signature
-
-# `gfx90a` is (9, 0, 10). Chips of one family compare in the order of their release.
-Chipset = tuple[int, int, int]
-
-
-def parse_chipset(name: str) -> Chipset | None:
-    """None for any other name, the generic targets such as `gfx11-generic` among them."""
-    digits = name.partition(":")[0].removeprefix("gfx")
-    major, tail = digits[:-2], digits[-2:]
-    is_number = major.isascii() and major.isdigit() and len(major) < 10
-    if not (name.startswith("gfx") and is_number) or tail.strip("0123456789abcdef"):
-        return None
-    return int(major), int(tail[0], 16), int(tail[1], 16)
-
-
-def chipset(name: str) -> Chipset:
-    """A chip that barrierc's own code names."""
-    found = parse_chipset(name)
-    if found is None:
-        raise ValueError(f"{name} is not an AMD chip")
-    return found
-
-
-def chip_name(chip: Chipset) -> str:
-    return f"gfx{chip[0]}{chip[1]:x}{chip[2]:x}"
 
 
 class Chips(ChipNeeds):
@@ -43,9 +20,10 @@ class Chips(ChipNeeds):
     def __init__(self, words: str) -> None:
         self.words = words.split()
 
-    def __contains__(self, chip: Chipset) -> bool:
+    def __contains__(self, chip: Chip) -> bool:
         return any(
-            _filled(word, "0") <= chip and (word.endswith("+") or chip <= _filled(word, "f"))
+            _filled(word, "0") <= chip.version
+            and (word.endswith("+") or chip.version <= _filled(word, "f"))
             for word in self.words
         )
 
@@ -53,14 +31,14 @@ class Chips(ChipNeeds):
         *others, last = [word.replace("+", " or later") for word in self.words]
         return f"{', '.join(others)} or {last}" if others else last
 
-    def earliest(self) -> Chipset:
+    def earliest(self) -> tuple[int, ...]:
         return min(_filled(word, "0") for word in self.words)
 
     def unmet(self, chip: str, op: Signature) -> str:
-        if not chip.startswith("gfx"):
+        named = Chip(chip)
+        if named.vendor is not AMD:
             return "it needs an AMD GPU"
-        version = parse_chipset(chip)
-        return "" if version is None or version in self else f"it needs {self}"
+        return "" if not named.version or named in self else f"it needs {self}"
 
 
 def chips_of(definition: OpDef) -> Chips:
@@ -68,9 +46,9 @@ def chips_of(definition: OpDef) -> Chips:
 
 
 @cache
-def _filled(word: str, digit: str) -> Chipset:
-    """The chip that has `digit` for each `x` of a family's name."""
-    return chipset("gfx" + word[3:].rstrip("+").replace("x", digit))
+def _filled(word: str, digit: str) -> tuple[int, ...]:
+    """The version of the chip that has `digit` for each `x` of a family's name."""
+    return Chip("gfx" + word[3:].rstrip("+").replace("x", digit)).version
 
 
 ALL = Chips("gfx600+")

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from barrierc.dialects.common.chips import ChipTarget
 from barrierc.dialects.rocdl import rocdl
+from barrierc.hardware.vendors import AMD
 from barrierc.ir.builtin.attributes import ArrayAttr, DictionaryAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
@@ -18,7 +19,7 @@ class TargetAttr(DialectAttribute, ChipTarget):
     """The chip that a GPU module is for, and how to compile for it."""
 
     level: int = parameter(INT32, default=2, key="O")
-    triple: str = parameter(STRING, default="amdgcn-amd-amdhsa")
+    triple: str = parameter(STRING, default=AMD.triple)
     chip: str = parameter(STRING, default="gfx900")
     features: str = parameter(STRING, default="")
     abi: str = parameter(STRING, default="600")

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from barrierc.dialects.spirv import enums, spirv
 from barrierc.dialects.spirv.enums import IMAGE_PARAMETERS, Keyword
+from barrierc.hardware.address_spaces import GLOBAL, STORAGE_CLASSES
 from barrierc.ir.builtin.shaped import DYNAMIC, ShapedType, VectorType, extent_text, vector
 from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
 from barrierc.ir.builtin.types import (
@@ -27,6 +28,9 @@ from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import STRING, UINT32, Shape
 from barrierc.syntax.parametric import DialectType, Schema, declare, parameter
 from barrierc.syntax.reader import Reader
+
+if TYPE_CHECKING:
+    from barrierc.hardware.data_layout import DataLayout, TypeLayout
 
 INTEGER_WIDTHS = (8, 16, 32, 64)
 IEEE_FLOATS = (F16, F32, F64)
@@ -55,6 +59,13 @@ class PointerType(SpirvType):
     pointee: Type = parameter(TYPE)
     storage_class: str = parameter(enums.STORAGE_CLASS)
 
+    @property
+    def address_space(self) -> int:
+        return STORAGE_CLASSES.get(self.storage_class, GLOBAL)
+
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_pointer(self.address_space)
+
     def fits_vector(self) -> bool:
         return True
 
@@ -71,11 +82,17 @@ class ArrayType(SpirvType):
         if not 0 < self.length <= LARGEST_WORD:
             raise Invalid("expected array length greater than 0")
 
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_array(self.length, self.element, self.stride)
+
 
 @declare(spirv, "rtarray", rule="runtime_array")
 class RuntimeArrayType(SpirvType):
     element: Type = parameter(TYPE)
     stride: int = parameter(UINT32, 0)
+
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_array(0, self.element)
 
 
 def _image_parameter(name: str) -> Any:
@@ -138,6 +155,9 @@ class StructType(SpirvType):
     def elements(self) -> list[Type]:
         return [member[0] for member in self.members]
 
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_struct(self.elements, stated=[member[1] for member in self.members])
+
     def has(self, decoration: str) -> bool:
         return any(name == decoration for name, _ in self.decorations)
 
@@ -194,6 +214,9 @@ class MatrixType(ShapedSpirvType):
         super().__init__((column.shape[0], columns), column.element)
         self.rows, self.columns = self.shape
         self.column = column
+
+    def measure(self, layout: DataLayout) -> TypeLayout:
+        return layout.of_array(self.element_count(), self.element)
 
     def with_element(self, element: Type) -> MatrixType:
         return intern(MatrixType, self.columns, vector(self.rows, element))

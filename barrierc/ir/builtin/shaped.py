@@ -18,6 +18,7 @@ from barrierc.ir.builtin.types import (
     KeywordType,
     OpaqueType,
     TupleType,
+    bit_width,
 )
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type, intern
@@ -221,6 +222,16 @@ def strided(strides: Sequence[int], offset: int = 0) -> StridedLayout:
 def element_of(type: Type) -> Type:
     """The element type of a shaped type, or else the type itself."""
     return type.element if isinstance(type, ShapedType) else type
+
+
+def lane_count(type: Type) -> int:
+    """1 for anything but a vector."""
+    return type.element_count() if isinstance(type, VectorType) else 1
+
+
+def total_bits(type: Type) -> int:
+    """The size of a number or a vector of numbers; 0 for any other type."""
+    return lane_count(type) * bit_width(type.element if isinstance(type, VectorType) else type)
 
 
 def shaped_like(type: Type, element: Type) -> Type:

@@ -9,6 +9,8 @@ from barrierc.dialects.gpu import KERNEL, KNOWN_SIZES
 from barrierc.dialects.gpu.collectives import is_power_of_two
 from barrierc.dialects.gpu.functions import BUFFER_ATTRIBUTES, buffers_of, is_kernel
 from barrierc.dialects.llvm.types import ArrayType, array, pointer
+from barrierc.hardware.address_spaces import SHARED
+from barrierc.hardware.vendors import Vendor
 from barrierc.ir.builtin.attributes import UNIT, IntegerAttr, string_attr
 from barrierc.ir.builtin.shaped import MemRefType, memref
 from barrierc.ir.builtin.types import I8, I64
@@ -16,9 +18,7 @@ from barrierc.ir.diagnostics import WARNING, Diagnostic, report
 from barrierc.ir.symbols import NAME, symbol_name
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.gpu.layouts import SHARED
 from barrierc.passes.gpu.lowering import Lowering, address_of
-from barrierc.passes.gpu.vendors import Vendor
 from barrierc.passes.lowering.to_llvm.addressing import (
     contiguous_layout,
     new_descriptor,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, array, function, pointer
-from barrierc.dialects.rocdl.chips import Chipset
+from barrierc.hardware.chip import Chip
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, string_attr
 from barrierc.ir.builtin.locations import UNKNOWN, Location
@@ -16,7 +16,6 @@ from barrierc.ir.builtin.types import I8, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.gpu.vendors import Vendor
 from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes, llvm_target
 from barrierc.passes.lowering.to_llvm.descriptors import gep
 from barrierc.passes.lowering.to_llvm.everything import DIALECTS, dialects_needed, patterns_of
@@ -47,19 +46,11 @@ def prepare(module: Operation, rewrites: Patterns, options: Options) -> None:
 
 
 class Lowering:
-    """One module on its way to the dialect of a `vendor`. `chip` and `lanes` matter for AMD."""
+    """One module on its way to the dialect of the `chip`'s vendor."""
 
-    def __init__(
-        self,
-        vendor: Vendor,
-        types: LLVMTypes,
-        options: Options,
-        chip: Chipset = (0, 0, 0),
-        lanes: int = 32,
-    ) -> None:
-        self.vendor = vendor
+    def __init__(self, chip: Chip, types: LLVMTypes, options: Options) -> None:
         self.chip = chip
-        self.lanes = lanes
+        self.vendor = chip.vendor
         self.standalone: bool = options["standalone"]
         self.allowed: Sequence[str] = options["allowed-dialects"] or DIALECTS
         self.symbols = types.symbols

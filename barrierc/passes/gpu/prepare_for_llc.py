@@ -1,7 +1,7 @@
 """States in a lowered module what LLVM's back ends would otherwise get wrong.
 
 That is the triple and data layout, which functions are kernels, the alignment of shared memory,
-and the address space of the stack:
+the wave size, and the address space of the stack:
 
 %p = llvm.alloca ... -> !llvm.ptr    =>    %0 = llvm.alloca ... -> !llvm.ptr<5>
                                            %p = llvm.addrspacecast %0 : !llvm.ptr<5> to !llvm.ptr
@@ -9,15 +9,18 @@ and the address space of the stack:
 
 from __future__ import annotations
 
+from barrierc.analysis.target import resolve_chip
 from barrierc.dialects.gpu.functions import is_kernel
+from barrierc.dialects.llvm.metadata import TargetFeaturesAttr
 from barrierc.dialects.llvm.types import VOID, ArrayType, TargetExtensionType, pointer
+from barrierc.hardware.address_spaces import SHARED
+from barrierc.hardware.chip import Chip
+from barrierc.hardware.vendors import Vendor, vendor_of
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, string_attr
 from barrierc.ir.queries import ops_named
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.passes.gpu.layouts import DATA_LAYOUTS, SHARED
-from barrierc.passes.gpu.vendors import VENDORS, Vendor
 from barrierc.passes.options import Option, Options
 
 OPTIONS = (Option("triple", "", "The triple of the host code."),)
@@ -32,14 +35,15 @@ def run(root: Operation, options: Options) -> None:
         targets = module.get("targets") if module.name == "gpu.module" else None
         if targets and hasattr(targets[0], "triple"):
             _describe(module, targets[0].triple, overriding=True)
-            _prepare_device_code(module, VENDORS[targets[0].schema.dialect.name])
+            _prepare_device_code(module, vendor_of(targets[0].schema.dialect.name))
+            _state_lanes(module)
 
 
 def _describe(module: Operation, triple: str, overriding: bool) -> None:
     if overriding or module.attribute("llvm.target_triple") is None:
         module.set_attribute("llvm.target_triple", string_attr(triple))
-        layout = DATA_LAYOUTS.get(triple.partition("-")[0])
-        if layout is not None and (overriding or module.attribute("llvm.data_layout") is None):
+        layout = Chip(triple=triple).data_layout
+        if layout and (overriding or module.attribute("llvm.data_layout") is None):
             module.set_attribute("llvm.data_layout", string_attr(layout))
 
 
@@ -53,6 +57,17 @@ def _prepare_device_code(module: Operation, vendor: Vendor) -> None:
             op.set_attribute(vendor.kernel_attribute, UNIT)
     for op in ops_named(module, "llvm.alloca"):
         _place_on_stack(op, pointer(vendor.stack_space))
+
+
+def _state_lanes(module: Operation) -> None:
+    """Code that is expanded for an unusual wave size is wrong under any other."""
+    chip = resolve_chip(module)
+    if chip.lanes != Chip(chip.name).lanes:
+        feature = f"+wavefrontsize{chip.lanes}"
+        for op in ops_named(module, "llvm.func"):
+            stated = getattr(op.attribute("target_features"), "features", ())
+            if op.regions[0].blocks and feature not in stated:
+                op.set_attribute("target_features", TargetFeaturesAttr.of((feature, *stated)))
 
 
 def _place_on_stack(op: Operation, stack: Type) -> None:

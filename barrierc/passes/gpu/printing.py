@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NoReturn
 
 from barrierc.dialects.llvm.types import function, pointer, struct
+from barrierc.hardware.address_spaces import CONSTANT
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.spelling import to_bytes
 from barrierc.ir.builtin.types import F64, I1, I32, I64, FloatType, bit_width
@@ -22,7 +23,6 @@ OPENCL = Patterns()
 NO_RUNTIME = Patterns()
 
 FORMAT = "printfFormat"
-OPENCL_CONSTANT_SPACE = 4
 HIP_ARGUMENTS_PER_CALL = 7
 
 
@@ -55,9 +55,9 @@ def print_by_vprintf(op: Operation, b: ConversionRewriter, state: Lowering) -> l
 
 @OPENCL.on("gpu.printf")
 def print_by_printf(op: Operation, b: ConversionRewriter, state: Lowering) -> list[Value]:
-    type = function(I32, [pointer(OPENCL_CONSTANT_SPACE)], variadic=True)
+    type = function(I32, [pointer(CONSTANT)], variadic=True)
     printf = declare(b, op, "printf", type)
-    format = state.string(b, op, FORMAT, op.get("format"), OPENCL_CONSTANT_SPACE)
+    format = state.string(b, op, FORMAT, op.get("format"), CONSTANT)
     call(b, printf, [format, *b.operands])
     return []
 

@@ -9,7 +9,8 @@ from __future__ import annotations
 from typing import NoReturn
 
 from barrierc.dialects.gpu.attributes import AXES
-from barrierc.dialects.rocdl.chips import GFX950, Chips, Chipset
+from barrierc.dialects.rocdl.chips import GFX950, Chips
+from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX, bit_width
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
@@ -59,7 +60,7 @@ def shuffle_halves(op: Operation, b: Rewriter) -> Replacement:
 
 
 @SWIZZLES.on("gpu.shuffle")
-def swap_by_constant(op: Operation, b: Rewriter, chip: Chipset) -> Replacement:
+def swap_by_constant(op: Operation, b: Rewriter, chip: Chip) -> Replacement:
     """A whole wave can exchange across a fixed distance without working out addresses."""
     value, offset, width = op.operands
     distance = constant_integer(offset)

@@ -12,9 +12,11 @@ from __future__ import annotations
 from barrierc.dialects.common.chips import ChipTarget, check_chip
 from barrierc.dialects.gpu import CONTAINER
 from barrierc.dialects.gpu.functions import is_kernel
-from barrierc.dialects.nvvm.chips import CHIPS, ptx_version
+from barrierc.dialects.nvvm.chips import ptx_version
 from barrierc.dialects.nvvm.target import TargetAttr as NvvmTarget
 from barrierc.dialects.rocdl.target import TargetAttr as RocdlTarget
+from barrierc.hardware.chip import FIRST_PTX
+from barrierc.hardware.vendors import AMD, vendor_of
 from barrierc.ir.builder import Builder
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.queries import ops_named
@@ -78,11 +80,13 @@ def _choose(modules: list[Operation], name: str) -> Operation:
 
 def _target(module: Operation, chip: str) -> Attribute:
     """One that the module states may say more than the chip."""
-    vendor = RocdlTarget if chip.startswith("gfx") else NvvmTarget
+    vendor = RocdlTarget if vendor_of(chip) is AMD else NvvmTarget
     own = [each for each in module.get("targets") or () if isinstance(each, vendor)]
     target: Attribute = next((each for each in own if each.chip == chip), vendor.of(chip=chip))
     # Only now is the version plain to see: some ops are about to become inline PTX.
-    if isinstance(target, NvvmTarget) and (ptx := ptx_version(module, chip)) > CHIPS.get(chip, ptx):
+    if isinstance(target, NvvmTarget) and (ptx := ptx_version(module, chip)) > FIRST_PTX.get(
+        chip, ptx
+    ):
         return target.with_feature(f"+ptx{ptx}")
     return target
 

@@ -28,7 +28,7 @@ from barrierc.analysis.instruction_classes import (
     may_take,
 )
 from barrierc.analysis.underlying_objects import Allocation, UnderlyingObjects
-from barrierc.dialects.amdgpu.spaces import FLAT, GLOBAL, LDS, PRIVATE
+from barrierc.hardware.address_spaces import FLAT, GLOBAL, LDS, PRIVATE
 from barrierc.ir.declaration import FREES, READS, RECURSIVE, WRITES
 from barrierc.ir.effects import effects_of
 from barrierc.ir.tree import Block, Operation, Value

@@ -11,12 +11,12 @@ from barrierc.dialects.amdgpu.descriptors import DESCRIPTORS
 from barrierc.dialects.amdgpu.sync import COUNTERS
 from barrierc.dialects.amdgpu.tdm import LISTS, list_of
 from barrierc.dialects.common.mixed import dynamic_part, static_part, with_constants
-from barrierc.dialects.common.sizes import lane_count
 from barrierc.ir.builtin.shaped import (
     DYNAMIC,
     MemRefType,
     VectorType,
     element_of,
+    lane_count,
     row_major_strides,
     vector,
 )

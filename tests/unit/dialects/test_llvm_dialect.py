@@ -4,8 +4,8 @@ import pytest
 
 import barrierc
 from barrierc.dialects.llvm import llvm
-from barrierc.dialects.llvm.layout import DataLayout
 from barrierc.dialects.llvm.types import FLOATS, INTEGERS, array, pointer, struct
+from barrierc.hardware.data_layout import DLTILayout
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import F32, I8, I32, INDEX
 from barrierc.ir.diagnostics import DiagnosticError
@@ -65,7 +65,7 @@ def test_sizes_follow_the_nearest_layout():
         """module attributes {dlti.dl_spec = #dlti.dl_spec<
              index = 32, !llvm.ptr<3> = dense<32> : vector<3xi64>>} {}"""
     )
-    layout = DataLayout(module)
+    layout = DLTILayout(module)
     types = [INDEX, pointer(), pointer(3), vector(3, F32), struct([I8, I32]), array(3, pointer(3))]
     assert [layout.size(each) for each in types] == [4, 8, 4, 16, 8, 12]
     assert layout.size(struct([I8, I32], packed=True)) == 5

@@ -4,7 +4,8 @@ import pytest
 
 import barrierc
 from barrierc.dialects.nvvm import nvvm
-from barrierc.dialects.nvvm.chips import CHIPS, Needs, NvidiaNeeds, parse_chip, ptx_version
+from barrierc.dialects.nvvm.chips import Needs, NvidiaNeeds, ptx_version
+from barrierc.hardware.chip import NVIDIA_CHIPS
 
 PREFIX = "nvvm.read.ptx.sreg."
 COVERED_OPS = sorted(name for name in nvvm.load_all().ops if name.startswith(PREFIX))
@@ -35,14 +36,9 @@ def test_every_op_says_what_it_needs():
 )
 def test_chips_that_meet_a_need(needed, able):
     needs = Needs(needed, ptx=80)
-    assert {chip for chip in CHIPS if not needs.unmet(chip, None)} == {
+    assert {chip for chip in NVIDIA_CHIPS if not needs.unmet(chip, None)} == {
         f"sm_{chip}" for chip in able.split()
     }
-
-
-@pytest.mark.parametrize("name", ["", "sm_", "sm_a", "gfx90a", "90", "sm_9x"])
-def test_other_names_are_no_chip(name):
-    assert parse_chip(name) == (0, "")
 
 
 def test_ptx_version_is_the_latest_of_chip_and_ops():

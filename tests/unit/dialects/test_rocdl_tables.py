@@ -6,7 +6,8 @@ import barrierc
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.rocdl import rocdl
-from barrierc.dialects.rocdl.chips import Chips, chip_name, chipset, parse_chipset
+from barrierc.dialects.rocdl.chips import Chips
+from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import BF16, F16, F32, I32
 
@@ -54,20 +55,10 @@ def test_op_prints_parses_and_translates(name):
     assert rocdl.ops[name].find(Chips) is not None
 
 
-@pytest.mark.parametrize("name", ["gfx908", "gfx90a", "gfx1030", "gfx1250"])
-def test_chip_names_round_trip(name):
-    assert chip_name(chipset(name)) == name
-
-
-@pytest.mark.parametrize("name", ["", "gfx", "gfx9", "gfx9zz", "sm_90", "gfx11-generic", "942"])
-def test_other_names_are_no_chips(name):
-    assert parse_chipset(name) is None
-
-
 def test_sets_of_chips():
     chips = Chips("gfx90a gfx11xx gfx1250+")
     inside = ["gfx90a", "gfx90a:xnack-", "gfx1100", "gfx1153", "gfx1250", "gfx1300"]
-    assert all(chipset(name) in chips for name in inside)
-    assert not any(chipset(name) in chips for name in ["gfx908", "gfx90c", "gfx1030", "gfx1201"])
+    assert all(Chip(name) in chips for name in inside)
+    assert not any(Chip(name) in chips for name in ["gfx908", "gfx90c", "gfx1030", "gfx1201"])
     assert chips.unmet("gfx942", None) == "it needs gfx90a, gfx11xx or gfx1250 or later"
     assert chips.unmet("sm_90", None) == "it needs an AMD GPU"

@@ -13,7 +13,8 @@ from barrierc.dialects.gpu.attributes import NamedBarrierType
 from barrierc.dialects.gpu.mma import MatrixType
 from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.nvgpu.types import TensorMap
-from barrierc.dialects.nvvm import WARP_SIZE
+from barrierc.hardware.chip import WARP_SIZE, Chip
+from barrierc.hardware.vendors import NVIDIA
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.passes.gpu import assertions, kernels, printing
@@ -24,7 +25,6 @@ from barrierc.passes.gpu.nvvm import wmma
 from barrierc.passes.gpu.nvvm.math import ROUTINES
 from barrierc.passes.gpu.nvvm.types import NvidiaTypes
 from barrierc.passes.gpu.rewrites import EXPANSIONS, REWRITES, UNEXPANDED, WORKGROUP_REDUCTIONS
-from barrierc.passes.gpu.vendors import NVIDIA
 from barrierc.passes.options import Option, Options
 from barrierc.rewrite.conversion.driver import convert
 from barrierc.rewrite.patterns import Patterns
@@ -76,7 +76,7 @@ def lower_module(module: Operation, options: Options) -> None:
     """The conversion alone, which convert-to-llvm runs on a module that has an NVIDIA target."""
     options = {option.name: option.default for option in OPTIONS} | options
     types = KernelTypes(module, options["index-bitwidth"], options["use-bare-ptr-memref-call-conv"])
-    state = Lowering(NVIDIA, types, options)
+    state = Lowering(Chip(vendor=NVIDIA), types, options)
     own = kernels.RULES + nvvm_ops.RULES + wmma.RULES + printing.CUDA + assertions.CUDA + UNEXPANDED
     own += nvvm_ops.REDUX if options["has-redux"] else Patterns()
     library = library_patterns(ROUTINES, benefit=2, skipped=NATIVE if state.standalone else ())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.llvm.types import struct
-from barrierc.dialects.nvvm import WARP_SIZE
+from barrierc.hardware.chip import WARP_SIZE
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.types import F32, I1, I32, I64

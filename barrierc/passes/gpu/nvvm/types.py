@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from barrierc.dialects.gpu.attributes import ADDRESS_SPACE
-from barrierc.dialects.nvvm.attributes import CONSTANT, GENERIC, GLOBAL, SHARED
+from barrierc.hardware.address_spaces import GENERIC
 from barrierc.ir.terms import Attribute
 from barrierc.passes.lowering.to_llvm.converter import LLVMTypes
 
-# Upstream reaches private memory through generic pointers.
-SPACES = {"global": GLOBAL, "workgroup": SHARED, "private": GENERIC, "constant": CONSTANT}
-
 
 class NvidiaTypes(LLVMTypes):
+    space_dialects = (*LLVMTypes.space_dialects, "gpu")
+
     def space_number(self, space: Attribute) -> int | None:
-        if ADDRESS_SPACE.accepts(space):
-            return SPACES[ADDRESS_SPACE.decode(space)]
-        return super().space_number(space)
+        """Upstream reaches private memory through generic pointers."""
+        is_private = space is ADDRESS_SPACE.attribute("private")
+        return GENERIC if is_private else super().space_number(space)

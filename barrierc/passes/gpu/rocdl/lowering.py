@@ -10,9 +10,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
+from barrierc.analysis.target import resolve_chip
 from barrierc.dialects.gpu.attributes import NamedBarrierType
 from barrierc.dialects.llvm.types import pointer
-from barrierc.dialects.rocdl.chips import GFX1000_UP, Chipset
+from barrierc.hardware.address_spaces import SHARED
+from barrierc.hardware.vendors import DATA_LAYOUTS
 from barrierc.ir.builtin.attributes import DenseArrayAttr, string_attr
 from barrierc.ir.builtin.shaped import MemRefType
 from barrierc.ir.builtin.types import F32
@@ -20,7 +22,6 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.passes.gpu import assertions, kernels, printing
-from barrierc.passes.gpu.layouts import DATA_LAYOUTS, SHARED
 from barrierc.passes.gpu.lowering import COMMON_OPTIONS, Lowering, prepare
 from barrierc.passes.gpu.math_library import LEFTOVERS, library_patterns
 from barrierc.passes.gpu.rewrites import (
@@ -32,7 +33,6 @@ from barrierc.passes.gpu.rewrites import (
 )
 from barrierc.passes.gpu.rocdl import ops as rocdl_ops
 from barrierc.passes.gpu.rocdl.math import LEFT_TO_LLVM, MEDIAN, ROUTINES, SCALAR_MEDIAN
-from barrierc.passes.gpu.vendors import AMD
 from barrierc.passes.lowering import amdgpu_to_rocdl
 from barrierc.passes.lowering.to_llvm.converter import fits_pointer
 from barrierc.passes.options import Option, Options
@@ -58,18 +58,18 @@ class KernelTypes(amdgpu_to_rocdl.AMDTypes):
 
 
 def run(module: Operation, options: Options) -> None:
-    chip = amdgpu_to_rocdl.chip_named(module, options["chipset"])
+    chip = resolve_chip(module, amdgpu_to_rocdl.chip_named(module, options["chipset"]).name)
     bare = options["use-bare-ptr-memref-call-conv"]
     if bare:
         _check_bare_pointers(module)
     if module.attribute("llvm.data_layout") is None:
         module.set_attribute("llvm.data_layout", string_attr(DATA_LAYOUTS["amdgcn"]))
     types = KernelTypes(module, options["index-bitwidth"], bare)
-    state = Lowering(AMD, types, options, chip, _wave_size(module, chip))
+    state = Lowering(chip, types, options)
     rewrites = REWRITES + WORKGROUP_REDUCTIONS.given(False) + SWIZZLES.given(chip)
     target = state.target(*LEFT_TO_OCML)
     if state.standalone:
-        rewrites += EXPANSIONS.given(state.lanes)
+        rewrites += EXPANSIONS.given(chip.lanes)
         library = library_patterns(ROUTINES, benefit=2, skipped=NATIVE) + LEFTOVERS
         library += SCALAR_MEDIAN
         target.forbid("amdgpu")
@@ -96,11 +96,6 @@ def _state_flat_sizes(module: Operation) -> None:
             function.set_attribute(
                 "rocdl.flat_work_group_size", string_attr(f"{threads},{threads}")
             )
-
-
-def _wave_size(module: Operation, chip: Chipset) -> int:
-    features = "".join(getattr(target, "features", "") for target in module.get("targets") or ())
-    return 32 if chip in GFX1000_UP and "+wavefrontsize64" not in features else 64
 
 
 def _check_bare_pointers(module: Operation) -> None:

@@ -3,7 +3,8 @@
 %r = math.tanh %x : f32    =>    %r = llvm.call @__ocml_tanh_f32(%x) : (f32) -> f32
 """
 
-from barrierc.dialects.rocdl.chips import GFX900_UP, Chipset
+from barrierc.dialects.rocdl.chips import GFX900_UP
+from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import F16, F32, F64
 from barrierc.ir.tree import Operation, Value
@@ -45,7 +46,7 @@ SCALAR_MEDIAN.on("math.clampf", benefit=2)(scalarize)
 
 
 @MEDIAN.on("math.clampf")
-def clamp_by_median(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def clamp_by_median(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     if chip not in GFX900_UP or element_of(op.result.type) not in (F16, F32):
         raise Decline(f"the median instruction takes f16 or f32, on {GFX900_UP}")
     type = b.types.convert(op.result.type)

@@ -7,6 +7,8 @@ from barrierc.dialects.gpu.collectives import is_power_of_two
 from barrierc.dialects.llvm.metadata import ConstantRangeAttr, RelaxationAttr
 from barrierc.dialects.llvm.types import PointerType, TargetExtensionType, pointer
 from barrierc.dialects.rocdl.chips import GFX1000_UP, GFX1200_UP, GFX1250_UP
+from barrierc.hardware.address_spaces import SHARED
+from barrierc.hardware.chip import MAX_THREADS
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT
 from barrierc.ir.builtin.shaped import VectorType
@@ -15,7 +17,6 @@ from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Block, Operation, Value
 from barrierc.passes.gpu.ids import SIZES, as_index, interval, known_size, range_of
-from barrierc.passes.gpu.layouts import SHARED
 from barrierc.passes.gpu.lowering import Lowering, address_of, call_library, require_bits
 from barrierc.passes.gpu.reductions import POWER_OF_TWO
 from barrierc.passes.lowering.amdgpu_to_rocdl.refusals import require
@@ -27,7 +28,6 @@ from barrierc.rewrite.patterns import Decline, Patterns, Replacement
 
 RULES = Patterns()
 
-LARGEST_BLOCK = 1024
 NO_WRAP = ("nsw", "nuw")
 REGISTERS = {"gpu.thread_id": "rocdl.workitem.id", "gpu.block_id": "rocdl.workgroup.id"}
 # For each size: OCKL's function, and the offset and type of its x among a kernel's hidden
@@ -75,7 +75,7 @@ def _size(
 @RULES.on("gpu.block_dim", "gpu.grid_dim")
 def lower_size(op: Operation, b: ConversionRewriter, state: Lowering) -> Replacement:
     level = SIZES[op.name]
-    span = range_of(op, 64, LARGEST_BLOCK if level == "block" else None)
+    span = range_of(op, 64, MAX_THREADS if level == "block" else None)
     return as_index(b, _size(op, b, state, level, op.get("dimension"), span))
 
 
@@ -107,7 +107,7 @@ def lower_subgroup_id(op: Operation, b: ConversionRewriter, state: Lowering) -> 
         return as_index(b, b.value("rocdl.wave.id", result=I32, range=span))
     spans = {axis: interval(0, known_size(op, "block", axis)) for axis in AXES.cases}
     x, y, z = [b.value(f"rocdl.workitem.id.{a}", result=I32, range=s) for a, s in spans.items()]
-    any_size = interval(1, LARGEST_BLOCK + 1, 64)
+    any_size = interval(1, MAX_THREADS + 1, 64)
     width, height = [
         b.value(
             "llvm.trunc",
@@ -204,7 +204,7 @@ def lower_ballot(op: Operation, b: ConversionRewriter, state: Lowering) -> Repla
     if op.result.type not in (I32, I64):
         raise Decline("the mask must be an i32 or an i64")
     # LLVM cannot select a ballot that is narrower than the wave.
-    type = I64 if state.standalone and state.lanes == 64 else op.result.type
+    type = I64 if state.standalone and state.chip.lanes == 64 else op.result.type
     return resized(b, b.value("rocdl.ballot", b.operands[0], result=type), op.result.type)
 
 

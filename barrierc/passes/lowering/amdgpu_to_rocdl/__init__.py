@@ -8,7 +8,8 @@ Another conversion can include it: use `AMDTypes` as the type converter and add 
 
 from __future__ import annotations
 
-from barrierc.dialects.rocdl.chips import Chipset, parse_chipset
+from barrierc.hardware.chip import Chip
+from barrierc.hardware.vendors import AMD
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.passes.lowering.amdgpu_to_rocdl import (
@@ -32,15 +33,15 @@ __all__ = ["OPTIONS", "AMDTypes", "chip_named", "patterns", "run"]
 OPTIONS = (Option("chipset", "gfx000", "The chip to lower for, such as gfx942"),)
 
 
-def chip_named(root: Operation, name: str) -> Chipset:
-    chip = parse_chipset(name)
-    if chip is None:
+def chip_named(root: Operation, name: str) -> Chip:
+    chip = Chip(name)
+    if chip.vendor is not AMD or not chip.version:
         help = "name a chip as LLVM does, such as gfx90a or gfx1250"
         raise root.locate(Invalid(f"Invalid chipset name: {name}", help, bare=True))
     return chip
 
 
-def patterns(chip: Chipset) -> Patterns:
+def patterns(chip: Chip) -> Patterns:
     topics = (buffers, conversions, lanes, lds, matrices, sync, tdm)
     rules = sum((topic.RULES for topic in topics), Patterns()).given(chip).rules
     checked = Patterns()

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from barrierc.dialects.amdgpu.buffers import RAW_ACCESSES, static_extent
-from barrierc.dialects.amdgpu.spaces import BUFFER_SPACES
-from barrierc.dialects.common.sizes import lane_count, total_bits
 from barrierc.dialects.llvm.types import pointer
-from barrierc.dialects.rocdl.chips import CDNA3_UP, GFX900_UP, GFX1000_UP, GFX1250_UP, Chipset
-from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, element_of
+from barrierc.dialects.rocdl.chips import CDNA3_UP, GFX900_UP, GFX1000_UP, GFX1250_UP
+from barrierc.hardware.address_spaces import BUFFER_SPACES
+from barrierc.hardware.chip import Chip
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, element_of, lane_count, total_bits
 from barrierc.ir.builtin.types import I16, I32, I64, FloatType, bit_width, integer
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
@@ -45,10 +45,10 @@ INTRINSICS = {
 
 
 def _element_size(b: ConversionRewriter, type: MemRefType) -> int:
-    return llvm_types(b).layout.size(b.types.convert(type.element))
+    return llvm_types(b).layout.store_size(b.types.convert(type.element))
 
 
-def _byte_count(op: Operation, b: ConversionRewriter, chip: Chipset, memref: str) -> Value:
+def _byte_count(op: Operation, b: ConversionRewriter, chip: Chip, memref: str) -> Value:
     """How far the memref reaches beyond its first element."""
     if chip in GFX1250_UP and not op.get("boundsCheck"):
         return number(b, ALL_BYTES, I64)
@@ -67,7 +67,7 @@ def _byte_count(op: Operation, b: ConversionRewriter, chip: Chipset, memref: str
 def _resource(
     op: Operation,
     b: ConversionRewriter,
-    chip: Chipset,
+    chip: Chip,
     base: Value,
     byte_count: Value,
     space: str,
@@ -90,7 +90,7 @@ def _resource(
 
 
 @RULES.on("amdgpu.fat_raw_buffer_cast")
-def lower_fat_cast(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_fat_cast(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     type, source = op.type_of("source"), Descriptor(b, b.operand("source"))
     byte_count = b.optional("validBytes") or _byte_count(op, b, chip, "source")
     if op.get("resetOffset"):
@@ -146,7 +146,7 @@ def _element_offset(op: Operation, b: ConversionRewriter) -> Value:
 
 
 @RULES.on(*INTRINSICS)
-def lower_raw_access(op: Operation, b: ConversionRewriter, chip: Chipset) -> list[Value]:
+def lower_raw_access(op: Operation, b: ConversionRewriter, chip: Chip) -> list[Value]:
     require(op, chip, GFX900_UP, "raw buffer ops require GCN or higher")
     type: MemRefType = op.type_of("memref")
     if 0 < total_bits(type.element) < 8:

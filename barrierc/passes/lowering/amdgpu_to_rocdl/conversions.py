@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from barrierc.dialects.amdgpu.elements import BF6, BF8, BF8_FNUZ, FP4, FP6, FP8, FP8_FNUZ
-from barrierc.dialects.common.sizes import lane_count, total_bits
-from barrierc.dialects.rocdl.chips import Chips, Chipset, chip_name, chips_of
-from barrierc.ir.builtin.shaped import VectorType, element_of, vector
+from barrierc.dialects.rocdl.chips import Chips, chips_of
+from barrierc.hardware.chip import Chip
+from barrierc.ir.builtin.shaped import VectorType, element_of, lane_count, total_bits, vector
 from barrierc.ir.builtin.types import F32, I16, I32, bit_width
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
@@ -22,21 +22,19 @@ FNUZ_NAMES: dict[Type, str] = {FP8_FNUZ: "fp8", BF8_FNUZ: "bf8"}
 SMALL_NAMES: dict[Type, str] = {FP8: "fp8", BF8: "bf8", FP6: "fp6", BF6: "bf6", FP4: "fp4"}
 
 
-def small_names(chip: Chipset) -> dict[Type, str]:
+def small_names(chip: Chip) -> dict[Type, str]:
     """The small floats that a chip works on, with their names in its instructions."""
     return FNUZ_NAMES if chip in FNUZ_CHIPS else SMALL_NAMES
 
 
-def _format(op: Operation, field: str, chip: Chipset) -> str:
+def _format(op: Operation, field: str, chip: Chip) -> str:
     """The name of a field's element type, once the chip is known to have the op and the type."""
     if chip not in chips_of(op.definition):
         raise Decline(chips_help(chips_of(op.definition), chip))
     element, names = element_of(op.type_of(field)), small_names(chip)
     if element not in names:
         first, second, *_ = names
-        raise Decline(
-            f"the 8-bit floats of {chip_name(chip)} are {first} and {second}, not {element}"
-        )
+        raise Decline(f"the 8-bit floats of {chip} are {first} and {second}, not {element}")
     return names[element]
 
 
@@ -68,7 +66,7 @@ def _existing(b: ConversionRewriter, type: Type, padding: str) -> Value:
 
 
 @RULES.on("amdgpu.ext_packed_fp8")
-def lower_extension(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_extension(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     small, word = _format(op, "source", chip), _source_word(b, "llvm.mlir.undef")
     if op.result.type is F32:
         return b.value(f"rocdl.cvt.f32.{small}", word, byteSel=op.get("index"), result=F32)
@@ -77,7 +75,7 @@ def lower_extension(op: Operation, b: ConversionRewriter, chip: Chipset) -> Valu
 
 
 @RULES.on("amdgpu.packed_trunc_2xfp8")
-def lower_truncation(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_truncation(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     name = f"rocdl.cvt.pk.{_format(op, 'res', chip)}.f32"
     pair = [b.operand("sourceA"), b.optional("sourceB") or b.value("llvm.mlir.undef", result=F32)]
     old = _existing(b, I32, "llvm.mlir.undef")
@@ -86,7 +84,7 @@ def lower_truncation(op: Operation, b: ConversionRewriter, chip: Chipset) -> Val
 
 
 @RULES.on("amdgpu.packed_stoch_round_fp8")
-def lower_stochastic_rounding(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_stochastic_rounding(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     name = f"rocdl.cvt.sr.{_format(op, 'res', chip)}.f32"
     old = _existing(b, I32, "llvm.mlir.undef")
     word = b.value(name, *b.operands[:2], old, byteSel=op.get("storeIndex"), result=I32)
@@ -94,7 +92,7 @@ def lower_stochastic_rounding(op: Operation, b: ConversionRewriter, chip: Chipse
 
 
 @RULES.on("amdgpu.scaled_ext_packed")
-def lower_scaled_extension(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_scaled_extension(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     small = _format(op, "source", chip)
     name = f"rocdl.cvt.scalef32.pk.{element_of(op.result.type)}.{small}"
     word, pair = _source_word(b, "llvm.mlir.zero"), _pair_index(op, "source")
@@ -104,7 +102,7 @@ def lower_scaled_extension(op: Operation, b: ConversionRewriter, chip: Chipset) 
 
 
 @RULES.on("amdgpu.packed_scaled_trunc")
-def lower_scaled_truncation(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_scaled_truncation(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     small, source = _format(op, "res", chip), b.operand("source")
     wide, pair = element_of(source.type), _pair_index(op, "res")
     old = _existing(b, I32 if small == "fp4" else vector(2, I16), "llvm.mlir.zero")
@@ -126,7 +124,7 @@ def lower_scaled_truncation(op: Operation, b: ConversionRewriter, chip: Chipset)
 
 
 @RULES.on("amdgpu.scaled_ext_packed_matrix")
-def lower_matrix_extension(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_matrix_extension(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     """The selector holds, from bit 0 up: whether blocks are 16 long, the byte, the wave's half."""
     small, result = _format(op, "source", chip), op.type_of("res")
     byte, half = op.get("firstScaleByte"), op.get("firstScaleLane") // 16

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from barrierc.dialects.amdgpu.lanes import dpp_control
-from barrierc.dialects.common.sizes import total_bits
-from barrierc.dialects.rocdl.chips import GFX1200_UP, Chips, Chipset
-from barrierc.ir.builtin.shaped import VectorType, vector
+from barrierc.dialects.rocdl.chips import GFX1200_UP, Chips
+from barrierc.hardware.chip import Chip
+from barrierc.ir.builtin.shaped import VectorType, total_bits, vector
 from barrierc.ir.builtin.types import I32, integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.amdgpu_to_rocdl.refusals import require
@@ -28,7 +28,7 @@ def _in_low_bits(b: ConversionRewriter, value: Value) -> Value:
 
 
 @RULES.on("amdgpu.dpp")
-def lower_dpp(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_dpp(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     def update(source: Value, old: Value) -> Value:
         return b.value(
             "rocdl.update.dpp",
@@ -50,7 +50,7 @@ def lower_dpp(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
 
 
 @RULES.on("amdgpu.swizzle_bitmode")
-def lower_swizzle(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_swizzle(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     for mask in SWIZZLE_MASKS:
         if not 0 <= op.get(mask) < 32:
             raise refusal(op, f"{mask} must be from 0 to 31, but is {op.get(mask)}")
@@ -65,7 +65,7 @@ def _permute(op: Operation, b: ConversionRewriter, name: str, *operands: Value) 
 
 
 @RULES.on("amdgpu.permlane_swap")
-def lower_swap(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_swap(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     """Swapping a word with itself leaves each lane its own and its neighbour's, in either order."""
     require(op, chip, Chips("gfx950+"), "permlane_swap is only supported on gfx950+")
     source, swapped = b.operand("src"), []
@@ -78,7 +78,7 @@ def lower_swap(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
 
 
 @RULES.on("amdgpu.permlane_var")
-def lower_selected(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_selected(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     require(op, chip, GFX1200_UP, "permlane_var is only supported on GFX12+")
     name = "rocdl.permlanex16.var" if op.get("cross") else "rocdl.permlane16.var"
     source, selector = b.operand("src"), b.operand("selector")

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from barrierc.dialects.amdgpu.lds import CACHE_SCOPES, TEMPORAL_HINTS
-from barrierc.dialects.common.sizes import lane_count, total_bits
 from barrierc.dialects.rocdl.chips import (
     GFX950,
     GFX950_OR_1250_UP,
     GFX1200_UP,
     GFX1250_UP,
     WITH_LDS_DMA,
-    Chipset,
 )
 from barrierc.dialects.rocdl.policies import FAMILIES
+from barrierc.hardware.chip import Chip
+from barrierc.ir.builtin.shaped import lane_count, total_bits
 from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.amdgpu_to_rocdl.refusals import require
@@ -32,7 +32,7 @@ def _ends(op: Operation, b: ConversionRewriter) -> tuple[Value, Value]:
 
 
 @RULES.on("amdgpu.gather_to_lds")
-def lower_gather(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
+def lower_gather(op: Operation, b: ConversionRewriter, chip: Chip) -> Operation:
     require(op, chip, WITH_LDS_DMA, "pre-gfx9 and post-gfx10 not supported")
     size = total_bits(op.get("transferType")) // 8
     if size > 4:
@@ -46,7 +46,7 @@ def lower_gather(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operati
 
 
 @RULES.on("amdgpu.global_load_async_to_lds")
-def lower_async_load(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
+def lower_async_load(op: Operation, b: ConversionRewriter, chip: Chip) -> Operation:
     require(op, chip, GFX1250_UP, "global_load_async_to_lds is only supported on gfx1250+")
     source, destination = _ends(op, b)
     mask = b.optional("mask")
@@ -66,7 +66,7 @@ def _transposed(op: Operation, b: ConversionRewriter, stem: str, pointer: Value)
 
 
 @RULES.on("amdgpu.transpose_load")
-def lower_transpose(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_transpose(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     message = "transpose_load is only supported on gfx950 and gfx1250+"
     require(op, chip, GFX950_OR_1250_UP, message)
     stored = total_bits(op.type_of("src").element)
@@ -83,7 +83,7 @@ def lower_transpose(op: Operation, b: ConversionRewriter, chip: Chipset) -> Valu
 
 
 @RULES.on("amdgpu.global_transpose_load")
-def lower_global_transpose(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_global_transpose(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     require(op, chip, GFX1200_UP, "global_transpose_load is only supported on gfx1200+")
     stem, width = "rocdl.global.load.tr", bit_width(op.type_of("result").element)
     if width < 8:
@@ -93,7 +93,7 @@ def lower_global_transpose(op: Operation, b: ConversionRewriter, chip: Chipset) 
 
 
 @RULES.on("amdgpu.global_prefetch")
-def lower_prefetch(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
+def lower_prefetch(op: Operation, b: ConversionRewriter, chip: Chip) -> Operation:
     """The policy's lowest bit, which the hints RT and HT leave clear, makes a prefetch certain."""
     require(op, chip, GFX1250_UP, "is only supported on gfx1250+")
     is_certain = not op.get("speculative")

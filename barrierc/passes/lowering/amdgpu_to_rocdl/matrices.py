@@ -7,10 +7,10 @@ from typing import Any
 
 from barrierc.dialects.amdgpu.elements import BF6, BF8, E8M0, FP4, FP6, FP8
 from barrierc.dialects.amdgpu.matrix_checks import elements_of
-from barrierc.dialects.common.sizes import lane_count, total_bits
-from barrierc.dialects.rocdl.chips import CDNA3_UP, GFX950, GFX1250_UP, Chips, Chipset, chips_of
+from barrierc.dialects.rocdl.chips import CDNA3_UP, GFX950, GFX1250_UP, Chips, chips_of
+from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.attributes import bool_attr
-from barrierc.ir.builtin.shaped import element_of, shaped_like
+from barrierc.ir.builtin.shaped import element_of, lane_count, shaped_like, total_bits
 from barrierc.ir.builtin.types import (
     BF16,
     F16,
@@ -51,7 +51,7 @@ def _stem(op: Operation, family: str) -> str:
     return f"rocdl.{family}.{accumulator}.{op.get('m')}x{op.get('n')}x{op.get('k')}"
 
 
-def _sources_name(op: Operation, chip: Chipset, integers: str, joint: str = ".") -> str:
+def _sources_name(op: Operation, chip: Chip, integers: str, joint: str = ".") -> str:
     """How an instruction's name spells the types of A and B; `integers` precedes their width."""
     a, b, _ = elements_of(op.signature)
     if isinstance(a, IntegerType):
@@ -62,10 +62,10 @@ def _sources_name(op: Operation, chip: Chipset, integers: str, joint: str = ".")
 
 def _choose(
     op: Operation,
-    chip: Chipset,
+    chip: Chip,
     names: Iterable[str],
     message: str,
-    suits: Callable[[Chips, Chipset], bool] = Chips.__contains__,
+    suits: Callable[[Chips, Chip], bool] = Chips.__contains__,
 ) -> OpDef:
     """The first of the named ops that exists, fits the accumulator and is on the chip."""
     help = "no chip has an instruction for this shape and these types"
@@ -77,9 +77,9 @@ def _choose(
     raise refusal(op, message, help)
 
 
-def _has_appeared(chips: Chips, chip: Chipset) -> bool:
+def _has_appeared(chips: Chips, chip: Chip) -> bool:
     """As upstream, lower to an MFMA that the chip has dropped; checking the chip refuses it."""
-    return chips.earliest() <= chip
+    return chips.earliest() <= chip.version
 
 
 def _fitted(b: ConversionRewriter, value: Value, wanted: Constraint) -> Value:
@@ -121,7 +121,7 @@ def _broadcast(op: Operation) -> dict[str, Any]:
     return {"cbsz": op.get("cbsz"), "abid": op.get("abid")}
 
 
-def _scaled_mfma(op: Operation, chip: Chipset, message: str) -> tuple[OpDef, dict[str, Any]]:
+def _scaled_mfma(op: Operation, chip: Chip, message: str) -> tuple[OpDef, dict[str, Any]]:
     """Here `cbsz` and `blgp` give the formats of A and B."""
     definition = _choose(op, chip, [f"{_stem(op, 'mfma.scale')}.f8f6f4"], message)
     a, b, _ = elements_of(op.signature)
@@ -131,7 +131,7 @@ def _scaled_mfma(op: Operation, chip: Chipset, message: str) -> tuple[OpDef, dic
 
 
 @RULES.on("amdgpu.mfma")
-def lower_mfma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_mfma(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     require(op, chip, MFMA_CHIPS, "MFMA only supported on gfx908+")
     message = "no intrinsic matching MFMA size on given chipset"
     source, _, accumulator = elements_of(op.signature)
@@ -159,7 +159,7 @@ def lower_mfma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
 
 
 @RULES.on("amdgpu.scaled_mfma")
-def lower_scaled_mfma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_scaled_mfma(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     require(op, chip, GFX950, "scaled MFMA only supported on gfx908+")
     message = "no intrinsic matching scaled MFMA size on given chipset"
     definition, formats = _scaled_mfma(op, chip, message)
@@ -168,7 +168,7 @@ def lower_scaled_mfma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Va
 
 
 @RULES.on("amdgpu.sparse_mfma")
-def lower_sparse_mfma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_sparse_mfma(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     require(op, chip, CDNA3_UP, "sparse MFMA (smfmac) only supported on gfx942+")
     name = f"{_stem(op, 'smfmac')}.{_sources_name(op, chip, 'i')}"
     definition = _choose(op, chip, [name], "no intrinsic matching sparse MFMA on the given chipset")
@@ -176,7 +176,7 @@ def lower_sparse_mfma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Va
 
 
 @RULES.on("amdgpu.wmma")
-def lower_wmma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_wmma(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     require(op, chip, Chips("gfx11xx gfx12xx"), "WMMA only supported on gfx11 and gfx12")
     name = f"{_stem(op, 'wmma')}.{_sources_name(op, chip, 'iu', '_')}"
     definition = _choose(op, chip, [name], "no intrinsic matching WMMA on the given chipset")
@@ -189,7 +189,7 @@ def lower_wmma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
 
 
 @RULES.on("amdgpu.sparse_wmma")
-def lower_sparse_wmma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_sparse_wmma(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     name = f"{_stem(op, 'swmmac')}.{_sources_name(op, chip, 'iu')}"
     definition = _choose(op, chip, [name], "no intrinsic matching Sparse WMMA on the given chipset")
     for feature, flags, attribute in (
@@ -204,7 +204,7 @@ def lower_sparse_wmma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Va
 
 
 @RULES.on("amdgpu.scaled_wmma")
-def lower_scaled_wmma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_scaled_wmma(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     require(op, chip, GFX1250_UP, "WMMA scale only supported on gfx1250+")
     elements = elements_of(op.signature)[:2]
     if op.get("m") == 32 and elements != (FP4, FP4):
@@ -220,7 +220,7 @@ def lower_scaled_wmma(op: Operation, b: ConversionRewriter, chip: Chipset) -> Va
 
 
 @RULES.on("amdgpu.dot")
-def lower_dot(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_dot(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     first, second, accumulator = elements_of(op.signature)
     modes = _integer_modes(op)
     if isinstance(first, IntegerType):

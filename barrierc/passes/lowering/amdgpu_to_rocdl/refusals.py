@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.common.sizes import total_bits
-from barrierc.dialects.rocdl.chips import Chips, Chipset, chip_name
-from barrierc.ir.builtin.shaped import VectorType
+from barrierc.dialects.rocdl.chips import Chips
+from barrierc.hardware.chip import Chip
+from barrierc.ir.builtin.shaped import VectorType, total_bits
 from barrierc.ir.tree import Operation
 from barrierc.rewrite.conversion.refusal import refusal
 
@@ -23,12 +23,12 @@ def refuse_odd_types(op: Operation) -> None:
         raise refusal(op, f"cannot be lowered with the type '{type}'", help)
 
 
-def chips_help(chips: Chips, chip: Chipset) -> str:
-    if chip == (0, 0, 0):
+def chips_help(chips: Chips, chip: Chip) -> str:
+    if not any(chip.version):
         return f"it needs {chips}; name the chip with the pass option chipset="
-    return f"it needs {chips}, not {chip_name(chip)}"
+    return f"it needs {chips}, not {chip}"
 
 
-def require(op: Operation, chip: Chipset, chips: Chips, message: str) -> None:
+def require(op: Operation, chip: Chip, chips: Chips, message: str) -> None:
     if chip not in chips:
         raise refusal(op, message, chips_help(chips, chip))

@@ -5,7 +5,8 @@ from __future__ import annotations
 from barrierc.dialects.amdgpu.counters import counts_of, pack_waitcnt
 from barrierc.dialects.amdgpu.layouts import BARRIER_STATE, PARTICIPANTS, WORD
 from barrierc.dialects.llvm.metadata import RelaxationAttr
-from barrierc.dialects.rocdl.chips import GFX1200_UP, GFX1250_UP, Chipset, chipset
+from barrierc.dialects.rocdl.chips import GFX1200_UP, GFX1250_UP
+from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
@@ -23,11 +24,11 @@ GFX12_WAITS = ("ds", "load", "store", "exp", "tensor")  # in upstream's order
 
 
 @RULES.on("amdgpu.lds_barrier")
-def lower_lds_barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
+def lower_lds_barrier(op: Operation, b: ConversionRewriter, chip: Chip) -> Operation:
     """Fence LDS alone, so that global loads stay in flight across the barrier."""
     lds_only = {"llvm.mmra": RelaxationAttr.of("amdgpu-synchronize-as", "local")}
     b.create("llvm.fence", ordering="release", syncscope="workgroup", extra=lds_only)
-    if chip < chipset("gfx90a"):  # there LLVM drains every counter at an s_barrier that it sees
+    if chip.is_before("gfx90a"):  # there LLVM drains every counter at an s_barrier that it sees
         b.create(
             "llvm.inline_asm",
             asm_string=";;;WARNING: BREAKS DEBUG WATCHES\ns_barrier",
@@ -44,13 +45,13 @@ def lower_lds_barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> Op
 
 
 @RULES.on("amdgpu.sched_barrier")
-def lower_sched_barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
+def lower_sched_barrier(op: Operation, b: ConversionRewriter, chip: Chip) -> Operation:
     return b.create("rocdl.sched.barrier", mask=op.attribute("opts"))
 
 
 @RULES.on("amdgpu.memory_counter_wait")
-def lower_counter_wait(op: Operation, b: ConversionRewriter, chip: Chipset) -> list[Value]:
-    generation = chip[0]
+def lower_counter_wait(op: Operation, b: ConversionRewriter, chip: Chip) -> list[Value]:
+    generation = chip.generation
     counts = counts_of(op, generation)
     if chip in GFX1200_UP:
         for counter in GFX12_WAITS:
@@ -62,13 +63,13 @@ def lower_counter_wait(op: Operation, b: ConversionRewriter, chip: Chipset) -> l
     return b.create("rocdl.s.waitcnt", bitfield=pack_waitcnt(counts, generation)).results
 
 
-def _barrier(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def _barrier(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     require(op, chip, GFX1250_UP, "only supported on gfx1250+")
     return element_pointer(op, b, "base", "indices")
 
 
 @RULES.on("amdgpu.ds_barrier_init")
-def lower_barrier_init(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
+def lower_barrier_init(op: Operation, b: ConversionRewriter, chip: Chip) -> Operation:
     barrier = _barrier(op, b, chip)
     participants = constant_integer(op.value("participants"))
     if participants is not None and (fault := PARTICIPANTS.fault(participants)):
@@ -83,7 +84,7 @@ def lower_barrier_init(op: Operation, b: ConversionRewriter, chip: Chipset) -> O
 
 
 @RULES.on("amdgpu.ds_barrier_poll_state")
-def lower_barrier_poll(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_barrier_poll(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     barrier = _barrier(op, b, chip)
     return b.value(
         "llvm.load", barrier, result=I64, alignment=8, ordering="acquire", syncscope="workgroup"
@@ -91,13 +92,13 @@ def lower_barrier_poll(op: Operation, b: ConversionRewriter, chip: Chipset) -> V
 
 
 @RULES.on("amdgpu.ds_barrier_arrive")
-def lower_barrier_arrive(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_barrier_arrive(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     barrier = _barrier(op, b, chip)
     return b.value("rocdl.ds.atomic.barrier.arrive.rtn.b64", barrier, b.operand("count"))
 
 
 @RULES.on("amdgpu.ds_async_barrier_arrive")
-def lower_async_arrive(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
+def lower_async_arrive(op: Operation, b: ConversionRewriter, chip: Chip) -> Operation:
     return b.create("rocdl.ds.atomic.async.barrier.arrive.b64", _barrier(op, b, chip))
 
 
@@ -105,7 +106,7 @@ STATE_READERS = {f"amdgpu.ds_barrier_state_{name}": field for name, field in BAR
 
 
 @RULES.on(*STATE_READERS)
-def lower_state_field(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_state_field(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     field, state = STATE_READERS[op.name], b.operand("state")
     ((word, high, low),) = field.places()
     value = resized(b, with_number(b, "llvm.lshr", state, word * WORD) if word else state, I32)

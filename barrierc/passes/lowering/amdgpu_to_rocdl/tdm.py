@@ -11,9 +11,9 @@ from barrierc.dialects.amdgpu.descriptors import COPIES, DESCRIPTORS, contents_o
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, GROUP_WORDS, WORD, Field
 from barrierc.dialects.amdgpu.tdm import GatherBaseType, mode_of
 from barrierc.dialects.common.mixed import Mixed, known
-from barrierc.dialects.common.sizes import lane_count
-from barrierc.dialects.rocdl.chips import GFX1250_UP, Chipset
-from barrierc.ir.builtin.shaped import element_of, vector
+from barrierc.dialects.rocdl.chips import GFX1250_UP
+from barrierc.hardware.chip import Chip
+from barrierc.ir.builtin.shaped import element_of, lane_count, vector
 from barrierc.ir.builtin.types import I16, I32, I64, bit_width
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
@@ -82,7 +82,7 @@ class Packer:
 
 
 @RULES.on("amdgpu.make_dma_base", "amdgpu.make_gather_dma_base")
-def lower_base(op: Operation, b: ConversionRewriter, chip: Chipset) -> Value:
+def lower_base(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     require(op, chip, GFX1250_UP, "make_dma_base is only supported on gfx1250")
     base, element = op.type_of("base"), op.type_of("lds").element
     if bit_width(base.element) != bit_width(element):
@@ -149,7 +149,7 @@ def _row_group(packer: Packer, rows: Value, index: int) -> Value:
 
 
 @RULES.on(*DESCRIPTORS)
-def lower_descriptor(op: Operation, b: ConversionRewriter, chip: Chipset) -> list[list[Value]]:
+def lower_descriptor(op: Operation, b: ConversionRewriter, chip: Chip) -> list[list[Value]]:
     require(op, chip, GFX1250_UP, "make_dma_descriptor is only supported on gfx1250")
     mode, contents = mode_of(op.signature), contents_of(op)
     _check_descriptor(op, mode, contents)
@@ -170,7 +170,7 @@ def lower_descriptor(op: Operation, b: ConversionRewriter, chip: Chipset) -> lis
 
 
 @RULES.on(*COPIES)
-def lower_copy(op: Operation, b: ConversionRewriter, chip: Chipset) -> Operation:
+def lower_copy(op: Operation, b: ConversionRewriter, chip: Chip) -> Operation:
     require(op, chip, GFX1250_UP, "is only supported on gfx1250")
     unused_group = b.value("llvm.mlir.zero", result=vector(8, I32))
     return b.create(COPIES[op.name], *b.operands, unused_group)

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.amdgpu.layouts import GROUP_WORDS
-from barrierc.dialects.amdgpu.spaces import space_number
 from barrierc.dialects.amdgpu.sync import BarrierStateType
 from barrierc.dialects.amdgpu.tdm import BaseType, DescriptorType, GatherBaseType
-from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import I32, I64
-from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_llvm import addressing
 from barrierc.passes.lowering.to_llvm.converter import LLVMTypes, llvm_types
@@ -28,9 +26,7 @@ LOWERED: dict[type[Type], Type | Sequence[Type]] = {
 
 
 class AMDTypes(LLVMTypes):
-    def space_number(self, space: Attribute) -> int | None:
-        named = None if isinstance(space, IntegerAttr) else space_number(space)
-        return named or super().space_number(space)
+    space_dialects = (*LLVMTypes.space_dialects, "gpu", "amdgpu")
 
     def lower(self, type: Type) -> Type | Sequence[Type] | None:
         return LOWERED.get(type.__class__) or super().lower(type)

@@ -4,7 +4,7 @@ from barrierc.dialects.llvm.types import function, pointer
 from barrierc.dialects.nvgpu.copies import MAX_RANK
 from barrierc.dialects.nvgpu.types import FILL, INTERLEAVE, PROMOTION, SWIZZLE
 from barrierc.dialects.nvvm import TENSOR_MAP_BYTES
-from barrierc.dialects.nvvm.attributes import GLOBAL, SHARED_CLUSTER
+from barrierc.hardware.address_spaces import GLOBAL, SHARED_CLUSTER
 from barrierc.ir.builtin.types import I32, I64, bit_width
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.nvgpu_to_nvvm.types import address, barrier_address, wide, word

@@ -13,8 +13,8 @@ from barrierc.dialects.nvgpu.types import (
     TensorMap,
     is_shared,
 )
-from barrierc.dialects.nvvm.attributes import SHARED
 from barrierc.dialects.nvvm.matrix import HALF_PAIR
+from barrierc.hardware.address_spaces import SHARED
 from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.shaped import MemRefType, VectorType, memref
 from barrierc.ir.builtin.types import F16, F32, I32, I64

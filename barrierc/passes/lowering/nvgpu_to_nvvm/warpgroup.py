@@ -4,8 +4,8 @@ from typing import Any
 
 from barrierc.dialects.nvgpu.matrices import FACTORS, WARPGROUP_ROWS
 from barrierc.dialects.nvgpu.types import SWIZZLE_BYTES
-from barrierc.dialects.nvvm import WARP_SIZE
 from barrierc.dialects.nvvm.matrix import ShapeAttr
+from barrierc.hardware.chip import WARP_SIZE
 from barrierc.ir.builtin.attributes import float_attr, integer_attr
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX, FloatType, bit_width

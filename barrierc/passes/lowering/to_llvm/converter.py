@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from barrierc.dialects.llvm.layout import DataLayout
 from barrierc.dialects.llvm.types import (
     VOID,
     ArrayType,
@@ -20,8 +19,10 @@ from barrierc.dialects.llvm.types import (
     struct,
     types_within,
 )
+from barrierc.hardware.address_spaces import space_number
+from barrierc.hardware.data_layout import DLTILayout
 from barrierc.ir.builder import Builder
-from barrierc.ir.builtin.attributes import IntegerAttr, TypeAttr
+from barrierc.ir.builtin.attributes import TypeAttr
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, VectorType, vector
 from barrierc.ir.builtin.types import (
     INDEX,
@@ -53,19 +54,21 @@ INDEX_BITWIDTH = Option("index-bitwidth", 0, "Bits of `index`; 0 takes them from
 
 
 class LLVMTypes(TypeConverter):
-    """A subclass adds types by overriding `lower`, and memory spaces by `space_number`.
+    """A subclass adds types by overriding `lower`, and memory spaces in `space_dialects`.
 
     With `bare_pointers`, functions pass a memref as its aligned pointer alone.
     """
+
+    space_dialects: tuple[str, ...] = ("llvm", "nvvm")
 
     def __init__(
         self, root: Operation | None = None, index_width: int = 0, bare_pointers: bool = False
     ) -> None:
         super().__init__()
-        self.layout = DataLayout(root)
+        self.layout = DLTILayout(root)
         if root is not None and not 0 <= index_width <= MAX_INTEGER_WIDTH:
             raise root.locate(Invalid(f"an index cannot have {index_width} bits", bare=True))
-        self.index = integer(index_width or self.layout.index_width())
+        self.index = integer(index_width or self.layout.index_width)
         self.bare_pointers = bare_pointers
         self.root = root
         self.symbols = Symbols()
@@ -78,9 +81,8 @@ class LLVMTypes(TypeConverter):
 
     def space_number(self, space: Attribute) -> int | None:
         """LLVM's address space for a memory space; None if it has none."""
-        if isinstance(space, IntegerAttr):
-            return space.value if 0 <= space.value < 1 << 24 else None
-        return getattr(space, "address_space", None)
+        number = space_number(space, self.space_dialects)
+        return number if number is None or 0 <= number < 1 << 24 else None
 
     def address_space(self, type: MemRefType) -> int:
         number = 0 if type.space is None else self.space_number(type.space)

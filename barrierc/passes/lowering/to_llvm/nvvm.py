@@ -12,7 +12,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.llvm.types import PointerType, StructType, is_compatible, struct
-from barrierc.dialects.nvvm.attributes import SHARED, case_number, space_of
+from barrierc.dialects.nvvm.attributes import case_number, space_of
+from barrierc.hardware.address_spaces import SHARED
 from barrierc.ir.builtin.shaped import VectorType, element_of
 from barrierc.ir.builtin.types import I1, I32, FloatType, IntegerType, bit_width
 from barrierc.ir.diagnostics import Invalid

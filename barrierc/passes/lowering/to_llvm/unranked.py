@@ -43,7 +43,7 @@ def ranked_size(b: ConversionRewriter, type: MemRefType, descriptor: Value) -> V
     """The bytes of two pointers, an offset, and a size and a stride for each axis."""
     types = llvm_types(b)
     one, two, index_size = index(b, 1), index(b, 2), index(b, -(-types.index.width // 8))
-    pointers = b.value("llvm.mul", two, index(b, types.layout.size(types.pointer_to(type))))
+    pointers = b.value("llvm.mul", two, index(b, types.layout.store_size(types.pointer_to(type))))
     extents = b.value("llvm.mul", two, extract(b, descriptor, RANK))
     indices = b.value("llvm.mul", b.value("llvm.add", extents, one), index_size)
     return b.value("llvm.add", pointers, indices)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from barrierc.dialects.common.sizes import total_bits
 from barrierc.ir.builder import Builder
-from barrierc.ir.builtin.shaped import vector
+from barrierc.ir.builtin.shaped import total_bits, vector
 from barrierc.ir.builtin.types import I32, bit_width, integer
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Value

@@ -7,11 +7,11 @@ from typing import Any, Final
 
 from barrierc.dialects.llvm.functions import has_subprogram
 from barrierc.dialects.llvm.types import LLVMFunctionType, StructType
+from barrierc.hardware.data_layout import DataLayout
 from barrierc.ir.builtin.locations import SourceOffset
 from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
-from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.spelling import symbol_text, type_text
 from barrierc.targets.llvmir.write.bodies import BodyWriter
 from barrierc.targets.llvmir.write.module import Function

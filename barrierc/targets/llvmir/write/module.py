@@ -10,12 +10,12 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from barrierc.dialects.llvm.attributes import FLAG_BEHAVIORS
+from barrierc.hardware.data_layout import DataLayout
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Block, Operation
-from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.write.attributes.sets import Attributes
 from barrierc.targets.llvmir.write.values import Constant, integer
 

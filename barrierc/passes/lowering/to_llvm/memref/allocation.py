@@ -87,7 +87,7 @@ def _aligned_request(
     op: Operation, b: ConversionRewriter, type: MemRefType, size: Value
 ) -> list[Value]:
     """aligned_alloc wants a power of two, and a size that is a multiple of it."""
-    element = llvm_types(b).layout.size(b.types.convert(type.element))
+    element = llvm_types(b).layout.store_size(b.types.convert(type.element))
     wanted = op.get("alignment") or max(LEAST_ALIGNMENT, 1 << (element - 1).bit_length())
     alignment = index(b, wanted)
     if element * prod(each for each in type.shape if each != DYNAMIC) % wanted:

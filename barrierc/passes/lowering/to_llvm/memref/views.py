@@ -127,7 +127,7 @@ def lower_space_cast(op: Operation, b: ConversionRewriter) -> Value:
     for field, value in enumerate(moved(pointers)):
         b.create("llvm.store", value, field_address(b, new, result, field))
     rest, target = field_address(b, old, source, OFFSET), field_address(b, new, result, OFFSET)
-    size = b.value("llvm.sub", size, index(b, 2 * types.layout.size(space)))
+    size = b.value("llvm.sub", size, index(b, 2 * types.layout.store_size(space)))
     b.create("llvm.intr.memcpy", target, rest, size, isVolatile=False)
     return made
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from barrierc.dialects.llvm.types import METADATA, VOID, PointerType
+from barrierc.hardware.data_layout import DataLayout
 from barrierc.ir.builtin.attributes import UNIT, IntegerAttr, TypeAttr, wrap_signed
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import IntegerType, integer
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
-from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.spelling import integer_text, is_portable, type_text
 from barrierc.targets.llvmir.write.attributes.sets import TYPED, Attributes
 from barrierc.targets.llvmir.write.builder import Builder, Call

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.llvm.types import PointerType, StructType, is_scalable
+from barrierc.hardware.data_layout import DataLayout
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import I8, bit_width
 from barrierc.ir.terms import Type
 from barrierc.semantics import integers
-from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.spelling import type_text
 from barrierc.targets.llvmir.write.values import (
     Address,

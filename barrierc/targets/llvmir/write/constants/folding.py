@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from barrierc.dialects.llvm.types import StructType, is_scalable
+from barrierc.hardware.data_layout import DataLayout
 from barrierc.ir.builtin.elements import MOST_WRITTEN_OUT
 from barrierc.ir.builtin.shaped import VectorType, element_of, shaped_like
 from barrierc.ir.builtin.types import I1, FloatType, IntegerType, bit_width
 from barrierc.ir.terms import Type
 from barrierc.semantics import integers, softfloat
-from barrierc.targets.llvmir.layout import DataLayout
 from barrierc.targets.llvmir.write.constants import addresses
 from barrierc.targets.llvmir.write.values import (
     POISON,

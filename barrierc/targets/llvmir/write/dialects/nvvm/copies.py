@@ -1,6 +1,7 @@
 """Asynchronous, bulk and tensor copies, and tensor maps."""
 
-from barrierc.dialects.nvvm.attributes import GENERIC, SHARED, case_number, space_of
+from barrierc.dialects.nvvm.attributes import case_number, space_of
+from barrierc.hardware.address_spaces import GENERIC, SHARED
 from barrierc.ir.builtin.types import I16, I64
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type

@@ -2,9 +2,10 @@
 
 from barrierc.dialects.common.chips import chip_of
 from barrierc.dialects.llvm.types import VOID, pointer
-from barrierc.dialects.nvvm.attributes import GENERIC, SHARED, SHARED_CLUSTER, space_of
-from barrierc.dialects.nvvm.chips import parse_chip
+from barrierc.dialects.nvvm.attributes import space_of
 from barrierc.dialects.nvvm.mbarrier import is_plain
+from barrierc.hardware.address_spaces import GENERIC, SHARED, SHARED_CLUSTER
+from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.write.builder import Builder, Result
@@ -59,7 +60,7 @@ def arrive_after_copies(op: Operation, b: Builder) -> Result:
 def arrive(op: Operation, b: Builder) -> Result:
     address = _shared_address(op, b)
     # The scoped intrinsics need sm_90. Where the chip is not known, a drop still uses them.
-    is_old_chip = 0 < parse_chip(chip_of(b.module.op))[0] < 90
+    is_old_chip = Chip(chip_of(b.module.op)).is_before("sm_90")
     if is_plain(op.signature) and (is_old_chip or not op.name.endswith("drop")):
         return b.intrinsic(named(_stem(op), "shared"), [address], I64)
     count = b.optional("count") or integer(1)

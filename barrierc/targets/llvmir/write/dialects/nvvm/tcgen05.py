@@ -1,8 +1,9 @@
 """Fifth-generation tensor cores."""
 
 from barrierc.dialects.llvm.types import struct
-from barrierc.dialects.nvvm.attributes import GENERIC, SHARED, case_number, space_of
+from barrierc.dialects.nvvm.attributes import case_number, space_of
 from barrierc.dialects.nvvm.tcgen05 import SPLIT_SHAPE, WORDS_PER_REPEAT
+from barrierc.hardware.address_spaces import GENERIC, SHARED
 from barrierc.ir.builtin.types import F32, I32, I64
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type

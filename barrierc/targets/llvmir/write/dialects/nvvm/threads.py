@@ -2,7 +2,8 @@
 
 from barrierc.dialects.llvm.types import pointer, struct
 from barrierc.dialects.nvvm import TENSOR_MAP_BYTES
-from barrierc.dialects.nvvm.attributes import GLOBAL, LOCAL, SHARED, space_of
+from barrierc.dialects.nvvm.attributes import space_of
+from barrierc.hardware.address_spaces import GLOBAL, LOCAL, PARAMETER, SHARED
 from barrierc.ir.builtin.types import I1, I16, I32
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
@@ -10,8 +11,6 @@ from barrierc.targets.llvmir.write.builder import Builder, Result
 from barrierc.targets.llvmir.write.dialects.nvvm import TRANSLATION, named, refuse_predicate
 from barrierc.targets.llvmir.write.intrinsics.calls import immediate_operand
 from barrierc.targets.llvmir.write.values import integer
-
-PARAMETER_SPACE = 101
 
 
 @TRANSLATION.op("nvvm.barrier", "nvvm.barrier.arrive")
@@ -149,7 +148,7 @@ def prefetch(op: Operation, b: Builder) -> Result:
     address = b.operand("addr")
     if op.get("tensormap"):
         if op.get("in_param_space"):
-            address = b.cast("addrspacecast", address, pointer(PARAMETER_SPACE))
+            address = b.cast("addrspacecast", address, pointer(PARAMETER))
         return b.intrinsic(named("prefetch.tensormap"), [address], overloads=[address.type])
     name = named(
         "prefetchu" if op.get("uniform") else "prefetch",

@@ -1,0 +1,97 @@
+"""Finds the chip that an op is for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Set
+from typing import Any, NamedTuple
+
+from barrierc.dialects.common.chips import targets_of
+from barrierc.hardware.chip import WAVE32, WAVE64, Chip
+from barrierc.hardware.vendors import UNKNOWN, VENDORS, Vendor, vendor_of
+from barrierc.ir.builtin.attributes import ArrayAttr, StringAttr
+from barrierc.ir.queries import dialects_in
+from barrierc.ir.tree import Operation
+
+_WAVE_FLAGS = {"wave64": WAVE64, "no_wave64": WAVE32}
+
+
+class _Stated(NamedTuple):
+    chip: str = ""
+    features: str = ""  # with commas between
+    triple: str = ""
+    data_layout: str = ""
+
+
+def resolve_chip(
+    op: Operation, name: str = "", lanes: int = 0, dialects: Set[str] | None = None
+) -> Chip:
+    """The chip of a function or module. `name` and `lanes`, from flags, override its attributes.
+
+    Inner ops override outer ones, and what is stated for another chip is ignored. A module that
+    names no chip has that of its functions. Without any, the dialects in use tell the vendor;
+    a caller with many kernels in one module passes those `dialects`, which saves a walk.
+    """
+    scopes = [op]
+    while (parent := scopes[-1].parent()) is not None:
+        scopes.append(parent)
+    stated = [each for scope in scopes for each in _stated_by(scope)]
+    if not any(each.chip for each in stated):
+        inside = (_own(child) for region in op.regions for child in region.ops())
+        stated += next(([each] for each in inside if each.chip), [])
+    name = name or next((each.chip for each in stated if each.chip), "")
+    stated = [each for each in stated if each.chip in ("", name)]
+    vendor = vendor_of(name or next((each.triple for each in stated if each.triple), ""))
+    if vendor is UNKNOWN:
+        vendor = _vendor_in_use(scopes, dialects)
+    stated = [each for each in stated if not each.triple or vendor_of(each.triple) is vendor]
+    triple = next((each.triple for each in stated if each.triple), "")
+    layout = next((each.data_layout for each in stated if each.data_layout), "")
+    features = ",".join(each.features for each in reversed(stated)).split(",")
+    return Chip(name, list(filter(None, features)), vendor, lanes, triple, layout)
+
+
+def _stated_by(op: Operation) -> Iterator[_Stated]:
+    yield _own(op)
+    for target in targets_of(op):
+        flags = getattr(target, "flags", None)
+        waves = [each for flag, each in _WAVE_FLAGS.items() if flags and flag in flags.entries]
+        yield _Stated(target.chip, ",".join([*waves, target.features]), target.triple)
+    described: Any = op.attribute("llvm.target")
+    if hasattr(described, "triple"):
+        yield _Stated(described.chip, _joined(described.features), described.triple)
+
+
+def _own(op: Operation) -> _Stated:
+    """What LLVM's own attributes of a function or module say."""
+    return _Stated(
+        _text(op, "target_cpu") or _passed_through(op, "target-cpu"),
+        _joined(op.attribute("target_features")) or _passed_through(op, "target-features"),
+        _text(op, "llvm.target_triple"),
+        _text(op, "llvm.data_layout"),
+    )
+
+
+def _text(op: Operation, name: str) -> str:
+    attribute = op.attribute(name)
+    return attribute.value if isinstance(attribute, StringAttr) else ""
+
+
+def _joined(features: object) -> str:
+    return ",".join(getattr(features, "features", ()))
+
+
+def _passed_through(op: Operation, key: str) -> str:
+    entries = op.attribute("passthrough")
+    for entry in entries.elements if isinstance(entries, ArrayAttr) else ():
+        words = [getattr(each, "value", "") for each in getattr(entry, "elements", ())]
+        if len(words) == 2 and words[0] == key:
+            return str(words[1])
+    return ""
+
+
+def _vendor_in_use(scopes: list[Operation], dialects: Set[str] | None) -> Vendor:
+    """By the attributes of the first of `scopes`, and the ops of the module that it lies in."""
+    module = next((each for each in scopes if each.name.endswith(".module")), scopes[0])
+    used = set(dialects or dialects_in(module))
+    used.update(name.partition(".")[0] for name in (module.name, *scopes[0].attributes()))
+    return next((vendor for vendor in VENDORS if used.intersection(vendor.dialects)), UNKNOWN)

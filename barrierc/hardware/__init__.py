@@ -1,0 +1,1 @@
+"""Facts about chips: their vendors, limits, address spaces and data layouts."""
