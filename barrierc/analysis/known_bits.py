@@ -13,6 +13,7 @@ from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.constants import lanes_of
 from barrierc.semantics.integers import BINARY, CASTS, UNARY
+from barrierc.semantics.operations import operation_of
 
 _WIDEST = 1024  # no part of a descriptor comes near it
 
@@ -107,14 +108,14 @@ def _broadcast(op: Operation, value: Bits) -> Bits | None:
     return _joined([value] * lane_count(op.result.type), total_bits(op.result.type))
 
 
-# Ops that can give known bits from partly unknown operands: `rule(op, *operands)`.
+# What can give known bits from partly unknown operands: `rule(op, *operands)`, by `_key`.
 _RULE_ROWS: dict[str, Callable[..., Bits | None]] = {
-    "arith.andi llvm.and": lambda op, a, b: Bits(a.ones & b.ones, a.zeros | b.zeros, a.width),
-    "arith.ori llvm.or": lambda op, a, b: Bits(a.ones | b.ones, a.zeros & b.zeros, a.width),
-    "arith.shli llvm.shl": _shift_left,
-    "arith.shrui llvm.lshr": _shift_right,
-    "arith.extui arith.trunci arith.index_castui llvm.zext llvm.trunc": _resize,
-    "llvm.bitcast vector.bitcast": lambda op, value: value,
+    "and": lambda op, a, b: Bits(a.ones & b.ones, a.zeros | b.zeros, a.width),
+    "or": lambda op, a, b: Bits(a.ones | b.ones, a.zeros & b.zeros, a.width),
+    "shl": _shift_left,
+    "lshr": _shift_right,
+    "zext trunc": _resize,
+    "bitcast vector.bitcast": lambda op, value: value,
     "builtin.unrealized_conversion_cast": lambda op, *values: _same(op, values),
     "llvm.insertelement": lambda op, vector, value, at: _insert(vector, value, at.number()),
     "llvm.extractelement": lambda op, vector, at: _extract(op, vector, at.number()),
@@ -127,19 +128,23 @@ _RULE_ROWS: dict[str, Callable[..., Bits | None]] = {
 _RULES = {name: rule for names, rule in _RULE_ROWS.items() for name in names.split()}
 
 
+def _key(op: Operation) -> str:
+    return operation_of(op) or op.name
+
+
 def _same(op: Operation, values: Sequence[Bits]) -> Bits | None:
     is_plain = len(values) == 1 and values[0].width == total_bits(op.result.type)
     return values[0] if is_plain else None
 
 
-def _computed(op: Operation, operands: list[Bits]) -> int | None:
+def _computed(key: str, op: Operation, operands: list[Bits]) -> int | None:
     """The result of scalar arithmetic on operands that are wholly known."""
     numbers = [number for each in operands if (number := each.number()) is not None]
     if len(numbers) < len(operands) or isinstance(op.result.type, VectorType):
         return None
-    if op.name in BINARY:
-        return BINARY[op.name](numbers[0], numbers[1], operands[0].width)
-    return (CASTS.get(op.name) or UNARY[op.name])(numbers[0], operands[0].width)
+    if key in BINARY:
+        return BINARY[key](numbers[0], numbers[1], operands[0].width)
+    return (CASTS.get(key) or UNARY[key])(numbers[0], operands[0].width)
 
 
 def _constant(value: Value, width: int) -> Bits:
@@ -174,14 +179,14 @@ class KnownBits:
 
     def _evaluate(self, op: Operation) -> Bits:
         operands = [self.found[operand] for operand in op.operands]
-        width = total_bits(op.result.type)
+        key, width = _key(op), total_bits(op.result.type)
         if not all(each.width for each in operands):
             return exactly(None, width)
-        if op.name in _RULES:
-            return _RULES[op.name](op, *operands) or exactly(None, width)
-        return exactly(_computed(op, operands), width)
+        if key in _RULES:
+            return _RULES[key](op, *operands) or exactly(None, width)
+        return exactly(_computed(key, op, operands), width)
 
 
 def _is_understood(op: Operation) -> bool:
-    is_listed = any(op.name in table for table in (_RULES, BINARY, UNARY, CASTS))
+    is_listed = any(_key(op) in table for table in (_RULES, BINARY, UNARY, CASTS))
     return is_listed and op.only_result is not None

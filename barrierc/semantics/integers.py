@@ -1,4 +1,4 @@
-"""What integer ops compute, for constant folders and interpreters alike.
+"""The meanings of the integer `operations`, for constant folders and the simulator alike.
 
 Operands may be given signed or unsigned, as only their low `width` bits count. Results are
 unsigned. None stands for poison or undefined behaviour.
@@ -61,31 +61,30 @@ def _power(a: int, b: int, width: int) -> int | None:
     return None if base == 0 else 0
 
 
-# Each meaning, under the name of every op that has it.
-_BINARY_ROWS: dict[str, Binary] = {
-    "arith.addi index.add llvm.add": _total(UNSIGNED, operator.add),
-    "arith.subi index.sub llvm.sub": _total(UNSIGNED, operator.sub),
-    "arith.muli index.mul llvm.mul": _total(UNSIGNED, operator.mul),
-    "arith.andi index.and llvm.and": _total(UNSIGNED, operator.and_),
-    "arith.ori index.or llvm.or": _total(UNSIGNED, operator.or_),
-    "arith.xori index.xor llvm.xor": _total(UNSIGNED, operator.xor),
-    "arith.maxsi index.maxs llvm.intr.smax": _total(SIGNED, max),
-    "arith.maxui index.maxu llvm.intr.umax": _total(UNSIGNED, max),
-    "arith.minsi index.mins llvm.intr.smin": _total(SIGNED, min),
-    "arith.minui index.minu llvm.intr.umin": _total(UNSIGNED, min),
-    "arith.divsi index.divs llvm.sdiv": _division(SIGNED, _toward_zero),
-    "arith.divui index.divu llvm.udiv": _division(UNSIGNED, operator.floordiv),
-    "arith.ceildivsi index.ceildivs": _division(SIGNED, _upward),
-    "arith.ceildivui index.ceildivu": _division(UNSIGNED, _upward),
-    "arith.floordivsi index.floordivs": _division(SIGNED, operator.floordiv),
-    "arith.remsi index.rems llvm.srem": _division(SIGNED, _remainder),
-    "arith.remui index.remu llvm.urem": _division(UNSIGNED, operator.mod),
-    "arith.shli index.shl llvm.shl": _shift(UNSIGNED, operator.lshift),
-    "arith.shrsi index.shrs llvm.ashr": _shift(SIGNED, operator.rshift),
-    "arith.shrui index.shru llvm.lshr": _shift(UNSIGNED, operator.rshift),
-    "math.ipowi": _power,
+BINARY: dict[str, Binary] = {
+    "add": _total(UNSIGNED, operator.add),
+    "sub": _total(UNSIGNED, operator.sub),
+    "mul": _total(UNSIGNED, operator.mul),
+    "and": _total(UNSIGNED, operator.and_),
+    "or": _total(UNSIGNED, operator.or_),
+    "xor": _total(UNSIGNED, operator.xor),
+    "smax": _total(SIGNED, max),
+    "umax": _total(UNSIGNED, max),
+    "smin": _total(SIGNED, min),
+    "umin": _total(UNSIGNED, min),
+    "sdiv": _division(SIGNED, _toward_zero),
+    "udiv": _division(UNSIGNED, operator.floordiv),
+    "sceildiv": _division(SIGNED, _upward),
+    "uceildiv": _division(UNSIGNED, _upward),
+    "sfloordiv": _division(SIGNED, operator.floordiv),
+    "srem": _division(SIGNED, _remainder),
+    "smod": _division(SIGNED, operator.mod),
+    "urem": _division(UNSIGNED, operator.mod),
+    "shl": _shift(UNSIGNED, operator.lshift),
+    "ashr": _shift(SIGNED, operator.rshift),
+    "lshr": _shift(UNSIGNED, operator.rshift),
+    "ipow": _power,
 }
-BINARY = {name: meaning for names, meaning in _BINARY_ROWS.items() for name in names.split()}
 
 
 def _trailing_zeros(a: int, width: int) -> int:
@@ -93,20 +92,25 @@ def _trailing_zeros(a: int, width: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
-_UNARY_ROWS: dict[str, Callable[[int, int], int]] = {
-    "math.absi llvm.intr.abs": lambda a, width: abs(wrap_signed(a, width)),
-    "math.ctlz llvm.intr.ctlz": lambda a, width: width - wrap_unsigned(a, width).bit_length(),
-    "math.cttz llvm.intr.cttz": _trailing_zeros,
-    "math.ctpop llvm.intr.ctpop": lambda a, width: wrap_unsigned(a, width).bit_count(),
+UNARY: dict[str, Callable[[int, int], int]] = {
+    "neg": lambda a, width: wrap_unsigned(-a, width),
+    "not": lambda a, width: wrap_unsigned(~a, width),
+    "abs": lambda a, width: abs(wrap_signed(a, width)),
+    "ctlz": lambda a, width: width - wrap_unsigned(a, width).bit_length(),
+    "cttz": _trailing_zeros,
+    "ctpop": lambda a, width: wrap_unsigned(a, width).bit_count(),
 }
-UNARY = {name: meaning for names, meaning in _UNARY_ROWS.items() for name in names.split()}
 
 # How a cast reads its operand, given that operand's width. The result is the low bits of that.
-CASTS: dict[str, View] = {
-    **dict.fromkeys(("arith.extsi", "arith.index_cast", "index.casts", "llvm.sext"), SIGNED),
-    **dict.fromkeys(("arith.extui", "arith.index_castui", "index.castu", "llvm.zext"), UNSIGNED),
-    **dict.fromkeys(("arith.trunci", "llvm.trunc"), UNSIGNED),
-}
+CASTS: dict[str, View] = {"sext": SIGNED, "zext": UNSIGNED, "trunc": UNSIGNED}
+
+
+def is_undefined(operation: str, a: int, b: int, width: int) -> bool:
+    """LLVM and SPIR-V leave a signed remainder undefined wherever the quotient is.
+
+    `BINARY` gives 0 where only the quotient overflows, as arith and index fold it.
+    """
+    return operation in ("srem", "smod") and BINARY["sdiv"](a, b, width) is None
 
 
 def _high_half(view: View, compute: Callable[[int, int], int]) -> Binary:
@@ -121,7 +125,7 @@ def _comparison(view: View, holds: Callable[[int, int], bool]) -> Comparison:
 
 _ORDERS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
 
-# By predicate, as arith.cmpi, index.cmp and llvm.icmp all spell them.
+# By the predicate of `icmp`.
 COMPARISONS: dict[str, Comparison] = {
     "eq": _comparison(UNSIGNED, operator.eq),
     "ne": _comparison(UNSIGNED, operator.ne),
@@ -129,12 +133,12 @@ COMPARISONS: dict[str, Comparison] = {
     **{f"u{order}": _comparison(UNSIGNED, holds) for order, holds in _ORDERS.items()},
 }
 
-# Ops with two results: the op that gives the first, and the meaning of the second.
+# With two results: the operation that gives the first, and the meaning of the second.
 EXTENDED: dict[str, tuple[str, Binary]] = {
-    "arith.addui_extended": ("arith.addi", _high_half(UNSIGNED, operator.add)),
-    "arith.subui_extended": ("arith.subi", COMPARISONS["ult"]),
-    "arith.mulsi_extended": ("arith.muli", _high_half(SIGNED, operator.mul)),
-    "arith.mului_extended": ("arith.muli", _high_half(UNSIGNED, operator.mul)),
+    "uadd.with.overflow": ("add", _high_half(UNSIGNED, operator.add)),
+    "usub.with.overflow": ("sub", COMPARISONS["ult"]),
+    "smul.extended": ("mul", _high_half(SIGNED, operator.mul)),
+    "umul.extended": ("mul", _high_half(UNSIGNED, operator.mul)),
 }
 
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}

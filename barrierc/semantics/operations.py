@@ -5,12 +5,13 @@ A name is LLVM's wherever LLVM has the operation. `integers` and `softfloat` giv
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.declaration import Trait
+from barrierc.ir.dialect import Dialect
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
@@ -79,6 +80,16 @@ def operation_of(op: Operation) -> str:
     """Empty for an op that is no arithmetic."""
     trait = op.definition.find(Computes)
     return "" if trait is None else trait.operation
+
+
+def ops_computing(dialect: Dialect, operations: Container[str]) -> dict[str, str]:
+    """The dialect's ops that compute one of these, each with its operation."""
+    traits = {name: each.find(Computes) for name, each in dialect.load_all().ops.items()}
+    return {
+        name: trait.operation
+        for name, trait in traits.items()
+        if trait is not None and trait.operation in operations
+    }
 
 
 # How reductions and atomic updates spell an operation, where they do not just name it.

@@ -1,4 +1,4 @@
-"""What float ops compute, for constant folders and interpreters alike.
+"""The meanings of the float `operations`, for constant folders and the simulator alike.
 
 Values are the bits of a `FloatFormat`. Arithmetic is exact and then rounds once, in any format.
 """
@@ -181,37 +181,35 @@ def _number_first(choose: Binary) -> Binary:
     return prefer
 
 
-# Each meaning, under the name of every op that has it.
-_BINARY_ROWS: dict[str, Binary] = {
-    "arith.addf llvm.fadd": _nan_first(_add),
-    "arith.subf llvm.fsub": _nan_first(lambda f, a, b, mode: _add(f, a, negate(f, b), mode)),
-    "arith.mulf llvm.fmul": _nan_first(_multiply),
-    "arith.divf llvm.fdiv": _nan_first(_divide),
-    "arith.remf llvm.frem": _nan_first(_remainder),
-    "arith.maximumf llvm.intr.maximum": _nan_first(_extreme(1)),
-    "arith.minimumf llvm.intr.minimum": _nan_first(_extreme(-1)),
-    "arith.maxnumf llvm.intr.maxnum": _number_first(_extreme(1)),
-    "arith.minnumf llvm.intr.minnum": _number_first(_extreme(-1)),
-    "math.copysign llvm.intr.copysign": lambda f, a, b, mode: with_sign(f, a, f.is_negative(b)),
+BINARY: dict[str, Binary] = {
+    "fadd": _nan_first(_add),
+    "fsub": _nan_first(lambda f, a, b, mode: _add(f, a, negate(f, b), mode)),
+    "fmul": _nan_first(_multiply),
+    "fdiv": _nan_first(_divide),
+    "frem": _nan_first(_remainder),
+    "maximum": _nan_first(_extreme(1)),
+    "minimum": _nan_first(_extreme(-1)),
+    "maxnum": _number_first(_extreme(1)),
+    "minnum": _number_first(_extreme(-1)),
+    "copysign": lambda f, a, b, mode: with_sign(f, a, f.is_negative(b)),
 }
-BINARY = {name: meaning for names, meaning in _BINARY_ROWS.items() for name in names.split()}
 
 UNARY: dict[str, Callable[[FloatFormat, int], int]] = {
-    "arith.negf": negate,
-    "arith.flush_denormals": flush_denormal,
-    "math.absf": lambda format, bits: with_sign(format, bits, False),
-    "math.ceil": lambda format, bits: round_to_whole(format, bits, UPWARD),
-    "math.floor": lambda format, bits: round_to_whole(format, bits, DOWNWARD),
-    "math.round": lambda format, bits: round_to_whole(format, bits, NEAREST_AWAY),
-    "math.roundeven": lambda format, bits: round_to_whole(format, bits, NEAREST_EVEN),
-    "math.trunc": lambda format, bits: round_to_whole(format, bits, TOWARD_ZERO),
+    "fneg": negate,
+    "flush": flush_denormal,
+    "fabs": lambda format, bits: with_sign(format, bits, False),
+    "ceil": lambda format, bits: round_to_whole(format, bits, UPWARD),
+    "floor": lambda format, bits: round_to_whole(format, bits, DOWNWARD),
+    "round": lambda format, bits: round_to_whole(format, bits, NEAREST_AWAY),
+    "roundeven": lambda format, bits: round_to_whole(format, bits, NEAREST_EVEN),
+    "ftrunc": lambda format, bits: round_to_whole(format, bits, TOWARD_ZERO),
 }
 
 CLASSES: dict[str, Callable[[FloatFormat, int], bool]] = {
-    "math.isfinite": lambda format, bits: format.is_finite(bits),
-    "math.isinf": lambda format, bits: format.is_infinite(bits),
-    "math.isnan": lambda format, bits: format.is_nan(bits),
-    "math.isnormal": lambda format, bits: (
+    "isfinite": lambda format, bits: format.is_finite(bits),
+    "isinf": lambda format, bits: format.is_infinite(bits),
+    "isnan": lambda format, bits: format.is_nan(bits),
+    "isnormal": lambda format, bits: (
         format.is_finite(bits) and format.split(bits)[0] >= 1 << format.fraction_bits
     ),
 }
@@ -221,16 +219,16 @@ _NAMED_ALIKE = (
     "log log10 log1p log2 sin sinh sqrt tan tanh"
 )
 
-# Ops that the host's math library computes, in double precision.
+# What the host's math library computes, in double precision.
 LIBRARY: dict[str, Callable[..., float]] = {
-    **{f"math.{name}": getattr(math, name) for name in _NAMED_ALIKE.split()},
-    "math.powf": math.pow,
-    "math.rsqrt": lambda x: 1 / math.sqrt(x),
+    **{name: getattr(math, name) for name in _NAMED_ALIKE.split()},
+    "pow": math.pow,
+    "rsqrt": lambda x: 1 / math.sqrt(x),
 }
 
 RELATIONS = {"eq": (0,), "gt": (1,), "ge": (0, 1), "lt": (-1,), "le": (-1, 0), "ne": (-1, 1)}
 
-# For each predicate of arith.cmpf and llvm.fcmp, the results of `order` for which it holds.
+# For each predicate of `fcmp`, the results of `order` for which it holds.
 COMPARISONS: dict[str, tuple[int | None, ...]] = {
     "false": (),
     "ord": (-1, 0, 1),

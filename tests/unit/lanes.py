@@ -6,6 +6,7 @@ as far ahead of the others as barriers let it, which brings out races.
 
 from barrierc.ir.builtin.types import bit_width
 from barrierc.semantics.integers import BINARY, CASTS, COMPARISONS, UNSIGNED
+from barrierc.semantics.operations import operation_of
 
 BARRIERS = ("nvvm.barrier", "rocdl.s.barrier")
 
@@ -112,9 +113,9 @@ def _arithmetic(op, given):
     width = bit_width(op.operands[0].type)
     if op.name == "llvm.icmp":
         return int(COMPARISONS[op.get("predicate")](*given, width))
-    if op.name in CASTS:
-        return UNSIGNED(CASTS[op.name](*given, width), bit_width(op.result.type))
-    return BINARY[op.name](*given, width)
+    if operation_of(op) in CASTS:
+        return UNSIGNED(CASTS[operation_of(op)](*given, width), bit_width(op.result.type))
+    return BINARY[operation_of(op)](*given, width)
 
 
 def run_block(module, arguments, lanes):

@@ -6,7 +6,7 @@ The commonest ops are also spelled out as Python, for speed; a test holds the tw
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Final
+from typing import Any, Final
 
 from barrierc.check.code import Code
 from barrierc.check.layout import (
@@ -34,10 +34,27 @@ from barrierc.check.values import (
 from barrierc.ir.builtin.attributes import ArrayAttr, IntegerAttr
 from barrierc.ir.builtin.elements import DenseElements
 from barrierc.ir.builtin.shaped import element_of
+from barrierc.ir.dialect import find_dialect
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Value
-from barrierc.semantics.integers import BINARY, CASTS, COMPARISONS, EXTENDED, SIGNED, UNARY
+from barrierc.semantics import integers
+from barrierc.semantics.integers import COMPARISONS, SIGNED
+from barrierc.semantics.operations import ops_computing
 
+
+def _by_op(table: dict[str, Any], dialects: str) -> dict[str, Any]:
+    found = [find_dialect(name) for name in dialects.split()]
+    ops = [ops_computing(each, table) for each in found if each is not None]
+    return {name: table[operation] for each in ops for name, operation in each.items()}
+
+
+BINARY: Final = _by_op(integers.BINARY, "arith index math llvm")
+UNARY: Final = _by_op(integers.UNARY, "math llvm")
+CASTS: Final = _by_op(integers.CASTS, "arith index llvm")
+EXTENDED: Final = {
+    name: (f"arith.{low}i", high)
+    for name, (low, high) in _by_op(integers.EXTENDED, "arith").items()
+}
 _SPIRV_BINARY: Final = {
     "addi": "IAdd",
     "subi": "ISub",
@@ -179,7 +196,9 @@ def negate(c: Code) -> None:
 
 
 def _floored_remainder(a: int, b: int, width: int) -> int | None:
-    return SIGNED(a, width) % SIGNED(b, width) % (1 << width) if b else None
+    return (
+        None if integers.is_undefined("smod", a, b, width) else integers.BINARY["smod"](a, b, width)
+    )
 
 
 @model("spirv.SMod")

@@ -173,6 +173,8 @@ BINARY: dict[str, tuple[str, str, Constraint, Options]] = {
     "minimumf": ("minimum", "The lesser float, or NaN if either is.", FLOAT_LIKE, FAST),
     "minnumf": ("minnum", "The lesser float, ignoring a NaN.", FLOAT_LIKE, FAST),
 }
+OP_COMPUTING = {row[0]: f"arith.{name}" for name, row in BINARY.items()}
+
 for name, (operation, summary, type, options) in BINARY.items():
     traits = [computes(operation, options), *([COMMUTATIVE] if operation in COMMUTING else [])]
     definition = _elementwise(name, summary, "lhs rhs", type, options, *traits)
@@ -200,7 +202,7 @@ def name_multiple_of_vscale(op: Operation) -> str:
     return "" if factor is None else f"c{factor}_vscale"
 
 
-for name, summary, value, flag, traits in (
+for name, summary, value, flag, commutes in (
     ("addui_extended", "Add unsigned integers, with the carry.", "sum", "overflow", [COMMUTATIVE]),
     ("subui_extended", "Subtract unsigned integers, with the borrow.", "diff", "borrow", []),
 ):
@@ -210,7 +212,7 @@ for name, summary, value, flag, traits in (
         summary,
         operands={"lhs": INTEGER_LIKE, "rhs": INTEGER_LIKE},
         results={value: INTEGER_LIKE, flag: BOOL_LIKE},
-        traits=[SameType("lhs", "rhs", value), ELEMENTWISE, carries, *traits],
+        traits=[SameType("lhs", "rhs", value), ELEMENTWISE, carries, *commutes],
         effects=PURE,
         format=f"$lhs `,` $rhs attr-dict `:` type(${value}) `,` type(${flag})",
     )

@@ -9,17 +9,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import prod
 
+from barrierc.dialects.arith.ops import OP_COMPUTING
 from barrierc.dialects.gpu.attributes import AXES, WORKGROUP
 from barrierc.dialects.gpu.collectives import is_power_of_two
 from barrierc.dialects.gpu.functions import BUFFER_ATTRIBUTES, buffers_of
 from barrierc.ir.builder import Builder, clone_region
 from barrierc.ir.builtin.attributes import UNIT, integer_attr
-from barrierc.ir.builtin.shaped import element_of, memref
-from barrierc.ir.builtin.types import I32, INDEX, FloatType
+from barrierc.ir.builtin.shaped import memref
+from barrierc.ir.builtin.types import I32, INDEX
 from barrierc.ir.dominance import post_order
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.rewrite.patterns import Rewriter
+from barrierc.semantics.operations import combiner
 
 GROUP = 32  # lanes that reduce by shuffling; no chip's subgroups are smaller
 OFFSETS = (1, 2, 4, 8, 16)
@@ -33,9 +35,7 @@ def constant(b: Builder, number: int, type: Type = I32) -> Value:
 
 
 def combine(b: Builder, kind: str, left: Value, right: Value) -> Value:
-    is_float = isinstance(element_of(left.type), FloatType)
-    suffix = ("f" if is_float else "i") if kind in ("add", "mul", "and", "or", "xor") else ""
-    return b.value(f"arith.{kind}{suffix}", left, right)
+    return b.value(OP_COMPUTING[combiner(kind, left.type)], left, right)
 
 
 def reduce_subgroup(op: Operation, b: Builder, lanes: int) -> Value:

@@ -14,6 +14,7 @@ from functools import reduce
 
 from barrierc.dialects.affine.loops import bounds_of, parallel_bounds
 from barrierc.dialects.arith.attributes import INTEGER_LIKE
+from barrierc.dialects.arith.ops import OP_COMPUTING
 from barrierc.dialects.common.loops import LOOP
 from barrierc.dialects.common.mixed import index_value, index_values, merge
 from barrierc.ir.builder import Builder
@@ -28,13 +29,15 @@ from barrierc.ir.builtin.affine_expressions import (
     Binary,
     Constant,
 )
-from barrierc.ir.builtin.attributes import float_attr, integer_attr
-from barrierc.ir.builtin.types import INDEX, FloatType, bit_width
+from barrierc.ir.builtin.attributes import float_attr
+from barrierc.ir.builtin.types import INDEX, FloatType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Region, Value
 from barrierc.rewrite.canonical.arith.constant import constant
 from barrierc.rewrite.conversion.driver import ConversionRewriter, Patterns, Target, convert
+from barrierc.semantics.identities import identity
+from barrierc.semantics.operations import combiner
 
 RULES = Patterns()
 
@@ -46,15 +49,7 @@ PLAIN_ACCESSES = {
     "affine.vector_store": "vector.store",
 }
 EXTREMES = {"affine.min": "arith.minsi", "affine.max": "arith.maxsi"}
-SIGNED_EXTREMES = {"maxs": "maxsi", "maxu": "maxui", "mins": "minsi", "minu": "minui"}
-FLOAT_IDENTITIES = {
-    "addf": 0.0,
-    "mulf": 1.0,
-    "maximumf": -math.inf,
-    "minimumf": math.inf,
-    "maxnumf": -math.nan,
-    "minnumf": math.nan,
-}
+UPSTREAM_STARTS = {"fadd": 0.0, "maxnum": -math.nan}  # in place of the exact identities
 NO_SIGNED_WRAP = ("nsw",)
 NO_WRAP = ("nsw", "nuw")
 
@@ -196,19 +191,16 @@ def lower_if(op: Operation, b: ConversionRewriter) -> Operation:
     return _with_regions_of(op, b, b.create("scf.if", holds, results=op.signature.result_types))
 
 
-def _identity(kind: str, type: Type) -> Attribute:
-    """The value that a reduction starts from."""
-    if isinstance(type, FloatType):
-        return float_attr(FLOAT_IDENTITIES[kind], type)
-    top = (1 << bit_width(type)) >> 1
-    nonzero = {"muli": 1, "andi": -1, "minu": -1, "maxs": top, "mins": top - 1}
-    return integer_attr(nonzero.get(kind, 0), type)
+def _start(operation: str, type: Type) -> Attribute:
+    if isinstance(type, FloatType) and operation in UPSTREAM_STARTS:
+        return float_attr(UPSTREAM_STARTS[operation], type)
+    return identity(operation, type)
 
 
 @RULES.on("affine.parallel")
 def lower_parallel(op: Operation, b: ConversionRewriter) -> Operation:
-    kinds, types = op.get("reductions"), op.signature.result_types
-    if "assign" in kinds:
+    kinds, types = [combiner(kind) for kind in op.get("reductions")], op.signature.result_types
+    if "xchg" in kinds:
         raise Invalid("cannot be lowered with the reduction 'assign', which has no identity")
     for type in types:
         if not isinstance(type, FloatType) and not INTEGER_LIKE.accepts(type):
@@ -223,14 +215,14 @@ def lower_parallel(op: Operation, b: ConversionRewriter) -> Operation:
     if not steps:  # a grid of no dimensions has one point, but an scf.parallel needs a dimension
         lowers, uppers, steps = ([index_value(b, number)] for number in (0, 1, 1))
         op.regions[0].entry.add_argument(INDEX, op.location)
-    inits = [b.value("arith.constant", value=each) for each in map(_identity, kinds, types)]
+    inits = [b.value("arith.constant", value=each) for each in map(_start, kinds, types)]
     loop = b.create("scf.parallel", lowers, uppers, steps, inits, results=types)
 
     end = op.regions[0].entry.terminator()
     reductions = [Region([b.new_block([type, type])]) for type in types]
     for kind, region in zip(kinds, reductions, strict=True):
         b.place_at_end(region.entry)
-        combined = b.value(f"arith.{SIGNED_EXTREMES.get(kind, kind)}", *region.entry.arguments)
+        combined = b.value(OP_COMPUTING[kind], *region.entry.arguments)
         b.create("scf.reduce.return", combined)
     b.place_before(end)
     b.create("scf.reduce", end.operands, regions=reductions)

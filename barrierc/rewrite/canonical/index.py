@@ -17,6 +17,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.constants import Constants, Folded, uniform_integer
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
 from barrierc.semantics.integers import BINARY, CASTS, COMPARISONS, UNSIGNED, bounds
+from barrierc.semantics.operations import operation_of
 
 PATTERNS = Patterns()
 
@@ -42,7 +43,7 @@ def materialize(b: Builder, attribute: Attribute, type: Type) -> Value | None:
 def fold_binary(op: Operation, constants: Constants) -> Folded:
     a, b = (uniform_integer(each) for each in constants)
     if a is not None and b is not None:
-        wide, narrow = (BINARY[op.name](a, b, width) for width in WIDTHS)
+        wide, narrow = (BINARY[operation_of(op)](a, b, width) for width in WIDTHS)
         if wide is None:
             return None
         overflows = narrow is None and b == -1  # a quotient, which is then undefined in 32 bits
@@ -71,7 +72,7 @@ for _definition in BINARY_OPS:
 
 
 def fold_cast(op: Operation, constants: Constants) -> Folded:
-    number, view, type = uniform_integer(constants[0]), CASTS[op.name], op.result.type
+    number, view, type = uniform_integer(constants[0]), CASTS[operation_of(op)], op.result.type
     if number is None:
         return None
     if type is INDEX:

@@ -26,6 +26,7 @@ from barrierc.rewrite.constants import filled
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns
 from barrierc.semantics.integers import BINARY
+from barrierc.semantics.operations import operation_of
 
 Constants = list[Attribute | None]
 
@@ -82,7 +83,7 @@ def fold_bits(op: Operation, constants: Constants) -> Any:
     left, right = constants
     if not (isinstance(left, IntegerAttr) and isinstance(right, IntegerAttr)):
         return None
-    result = BINARY[op.name](left.value, right.value, bit_width(op.result.type))
+    result = BINARY[operation_of(op)](left.value, right.value, bit_width(op.result.type))
     return None if result is None else integer_attr(result, op.result.type)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container
 
 from barrierc.dialects.math import math as dialect
 from barrierc.ir.builtin.floats import FloatFormat
@@ -14,21 +14,22 @@ from barrierc.rewrite.canonical.arith import materialize_constant
 from barrierc.rewrite.canonical.arith.floats import fold_unary
 from barrierc.rewrite.constants import Constants, Folded, lane_format, lane_width, map_lanes
 from barrierc.semantics import integers, softfloat
+from barrierc.semantics.operations import operation_of, ops_computing
 
 dialect.materializer(materialize_constant)
 
 LIBRARY_FORMATS = (F32.format, F64.format)
 # Python raises an error at the poles, where these functions have an infinite value.
 POLES = {
-    ("math.log", 0.0): -math.inf,
-    ("math.log2", 0.0): -math.inf,
-    ("math.log10", 0.0): -math.inf,
-    ("math.log1p", -1.0): -math.inf,
-    ("math.atanh", -1.0): -math.inf,
-    ("math.atanh", 1.0): math.inf,
-    ("math.rsqrt", 0.0): math.inf,
+    ("log", 0.0): -math.inf,
+    ("log2", 0.0): -math.inf,
+    ("log10", 0.0): -math.inf,
+    ("log1p", -1.0): -math.inf,
+    ("atanh", -1.0): -math.inf,
+    ("atanh", 1.0): math.inf,
+    ("rsqrt", 0.0): math.inf,
 }
-UNSIGNED_DOMAIN = ("math.log", "math.log2", "math.log10", "math.sqrt", "math.rsqrt")
+UNSIGNED_DOMAIN = ("log", "log2", "log10", "sqrt", "rsqrt")
 
 
 def _call(name: str, format: FloatFormat, *arguments: float) -> int | None:
@@ -49,11 +50,12 @@ def _library(name: str, op: Operation, constants: Constants) -> Folded:
     return map_lanes(type, lambda *bits: _call(name, format, *map(format.decode, bits)), constants)
 
 
-def _folds(names: Iterable[str]) -> Callable[[Callable[[Operation, Constants], object]], None]:
+def _folds(
+    operations: Container[str],
+) -> Callable[[Callable[[Operation, Constants], object]], None]:
     def attach(folder: Callable[[Operation, Constants], object]) -> None:
-        for name in names:
-            if name in dialect.ops:
-                op_named(name).folder(folder)
+        for name in ops_computing(dialect, operations):
+            op_named(name).folder(folder)
 
     return attach
 
@@ -63,16 +65,16 @@ _folds(softfloat.UNARY)(fold_unary)
 
 @_folds(softfloat.LIBRARY)
 def fold_library_call(op: Operation, constants: Constants) -> Folded:
-    return _library(op.name, op, constants)
+    return _library(operation_of(op), op, constants)
 
 
-@_folds(["math.sincos"])
+@_folds(["sincos"])
 def fold_sine_and_cosine(op: Operation, constants: Constants) -> list[Folded] | None:
-    both = [_library(name, op, constants) for name in ("math.sin", "math.cos")]
+    both = [_library(name, op, constants) for name in ("sin", "cos")]
     return None if None in both else both
 
 
-@_folds(["math.fpowi"])
+@_folds(["powi"])
 def fold_integer_power(op: Operation, constants: Constants) -> Folded:
     format, width = lane_format(op.result.type), lane_width(op.operands[1].type)
 
@@ -80,25 +82,25 @@ def fold_integer_power(op: Operation, constants: Constants) -> Folded:
         exponent = integers.SIGNED(exponent, width)
         if abs(exponent) >> format.precision:
             return None
-        return _call("math.powf", format, format.decode(base), exponent)
+        return _call("pow", format, format.decode(base), exponent)
 
     return map_lanes(op.result.type, power, constants)
 
 
-@_folds(["math.copysign"])
+@_folds(["copysign"])
 def fold_copysign(op: Operation, constants: Constants) -> Folded:
-    meaning, format = softfloat.BINARY[op.name], lane_format(op.result.type)
+    meaning, format = softfloat.BINARY[operation_of(op)], lane_format(op.result.type)
     return map_lanes(op.result.type, lambda a, b: meaning(format, a, b, ""), constants)
 
 
 @_folds(softfloat.CLASSES)
 def fold_classification(op: Operation, constants: Constants) -> Folded:
-    holds, format = softfloat.CLASSES[op.name], lane_format(op.operands[0].type)
+    holds, format = softfloat.CLASSES[operation_of(op)], lane_format(op.operands[0].type)
     return map_lanes(op.result.type, lambda bits: holds(format, bits), constants)
 
 
 @_folds([*integers.UNARY, *integers.BINARY])
 def fold_integers(op: Operation, constants: Constants) -> Folded:
-    meaning: Callable[..., int | None] = integers.UNARY.get(op.name) or integers.BINARY[op.name]
-    width = lane_width(op.result.type)
+    operation, width = operation_of(op), lane_width(op.result.type)
+    meaning: Callable[..., int | None] = integers.UNARY.get(operation) or integers.BINARY[operation]
     return map_lanes(op.result.type, lambda *numbers: meaning(*numbers, width), constants)

@@ -17,7 +17,7 @@ from barrierc.dialects.spirv.constraints import ANY
 from barrierc.dialects.spirv.types import is_scalar, lane_type, part_count
 from barrierc.dialects.ub import POISON
 from barrierc.ir.builder import Builder
-from barrierc.ir.builtin.attributes import ArrayAttr, array_attr, wrap_signed
+from barrierc.ir.builtin.attributes import ArrayAttr, array_attr
 from barrierc.ir.builtin.elements import DenseElements
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.diagnostics import Invalid
@@ -35,7 +35,8 @@ from barrierc.rewrite.constants import (
     uniform_integer,
 )
 from barrierc.rewrite.patterns import Patterns, Rewriter
-from barrierc.semantics.integers import BINARY, COMPARISONS, EXTENDED, Binary
+from barrierc.semantics.integers import BINARY, COMPARISONS, EXTENDED, UNARY, Binary, is_undefined
+from barrierc.semantics.operations import Computes, operation_of
 
 PATTERNS = Patterns()
 
@@ -72,53 +73,32 @@ def folds(name: str) -> Callable[[Folder], Folder]:
 # Integers and truth values
 
 
-def _signed(compute: Binary) -> Binary:
-    """SPIR-V leaves a remainder undefined wherever the division is."""
-    return lambda a, b, width: (
-        None if BINARY["arith.divsi"](a, b, width) is None else compute(a, b, width)
-    )
-
-
-def _modulo(a: int, b: int, width: int) -> int:
-    return wrap_signed(a, width) % wrap_signed(b, width)
-
-
 FIRST = "the first operand"
 ALL_ONES = -1  # which is also `true`
 
-# The meaning; the result for certain second operands; and the result for equal operands.
-_BINARY: dict[str, tuple[Binary, dict[int, int | str], int | str | None]] = {
-    "IAdd": (BINARY["arith.addi"], {0: FIRST}, None),
-    "ISub": (BINARY["arith.subi"], {0: FIRST}, 0),
-    "IMul": (BINARY["arith.muli"], {0: 0, 1: FIRST}, None),
-    "SDiv": (BINARY["arith.divsi"], {1: FIRST}, None),
-    "UDiv": (BINARY["arith.divui"], {1: FIRST}, None),
-    "SMod": (_signed(_modulo), {1: 0}, None),
-    "SRem": (_signed(BINARY["arith.remsi"]), {1: 0}, None),
-    "UMod": (BINARY["arith.remui"], {1: 0}, None),
-    "ShiftLeftLogical": (BINARY["arith.shli"], {0: FIRST}, None),
-    "ShiftRightLogical": (BINARY["arith.shrui"], {0: FIRST}, None),
-    "ShiftRightArithmetic": (BINARY["arith.shrsi"], {0: FIRST}, None),
-    "BitwiseAnd": (BINARY["arith.andi"], {0: 0, ALL_ONES: FIRST}, FIRST),
-    "BitwiseOr": (BINARY["arith.ori"], {0: FIRST, ALL_ONES: ALL_ONES}, FIRST),
-    "BitwiseXor": (BINARY["arith.xori"], {0: FIRST}, 0),
-    "LogicalAnd": (BINARY["arith.andi"], {0: 0, ALL_ONES: FIRST}, FIRST),
-    "LogicalOr": (BINARY["arith.ori"], {0: FIRST, ALL_ONES: ALL_ONES}, FIRST),
-    "LogicalEqual": (COMPARISONS["eq"], {}, 1),
-    "LogicalNotEqual": (COMPARISONS["ne"], {0: FIRST}, 0),
-    "IEqual": (COMPARISONS["eq"], {}, 1),
-    "INotEqual": (COMPARISONS["ne"], {}, 0),
-    **{
-        sign.upper() + relation: (COMPARISONS[sign + predicate], {}, "Equal" in relation)
-        for sign in "su"
-        for relation, predicate in (
-            ("LessThan", "lt"),
-            ("LessThanEqual", "le"),
-            ("GreaterThan", "gt"),
-            ("GreaterThanEqual", "ge"),
-        )
-    },
+# The result for certain second operands, and the result for equal operands.
+_BINARY: dict[str, tuple[dict[int, int | str], int | str | None]] = {
+    "IAdd ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic": ({0: FIRST}, None),
+    "ISub BitwiseXor LogicalNotEqual": ({0: FIRST}, 0),
+    "IMul": ({0: 0, 1: FIRST}, None),
+    "SDiv UDiv": ({1: FIRST}, None),
+    "SMod SRem UMod": ({1: 0}, None),
+    "BitwiseAnd LogicalAnd": ({0: 0, ALL_ONES: FIRST}, FIRST),
+    "BitwiseOr LogicalOr": ({0: FIRST, ALL_ONES: ALL_ONES}, FIRST),
+    "INotEqual SLessThan SGreaterThan ULessThan UGreaterThan": ({}, 0),
+    "IEqual SLessThanEqual SGreaterThanEqual ULessThanEqual UGreaterThanEqual": ({}, 1),
+    "LogicalEqual": ({}, 1),
 }
+
+
+def _meaning(op: Operation) -> Binary:
+    trait = op.definition.find(Computes)
+    assert trait is not None
+    if trait.predicate:
+        return COMPARISONS[trait.predicate]
+    return lambda *given: (
+        None if is_undefined(trait.operation, *given) else BINARY[trait.operation](*given)
+    )
 
 
 def _computed(compute: Binary, type: Type, op: Operation, constants: Constants) -> Attribute | None:
@@ -126,8 +106,8 @@ def _computed(compute: Binary, type: Type, op: Operation, constants: Constants) 
     return map_lanes(type, lambda a, b: compute(a, b, width), constants)
 
 
-def _fold_binary(name: str, op: Operation, constants: Constants) -> Folded:
-    compute, by_second, for_equal = _BINARY[name]
+def _fold_binary(row: str, op: Operation, constants: Constants) -> Folded:
+    by_second, for_equal = _BINARY[row]
     first, second = op.operands
     number = uniform_integer(constants[1])
     known = for_equal if first is second else None
@@ -135,23 +115,29 @@ def _fold_binary(name: str, op: Operation, constants: Constants) -> Folded:
         known = by_second.get(number)
     if known is not None:
         return first if isinstance(known, str) else filled(op.result.type, known)
-    if name == "BitwiseAnd" and (widened := first.defined_by("spirv.UConvert")) is not None:
+    if (
+        op.name == "spirv.BitwiseAnd"
+        and (widened := first.defined_by("spirv.UConvert")) is not None
+    ):
         low_bits = (1 << lane_width(widened.operands[0].type)) - 1
         if number is not None and number & low_bits == low_bits:
             return first
-    return _computed(compute, op.result.type, op, constants)
+    return _computed(_meaning(op), op.result.type, op, constants)
 
 
-def _fold_involution(compute: Callable[[int], int], op: Operation, constants: Constants) -> Folded:
-    inner = op.operands[0].defined_by(op.name)
-    return map_lanes(op.result.type, compute, constants) if inner is None else inner.operands[0]
+for row in _BINARY:
+    for name in row.split():
+        folds(name)(partial(_fold_binary, row))
 
 
-for name in _BINARY:
-    folds(name)(partial(_fold_binary, name))
-folds("SNegate")(partial(_fold_involution, lambda a: -a))
-folds("Not")(partial(_fold_involution, lambda a: ~a))
-folds("LogicalNot")(partial(_fold_involution, lambda a: ~a))
+@folds("SNegate")
+@folds("Not")
+@folds("LogicalNot")
+def fold_involution(op: Operation, constants: Constants) -> Folded:
+    if (inner := op.operands[0].defined_by(op.name)) is not None:
+        return inner.operands[0]
+    meaning, type = UNARY[operation_of(op)], op.result.type
+    return map_lanes(type, lambda a: meaning(a, lane_width(type)), constants)
 
 
 @folds("Select")
@@ -184,24 +170,24 @@ def skip_coarser_remainder(op: Operation, b: Rewriter) -> Value | None:
     if inner is None or _is_wrapped(op):
         return None
     divisors = [constant_of(each.operands[1]) for each in (inner, op)]
-    if uniform_integer(_computed(BINARY["arith.remui"], op.result.type, op, divisors)) != 0:
+    if uniform_integer(_computed(BINARY["urem"], op.result.type, op, divisors)) != 0:
         return None
     return b.value(op.name, inner.operands[0], op.operands[1])
 
 
-# Ops with two halves: their meaning, and the low half for second operands that give no high half.
-_HALVED: dict[str, tuple[str, dict[int, int]]] = {
-    "spirv.IAddCarry": ("arith.addui_extended", {0: 0}),
-    "spirv.ISubBorrow": ("arith.subui_extended", {0: 0}),
-    "spirv.SMulExtended": ("arith.mulsi_extended", {0: 1}),
-    "spirv.UMulExtended": ("arith.mului_extended", {0: 1, 1: 0}),
+# Ops with two halves: the low half for second operands that give no high half.
+_HALVED: dict[str, dict[int, int]] = {
+    "spirv.IAddCarry": {0: 0},
+    "spirv.ISubBorrow": {0: 0},
+    "spirv.SMulExtended": {0: 1},
+    "spirv.UMulExtended": {0: 1, 1: 0},
 }
 
 
 @PATTERNS.on(*_HALVED)
 def split_halves(op: Operation, b: Rewriter) -> Value | None:
-    meaning, low_operands = _HALVED[op.name]
-    low, high = EXTENDED[meaning]
+    low_operands = _HALVED[op.name]
+    low, high = EXTENDED[operation_of(op)]
     half, number = op.operands[0].type, integer_in(op.operands[1])
     constants = [constant_of(each) for each in op.operands]
     halves = [_computed(each, half, op, constants) for each in (BINARY[low], high)]

@@ -13,8 +13,10 @@ from barrierc.check import budget, clocks, models
 from barrierc.cli.check import _progress_bar
 from barrierc.cli.console import Console
 from barrierc.dialects.amdgpu.counters import pack_waitcnt, unpack_waitcnt
+from barrierc.dialects.arith import arith
 from barrierc.ir.dialect import all_dialects, find_op
 from barrierc.semantics.integers import BINARY, COMPARISONS
+from barrierc.semantics.operations import ops_computing
 from benchmarks.synchronized import KERNELS
 
 EXAMPLES = sorted((Path(__file__).parents[3] / "examples").glob("*.mlir"))
@@ -173,7 +175,9 @@ def test_arithmetic_agrees_with_the_folders():
     """Each result is compared with the folders', and a wrong one leads to a trap."""
     generator = random.Random(2)
     lines = ["%tid = gpu.thread_id x", "%zero = arith.index_cast %tid : index to i8"]
-    meanings = {f"{name} ": (BINARY[name], "i8") for name in BINARY if name.startswith("arith.")}
+    meanings = {
+        f"{name} ": (BINARY[each], "i8") for name, each in ops_computing(arith, BINARY).items()
+    }
     meanings |= {f"arith.cmpi {name}, ": (each, "i1") for name, each in COMPARISONS.items()}
     for head, (meaning, type) in meanings.items():
         for _ in range(12):

@@ -7,6 +7,7 @@ import pytest
 import barrierc
 from barrierc.dialects.amdgpu import layouts
 from barrierc.semantics.integers import BINARY
+from barrierc.semantics.operations import operation_of
 
 TILE = "!amdgpu.tdm_base<i{bits}>"
 KERNEL = """
@@ -57,9 +58,9 @@ def random_value(rng, field):
 def compute(op, operands):
     """What one op of the lowered descriptor gives: an unsigned number, or a list of lanes."""
     type, first = op.result.type, operands[0] if operands else None
-    if op.name in BINARY:
+    if operation_of(op) in BINARY:
         assert op.name != "llvm.or" or not first & operands[1], "the fields overlap"
-        return BINARY[op.name](*operands, type.width)
+        return BINARY[operation_of(op)](*operands, type.width)
     match op.name:
         case "llvm.mlir.constant" | "arith.constant":
             value = op.attribute("value")

@@ -6,11 +6,13 @@ from itertools import product
 import pytest
 
 import barrierc
+from barrierc.dialects.arith import arith
 from barrierc.semantics.integers import BINARY, CASTS, COMPARISONS, SIGNED, UNSIGNED
+from barrierc.semantics.operations import operation_of, ops_computing
 
 WIDTH = 4
 EXACT = {"arith.addi": int.__add__, "arith.subi": int.__sub__, "arith.muli": int.__mul__}
-OPS = [name for name in BINARY if name.startswith("arith.")] + list(EXACT) * 6
+OPS = list(ops_computing(arith, BINARY)) + list(EXACT) * 6
 FLAGS = ["", "overflow<nsw>", "overflow<nuw>", "overflow<nsw, nuw>"]
 
 
@@ -52,10 +54,14 @@ def step(op, inputs):
     if not inputs:
         return op.attribute("value").unsigned()
     width = op.operands[0].type.width
-    if op.name in CASTS:
-        return UNSIGNED(CASTS[op.name](*inputs, width), op.result.type.width)
-    if op.name in BINARY:
-        return None if op.name in EXACT and wraps(op, *inputs) else BINARY[op.name](*inputs, width)
+    if operation_of(op) in CASTS:
+        return UNSIGNED(CASTS[operation_of(op)](*inputs, width), op.result.type.width)
+    if operation_of(op) in BINARY:
+        return (
+            None
+            if op.name in EXACT and wraps(op, *inputs)
+            else BINARY[operation_of(op)](*inputs, width)
+        )
     if len(inputs) == 3:
         return inputs[1] if inputs[0] else inputs[2]
     return int(COMPARISONS[op.get("predicate")](*inputs, width))

@@ -12,20 +12,18 @@ from barrierc.semantics import integers, softfloat
 
 NIBBLES = range(-8, 8)
 HOST = {
-    "arith.addf": operator.add,
-    "arith.subf": operator.sub,
-    "arith.mulf": operator.mul,
-    "arith.divf": operator.truediv,
+    "fadd": operator.add,
+    "fsub": operator.sub,
+    "fmul": operator.mul,
+    "fdiv": operator.truediv,
 }
 
 
-@pytest.mark.parametrize(
-    ("quotient", "remainder"), [("arith.divsi", "arith.remsi"), ("arith.divui", "arith.remui")]
-)
+@pytest.mark.parametrize(("quotient", "remainder"), [("sdiv", "srem"), ("udiv", "urem")])
 def test_quotient_and_remainder_rebuild_the_dividend(quotient, remainder):
     for a, b in product(NIBBLES, NIBBLES):
         whole = integers.BINARY[quotient](a, b, 4)
-        if b == 0 or (a, b, quotient) == (-8, -1, "arith.divsi"):
+        if b == 0 or (a, b, quotient) == (-8, -1, "sdiv"):
             assert whole is None
         else:
             assert (whole * b + integers.BINARY[remainder](a, b, 4) - a) % 16 == 0

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from barrierc.dialects.arith import arith
 from barrierc.dialects.llvm.types import ArrayType, bools_like, scalar_of, struct
 from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.shaped import MemRefType, element_of, shaped_like
@@ -28,29 +29,13 @@ from barrierc.passes.lowering.to_llvm.elementwise import (
 from barrierc.rewrite import constants
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.patterns import Decline
+from barrierc.semantics.operations import operation_of
 
 OPTIONS = (INDEX_BITWIDTH,)
 
-_ON_INTEGERS = name_pairs(
-    "arith",
-    "addi:add subi:sub muli:mul divsi:sdiv divui:udiv remsi:srem remui:urem andi:and ori:or "
-    "xori:xor shli:shl shrsi:ashr shrui:lshr extsi:sext extui:zext trunci:trunc "
-    "maxsi:intr.smax maxui:intr.umax minsi:intr.smin minui:intr.umin",
-)
-_ON_FLOATS = name_pairs(
-    "arith",
-    "addf:fadd subf:fsub mulf:fmul divf:fdiv remf:frem negf:fneg extf:fpext truncf:fptrunc sitofp "
-    "uitofp fptosi fptoui maximumf:intr.maximum maxnumf:intr.maxnum minimumf:intr.minimum "
-    "minnumf:intr.minnum",
-)
-_WITH_CARRY = name_pairs(
-    "arith", "addui_extended:uadd.with.overflow subui_extended:usub.with.overflow", "llvm.intr."
-)
-_EXTENSIONS = name_pairs(
-    "arith", "index_cast:sext index_castui:zext mulsi_extended:sext mului_extended:zext"
-)
+_RESIZES = name_pairs("arith", "extsi:sext extui:zext trunci:trunc extf:fpext truncf:fptrunc")
 
-PATTERNS = renamings(_ON_INTEGERS) + renamings(_ON_FLOATS, on_floats=True)
+PATTERNS = renamings(arith, _RESIZES)
 
 
 def run(op: Operation, options: Mapping[str, Any]) -> None:
@@ -66,7 +51,7 @@ def lower_constant(op: Operation, b: ConversionRewriter) -> Value:
 @PATTERNS.on("arith.cmpi", "arith.cmpf", uniform=True)
 def lower_comparison(op: Operation, b: ConversionRewriter) -> Value:
     require_llvm_floats(op, b)
-    target, predicate = f"llvm.{op.name[-1]}cmp", op.get("predicate")
+    target, predicate = f"llvm.{operation_of(op)}", op.get("predicate")
     flags = carried_flags(op, target)
     flags["predicate"] = f"_{predicate}" if predicate in ("true", "false") else predicate
     return by_rows(
@@ -100,7 +85,7 @@ def lower_index_cast(op: Operation, b: ConversionRewriter) -> Value:
         return b.operands[0]
     if isinstance(types[0], MemRefType):
         raise Decline("the elements of a memref cannot change width in place")
-    return lower_to(op, b, _EXTENSIONS[op.name] if source < target else "llvm.trunc")
+    return lower_to(op, b, f"llvm.{operation_of(op)}" if source < target else "llvm.trunc")
 
 
 @PATTERNS.on("arith.convertf", uniform=True)
@@ -122,10 +107,11 @@ def _row_type(b: ConversionRewriter) -> Type:
     return type
 
 
-@PATTERNS.on(*_WITH_CARRY, uniform=True)
+@PATTERNS.on("arith.addui_extended", "arith.subui_extended", uniform=True)
 def lower_with_carry(op: Operation, b: ConversionRewriter) -> list[Value]:
     type = _row_type(b)
-    pair = b.value(_WITH_CARRY[op.name], *b.operands, result=struct([type, bools_like(type)]))
+    parts = struct([type, bools_like(type)])
+    pair = b.value(f"llvm.intr.{operation_of(op)}", *b.operands, result=parts)
     return [extract(b, pair, 0), extract(b, pair, 1)]
 
 
@@ -134,7 +120,8 @@ def lower_wide_product(op: Operation, b: ConversionRewriter) -> list[Value]:
     type = _row_type(b)
     width = bit_width(scalar_of(type))
     wide = shaped_like(type, integer(2 * width))
-    factors = [b.value(_EXTENSIONS[op.name], each, result=wide) for each in b.operands]
+    extension = "llvm.sext" if operation_of(op) == "smul.extended" else "llvm.zext"
+    factors = [b.value(extension, each, result=wide) for each in b.operands]
     product = b.value("llvm.mul", *factors)
     low = b.value("llvm.trunc", product, result=type)
     shift = filled(b, wide, integer_attr(width, scalar_of(wide)))

@@ -11,19 +11,31 @@ from barrierc.dialects.llvm.types import ArrayType, is_float
 from barrierc.ir.builtin.elements import splat
 from barrierc.ir.builtin.shaped import VectorType, element_of
 from barrierc.ir.builtin.types import FloatType
-from barrierc.ir.dialect import op_named
+from barrierc.ir.dialect import Dialect, op_named
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_llvm.descriptors import extract, insert, poison
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.limits import unrolled
 from barrierc.rewrite.patterns import Decline, Patterns
+from barrierc.semantics.operations import ops_computing
 
 # Gets a row's type and the operands' rows.
 RowMaker = Callable[[Type, list[Value]], Value]
 _FLAG_NAMES = {
     "fastmath": "fastmathFlags",
     **{name: name for name in ("overflowFlags", "isExact", "nonNeg")},
+}
+_INSTRUCTIONS = "add sub mul sdiv udiv srem urem and or xor shl lshr ashr fadd fsub fmul fdiv frem"
+_INSTRUCTIONS += " fneg sitofp uitofp fptosi fptoui"
+_INTRINSICS = """smax smin umax umin maximum minimum maxnum minnum fabs acos asin atan atan2 ceil
+    copysign cos cosh ctpop exp exp2 floor fma log log10 log2 pow round roundeven sin sinh sqrt tan
+    tanh"""
+# The op of each operation that needs nothing but its operands.
+LLVM_OPS = {
+    **{name: f"llvm.{name}" for name in _INSTRUCTIONS.split()},
+    **{name: f"llvm.intr.{name}" for name in _INTRINSICS.split()},
+    "ftrunc": "llvm.intr.trunc",
 }
 
 
@@ -90,14 +102,15 @@ def lower_to(op: Operation, b: ConversionRewriter, target: str, **attributes: An
     )
 
 
-def renamings(names: Mapping[str, str], on_floats: bool = False) -> Patterns:
-    """Rules for ops that each become one instruction."""
+def renamings(dialect: Dialect, others: Mapping[str, str] | None = None) -> Patterns:
+    """Rules for ops that each become one instruction: those of `LLVM_OPS`, and `others`."""
+    names = {name: LLVM_OPS[each] for name, each in ops_computing(dialect, LLVM_OPS).items()}
+    names.update(others or {})
     patterns = Patterns()
 
     @patterns.on(*names, uniform=True)
     def rename(op: Operation, b: ConversionRewriter) -> Value:
-        if on_floats:
-            require_llvm_floats(op, b)
+        require_llvm_floats(op, b)
         return lower_to(op, b, names[op.name])
 
     return patterns

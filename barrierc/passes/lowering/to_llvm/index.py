@@ -8,23 +8,18 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from barrierc.dialects.index import index
 from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, llvm_types, lower
 from barrierc.passes.lowering.to_llvm.descriptors import constant
-from barrierc.passes.lowering.to_llvm.elementwise import name_pairs, renamings
+from barrierc.passes.lowering.to_llvm.elementwise import renamings
 from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.semantics.operations import operation_of
 
 OPTIONS = (INDEX_BITWIDTH,)
 
-PATTERNS = renamings(
-    name_pairs(
-        "index",
-        "add sub mul and or xor shl divs:sdiv divu:udiv rems:srem remu:urem shrs:ashr shru:lshr "
-        "maxs:intr.smax maxu:intr.umax mins:intr.smin minu:intr.umin",
-    )
-)
-_EXTENSIONS = name_pairs("index", "casts:sext castu:zext")
+PATTERNS = renamings(index)
 
 
 def run(op: Operation, options: Mapping[str, Any]) -> None:
@@ -54,13 +49,13 @@ def lower_comparison(op: Operation, b: ConversionRewriter) -> Value:
     return _compare(b, op.get("pred"), *b.operands)
 
 
-@PATTERNS.on(*_EXTENSIONS, uniform=True)
+@PATTERNS.on("index.casts", "index.castu", uniform=True)
 def lower_cast(op: Operation, b: ConversionRewriter) -> Value:
     source, target = b.operands[0], b.types.convert(op.result.type)
     if source.type is target:
         return source
     widens = bit_width(source.type) < bit_width(target)
-    return b.value(_EXTENSIONS[op.name] if widens else "llvm.trunc", source, result=target)
+    return b.value(f"llvm.{operation_of(op)}" if widens else "llvm.trunc", source, result=target)
 
 
 @PATTERNS.on("index.ceildivu", uniform=True)

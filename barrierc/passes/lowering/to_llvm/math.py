@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from barrierc.dialects.llvm.types import ArrayType, scalar_of, struct
+from barrierc.dialects.math import math
 from barrierc.ir.builtin.attributes import float_attr
 from barrierc.ir.builtin.types import FloatType, IntegerType
 from barrierc.ir.terms import Type
@@ -19,7 +20,6 @@ from barrierc.passes.lowering.to_llvm.elementwise import (
     by_rows,
     filled,
     lower_to,
-    name_pairs,
     renamings,
     require_llvm_floats,
 )
@@ -29,12 +29,6 @@ from barrierc.rewrite.patterns import Decline, Patterns
 
 OPTIONS = (Option("approximate-log1p", True, "Lower log1p(x) as log(1 + x), which loses digits"),)
 
-_INTRINSICS = name_pairs(
-    "math",
-    "absf:fabs acos asin atan atan2 ceil copysign cos cosh ctpop exp exp2 floor fma log "
-    "log10 log2 powf:pow round roundeven sin sinh sqrt tan tanh trunc",
-    "llvm.intr.",
-)
 # The intrinsic of each op, and the immediate that it needs. A class of floats is a mask.
 _WITH_IMMEDIATES: dict[str, tuple[str, dict[str, int]]] = {
     "math.absi": ("abs", {"is_int_min_poison": False}),
@@ -44,7 +38,7 @@ _WITH_IMMEDIATES: dict[str, tuple[str, dict[str, int]]] = {
     "math.isfinite": ("is.fpclass", {"bit": 0b01_1111_1000}),
 }
 
-EXACT = renamings(_INTRINSICS, on_floats=True)
+EXACT = renamings(math)
 APPROXIMATE = Patterns()
 
 # Gets `apply(name, *operands)`, the argument and the number one.

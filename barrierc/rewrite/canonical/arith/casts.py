@@ -21,6 +21,7 @@ from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
 from barrierc.semantics import softfloat
 from barrierc.semantics.integers import CASTS, SIGNED, UNSIGNED, View
+from barrierc.semantics.operations import operation_of
 
 PATTERNS = Patterns()
 
@@ -46,7 +47,7 @@ def _recast(b: Rewriter, name: str, inner: Operation, op: Operation) -> Value:
 
 
 def fold_integer_cast(op: Operation, constants: Constants) -> Folded:
-    view, width = CASTS[op.name], lane_width(op.operands[0].type)
+    view, width = CASTS[operation_of(op)], lane_width(op.operands[0].type)
     return map_lanes(op.result.type, lambda number: view(number, width), constants)
 
 

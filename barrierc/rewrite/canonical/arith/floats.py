@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from barrierc.dialects.arith import arith
 from barrierc.ir.dialect import op_named
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import constant_of
@@ -11,23 +12,13 @@ from barrierc.ir.tree import Operation
 from barrierc.rewrite.constants import Constants, Folded, lane_format, map_lanes, uniform_float
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
+from barrierc.semantics.identities import FLOAT_IDENTITIES
+from barrierc.semantics.operations import operation_of, ops_computing
 from barrierc.semantics.softfloat import BINARY, DOWNWARD, NEAREST_EVEN, UNARY
 
 PATTERNS = Patterns()
 
-# The right operand that leaves the left one as it is.
-NEUTRAL = {
-    "arith.addf": -0.0,
-    "arith.subf": 0.0,
-    "arith.mulf": 1.0,
-    "arith.divf": 1.0,
-    "arith.remf": None,
-    "arith.maximumf": -math.inf,
-    "arith.minimumf": math.inf,
-    "arith.maxnumf": math.nan,
-    "arith.minnumf": math.nan,
-}
-IDEMPOTENT = ("arith.maximumf", "arith.minimumf", "arith.maxnumf", "arith.minnumf")
+IDEMPOTENT = ("maximum", "minimum", "maxnum", "minnum")
 
 
 def rounding_of(op: Operation) -> str:
@@ -46,27 +37,28 @@ def _is_exactly(constant: Attribute | None, number: float | None) -> bool:
 @shallow()
 def fold_binary(op: Operation, constants: Constants) -> Folded:
     a, b = op.operands
-    if a is b and op.name in IDEMPOTENT:
+    if a is b and operation_of(op) in IDEMPOTENT:
         return a
     if constants[0] is None and constants[1] is None:
         return None
-    mode, neutral = rounding_of(op), NEUTRAL[op.name]
+    operation = operation_of(op)
+    mode, neutral = rounding_of(op), FLOAT_IDENTITIES.get(operation)
     # Rounding downward, +0 - +0 is -0.
     if _is_exactly(constants[1], neutral) and not (neutral == 0 and mode == DOWNWARD):
         return a
     by_zero = _is_exactly(constants[1], 0.0) or _is_exactly(constants[1], -0.0)
-    if by_zero and op.name == "arith.mulf" and {"nnan", "nsz"} <= set(op.get("fastmath")):
+    if by_zero and operation == "fmul" and {"nnan", "nsz"} <= set(op.get("fastmath")):
         return b
-    meaning, format = BINARY[op.name], lane_format(a.type)
+    meaning, format = BINARY[operation], lane_format(a.type)
     return map_lanes(a.type, lambda x, y: meaning(format, x, y, mode), constants)
 
 
-for _name in NEUTRAL:
+for _name in ops_computing(arith, BINARY):
     op_named(_name).folder(fold_binary)
 
 
 def fold_unary(op: Operation, constants: Constants) -> Folded:
-    meaning, format = UNARY[op.name], lane_format(op.result.type)
+    meaning, format = UNARY[operation_of(op)], lane_format(op.result.type)
     return map_lanes(op.result.type, lambda bits: meaning(format, bits), constants)
 
 

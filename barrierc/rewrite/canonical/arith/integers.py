@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from barrierc.dialects.arith import arith
+from barrierc.dialects.arith.ops import OP_COMPUTING
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.shaped import shaped_like
 from barrierc.ir.builtin.types import I1
@@ -23,7 +25,9 @@ from barrierc.rewrite.constants import (
 )
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
+from barrierc.semantics.identities import integer_identity
 from barrierc.semantics.integers import BINARY, EXTENDED, SIGNED, UNSIGNED, bounds
+from barrierc.semantics.operations import operation_of, ops_computing
 
 PATTERNS = Patterns()
 
@@ -98,15 +102,14 @@ def _xor_shortcut(op: Operation, a: Value, b: Value) -> Folded:
 class Laws:
     """When an op's result is known without knowing both operands.
 
-    On the right, `neutral` gives the left operand, `absorbing` gives itself and `cancelling` gives
-    zero. On the left, each of `sticky` gives itself. Equal operands give `with_itself`, or the
-    operand if the op is `idempotent`.
+    On the right, the identity gives the left operand, `absorbing` gives itself and `cancelling`
+    gives zero. On the left, each of `sticky` gives itself. Equal operands give `with_itself`, or
+    the operand if the op is `idempotent`.
     """
 
     def __init__(
         self,
         *,
-        neutral: str = "",
         absorbing: str = "",
         cancelling: str = "",
         sticky: tuple[int, ...] = (),
@@ -114,7 +117,6 @@ class Laws:
         idempotent: bool = False,
         shortcut: Shortcut | None = None,
     ) -> None:
-        self.neutral = neutral
         self.absorbing = absorbing
         self.cancelling = cancelling
         self.sticky = sticky
@@ -129,9 +131,10 @@ class Laws:
         a, b = op.operands
         right = None if constants[1] is None else uniform_integer(constants[1])
         if right is not None:
-            roles = _roles(right, lane_width(a.type))
-            if self.neutral in roles:
+            width = lane_width(a.type)
+            if right == integer_identity(operation_of(op), width):
                 return a
+            roles = _roles(right, width)
             if self.absorbing in roles:
                 return b
             if self.cancelling in roles:
@@ -148,37 +151,37 @@ class Laws:
 def _compute(op: Operation, constants: Constants) -> Folded:
     if constants[0] is None and constants[1] is None:
         return None
-    meaning, type = BINARY[op.name], op.result.type
+    meaning, type = BINARY[operation_of(op)], op.result.type
     width = lane_width(type)
     if op.name == "arith.ceildivsi" and bounds(True, width)[0] in map(uniform_integer, constants):
         return None  # upstream leaves these, which it cannot negate
     return map_lanes(type, lambda a, b: meaning(a, b, width), constants)
 
 
-_QUOTIENT = Laws(neutral=ONE, sticky=(0,), with_itself=1)
+_QUOTIENT = Laws(sticky=(0,), with_itself=1)
 _REMAINDER = Laws(cancelling=ONE, sticky=(0,), with_itself=0)
 
 LAWS = {
-    "addi": Laws(neutral=ZERO, shortcut=_add_undoes_subtraction),
-    "subi": Laws(neutral=ZERO, with_itself=0, shortcut=_subtraction_undoes),
-    "muli": Laws(neutral=ONE, absorbing=ZERO),
-    "divsi": Laws(neutral=ONE, sticky=(0,), with_itself=1, shortcut=_undoes_product("nsw")),
-    "divui": Laws(neutral=ONE, sticky=(0,), with_itself=1, shortcut=_undoes_product("nuw")),
+    "addi": Laws(shortcut=_add_undoes_subtraction),
+    "subi": Laws(with_itself=0, shortcut=_subtraction_undoes),
+    "muli": Laws(absorbing=ZERO),
+    "divsi": Laws(sticky=(0,), with_itself=1, shortcut=_undoes_product("nsw")),
+    "divui": Laws(sticky=(0,), with_itself=1, shortcut=_undoes_product("nuw")),
     "ceildivsi": _QUOTIENT,
     "ceildivui": _QUOTIENT,
     "floordivsi": _QUOTIENT,
     "remsi": _REMAINDER,
     "remui": _REMAINDER,
-    "andi": Laws(neutral=ONES, absorbing=ZERO, idempotent=True, shortcut=_and_shortcut),
-    "ori": Laws(neutral=ZERO, absorbing=ONES, idempotent=True, shortcut=_or_shortcut),
-    "xori": Laws(neutral=ZERO, with_itself=0, shortcut=_xor_shortcut),
-    "shli": Laws(neutral=ZERO, sticky=(0,)),
-    "shrsi": Laws(neutral=ZERO, sticky=(0, -1), with_itself=0),
-    "shrui": Laws(neutral=ZERO, sticky=(0,), with_itself=0),
-    "maxsi": Laws(neutral=LEAST, absorbing=GREATEST, idempotent=True),
-    "maxui": Laws(neutral=ZERO, absorbing=ONES, idempotent=True),
-    "minsi": Laws(neutral=GREATEST, absorbing=LEAST, idempotent=True),
-    "minui": Laws(neutral=ONES, absorbing=ZERO, idempotent=True),
+    "andi": Laws(absorbing=ZERO, idempotent=True, shortcut=_and_shortcut),
+    "ori": Laws(absorbing=ONES, idempotent=True, shortcut=_or_shortcut),
+    "xori": Laws(with_itself=0, shortcut=_xor_shortcut),
+    "shli": Laws(sticky=(0,)),
+    "shrsi": Laws(sticky=(0, -1), with_itself=0),
+    "shrui": Laws(sticky=(0,), with_itself=0),
+    "maxsi": Laws(absorbing=GREATEST, idempotent=True),
+    "maxui": Laws(absorbing=ONES, idempotent=True),
+    "minsi": Laws(absorbing=LEAST, idempotent=True),
+    "minui": Laws(absorbing=ZERO, idempotent=True),
 }
 for _name, _laws in LAWS.items():
     _makers = _SEEN_BY_SHORTCUTS if _laws.shortcut else ()
@@ -187,14 +190,14 @@ for _name, _laws in LAWS.items():
 
 def fold_extended(op: Operation, constants: Constants) -> list[Folded] | None:
     (a, b), (low, high) = op.operands, op.results
-    plain, second = EXTENDED[op.name]
+    plain, second = EXTENDED[operation_of(op)]
     width = lane_width(low.type)
     folded: list[Folded]
     if uniform_integer(constants[1]) == 0:
-        folded = [constants[1]] * 2 if plain == "arith.muli" else [a, filled(high.type, 0)]
+        folded = [constants[1]] * 2 if plain == "mul" else [a, filled(high.type, 0)]
     elif op.name == "arith.mului_extended" and is_one(constants[1]):
         folded = [a, filled(high.type, 0)]
-    elif plain == "arith.subi" and a is b:
+    elif plain == "sub" and a is b:
         folded = [filled(low.type, 0), filled(high.type, 0)]
     else:
         folded = [
@@ -204,15 +207,18 @@ def fold_extended(op: Operation, constants: Constants) -> list[Folded] | None:
     return None if None in folded else folded
 
 
-for _name in EXTENDED:
+_TWO_PARTS = ops_computing(arith, EXTENDED)
+for _name in _TWO_PARTS:
     op_named(_name).folder(fold_extended)
 
 
-@PATTERNS.on(*EXTENDED)
+@PATTERNS.on(*_TWO_PARTS)
 def drop_unused_high_part(op: Operation, b: Rewriter) -> Replacement:
     if op.results[1].is_used():
         return None
-    b.replace_uses(op.results[0], b.value(EXTENDED[op.name][0], *op.operands))
+    b.replace_uses(
+        op.results[0], b.value(OP_COMPUTING[EXTENDED[operation_of(op)][0]], *op.operands)
+    )
     b.erase(op)
     return op
 

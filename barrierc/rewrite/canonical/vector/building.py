@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any
 
 from barrierc.dialects.arith.attributes import INTEGER_LIKE
+from barrierc.dialects.arith.ops import OP_COMPUTING
 from barrierc.dialects.common.mixed import Mixed, dynamic_part, merge, static_part
 from barrierc.dialects.vector.types import combines, dimensions, with_dimensions
 from barrierc.ir.builder import Builder
@@ -14,13 +15,7 @@ from barrierc.ir.builtin.shaped import VectorType, element_of
 from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-
-# The arith op of each combining kind that is not named alike, on integers and on floats.
-_COMBINERS = {
-    "add": ("addi", "addf"),
-    "mul": ("muli", "mulf"),
-    **{kind: (f"{kind}i", "") for kind in ("and", "or", "xor")},
-}
+from barrierc.semantics.operations import combiner
 
 
 def vector_type(value: Value) -> VectorType:
@@ -113,5 +108,5 @@ def combine(b: Builder, kind: str, first: Value, second: Value, **flags: Any) ->
     """Apply a combining kind. `flags` are for floats alone."""
     type = first.type
     on_floats = isinstance(element_of(type), FloatType)
-    name = _COMBINERS[kind][on_floats] if kind in _COMBINERS else kind
-    return b.value(f"arith.{name}", first, second, result=type, **(flags if on_floats else {}))
+    name = OP_COMPUTING[combiner(kind, type)]
+    return b.value(name, first, second, result=type, **(flags if on_floats else {}))

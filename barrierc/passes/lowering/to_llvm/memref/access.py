@@ -6,6 +6,7 @@ from itertools import combinations
 from math import comb
 from typing import Any
 
+from barrierc.dialects.llvm.memory import ATOMIC_OPERATIONS
 from barrierc.dialects.llvm.types import VOID, function, pointer
 from barrierc.ir.builtin.attributes import string_attr
 from barrierc.ir.builtin.shaped import MemRefType, row_major_strides
@@ -33,25 +34,11 @@ from barrierc.rewrite.conversion.casts import CAST
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.limits import unrolled
 from barrierc.rewrite.patterns import Decline, Patterns
+from barrierc.semantics.operations import combiner
 
 PATTERNS = Patterns()
 
-_ATOMIC_OPERATIONS = {
-    "assign": "xchg",
-    "addi": "add",
-    "andi": "_and",
-    "ori": "_or",
-    "xori": "_xor",
-    "maxs": "max",
-    "maxu": "umax",
-    "mins": "min",
-    "minu": "umin",
-    "addf": "fadd",
-    "maximumf": "fmaximum",
-    "maxnumf": "fmax",
-    "minimumf": "fminimum",
-    "minnumf": "fmin",
-}
+_ATOMIC_KINDS = {combiner(kind): kind for kind in ATOMIC_OPERATIONS.cases}
 
 
 def _address(op: Operation, b: ConversionRewriter, in_bounds: bool = False) -> Value:
@@ -89,7 +76,7 @@ def lower_prefetch(op: Operation, b: ConversionRewriter) -> Operation:
 
 @PATTERNS.on("memref.atomic_rmw")
 def lower_atomic(op: Operation, b: ConversionRewriter) -> Value:
-    operation = _ATOMIC_OPERATIONS.get(op.get("kind"))
+    operation = _ATOMIC_KINDS.get(combiner(op.get("kind")))
     if operation is None:
         raise Decline(f"LLVM has no atomic '{op.get('kind')}'; use memref.generic_atomic_rmw")
     address, value = _address(op, b), b.operand("value")

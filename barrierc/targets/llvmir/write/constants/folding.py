@@ -14,6 +14,8 @@ from barrierc.ir.builtin.shaped import VectorType, element_of, shaped_like
 from barrierc.ir.builtin.types import I1, FloatType, IntegerType, bit_width
 from barrierc.ir.terms import Type
 from barrierc.semantics import integers, softfloat
+from barrierc.semantics.identities import FLOAT_IDENTITIES, INTEGER_IDENTITIES
+from barrierc.semantics.operations import COMMUTING, DIVISIONS
 from barrierc.targets.llvmir.write.constants import addresses
 from barrierc.targets.llvmir.write.values import (
     POISON,
@@ -41,20 +43,10 @@ Update = tuple[Sequence[int], Constant]  # a path, and what goes there
 
 _WIDEST = 8192  # bits of a new integer; dividing or spelling one takes quadratic time
 _MOST_REGROUPED = 1 << 18  # bits of a bitcast that changes the number of lanes
-_COMMUTATIVE = ("add", "mul", "and", "or", "xor", "fadd", "fmul")
-_DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 _SHIFTS = ("shl", "lshr", "ashr")
 _EXPRESSION_OPS = ("add", "sub", "xor")  # the only ones that a constant expression may hold
 _EXPRESSION_CASTS = ("trunc", "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast")
-
-# The right operand that leaves the left one as it is.
-_IDENTITIES: dict[str, float] = {
-    **dict.fromkeys(("add", "sub", "or", "xor", *_SHIFTS), 0),
-    **dict.fromkeys(("mul", "udiv", "sdiv", "fmul", "fdiv"), 1),
-    "and": -1,
-    "fadd": -0.0,
-    "fsub": 0.0,
-}
+_IDENTITIES = FLOAT_IDENTITIES | INTEGER_IDENTITIES
 
 address = addresses.fold_address
 
@@ -111,7 +103,7 @@ def binary(layout: DataLayout, operands: Constants, opcode: str) -> Constant | N
 
 def _binary(layout: DataLayout, opcode: str, left: Constant, right: Constant) -> Constant | None:
     type = left.type
-    if opcode in _COMMUTATIVE and _equals(left, _IDENTITIES[opcode]):
+    if opcode in COMMUTING and _equals(left, _IDENTITIES[opcode]):
         return right
     if _equals(right, _IDENTITIES.get(opcode)):
         return left
@@ -120,20 +112,19 @@ def _binary(layout: DataLayout, opcode: str, left: Constant, right: Constant) ->
     if isinstance(left, Undefined) or isinstance(right, Undefined):
         return _with_undef(opcode, left, right)
     if not (isinstance(left, Number) and isinstance(right, Number)):
-        swap = isinstance(left, Number) and opcode in _COMMUTATIVE
+        swap = isinstance(left, Number) and opcode in COMMUTING
         return _symbolic(layout, opcode, *((right, left) if swap else (left, right)))
-    name = f"llvm.{opcode}"
     if isinstance(type, FloatType):
         return Number(
-            type, softfloat.BINARY[name](type.format, left.bits, right.bits, softfloat.NEAREST_EVEN)
+            type,
+            softfloat.BINARY[opcode](type.format, left.bits, right.bits, softfloat.NEAREST_EVEN),
         )
     width = bit_width(type)
     if width > _WIDEST:
         return None
-    bits = integers.BINARY[name](left.bits, right.bits, width)
-    if opcode == "srem" and integers.BINARY["llvm.sdiv"](left.bits, right.bits, width) is None:
-        bits = None
-    return poison(type) if bits is None else Number(type, bits)
+    bits = integers.BINARY[opcode](left.bits, right.bits, width)
+    is_poison = integers.is_undefined(opcode, left.bits, right.bits, width)
+    return poison(type) if bits is None or is_poison else Number(type, bits)
 
 
 def _with_undef(opcode: str, left: Constant, right: Constant) -> Constant:
@@ -142,8 +133,8 @@ def _with_undef(opcode: str, left: Constant, right: Constant) -> Constant:
     if isinstance(type, FloatType):
         negation = opcode == "fsub" and _equals(left, -0.0)
         return undef(type) if both or negation else Number(type, type.format.nan())
-    if opcode in _DIVISIONS or opcode in _SHIFTS:
-        undefined = isinstance(right, Undefined) or (opcode in _DIVISIONS and right.is_zero())
+    if opcode in DIVISIONS or opcode in _SHIFTS:
+        undefined = isinstance(right, Undefined) or (opcode in DIVISIONS and right.is_zero())
         return poison(type) if undefined else zero(type)
     if both:
         return zero(type) if opcode == "xor" else undef(type)
@@ -158,7 +149,7 @@ def _symbolic(layout: DataLayout, opcode: str, left: Constant, right: Constant) 
     type = left.type
     if isinstance(type, FloatType):
         return None
-    if opcode in _DIVISIONS and right.is_zero():
+    if opcode in DIVISIONS and right.is_zero():
         return poison(type)
     if (opcode in ("mul", "and") and right.is_zero()) or (opcode == "or" and _equals(right, -1)):
         return right
