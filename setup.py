@@ -33,6 +33,7 @@ COMPILED = {
     "values writer",
     "targets/llvmir/write/attributes": "sets",
     "targets/llvmir/write/constants": "insertions literals",
+    "targets/llvmir/write/debug": "locations nodes",
     "targets/llvmir/write/dialects/llvm": "instructions",
     "targets/llvmir/write/intrinsics": "calls",
     "targets/spirv": "words",

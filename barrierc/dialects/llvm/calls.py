@@ -22,6 +22,7 @@ from barrierc.dialects.llvm.functions import (
     each_of,
     has_subprogram,
     keywords_text,
+    may_have_debug_info,
 )
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE, VOID, LLVMFunctionType, PointerType
 from barrierc.ir.builtin.attributes import StringAttr, string_attr
@@ -404,7 +405,7 @@ def _check_against(op: Signature, type: LLVMFunctionType) -> None:
 
 def _check_debug_location(op: Operation, callee: Operation) -> None:
     if (
-        "di_subprogram" in llvm.attributes
+        may_have_debug_info()
         and op.location.resolved() is UNKNOWN
         and callee.regions
         and callee.regions[0].blocks

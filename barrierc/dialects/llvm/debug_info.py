@@ -15,6 +15,7 @@ from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
 from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.enums import Enum, Flags
 from barrierc.syntax.kinds import OfClass
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import BOOLEAN, UINT32, UINT64, ListOf
 from barrierc.syntax.parametric import DialectAttribute, declare, parameter
@@ -95,7 +96,22 @@ class DebugFlags(Flags):
         return word_or_string(super().spell(printer, value))
 
 
-_FLAGS = DebugFlags(
+class RetainedNodes(Notation):
+    """In brackets, which release 22 leaves out."""
+
+    bracketed, bare = ListOf(ATTRIBUTE, "[]"), ListOf(ATTRIBUTE)
+
+    def starts(self, reader: Reader) -> bool:
+        return ATTRIBUTE.starts(reader)
+
+    def read(self, reader: Reader) -> tuple[Any, ...]:
+        return (self.bracketed if self.bracketed.starts(reader) else self.bare).read(reader)
+
+    def spell(self, printer: TermPrinter, value: Any) -> str:
+        return self.bracketed.spell(printer, value)
+
+
+FLAGS = DebugFlags(
     "LLVM DI flags",
     "Private Protected FwdDecl AppleBlock ReservedBit4 Virtual Artificial Explicit Prototyped "
     "ObjcClassComplete ObjectPointer Vector StaticMember LValueReference RValueReference "
@@ -103,7 +119,7 @@ _FLAGS = DebugFlags(
     "TypePassByReference EnumClass Thunk NonTrivial BigEndian LittleEndian AllCallsDescribed",
     {"Zero": 0, "Public": 3},
 )
-_SUBPROGRAM_FLAGS = DebugFlags(
+SUBPROGRAM_FLAGS = DebugFlags(
     "LLVM DISubprogram flags",
     "Virtual PureVirtual LocalToUnit Definition Optimized Pure Elemental Recursive MainSubprogram "
     "Deleted - ObjCDirect",
@@ -119,7 +135,7 @@ _KINDS: FieldKinds = {
     **dict.fromkeys(("id", "rec_id"), (DISTINCT, None)),
     **dict.fromkeys(("flag", "is_rec_self"), (BOOLEAN, False)),
     "any": (ATTRIBUTE, None),
-    "anys": (ListOf(ATTRIBUTE), ()),
+    "anys": (RetainedNodes(), ()),
     "space": (UINT32, None),
     "tag": (dwarf.TAGS, None),
     "encoding": (dwarf.ENCODINGS, None),
@@ -128,8 +144,8 @@ _KINDS: FieldKinds = {
     "calling_convention": (dwarf.CONVENTIONS, None),
     "emission_kind": (_EMISSION, "None"),
     "name_table_kind": (_NAME_TABLES, "Default"),
-    "flags": (_FLAGS, frozenset()),
-    "subprogram_flags": (_SUBPROGRAM_FLAGS, frozenset()),
+    "flags": (FLAGS, frozenset()),
+    "subprogram_flags": (SUBPROGRAM_FLAGS, frozenset()),
     "file": (Deferred("di_file"), None),
     "expression": (Deferred("di_expression"), None),
     "scope": (OfClass(Scope), None),

@@ -221,6 +221,11 @@ def print_function(p: Printer, op: Operation) -> str:
     return head + comdat_text(p, op) + p.dictionary(op, _IN_HEAD, keyword=True) + body_text(p, op)
 
 
+def may_have_debug_info() -> bool:
+    """A quick test: the attributes of debug info are declared only once a text has used one."""
+    return "di_subprogram" in llvm.attributes
+
+
 def has_subprogram(function: Operation | None) -> bool:
     """Whether its location carries debug info."""
     location = None if function is None else function.location.resolved()

@@ -105,10 +105,6 @@ def _blame(cast: Operation) -> str:
 
 
 def warn_of_omissions(module: Module, nested: list[Operation]) -> None:
-    if module.first_debug_info is not None:
-        message = "debug info is left out of the LLVM IR"
-        help = "barrierc does not write debug metadata yet; the code itself is not affected"
-        report(Diagnostic(module.first_debug_info, message, WARNING, help=[help]))
     has_code = [op for op in nested if any(each.regions for each in op.regions[0].ops())]
     if has_code and not module.functions:
         message = f"the code in this '{has_code[0].name}' is left out, so no function is written"

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any, Final
 
 from barrierc.dialects.llvm.types import has_values
+from barrierc.ir.builtin.locations import Location
 from barrierc.ir.builtin.types import TOKEN
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import op_named
@@ -16,7 +17,7 @@ from barrierc.ir.dominance import post_order
 from barrierc.ir.signature import Signature, signature
 from barrierc.ir.tree import NO_VALUES, Block, Operation, Region, Value
 from barrierc.targets.llvmir.spelling import type_text
-from barrierc.targets.llvmir.write.builder import FIRST_SUCCESSOR
+from barrierc.targets.llvmir.write.builder import DEBUG_LOCATION, FIRST_SUCCESSOR
 from barrierc.targets.llvmir.write.module import Module
 from barrierc.targets.llvmir.write.templates import (
     Template,
@@ -109,7 +110,7 @@ class BodyWriter:
         out: list[str] = []
         for stretch in layout:
             if stretch is not layout[0]:
-                _write_head(stretch, out)
+                self._write_head(stretch, out)
             out.append(stretch.text)
             self._fill(stretch.ending, stretch.last, stretch.targets, out)
         self.constants, self.insertions = outer
@@ -161,6 +162,24 @@ class BodyWriter:
         stretch.text = "".join(out)
         stretch.number_count = self.number - start
 
+    def _write_head(self, stretch: Stretch, out: list[str]) -> None:
+        block, edges = stretch.block, stretch.incoming
+        edges.reverse()  # LLVM lists the latest first
+        sources = ", ".join([edge.source.name for edge in edges])
+        label = (block.name[1:] + ":").ljust(_COMMENT_COLUMN)
+        out.append(
+            f"\n{label}; preds = {sources}\n" if sources else f"\n{label}; No predecessors!\n"
+        )
+        for index in range(len(block.arguments)):
+            argument = block.arguments[index]
+            if argument.type is TOKEN or not has_values(argument.type):
+                raise Invalid(
+                    f"has a block argument of type '{argument.type}', which no phi may have"
+                )
+            choices = [f"[ {edge.values[index].name}, {edge.source.name} ]" for edge in edges]
+            phi = f"phi {type_text(argument.type)} {', '.join(choices)}"
+            out.append(f"  {argument.name} = {phi}{self._attachment(argument.location)}\n")
+
     def _template(self, op: Operation) -> Template:
         if self.insertions is not None and self.insertions.defer(op):
             return _UNWRITTEN
@@ -189,11 +208,20 @@ class BodyWriter:
             position = positions[index]
             if position < 0:
                 out.append(self.names[self.number - 1 - position])
-            elif position < FIRST_SUCCESSOR:
+            elif position < DEBUG_LOCATION:
                 out.append(op.operand_at(position).name)
+            elif position == DEBUG_LOCATION:
+                out.append(self._attachment(op.location))
             else:
                 out.append(targets[position - FIRST_SUCCESSOR].name)
             out.append(texts[index + 1])
+
+    def _attachment(self, location: Location) -> str:
+        debug = self.module.debug
+        try:
+            return "" if debug is None else debug.attachment(location)
+        except Invalid as fault:
+            raise fault.at(location) from None
 
     def _name_results(self, template: Template, op: Operation) -> None:
         for index in range(len(template.results)):
@@ -233,11 +261,13 @@ def _detour(source: Stretch, index: int, values: list[Value]) -> Stretch:
 
     The op tree is left as it is.
     """
-    block, location = Block(), source.last.location
-    arguments: list[Value] = [block.add_argument(each.type, location) for each in values]
+    block, target = Block(), source.targets[index]
+    arguments: list[Value] = [
+        block.add_argument(each.type, each.location) for each in target.arguments
+    ]
     branch = signature(op_named("llvm.br"), block.argument_types(), [], {}, {})
-    detour = Stretch(block, Operation(branch, arguments, location))
-    detour.targets = [source.targets[index]]
+    detour = Stretch(block, Operation(branch, arguments, source.last.location))
+    detour.targets = [target]
     detour.incoming.append(Edge(source.block, values))
     if source.targets is source.last.successors:
         source.targets = list(source.targets)
@@ -269,17 +299,3 @@ def _forget_names(block: Block) -> None:
     for op in block.ops():
         for result in op.results:
             result.name = POISON
-
-
-def _write_head(stretch: Stretch, out: list[str]) -> None:
-    block, edges = stretch.block, stretch.incoming
-    edges.reverse()  # LLVM lists the latest first
-    sources = ", ".join([edge.source.name for edge in edges])
-    label = (block.name[1:] + ":").ljust(_COMMENT_COLUMN)
-    out.append(f"\n{label}; preds = {sources}\n" if sources else f"\n{label}; No predecessors!\n")
-    for index in range(len(block.arguments)):
-        argument = block.arguments[index]
-        if argument.type is TOKEN or not has_values(argument.type):
-            raise Invalid(f"has a block argument of type '{argument.type}', which no phi may have")
-        choices = [f"[ {edge.values[index].name}, {edge.source.name} ]" for edge in edges]
-        out.append(f"  {argument.name} = phi {type_text(argument.type)} {', '.join(choices)}\n")

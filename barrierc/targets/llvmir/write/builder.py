@@ -30,6 +30,7 @@ from barrierc.targets.llvmir.write.values import (
 HOLE: Final = "\1"  # never in real text, where it would be escaped
 # A hole holds the position of an operand, or counts new values from -1, or successors from here.
 FIRST_SUCCESSOR: Final = 1 << 28
+DEBUG_LOCATION: Final = FIRST_SUCCESSOR - 1  # the hole for an instruction's `, !dbg !N`
 
 # What a call gives that returns nothing. An op may stand for it with a result of type void.
 VOID_CALL: Final = Operand(VOID, "void")
@@ -42,8 +43,9 @@ def hole(position: int) -> str:
 
 
 class Instruction:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_debug_record: bool = False) -> None:
         self.text = text
+        self.is_debug_record = is_debug_record
         self.metadata: dict[str, Node] = {}  # by kind
 
 
@@ -130,6 +132,9 @@ class Builder:
         name = hole(-self.value_count)
         self.instructions.append(Instruction(f"{name} = {text}"))
         return Operand(type, name)
+
+    def debug_record(self, text: str) -> None:
+        self.instructions.append(Instruction(text, is_debug_record=True))
 
     def attach(self, kind: str, node: Node) -> None:
         """Attach metadata to the op's last instruction, unless all were folded away."""

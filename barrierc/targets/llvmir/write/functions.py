@@ -5,10 +5,8 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any, Final
 
-from barrierc.dialects.llvm.functions import has_subprogram
 from barrierc.dialects.llvm.types import LLVMFunctionType, StructType
 from barrierc.hardware.data_layout import DataLayout
-from barrierc.ir.builtin.locations import SourceOffset
 from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
@@ -52,8 +50,8 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
     run_hooks(FUNCTION, function, op.signature.discardable)
     if function.calling_convention:
         check_convention(function.calling_convention, op.get("function_type"))
-    if not isinstance(op.location, SourceOffset) and has_subprogram(op):
-        module.leave_out_debug_info(op.location.resolved())
+    if module.debug is not None and (subprogram := module.debug.enter(op)) is not None:
+        function.metadata["dbg"] = subprogram
 
     head = linkage_text(op) + spaced(function.calling_convention)
     head += _prototype(op, name, module.layout)

@@ -95,8 +95,9 @@ def _write_variable(op: Operation, bodies: BodyWriter) -> None:
         from barrierc.targets.llvmir.write.attributes.functions import add_listed
 
         add_listed(attributes, op.get("target_specific_attrs"), "target_specific_attrs")
-    if op.get("dbg_exprs"):
-        module.leave_out_debug_info(op.location)
+    if module.debug is not None:
+        nodes = [module.debug.nodes.global_variable(each) for each in op.get("dbg_exprs") or ()]
+        parts += [f"!dbg {node.text}" for node in nodes]
     run_hooks(GLOBAL, (module, address_of(module, op.get("sym_name"))), op.signature.discardable)
     module.globals.append(", ".join(filter(None, parts)) + module.group(attributes.text()))
 

@@ -18,7 +18,7 @@ from barrierc.targets.llvmir.spelling import (
     struct_body,
     type_text,
 )
-from barrierc.targets.llvmir.write.module import MARK, Module, Node, metadata_text
+from barrierc.targets.llvmir.write.module import MARK, Module, Node
 
 _NAME = "LLVMDialectModule"
 
@@ -29,14 +29,20 @@ class Numbering:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.numbers: dict[Node, int] = {}
+        self.resolved: dict[str, str] = {}  # by what is between a mark's ends
 
     def resolve(self, text: str) -> str:
         if MARK not in text:
             return text
         parts = text.split(MARK)
         for at in range(1, len(parts), 2):
-            pending = self.module.marked[int(parts[at])]
-            parts[at] = self._reference(pending) if isinstance(pending, Node) else pending()
+            mark = parts[at]
+            known = self.resolved.get(mark)
+            if known is None:
+                pending = self.module.marked[int(mark)]
+                known = self._reference(pending) if isinstance(pending, Node) else pending()
+                self.resolved[mark] = known
+            parts[at] = known
         return "".join(parts)
 
     def _reference(self, node: Node) -> str:
@@ -45,13 +51,12 @@ class Numbering:
             each = pending.pop()
             if each not in self.numbers:
                 self.numbers[each] = len(self.numbers)
-                pending += [inner for inner in reversed(each.operands) if isinstance(inner, Node)]
+                pending += reversed(each.children())
         return f"!{self.numbers[node]}"
 
     def definitions(self) -> list[str]:
         return [
-            f"!{number} = {'distinct ' if node.distinct else ''}"
-            f"!{{{self.resolve(', '.join([metadata_text(each) for each in node.operands]))}}}"
+            f"!{number} = {'distinct ' if node.distinct else ''}{self.resolve(node.body())}"
             for node, number in self.numbers.items()
         ]
 

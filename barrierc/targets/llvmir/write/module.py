@@ -7,11 +7,10 @@ mark until then, which `listing` replaces.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from barrierc.dialects.llvm.attributes import FLAG_BEHAVIORS
 from barrierc.hardware.data_layout import DataLayout
-from barrierc.ir.builtin.locations import Location
 from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute
@@ -19,22 +18,35 @@ from barrierc.ir.tree import Block, Operation
 from barrierc.targets.llvmir.write.attributes.sets import Attributes
 from barrierc.targets.llvmir.write.values import Constant, integer
 
+if TYPE_CHECKING:
+    from barrierc.targets.llvmir.write.debug.locations import DebugInfo
+
 MARK: Final = "\0"  # never in real text, where it would be escaped
 
 # The kinds of attachment that LLVM knows, in its order. Others follow in the order of first use.
 _KINDS: Final = (
-    "tbaa prof range invariant.load alias.scope noalias nontemporal dereferenceable "
+    "dbg tbaa prof range invariant.load alias.scope noalias nontemporal dereferenceable "
     "dereferenceable_or_null invariant.group llvm.loop associated llvm.access.group mmra"
 ).split()
 
 
 class Node:
-    """A metadata tuple. An operand is a node, a string, a constant, or None for `null`."""
+    """A metadata tuple. An operand is a node, a string, a constant, or None for `null`.
+
+    `text` is the mark that refers to it. Debug info's nodes are subclasses.
+    """
 
     def __init__(self, operands: list[Metadata], distinct: bool) -> None:
         self.operands = operands
         self.distinct = distinct
         self.text = ""
+
+    def children(self) -> list[Node]:
+        """In the order in which LLVM numbers them."""
+        return [each for each in self.operands if isinstance(each, Node)]
+
+    def body(self) -> str:
+        return f"!{{{', '.join([metadata_text(each) for each in self.operands])}}}"
 
 
 Metadata = Node | Constant | str | None
@@ -74,7 +86,7 @@ class Module:
         self.marked: list[Node | Callable[[], str]] = []
         self.translated: dict[object, Any] = {}  # what an attribute or op became, made only once
         self.tagged_blocks: dict[tuple[str, Attribute], Block] = {}  # by function and tag
-        self.first_debug_info: Location | None = None
+        self.debug: DebugInfo | None = None  # unless the module can have none
         self._nodes: dict[str, Node] = {}
         self._kinds = list(_KINDS)
 
@@ -89,10 +101,6 @@ class Module:
     def add_structors(self, name: str, entries: list[str]) -> None:
         """Extend `llvm.global_ctors` or `llvm.global_dtors` by typed `{ i32, ptr, ptr }` texts."""
         self.structors[name] = self.structors.pop(name, []) + entries
-
-    def leave_out_debug_info(self, location: Location) -> None:
-        if self.first_debug_info is None:
-            self.first_debug_info = location
 
     def later(self, pending: Node | Callable[[], str]) -> str:
         """A mark for text that is known only once the whole module is."""

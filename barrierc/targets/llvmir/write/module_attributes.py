@@ -21,6 +21,9 @@ def read_attributes(module: Module) -> None:
     module.triple = _string(module, "llvm.target_triple") or ""
     for text in _strings(module, "llvm.module_asm"):
         module.assembly += text.removesuffix("\n").split("\n") if text else []
+
+
+def add_identification(module: Module) -> None:
     for name in ("llvm.ident", "llvm.commandline"):
         if (line := _string(module, name)) is not None:
             module.add_named(name, module.node(line))

@@ -10,7 +10,7 @@ from barrierc.dialects.llvm.types import VOID, has_values
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.spelling import type_text
-from barrierc.targets.llvmir.write.builder import HOLE, VOID_CALL, Builder, hole
+from barrierc.targets.llvmir.write.builder import DEBUG_LOCATION, HOLE, VOID_CALL, Builder, hole
 from barrierc.targets.llvmir.write.intrinsics.calls import call_declared
 from barrierc.targets.llvmir.write.module import Module
 from barrierc.targets.llvmir.write.translation import INSTRUCTION, run_hooks, translation_of
@@ -92,9 +92,12 @@ def _trace(b: Builder) -> Template:
     template = Template()
     template.value_count = b.value_count
     lines: list[str] = []
+    location = "" if b.module.debug is None else hole(DEBUG_LOCATION)
     for each in b.instructions:
         attached = b.module.attachments(each.metadata, ", ") if each.metadata else ""
-        lines.append(f"  {each.text}{attached}\n")
+        lines.append(
+            f"    {each.text}\n" if each.is_debug_record else f"  {each.text}{location}{attached}\n"
+        )
     if lines:
         parts = "".join(lines).split(HOLE)
         template.texts = parts[0::2]

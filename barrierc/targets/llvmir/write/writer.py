@@ -6,6 +6,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from barrierc.dialects.llvm.functions import may_have_debug_info
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.spelling import STYLE, Style
@@ -51,9 +52,18 @@ def _write(module: Module) -> list[str]:
     bodies = BodyWriter(module)
     if module.op.signature.discardable:
         _at(module.op, _part("module_attributes").read_attributes, module)
+    if may_have_debug_info():
+        from barrierc.targets.llvmir.write.debug.locations import DebugInfo
+
+        module.debug = DebugInfo(module)
+        for op in ops:
+            if op.name == FUNCTION:
+                _at(op, module.debug.declare, op)
     for op in ops:
         if op.name in SYMBOLS:
             _at(op, _part("globals").write_symbol, op, bodies)
+    if module.op.signature.discardable:
+        _at(module.op, _part("module_attributes").add_identification, module)
     nested = [op for op in ops if op.name in MODULES]
     for op in ops:
         if op.name != FUNCTION and op.name not in SYMBOLS and op.name not in MODULES:
@@ -65,8 +75,12 @@ def _write(module: Module) -> list[str]:
     module.comdats.update(variable_comdats)
     if _DEBUG_VERSION not in module.flag_keys:
         module.add_flag("warning", _DEBUG_VERSION, integer(3))
+    if "-windows-msvc" in module.triple and "CodeView" not in module.flag_keys:
+        module.add_flag("warning", "CodeView", integer(1))
+    if module.debug is not None:
+        module.debug.nodes.finish()
     chunks = listing(module)
-    if nested or module.first_debug_info is not None:
+    if nested:
         _part("advice").warn_of_omissions(module, nested)
     return chunks
 

@@ -54,6 +54,9 @@ def _hints(module: Module, group: str, options: Any) -> Iterator[Node]:
 @once
 def loop_node(module: Module, loop: Any) -> Node:
     hints: list[Node] = []
+    if module.debug is not None:
+        ends = [module.debug.locate_loop(each) for each in (loop.start_loc, loop.end_loc)]
+        hints += [each for each in ends if each is not None]
     for group in _HINTS:
         options = getattr(loop, group) if group else loop
         if options is not None:

@@ -32,20 +32,3 @@ gpu.module @first {
   }
 }
 gpu.module @second {}
-
-// -----
-
-#file = #llvm.di_file<"a.c" in "/">
-#function = #llvm.di_subprogram<name = "traced", scope = #file, file = #file>
-#variable = #llvm.di_local_variable<scope = #function, name = "x">
-#label = #llvm.di_label<scope = #function, name = "here">
-
-// CHECK: define void @traced(ptr %0) {
-// CHECK-NEXT: ret void
-llvm.func @traced(%p: !llvm.ptr) {
-  // expected-warning @+1 {{debug info is left out of the LLVM IR}}
-  llvm.intr.dbg.declare #variable = %p : !llvm.ptr
-  llvm.intr.dbg.value #variable = %p : !llvm.ptr
-  llvm.intr.dbg.label #label
-  llvm.return
-}

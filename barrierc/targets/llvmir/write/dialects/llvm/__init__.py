@@ -7,7 +7,8 @@ from barrierc.targets.llvmir.write.builder import Builder
 from barrierc.targets.llvmir.write.translation import Translation
 
 TRANSLATION = Translation(
-    __name__, topics=["instructions", "calls", "intrinsics", "assembly", "module_ops"]
+    __name__,
+    topics=["instructions", "calls", "intrinsics", "assembly", "module_ops", "debug_records"],
 )
 
 

@@ -27,12 +27,6 @@ def _aligned(index: int, alignment: int) -> Call:
     return parts
 
 
-@TRANSLATION.op("llvm.intr.dbg.declare", "llvm.intr.dbg.label", "llvm.intr.dbg.value")
-def debug_record(op: Operation, b: Builder) -> Result:
-    b.module.leave_out_debug_info(op.location)
-    return None
-
-
 @TRANSLATION.op("llvm.intr.experimental.noalias.scope.decl")
 def declare_scope(op: Operation, b: Builder) -> Result:
     scopes = scope_list(b.module, [op.get("scope")])

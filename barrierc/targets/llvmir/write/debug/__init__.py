@@ -1,0 +1,1 @@
+"""Debug info: its metadata nodes, and the source locations of instructions."""
