@@ -1,66 +1,112 @@
-"""Imports go one way, and only the command line prints or exits."""
+"""Imports go one way and never in a circle, and only the command line prints or exits."""
 
 import ast
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import barrierc
 
 PACKAGE = Path(barrierc.__file__).parent
 
-# A part may import the parts of its own layer and of earlier ones.
+# A part may import itself and the parts of earlier layers.
 LAYERS = (
     ("ir",),
     ("semantics", "hardware"),
     ("syntax",),
     ("dialects",),
-    ("analysis", "rewrite"),
+    ("analysis",),
+    ("rewrite",),
     ("passes", "targets"),
     ("simulator",),
     ("check", "driver"),
     ("explain",),
     ("__init__",),
     ("cli",),
-    ("__main__", "lit"),
+    ("__main__", "lit", "triton"),
 )
 RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
+CIRCLES_LEFT = ("ir", "syntax", "dialects", "rewrite", "passes", "targets", "check", "cli")
 
 
-def nodes():
-    for path in sorted(PACKAGE.rglob("*.py")):
-        relative = path.relative_to(PACKAGE)
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            yield relative, relative.parts[0].removesuffix(".py"), node
+@cache
+def modules():
+    """The syntax tree of each module, by its dotted name."""
+    return {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): ast.parse(path.read_bytes())
+        for path in sorted(PACKAGE.rglob("*.py"))
+    }
 
 
-def imported_parts(node):
+def part_of(module):
+    return f"{module}.__init__".split(".")[1]
+
+
+def names_imported(node, module):
     if isinstance(node, ast.Import):
-        names = [alias.name for alias in node.names]
-    elif isinstance(node, ast.ImportFrom):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
         assert not node.level, "imports are absolute"
         names = [f"{node.module}.{alias.name}" for alias in node.names]
-    else:
-        return []
-    paths = [[*name.split("."), ""] for name in names]
-    return [path[1] if path[1] in RANK else "__init__" for path in paths if path[0] == "barrierc"]
+        return [name if name in modules() else node.module for name in names]
+    if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("import_module"):
+        text = ast.unparse(node.args[0]).replace("{__name__}", module)
+        return [text.removeprefix("f").strip("'")]
+    return []
 
 
-def test_no_part_imports_a_later_layer():
+@cache
+def imports_of(module):
+    """Each module of the package that it imports, and whether it does so at run time."""
+    found = {}
+    pending = [(modules()[module], True)]
+    while pending:
+        node, runs = pending.pop()
+        for name in names_imported(node, module):
+            if name in modules() and name != module:
+                found[name] = runs or found.get(name, False)
+        if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+            runs = False
+        pending += [(child, runs) for child in ast.iter_child_nodes(node)]
+    return found
+
+
+def circles():
+    """Enough of them that, with one import of each gone, no other is left."""
+    graph = {each: [name for name, runs in imports_of(each).items() if runs] for each in modules()}
+    while True:
+        try:
+            return TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            circle = error.args[1][::-1]
+            graph[circle[0]].remove(circle[1])
+            yield circle
+
+
+def test_parts_import_only_earlier_layers():
     upward = [
-        f"{path}:{node.lineno} imports {imported}"
-        for path, part, node in nodes()
-        for imported in imported_parts(node)
-        if RANK[imported] > RANK[part]
+        f"{module} imports {name}"
+        for module in modules()
+        for name in imports_of(module)
+        if part_of(name) != part_of(module) and RANK[part_of(name)] >= RANK[part_of(module)]
     ]
     assert not upward
+
+
+def test_no_modules_import_each_other():
+    assert not [" -> ".join(each) for each in circles() if part_of(each[0]) not in CIRCLES_LEFT]
 
 
 def test_only_the_command_line_prints_or_exits():
     forbidden = {"sys.exit", "os._exit", "sys.stdout", "sys.stderr"}
     found = [
-        f"{path}:{node.lineno}"
-        for path, part, node in nodes()
-        if RANK[part] < RANK["cli"]
-        and isinstance(node, ast.Attribute)
+        f"{module}:{node.lineno}"
+        for module, tree in modules().items()
+        if RANK[part_of(module)] < RANK["cli"]
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute)
         and isinstance(node.value, ast.Name)
         and f"{node.value.id}.{node.attr}" in forbidden
     ]
