@@ -31,6 +31,7 @@ from lit.formats import ShTest
 
 from barrierc.cli import main
 from barrierc.cli.console import Console
+from barrierc.cli.flags import TOOLS
 
 Runner = Callable[[list[str], Console], int]  # from arguments and streams to an exit status
 
@@ -53,7 +54,7 @@ def configure(config: Any, *, upstream_names: bool = False) -> None:
     config.test_format = InProcessTest()
     commands = {"barrierc": _BARRIERC}
     for prefix in ("barrierc", "mlir") if upstream_names else ("barrierc",):
-        commands |= {f"{prefix}-{tool}": [*_BARRIERC, tool] for tool in main.TOOLS}
+        commands |= {f"{prefix}-{tool}": [*_BARRIERC, tool] for tool in TOOLS}
     if find_spec("filecheck"):
         commands["filecheck"] = _FILECHECK
     for name, command in commands.items():

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from barrierc.dialects.llvm.attributes import ZERO
+from barrierc.ir.builtin.elements import lanes_of
 from barrierc.ir.builtin.shaped import VectorType, element_of, lane_count, total_bits
 from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation, Value
-from barrierc.rewrite.constants import lanes_of
 from barrierc.semantics.integers import BINARY, CASTS, UNARY
 from barrierc.semantics.operations import operation_of
 

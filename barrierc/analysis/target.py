@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Set
 from typing import Any, NamedTuple
 
+from barrierc.analysis.kernels import passthrough
 from barrierc.dialects.common.chips import targets_of
 from barrierc.hardware.chip import WAVE32, WAVE64, Chip
 from barrierc.hardware.vendors import UNKNOWN, VENDORS, Vendor, vendor_of
-from barrierc.ir.builtin.attributes import ArrayAttr, StringAttr
+from barrierc.ir.builtin.attributes import StringAttr
 from barrierc.ir.queries import dialects_in
 from barrierc.ir.tree import Operation
 
@@ -63,9 +64,10 @@ def _stated_by(op: Operation) -> Iterator[_Stated]:
 
 def _own(op: Operation) -> _Stated:
     """What LLVM's own attributes of a function or module say."""
+    others = passthrough(op)
     return _Stated(
-        _text(op, "target_cpu") or _passed_through(op, "target-cpu"),
-        _joined(op.attribute("target_features")) or _passed_through(op, "target-features"),
+        _text(op, "target_cpu") or others.get("target-cpu", ""),
+        _joined(op.attribute("target_features")) or others.get("target-features", ""),
         _text(op, "llvm.target_triple"),
         _text(op, "llvm.data_layout"),
     )
@@ -78,15 +80,6 @@ def _text(op: Operation, name: str) -> str:
 
 def _joined(features: object) -> str:
     return ",".join(getattr(features, "features", ()))
-
-
-def _passed_through(op: Operation, key: str) -> str:
-    entries = op.attribute("passthrough")
-    for entry in entries.elements if isinstance(entries, ArrayAttr) else ():
-        words = [getattr(each, "value", "") for each in getattr(entry, "elements", ())]
-        if len(words) == 2 and words[0] == key:
-            return str(words[1])
-    return ""
 
 
 def _vendor_in_use(scopes: list[Operation], dialects: Set[str] | None) -> Vendor:

@@ -13,18 +13,20 @@ import click
 from click.shell_completion import CompletionItem
 
 import barrierc
-from barrierc.cli.console import Console, printable
+from barrierc.cli.console import EXIT_CLOSED_PIPE, Console, printable
 from barrierc.cli.flags import (
+    CLICK_COMMANDS,
     GENERAL,
     HELP,
+    TOOLS,
     VERSION,
     Flag,
     Options,
     Section,
     UsageError,
+    load_tool,
     read_flags,
 )
-from barrierc.cli.main import CLICK_COMMANDS, EXIT_CLOSED_PIPE, TOOLS, load_tool
 from barrierc.ir.diagnostics import suggestion
 
 _TOOL_USAGE: Final = "Without FILE, read standard input. Flags take one dash or two."

@@ -11,6 +11,10 @@ from barrierc.driver.encoding import encode
 
 Content = list[str] | bytes  # text in pieces, as the printers make it, or a binary
 
+EXIT_REFUSED: Final = 1
+EXIT_BUG: Final = 70
+EXIT_CLOSED_PIPE: Final = 141
+
 STANDARD_STREAM: Final = "-"
 _CHARACTERS_PER_WRITE: Final = 1 << 17  # so that the text is never held a second time as a whole
 

@@ -7,10 +7,15 @@ and completion from the same declarations.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import Final
 
 from barrierc.cli.console import STANDARD_STREAM, Console
 from barrierc.ir.diagnostics import suggestion
+
+# A subcommand lives in the module of its name, as a `TOOL` or as a click `command`.
+TOOLS: Final = ("opt", "translate")
+CLICK_COMMANDS: Final = ("compile", "check", "explain")
 
 _TRUTH: Final = {"true": "1", "1": "1", "false": "", "0": ""}
 
@@ -170,3 +175,8 @@ def _is_flag(word: str) -> bool:
 
 def _by_name(sections: Sequence[Section]) -> dict[str, Flag]:
     return {name: flag for section in sections for flag in section.flags for name in flag.names}
+
+
+def load_tool(name: str) -> Tool:
+    tool: Tool = import_module(f"barrierc.cli.{name}").TOOL
+    return tool

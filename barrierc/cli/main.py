@@ -6,19 +6,10 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Final
 
-from barrierc.cli.console import Console, Failure
-from barrierc.cli.flags import HELP, VERSION, Tool, UsageError
-
-# A subcommand lives in the module of its name, as a `TOOL` or as a click `command`.
-TOOLS: Final = ("opt", "translate")
-CLICK_COMMANDS: Final = ("compile", "check", "explain")
-
-EXIT_REFUSED: Final = 1
-EXIT_BUG: Final = 70
-EXIT_CLOSED_PIPE: Final = 141
+from barrierc.cli.console import EXIT_BUG, EXIT_CLOSED_PIPE, EXIT_REFUSED, Console, Failure
+from barrierc.cli.flags import HELP, TOOLS, VERSION, UsageError, load_tool
 
 # Uncompiled, the parser and printer need several frames for each level of nesting.
 RECURSION_LIMIT: Final = 10_000
@@ -46,11 +37,6 @@ def run(arguments: Sequence[str], console: Console, *, program: str = "barrierc"
         return EXIT_BUG
     finally:
         sys.setrecursionlimit(old_limit)
-
-
-def load_tool(name: str) -> Tool:
-    tool: Tool = import_module(f"barrierc.cli.{name}").TOOL
-    return tool
 
 
 def _dispatch(program: str, arguments: list[str], console: Console) -> int:

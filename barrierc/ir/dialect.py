@@ -33,11 +33,13 @@ class Dialect:
     """`topics` are the dialect's submodules that declare things, the most used first.
 
     They load in turn until a wanted name is found, so that a small file pays for few of them.
+    `argument_topic` holds the verifier of argument attributes, and loads when one is met.
     """
 
-    def __init__(self, name: str, topics: Sequence[str] = ()) -> None:
+    def __init__(self, name: str, topics: Sequence[str] = (), argument_topic: str = "") -> None:
         self.name = name
         self.unloaded_topics = list(topics)
+        self.argument_topic = argument_topic
         self.ops: dict[str, OpDef] = {}
         self.types: dict[str, Any] = {}  # by mnemonic; `barrierc.syntax.parametric` fills these
         self.attributes: dict[str, Any] = {}
@@ -114,6 +116,11 @@ class Dialect:
         """`check(function, name, attribute, type, is_result)`, likewise."""
         self.verify_argument_attribute = check
         return check
+
+    def argument_verifier(self) -> Callable[..., None] | None:
+        if self.verify_argument_attribute is None and self.argument_topic:
+            import_module(f"{PACKAGE}.{self.name}.{self.argument_topic}")
+        return self.verify_argument_attribute
 
 
 def dialect_names() -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from barrierc.ir.cfg import post_order
 from barrierc.ir.declaration import GRAPH_REGIONS
 from barrierc.ir.tree import Block, Operation, Region, Value
 
@@ -70,27 +71,6 @@ def is_graph(block: Block) -> bool:
     if parent is None or block.region is None or len(block.region.blocks) > 1:
         return False
     return not parent.definition.registered or parent.definition.has(GRAPH_REGIONS)
-
-
-def post_order(region: Region) -> list[Block]:
-    """The reachable blocks, each after those that it leads to, loops aside."""
-    order: list[Block] = []
-    seen = {region.entry}
-    path = [region.entry]
-    next_edges = [0]
-    while path:
-        successors = path[-1].successors()
-        edge = next_edges[-1]
-        if edge == len(successors):
-            order.append(path.pop())
-            next_edges.pop()
-            continue
-        next_edges[-1] = edge + 1
-        if successors[edge] not in seen:
-            seen.add(successors[edge])
-            path.append(successors[edge])
-            next_edges.append(0)
-    return order
 
 
 def _dominator_tree(region: Region) -> dict[Block, Node]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from barrierc.dialects.ub import POISON
 from barrierc.ir.builtin.attributes import FloatAttr, IntegerAttr, float_from_bits, integer_attr
-from barrierc.ir.builtin.elements import DenseElements, dense_elements
+from barrierc.ir.builtin.elements import DenseElements, dense_elements, lanes_of
 from barrierc.ir.builtin.floats import FloatFormat
 from barrierc.ir.builtin.shaped import ShapedType, element_of, is_number
 from barrierc.ir.builtin.types import FloatType, bit_width
@@ -73,17 +73,6 @@ def from_lanes(type: Type, lanes: list[int]) -> Attribute | None:
 
 def filled(type: Type, number: int) -> Attribute | None:
     return from_lanes(type, [number])
-
-
-def lanes_of(constant: Attribute | None) -> tuple[int, ...] | None:
-    """The inverse of `from_lanes`."""
-    if isinstance(constant, IntegerAttr):
-        return (constant.value,)
-    if isinstance(constant, FloatAttr):
-        return (constant.bits,)
-    if isinstance(constant, DenseElements) and constant.scalar is constant.type.element:
-        return constant.values
-    return None
 
 
 def map_lanes(

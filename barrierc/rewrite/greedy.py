@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Final
 
 from barrierc.ir.builtin.locations import UNKNOWN
+from barrierc.ir.cfg import unreachable_blocks
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.effects import is_unused, lasting_op, may_be_removable
@@ -24,7 +25,6 @@ from barrierc.rewrite.regions import (
     erase_unused_ops,
     merge_blocks,
     regions_within,
-    unreachable_blocks,
 )
 from barrierc.rewrite.steps import poison_bad_steps
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.common.loops import KEEPS_BLOCKS, NAMES_BLOCK
+from barrierc.ir.cfg import unreachable_blocks
 from barrierc.ir.effects import is_dead, is_removable
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.rewrite.branches import drop_arguments, passes_operands
@@ -35,17 +36,6 @@ def _erase_blocks(rewriter: Rewriter, region: Region, doomed: set[Block]) -> Non
     for block in doomed:
         block.region = None
     region.blocks = [block for block in region.blocks if block not in doomed]
-
-
-def unreachable_blocks(region: Region) -> set[Block]:
-    unreached = set(region.blocks[1:])
-    pending = region.blocks[:1]
-    while pending:
-        for successor in pending.pop().successors():
-            if successor in unreached:
-                unreached.remove(successor)
-                pending.append(successor)
-    return unreached
 
 
 def _is_named(block: Block) -> bool:

@@ -10,7 +10,7 @@ from corpus import ROOT
 from programs import ENVIRONMENT, recent_llvm
 
 import barrierc
-from barrierc.cli.main import load_tool
+from barrierc.cli.flags import load_tool
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = sorted((ROOT / "examples").glob("*.mlir"))  # whose comments give commands

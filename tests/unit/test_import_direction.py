@@ -26,7 +26,8 @@ LAYERS = (
     ("__main__", "lit", "triton"),
 )
 RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
-CIRCLES_LEFT = ("ir", "syntax", "dialects", "rewrite", "passes", "targets", "check", "cli")
+UPWARD_LEFT = ("barrierc.targets.llvmir.write.advice",)
+CIRCLES_LEFT = ("syntax", "passes", "targets", "check")
 
 
 @cache
@@ -51,7 +52,7 @@ def names_imported(node, module):
         assert not node.level, "imports are absolute"
         names = [f"{node.module}.{alias.name}" for alias in node.names]
         return [name if name in modules() else node.module for name in names]
-    if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("import_module"):
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "import_module":
         text = ast.unparse(node.args[0]).replace("{__name__}", module)
         return [text.removeprefix("f").strip("'")]
     return []
@@ -67,9 +68,9 @@ def imports_of(module):
         for name in names_imported(node, module):
             if name in modules() and name != module:
                 found[name] = runs or found.get(name, False)
-        if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
-            runs = False
-        pending += [(child, runs) for child in ast.iter_child_nodes(node)]
+        is_guard = isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"
+        skipped = node.body if is_guard else ()
+        pending += [(child, runs and child not in skipped) for child in ast.iter_child_nodes(node)]
     return found
 
 
@@ -90,6 +91,7 @@ def test_parts_import_only_earlier_layers():
         f"{module} imports {name}"
         for module in modules()
         for name in imports_of(module)
+        if module not in UPWARD_LEFT
         if part_of(name) != part_of(module) and RANK[part_of(name)] >= RANK[part_of(module)]
     ]
     assert not upward

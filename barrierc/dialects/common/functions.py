@@ -254,8 +254,8 @@ def _verify_attributes(op: Operation, name: str, noun: str, types: Sequence[Type
             if "." not in key:
                 raise Invalid(f"{noun}s may only have dialect attributes")
             dialect = find_dialect(key.partition(".")[0])
-            if dialect is not None and dialect.verify_argument_attribute is not None:
-                dialect.verify_argument_attribute(op, key, attribute, type, noun == "result")
+            if dialect is not None and (verify := dialect.argument_verifier()) is not None:
+                verify(op, key, attribute, type, noun == "result")
 
 
 def check_returned(op: Operation, function: Operation) -> None:

@@ -5,7 +5,7 @@ from importlib import import_module
 from barrierc.ir.builtin.attributes import StringAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
-from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 
 llvm = Dialect(
@@ -28,6 +28,7 @@ llvm = Dialect(
         "module_metadata",
         "debug_info",
     ),
+    argument_topic="parameters",
 )
 
 _OUT_OF_SCOPE = {
@@ -53,11 +54,4 @@ def verify_attribute(op: Operation, name: str, attribute: Attribute) -> None:
     if name == "llvm.data_layout":
         if not isinstance(attribute, StringAttr):
             raise Invalid(f"expected '{name}' to be a string attributes")
-        import_module(f"{__name__}.layout_string").check_layout_string(attribute.value)
-
-
-@llvm.argument_attribute_verifier
-def verify_parameter_attribute(
-    function: Operation, name: str, attribute: Attribute, type: Type, is_result: bool
-) -> None:
-    import_module(f"{__name__}.parameters").check_parameter(name, attribute, type, is_result)
+        import_module("barrierc.hardware.layout_string").check_layout_string(attribute.value)

@@ -1,12 +1,13 @@
 """The `llvm.*` attributes of arguments and results."""
 
-from barrierc.dialects.llvm import prefixed
+from barrierc.dialects.llvm import llvm, prefixed
 from barrierc.dialects.llvm.attributes import is_a
 from barrierc.dialects.llvm.types import PointerType, is_compatible
 from barrierc.ir.builtin.attributes import UNIT, IntegerAttr, TypeAttr
 from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.tree import Operation
 
 _POINTER_FLAGS = prefixed("noalias readonly readnone writeonly nest nocapture nofree nonnull")
 _POINTER_SIZES = prefixed("align dereferenceable dereferenceable_or_null")
@@ -23,7 +24,10 @@ _NOT_ON_RESULTS = prefixed(
 )
 
 
-def check_parameter(name: str, attribute: Attribute, type: Type, is_result: bool) -> None:
+@llvm.argument_attribute_verifier
+def verify_parameter(
+    function: Operation, name: str, attribute: Attribute, type: Type, is_result: bool
+) -> None:
     fault = _fault(name, attribute, type)
     if is_result and name in _NOT_ON_RESULTS:
         fault = "is not a valid result attribute"

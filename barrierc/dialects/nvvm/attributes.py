@@ -1,4 +1,4 @@
-"""The address spaces, enums and kinds that several topics use."""
+"""The pointers, enums and kinds that several topics use."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

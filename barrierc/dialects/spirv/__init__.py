@@ -59,8 +59,6 @@ def verify_attribute(op: Operation, name: str, attribute: Attribute) -> None:
 def verify_argument_attribute(
     function: Operation, name: str, attribute: Attribute, type: Type, is_result: bool
 ) -> None:
-    from barrierc.dialects.spirv.attributes import InterfaceVariable  # it imports this module
-
     if is_result:
         raise Invalid(
             "cannot attach SPIR-V attributes to region result which is not part of a "
@@ -68,5 +66,5 @@ def verify_argument_attribute(
             bare=True,
         )
     _check_class(name, attribute, _ON_ARGUMENTS, "region argument")
-    if isinstance(attribute, InterfaceVariable):
+    if hasattr(attribute, "check_argument"):
         attribute.check_argument(type)

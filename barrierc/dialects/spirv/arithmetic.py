@@ -30,8 +30,8 @@ from barrierc.dialects.spirv.instructions import (
     instruction,
     same_element,
 )
-from barrierc.dialects.spirv.types import StructType, is_composite, lane_count, total_width
-from barrierc.ir.builtin.shaped import VectorType, shaped_like, vector
+from barrierc.dialects.spirv.types import StructType, is_composite, total_width
+from barrierc.ir.builtin.shaped import VectorType, lane_count, shaped_like, vector
 from barrierc.ir.builtin.types import BF16, I1, IntegerType
 from barrierc.ir.constraints import Constraint, any_of
 from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Trait

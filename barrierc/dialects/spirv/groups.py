@@ -23,7 +23,7 @@ from barrierc.dialects.spirv.enums import GROUP_OPERATION, QUAD_SWAP_DIRECTION, 
 from barrierc.dialects.spirv.instructions import Fields, instruction
 from barrierc.dialects.spirv.meanings import combines
 from barrierc.dialects.spirv.memory import check_pointee
-from barrierc.dialects.spirv.types import lane_count
+from barrierc.ir.builtin.shaped import lane_count
 from barrierc.ir.builtin.types import SIGNED
 from barrierc.ir.constraints import Constraint, optional
 from barrierc.ir.declaration import OpDef, Trait

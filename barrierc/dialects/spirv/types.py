@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from barrierc.dialects.spirv import enums, spirv
 from barrierc.dialects.spirv.enums import IMAGE_PARAMETERS, Keyword
 from barrierc.hardware.address_spaces import GLOBAL, STORAGE_CLASSES
-from barrierc.ir.builtin.shaped import DYNAMIC, ShapedType, VectorType, extent_text, vector
+from barrierc.ir.builtin.shaped import (
+    DYNAMIC,
+    ShapedType,
+    VectorType,
+    extent_text,
+    lane_count,
+    vector,
+)
 from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
 from barrierc.ir.builtin.types import (
     BF16,
@@ -316,10 +323,6 @@ def held_types(type: Type) -> Sequence[Type]:
         return [type.image]
     has_element = (ShapedType, ArrayType, RuntimeArrayType, ImageType)
     return [type.element] if isinstance(type, has_element) else []
-
-
-def lane_count(type: Type) -> int:
-    return type.element_count() if isinstance(type, VectorType) else 1
 
 
 def lane_type(type: Type) -> Type:

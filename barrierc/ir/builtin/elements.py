@@ -274,3 +274,14 @@ def dense_from_bytes(type: ShapedType, data: bytes) -> DenseElements | None:
 
 def dense_strings(type: ShapedType, values: Sequence[str]) -> DenseStrings:
     return intern(DenseStrings, type, tuple(values[:1] if len(set(values)) == 1 else values))
+
+
+def lanes_of(constant: Attribute | None) -> tuple[int, ...] | None:
+    """A constant's numbers or float bits: one for each lane, or one for all."""
+    if isinstance(constant, IntegerAttr):
+        return (constant.value,)
+    if isinstance(constant, FloatAttr):
+        return (constant.bits,)
+    if isinstance(constant, DenseElements) and constant.scalar is constant.type.element:
+        return constant.values
+    return None

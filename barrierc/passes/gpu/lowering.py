@@ -10,7 +10,7 @@ from barrierc.hardware.chip import Chip
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, string_attr
 from barrierc.ir.builtin.locations import UNKNOWN, Location
-from barrierc.ir.builtin.shaped import VectorType, element_of
+from barrierc.ir.builtin.shaped import VectorType, element_of, lane_count
 from barrierc.ir.builtin.spelling import to_bytes
 from barrierc.ir.builtin.types import I8, bit_width
 from barrierc.ir.diagnostics import Invalid
@@ -137,4 +137,4 @@ def require_bits(value: Value) -> None:
     width = bit_width(element_of(type))
     if not width or (isinstance(type, VectorType) and type.is_scalable()):
         raise Decline(f"a '{type}' cannot be taken apart into words")
-    unrolled(width * (type.element_count() if isinstance(type, VectorType) else 1) // 32)
+    unrolled(width * lane_count(type) // 32)

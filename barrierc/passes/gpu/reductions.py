@@ -17,9 +17,8 @@ from barrierc.ir.builder import Builder, clone_region
 from barrierc.ir.builtin.attributes import UNIT, integer_attr
 from barrierc.ir.builtin.shaped import memref
 from barrierc.ir.builtin.types import I32, INDEX
-from barrierc.ir.dominance import post_order
 from barrierc.ir.terms import Type
-from barrierc.ir.tree import Block, Operation, Region, Value
+from barrierc.ir.tree import Block, Operation, Value
 from barrierc.rewrite.patterns import Rewriter
 from barrierc.semantics.operations import combiner
 
@@ -51,22 +50,6 @@ def reduce_subgroup(op: Operation, b: Builder, lanes: int) -> Value:
         value = combine(b, op.get("op"), value, shuffle.result)
         stride *= 2
     return value
-
-
-def blocks_in_loops(region: Region) -> set[Block]:
-    """Those that can reach themselves, by Kosaraju's strongly connected components."""
-    order = post_order(region)
-    unplaced, found = set(order), set()
-    for head in reversed(order):
-        pending = [head] if head in unplaced else []
-        while pending:
-            for source in pending.pop().predecessors():
-                if source in unplaced:
-                    unplaced.remove(source)
-                    found.add(source)
-                    pending.append(source)
-        unplaced.discard(head)
-    return found
 
 
 class WorkgroupReduction:

@@ -12,15 +12,11 @@ from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.rocdl.chips import GFX950, Chips
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX, bit_width
+from barrierc.ir.cfg import blocks_in_loops
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.gpu.lowering import Lowering, require_bits
-from barrierc.passes.gpu.reductions import (
-    WorkgroupReduction,
-    blocks_in_loops,
-    constant,
-    reduce_subgroup,
-)
+from barrierc.passes.gpu.reductions import WorkgroupReduction, constant, reduce_subgroup
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.patterns import Decline, Patterns, Replacement, Rewriter
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.locations import Location
+from barrierc.ir.cfg import depth_first
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.rewrite.conversion.casts import CAST
@@ -120,13 +121,4 @@ def _precedes(first: Operation, second: Operation) -> bool:
 
 def blocks_by_dominance(region: Region) -> list[Block]:
     """Depth first from the entry, so that definitions come before uses; then unreachable ones."""
-    if len(region.blocks) < 2:
-        return region.blocks
-    seen: dict[Block, None] = {}
-    pending = region.blocks[::-1]
-    while pending:
-        block = pending.pop()
-        if block not in seen:
-            seen[block] = None
-            pending.extend(block.successors()[::-1])
-    return list(seen)
+    return region.blocks if len(region.blocks) < 2 else depth_first(region.blocks)

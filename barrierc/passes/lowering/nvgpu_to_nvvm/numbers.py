@@ -6,7 +6,7 @@ from typing import Any
 from barrierc.dialects.nvvm.conversions import E8M0, F4, F6, F8
 from barrierc.ir.builtin.attributes import float_from_bits
 from barrierc.ir.builtin.elements import splat
-from barrierc.ir.builtin.shaped import VectorType, element_of, vector
+from barrierc.ir.builtin.shaped import VectorType, element_of, lane_count, vector
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32, I64, bit_width, integer
 from barrierc.ir.dialect import op_named
 from barrierc.ir.terms import Type
@@ -36,18 +36,16 @@ def _undefined(b: ConversionRewriter, count: int, element: Type) -> Value:
     return b.value("llvm.mlir.undef", result=vector(count, element))
 
 
-def _lane_count(type: Type) -> int:
+def _unrolled_lanes(type: Type) -> int:
     """Declines a type that cannot be taken apart lane by lane."""
-    if not isinstance(type, VectorType):
-        return 1
-    if type.is_scalable():
+    if isinstance(type, VectorType) and type.is_scalable():
         raise Decline("NVIDIA's chips have no scalable vectors")
-    return unrolled(type.element_count())
+    return unrolled(lane_count(type))
 
 
 @PATTERNS.on("nvgpu.rcp")
 def reciprocal(op: Operation, b: ConversionRewriter) -> Replacement:
-    _lane_count(op.result.type)
+    _unrolled_lanes(op.result.type)
 
     def of_row(type: Any, rows: list[Value]) -> Value:
         result = poison(b, type)
@@ -79,7 +77,7 @@ def _whole_words(
     source: Any = element_of(value.type)
     target = element_of(result)
     widths = _stored_bits(source), _stored_bits(target)
-    count = _lane_count(result)
+    count = _unrolled_lanes(result)
     padded = count + -count % (max(32, *widths) // min(widths))
 
     if not isinstance(result, VectorType):

@@ -14,7 +14,7 @@ from collections.abc import Mapping, Sequence
 from barrierc.dialects.llvm.types import PointerType, StructType, is_compatible, struct
 from barrierc.dialects.nvvm.attributes import case_number, space_of
 from barrierc.hardware.address_spaces import SHARED
-from barrierc.ir.builtin.shaped import VectorType, element_of
+from barrierc.ir.builtin.shaped import element_of, lane_count
 from barrierc.ir.builtin.types import I1, I32, FloatType, IntegerType, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
@@ -50,7 +50,7 @@ def _register(type: Type) -> str:
     if isinstance(type, PointerType):
         return "r" if type.address_space == SHARED else "l"
     element = element_of(type)
-    bits = bit_width(element) * (type.element_count() if isinstance(type, VectorType) else 1)
+    bits = bit_width(element) * lane_count(type)
     letter = (_FLOAT_REGISTERS if isinstance(element, FloatType) else _INTEGER_REGISTERS).get(bits)
     if letter is None or not is_compatible(type):
         raise Invalid(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from barrierc.dialects.llvm.parameters import check_parameter
+from barrierc.dialects.llvm.parameters import verify_parameter
 from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, array, pointer
 from barrierc.ir.builtin.attributes import wrap
 from barrierc.ir.builtin.elements import dense_elements
@@ -50,7 +50,7 @@ def define_function(b: ConversionRewriter, **fields: Any) -> Operation:
     for group, types in (("arg_attrs", type.inputs), ("res_attrs", [type.result])):
         for entries, each in zip(made.get(group) or (), types, strict=False):
             for name, attribute in entries.items():
-                check_parameter(name, attribute, each, is_result=group == "res_attrs")
+                verify_parameter(made, name, attribute, each, is_result=group == "res_attrs")
     register(b, made)
     return made
 

@@ -7,7 +7,8 @@ from math import prod
 
 from barrierc.dialects.ub import POISON
 from barrierc.dialects.vector.lanes import EXTRACT, POISON_INDEX
-from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.elements import lanes_of
+from barrierc.ir.builtin.shaped import VectorType, lane_count
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.canonical.vector.building import (
@@ -30,7 +31,7 @@ from barrierc.rewrite.canonical.vector.queries import (
     static_position,
 )
 from barrierc.rewrite.canonical.vector.slices import block_in_inserts
-from barrierc.rewrite.constants import Constants, from_lanes, lanes_of
+from barrierc.rewrite.constants import Constants, from_lanes
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -147,7 +148,7 @@ def _extracted_constant(op: Operation, constant: Attribute | None) -> Attribute 
     if lanes is None or position is None:
         return None
     start = flat_index(position, op.type_of("source").shape)
-    count = type.element_count() if isinstance(type, VectorType) else 1
+    count = lane_count(type)
     return from_lanes(type, list(lanes[start : start + count]))
 
 

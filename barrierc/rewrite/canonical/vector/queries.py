@@ -10,13 +10,12 @@ from barrierc.dialects.ub import POISON
 from barrierc.dialects.vector.lanes import POISON_INDEX
 from barrierc.dialects.vector.types import dimensions
 from barrierc.ir.builtin.attributes import IntegerAttr
-from barrierc.ir.builtin.elements import DenseElements, dense_elements
+from barrierc.ir.builtin.elements import DenseElements, dense_elements, lanes_of
 from barrierc.ir.builtin.shaped import DYNAMIC, VectorType
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.canonical.vector.building import position_of, shape_of
-from barrierc.rewrite.constants import lanes_of
 
 LONGEST_CHAIN = 256  # of inserts that one fold looks through, so that time stays linear
 LARGEST_COPY = 256  # lanes of a constant that a fold may leave in two versions

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from barrierc.dialects.vector.reductions import CONTRACT, MULTI_REDUCTION, REDUCTION
 from barrierc.dialects.vector.types import dimensions
+from barrierc.ir.builtin.elements import lanes_of
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation, Value
@@ -15,7 +16,6 @@ from barrierc.rewrite.canonical.vector.building import (
     shape_cast,
     vector_type,
 )
-from barrierc.rewrite.constants import lanes_of
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from barrierc.dialects.vector.shapes import BITCAST, SHAPE_CAST, TRANSPOSE
 from barrierc.dialects.vector.types import dimensions
-from barrierc.ir.builtin.elements import dense_elements
+from barrierc.ir.builtin.elements import dense_elements, lanes_of
 from barrierc.ir.builtin.types import F16, F32, IntegerType, bit_width
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Value
@@ -20,7 +20,7 @@ from barrierc.rewrite.canonical.vector.queries import (
     flat_index,
     respread,
 )
-from barrierc.rewrite.constants import WIDEST_FOLDED, Constants, lanes_of
+from barrierc.rewrite.constants import WIDEST_FOLDED, Constants
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()

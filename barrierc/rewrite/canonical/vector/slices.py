@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import prod
 
 from barrierc.dialects.vector.shapes import EXTRACT_SLICE, INSERT_SLICE
-from barrierc.ir.builtin.elements import dense_elements
+from barrierc.ir.builtin.elements import dense_elements, lanes_of
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import constant_of
@@ -27,7 +27,7 @@ from barrierc.rewrite.canonical.vector.queries import (
     respread,
     search_depth,
 )
-from barrierc.rewrite.constants import Constants, lanes_of
+from barrierc.rewrite.constants import Constants
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()

@@ -11,9 +11,9 @@ from typing import Any, Final
 from barrierc.dialects.llvm.types import has_values
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.builtin.types import TOKEN
+from barrierc.ir.cfg import post_order
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import op_named
-from barrierc.ir.dominance import post_order
 from barrierc.ir.signature import Signature, signature
 from barrierc.ir.tree import NO_VALUES, Block, Operation, Region, Value
 from barrierc.targets.llvmir.spelling import type_text

@@ -14,6 +14,7 @@ from barrierc.dialects.spirv import control, enums
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import bool_attr
 from barrierc.ir.builtin.types import I1
+from barrierc.ir.cfg import breadth_first, depth_first
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dominance import Dominance
 from barrierc.ir.terms import Type
@@ -52,11 +53,8 @@ def _set_successor(branch: Operation, index: int, block: Block) -> None:
 def _sort_breadth_first(region: Region, fixed: int) -> None:
     """Order the blocks as upstream does. The last `fixed` of them keep their places."""
     last = region.blocks[-fixed:]
-    order, seen = [region.entry], {region.entry, *last}
-    for block in order:
-        found = [each for each in dict.fromkeys(block.successors()) if each not in seen]
-        seen.update(found)
-        order += found
+    order = breadth_first(region.entry, last)
+    seen = {*order, *last}
     region.blocks = [*order, *[block for block in region.blocks if block not in seen], *last]
 
 
@@ -126,12 +124,11 @@ class Structurizer:
     def _drop_dead_blocks(self) -> None:
         """They may branch into any construct. A live header keeps the blocks that it names."""
         named = {each.header: each.named for each in self.constructs}
-        live, pending = {self.body.entry}, [self.body.entry]
-        while pending:
-            block = pending.pop()
-            found = {*block.successors(), *named.get(block, ())} - live
-            live |= found
-            pending += found
+        live = set(
+            depth_first(
+                [self.body.entry], edges=lambda block: [*block.successors(), *named.get(block, ())]
+            )
+        )
         for block in self.body.blocks:
             if block not in live:
                 block.region = None

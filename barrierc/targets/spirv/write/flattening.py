@@ -14,6 +14,7 @@ from __future__ import annotations
 from collections import Counter
 
 from barrierc.dialects.spirv.control import BRANCH, LOOP, SELECTION
+from barrierc.ir.cfg import depth_first
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.tree import Block, Operation, Region
 
@@ -23,19 +24,6 @@ _MADE_AT_EACH_USE = ("spirv.Constant", "spirv.Undef", "spirv.mlir.referenceof")
 
 def is_construct(op: Operation | None) -> bool:
     return op is not None and op.definition in CONSTRUCTS and bool(op.regions[0].blocks)
-
-
-def depth_first(start: Block, seen: set[Block]) -> list[Block]:
-    """Each block comes after those that dominate it, as SPIR-V demands."""
-    order: list[Block] = []
-    pending = [start]
-    while pending:
-        block = pending.pop()
-        if block not in seen:
-            seen.add(block)
-            order.append(block)
-            pending += reversed(block.successors())
-    return order
 
 
 def _only_makes_constants(block: Block) -> bool:
@@ -79,10 +67,9 @@ class ConstructLayout:
         self.lead_ins = lead_ins(region, start=1 + is_loop)
         if is_loop:
             self._widen_latch()
-        seen = {self.end, self.latch} if is_loop else {self.end}
-        self.order = depth_first(self.header, seen)
+        self.order = depth_first([self.header], [self.end, self.latch] if is_loop else [self.end])
         if is_loop:
-            self.order += depth_first(self.latch, seen - {self.latch})
+            self.order += depth_first([self.latch], [self.end, *self.order])
 
     def _widen_latch(self) -> None:
         """A latch needs a label. One that is a lead-in takes that of the block before."""

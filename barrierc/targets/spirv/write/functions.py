@@ -13,6 +13,7 @@ from barrierc.dialects.spirv.instructions import instruction_of
 from barrierc.dialects.spirv.structure import CALL
 from barrierc.ir.builtin.attributes import ArrayAttr, TypeAttr
 from barrierc.ir.builtin.types import NONE
+from barrierc.ir.cfg import depth_first
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report
 from barrierc.ir.dialect import op_named
@@ -23,7 +24,6 @@ from barrierc.targets.spirv.write.declarations import literal_words
 from barrierc.targets.spirv.write.flattening import (
     CONSTRUCTS,
     ConstructLayout,
-    depth_first,
     is_construct,
     lead_ins,
 )
@@ -95,7 +95,7 @@ class FunctionWriter:
             self.ids.update(zip(body.entry.arguments, parameters))
             self.label = self._label(body.entry)
             emit(self.head, OP["Label"], self.label)
-            order = depth_first(body.entry, set())
+            order = depth_first([body.entry])
             self.lead_ins.update(lead_ins(body))
             self._find_edges(body, order)
             self._contents(body.entry)
