@@ -99,8 +99,14 @@ class Dialect:
             self._load_next_topic()
         return self
 
+    def load_topic(self, topic: str) -> None:
+        """Load one topic out of turn, if the dialect has it."""
+        if topic in self.unloaded_topics:
+            self.unloaded_topics.remove(topic)
+            import_module(f"{PACKAGE}.{self.name}.{topic}")
+
     def _load_next_topic(self) -> None:
-        import_module(f"{PACKAGE}.{self.name}.{self.unloaded_topics.pop(0)}")
+        self.load_topic(self.unloaded_topics[0])
 
     def materializer(self, materialize: F) -> F:
         """`materialize(builder, attribute, type)` makes a constant for a fold, or gives None."""

@@ -65,12 +65,19 @@ def _parse(reader: Reader, text: str, end: int) -> Term:
     if not dot:
         reader.expect("<")
         mnemonic = reader.take()
+    is_wrapped = not dot or _accept_added_bracket(reader, dialect, sigil, mnemonic)
     term = read_named_term(reader, dialect, sigil, mnemonic, start)
-    if not dot:
+    if is_wrapped:
         reader.expect(">")
     if reader.previous_end != end:
         raise reader.error_at(start, f"unexpected text in {text[:100]}")
     return term
+
+
+def _accept_added_bracket(reader: Reader, dialect: Dialect, sigil: str, mnemonic: str) -> bool:
+    """Later releases write `#gpu.dim<x>` for every `#gpu<dim x>`."""
+    cls: Any = dialect.lookup(dialect.attributes, mnemonic) if sigil == "#" else None
+    return cls is not None and cls.schema.format == "$value" and reader.accept("<")
 
 
 def read_named_term(

@@ -76,6 +76,9 @@ class Enum(Notation):
     def for_field(self, name: str) -> Notation:
         return EnumField(self, name)
 
+    def unbracketed(self) -> Notation:
+        return self
+
     def attribute_kind(
         self, dialect: Dialect, mnemonic: str, format: str = "$value"
     ) -> AttrConstraint:
@@ -200,6 +203,9 @@ class EnumField(Notation):
 
     def spell(self, printer: TermPrinter, value: Any) -> str:
         return self.enum.spell(printer, value)
+
+    def unbracketed(self) -> Notation:
+        return self
 
 
 class EnumAttr(DialectAttribute):

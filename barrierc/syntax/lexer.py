@@ -215,6 +215,11 @@ class Lexer:
         self.end = offset
         self.advance()
 
+    def peek(self) -> str:
+        """The word or the one character that begins the token after the present one."""
+        start = blanks_end(self.codes, self.end)
+        return self.text[start : max(word_end(self.codes, start), start + 1)]
+
     def take(self) -> str:
         spelling = self.spelling
         self.advance()

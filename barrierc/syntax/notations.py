@@ -313,6 +313,10 @@ class Converted(Notation):
     def for_field(self, name: str) -> Notation:
         return Converted(self.inner.for_field(name), self.after_reading, self.before_spelling)
 
+    def unbracketed(self) -> Notation | None:
+        inner = self.inner.unbracketed()
+        return None if inner is None else Converted(inner, self.after_reading, self.before_spelling)
+
     def rank(self) -> int:
         return self.inner.rank()
 

@@ -11,6 +11,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, ClassVar, Self, TypeVar
 
 from barrierc.ir.builtin.shaped import ElementType
@@ -27,6 +28,7 @@ from barrierc.syntax.formats.language import CUSTOM, Element, parse_format
 from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lalr.grammar import Rule, printed_rule
 from barrierc.syntax.lexer import BANG_KEY, HASH_KEY
+from barrierc.syntax.notations import Converted
 from barrierc.syntax.reader import Reader
 
 REQUIRED: Any = object()
@@ -228,6 +230,13 @@ class Schema(Notation):
     def spell(self, printer: TermPrinter, value: Any) -> str:
         return (self.syntax() or printed_rule(self.dialect.name, self.rule)).spell(printer, value)
 
+    def unbracketed(self) -> Notation | None:
+        if len(self.parameters) != 1:
+            return None
+        (only,) = self.parameters.values()
+        cases = only.notation.unbracketed()
+        return cases and Converted(cases, self.cls.of, attrgetter(only.name))
+
     def full_text(self, printer: TermPrinter, value: Any) -> str:
         body = self.mnemonic + self.spell(printer, value)
         return dialect_term_text(self.sigil, self.dialect.name, body)
@@ -254,6 +263,9 @@ class Stripped(Notation):
 
     def spell(self, printer: TermPrinter, value: Any) -> str:
         return printer.stripped(value)
+
+    def unbracketed(self) -> Notation | None:
+        return self.cls.schema.unbracketed()
 
 
 class Parametric:

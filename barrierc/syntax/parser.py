@@ -17,7 +17,9 @@ from barrierc.syntax.core import ATTRIBUTE, FILE_METADATA, GRAMMAR, TYPE
 from barrierc.syntax.dialect_terms import UNREGISTERED_HINT
 from barrierc.syntax.foreign import DEVICE_CODE, MOST_RESULTS, skip_foreign_op
 from barrierc.syntax.formats.assembly import assemble_custom, assemble_generic
+from barrierc.syntax.formats.compiled import CompiledFormat
 from barrierc.syntax.formats.ops import op_syntax
+from barrierc.syntax.formats.respelt import former_format, respelt_formats
 from barrierc.syntax.lexer import (
     BANG_KEY,
     BLOCK_KEY,
@@ -31,6 +33,7 @@ from barrierc.syntax.memo.locations import LocationMemo
 from barrierc.syntax.memo.statements import Memo
 from barrierc.syntax.notations import STRING
 from barrierc.syntax.reader import Argument, Draft, Reader, Use
+from barrierc.syntax.releases import former_name, implied_segments
 from barrierc.syntax.scopes import BlockNames, ValueNames, parsed_block
 
 MODULE: Final = "builtin.module"
@@ -313,9 +316,14 @@ class Parser(Reader):
             raise Invalid("empty operation name is invalid")
         if "\0" in name:
             raise Invalid("null character not allowed in operation name")
-        definition = find_op(name) or self._unregistered(name)
+        definition = find_op(name)
+        former = former_name(name) if definition is None else None
+        if definition is None:
+            definition = self._unregistered(name) if former is None else op_named(former.name)
         self.drafts.append(Draft(definition, location, self.default_dialect))
         parts: list[Any] = _GENERIC_OP.read(self)
+        if former is not None:
+            self.draft.update(former.attributes() | implied_segments(definition, len(parts[0])))
         return assemble_generic(self.draft, parts)
 
     def _unregistered(self, name: str) -> OpDef:
@@ -337,23 +345,90 @@ class Parser(Reader):
         name = spelled if "." in spelled else f"{self.default_dialect}.{spelled}"
         definition = find_op(name)
         if definition is None:
-            raise self._unknown_op(spelled, name)
+            return self._read_formerly_named(name, named_results)
         syntax = op_syntax(definition)
+        draft = self._new_draft(definition, named_results)
+        start, depth, level = self.start, self.depth, len(self.drafts)
+        try:
+            if syntax is None:
+                raise Invalid("has no custom assembly form")
+            read = self._read_format(syntax, draft)
+        except (Invalid, DiagnosticError):
+            respelt = self._read_respelt(draft, start, depth, level)
+            if respelt is None:
+                raise
+            return respelt
+        if self._is_mid_statement():
+            return self._read_respelt(draft, start, depth, level) or read
+        return read
+
+    def _new_draft(self, definition: OpDef, named_results: int) -> Draft:
         self.op_prefix = definition.syntax_error_prefix
-        if syntax is None:
-            raise Invalid("has no custom assembly form")
         draft = Draft(definition, self.location(self.start), definition.default_dialect)
         draft.named_results = named_results
+        return draft
+
+    def _read_format(self, syntax: CompiledFormat, draft: Draft) -> tuple[Signature, list[Use]]:
         self.drafts.append(draft)
         self.advance()
         if syntax.may_be_empty and self._is_at_next_results():
             draft.is_ambiguous = True
         else:
             syntax.read(self)
-        if len(draft.regions) < len(definition.regions):
-            unread = list(definition.regions.values())[len(draft.regions) :]
+        regions = draft.definition.regions
+        if len(draft.regions) < len(regions):
+            unread = list(regions.values())[len(draft.regions) :]
             draft.regions.extend([Region() for kind in unread if not kind.variadic])
         return assemble_custom(draft)
+
+    # Other releases' syntax
+
+    def _is_mid_statement(self) -> bool:
+        """Whether the present token cannot follow an op, but may begin one of its clauses."""
+        key = self.key
+        if not self.is_word:
+            return key == "," or key == "<"
+        return key != "loc" and "." not in key and not find_op(f"{self.default_dialect}.{key}")
+
+    def _read_respelt(
+        self, failed: Draft, start: int, depth: int, level: int
+    ) -> tuple[Signature, list[Use]] | None:
+        """Read the op at `start` again, by its other formats.
+
+        None if they get no further than its own did, whose outcome then stands.
+        """
+        if any(region.blocks for region in failed.regions):
+            return None  # a region defines names, so it is read only once
+        reached, previous_end, prefix = self.start, self.previous_end, self.op_prefix
+        furthest, error = reached, None
+        for syntax in respelt_formats(failed.definition):
+            del self.drafts[level:]
+            self.depth = depth
+            self.seek(start)
+            draft = self._new_draft(failed.definition, failed.named_results)
+            try:
+                read = self._read_format(syntax, draft)
+                if self.start > reached or not self._is_mid_statement():
+                    return read
+            except (Invalid, DiagnosticError) as fault:
+                if any(region.blocks for region in draft.regions):
+                    raise
+                if self.start > furthest:
+                    furthest, error = self.start, fault
+        if error is not None:
+            raise error
+        self.drafts[level:] = [failed]
+        self.depth, self.op_prefix = depth, prefix
+        self.seek(previous_end)
+        return None
+
+    def _read_formerly_named(self, name: str, named_results: int) -> tuple[Signature, list[Use]]:
+        former = former_name(name)
+        if former is None:
+            raise self._unknown_op(self.spelling, name)
+        draft = self._new_draft(op_named(former.name), named_results)
+        draft.update(former.attributes())
+        return self._read_format(former_format(former), draft)
 
     def _is_at_next_results(self) -> bool:
         """Whether a `%name` on a later line starts a statement, rather than being an operand."""

@@ -4,5 +4,15 @@ from barrierc.ir.dialect import Dialect
 
 amdgpu = Dialect(
     "amdgpu",
-    topics=("spaces", "sync", "tdm", "buffers", "lds", "lanes", "matrices", "conversions"),
+    topics=(
+        "spaces",
+        "sync",
+        "tdm",
+        "buffers",
+        "lds",
+        "lanes",
+        "matrices",
+        "conversions",
+        "releases",
+    ),
 )

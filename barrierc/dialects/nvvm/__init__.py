@@ -26,28 +26,15 @@ nvvm = Dialect(
         "conversions",
         "tcgen05",
         "tensormap",
+        "releases",
     ),
 )
 
-# What earlier releases called an op, and what to write today.
+# Earlier releases' ops that `releases` does not read, and what to write today.
 _RENAMED = {
-    "barrier0": "barrier",
     "barrier0.and": "barrier.reduction",
     "barrier0.or": "barrier.reduction",
     "barrier0.popc": "barrier.reduction",
-    "cp.async.mbarrier.arrive.shared": "cp.async.mbarrier.arrive",
-    "mbarrier.arrive.expect_tx.shared": "mbarrier.arrive.expect_tx",
-    "mbarrier.arrive.nocomplete.shared": "mbarrier.arrive.nocomplete",
-    "mbarrier.arrive.shared": "mbarrier.arrive",
-    "mbarrier.init.shared": "mbarrier.init",
-    "mbarrier.inval.shared": "mbarrier.inval",
-    "mbarrier.test.wait.shared": "mbarrier.test.wait",
-    "mbarrier.try_wait.parity.shared": "mbarrier.try_wait.parity",
-    "prefetch.tensormap": "prefetch tensormap",
-    "vote.ballot.sync": "vote.sync ballot",
-    "cvt.float.to.tf32": "convert.float.to.tf32",
-    "griddepcontrol.wait": "griddepcontrol wait",
-    "griddepcontrol.launch.dependents": "griddepcontrol launch_dependents",
     "shfl.sync.bfly": "shfl.sync bfly",
 }
 for _old, _new in _RENAMED.items():

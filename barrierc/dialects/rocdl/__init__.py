@@ -18,6 +18,7 @@ rocdl = Dialect(
         "mfma",
         "wmma",
         "conversions",
+        "releases",
     ),
 )
 

@@ -20,13 +20,23 @@ from barrierc.dialects.rocdl.chips import (
     Chips,
 )
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
-from barrierc.dialects.rocdl.policies import ATOMIC_POLICY, BUFFER_POLICY, GFX12_POLICY, OLD_POLICY
-from barrierc.ir.builtin.types import I16, I32, I64
-from barrierc.ir.constraints import Constraint
+from barrierc.dialects.rocdl.policies import (
+    ATOMIC_POLICY,
+    BUFFER_POLICY,
+    GFX12_POLICY,
+    GRAMMAR,
+    OLD_POLICY,
+)
+from barrierc.ir.builtin.spelling import TermPrinter
+from barrierc.ir.builtin.types import I16, I32, I64, bit_width
+from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, constraint
 from barrierc.ir.declaration import PURE, READS, UNSPECULATABLE, WRITES
+from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
+from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
 from barrierc.syntax.parametric import Stripped
+from barrierc.syntax.reader import Reader
 
 # Unless `qualified`, these print as `<3>`.
 POINTER, FLAT, GLOBAL, LDS, RESOURCE = [
@@ -72,12 +82,28 @@ def _access(
 
 # Buffers
 
+# Later releases take a size as wide as the chip's field, and always state its type.
+BUFFER_SIZE = Constraint(
+    constraint(I64).summary, lambda type: SIGNLESS_INTEGER.accepts(type) and bit_width(type) <= 64
+)
+
+
+@GRAMMAR.action
+def size_type(reader: Reader, type: Type | None) -> Type:
+    return type or I64
+
+
+@GRAMMAR.printer("size_type")
+def print_size_type(printer: TermPrinter, op: Operation, type: Type) -> str:
+    return "" if type is I64 else f", {printer.text(type)}"
+
+
 intrinsic(
     "make.buffer.rsrc",
     "Make a buffer resource from a base, a stride, a size and flags.",
     ALL,
-    "operands attr-dict `:` type($base) `to` type($res)",
-    {"base": POINTER, "stride": I16, "numRecords": I64, "flags": I32},
+    "operands attr-dict `:` type($base) `` custom<size_type>(type($numRecords)) `to` type($res)",
+    {"base": POINTER, "stride": I16, "numRecords": BUFFER_SIZE, "flags": I32},
     POINTER,
     overloads="res base",
     effects=PURE,

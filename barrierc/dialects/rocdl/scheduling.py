@@ -45,7 +45,7 @@ def covered_by(mask: frozenset[str]) -> frozenset[str]:
 
 
 class Masks(Flags):
-    """Older releases spelled a mask as a number, so the error gives the keywords for one."""
+    """Earlier releases spelled a mask as a number, whose bits still mean the same."""
 
     def starts(self, reader: Reader) -> bool:
         return reader.key == INTEGER_KEY or super().starts(reader)
@@ -54,12 +54,10 @@ class Masks(Flags):
         if reader.key != INTEGER_KEY:
             return super().read(reader)
         start, number = reader.start, INTEGER.read(reader)
-        keywords = [keyword for keyword, bit in self.bits.items() if bit & number]
         if self.value_of(number) is None:
             help = f"a mask is keywords joined by '|', and no class has a bit above {_TOP:#x}"
-        else:
-            help = f"write the mask {number:#x} as '{'|'.join(keywords) or 'none'}'"
-        raise reader.op_error(start, f"expected keyword for {self.summary}", help)
+            raise reader.op_error(start, f"expected keyword for {self.summary}", help)
+        return self.value_of(number)
 
 
 _BITS = {keyword: each.bit for keyword, each in INSTRUCTION_CLASSES.items()}

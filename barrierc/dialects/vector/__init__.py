@@ -3,5 +3,15 @@
 from barrierc.ir.dialect import Dialect
 
 vector = Dialect(
-    "vector", topics=("lanes", "access", "shapes", "transfers", "reductions", "masks", "printing")
+    "vector",
+    topics=(
+        "lanes",
+        "access",
+        "shapes",
+        "transfers",
+        "reductions",
+        "masks",
+        "printing",
+        "releases",
+    ),
 )

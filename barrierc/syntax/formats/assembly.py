@@ -7,7 +7,7 @@ from typing import Any, Final
 from barrierc.ir.builtin.attributes import dictionary_attr
 from barrierc.ir.builtin.types import FunctionType
 from barrierc.ir.constraints import ONE
-from barrierc.ir.declaration import OPAQUE_PROPERTIES, OPERAND_SEGMENTS
+from barrierc.ir.declaration import OPAQUE_PROPERTIES, OPERAND_SEGMENTS, OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import (
     Attributes,
@@ -18,9 +18,10 @@ from barrierc.ir.signature import (
     signature,
     split_attributes,
 )
-from barrierc.ir.terms import Type
+from barrierc.ir.terms import Attribute, Type
 from barrierc.syntax.core import properties_of
 from barrierc.syntax.reader import ALL_OPERANDS, ALL_RESULTS, Draft, Use
+from barrierc.syntax.releases import SYMBOL_ATTRIBUTES, convert_properties
 
 _NO_USES: Final[list[Use]] = []
 
@@ -123,16 +124,32 @@ def assemble_generic(draft: Draft, parts: list[Any]) -> tuple[Signature, list[Us
         raise Invalid(f"expected {len(uses)} operand type{plural} but had {len(type.inputs)}")
     draft.successors = successors or []
     if definition.registered:
-        given: Attributes = {} if stated is None else properties_of(stated)
-        for name in given:
-            if not definition.owns(name):
-                raise Invalid(
-                    f"invalid properties {dictionary_attr(given)} for op {definition.name}: "
-                    f"it has no property '{name}'"
-                )
-        properties, discardable = split_attributes(definition, {**given, **(attributes or {})})
+        given: Attributes = {} if stated is None else _properties(definition, stated)
+        properties, discardable = split_attributes(
+            definition, {**draft.attributes, **given, **(attributes or {})}
+        )
     else:
         properties = {} if stated is None else {OPAQUE_PROPERTIES: stated}
         discardable = attributes or {}
     operand_types, result_types = list(type.inputs), list(type.results)
     return signature(definition, operand_types, result_types, properties, discardable), uses
+
+
+def _properties(definition: OpDef, stated: Attribute) -> Attributes:
+    given = properties_of(stated)
+    for name, value in given.items():
+        kind = definition.attributes.get(name)
+        if not (definition.owns(name) if kind is None else kind.accepts(value)):
+            return _foreign_properties(definition, given)
+    return given
+
+
+def _foreign_properties(definition: OpDef, given: Attributes) -> Attributes:
+    converted = convert_properties(definition, given)
+    for name in converted:
+        if not (definition.owns(name) or name in SYMBOL_ATTRIBUTES):
+            raise Invalid(
+                f"invalid properties {dictionary_attr(given)} for op {definition.name}: "
+                f"it has no property '{name}'"
+            )
+    return converted

@@ -42,6 +42,10 @@ class Notation:
         """The notation to use for an op's attribute of this name, which its errors may mention."""
         return self
 
+    def unbracketed(self) -> Notation | None:
+        """For an enum, its cases alone: releases differ in whether `<` and `>` go around them."""
+        return None
+
     def rank(self) -> int:
         """Where several notations could start, the lowest rank is taken."""
         return 0

@@ -132,10 +132,8 @@ def test_the_bytes_of_a_string_are_kept_whatever_they_encode(barrierc_cli):
 @pytest.mark.parametrize(
     ("former", "advice"),
     [
-        ("nvvm.barrier0", "write 'nvvm.barrier'"),
-        ("nvvm.mbarrier.inval.shared %p : !llvm.ptr<3>", "write 'nvvm.mbarrier.inval'"),
-        ("rocdl.sched.barrier 32", "as 'vmem_read'"),
-        ("rocdl.sched.group.barrier 8, 1, 0", "as 'mfma_wmma'"),
+        ("nvvm.barrier0.popc", "write 'nvvm.barrier.reduction'"),
+        ("rocdl.sched.barrier 4096", "no class has a bit above 0x800"),
     ],
 )
 def test_an_older_spelling_gets_todays(barrierc_cli, former, advice):

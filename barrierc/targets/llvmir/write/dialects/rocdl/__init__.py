@@ -6,6 +6,7 @@ from typing import Any
 
 from barrierc.dialects.rocdl.intrinsics import AMDIntrinsic
 from barrierc.ir.builtin.attributes import IntegerAttr, StringAttr
+from barrierc.ir.builtin.types import I64
 from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
@@ -52,6 +53,15 @@ def checked_call(op: Operation, b: Builder) -> Operand:
     for mark in call.marks:
         b.attach(mark, b.module.node())
     return result
+
+
+@TRANSLATION.op("rocdl.make.buffer.rsrc")
+def buffer_resource(op: Operation, b: Builder) -> Operand:
+    """Only LLVM's trunk takes a size that is no i64."""
+    base, stride, size, flags = b.operands
+    if op.type_of("numRecords") is not I64:
+        b.operands = [base, stride, b.cast("zext", size, I64), flags]
+    return checked_call(op, b)
 
 
 @TRANSLATION.op("rocdl.barrier")
