@@ -23,7 +23,7 @@ class AMDIntrinsic(Intrinsic):
 
     `returns` is the one type that the intrinsic gives. Each entry of `alike` names two fields
     that share a type. `demands` narrows the types of fields. `marks` are kinds of metadata that the
-    call carries.
+    call carries. `widened` is an operand that LLVM takes as an i64, however narrow it is.
     """
 
     has_rule = True
@@ -31,6 +31,7 @@ class AMDIntrinsic(Intrinsic):
     alike: Sequence[str] = ()
     demands: Mapping[str, Constraint] = {}
     marks: Sequence[str] = ()
+    widened = ""
 
 
 def packed(count: int, element: Type) -> Constraint:
@@ -63,6 +64,7 @@ def intrinsic(
     alike: Sequence[str] = (),
     demands: Mapping[str, Constraint] | None = None,
     marks: Sequence[str] = (),
+    widened: str = "",
     callee: str = "",
 ) -> OpDef:
     """`arguments` holds the operands and immediates in LLVM's order; the result is `res`.
@@ -78,6 +80,7 @@ def intrinsic(
     callee = callee or f"llvm.amdgcn.{name.replace('_', '.')}"
     call = AMDIntrinsic(callee, overloads, " ".join(passed))
     call.returns, call.alike, call.demands, call.marks = returns, alike, demands or {}, marks
+    call.widened = widened
     return rocdl.op(
         name,
         summary,

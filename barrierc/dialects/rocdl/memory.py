@@ -106,6 +106,7 @@ intrinsic(
     {"base": POINTER, "stride": I16, "numRecords": BUFFER_SIZE, "flags": I32},
     POINTER,
     overloads="res base",
+    widened="numRecords",
     effects=PURE,
 )
 

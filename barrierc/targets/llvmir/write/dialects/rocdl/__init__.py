@@ -49,19 +49,14 @@ def checked_call(op: Operation, b: Builder) -> Operand:
         b.uncached()  # the declared type does no harm where nothing uses the result
         if op.is_used():
             raise Invalid(f"must return '{call.returns}', but returns '{b.result_type}'")
+    if call.widened and op.type_of(call.widened) is not I64:
+        position = op.signature.operand_spans()[call.widened][0]
+        b.operands = b.operands.copy()
+        b.operands[position] = b.cast("zext", b.operands[position], I64)
     result = call_declared(b, call, type=call.returns)
     for mark in call.marks:
         b.attach(mark, b.module.node())
     return result
-
-
-@TRANSLATION.op("rocdl.make.buffer.rsrc")
-def buffer_resource(op: Operation, b: Builder) -> Operand:
-    """Only LLVM's trunk takes a size that is no i64."""
-    base, stride, size, flags = b.operands
-    if op.type_of("numRecords") is not I64:
-        b.operands = [base, stride, b.cast("zext", size, I64), flags]
-    return checked_call(op, b)
 
 
 @TRANSLATION.op("rocdl.barrier")

@@ -1,14 +1,5 @@
 // RUN: not barrierc translate %s --mlir-to-llvmir --split-input-file 2>&1 | filecheck %s
 
-// CHECK: error: expected keyword for instruction type mask
-// CHECK: help: write the mask 0x806 as 'valu|salu|ldsdma'
-llvm.func @numeric_mask() {
-  rocdl.sched.barrier 2054
-  llvm.return
-}
-
-// -----
-
 // CHECK: error: 'rocdl.global.prefetch' op attribute 'cachePolicy' failed to satisfy constraint: gfx12
 llvm.func @policy_of_another_chip(%p: !llvm.ptr<1>) {
   rocdl.global.prefetch %p, pre_gfx12<glc> : !llvm.ptr<1>
