@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 WARP_SIZE = 32
 MAX_THREADS = 1024  # in a workgroup, with both vendors
 WAVE32, WAVE64 = "+wavefrontsize32", "+wavefrontsize64"
+_WAVE_SIZES = {WAVE32: 32, WAVE64: 64, "-wavefrontsize64": 32}
 
 # The first PTX version that knows each chip; 78 is 7.8.
 _FIRST_PTX = {
@@ -84,21 +85,21 @@ class Chip:
         self.suffix = name[-1] if self.vendor is NVIDIA and name.endswith(("a", "f")) else ""
         self.version = _version(name.removesuffix(self.suffix))
         self.generation = self.version[0] if self.version else 0
-        self.lanes = lanes or self._lanes()
+        self.wave_sizes = self._wave_sizes()  # the usual one first
+        asked = [_WAVE_SIZES[each] for each in features if _WAVE_SIZES.get(each) in self.wave_sizes]
+        self.lanes = lanes or (asked[-1] if asked else self.wave_sizes[0])
         self.triple = triple or self.vendor.triple
         self.data_layout = data_layout or DATA_LAYOUTS.get(self.triple.partition("-")[0], "")
 
     def __str__(self) -> str:
         return self.name
 
-    def _lanes(self) -> int:
-        if self.vendor is not AMD:
-            return WARP_SIZE
-        if 0 < self.generation < 10:
-            return 64
-        enabled = {feature[1:]: feature for feature in self.features}.values()
-        is_older = not self.generation and not self.name.startswith("gfx1")  # as `gfx11-generic`
-        return 64 if WAVE64 in enabled or (is_older and WAVE32 not in enabled) else 32
+    def _wave_sizes(self) -> tuple[int, ...]:
+        if self.vendor is not AMD or self.version >= (12, 5):
+            return (WARP_SIZE,)
+        if self.generation >= 10 or self.name.startswith("gfx1"):  # as `gfx11-generic` does
+            return 32, 64
+        return (64,) if self.generation else (64, 32)
 
     def is_before(self, name: str) -> bool:
         """Whether it is of the same vendor as the chip with that name, and was released earlier."""

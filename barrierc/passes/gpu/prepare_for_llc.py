@@ -15,7 +15,7 @@ from barrierc.dialects.llvm.metadata import TargetFeaturesAttr
 from barrierc.dialects.llvm.types import VOID, ArrayType, TargetExtensionType, pointer
 from barrierc.hardware.address_spaces import SHARED
 from barrierc.hardware.chip import Chip
-from barrierc.hardware.vendors import Vendor, vendor_of
+from barrierc.hardware.vendors import AMD, Vendor, vendor_of
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, string_attr
 from barrierc.ir.queries import ops_named
@@ -62,7 +62,10 @@ def _prepare_device_code(module: Operation, vendor: Vendor) -> None:
 def _state_lanes(module: Operation) -> None:
     """Code that is expanded for an unusual wave size is wrong under any other."""
     chip = resolve_chip(module)
-    if chip.lanes != Chip(chip.name).lanes:
+    for lanes in {32, 64}.difference(chip.wave_sizes) if chip.vendor is AMD else ():
+        if f"+wavefrontsize{lanes}" in module.get("targets")[0].features:  # llc would drop the code
+            raise module.error(f"asks for {lanes} lanes, but a wave of {chip} has {chip.lanes}")
+    if chip.lanes != chip.wave_sizes[0]:
         feature = f"+wavefrontsize{chip.lanes}"
         for op in ops_named(module, "llvm.func"):
             stated = getattr(op.attribute("target_features"), "features", ())
