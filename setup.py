@@ -29,10 +29,10 @@ COMPILED = {
     "rewrite/conversion": "casts driver legality rewrite_cache value_mapping",
     "passes/transforms": "cse",
     "targets/llvmir": "spelling",
-    "targets/llvmir/write": "bodies builder functions listing module symbols templates translation "
+    "targets/llvmir/write": "bodies builder functions module printer symbols templates translation "
     "values writer",
     "targets/llvmir/write/attributes": "sets",
-    "targets/llvmir/write/constants": "insertions literals",
+    "targets/llvmir/write/constants": "insertions literals scalars",
     "targets/llvmir/write/debug": "locations nodes",
     "targets/llvmir/write/dialects/llvm": "instructions",
     "targets/llvmir/write/intrinsics": "calls",

@@ -156,7 +156,7 @@ def to_llvmir(root: Operation, portable: bool = True) -> str:
 
     LLVM 22 reads it. Without `portable`, it is upstream's exact text, which is newer.
     """
-    from barrierc.targets.llvmir.write.writer import translate
+    from barrierc.driver.translation import translate
 
     return "".join(translate(root, portable))
 

@@ -117,7 +117,7 @@ def _translate(root: Operation, chip: str, llc: str | None) -> Content:
         from barrierc.targets.spirv import compile_module
 
         return compile_module(root)
-    from barrierc.targets.llvmir.write.writer import translate
+    from barrierc.driver.translation import translate
 
     text = translate(root, portable=True)
     _warn_of_library_calls(root, FAMILIES[chip])

@@ -77,7 +77,7 @@ class Translator:
         return self.job.each_chunk(translate)
 
     def to_llvmir(self, input: Source | bytes, portable: bool = True) -> Content:
-        from barrierc.targets.llvmir.write.writer import translate
+        from barrierc.driver.translation import translate
 
         return translate(self._load(input), portable)
 

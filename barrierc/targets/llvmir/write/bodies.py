@@ -5,8 +5,7 @@ This is the hot loop of translation. A value's or block's `name` holds its text 
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import Any, Final
+from typing import TYPE_CHECKING, Final
 
 from barrierc.dialects.llvm.types import has_values
 from barrierc.ir.builtin.locations import Location
@@ -27,6 +26,9 @@ from barrierc.targets.llvmir.write.templates import (
 )
 from barrierc.targets.llvmir.write.values import POISON, Constant, member_count
 
+if TYPE_CHECKING:
+    from barrierc.targets.llvmir.write.constants.insertions import Insertions
+
 _COMMENT_COLUMN: Final = 50
 _UNWRITTEN: Final = Template()
 _LARGE: Final = 500  # characters or members of a constant that make deferring insertions pay
@@ -38,7 +40,7 @@ class Edge:
         self.values = values
 
 
-class Stretch:
+class BasicBlock:
     """A block as LLVM IR has it. `last` and `targets` are its terminator and successors."""
 
     def __init__(self, block: Block, last: Operation) -> None:
@@ -57,7 +59,7 @@ class BodyWriter:
         self.module = module
         self.templates: dict[Signature, Template] = {}
         self.constants: dict[Value, Constant] = {}
-        self.insertions: Any = None  # an `Insertions`, once `constants` holds a large one
+        self.insertions: Insertions | None = None  # once `constants` holds a large one
         self.names: list[str] = []  # "%0", "%1" and so on
         self.number = 0
 
@@ -92,51 +94,52 @@ class BodyWriter:
         value.name = constant.text
         self.constants[value] = constant
         if self.insertions is None and max(len(value.name), member_count(value.type)) > _LARGE:
-            insertions: Any = import_module("barrierc.targets.llvmir.write.constants.insertions")
-            self.insertions = insertions.Insertions(self.constants)
+            from barrierc.targets.llvmir.write.constants.insertions import Insertions
+
+            self.insertions = Insertions(self.constants)
 
     def write(self, region: Region) -> str:
         """The text between the braces. The entry block's arguments are numbered from 0."""
         outer = self.constants, self.insertions
         self.constants, self.insertions = {}, None
-        stretches = _stretches(region)
-        layout = list(stretches.values())
+        basic_blocks = _basic_blocks(region)
+        layout = list(basic_blocks.values())
         if _flows_forward(layout):
             self.number = 0
-            for stretch in layout:
-                self._write_block(stretch)
+            for basic_block in layout:
+                self._write_block(basic_block)
         else:
-            self._write_out_of_order(layout, _dominance_order(region, stretches))
+            self._write_out_of_order(layout, _dominance_order(region, basic_blocks))
         out: list[str] = []
-        for stretch in layout:
-            if stretch is not layout[0]:
-                self._write_head(stretch, out)
-            out.append(stretch.text)
-            self._fill(stretch.ending, stretch.last, stretch.targets, out)
+        for basic_block in layout:
+            if basic_block is not layout[0]:
+                self._write_head(basic_block, out)
+            out.append(basic_block.text)
+            self._fill(basic_block.ending, basic_block.last, basic_block.targets, out)
         self.constants, self.insertions = outer
         return "".join(out)
 
-    def _write_out_of_order(self, layout: list[Stretch], order: list[Stretch]) -> None:
+    def _write_out_of_order(self, layout: list[BasicBlock], order: list[BasicBlock]) -> None:
         """Folding must meet definitions first but numbers follow the layout, so count first."""
         for _ in range(2):
             self.constants, self.insertions = {}, None
-            for stretch in layout:
-                _forget_names(stretch.block)
-            for stretch in order:
-                self.number = stretch.first_number
-                self._write_block(stretch)
+            for basic_block in layout:
+                _forget_names(basic_block.block)
+            for basic_block in order:
+                self.number = basic_block.first_number
+                self._write_block(basic_block)
             number = 0
-            for stretch in layout:
-                stretch.first_number = number
-                number += stretch.number_count
+            for basic_block in layout:
+                basic_block.first_number = number
+                number += basic_block.number_count
 
     def _reserve(self, count: int) -> None:
         names = self.names
         while len(names) < self.number + count:
             names.append(f"%{len(names)}")
 
-    def _write_block(self, stretch: Stretch) -> None:
-        block, names, start = stretch.block, self.names, self.number
+    def _write_block(self, basic_block: BasicBlock) -> None:
+        block, names, start = basic_block.block, self.names, self.number
         count = len(block.arguments)
         self._reserve(count + 1)
         is_entry = block.region is not None and block is block.region.blocks[0]
@@ -146,7 +149,7 @@ class BodyWriter:
         self.number += count + 1
         out: list[str] = []
         op = block.first
-        while op is not None and op is not stretch.last:
+        while op is not None and op is not basic_block.last:
             template = self._template(op)
             if self.number + template.value_count > len(names):
                 self._reserve(template.value_count + 64)
@@ -158,12 +161,12 @@ class BodyWriter:
                 self._name_results(template, op)
             self.number += template.value_count
             op = op.next
-        stretch.ending = self._template(stretch.last)
-        stretch.text = "".join(out)
-        stretch.number_count = self.number - start
+        basic_block.ending = self._template(basic_block.last)
+        basic_block.text = "".join(out)
+        basic_block.number_count = self.number - start
 
-    def _write_head(self, stretch: Stretch, out: list[str]) -> None:
-        block, edges = stretch.block, stretch.incoming
+    def _write_head(self, basic_block: BasicBlock, out: list[str]) -> None:
+        block, edges = basic_block.block, basic_block.incoming
         edges.reverse()  # LLVM lists the latest first
         sources = ", ".join([edge.source.name for edge in edges])
         label = (block.name[1:] + ":").ljust(_COMMENT_COLUMN)
@@ -234,29 +237,29 @@ class BodyWriter:
                 value.name = op.operand_at(result).name
 
 
-def _stretches(region: Region) -> dict[Block, Stretch]:
-    stretches = {block: Stretch(block, block.terminator()) for block in region.blocks}
-    for stretch in list(stretches.values()):
-        last = stretch.last
+def _basic_blocks(region: Region) -> dict[Block, BasicBlock]:
+    basic_blocks = {block: BasicBlock(block, block.terminator()) for block in region.blocks}
+    for basic_block in list(basic_blocks.values()):
+        last = basic_block.last
         repeats: dict[Block, list[int]] = {}
         for index, target in enumerate(last.successors):
             values = last.successor_operands(index) if target.arguments else NO_VALUES
             if target in repeats:
                 repeats[target].append(index)
                 continue
-            stretches[target].incoming.append(Edge(stretch.block, values))
+            basic_blocks[target].incoming.append(Edge(basic_block.block, values))
             if target.arguments:
                 repeats[target] = []
         for indices in repeats.values():
             for index in indices:
-                detour = _detour(stretch, index, last.successor_operands(index))
-                stretches[detour.block] = detour
-    for detour in list(stretches.values())[len(region.blocks) :]:
-        stretches[detour.targets[0]].incoming.append(Edge(detour.block, detour.last.operands))
-    return stretches
+                detour = _detour(basic_block, index, last.successor_operands(index))
+                basic_blocks[detour.block] = detour
+    for detour in list(basic_blocks.values())[len(region.blocks) :]:
+        basic_blocks[detour.targets[0]].incoming.append(Edge(detour.block, detour.last.operands))
+    return basic_blocks
 
 
-def _detour(source: Stretch, index: int, values: list[Value]) -> Stretch:
+def _detour(source: BasicBlock, index: int, values: list[Value]) -> BasicBlock:
     """A block for a second edge to one successor, which a phi could not tell from the first.
 
     The op tree is left as it is.
@@ -266,7 +269,7 @@ def _detour(source: Stretch, index: int, values: list[Value]) -> Stretch:
         block.add_argument(each.type, each.location) for each in target.arguments
     ]
     branch = signature(op_named("llvm.br"), block.argument_types(), [], {}, {})
-    detour = Stretch(block, Operation(branch, arguments, source.last.location))
+    detour = BasicBlock(block, Operation(branch, arguments, source.last.location))
     detour.targets = [target]
     detour.incoming.append(Edge(source.block, values))
     if source.targets is source.last.successors:
@@ -275,19 +278,19 @@ def _detour(source: Stretch, index: int, values: list[Value]) -> Stretch:
     return detour
 
 
-def _dominance_order(region: Region, stretches: dict[Block, Stretch]) -> list[Stretch]:
+def _dominance_order(region: Region, basic_blocks: dict[Block, BasicBlock]) -> list[BasicBlock]:
     """Reverse post-order, and then the blocks that it leaves out."""
-    reached = [stretches[block] for block in reversed(post_order(region))]
-    return list(dict.fromkeys(reached + list(stretches.values())))
+    reached = [basic_blocks[block] for block in reversed(post_order(region))]
+    return list(dict.fromkeys(reached + list(basic_blocks.values())))
 
 
-def _flows_forward(layout: list[Stretch]) -> bool:
+def _flows_forward(layout: list[BasicBlock]) -> bool:
     """Whether each block is reached from an earlier one, and so follows its dominators."""
     reached = {layout[0].block}
-    for stretch in layout:
-        if stretch.block not in reached:
+    for basic_block in layout:
+        if basic_block.block not in reached:
             return False
-        for target in stretch.targets:
+        for target in basic_block.targets:
             reached.add(target)
     return True
 

@@ -7,8 +7,7 @@ that it serves as a template for every op of the same signature. Constants come 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Any, Final
+from typing import TYPE_CHECKING, Final
 
 from barrierc.dialects.llvm.types import VOID
 from barrierc.ir.builtin.shaped import VectorType, element_of, shaped_like, vector
@@ -26,6 +25,9 @@ from barrierc.targets.llvmir.write.values import (
     member_type,
     poison,
 )
+
+if TYPE_CHECKING:  # it loads with the first constant operands
+    from barrierc.targets.llvmir.write.constants.folding import ConstantFolder
 
 HOLE: Final = "\1"  # never in real text, where it would be escaped
 # A hole holds the position of an operand, or counts new values from -1, or successors from here.
@@ -112,14 +114,13 @@ class Builder:
             self.guards.append(positions)
         return not positions
 
-    def _fold(self, folder: str, operands: Sequence[Operand], *details: object) -> Operand | None:
+    def _folder(self, *operands: Operand) -> ConstantFolder | None:
         if not self._all_constant(operands):
             return None
-        folding: Any = import_module(
-            "barrierc.targets.llvmir.write.constants.folding"
-        )  # few modules need it
-        folded: Operand | None = getattr(folding, folder)(self.module.layout, operands, *details)
-        return folded
+        from barrierc.targets.llvmir.write.constants.folding import ConstantFolder
+
+        constants = [each for each in operands if isinstance(each, Constant)]
+        return ConstantFolder(self.module.layout, constants)
 
     # Instructions
 
@@ -142,22 +143,26 @@ class Builder:
             self.instructions[-1].metadata[kind] = node
 
     def binary(self, opcode: str, left: Operand, right: Operand, flags: str = "") -> Operand:
-        return self._fold("binary", [left, right], opcode) or self.emit(
+        folder = self._folder(left, right)
+        return (folder and folder.binary(opcode)) or self.emit(
             f"{opcode}{flags} {left.typed}, {right.text}", left.type
         )
 
     def negate(self, value: Operand, flags: str = "") -> Operand:
-        return self._fold("negate", [value]) or self.emit(f"fneg{flags} {value.typed}", value.type)
+        folder = self._folder(value)
+        return (folder and folder.negate()) or self.emit(f"fneg{flags} {value.typed}", value.type)
 
     def compare(
         self, opcode: str, predicate: str, left: Operand, right: Operand, flags: str = ""
     ) -> Operand:
-        return self._fold("compare", [left, right], opcode, predicate) or self.emit(
+        folder = self._folder(left, right)
+        return (folder and folder.compare(opcode, predicate)) or self.emit(
             f"{opcode}{flags} {predicate} {left.typed}, {right.text}", shaped_like(left.type, I1)
         )
 
     def select(self, condition: Operand, yes: Operand, no: Operand, flags: str = "") -> Operand:
-        return self._fold("select", [condition, yes, no]) or self.emit(
+        folder = self._folder(condition, yes, no)
+        return (folder and folder.select()) or self.emit(
             f"select{flags} {condition.typed}, {yes.typed}, {no.typed}", yes.type
         )
 
@@ -165,7 +170,8 @@ class Builder:
         """A value that already has the type is left as it is."""
         if type_text(value.type) == type_text(type):
             return value
-        return self._fold("cast", [value], opcode, type) or self.emit(
+        folder = self._folder(value)
+        return (folder and folder.cast(opcode, type)) or self.emit(
             f"{opcode}{flags} {value.typed} to {type_text(type)}", type
         )
 
@@ -175,7 +181,8 @@ class Builder:
         """A getelementptr that steps over the type `source`."""
         operands = [base, *indices]
         listed = ", ".join([each.typed for each in operands])
-        return self._fold("address", operands, source, type, flags) or self.emit(
+        folder = self._folder(*operands)
+        return (folder and folder.address(source, type, flags)) or self.emit(
             f"getelementptr{flags} {type_text(source)}, {listed}", type
         )
 
@@ -183,22 +190,26 @@ class Builder:
         type = container.type
         for index in path:
             type = member_type(type, index)
-        return self._fold("extract_value", [container], path) or self.emit(
+        folder = self._folder(container)
+        return (folder and folder.extract_value(path)) or self.emit(
             f"extractvalue {container.typed}{_path_text(path)}", type
         )
 
     def insert_value(self, container: Operand, value: Operand, *path: int) -> Operand:
-        return self._fold("insert_value", [container, value], path) or self.emit(
+        folder = self._folder(container, value)
+        return (folder and folder.insert_value(path)) or self.emit(
             f"insertvalue {container.typed}, {value.typed}{_path_text(path)}", container.type
         )
 
     def extract_element(self, lanes: Operand, index: Operand) -> Operand:
-        return self._fold("extract_element", [lanes, index]) or self.emit(
+        folder = self._folder(lanes, index)
+        return (folder and folder.extract_element()) or self.emit(
             f"extractelement {lanes.typed}, {index.typed}", element_of(lanes.type)
         )
 
     def insert_element(self, lanes: Operand, value: Operand, index: Operand) -> Operand:
-        return self._fold("insert_element", [lanes, value, index]) or self.emit(
+        folder = self._folder(lanes, value, index)
+        return (folder and folder.insert_element()) or self.emit(
             f"insertelement {lanes.typed}, {value.typed}, {index.typed}", lanes.type
         )
 
@@ -208,7 +219,8 @@ class Builder:
         type = vector(len(mask), first.type.element, first.type.scalable)
         picks: list[Constant] = [poison(I32) if each < 0 else integer(each) for each in mask]
         spelled = aggregate(type.with_element(I32), picks).typed
-        return self._fold("shuffle", [first, second], mask, type) or self.emit(
+        folder = self._folder(first, second)
+        return (folder and folder.shuffle(mask, type)) or self.emit(
             f"shufflevector {first.typed}, {second.typed}, {spelled}", type
         )
 

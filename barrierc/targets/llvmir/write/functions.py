@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import Any, Final
+from typing import Final
 
 from barrierc.dialects.llvm.types import LLVMFunctionType, StructType
 from barrierc.hardware.data_layout import DataLayout
@@ -44,9 +43,9 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
     function.calling_convention = calling_convention(op)
     plain = _PLAIN.issuperset(properties)
     if not plain:
-        import_module("barrierc.targets.llvmir.write.attributes.functions").describe_function(
-            function
-        )
+        from barrierc.targets.llvmir.write.attributes.functions import describe_function
+
+        describe_function(function)
     run_hooks(FUNCTION, function, op.signature.discardable)
     if function.calling_convention:
         check_convention(function.calling_convention, op.get("function_type"))
@@ -77,10 +76,11 @@ def _prototype(op: Operation, name: str, layout: DataLayout) -> str:
             raise Invalid(f"takes a value of the opaque type '{input}'")
     returns = ""
     if "arg_attrs" in op.signature.properties or "res_attrs" in op.signature.properties:
-        parameters: Any = import_module("barrierc.targets.llvmir.write.attributes.parameters")
-        for index, text in enumerate(parameters.texts_of(op, "arg_attrs", type.inputs, layout)):
+        from barrierc.targets.llvmir.write.attributes.parameters import texts_of
+
+        for index, text in enumerate(texts_of(op, "arg_attrs", type.inputs, layout)):
             inputs[index] += text
-        returns = "".join(parameters.texts_of(op, "res_attrs", type.results, layout))
+        returns = "".join(texts_of(op, "res_attrs", type.results, layout))
     if op.regions[0].blocks:
         inputs = [f"{text} %{index}" for index, text in enumerate(inputs)]
     if type.variadic:

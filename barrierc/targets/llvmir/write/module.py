@@ -1,7 +1,7 @@
 """The LLVM module being written, and the functions and metadata in it.
 
 LLVM numbers metadata and attribute groups in the order of the finished text. So their text is a
-mark until then, which `listing` replaces.
+mark until then, which `printer` replaces.
 """
 
 from __future__ import annotations

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import Final
 
 from barrierc.dialects.common.intrinsics import Intrinsic
@@ -13,17 +12,28 @@ from barrierc.targets.llvmir.spelling import type_text
 from barrierc.targets.llvmir.write.builder import DEBUG_LOCATION, HOLE, VOID_CALL, Builder, hole
 from barrierc.targets.llvmir.write.intrinsics.calls import call_declared
 from barrierc.targets.llvmir.write.module import Module
-from barrierc.targets.llvmir.write.translation import INSTRUCTION, run_hooks, translation_of
+from barrierc.targets.llvmir.write.translation import (
+    DIALECTS,
+    INSTRUCTION,
+    run_hooks,
+    translation_of,
+)
 from barrierc.targets.llvmir.write.values import Constant, Operand
 
 _ALWAYS: Final[list[list[int]]] = [[]]  # the guards of a template that suits no op
 
 
-class Untranslatable(Exception):
+class Untranslatable(DiagnosticError):
     """No rule exists for `op`."""
 
     def __init__(self, op: Operation) -> None:
-        super().__init__(op.name)
+        message = f"LLVM Translation failed for operation: {op.name}"
+        if op.definition.dialect not in ("builtin", *DIALECTS):
+            message = (
+                "cannot be converted to LLVM IR: missing `LLVMTranslationDialectInterface` "
+                f"registration for dialect for op: {op.name}"
+            )
+        super().__init__(Diagnostic(op.location, message))
         self.op = op
 
 
@@ -131,9 +141,9 @@ def _check_result(b: Builder, given: Operand) -> None:
 def _run_rule(b: Builder) -> object:
     definition = b.op.signature.definition
     if definition.name.startswith("llvm.intr."):
-        import_module(
-            "barrierc.targets.llvmir.write.intrinsics.intrinsic_verifier"
-        ).check_intrinsic(b.op.signature, b)
+        from barrierc.targets.llvmir.write.intrinsics.intrinsic_verifier import check_intrinsic
+
+        check_intrinsic(b.op.signature, b)
     intrinsic = definition.find(Intrinsic)
     if intrinsic is not None and not intrinsic.has_rule:
         return call_declared(b, intrinsic)

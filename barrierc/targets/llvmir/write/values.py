@@ -16,6 +16,8 @@ from barrierc.dialects.llvm.types import (
     StructType,
     TargetExtensionType,
     TileType,
+    is_float,
+    scalar_of,
 )
 from barrierc.ir.builtin.attributes import wrap_signed, wrap_unsigned
 from barrierc.ir.builtin.elements import written_out
@@ -270,3 +272,12 @@ def aggregate(type: Type, elements: Sequence[Constant]) -> Constant:
     if isinstance(type, VectorType) and all(same(each, first) for each in elements):
         return Splat(type, first)
     return Aggregate(type, list(elements))
+
+
+def is_floating_point(type: Type) -> bool:
+    """Whether a call or a select of this type may have fast-math flags."""
+    while isinstance(type, ArrayType):
+        type = type.element
+    if isinstance(type, StructType) and type.name is None and len(set(type.elements)) == 1:
+        type = type.elements[0]
+    return is_float(scalar_of(type))

@@ -3,29 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from importlib import import_module
-from typing import Any
 
+from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.functions import may_have_debug_info
-from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.spelling import STYLE, Style
 from barrierc.targets.llvmir.write.bodies import BodyWriter
 from barrierc.targets.llvmir.write.functions import write_function
-from barrierc.targets.llvmir.write.listing import listing
 from barrierc.targets.llvmir.write.module import Module
-from barrierc.targets.llvmir.write.templates import Untranslatable
+from barrierc.targets.llvmir.write.printer import print_module
+from barrierc.targets.llvmir.write.translation import translation_of
 from barrierc.targets.llvmir.write.values import integer
 
 MODULES = ("builtin.module", "gpu.module")
 FUNCTION = "llvm.func"
 SYMBOLS = ("llvm.mlir.global", "llvm.mlir.alias", "llvm.mlir.ifunc")
 _DEBUG_VERSION = "Debug Info Version"
-
-
-def _part(name: str) -> Any:
-    """A part of the writer that most modules do not need."""
-    return import_module(f"barrierc.targets.llvmir.write.{name}")
 
 
 def translate(root: Operation, portable: bool = True) -> list[str]:
@@ -41,17 +35,26 @@ def translate(root: Operation, portable: bool = True) -> list[str]:
     token = STYLE.set(Style(portable))
     try:
         return _write(Module(root))
-    except Untranslatable as missing:
-        raise _part("advice").not_lowered(missing.op, root) from None
     finally:
         STYLE.reset(token)
+
+
+def is_translatable(op: Operation) -> bool:
+    if op.name in (FUNCTION, *SYMBOLS, *MODULES, "llvm.comdat_selector"):
+        return True
+    if op.definition.find(Intrinsic) is not None:
+        return True
+    translation = translation_of(op.definition.dialect)
+    return translation is not None and translation.rule(op.name) is not None
 
 
 def _write(module: Module) -> list[str]:
     ops = module.op.regions[0].ops()
     bodies = BodyWriter(module)
     if module.op.signature.discardable:
-        _at(module.op, _part("module_attributes").read_attributes, module)
+        from barrierc.targets.llvmir.write.module_attributes import read_attributes
+
+        _at(module.op, read_attributes, module)
     if may_have_debug_info():
         from barrierc.targets.llvmir.write.debug.locations import DebugInfo
 
@@ -61,10 +64,13 @@ def _write(module: Module) -> list[str]:
                 _at(op, module.debug.declare, op)
     for op in ops:
         if op.name in SYMBOLS:
-            _at(op, _part("globals").write_symbol, op, bodies)
+            from barrierc.targets.llvmir.write.globals import write_symbol
+
+            _at(op, write_symbol, op, bodies)
     if module.op.signature.discardable:
-        _at(module.op, _part("module_attributes").add_identification, module)
-    nested = [op for op in ops if op.name in MODULES]
+        from barrierc.targets.llvmir.write.module_attributes import add_identification
+
+        _at(module.op, add_identification, module)
     for op in ops:
         if op.name != FUNCTION and op.name not in SYMBOLS and op.name not in MODULES:
             bodies.evaluate(op)
@@ -79,10 +85,19 @@ def _write(module: Module) -> list[str]:
         module.add_flag("warning", "CodeView", integer(1))
     if module.debug is not None:
         module.debug.nodes.finish()
-    chunks = listing(module)
-    if nested:
-        _part("advice").warn_of_omissions(module, nested)
+    chunks = print_module(module)
+    _warn_of_omissions(module, [op for op in ops if op.name in MODULES])
     return chunks
+
+
+def _warn_of_omissions(module: Module, nested: list[Operation]) -> None:
+    has_code = [op for op in nested if any(each.regions for each in op.regions[0].ops())]
+    if has_code and not module.functions:
+        message = f"the code in this '{has_code[0].name}' is left out, so no function is written"
+        help = "'barrierc compile' translates device code, and '--module NAME' picks among modules"
+        if has_code[0].name != "gpu.module":
+            help = "only the outermost module is translated"
+        report(Diagnostic(has_code[0].location, message, WARNING, help=[help]))
 
 
 def _at(op: Operation, work: Callable[..., None], *arguments: object) -> None:

@@ -16,9 +16,9 @@ from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.spelling import integer_text, is_portable, type_text
 from barrierc.targets.llvmir.write.attributes.sets import TYPED, Attributes
 from barrierc.targets.llvmir.write.builder import Builder, Call
-from barrierc.targets.llvmir.write.intrinsics.calls import is_real
 from barrierc.targets.llvmir.write.symbols import checked_alignment
 from barrierc.targets.llvmir.write.translation import ARGUMENT, run_hooks
+from barrierc.targets.llvmir.write.values import is_floating_point
 
 _FLAGS = (
     "allocalign allocptr dead_on_unwind inreg nest noalias nofree nonnull noundef readnone "
@@ -103,7 +103,11 @@ def add_range(attributes: Attributes, range: Any, type: Type | None = None) -> N
 def _check_carrier(name: str, type: Type) -> None:
     """The verifier checks a function's attributes against their types, but not a call's."""
     carrier = element_of(type) if name in _ALSO_ON_VECTORS else type
-    suits = is_real(type) if name == "nofpclass" else isinstance(carrier, _CARRIERS.get(name, Type))
+    suits = (
+        is_floating_point(type)
+        if name == "nofpclass"
+        else isinstance(carrier, _CARRIERS.get(name, Type))
+    )
     if not suits or type is METADATA:
         raise Invalid(f"has 'llvm.{name}' on a value of type '{type}', which LLVM does not allow")
 

@@ -16,7 +16,7 @@ from barrierc.ir.builtin.elements import (
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
-from barrierc.targets.llvmir.write.constants.literals import mismatch, number
+from barrierc.targets.llvmir.write.constants.scalars import mismatch, number
 from barrierc.targets.llvmir.write.values import Constant, aggregate, member_count, splat, zero
 
 

@@ -1,7 +1,4 @@
-"""What LLVM's `TargetFolder` makes of instructions whose operands are all constants.
-
-`Builder` calls these by name. Each gives None where the instruction has to stay.
-"""
+"""What LLVM's `TargetFolder` makes of instructions whose operands are all constants."""
 
 from __future__ import annotations
 
@@ -48,7 +45,144 @@ _EXPRESSION_OPS = ("add", "sub", "xor")  # the only ones that a constant express
 _EXPRESSION_CASTS = ("trunc", "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast")
 _IDENTITIES = FLOAT_IDENTITIES | INTEGER_IDENTITIES
 
-address = addresses.fold_address
+
+class ConstantFolder:
+    """For the operands of one instruction. A method gives None where that has to stay."""
+
+    def __init__(self, layout: DataLayout, operands: Constants) -> None:
+        self.layout = layout
+        self.operands = operands
+
+    def binary(self, opcode: str) -> Constant | None:
+        return _by_lane(
+            self.operands[0].type, self.operands, lambda a, b: _binary(self.layout, opcode, a, b)
+        )
+
+    def negate(self) -> Constant | None:
+        def flip(value: Constant) -> Constant | None:
+            if isinstance(value, Number):
+                return Number(value.type, value.bits ^ 1 << (bit_width(value.type) - 1))
+            return value if isinstance(value, Undefined) else None
+
+        return _by_lane(self.operands[0].type, self.operands, flip)
+
+    def compare(self, opcode: str, predicate: str) -> Constant | None:
+        def holds(left: Constant, right: Constant) -> Constant | None:
+            if predicate in ("false", "true"):
+                return boolean(predicate == "true")
+            if _is_poison(left) or _is_poison(right):
+                return poison(I1)
+            undefined = [isinstance(each, Undefined) for each in (left, right)]
+            if any(undefined):
+                if opcode == "fcmp":
+                    return boolean(None in softfloat.COMPARISONS[predicate])
+                if predicate in ("eq", "ne") or all(undefined):
+                    return undef(I1)
+                return boolean(integers.COMPARISONS[predicate](0, 0, 1))
+            if not (isinstance(left, Number) and isinstance(right, Number)):
+                return addresses.fold_comparison(self.layout, predicate, left, right)
+            if isinstance(left.type, FloatType):
+                order = softfloat.order(left.type.format, left.bits, right.bits)
+                return boolean(order in softfloat.COMPARISONS[predicate])
+            return boolean(
+                integers.COMPARISONS[predicate](left.bits, right.bits, bit_width(left.type))
+            )
+
+        return _by_lane(shaped_like(self.operands[0].type, I1), self.operands, holds)
+
+    def select(self) -> Constant | None:
+        def choose(condition: Constant, yes: Constant, no: Constant) -> Constant | None:
+            if isinstance(condition, Number):
+                return yes if condition.bits else no
+            if _is_poison(condition):
+                return poison(yes.type)
+            if isinstance(condition, Undefined):
+                return yes if isinstance(yes, Undefined) else no
+            return yes if same(yes, no) else None
+
+        if isinstance(self.operands[0].type, VectorType):
+            return _by_lane(self.operands[1].type, self.operands, choose)
+        return choose(*self.operands)
+
+    def cast(self, opcode: str, type: Type) -> Constant | None:
+        value = self.operands[0]
+        if _is_poison(value):
+            return poison(type)
+        if isinstance(value, Undefined):
+            return zero(type) if opcode in ("zext", "sext", "uitofp", "sitofp") else undef(type)
+        if value.is_zero() and opcode != "addrspacecast":
+            return zero(type)
+        if bit_width(element_of(type)) > _WIDEST:
+            return None
+        folded = None
+        if opcode == "bitcast" and member_count(value.type) != member_count(type):
+            folded = _regroup(self.layout, value, type)
+        elif isinstance(type, VectorType):
+            folded = _by_lane(
+                type,
+                self.operands,
+                lambda lane: ConstantFolder(self.layout, [lane]).cast(opcode, element_of(type)),
+            )
+        elif isinstance(value, Number):
+            folded = _cast_number(opcode, value, type)
+        elif isinstance(value, Expression):
+            folded = addresses.fold_cast(self.layout, opcode, value, type)
+        if folded is None and opcode in _EXPRESSION_CASTS:
+            return addresses.expression(type, opcode, [value])
+        return folded
+
+    def extract_value(self, path: Sequence[int]) -> Constant | None:
+        value: Constant | None = self.operands[0]
+        for index in path:
+            value = None if value is None else value.element(index)
+        return value
+
+    def insert_value(self, path: Sequence[int]) -> Constant | None:
+        return insert_values(self.operands[0], [(path, self.operands[1])])
+
+    def extract_element(self) -> Constant | None:
+        lanes, index = self.operands
+        type = element_of(lanes.type)
+        if isinstance(index, Undefined):
+            return poison(type)
+        if not isinstance(index, Number):
+            return None
+        if index.bits < member_count(lanes.type):
+            return lanes.element(index.bits)
+        return None if is_scalable(lanes.type) else poison(type)
+
+    def insert_element(self) -> Constant | None:
+        lanes, value, index = self.operands
+        if isinstance(index, Undefined):
+            return poison(lanes.type)
+        if lanes.is_zero() and value.is_zero():
+            return lanes
+        if not isinstance(index, Number):
+            return None
+        if is_scalable(lanes.type):
+            return addresses.expression(lanes.type, "insertelement", self.operands)
+        if index.bits >= member_count(lanes.type):
+            return poison(lanes.type)
+        return insert_values(lanes, [([index.bits], value)])
+
+    def shuffle(self, mask: Sequence[int], type: Type) -> Constant | None:
+        if all(pick < 0 for pick in mask):
+            return poison(type)
+        count = member_count(self.operands[0].type)
+        lanes: list[Constant] = []
+        for pick in mask:
+            lane = (
+                self.operands[pick // count].element(pick % count)
+                if 0 <= pick < 2 * count
+                else poison(element_of(type))
+            )
+            if lane is None:
+                return None
+            lanes.append(lane)
+        return aggregate(type, lanes)
+
+    def address(self, source: Type, type: Type, flags: str) -> Constant | None:
+        return addresses.fold_address(self.layout, self.operands, source, type, flags)
 
 
 def _is_poison(value: Constant) -> bool:
@@ -95,10 +229,6 @@ def _by_lane(
             return None
         lanes.append(lane)
     return splat(type, lanes[0]) if uniform else aggregate(type, lanes)
-
-
-def binary(layout: DataLayout, operands: Constants, opcode: str) -> Constant | None:
-    return _by_lane(operands[0].type, operands, lambda a, b: _binary(layout, opcode, a, b))
 
 
 def _binary(layout: DataLayout, opcode: str, left: Constant, right: Constant) -> Constant | None:
@@ -166,81 +296,6 @@ def _symbolic(layout: DataLayout, opcode: str, left: Constant, right: Constant) 
     return addresses.expression(type, opcode, [left, right])
 
 
-def negate(layout: DataLayout, operands: Constants) -> Constant | None:
-    def flip(value: Constant) -> Constant | None:
-        if isinstance(value, Number):
-            return Number(value.type, value.bits ^ 1 << (bit_width(value.type) - 1))
-        return value if isinstance(value, Undefined) else None
-
-    return _by_lane(operands[0].type, operands, flip)
-
-
-def compare(
-    layout: DataLayout, operands: Constants, opcode: str, predicate: str
-) -> Constant | None:
-    def holds(left: Constant, right: Constant) -> Constant | None:
-        if predicate in ("false", "true"):
-            return boolean(predicate == "true")
-        if _is_poison(left) or _is_poison(right):
-            return poison(I1)
-        undefined = [isinstance(each, Undefined) for each in (left, right)]
-        if any(undefined):
-            if opcode == "fcmp":
-                return boolean(None in softfloat.COMPARISONS[predicate])
-            if predicate in ("eq", "ne") or all(undefined):
-                return undef(I1)
-            return boolean(integers.COMPARISONS[predicate](0, 0, 1))
-        if not (isinstance(left, Number) and isinstance(right, Number)):
-            return addresses.fold_comparison(layout, predicate, left, right)
-        if isinstance(left.type, FloatType):
-            order = softfloat.order(left.type.format, left.bits, right.bits)
-            return boolean(order in softfloat.COMPARISONS[predicate])
-        return boolean(integers.COMPARISONS[predicate](left.bits, right.bits, bit_width(left.type)))
-
-    return _by_lane(shaped_like(operands[0].type, I1), operands, holds)
-
-
-def select(layout: DataLayout, operands: Constants) -> Constant | None:
-    def choose(condition: Constant, yes: Constant, no: Constant) -> Constant | None:
-        if isinstance(condition, Number):
-            return yes if condition.bits else no
-        if _is_poison(condition):
-            return poison(yes.type)
-        if isinstance(condition, Undefined):
-            return yes if isinstance(yes, Undefined) else no
-        return yes if same(yes, no) else None
-
-    if isinstance(operands[0].type, VectorType):
-        return _by_lane(operands[1].type, operands, choose)
-    return choose(*operands)
-
-
-def cast(layout: DataLayout, operands: Constants, opcode: str, type: Type) -> Constant | None:
-    value = operands[0]
-    if _is_poison(value):
-        return poison(type)
-    if isinstance(value, Undefined):
-        return zero(type) if opcode in ("zext", "sext", "uitofp", "sitofp") else undef(type)
-    if value.is_zero() and opcode != "addrspacecast":
-        return zero(type)
-    if bit_width(element_of(type)) > _WIDEST:
-        return None
-    folded = None
-    if opcode == "bitcast" and member_count(value.type) != member_count(type):
-        folded = _regroup(layout, value, type)
-    elif isinstance(type, VectorType):
-        folded = _by_lane(
-            type, operands, lambda lane: cast(layout, [lane], opcode, element_of(type))
-        )
-    elif isinstance(value, Number):
-        folded = _cast_number(opcode, value, type)
-    elif isinstance(value, Expression):
-        folded = addresses.fold_cast(layout, opcode, value, type)
-    if folded is None and opcode in _EXPRESSION_CASTS:
-        return addresses.expression(type, opcode, [value])
-    return folded
-
-
 def _cast_number(opcode: str, value: Number, type: Type) -> Constant | None:
     source = value.type
     if not isinstance(type, (IntegerType, FloatType)):
@@ -284,17 +339,6 @@ def _regroup(layout: DataLayout, value: Constant, type: Type) -> Constant | None
     return aggregate(type, parts[::order]) if isinstance(type, VectorType) else parts[0]
 
 
-def extract_value(layout: DataLayout, operands: Constants, path: Sequence[int]) -> Constant | None:
-    value: Constant | None = operands[0]
-    for index in path:
-        value = None if value is None else value.element(index)
-    return value
-
-
-def insert_value(layout: DataLayout, operands: Constants, path: Sequence[int]) -> Constant | None:
-    return insert_values(operands[0], [(path, operands[1])])
-
-
 def insert_values(container: Constant, updates: Sequence[Update]) -> Constant | None:
     """Many insertions in turn, at the cost of one."""
     by_member: dict[int, list[Update]] = {}
@@ -314,49 +358,3 @@ def insert_values(container: Constant, updates: Sequence[Update]) -> Constant | 
             return None
         members[index] = member
     return aggregate(container.type, members)
-
-
-def extract_element(layout: DataLayout, operands: Constants) -> Constant | None:
-    lanes, index = operands
-    type = element_of(lanes.type)
-    if isinstance(index, Undefined):
-        return poison(type)
-    if not isinstance(index, Number):
-        return None
-    if index.bits < member_count(lanes.type):
-        return lanes.element(index.bits)
-    return None if is_scalable(lanes.type) else poison(type)
-
-
-def insert_element(layout: DataLayout, operands: Constants) -> Constant | None:
-    lanes, value, index = operands
-    if isinstance(index, Undefined):
-        return poison(lanes.type)
-    if lanes.is_zero() and value.is_zero():
-        return lanes
-    if not isinstance(index, Number):
-        return None
-    if is_scalable(lanes.type):
-        return addresses.expression(lanes.type, "insertelement", operands)
-    if index.bits >= member_count(lanes.type):
-        return poison(lanes.type)
-    return insert_value(layout, [lanes, value], [index.bits])
-
-
-def shuffle(
-    layout: DataLayout, operands: Constants, mask: Sequence[int], type: Type
-) -> Constant | None:
-    if all(pick < 0 for pick in mask):
-        return poison(type)
-    count = member_count(operands[0].type)
-    lanes: list[Constant] = []
-    for pick in mask:
-        lane = (
-            operands[pick // count].element(pick % count)
-            if 0 <= pick < 2 * count
-            else poison(element_of(type))
-        )
-        if lane is None:
-            return None
-        lanes.append(lane)
-    return aggregate(type, lanes)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Any
 
 from barrierc.dialects.llvm.attributes import POISON, UNDEF, ZERO
 from barrierc.dialects.llvm.types import ArrayType, StructType
@@ -16,16 +14,15 @@ from barrierc.ir.builtin.attributes import (
     SymbolRefAttr,
 )
 from barrierc.ir.builtin.spelling import to_bytes
-from barrierc.ir.builtin.types import I8, FloatType, IntegerType
-from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.builtin.types import I8
 from barrierc.ir.terms import Attribute, Type
+from barrierc.targets.llvmir.write.constants.scalars import mismatch, number
 from barrierc.targets.llvmir.write.module import Module
 from barrierc.targets.llvmir.write.symbols import address_of
 from barrierc.targets.llvmir.write.values import (
     Constant,
     Number,
     aggregate,
-    integer,
     member_count,
     member_type,
     poison,
@@ -56,27 +53,10 @@ def from_attribute(attribute: Attribute, type: Type, module: Module | None = Non
     elif isinstance(attribute, ArrayAttr):
         return _from_members(attribute.elements, type, module)
     else:
-        elements: Any = import_module("barrierc.targets.llvmir.write.constants.elements")
-        found: Constant = elements.from_elements(attribute, type)
-        return found
+        from barrierc.targets.llvmir.write.constants.elements import from_elements
+
+        return from_elements(attribute, type)
     raise mismatch(type)
-
-
-def mismatch(type: Type) -> Invalid:
-    return Invalid("unsupported constant value", f"the value is no '{type}'", bare=True)
-
-
-def number(value: int, source: Type, type: Type) -> Constant:
-    """`value` is an integer, or the bits of a float, of the type `source`."""
-    if isinstance(source, FloatType):
-        if type is not source and not (
-            isinstance(type, IntegerType) and type.width == source.width
-        ):
-            raise Invalid("FloatAttr does not match expected type of the constant", bare=True)
-        return Number(type, value)
-    if not isinstance(type, IntegerType):
-        raise mismatch(type)
-    return integer(value, type)
 
 
 def _from_members(members: Sequence[Attribute], type: Type, module: Module | None) -> Constant:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import Any, Final
 
 from barrierc.dialects.common.intrinsics import Intrinsic
-from barrierc.dialects.llvm.types import ArrayType, StructType, is_float, scalar_of
 from barrierc.ir.builtin.attributes import UNIT, FloatAttr, IntegerAttr
 from barrierc.ir.builtin.types import I32, integer, scalar_named
 from barrierc.ir.diagnostics import Invalid
@@ -108,15 +106,6 @@ def _overloaded_type(b: Builder, field: str) -> Type:
     return values.member_type(type, int(member)) if member else type
 
 
-def is_real(type: Type) -> bool:
-    """Whether a call or a select of this type may have fast-math flags."""
-    while isinstance(type, ArrayType):
-        type = type.element
-    if isinstance(type, StructType) and type.name is None and len(set(type.elements)) == 1:
-        type = type.elements[0]
-    return is_float(scalar_of(type))
-
-
 def fastmath(op: Operation) -> str:
     if "fastmathFlags" not in op.signature.properties:
         return ""
@@ -129,12 +118,12 @@ def fastmath(op: Operation) -> str:
 def describe_call(b: Builder, parts: Call, places: dict[int, int]) -> None:
     """Fill in what the op's attributes say. `places` maps `arg_attrs` to the arguments."""
     op = b.op
-    if is_real(b.result_type):
+    if values.is_floating_point(b.result_type):
         parts.flags = fastmath(op) + parts.flags
     if _has_any(op, _PARAMETER_ATTRIBUTES):
-        import_module("barrierc.targets.llvmir.write.attributes.parameters").describe_parameters(
-            b, parts, places
-        )
+        from barrierc.targets.llvmir.write.attributes.parameters import describe_parameters
+
+        describe_parameters(b, parts, places)
     if _BUNDLES in op.signature.definition.operands and op.get("op_bundle_sizes"):
         operands = b.group(_BUNDLES)
         tags: Any = op.attribute("op_bundle_tags")
@@ -146,7 +135,9 @@ def describe_call(b: Builder, parts: Call, places: dict[int, int]) -> None:
 def annotate(b: Builder) -> None:
     """Attach what the op says of its memory accesses, if anything."""
     if _has_any(b.op, _ALIASING):
-        import_module("barrierc.targets.llvmir.write.metadata.accesses").attach_aliasing(b)
+        from barrierc.targets.llvmir.write.metadata.accesses import attach_aliasing
+
+        attach_aliasing(b)
 
 
 def _has_any(op: Operation, names: tuple[str, ...]) -> bool:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.spelling import type_text
@@ -72,7 +70,9 @@ def call(op: Operation, b: Builder) -> Result:
         parts.variadic_type = type_text(op.get("var_callee_type"))
     if not _PLAIN.issuperset(op.signature.properties):
         attributes = Attributes()
-        import_module("barrierc.targets.llvmir.write.attributes.functions").describe(op, attributes)
+        from barrierc.targets.llvmir.write.attributes.functions import describe
+
+        describe(op, attributes)
         parts.attributes = attributes.text()
     describe_call(b, parts, {at: at - first for at in range(first, len(operands))})
     result = b.call(callee.text, operands[first:], b.result_type, parts)

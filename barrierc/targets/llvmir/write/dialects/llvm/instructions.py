@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 from barrierc.dialects.llvm import prefixed
 from barrierc.dialects.llvm.memory import DYNAMIC_INDEX
 from barrierc.dialects.llvm.types import (
@@ -25,7 +23,7 @@ from barrierc.targets.llvmir.write import values
 from barrierc.targets.llvmir.write.builder import Builder, Result
 from barrierc.targets.llvmir.write.constants.literals import from_attribute
 from barrierc.targets.llvmir.write.dialects.llvm import TRANSLATION
-from barrierc.targets.llvmir.write.intrinsics.calls import annotate, fastmath, is_real
+from barrierc.targets.llvmir.write.intrinsics.calls import annotate, fastmath
 from barrierc.targets.llvmir.write.symbols import address_of, stated_alignment
 from barrierc.targets.llvmir.write.values import Constant, Number, Operand, integer
 
@@ -46,7 +44,9 @@ def _flags(op: Operation) -> str:
 
 def _attach_dereferenceable(b: Builder) -> None:
     if "dereferenceable" in b.op.signature.properties:
-        import_module("barrierc.targets.llvmir.write.metadata.accesses").attach_dereferenceable(b)
+        from barrierc.targets.llvmir.write.metadata.accesses import attach_dereferenceable
+
+        attach_dereferenceable(b)
 
 
 # Constants
@@ -100,7 +100,7 @@ def select(op: Operation, b: Builder) -> Result:
         raise Invalid("needs as many conditions as its values have lanes")
     if yes.type is TOKEN:
         raise Invalid("cannot choose between tokens")
-    return b.select(condition, yes, no, fastmath(op) if is_real(yes.type) else "")
+    return b.select(condition, yes, no, fastmath(op) if values.is_floating_point(yes.type) else "")
 
 
 @TRANSLATION.op("llvm.freeze")
@@ -326,8 +326,9 @@ def _branch(b: Builder, text: str) -> Result:
     if "branch_weights" in properties and (weights := b.op.get("branch_weights")):
         b.attach("prof", b.module.node("branch_weights", *map(integer, weights)))
     if "loop_annotation" in properties:
-        loops = import_module("barrierc.targets.llvmir.write.metadata.loops")
-        b.attach("llvm.loop", loops.loop_node(b.module, properties["loop_annotation"]))
+        from barrierc.targets.llvmir.write.metadata.loops import loop_node
+
+        b.attach("llvm.loop", loop_node(b.module, properties["loop_annotation"]))
     return None
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import METADATA
 from barrierc.ir.diagnostics import Invalid
@@ -82,7 +80,6 @@ def access_matrix(op: Operation, b: Builder) -> Result:
 
 @TRANSLATION.op("llvm.call_intrinsic")
 def call_by_name(op: Operation, b: Builder) -> Result:
-    result: Result = import_module(
-        "barrierc.targets.llvmir.write.intrinsics.overloads"
-    ).call_by_name(op, b)
-    return result
+    from barrierc.targets.llvmir.write.intrinsics import overloads
+
+    return overloads.call_by_name(op, b)

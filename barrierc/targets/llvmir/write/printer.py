@@ -23,7 +23,7 @@ from barrierc.targets.llvmir.write.module import MARK, Module, Node
 _NAME = "LLVMDialectModule"
 
 
-class Numbering:
+class SlotTracker:
     """Replaces marks. A node gets its number when first met, and then its operands do."""
 
     def __init__(self, module: Module) -> None:
@@ -61,25 +61,22 @@ class Numbering:
         ]
 
 
-def listing(module: Module) -> list[str]:
-    numbering = Numbering(module)
+def print_module(module: Module) -> list[str]:
+    slots = SlotTracker(module)
     for name, entries in module.structors.items():
         value = f"[{', '.join(entries)}]" if entries else "zeroinitializer"
         type = f"[{len(entries)} x {{ i32, ptr, ptr }}]"
         module.globals.append(f"@{name} = appending global {type} {value}")
     symbols = [
-        numbering.resolve(_section(each))
-        for each in (module.globals, module.aliases, module.ifuncs)
+        slots.resolve(_section(each)) for each in (module.globals, module.aliases, module.ifuncs)
     ]
     named = [
-        numbering.resolve(
-            f"{metadata_name(name)} = !{{{', '.join([each.text for each in nodes])}}}"
-        )
+        slots.resolve(f"{metadata_name(name)} = !{{{', '.join([each.text for each in nodes])}}}")
         for name, nodes in module.named_metadata.items()
     ]
-    functions = [numbering.resolve(text) for text in module.functions + module.last_functions]
+    functions = [slots.resolve(text) for text in module.functions + module.last_functions]
     functions += [_section([line]) for line in module.declarations.values()]
-    nodes = _section(numbering.definitions())
+    nodes = _section(slots.definitions())
     groups = [
         f"attributes #{number} = {{{text} }}" for text, number in module.attribute_groups.items()
     ]

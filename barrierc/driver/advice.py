@@ -1,42 +1,24 @@
-"""What to tell the user about ops that are not lowered yet, and about what is left out."""
+"""What to tell the user about ops that are not lowered yet."""
 
 from __future__ import annotations
 
-from barrierc.dialects.common.intrinsics import Intrinsic
-from barrierc.ir.diagnostics import WARNING, Diagnostic, DiagnosticError, report
 from barrierc.ir.tree import Operation
 from barrierc.passes.table import passes_that_lower
-from barrierc.targets.llvmir.write.module import Module
-from barrierc.targets.llvmir.write.translation import DIALECTS, translation_of
-from barrierc.targets.llvmir.write.writer import FUNCTION, MODULES, SYMBOLS
+from barrierc.targets.llvmir.write.writer import MODULES, is_translatable
 
 _CAST = "builtin.unrealized_conversion_cast"
 _MOST_NAMES = 12
 _MOST_LINES = 5
 
 
-def _is_translatable(op: Operation) -> bool:
-    if op.name in (FUNCTION, *SYMBOLS, *MODULES, "llvm.comdat_selector"):
-        return True
-    if op.definition.find(Intrinsic) is not None:
-        return True
-    translation = translation_of(op.definition.dialect)
-    return translation is not None and translation.rule(op.name) is not None
-
-
-def not_lowered(first: Operation, root: Operation) -> DiagnosticError:
-    """The error at the first op that has no translation, with help on all of them."""
+def lowering_advice(first: Operation) -> list[str]:
+    """Help on the first op that has no translation, and on all others in its module."""
+    root = first
+    while root.name not in MODULES and (parent := root.parent()) is not None:
+        root = parent
     tops = [op for op in root.regions[0].ops() if op.name not in MODULES]
-    left = [op for top in tops for op in top.walk() if not _is_translatable(op)]
-    if first.definition.dialect in ("builtin", *DIALECTS):
-        message = f"LLVM Translation failed for operation: {first.name}"
-    else:
-        message = (
-            "cannot be converted to LLVM IR: missing `LLVMTranslationDialectInterface` "
-            f"registration for dialect for op: {first.name}"
-        )
-    help = [_blame(first)] if first.name == _CAST else []
-    return DiagnosticError(Diagnostic(first.location, message, help=help + _inventory(left)))
+    left = [op for top in tops for op in top.walk() if not is_translatable(op)]
+    return ([_blame(first)] if first.name == _CAST else []) + _inventory(left)
 
 
 def _line(op: Operation) -> str:
@@ -81,7 +63,7 @@ def _blame(cast: Operation) -> str:
         users = [user for result in op.results for user in result.users()]
         makers = [operand.op for operand in op.operands if operand.op is not None]
         for other in users + makers:
-            if other.name != _CAST and not _is_translatable(other):
+            if other.name != _CAST and not is_translatable(other):
                 role = "uses its result" if other in users else "makes its input"
                 culprit = f"'{other.name}' on line {_line(other)}"
                 return f"this cast is kept alive by {culprit}, which {role}"
@@ -102,13 +84,3 @@ def _blame(cast: Operation) -> str:
         "is to blame: check that block arguments are lowered (--convert-cf-to-llvm), and that all "
         "passes were given the same options, such as index-bitwidth"
     )
-
-
-def warn_of_omissions(module: Module, nested: list[Operation]) -> None:
-    has_code = [op for op in nested if any(each.regions for each in op.regions[0].ops())]
-    if has_code and not module.functions:
-        message = f"the code in this '{has_code[0].name}' is left out, so no function is written"
-        help = "'barrierc compile' translates device code, and '--module NAME' picks among modules"
-        if has_code[0].name != "gpu.module":
-            help = "only the outermost module is translated"
-        report(Diagnostic(has_code[0].location, message, WARNING, help=[help]))
