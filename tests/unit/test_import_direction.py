@@ -26,8 +26,7 @@ LAYERS = (
     ("__main__", "lit", "triton"),
 )
 RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
-UPWARD_LEFT = ("barrierc.targets.llvmir.write.advice",)
-CIRCLES_LEFT = ("syntax", "passes", "targets", "check")
+CIRCLES_LEFT = ("syntax", "passes", "check")
 
 
 @cache
@@ -91,7 +90,6 @@ def test_parts_import_only_earlier_layers():
         f"{module} imports {name}"
         for module in modules()
         for name in imports_of(module)
-        if module not in UPWARD_LEFT
         if part_of(name) != part_of(module) and RANK[part_of(name)] >= RANK[part_of(module)]
     ]
     assert not upward
