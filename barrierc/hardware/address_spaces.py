@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from functools import cache
 
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.shaped import MemRefType, element_of
@@ -75,7 +75,8 @@ AMDGPU_MEMORIES = MEMORIES | {
 }
 
 
-def space_number(space: Attribute | None, dialects: Collection[str] = _DIALECTS) -> int | None:
+@cache
+def space_number(space: Attribute | None, dialects: tuple[str, ...] = _DIALECTS) -> int | None:
     """The number of a memref's memory space; None if it is no name from one of `dialects`."""
     if space is None:
         return GENERIC

@@ -1,6 +1,9 @@
 """Barriers, waits and scheduling barriers. No pass merges, moves or deletes them by effects."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu.layouts import BARRIER_STATE
@@ -8,7 +11,6 @@ from barrierc.dialects.amdgpu.spaces import require_indices, require_space
 from barrierc.dialects.rocdl.chips import ALL, GFX1250_UP
 from barrierc.dialects.rocdl.scheduling import MASK
 from barrierc.hardware.address_spaces import LDS
-from barrierc.hardware.data_layout import DataLayout, TypeLayout
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX
 from barrierc.ir.constraints import Constraint, memref_of, variadic
 from barrierc.ir.declaration import PURE
@@ -16,6 +18,9 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
 from barrierc.syntax.parametric import DialectType, declare
+
+if TYPE_CHECKING:
+    from barrierc.hardware.data_layout import DataLayout, TypeLayout
 
 COUNTERS = ("load", "store", "ds", "exp", "tensor")
 

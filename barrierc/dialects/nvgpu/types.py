@@ -32,7 +32,7 @@ SWIZZLE_BYTES = {"swizzle_32b": 32, "swizzle_64b": 64, "swizzle_128b": 128}
 
 
 def is_shared(space: Attribute | None) -> bool:
-    return space_number(space, ["gpu"]) == SHARED
+    return space_number(space, ("gpu",)) == SHARED
 
 
 def _check_memref(type: object) -> None:

@@ -7,7 +7,7 @@ from barrierc.dialects.gpu.collectives import is_power_of_two
 from barrierc.dialects.llvm.metadata import ConstantRangeAttr, RelaxationAttr
 from barrierc.dialects.llvm.types import PointerType, TargetExtensionType, pointer
 from barrierc.dialects.rocdl.chips import GFX1000_UP, GFX1200_UP, GFX1250_UP
-from barrierc.hardware.address_spaces import SHARED
+from barrierc.hardware.address_spaces import CONSTANT, SHARED
 from barrierc.hardware.chip import MAX_THREADS
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT
@@ -63,7 +63,7 @@ def _size(
     function, offset, type = SIZE_SOURCES[level]
     if state.standalone:
         name = "llvm.amdgcn.implicitarg.ptr"
-        hidden = b.create("llvm.call_intrinsic", results=[pointer(4)], intrin=name).result
+        hidden = b.create("llvm.call_intrinsic", results=[pointer(CONSTANT)], intrin=name).result
         field = gep(b, gep(b, hidden, I8, offset), type, AXES.number(axis))
         return resized(b, b.value("llvm.load", field, result=type, invariant=True), I64)
     call = call_library(b, op, function, [number(b, AXES.number(axis))], I64)
