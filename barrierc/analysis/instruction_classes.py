@@ -1,27 +1,34 @@
 """Which of `scheduling.INSTRUCTION_CLASSES` an op becomes on an AMD chip, and what it accesses.
 
-Most ops are known by their declared effects and their operands' types. The tables name the rest,
-with `*` for any text.
+Ops are known by their traits and their operands' types. The tables name those that the back end
+treats otherwise.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from fnmatch import fnmatchcase
 from functools import cache
-from typing import NamedTuple, TypeVar
 
 from barrierc.dialects.amdgpu.spaces import space_number
 from barrierc.dialects.llvm.types import PointerType
 from barrierc.dialects.rocdl.scheduling import covered_by
 from barrierc.hardware.address_spaces import FLAT, GLOBAL, LDS, PRIVATE
-from barrierc.ir.builtin.shaped import MemRefType, VectorType, element_of
+from barrierc.ir.builtin.shaped import MemRefType, TensorType, VectorType, element_of
 from barrierc.ir.builtin.types import FloatType
-from barrierc.ir.declaration import FREES, READS, WRITES, OpDef
+from barrierc.ir.declaration import FREES, PURE, READS, WRITES, OpDef
+from barrierc.ir.interfaces import (
+    ASYNCCNT,
+    CROSS_LANE,
+    MATRIX_PRODUCT,
+    PREFETCH,
+    TENSORCNT,
+    VMCNT,
+    Access,
+    AsyncCopy,
+    accesses_of,
+)
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
-
-T = TypeVar("T")
+from barrierc.semantics.operations import Computes
 
 LDS_DMA = "ldsdma"
 # Integer arithmetic is scalar where all lanes agree, which only the back end finds out.
@@ -31,84 +38,41 @@ INTEGER_ARITHMETIC = frozenset(("valu", "salu"))
 BARRIER_MASKS = {"rocdl.sched.barrier": "mask", "amdgpu.sched_barrier": "opts"}
 GROUP_BARRIER = "rocdl.sched.group.barrier"
 
-# Wait counters. The first also counts the ordinary accesses to global memory and to the stack.
-VMCNT, ASYNCCNT, TENSORCNT = "vmcnt", "asynccnt", "tensorcnt"
-
-
-class Copy(NamedTuple):
-    """What an LDS DMA op counts on, and the space that it writes. It reads the other."""
-
-    counter: str
-    destination: int
-
-
-COPIES = {
-    "amdgpu.gather_to_lds rocdl.load.*to.lds rocdl.raw.ptr.buffer.load.*lds": Copy(VMCNT, LDS),
-    "rocdl.global.load.lds rocdl.global.load.async.lds": Copy(VMCNT, LDS),
-    "amdgpu.global_load_async_to_lds rocdl.*.load.async.to.lds.b*": Copy(ASYNCCNT, LDS),
-    "rocdl.global.store.async.from.lds.b*": Copy(ASYNCCNT, GLOBAL),
-    "amdgpu.tensor_load_to_lds rocdl.tensor.load.to.lds": Copy(TENSORCNT, LDS),
-    "amdgpu.tensor_store_from_lds rocdl.tensor.store.from.lds": Copy(TENSORCNT, GLOBAL),
-}
-
-# Ops whose declared effects claim more than the access that they make.
-ACCESSES = {
-    "vector.transfer_read vector.gather rocdl.raw.buffer.load": READS,
-    "amdgpu.ds_barrier_poll_state amdgpu.global_prefetch rocdl.*.prefetch": READS,
-    "vector.transfer_write vector.scatter amdgpu.ds_barrier_init": WRITES,
-    "llvm.atomicrmw llvm.cmpxchg amdgpu.ds_*barrier_arrive rocdl.ds.atomic.*": READS | WRITES,
-}
-
-_FUNCTIONS = ("exp", "exp2", "log", "sin", "cos", "tanh", "sqrt")
-_TRANSCENDENTAL = " ".join(
-    f"{stem}.{function}" for stem in ("math", "llvm.intr", "rocdl") for function in _FUNCTIONS
-)
-# Ops that touch no memory that others can see, whatever effects they declare. The last row's ops
-# only rename or arrange values, and become no instruction.
-COMPUTATIONS = {
-    "rocdl.mfma.* rocdl.smfmac.* rocdl.wmma.* rocdl.swmmac.*": "mfma_wmma",
-    "amdgpu.*mfma amdgpu.*wmma gpu.subgroup_mma_compute": "mfma_wmma",
-    f"{_TRANSCENDENTAL} *.log2 math.rsqrt rocdl.rsq rocdl.rcp": "transcendental",
-    "rocdl.ds_swizzle rocdl.ds_bpermute amdgpu.swizzle_bitmode gpu.shuffle": "all_ds",
-    "rocdl.ballot rocdl.read*lane rocdl.update.dpp rocdl.permlane* rocdl.mbcnt.*": "valu",
-    "amdgpu.dpp amdgpu.permlane_* rocdl.cvt.* rocdl.*dot* amdgpu.dot": "valu",
-    "rocdl.ptr.s.buffer.load": "",  # a scalar load of constants, for which no mask has a bit
-    """*.constant *.poison *.bitcast llvm.mlir.undef llvm.mlir.zero llvm.mlir.addressof
-        llvm.*value llvm.*element llvm.shufflevector llvm.freeze llvm.ptrtoint llvm.inttoptr
-        llvm.trunc arith.trunci arith.index_cast* index.cast* builtin.unrealized_conversion_cast
-        vector.extract* vector.insert* vector.*_elements vector.shape_cast vector.broadcast
-        vector.shuffle vector.transpose gpu.*_id gpu.*_dim rocdl.*.id.?""": "",
-}
+_TRANSCENDENTAL = ("exp", "exp2", "log", "log2", "sin", "cos", "tanh", "sqrt", "rsqrt", "rcp")
+_THROUGH_LDS = ("rocdl.ds_swizzle", "rocdl.ds_bpermute", "amdgpu.swizzle_bitmode", "gpu.shuffle")
+SCALAR_LOAD = "rocdl.ptr.s.buffer.load"  # of constants, for which no mask has a bit
+# These only rename or arrange values, and become no instruction.
+_REARRANGING = """llvm.insertvalue llvm.extractvalue llvm.insertelement llvm.extractelement
+    llvm.shufflevector llvm.freeze llvm.ptrtoint llvm.inttoptr arith.index_cast arith.index_castui
+    index.casts index.castu builtin.unrealized_conversion_cast vector.bitcast vector.extract
+    vector.insert vector.extract_strided_slice vector.insert_strided_slice vector.from_elements
+    vector.to_elements vector.shape_cast vector.broadcast vector.shuffle vector.transpose""".split()
 
 _MEMORY_CLASSES = {READS: "read", WRITES: "write"}
 
 
-def _row(table: Mapping[str, T], name: str) -> T | None:
-    for patterns, row in table.items():
-        if any(fnmatchcase(name, pattern) for pattern in patterns.split()):
-            return row
-    return None
-
-
 @cache
-def copy_of(definition: OpDef) -> Copy | None:
+def copy_of(definition: OpDef) -> AsyncCopy | None:
     """None unless the op is an LDS DMA op."""
-    return _row(COPIES, definition.name) if definition.registered else None
+    copy = definition.find(AsyncCopy)
+    return copy if copy is not None and copy.queue in (VMCNT, ASYNCCNT, TENSORCNT) else None
 
 
-@cache
 def computation_of(definition: OpDef) -> str | None:
-    """The op's row of `COMPUTATIONS`, if it has one."""
-    return _row(COMPUTATIONS, definition.name) if definition.registered else None
-
-
-@cache
-def access_of(definition: OpDef) -> int:
-    """`READS`, `WRITES` or both, for an op that accesses what its operands point to; else 0."""
-    if not definition.registered or computation_of(definition) is not None:
-        return 0
-    declared = 0 if definition.effects & FREES else definition.effects & (READS | WRITES)
-    return _row(ACCESSES, definition.name) or declared
+    """The class of an op that accesses nothing, where its types do not decide; empty for none."""
+    trait = definition.find(Computes)
+    operation = "" if trait is None else trait.operation.removesuffix(".turns")
+    if definition.name in (*_REARRANGING, SCALAR_LOAD) or operation in ("bitcast", "trunc"):
+        return ""
+    if operation in _TRANSCENDENTAL:
+        return "transcendental"
+    if definition.has(MATRIX_PRODUCT):
+        return "mfma_wmma"
+    if definition.has(CROSS_LANE) and not definition.regions:
+        return "all_ds" if definition.name in _THROUGH_LDS else "valu"
+    if definition.dialect == "rocdl" and definition.effects == PURE and definition.operands:
+        return None if definition.name == "rocdl.make.buffer.rsrc" else "valu"
+    return "valu" if definition.name == "amdgpu.dot" else None
 
 
 def space_of(type: Type) -> int | None:
@@ -122,17 +86,14 @@ def space_of(type: Type) -> int | None:
     return number if number in (FLAT, LDS, PRIVATE) else GLOBAL
 
 
-def accessed_spaces(op: Signature) -> dict[int | None, int]:
-    """For an access, the space of each operand that is an address, by its position.
-
-    A buffer op that takes its resource as plain words has `GLOBAL` under None.
-    """
-    spans = op.operand_spans()
-    start, end = spans.get("addr") or spans.get("ptr") or (0, len(op.operand_types))
-    spaces = {at: space_of(op.operand_types[at]) for at in range(start, end)}
-    if "rsrc" in spans and spaces[spans["rsrc"][0]] is None:
-        return {None: GLOBAL}
-    return {at: space for at, space in spaces.items() if space is not None}
+def accessed_spaces(op: Signature) -> list[tuple[Access, int]]:
+    """A buffer resource may be plain words. A tensor lies in no space, and is left out."""
+    spaces = [(each, op.type_of(each.address)) for each in accesses_of(op.definition)]
+    return [
+        (access, GLOBAL if (space := space_of(type)) is None else space)
+        for access, type in spaces
+        if not isinstance(type, TensorType)
+    ]
 
 
 @cache
@@ -143,12 +104,14 @@ def classes_of(op: Signature) -> frozenset[str]:
         return frozenset([LDS_DMA])
     if (computation := computation_of(definition)) is not None:
         return frozenset(computation.split())
-    if access := access_of(definition):
+    if definition.has(PREFETCH):
+        return frozenset(["vmem_read"])
+    if accesses := accessed_spaces(op):
         return frozenset(
             f"{'ds' if space == LDS else 'vmem'}_{direction}"
-            for space in accessed_spaces(op).values()
+            for access, space in accesses
             for effect, direction in _MEMORY_CLASSES.items()
-            if access & effect
+            if access.mode & effect
         )
     types = op.operand_types + op.result_types
     is_view = any(isinstance(type, MemRefType) for type in types)

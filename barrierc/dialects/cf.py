@@ -18,9 +18,10 @@ from barrierc.ir.builtin.elements import DenseElements
 from barrierc.ir.builtin.spelling import number_text
 from barrierc.ir.builtin.types import I1, IntegerType
 from barrierc.ir.constraints import ANY_INTEGER, ANY_TYPE, variadic
-from barrierc.ir.declaration import PURE, TERMINATOR, WRITES, Successor
+from barrierc.ir.declaration import TERMINATOR, WRITES, Successor
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
+from barrierc.ir.interfaces import BRANCHES, STOPS, Branches
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
@@ -41,6 +42,7 @@ cf.op(
     "Stop the program with a message unless the condition holds.",
     operands={"arg": I1},
     attributes={"msg": kinds.STRING},
+    traits=[STOPS],
     effects=WRITES,
     format="$arg `,` $msg attr-dict",
 )
@@ -50,8 +52,7 @@ cf.op(
     "Go to a block.",
     operands={"destOperands": variadic(ANY_TYPE)},
     successors={"dest": Successor("destOperands")},
-    traits=[TERMINATOR],
-    effects=PURE,
+    traits=[TERMINATOR, BRANCHES],
     format=JUMP_FORMAT,
 )
 
@@ -68,8 +69,7 @@ CONDITIONAL_BRANCH = cf.op(
         "trueDest": Successor("trueDestOperands"),
         "falseDest": Successor("falseDestOperands"),
     },
-    traits=[TERMINATOR],
-    effects=PURE,
+    traits=[TERMINATOR, BRANCHES],
     format=CONDITIONAL_FORMAT,
 )
 
@@ -86,8 +86,7 @@ SWITCH = cf.op(
         "defaultDestination": Successor("defaultOperands"),
         "caseDestinations": Successor("caseOperands", segments="case_operand_segments"),
     },
-    traits=[TERMINATOR],
-    effects=PURE,
+    traits=[TERMINATOR, Branches("case_values")],
     format=r"""$flag `:` type($flag) `,` `[` `\n`
         custom<switch_cases>(successors, $defaultOperands, type($defaultOperands), $caseOperands,
             type($caseOperands), $case_values, $case_operand_segments)

@@ -19,6 +19,7 @@ from barrierc.ir.constraints import ANY_TYPE, instance_of, variadic
 from barrierc.ir.declaration import ANY_REGION, ISOLATED, PURE, TERMINATOR
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
+from barrierc.ir.interfaces import RETURNS, Call
 from barrierc.ir.symbols import SYMBOL, SymbolTables, visibility
 from barrierc.ir.traits import Constant, DerivedType, HasParent
 from barrierc.ir.tree import Operation, Region
@@ -51,7 +52,7 @@ RETURN = func.op(
     "return",
     "Leave the function with these results.",
     operands={"operands": variadic(ANY_TYPE)},
-    traits=[TERMINATOR, HasParent("func.func")],
+    traits=[TERMINATOR, HasParent("func.func"), RETURNS],
     effects=PURE,
     format="attr-dict ($operands^ `:` type($operands))?",
 )
@@ -62,6 +63,7 @@ CALL = func.op(
     operands={"operands": variadic(ANY_TYPE)},
     attributes={"callee": kinds.FLAT_SYMBOL_REF, **CALL_ATTRIBUTES, "no_inline": kinds.UNIT},
     results={"outputs": variadic(ANY_TYPE)},
+    traits=[Call("operands")],
     format="$callee `(` $operands `)` attr-dict `:` functional-type($operands, results)",
 )
 
@@ -84,6 +86,7 @@ func.op(
         DerivedType(
             "results", "callee", lambda type: type.results, "callee result types match result types"
         ),
+        Call("callee_operands"),
     ],
     format="$callee `(` $callee_operands `)` attr-dict `:` type($callee)",
 )

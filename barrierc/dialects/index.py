@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from barrierc.ir.builtin.types import I1, INDEX
 from barrierc.ir.constraints import ANY_INTEGER, any_of
-from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, OpDef
+from barrierc.ir.declaration import COMMUTATIVE, PURE, OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import CONSTANT, Check
-from barrierc.semantics.operations import COMMUTING, DIVISIONS, Computes
+from barrierc.semantics.operations import COMMUTING, Computes
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
 
@@ -26,7 +26,6 @@ def _binary(name: str, operation: str, summary: str) -> OpDef:
         operands=TWO_INDICES,
         results={"result": INDEX},
         traits=[Computes(operation), *([COMMUTATIVE] if operation in COMMUTING else [])],
-        effects=UNSPECULATABLE if operation in DIVISIONS else PURE,
         format="$lhs `,` $rhs attr-dict",
     )
 
@@ -69,7 +68,6 @@ for _name, _operation, _reading in (("casts", "sext", "signed"), ("castu", "zext
         operands={"input": any_of(ANY_INTEGER, INDEX)},
         results={"output": any_of(ANY_INTEGER, INDEX)},
         traits=[Computes(_operation), Check(_check_cast)],
-        effects=PURE,
         format="$input attr-dict `:` type($input) `to` type($output)",
     )
 
@@ -80,7 +78,6 @@ index.op(
     attributes={"pred": PREDICATE.attribute_kind(index, "cmp_predicate")},
     results={"result": I1},
     traits=[Computes("icmp", "pred")],
-    effects=PURE,
     format="$pred `(` $lhs `,` $rhs `)` attr-dict",
 )
 index.op(

@@ -15,7 +15,7 @@ from barrierc.dialects.arith.ops import (
     truth_for_each,
 )
 from barrierc.ir.constraints import SIGNLESS_OR_INDEX, Constraint, scalar_or_container
-from barrierc.ir.declaration import PURE, Trait
+from barrierc.ir.declaration import Trait
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.traits import (
     ELEMENTWISE,
@@ -93,7 +93,6 @@ def _declare(
         attributes=kinds_of(options),
         results=results,
         traits=[computes(_OPERATIONS.get(name, name), options), *traits, ELEMENTWISE],
-        effects=PURE,
         format=format.replace("FLAGS", format_of(options)),
     )
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from barrierc.ir.constraints import ANY_TYPE
 from barrierc.ir.declaration import PURE, TERMINATOR
 from barrierc.ir.dialect import Dialect
+from barrierc.ir.interfaces import STOPS
 from barrierc.ir.traits import CONSTANT
 from barrierc.syntax import kinds
 from barrierc.syntax.parametric import DialectAttribute, declare
@@ -30,4 +31,4 @@ ub.op(
     effects=PURE,
     format="attr-dict (`<` $value^ `>`)? `:` type($result)",
 )
-ub.op("unreachable", "End a block that never runs", traits=[TERMINATOR], format="attr-dict")
+ub.op("unreachable", "End a block that never runs", traits=[TERMINATOR, STOPS], format="attr-dict")

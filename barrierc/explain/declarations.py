@@ -143,7 +143,7 @@ def _effects(definition: OpDef) -> Iterator[Fact]:
 def _scheduling(definition: OpDef) -> Iterator[Fact]:
     if (copy := copy_of(definition)) is not None:
         yield "scheduling class", "ldsdma"
-        yield "wait counter", copy.counter
+        yield "wait counter", copy.queue
     elif definition.dialect in ("amdgpu", "rocdl") and (name := computation_of(definition)):
         yield "scheduling class", name
 

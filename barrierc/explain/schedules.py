@@ -16,7 +16,6 @@ from barrierc.analysis.instruction_classes import (
 )
 from barrierc.dialects.rocdl.scheduling import INSTRUCTION_CLASSES, MASKS, covered_by
 from barrierc.explain.sections import Section, Table, about, line_of
-from barrierc.hardware.address_spaces import GLOBAL
 from barrierc.ir.diagnostics import WARNING, Diagnostic, note, report
 from barrierc.ir.tree import Block, Operation
 
@@ -89,7 +88,7 @@ def _groups(block: Block) -> dict[Operation, Section]:
     block.number_ops()
     ops = block.ops()
     present = Counter(classes_of(op.signature) for op in ops)
-    copies = {copy.destination: op for op in ops[::-1] if (copy := copy_of(op.definition))}
+    copies = {copy.outward: op for op in ops[::-1] if (copy := copy_of(op.definition))}
     sections = {}
     candidates = Candidates()
     for op in ops:
@@ -124,11 +123,11 @@ def _class_text(op: Operation) -> str:
 
 
 def _warn_of_missed_copies(
-    op: Operation, present: Iterable[Classes], copies: dict[int, Operation]
+    op: Operation, present: Iterable[Classes], copies: dict[bool, Operation]
 ) -> None:
-    """`copies` holds the block's first LDS DMA op for each space that one writes."""
+    """`copies` holds the block's first LDS DMA op in each direction, by whether it is outward."""
     mask: Classes = op.get("mask")
-    mistaken = mask & (_LIKE_STORES if GLOBAL in copies else _LIKE_LOADS)
+    mistaken = mask & (_LIKE_STORES if True in copies else _LIKE_LOADS)
     if not copies or not mistaken or LDS_DMA in covered_by(mask):
         return
     if any(may_take(mistaken, classes) for classes in present):

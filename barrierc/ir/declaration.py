@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from barrierc.ir.symbols import SymbolTables
     from barrierc.ir.tree import Operation
 
-# Effects are bits. An op that declares none may do anything.
+# Effects are bits: what a pass must assume of an op. `interfaces` says what it really does.
 PURE: Final = 0
 UNSPECULATABLE: Final = 1  # touches no memory, but must not run where it was not written
 READS: Final = 2
@@ -153,6 +153,10 @@ class Trait:
     def stage(self) -> int:
         return BEHAVIOUR
 
+    def implied_effects(self) -> int | None:
+        """For an op that does not state its effects."""
+        return None
+
     def verify(self, op: Signature) -> None:
         """Runs once for all ops of one signature."""
 
@@ -207,7 +211,7 @@ class OpDef:
         regions: Mapping[str, RegionConstraint],
         successors: Mapping[str, Successor],
         traits: Sequence[Trait],
-        effects: int,
+        effects: int | None,
         format: str | None = None,
         rule: str = "",
         default_dialect: str = "",
@@ -223,7 +227,9 @@ class OpDef:
         self.regions = dict(regions)
         self.successors = dict(successors)
         self.traits = list(traits)
-        self.effects = effects
+        known = _implied_effects(traits) if effects is None else effects
+        self.is_classified = known is not None
+        self.effects: int = ANY_EFFECT if known is None else known
         self.format = format
         self.rule = rule
         self.default_dialect = default_dialect
@@ -327,6 +333,14 @@ class OpDef:
         """
         self.fold = fold
         return fold
+
+
+def _implied_effects(traits: Sequence[Trait]) -> int | None:
+    total: int | None = None
+    for trait in traits:
+        if (effects := trait.implied_effects()) is not None:
+            total = effects | (total or 0)
+    return total
 
 
 def _fixed_types(groups: dict[str, Constraint]) -> list[tuple[str, Type]]:

@@ -60,7 +60,7 @@ class Dialect:
         regions: Mapping[str, RegionConstraint] | None = None,
         successors: Mapping[str, Successor] | None = None,
         traits: Sequence[Trait] = (),
-        effects: int = ANY_EFFECT,
+        effects: int | None = None,
         format: str | None = None,
         rule: str = "",
         default_dialect: str = "",
@@ -70,6 +70,7 @@ class Dialect:
         `format` is in upstream's `assemblyFormat` language. Where no format can state the
         syntax, `rule` names a rule of the dialect's grammar; with neither, the op has only the
         generic form. Ops directly inside this one may omit the prefix `default_dialect`.
+        `effects` follow from the traits unless given.
         """
         definition = OpDef(
             f"{self.name}.{name}",

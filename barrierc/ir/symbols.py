@@ -8,7 +8,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from barrierc.ir.builtin.attributes import StringAttr, SymbolRefAttr
-from barrierc.ir.declaration import SYMBOL_TABLE, TreeTrait
+from barrierc.ir.declaration import ANY_EFFECT, SYMBOL_TABLE, TreeTrait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
@@ -23,6 +23,9 @@ class Symbol(TreeTrait):
 
     def __init__(self, optional: bool = False) -> None:
         self.optional = optional
+
+    def implied_effects(self) -> int | None:
+        return ANY_EFFECT
 
     def verify_op(self, op: Operation) -> None:
         if self.optional and op.attribute(NAME) is None:

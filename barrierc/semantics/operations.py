@@ -10,7 +10,7 @@ from typing import Any
 
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import FloatType
-from barrierc.ir.declaration import Trait
+from barrierc.ir.declaration import PURE, UNSPECULATABLE, Trait
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
@@ -63,6 +63,9 @@ class Computes(Trait):
         self.operation = operation
         self.predicate = predicate
         self.modifiers = modifiers
+
+    def implied_effects(self) -> int | None:
+        return UNSPECULATABLE if self.operation in DIVISIONS else PURE
 
     def predicate_of(self, op: Signature) -> str:
         stated = self.predicate in op.definition.attributes

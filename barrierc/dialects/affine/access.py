@@ -8,8 +8,9 @@ from barrierc.dialects.affine.syntax import HINTS, SUBSCRIPTED
 from barrierc.dialects.memref.syntax import PREFETCH_HINTS
 from barrierc.dialects.memref.types import ALIGNMENT, INDICES
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, vector_of
-from barrierc.ir.declaration import READS, WRITES, TreeTrait
+from barrierc.ir.declaration import TreeTrait
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import PREFETCH, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, DerivedType
 from barrierc.ir.tree import Operation
@@ -53,8 +54,11 @@ affine.op(
     operands=PLACE,
     attributes=ATTRIBUTES,
     results={"result": ANY_TYPE},
-    traits=[ElementOfMemref("result", "result type must match element type of memref"), SUBSCRIPTS],
-    effects=READS,
+    traits=[
+        ElementOfMemref("result", "result type must match element type of memref"),
+        SUBSCRIPTS,
+        reads("memref indices"),
+    ],
     format=f"{SUBSCRIPTED} attr-dict `:` type($memref)",
 )
 
@@ -66,8 +70,8 @@ affine.op(
     traits=[
         ElementOfMemref("value", "value to store must have the same type as memref element type"),
         SUBSCRIPTS,
+        writes("memref indices"),
     ],
-    effects=WRITES,
     format=f"$value `,` {SUBSCRIPTED} attr-dict `:` type($memref)",
 )
 
@@ -77,8 +81,7 @@ affine.op(
     operands=PLACE,
     attributes=ATTRIBUTES,
     results={"result": VECTOR},
-    traits=[SUBSCRIPTS, Check(verify_vector_element)],
-    effects=READS,
+    traits=[SUBSCRIPTS, Check(verify_vector_element), reads("memref indices")],
     format=f"{SUBSCRIPTED} attr-dict `:` type($memref) `,` type($result)",
 )
 
@@ -87,8 +90,7 @@ affine.op(
     "Write a vector to neighbouring elements.",
     operands={"value": VECTOR, **PLACE},
     attributes=ATTRIBUTES,
-    traits=[SUBSCRIPTS, Check(verify_vector_element)],
-    effects=WRITES,
+    traits=[SUBSCRIPTS, Check(verify_vector_element), writes("memref indices")],
     format=f"$value `,` {SUBSCRIPTED} attr-dict `:` type($memref) `,` type($value)",
 )
 
@@ -97,6 +99,6 @@ affine.op(
     "Bring an element into a cache.",
     operands=PLACE,
     attributes={**PREFETCH_HINTS, "map": MAP},
-    traits=[SUBSCRIPTS],
+    traits=[SUBSCRIPTS, PREFETCH],
     format=f"{SUBSCRIPTED} `,` {HINTS} attr-dict `:` type($memref)",
 )

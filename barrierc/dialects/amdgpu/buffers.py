@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.amdgpu import amdgpu
-from barrierc.dialects.amdgpu.elements import LOADS
 from barrierc.dialects.amdgpu.spaces import ADDRESS_SPACE, require_indices, require_space
 from barrierc.dialects.rocdl.chips import GFX900_UP, WITH_BUFFER_FADD, WITH_BUFFER_FMAX, Chips
 from barrierc.hardware.address_spaces import FLAT, GLOBAL
@@ -25,11 +24,13 @@ from barrierc.ir.constraints import (
     variadic,
     vector_of,
 )
-from barrierc.ir.declaration import PURE, UNSPECULATABLE, WRITES, Trait
+from barrierc.ir.declaration import PURE, READS, WRITES, Trait
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import Access
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Holds, SameType
+from barrierc.semantics.operations import Combines
 from barrierc.syntax import kinds
 
 
@@ -82,7 +83,6 @@ SAME_ELEMENT = Holds(
     "all of {value, memref} have same element type",
     lambda op: element_of(op.type_of("value")) is op.type_of("memref").element,
 )
-STORES = UNSPECULATABLE | WRITES
 RAW_ACCESSES: list[str] = []
 
 
@@ -99,7 +99,7 @@ def _raw_access(
     data: Mapping[str, Type | Constraint],
     results: Mapping[str, Type | Constraint],
     traits: Sequence[Trait],
-    effects: int = LOADS | STORES,
+    mode: int = READS | WRITES,
 ) -> None:
     place = "$memref `[` $indices `]` (`sgprOffset` $sgprOffset^)?"
     types = "type($memref) (`,` type($indices)^)?"
@@ -119,8 +119,8 @@ def _raw_access(
         },
         attributes={"boundsCheck": kinds.BOOL.default(True), "indexOffset": kinds.I32.optional()},
         results=results,
-        traits=traits,
-        effects=effects,
+        traits=[*traits, Access("memref indices", mode, atomic=mode == READS | WRITES)],
+        effects=mode,
         format=format,
     )
     definition.verifier(verify_raw_access)
@@ -129,8 +129,8 @@ def _raw_access(
 
 _PLAIN = [SAME_ELEMENT, GFX900_UP]
 _VALUE = {"value": ANY_TYPE}
-_raw_access("load", "Load from a buffer, or get zero out of bounds.", {}, _VALUE, _PLAIN, LOADS)
-_raw_access("store", "Store to a buffer, or do nothing out of bounds.", _VALUE, {}, _PLAIN, STORES)
+_raw_access("load", "Load from a buffer, or get zero out of bounds.", {}, _VALUE, _PLAIN, READS)
+_raw_access("store", "Store to a buffer, or do nothing out of bounds.", _VALUE, {}, _PLAIN, WRITES)
 _raw_access(
     "atomic_cmpswap",
     "Compare and swap in a buffer, and return the old value.",
@@ -151,5 +151,10 @@ for name, (action, type, chips) in ATOMICS.items():
         f"{action} in a buffer, atomically, and return the old value.",
         {"value": type},
         {"oldValue": type},
-        [*([] if type is I32 else [SAME_ELEMENT]), SameType("oldValue", "value"), chips],
+        [
+            *([] if type is I32 else [SAME_ELEMENT]),
+            SameType("oldValue", "value"),
+            chips,
+            Combines(name),
+        ],
     )

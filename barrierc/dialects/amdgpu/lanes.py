@@ -7,6 +7,7 @@ from barrierc.ir.builtin.types import I32, bit_width
 from barrierc.ir.constraints import ANY_FLOAT, SIGNLESS_INTEGER, Constraint, any_of, vector_of
 from barrierc.ir.declaration import CONVERGENT, AttrConstraint
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import CROSS_LANE
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import SAME_OPERAND_TYPES, SameType
 from barrierc.syntax import kinds
@@ -56,7 +57,7 @@ DPP = amdgpu.op(
         "bound_ctrl": OFF,
     },
     results={"result": SHORT_NUMBERS},
-    traits=[SameType("result", "old", "src"), SAME_OPERAND_TYPES, GFX800_UP],
+    traits=[SameType("result", "old", "src"), SAME_OPERAND_TYPES, GFX800_UP, CROSS_LANE],
     effects=CONVERGENT,
     format="$old $src $kind (`(` $permArgument^ `)`)? attr-dict `:` type($result)",
 )
@@ -90,7 +91,7 @@ amdgpu.op(
     operands={"src": NUMBERS},
     attributes=dict.fromkeys(("and_mask", "or_mask", "xor_mask"), kinds.I32),
     results={"result": NUMBERS},
-    traits=[SameType("result", "src"), ALL],
+    traits=[SameType("result", "src"), ALL, CROSS_LANE],
     effects=CONVERGENT,
     format="$src $and_mask $or_mask $xor_mask attr-dict `:` type($result)",
 )
@@ -101,7 +102,7 @@ SWAP = amdgpu.op(
     operands={"src": NUMBERS},
     attributes={"row_length": kinds.I32, **CONTROLS},
     results={"result": NUMBERS},
-    traits=[SameType("result", "src"), GFX950_OR_1250_UP],
+    traits=[SameType("result", "src"), GFX950_OR_1250_UP, CROSS_LANE],
     effects=CONVERGENT,
     format="$src $row_length attr-dict `:` type($result)",
 )
@@ -119,7 +120,7 @@ amdgpu.op(
     operands={"src": NUMBERS, "selector": I32},
     attributes={"cross": OFF, **CONTROLS},
     results={"result": NUMBERS},
-    traits=[SameType("result", "src"), GFX1200_UP],
+    traits=[SameType("result", "src"), GFX1200_UP, CROSS_LANE],
     effects=CONVERGENT,
     format="$src `,` $selector attr-dict `:` type($result)",
 )

@@ -11,7 +11,6 @@ from barrierc.dialects.amdgpu.elements import (
     FP8_FNUZ,
     I4,
     I6,
-    LOADS,
 )
 from barrierc.dialects.amdgpu.spaces import require_indices, require_space
 from barrierc.dialects.rocdl.chips import (
@@ -24,8 +23,9 @@ from barrierc.hardware.address_spaces import FAT_RAW_BUFFER, FLAT, GLOBAL, LDS
 from barrierc.ir.builtin.shaped import MemRefType, lane_count, total_bits
 from barrierc.ir.builtin.types import BF16, F16, I1, I8, I16, I64, INDEX, bit_width
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, any_of, optional, variadic, vector_of
-from barrierc.ir.declaration import WRITES
+from barrierc.ir.declaration import READS, WRITES
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import ASYNCCNT, PREFETCH, VMCNT, AsyncCopy, reads
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
@@ -41,8 +41,8 @@ GATHER = amdgpu.op(
     "Copy a value from each lane's address to consecutive places in LDS.",
     operands={**SOURCE, **DESTINATION},
     attributes={"transferType": kinds.TYPE, "async": kinds.UNIT},
-    traits=[WITH_LDS_DMA],
-    effects=LOADS | WRITES,
+    traits=[WITH_LDS_DMA, AsyncCopy("src srcIndices", "dst dstIndices", VMCNT)],
+    effects=READS | WRITES,
     format=f"(`async` $async^)? {_PLACES} {_TYPES}",
 )
 
@@ -51,8 +51,8 @@ ASYNC_LOAD = amdgpu.op(
     "Start copying a value to LDS in each lane whose mask is true.",
     operands={**SOURCE, **DESTINATION, "mask": optional(I1)},
     attributes={"transferType": kinds.TYPE},
-    traits=[GFX1250_UP],
-    effects=LOADS | WRITES,
+    traits=[GFX1250_UP, AsyncCopy("src srcIndices", "dst dstIndices", ASYNCCNT)],
+    effects=READS | WRITES,
     format=f"{_PLACES} (`,` $mask^)? {_TYPES}",
 )
 
@@ -101,8 +101,7 @@ TRANSPOSE = amdgpu.op(
     "Load a matrix tile from LDS, transposed across the wave.",
     operands=SOURCE,
     results={"result": vector_of(ANY_TYPE)},
-    traits=[GFX950_OR_1250_UP],
-    effects=LOADS,
+    traits=[GFX950_OR_1250_UP, reads("src srcIndices")],
     format=_TRANSPOSING,
 )
 
@@ -116,8 +115,7 @@ GLOBAL_TRANSPOSE = amdgpu.op(
             vector_of(I4, FP4, I6, FP6, BF6, lengths=[16], fixed=True),
         )
     },
-    traits=[GFX1200_UP],
-    effects=LOADS,
+    traits=[GFX1200_UP, reads("src srcIndices")],
     format=_TRANSPOSING,
 )
 
@@ -155,8 +153,8 @@ PREFETCH = amdgpu.op(
         "cacheScope": CACHE_SCOPES.attribute_kind(amdgpu, "cache_scope"),
         "speculative": kinds.UNIT,
     },
-    traits=[GFX1250_UP],
-    effects=LOADS | WRITES,
+    traits=[GFX1250_UP, PREFETCH],
+    effects=READS | WRITES,
     format="""$src `[` $indices `]` $temporalHint $cacheScope (`speculative` $speculative^)?
         attr-dict `:` type($src)""",
 )

@@ -34,6 +34,7 @@ from barrierc.ir.builtin.types import (
 from barrierc.ir.constraints import Constraint, any_of, vector_of
 from barrierc.ir.declaration import CONVERGENT, PURE, AttrConstraint, OpDef
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import MATRIX_PRODUCT
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
 from barrierc.ir.tree import Operation
@@ -96,7 +97,7 @@ def _product(
         operands=operands,
         attributes={**extents, **attributes},
         results={"destD": operands["destC"]},
-        traits=[SameType("destC", "destD"), chips],
+        traits=[SameType("destC", "destD"), chips, MATRIX_PRODUCT],
         effects=CONVERGENT,
         format=f"custom<matrix_shape>($m, $n, $k) {format}",
     )

@@ -13,7 +13,21 @@ from barrierc.dialects.rocdl.scheduling import MASK
 from barrierc.hardware.address_spaces import LDS
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX
 from barrierc.ir.constraints import Constraint, memref_of, variadic
-from barrierc.ir.declaration import PURE
+from barrierc.ir.declaration import PURE, Trait
+from barrierc.ir.interfaces import (
+    ASYNCCNT,
+    DSCNT,
+    EXPCNT,
+    INERT,
+    TENSORCNT,
+    VMCNT,
+    Async,
+    Barrier,
+    Wait,
+    arrives_at,
+    waits_at,
+    writes,
+)
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
@@ -27,7 +41,7 @@ COUNTERS = ("load", "store", "ds", "exp", "tensor")
 amdgpu.op(
     "lds_barrier",
     "Wait for the whole workgroup, ordering LDS accesses but not those to global memory.",
-    traits=[ALL],
+    traits=[ALL, Barrier("workgroup")],
     format="attr-dict",
 )
 
@@ -35,7 +49,7 @@ amdgpu.op(
     "sched_barrier",
     "Let only the classes of instruction in the mask be scheduled across.",
     attributes={"opts": MASK},
-    traits=[ALL],
+    traits=[ALL, INERT],
     format="`allow` `=` $opts attr-dict",
 )
 
@@ -44,7 +58,7 @@ amdgpu.op(
     "memory_counter_wait",
     "Wait until at most so many of the wave's accesses of each kind are unfinished.",
     attributes=dict.fromkeys(COUNTERS, kinds.I32.optional()),
-    traits=[ALL],
+    traits=[ALL, Wait(VMCNT, DSCNT, EXPCNT, TENSORCNT)],
     format=f"oilist({_CLAUSES}) attr-dict",
 )
 
@@ -62,6 +76,7 @@ class BarrierStateType(DialectType):
 
 STATE = BarrierStateType.constraint("State of an in-LDS barrier.")
 BARRIERS = memref_of(STATE)
+_PLACE = "base indices"
 
 
 def verify_barrier_access(op: Signature) -> None:
@@ -70,7 +85,11 @@ def verify_barrier_access(op: Signature) -> None:
 
 
 def _barrier_access(
-    name: str, summary: str, operands: Mapping[str, Type], results: Mapping[str, Constraint]
+    name: str,
+    summary: str,
+    operands: Mapping[str, Type],
+    results: Mapping[str, Constraint],
+    *traits: Trait,
 ) -> None:
     values = "".join(f" `,` ${operand}" for operand in operands)
     types = "".join(f" `,` type(${operand})" for operand in operands)
@@ -80,7 +99,7 @@ def _barrier_access(
         summary,
         operands={"base": BARRIERS, "indices": variadic(INDEX), **operands},
         results=results,
-        traits=[GFX1250_UP],
+        traits=[GFX1250_UP, *traits],
         format=f"$base `[` $indices `]` {values} attr-dict `:` type($base) {types} {returned}",
     ).verifier(verify_barrier_access)
 
@@ -90,19 +109,29 @@ _barrier_access(
     "Make a barrier change phase at every so many arrivals. This synchronizes nothing.",
     {"participants": I32},
     {},
+    writes(_PLACE, atomic=True),
 )
-_barrier_access("ds_barrier_poll_state", "Read a barrier's state, acquiring.", {}, {"out": STATE})
+_barrier_access(
+    "ds_barrier_poll_state",
+    "Read a barrier's state, acquiring.",
+    {},
+    {"out": STATE},
+    *waits_at(_PLACE),
+)
 _barrier_access(
     "ds_barrier_arrive",
     "Arrive `count` times for each active lane, and return the old state.",
     {"count": I64},
     {"out": STATE},
+    *arrives_at(_PLACE),
 )
 _barrier_access(
     "ds_async_barrier_arrive",
     "Arrive once for each active lane, when its earlier asynchronous loads have finished.",
     {},
     {},
+    *arrives_at(_PLACE),
+    Async(ASYNCCNT),
 )
 
 for field in BARRIER_STATE.values():

@@ -23,6 +23,7 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import PURE, OpDef
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import TENSORCNT, AsyncCopy
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Holds
@@ -237,6 +238,6 @@ for name, direction in (("tensor_load_to_lds", "to"), ("tensor_store_from_lds", 
         name,
         f"Start one copy {direction} LDS for the wave; it arrives once at its barrier when done.",
         operands={"desc": DESCRIPTOR},
-        traits=[GFX1250_UP],
+        traits=[GFX1250_UP, AsyncCopy("desc", "desc", TENSORCNT, outward=direction == "from")],
         format="$desc attr-dict `:` qualified(type($desc))",
     )

@@ -213,7 +213,6 @@ for name, summary, value, flag, commutes in (
         operands={"lhs": INTEGER_LIKE, "rhs": INTEGER_LIKE},
         results={value: INTEGER_LIKE, flag: BOOL_LIKE},
         traits=[SameType("lhs", "rhs", value), ELEMENTWISE, carries, *commutes],
-        effects=PURE,
         format=f"$lhs `,` $rhs attr-dict `:` type(${value}) `,` type(${flag})",
     )
 
@@ -225,7 +224,6 @@ for name, sign in (("mulsi_extended", "signed"), ("mului_extended", "unsigned"))
         operands={"lhs": INTEGER_LIKE, "rhs": INTEGER_LIKE},
         results={"low": INTEGER_LIKE, "high": INTEGER_LIKE},
         traits=[SameType("lhs", "rhs", "low", "high"), ELEMENTWISE, COMMUTATIVE, product],
-        effects=PURE,
         format="$lhs `,` $rhs attr-dict `:` type($lhs)",
     )
 
@@ -245,7 +243,6 @@ for name, operation, summary, type, predicate, options in (
             ELEMENTWISE,
             Computes(operation, "predicate"),
         ],
-        effects=PURE,
         format=f"$predicate `,` $lhs `,` $rhs {format_of(options)} attr-dict `:` type($lhs)",
     )
 
@@ -267,7 +264,6 @@ SELECT = arith.op(
         SameType("true_value", "false_value", "result"),
         Holds("condition is signless i1 or has matching shape", _condition_fits),
     ],
-    effects=PURE,
     format="""$condition `,` $true_value `,` $false_value attr-dict `:`
         custom<select_types>(type($condition), type($result))""",
 )

@@ -26,6 +26,7 @@ from barrierc.ir.declaration import (
     UNSPECULATABLE,
 )
 from barrierc.ir.diagnostics import Invalid, suggestion
+from barrierc.ir.interfaces import CROSS_LANE, Barrier
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE, SameType, SingleBlock
@@ -60,7 +61,7 @@ gpu.op(
     operands={"value": NUMBERS, "offset": I32, "width": I32},
     attributes={"mode": SHUFFLE_MODES.attribute_kind(gpu, "shuffle_mode")},
     results={"shuffleResult": NUMBERS, "valid": I1},
-    traits=[SameType("value", "shuffleResult")],
+    traits=[SameType("value", "shuffleResult"), CROSS_LANE],
     effects=CONVERGENT,
     format="$mode $value `,` $offset `,` $width attr-dict `:` type($value)",
 ).result_namer(lambda op: ["shuffleResult", "valid"])
@@ -74,7 +75,7 @@ ROTATE = gpu.op(
         "width": kinds.I32.where(is_power_of_two, "whose value is a power of two > 0"),
     },
     results={"rotateResult": NUMBERS, "valid": I1},
-    traits=[SameType("value", "rotateResult")],
+    traits=[SameType("value", "rotateResult"), CROSS_LANE],
     effects=CONVERGENT,
     format="$value `,` $offset `,` $width attr-dict `:` type($value)",
 )
@@ -85,6 +86,7 @@ gpu.op(
     "Give a mask of the lanes whose predicate holds.",
     operands={"predicate": I1},
     results={"result": SIGNLESS_INTEGER},
+    traits=[CROSS_LANE],
     effects=CONVERGENT,
     format="$predicate attr-dict `:` type($result)",
 )
@@ -95,7 +97,7 @@ BROADCAST = gpu.op(
     operands={"src": ANY_TYPE, "lane": optional(I32)},
     attributes={"broadcast_type": SOURCE_LANES.attribute_kind(gpu, "broadcast")},
     results={"result": ANY_TYPE},
-    traits=[SameType("result", "src")],
+    traits=[SameType("result", "src"), CROSS_LANE],
     effects=CONVERGENT,
     format="$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)",
 )
@@ -109,7 +111,13 @@ ALL_REDUCE = gpu.op(
     attributes={"op": REDUCTION.optional(), "uniform": kinds.UNIT},
     results={"result": NUMBER},
     regions={"body": ANY_REGION},
-    traits=[Combines("op"), SAME_OPERANDS_AND_RESULT_TYPE, ISOLATED],
+    traits=[
+        Combines("op"),
+        SAME_OPERANDS_AND_RESULT_TYPE,
+        ISOLATED,
+        CROSS_LANE,
+        Barrier("workgroup"),
+    ],
     format=f"{REDUCE_HEAD} $body {REDUCE_TAIL}",
 )
 
@@ -124,7 +132,7 @@ SUBGROUP_REDUCE = gpu.op(
         "cluster_stride": kinds.I32.default(1),
     },
     results={"result": NUMBERS},
-    traits=[Combines("op"), SAME_OPERANDS_AND_RESULT_TYPE],
+    traits=[Combines("op"), SAME_OPERANDS_AND_RESULT_TYPE, CROSS_LANE],
     effects=CONVERGENT,
     format=f"{REDUCE_HEAD} (`cluster` `(` `size` `=` $cluster_size^ "
     f"(`,` `stride` `=` $cluster_stride^)? `)`)? {REDUCE_TAIL}",

@@ -23,6 +23,7 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import ALLOCATES, PURE, UNSPECULATABLE, WRITES
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import BARRIER_STATE, INERT, Barrier
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
@@ -83,6 +84,7 @@ BARRIER = gpu.op(
         "address_spaces": kinds.array_kind(ADDRESS_SPACE, "GPU Address Space array").optional(),
         "scope": SCOPES.attribute_kind(gpu, "barrier_scope", BRACKETED).default("workgroup"),
     },
+    traits=[Barrier("scope")],
     format="oilist(`named` `(` $named_barrier `:` type($named_barrier) `)` "
     "| `memfence` $address_spaces | `scope` $scope) attr-dict",
 )
@@ -92,6 +94,7 @@ gpu.op(
     "Make a barrier for this many subgroups.",
     operands={"member_count": I32},
     results={"result": NAMED_BARRIER},
+    traits=[BARRIER_STATE],
     effects=UNSPECULATABLE | ALLOCATES | WRITES,
     format="$member_count attr-dict `:` type($member_count) `->` type($result)",
 )
@@ -116,6 +119,7 @@ gpu.op(
     "Print from the device.",
     operands={"args": variadic(any_of(ANY_INTEGER, INDEX, ANY_FLOAT))},
     attributes={"format": kinds.STRING},
+    traits=[INERT],
     effects=WRITES,
     format="$format attr-dict (`,` $args^ `:` type($args))?",
 )

@@ -29,6 +29,7 @@ from barrierc.ir.declaration import (
     AttrConstraint,
 )
 from barrierc.ir.diagnostics import Invalid, note
+from barrierc.ir.interfaces import RETURNS
 from barrierc.ir.symbols import NAME, SYMBOL, symbol_name
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import NO_REGION_ARGUMENTS, HasParent, SingleBlock
@@ -117,7 +118,7 @@ RETURN = gpu.op(
     "return",
     "Leave the function with these results.",
     operands={"operands": variadic(ANY_TYPE)},
-    traits=[TERMINATOR, HasParent("gpu.func")],
+    traits=[TERMINATOR, HasParent("gpu.func"), RETURNS],
     effects=PURE,
     format="attr-dict ($operands^ `:` type($operands))?",
 )

@@ -9,8 +9,9 @@ from barrierc.dialects.memref.types import INDICES, UNRANKED
 from barrierc.ir.builtin.shaped import element_of, shapes_compatible
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE
-from barrierc.ir.declaration import ALLOCATES, FREES, READS, WRITES
+from barrierc.ir.declaration import ALLOCATES, ANY_EFFECT, FREES, WRITES
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, Holds
 from barrierc.syntax import kinds
@@ -30,6 +31,7 @@ gpu.op(
     "Wait for asynchronous operations, or with `async` join them into one token.",
     operands=AWAITED,
     results=PROMISED,
+    effects=ANY_EFFECT,
     format=f"{ASYNC} attr-dict",
 )
 
@@ -59,7 +61,7 @@ MEMCPY = gpu.op(
     "Copy one buffer to another, on the host or the device.",
     operands={**AWAITED, "dst": ANY_MEMREF, "src": ANY_MEMREF},
     results=PROMISED,
-    effects=READS | WRITES,
+    traits=[reads("src"), writes("dst")],
     format=f"{ASYNC} $dst `,` $src `:` type($dst) `,` type($src) attr-dict",
 )
 
@@ -72,9 +74,9 @@ gpu.op(
         Holds(
             "all of {dst, value} have same element type",
             lambda op: op.type_of("dst").element is element_of(op.type_of("value")),
-        )
+        ),
+        writes("dst"),
     ],
-    effects=WRITES,
     format=f"{ASYNC} $dst `,` $value `:` type($dst) `,` type($value) attr-dict",
 )
 
@@ -82,7 +84,13 @@ for name, summary in {
     "host_register": "Let the device reach a host buffer.",
     "host_unregister": "Take a host buffer out of the device's reach.",
 }.items():
-    gpu.op(name, summary, operands={"value": UNRANKED}, format="$value attr-dict `:` type($value)")
+    gpu.op(
+        name,
+        summary,
+        operands={"value": UNRANKED},
+        effects=ANY_EFFECT,
+        format="$value attr-dict `:` type($value)",
+    )
 
 gpu.op(
     "set_default_device",

@@ -26,7 +26,7 @@ from barrierc.ir.builtin.attributes import UNIT
 from barrierc.ir.builtin.spelling import symbol_text
 from barrierc.ir.builtin.types import I32, I64, INDEX
 from barrierc.ir.constraints import ANY_TYPE, Constraint, any_of, optional, variadic
-from barrierc.ir.declaration import ANY_REGION, PURE, RECURSIVE, TERMINATOR
+from barrierc.ir.declaration import ANY_EFFECT, ANY_REGION, PURE, RECURSIVE, TERMINATOR
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import SymbolTables
@@ -107,6 +107,7 @@ LAUNCH_FUNC = gpu.op(
     attributes={"kernel": kinds.SYMBOL_REF, "cooperative": kinds.UNIT},
     results=PROMISED,
     traits=[SameType(*GRID, *BLOCK), Check(_check_launch)],
+    effects=ANY_EFFECT,
     format=f"{ASYNC} (`<` $asyncObject^ `:` type($asyncObject) `>`)? $kernel "
     f"({_sizes_format('clusters', CLUSTER, '^')})? "
     f"{_sizes_format('blocks', GRID)} {_sizes_format('threads', BLOCK)} "

@@ -8,8 +8,9 @@ from barrierc.dialects.memref.types import has_unit_stride
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
 from barrierc.ir.builtin.types import F16, F32, F64, I8, I32, INDEX, SIGNED, UNSIGNED, integer
 from barrierc.ir.constraints import Constraint, any_of, memref_of, variadic, vector_of
-from barrierc.ir.declaration import PURE, READS, WRITES
+from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import MATRIX_PRODUCT, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import DerivedType, SameType
@@ -73,7 +74,7 @@ LOAD = gpu.op(
     operands={"srcMemref": MEMORY, "indices": variadic(INDEX)},
     attributes=LAYOUT,
     results={"res": MATRIX},
-    effects=READS,
+    traits=[reads("srcMemref indices")],
     format="$srcMemref `[` $indices `]` attr-dict `:` type($srcMemref) `->` type($res)",
 )
 
@@ -86,7 +87,7 @@ STORE = gpu.op(
         "indices": variadic(INDEX),
     },
     attributes=LAYOUT,
-    effects=WRITES,
+    traits=[writes("dstMemref indices")],
     format="$src `,` $dstMemref `[` $indices `]` attr-dict `:` type($src) `,` type($dstMemref)",
 )
 
@@ -96,7 +97,7 @@ COMPUTE = gpu.op(
     operands={"opA": FACTOR, "opB": FACTOR, "opC": matrix_of(I32, F16, F32, F64)},
     attributes={"a_transpose": kinds.UNIT, "b_transpose": kinds.UNIT},
     results={"res": MATRIX},
-    traits=[SameType("opC", "res")],
+    traits=[SameType("opC", "res"), MATRIX_PRODUCT],
     effects=PURE,
     format="$opA `,` $opB `,` $opC attr-dict `:` type($opA) `,` type($opB) `->` type($res)",
 )

@@ -97,7 +97,6 @@ def _binary(name: str, summary: str, type: Constraint, flag: Modifier, *traits: 
         attributes=flag.attributes,
         results={"res": type},
         traits=[Computes(name), *flag.traits, SAME_OPERANDS_AND_RESULT_TYPE, *traits],
-        effects=PURE,
         format=f"{flag.before} $lhs `,` $rhs {flag.after} attr-dict `:` type($res)",
     )
 
@@ -105,7 +104,6 @@ def _binary(name: str, summary: str, type: Constraint, flag: Modifier, *traits: 
 def _division(name: str, summary: str, flag: Modifier) -> None:
     """Division traps on some divisors, so it may move only past known others."""
     definition, unsafe = _binary(name, summary, INTEGERS, flag), DIVISIONS[name]
-    definition.effects = UNSPECULATABLE
 
     @definition.effects_finder
     def effects(op: Operation) -> int:
@@ -138,7 +136,6 @@ llvm.op(
     attributes=FASTMATH,
     results={"res": FLOATS},
     traits=[Computes("fneg"), SAME_OPERANDS_AND_RESULT_TYPE],
-    effects=PURE,
     format="$operand attr-dict `:` type($res)",
 )
 
@@ -159,7 +156,6 @@ llvm.op(
     attributes=FASTMATH,
     results={"res": LLVM_TYPE},
     traits=[Computes("select"), SameType("trueValue", "falseValue", "res")],
-    effects=PURE,
     format="operands attr-dict `:` type($condition) `,` type($res)",
 )
 
@@ -175,7 +171,6 @@ def _comparison(name: str, summary: str, type: Constraint, flag: Modifier, predi
         attributes={"predicate": enum.integer_kind(I64), **flag.attributes},
         results={"res": BOOLS},
         traits=[compares, DerivedType("res", "lhs", bools_like, shape), SAME_OPERAND_TYPES],
-        effects=PURE,
         format="$predicate $lhs `,` $rhs attr-dict `:` type($lhs)",
     )
 

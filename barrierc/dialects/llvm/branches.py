@@ -27,6 +27,7 @@ from barrierc.ir.builtin.types import I1, IntegerType
 from barrierc.ir.constraints import ANY_TYPE, SIGNLESS_INTEGER, variadic
 from barrierc.ir.declaration import PURE, TERMINATOR, Successor
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import BRANCHES, STOPS, Branches
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
 from barrierc.syntax.lalr.grammar import Grammar
@@ -42,8 +43,7 @@ llvm.op(
     operands={"destOperands": variadic(LLVM_TYPE)},
     attributes={"loop_annotation": LOOP_ANNOTATION},
     successors={"dest": Successor("destOperands")},
-    traits=[TERMINATOR],
-    effects=PURE,
+    traits=[TERMINATOR, BRANCHES],
     format=JUMP_FORMAT,
 )
 
@@ -57,8 +57,7 @@ CONDITIONAL_BRANCH = llvm.op(
     },
     attributes={"branch_weights": WEIGHTS, "loop_annotation": LOOP_ANNOTATION},
     successors={side: Successor(f"{side}Operands") for side in ("trueDest", "falseDest")},
-    traits=[TERMINATOR],
-    effects=PURE,
+    traits=[TERMINATOR, BRANCHES],
     format=CONDITIONAL_FORMAT,
 )
 
@@ -75,8 +74,7 @@ SWITCH = llvm.op(
         "defaultDestination": Successor("defaultOperands"),
         "caseDestinations": Successor("caseOperands", segments="case_operand_segments"),
     },
-    traits=[TERMINATOR],
-    effects=PURE,
+    traits=[TERMINATOR, Branches("case_values")],
     format=f"""$value `:` type($value) `,` {destination("defaultDestination", "defaultOperands")}
         custom<switch_cases>($case_values, $caseDestinations, $caseOperands, type($caseOperands),
             $case_operand_segments) attr-dict""",
@@ -95,7 +93,10 @@ llvm.op(
 )
 
 llvm.op(
-    "unreachable", "Mark a place that is never reached.", traits=[TERMINATOR], format="attr-dict"
+    "unreachable",
+    "Mark a place that is never reached.",
+    traits=[TERMINATOR, STOPS],
+    format="attr-dict",
 )
 
 

@@ -30,8 +30,9 @@ from barrierc.ir.builtin.locations import UNKNOWN
 from barrierc.ir.builtin.spelling import quote, symbol_text
 from barrierc.ir.builtin.types import I64
 from barrierc.ir.constraints import optional, variadic
-from barrierc.ir.declaration import READS, UNSPECULATABLE, WRITES
+from barrierc.ir.declaration import ANY_EFFECT, READS, UNSPECULATABLE, WRITES
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import Call
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute, Type
@@ -118,7 +119,7 @@ CALL = llvm.op(
         **ACCESS_ATTRIBUTES,
     },
     results={"result": optional(LLVM_TYPE)},
-    traits=[VALID_BUNDLES],
+    traits=[VALID_BUNDLES, Call("callee_operands")],
     rule="call",
 )
 
@@ -129,6 +130,7 @@ CALL_INTRINSIC = llvm.op(
     attributes={"intrin": kinds.STRING, **FASTMATH, **BUNDLE_ATTRIBUTES, **PARAMETER_ATTRIBUTES},
     results={"results": optional(LLVM_TYPE)},
     traits=[VALID_BUNDLES],
+    effects=ANY_EFFECT,
     rule="intrinsic_call",
 )
 
@@ -148,6 +150,7 @@ INLINE_ASM = llvm.op(
         "operand_attrs": kinds.ARRAY.optional(),
     },
     results={"res": optional(LLVM_TYPE)},
+    effects=ANY_EFFECT,
     format="""(`has_side_effects` $has_side_effects^)? (`is_align_stack` $is_align_stack^)?
         (`tail_call_kind` `=` $tail_call_kind^)? (`asm_dialect` `=` $asm_dialect^)?
         (`operand_attrs` `=` $operand_attrs^)? attr-dict $asm_string `,` $constraints operands
@@ -159,6 +162,7 @@ llvm.op(
     "Take the next of a function's variadic arguments.",
     operands={"arg": ANY_POINTER},
     results={"res": LLVM_TYPE},
+    effects=ANY_EFFECT,
     format="$arg attr-dict `:` functional-type($arg, $res)",
 )
 

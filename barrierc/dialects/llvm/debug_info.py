@@ -12,6 +12,7 @@ from barrierc.dialects.llvm.records import FieldKinds, record
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
 from barrierc.ir.builtin.attributes import StringAttr
 from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
+from barrierc.ir.interfaces import DEBUG_INFO
 from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.enums import Enum, Flags
 from barrierc.syntax.kinds import OfClass
@@ -216,6 +217,7 @@ for _name, _field, _type, _summary in (
             "varInfo": kind_named("di_local_variable"),
             "locationExpr": Expression.kind("").default(Expression.of(())),
         },
+        traits=[DEBUG_INFO],
         format=f"""qualified($varInfo) (qualified($locationExpr)^)? `=` ${_field}
             `:` type(${_field}) attr-dict""",
     )
@@ -224,5 +226,6 @@ llvm.op(
     "intr.dbg.label",
     "Mark the place of a source label.",
     attributes={"label": kind_named("di_label")},
+    traits=[DEBUG_INFO],
     format="$label attr-dict",
 )

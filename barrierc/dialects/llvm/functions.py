@@ -35,6 +35,7 @@ from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import instance_of, optional
 from barrierc.ir.declaration import ANY_REGION, ISOLATED, PURE, TERMINATOR, AttrConstraint
 from barrierc.ir.diagnostics import Invalid, note
+from barrierc.ir.interfaces import RETURNS
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
@@ -136,7 +137,7 @@ RETURN = llvm.op(
     "return",
     "Leave a function, or give the value of an initializer.",
     operands={"arg": optional(LLVM_TYPE)},
-    traits=[TERMINATOR],
+    traits=[TERMINATOR, RETURNS],
     effects=PURE,
     format="attr-dict ($arg^ `:` type($arg))?",
 )

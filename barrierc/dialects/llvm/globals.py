@@ -41,6 +41,7 @@ from barrierc.ir.declaration import (
     UNSPECULATABLE,
 )
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import INERT
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute, Type
@@ -148,6 +149,7 @@ def _callbacks(field: str, summary: str) -> None:
             "priorities": kinds.I32_ARRAY,
             "data": kinds.ARRAY,
         },
+        traits=[INERT],
         format=f"""`{field}` `=` ${field} `,` `priorities` `=` $priorities `,` `data` `=` $data
             attr-dict""",
     )

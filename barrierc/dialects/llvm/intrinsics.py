@@ -42,13 +42,11 @@ from barrierc.ir.constraints import (
 from barrierc.ir.declaration import (
     ANY_EFFECT,
     PURE,
-    READS,
-    UNSPECULATABLE,
-    WRITES,
     AttrConstraint,
     Trait,
 )
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import COMPUTATION, INERT, PREFETCH, STOPS, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import (
@@ -66,9 +64,9 @@ Fields = Mapping[str, Type | Constraint]
 
 CALL = "`(` operands `)` attr-dict `:` functional-type(operands, results)"
 LIST = "operands attr-dict `:` functional-type(operands, results)"
-LOADS, STORES = UNSPECULATABLE | READS, UNSPECULATABLE | WRITES
 UNIFORM = SAME_OPERANDS_AND_RESULT_TYPE
 MASK = llvm_vector_of(I1)
+_APPLY = "Apply `llvm.{}` to each lane."
 
 # An intrinsic computes the operation of its own name, or else the one here.
 _ALIASES = {"trunc": "ftrunc", "rint": "roundeven", "nearbyint": "roundeven"}
@@ -92,7 +90,7 @@ def declare(
     immediates: Mapping[str, AttrConstraint] | None = None,
     others: Mapping[str, AttrConstraint] | None = None,
     arguments: str = "",
-    effects: int = PURE,
+    effects: int | None = None,
     format: str | None = None,
 ) -> None:
     """Declare each of `names`, whose `{}` in the summary is its own name.
@@ -124,8 +122,7 @@ def _elementwise(
     names: str, fields: str, type: Constraint, flags: Mapping[str, AttrConstraint]
 ) -> None:
     operands = dict.fromkeys(fields.split(), type)
-    summary = "Apply `llvm.{}` to each lane."
-    declare(names, summary, operands, LLVM_TYPE, "res", UNIFORM, others=flags, format=CALL)
+    declare(names, _APPLY, operands, LLVM_TYPE, "res", UNIFORM, others=flags, format=CALL)
 
 
 # Arithmetic
@@ -139,7 +136,9 @@ _elementwise(
 )
 _elementwise("atan2 copysign maximum maxnum minimum minnum pow", "a b", FLOATS, FASTMATH)
 _elementwise("fma fmuladd", "a b c", FLOATS, FASTMATH)
-_elementwise("arithmetic.fence", "in", FLOATS, {})
+declare(
+    "arithmetic.fence", _APPLY, {"in": FLOATS}, LLVM_TYPE, "res", UNIFORM, effects=PURE, format=CALL
+)
 _elementwise("bitreverse bswap ctpop", "in", INTEGERS, {})
 _elementwise(
     "smax smin umax umin sadd.sat ssub.sat sshl.sat uadd.sat usub.sat ushl.sat", "a b", INTEGERS, {}
@@ -184,7 +183,7 @@ declare("is.fpclass", "Tell whether a float is of one of the classes in `bit`.",
         LLVM_TYPE, None, immediates={"bit": kinds.I32})
 declare("ptrmask", "Clear bits of a pointer.",
         {"ptr": POINTERS, "mask": scalar_or_vector_of(ANY_INTEGER)}, POINTERS, "res mask",
-        SameType("ptr", "res"), format=LIST)
+        SameType("ptr", "res"), effects=PURE, format=LIST)
 
 # Memory
 
@@ -193,39 +192,39 @@ _LENGTH = {"len": SIGNLESS_INTEGER}
 _VOLATILE = {"isVolatile": kinds.I1}
 _FIXED = {"len": kinds.of_class(IntegerAttr, "arbitrary integer attribute"), **_VOLATILE}
 _COPIED: Fields = {"dst": ANY_POINTER, "src": ANY_POINTER}
+_COPY = (reads("src"), writes("dst"))
 _FILLED: Fields = {"dst": ANY_POINTER, "val": I8}
 _ACCESS = {**ACCESS_ATTRIBUTES, **PARAMETER_ATTRIBUTES}
 
-declare("memcpy memmove", "Copy bytes.", {**_COPIED, **_LENGTH}, None, "dst src len",
-        immediates=_VOLATILE, others=_ACCESS, effects=LOADS | STORES)
-declare("memcpy.inline", "Copy bytes without a library call.", _COPIED, None, "dst src len",
-        immediates=_FIXED, others=_ACCESS, effects=LOADS | STORES)
-declare("memset", "Fill bytes.", {**_FILLED, **_LENGTH}, None, "dst len", immediates=_VOLATILE,
-        others=_ACCESS, effects=STORES)
+declare("memcpy memmove", "Copy bytes.", {**_COPIED, **_LENGTH}, None, "dst src len", *_COPY,
+        immediates=_VOLATILE, others=_ACCESS)
+declare("memcpy.inline", "Copy bytes without a library call.", _COPIED, None, "dst src len", *_COPY,
+        immediates=_FIXED, others=_ACCESS)
+declare("memset", "Fill bytes.", {**_FILLED, **_LENGTH}, None, "dst len", writes("dst"),
+        immediates=_VOLATILE, others=_ACCESS)
 declare("memset.inline", "Fill bytes without a library call.", _FILLED, None, "dst len",
-        immediates=_FIXED, others=_ACCESS, effects=STORES)
-declare("prefetch", "Bring memory into a cache.", {"addr": ANY_POINTER}, None, "addr",
-        immediates=dict.fromkeys(("rw", "hint", "cache"), kinds.I32), effects=ANY_EFFECT)
+        writes("dst"), immediates=_FIXED, others=_ACCESS)
+declare("prefetch", "Bring memory into a cache.", {"addr": ANY_POINTER}, None, "addr", PREFETCH,
+        immediates=dict.fromkeys(("rw", "hint", "cache"), kinds.I32))
 declare("lifetime.start lifetime.end", "Mark one end of a stack slot's life.", _POINTER, None,
-        "ptr", effects=ANY_EFFECT, format=_typed("ptr"))
+        "ptr", INERT, format=_typed("ptr"))
 declare("invariant.start", "Promise that memory stays as it is.", _POINTER, pointer_in(0), "ptr",
-        immediates={"size": kinds.I64}, arguments="size ptr", effects=ANY_EFFECT,
+        INERT, immediates={"size": kinds.I64}, arguments="size ptr",
         format=f"$size `,` {_typed('ptr')}")
 declare("invariant.end", "End the promise of `invariant.start`.",
-        {"start": pointer_in(0), **_POINTER}, None, "ptr", immediates={"size": kinds.I64},
-        arguments="start size ptr", effects=ANY_EFFECT,
-        format=f"$start `,` $size `,` {_typed('ptr')}")
+        {"start": pointer_in(0), **_POINTER}, None, "ptr", INERT, immediates={"size": kinds.I64},
+        arguments="start size ptr", format=f"$start `,` $size `,` {_typed('ptr')}")
 declare("launder.invariant.group strip.invariant.group", "Leave a pointer's invariant group.",
-        _POINTER, ANY_POINTER, "ptr", UNIFORM, effects=ANY_EFFECT, format=_typed("ptr"))
-declare("stacksave", "Give the stack pointer.", {}, LLVM_TYPE, "res", effects=ANY_EFFECT,
+        _POINTER, ANY_POINTER, "ptr", UNIFORM, COMPUTATION, format=_typed("ptr"))
+declare("stacksave", "Give the stack pointer.", {}, LLVM_TYPE, "res", INERT,
         format="attr-dict `:` type($res)")
 declare("stackrestore", "Set the stack pointer.", _POINTER, None, "ptr", effects=ANY_EFFECT,
         format=_typed("ptr"))
 declare("threadlocal.address", "Give this thread's copy of a global.", {"global": ANY_POINTER},
-        LLVM_TYPE, "res")
+        LLVM_TYPE, "res", effects=PURE)
 declare("experimental.noalias.scope.decl", "Start a new instance of an alias scope.", {}, None,
-        None, others={"scope": kind_named("alias_scope", "LLVM dialect alias scope")},
-        effects=ANY_EFFECT, format="$scope attr-dict")
+        None, INERT, others={"scope": kind_named("alias_scope", "LLVM dialect alias scope")},
+        format="$scope attr-dict")
 
 for _name, _stem in (("vastart", "start"), ("vaend", "end")):
     declare(_name, f"{_stem.title()} a walk of the variadic arguments.", {"arg_list": ANY_POINTER},
@@ -243,31 +242,31 @@ _NOTE: Fields = {"annotation": ANY_POINTER, "fileName": ANY_POINTER, "line": I32
 _LONG_NOTE: Fields = {**_NOTE, "attr": ANY_POINTER}
 _NOTE_TYPES = SameType("annotation", "fileName", "attr")
 
-declare("trap debugtrap", "Stop the program.", {}, None, "", effects=ANY_EFFECT, format="attr-dict")
-declare("ubsantrap", "Stop the program for a sanitizer's reason.", {}, None, "",
-        immediates={"failureKind": kinds.I8}, effects=ANY_EFFECT, format="prop-dict attr-dict")
+declare("trap debugtrap", "Stop the program.", {}, None, "", STOPS, format="attr-dict")
+declare("ubsantrap", "Stop the program for a sanitizer's reason.", {}, None, "", STOPS,
+        immediates={"failureKind": kinds.I8}, format="prop-dict attr-dict")
 declare("assume", "Promise that a condition holds.", {"cond": I1, **BUNDLE_OPERANDS}, None, "",
-        VALID_BUNDLES, others=BUNDLE_ATTRIBUTES, arguments="cond", effects=ANY_EFFECT,
+        VALID_BUNDLES, INERT, others=BUNDLE_ATTRIBUTES, arguments="cond",
         format="""$cond (custom<bundles>($op_bundle_operands, type($op_bundle_operands),
             $op_bundle_sizes, $op_bundle_tags)^)? `:` type($cond) attr-dict""")
 declare("expect", "Say which value is likely.", _EXPECTED, LLVM_TYPE, "val", UNIFORM,
-        format="$val `,` $expected attr-dict `:` type($val)")
+        effects=PURE, format="$val `,` $expected attr-dict `:` type($val)")
 declare("expect.with.probability", "Say how likely a value is.", _EXPECTED, LLVM_TYPE, "val",
         SameType("val", "expected", "res"), immediates={"prob": kinds.F64},
-        format="$val `,` $expected `,` $prob attr-dict `:` type($val)")
+        effects=PURE, format="$val `,` $expected `,` $prob attr-dict `:` type($val)")
 declare("is.constant", "Tell whether LLVM has proved a value constant.", {"val": LLVM_TYPE}, I1,
-        "val")
+        "val", effects=PURE)
 declare("ssa.copy", "Give a value under another name.", {"operand": ANY_TYPE}, LLVM_TYPE,
-        "operand", UNIFORM, format=_typed("operand"))
-declare("fake.use", "Keep values alive.", {"args": variadic(LLVM_TYPE)}, None, None,
-        effects=ANY_EFFECT, format=_typed("args"))
+        "operand", UNIFORM, effects=PURE, format=_typed("operand"))
+declare("fake.use", "Keep values alive.", {"args": variadic(LLVM_TYPE)}, None, None, INERT,
+        format=_typed("args"))
 declare("annotation", "Attach a note to an integer.", {"integer": SIGNLESS_INTEGER, **_NOTE},
         SIGNLESS_INTEGER, "integer annotation", SameType("res", "integer"),
-        SameType("annotation", "fileName"), effects=ANY_EFFECT)
+        SameType("annotation", "fileName"), INERT)
 declare("ptr.annotation", "Attach a note to a pointer.", {**_POINTER, **_LONG_NOTE}, ANY_POINTER,
-        "ptr annotation", SameType("res", "ptr"), _NOTE_TYPES, effects=ANY_EFFECT)
+        "ptr annotation", SameType("res", "ptr"), _NOTE_TYPES, INERT)
 declare("var.annotation", "Attach a note to a variable.", {"val": ANY_POINTER, **_LONG_NOTE}, None,
-        "val annotation", _NOTE_TYPES, effects=ANY_EFFECT)
+        "val annotation", _NOTE_TYPES, INERT)
 # fmt: on
 
 
@@ -321,66 +320,66 @@ _POINTER_LANES = {"ptrs": llvm_vector_of(ANY_POINTER), "mask": MASK}
 
 # fmt: off
 declare(_reductions("add mul and or xor smax smin umax umin"), _REDUCE,
-        {"in": llvm_vector_of(SIGNLESS_INTEGER)}, LLVM_TYPE, "in", _ONE_ELEMENT)
+        {"in": llvm_vector_of(SIGNLESS_INTEGER)}, LLVM_TYPE, "in", _ONE_ELEMENT, effects=PURE)
 declare(_reductions("fmax fmin fmaximum fminimum"), _REDUCE, {"in": _FLOAT_VECTOR}, LLVM_TYPE,
-        "in", _ONE_ELEMENT, others=FASTMATH, format=CALL)
+        "in", _ONE_ELEMENT, others=FASTMATH, effects=PURE, format=CALL)
 declare(_reductions("fadd fmul"), _REDUCE, {"start_value": ANY_FLOAT, "input": _FLOAT_VECTOR},
-        LLVM_TYPE, "input", _ONE_ELEMENT, others=FASTMATH)
+        LLVM_TYPE, "input", _ONE_ELEMENT, others=FASTMATH, effects=PURE)
 declare("vscale", "Give the factor by which scalable vectors grow.", {}, LLVM_TYPE, "res",
-        effects=ANY_EFFECT)
+        COMPUTATION)
 declare("stepvector", "Give the vector 0, 1, 2 and so on.", {}, llvm_vector_of(SIGNLESS_INTEGER),
-        "res", format="attr-dict `:` type($res)")
+        "res", effects=PURE, format="attr-dict `:` type($res)")
 declare("get.active.lane.mask", "Set the lanes for which `base + lane < n`.",
         {"base": SIGNLESS_INTEGER, "n": SIGNLESS_INTEGER}, LLVM_TYPE, "res base",
-        format="$base `,` $n attr-dict `:` type($base) `,` type($n) `to` type($res)")
+        effects=PURE, format="$base `,` $n attr-dict `:` type($base) `,` type($n) `to` type($res)")
 declare("vector.insert", "Replace part of a vector.",
         {"dstvec": LLVM_VECTOR, "srcvec": LLVM_VECTOR}, LLVM_VECTOR, "res srcvec",
         SameType("dstvec", "res"), *_subvector_traits("res", "srcvec", "inserting scalable into"),
-        immediates={"pos": kinds.I64},
+        immediates={"pos": kinds.I64}, effects=PURE,
         format="$srcvec `,` $dstvec `[` $pos `]` attr-dict `:` type($srcvec) `into` type($res)")
 declare("vector.extract", "Read part of a vector.", {"srcvec": LLVM_VECTOR}, LLVM_VECTOR,
         "res srcvec", *_subvector_traits("srcvec", "res", "extracting scalable from"),
         immediates={"pos": kinds.I64},
-        format="$srcvec `[` $pos `]` attr-dict `:` type($res) `from` type($srcvec)")
+        effects=PURE, format="$srcvec `[` $pos `]` attr-dict `:` type($res) `from` type($srcvec)")
 declare("vector.interleave2", "Alternate the lanes of two vectors.",
         {"vec1": LLVM_VECTOR, "vec2": LLVM_VECTOR}, LLVM_TYPE, "res", SameType("vec1", "vec2"),
-        Holds("result has twice as many elements as 'vec1'", _is_doubled))
+        Holds("result has twice as many elements as 'vec1'", _is_doubled), effects=PURE)
 declare("vector.deinterleave2", "Part the even lanes from the odd.", {"vec": LLVM_VECTOR},
-        LLVM_TYPE, "vec")
+        LLVM_TYPE, "vec", effects=PURE)
 
 # Upstream states no effects for the masked reads and the matrix ops, so unused ones stay.
 declare("masked.load", "Read the lanes that a mask sets.",
         {"data": ANY_POINTER, "mask": MASK, "pass_thru": optional(LLVM_VECTOR)}, LLVM_VECTOR, None,
-        others=_STREAMED, effects=ANY_EFFECT, format=LIST)
+        reads("data"), others=_STREAMED, effects=ANY_EFFECT, format=LIST)
 declare("masked.store", "Write the lanes that a mask sets.",
-        {"value": LLVM_VECTOR, "data": ANY_POINTER, "mask": MASK}, None, None, others=_STREAMED,
-        effects=STORES, format="""$value `,` $data `,` $mask attr-dict
+        {"value": LLVM_VECTOR, "data": ANY_POINTER, "mask": MASK}, None, None, writes("data"),
+        others=_STREAMED, format="""$value `,` $data `,` $mask attr-dict
             `:` type($value) `,` type($mask) `into` type($data)""")
 declare("masked.gather", "Read through a vector of pointers.",
         {**_POINTER_LANES, "pass_thru": variadic(LLVM_VECTOR)}, LLVM_VECTOR, None,
-        _lanes_match("res", "#1"), others=_ALIGNED, effects=ANY_EFFECT, format=LIST)
+        _lanes_match("res", "#1"), reads("ptrs"), others=_ALIGNED, effects=ANY_EFFECT, format=LIST)
 declare("masked.scatter", "Write through a vector of pointers.",
         {"value": LLVM_VECTOR, **_POINTER_LANES}, None, None, _lanes_match("value", "#2"),
-        others=_ALIGNED, effects=STORES, format="""$value `,` $ptrs `,` $mask attr-dict
+        writes("ptrs"), others=_ALIGNED, format="""$value `,` $ptrs `,` $mask attr-dict
             `:` type($value) `,` type($mask) `into` type($ptrs)""")
 declare("masked.expandload", "Read adjacent elements into the lanes that a mask sets.",
-        {**_POINTER, "mask": MASK, "passthru": LLVM_VECTOR}, LLVM_TYPE, "res ptr",
+        {**_POINTER, "mask": MASK, "passthru": LLVM_VECTOR}, LLVM_TYPE, "res ptr", reads("ptr"),
         others=PARAMETER_ATTRIBUTES, effects=ANY_EFFECT)
 declare("masked.compressstore", "Write the lanes that a mask sets to adjacent elements.",
-        {"value": LLVM_VECTOR, **_POINTER, "mask": MASK}, None, "value ptr",
-        others=PARAMETER_ATTRIBUTES, effects=STORES)
+        {"value": LLVM_VECTOR, **_POINTER, "mask": MASK}, None, "value ptr", writes("ptr"),
+        others=PARAMETER_ATTRIBUTES)
 
-declare("matrix.column.major.load", "Read a matrix.", _STRIDED, LLVM_VECTOR, None,
+declare("matrix.column.major.load", "Read a matrix.", _STRIDED, LLVM_VECTOR, None, reads("data"),
         others={**_VOLATILE, **_SHAPE}, effects=ANY_EFFECT,
         format=f"{_STRIDE} type($res) `from` type($data) `stride` type($stride)")
 declare("matrix.column.major.store", "Write a matrix.", {"matrix": LLVM_VECTOR, **_STRIDED}, None,
-        None, others={**_VOLATILE, **_SHAPE}, effects=ANY_EFFECT,
+        None, writes("data"), others={**_VOLATILE, **_SHAPE}, effects=ANY_EFFECT,
         format=f"$matrix `,` {_STRIDE} type($matrix) `to` type($data) `stride` type($stride)")
 declare("matrix.multiply", "Multiply matrices.", {"lhs": LLVM_VECTOR, "rhs": LLVM_VECTOR},
-        LLVM_VECTOR, "res lhs rhs", effects=ANY_EFFECT,
+        LLVM_VECTOR, "res lhs rhs", COMPUTATION,
         immediates=dict.fromkeys(("lhs_rows", "lhs_columns", "rhs_columns"), kinds.I32),
         format="$lhs `,` $rhs attr-dict `:` `(` type($lhs) `,` type($rhs) `)` `->` type($res)")
 declare("matrix.transpose", "Transpose a matrix.", {"matrix": LLVM_VECTOR}, LLVM_VECTOR, "res",
-        immediates=_SHAPE, effects=ANY_EFFECT,
+        COMPUTATION, immediates=_SHAPE,
         format="$matrix attr-dict `:` type($matrix) `into` type($res)")
 # fmt: on

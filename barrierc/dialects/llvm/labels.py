@@ -13,6 +13,7 @@ from barrierc.dialects.llvm.types import ANY_POINTER
 from barrierc.ir.builtin.attributes import SymbolRefAttr
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import INERT
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import Constant
@@ -42,7 +43,7 @@ BLOCK_TAG = llvm.op(
     "blocktag",
     "Label this block, so that its address can be taken.",
     attributes={"tag": BlockTagAttr.kind("")},
-    traits=[NAMES_BLOCK],
+    traits=[NAMES_BLOCK, INERT],
     format="$tag attr-dict",
 )
 

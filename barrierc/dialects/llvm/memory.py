@@ -37,6 +37,7 @@ from barrierc.ir.builtin.types import I1, I64, FunctionType, IntegerType, bit_wi
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, any_of, variadic
 from barrierc.ir.declaration import ALLOCATES, PURE, READS, UNSPECULATABLE, WRITES
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import FENCES, reads, updates, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Check, DerivedType
@@ -189,8 +190,7 @@ LOAD = llvm.op(
     operands={"addr": ANY_POINTER},
     attributes={**_PLAIN_ACCESS, "invariant": kinds.UNIT, "dereferenceable": DEREFERENCEABLE},
     results={"res": LOADABLE},
-    traits=[Check(check_dereferenceable)],
-    effects=UNSPECULATABLE | READS,
+    traits=[Check(check_dereferenceable), reads("addr")],
     format=f"""{_VOLATILE} $addr {_ATOMIC} (`invariant` $invariant^)? {_GROUP}
         (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($addr) `->` type($res)""",
 )
@@ -200,7 +200,7 @@ STORE = llvm.op(
     "Write to memory.",
     operands={"value": LOADABLE, "addr": ANY_POINTER},
     attributes=_PLAIN_ACCESS,
-    effects=UNSPECULATABLE | WRITES,
+    traits=[writes("addr")],
     format=f"""{_VOLATILE} $value `,` $addr {_ATOMIC} {_GROUP} attr-dict
         `:` type($value) `,` type($addr)""",
 )
@@ -264,6 +264,7 @@ ATOMIC_UPDATE = llvm.op(
     traits=[
         DerivedType("res", "val", lambda type: type, "result #0 and operand #1 have the same type"),
         Combines("bin_op"),
+        updates("ptr"),
     ],
     format=f"""{_VOLATILE} $bin_op $ptr `,` $val {_SCOPE} $ordering attr-dict
         `:` type($ptr) `,` type($val)""",
@@ -290,6 +291,7 @@ COMPARE_EXCHANGE = llvm.op(
             lambda type: struct([type, I1]),
             "result #0 has an LLVM struct type consisting of the type of operand #2 and a bool",
         ),
+        updates("ptr"),
     ],
     format=f"""(`weak` $weak^)? {_VOLATILE} $ptr `,` $cmp `,` $val {_SCOPE} $success_ordering
         $failure_ordering attr-dict `:` type($ptr) `,` type($val)""",
@@ -299,6 +301,7 @@ FENCE = llvm.op(
     "fence",
     "Order the memory accesses on either side.",
     attributes={"ordering": ORDERING, **_SYNC_SCOPE},
+    traits=[FENCES],
     format=f"{_SCOPE} $ordering attr-dict",
 )
 

@@ -16,6 +16,7 @@ from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.constraints import exactly
 from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import INERT
 from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
@@ -125,6 +126,7 @@ FLAGS = llvm.op(
     "module_flags",
     "Set flags that the linker merges between modules.",
     attributes={"flags": kinds.ARRAY},
+    traits=[INERT],
     format="$flags attr-dict",
 )
 
@@ -132,6 +134,7 @@ LINKER_OPTIONS = llvm.op(
     "linker_options",
     "Pass options to the linker.",
     attributes={"options": kinds.STRING_ARRAY},
+    traits=[INERT],
     format="$options attr-dict",
 )
 
@@ -142,6 +145,7 @@ llvm.op(
         "metadata_name": kinds.STRING,
         "nodes": kinds.array_kind(MetadataNode.kind(""), "array of #llvm.md_node attributes"),
     },
+    traits=[INERT],
     format="$metadata_name $nodes attr-dict",
 )
 

@@ -34,6 +34,7 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import ALLOCATES, FREES, PURE, READS, UNSPECULATABLE, WRITES
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import PREFETCH, reads, updates, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.traits import Check, SameType
@@ -107,8 +108,11 @@ memref.op(
     operands={"memref": ANY_MEMREF, "indices": INDICES},
     attributes={**ACCESS_HINTS, "invariant": kinds.BOOL.optional(False)},
     results={"result": ANY_TYPE},
-    traits=[element_type("result", "result type matches element type of 'memref'"), INDEXED],
-    effects=READS,
+    traits=[
+        element_type("result", "result type matches element type of 'memref'"),
+        INDEXED,
+        reads("memref indices"),
+    ],
     format="$memref `[` $indices `]` attr-dict `:` type($memref)",
 )
 
@@ -117,8 +121,11 @@ memref.op(
     "Write one element.",
     operands={"value": ANY_TYPE, "memref": ANY_MEMREF, "indices": INDICES},
     attributes=ACCESS_HINTS,
-    traits=[element_type("value", "type of 'value' matches element type of 'memref'"), INDEXED],
-    effects=WRITES,
+    traits=[
+        element_type("value", "type of 'value' matches element type of 'memref'"),
+        INDEXED,
+        writes("memref indices"),
+    ],
     format="$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
 )
 
@@ -133,6 +140,7 @@ ATOMIC_RMW = memref.op(
         SameType("value", "result"),
         element_type("value", "value type matches element type of memref"),
         INDEXED,
+        updates("memref indices"),
     ],
     effects=READS | WRITES,
     format="$kind $value `,` $memref `[` $indices `]` attr-dict `:` "
@@ -143,7 +151,7 @@ COPY = memref.op(
     "copy",
     "Copy all elements of one buffer to another.",
     operands={"source": ANY_RANK, "target": ANY_RANK},
-    effects=READS | WRITES,
+    traits=[reads("source"), writes("target")],
     format="$source `,` $target attr-dict `:` type($source) `to` type($target)",
 )
 
@@ -152,7 +160,7 @@ memref.op(
     "Bring an element into a cache.",
     operands={"memref": ANY_MEMREF, "indices": INDICES},
     attributes=PREFETCH_HINTS,
-    traits=[INDEXED],
+    traits=[INDEXED, PREFETCH],
     format="$memref `[` $indices `]` `,` custom<prefetch_hints>($isWrite, $localityHint, "
     "$isDataCache) attr-dict `:` type($memref)",
 )

@@ -19,6 +19,7 @@ from barrierc.ir.declaration import (
     WRITES,
 )
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import updates
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import NO_REGION_ARGUMENTS, HasParent, SingleBlock
 from barrierc.ir.tree import Operation, Region
@@ -49,6 +50,7 @@ GENERIC_ATOMIC_RMW = memref.op(
         element_type("result", "result type matches element type of memref"),
         SingleBlock("memref.atomic_yield"),
         INDEXED,
+        updates("memref indices"),
     ],
     effects=READS | WRITES,
     rule="generic_atomic_rmw",

@@ -16,6 +16,18 @@ from barrierc.dialects.nvvm.chips import SM_80, SM_90, Needs
 from barrierc.ir.builtin.shaped import MemRefType
 from barrierc.ir.builtin.types import I16, INDEX, bit_width
 from barrierc.ir.constraints import ANY_MEMREF, optional, variadic
+from barrierc.ir.interfaces import (
+    CP_ASYNC,
+    CP_ASYNC_BULK,
+    FENCES,
+    HIDDEN_ACCESS,
+    MBARRIER,
+    PREFETCH,
+    AsyncCopy,
+    Commit,
+    Wait,
+    updates,
+)
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
 
@@ -39,7 +51,7 @@ COPY = nvgpu.op(
     },
     attributes={"dstElements": kinds.INDEX, "bypassL1": kinds.UNIT},
     results={"asyncToken": COPY_TOKEN},
-    traits=[SM_80],
+    traits=[SM_80, AsyncCopy("src srcIndices", "dst dstIndices", CP_ASYNC)],
     format="$src `[` $srcIndices `]` `,` $dst `[` $dstIndices `]` `,` $dstElements "
     "(`,` $srcElements^)? attr-dict `:` type($src) `to` type($dst)",
 )
@@ -48,7 +60,7 @@ nvgpu.op(
     "Close a group of the copies started so far.",
     operands={"inputTokens": variadic(COPY_TOKEN)},
     results={"asyncToken": COPY_TOKEN},
-    traits=[SM_80],
+    traits=[SM_80, Commit(CP_ASYNC)],
     format="$inputTokens attr-dict",
 )
 nvgpu.op(
@@ -56,7 +68,7 @@ nvgpu.op(
     "Wait until at most `numGroups` groups of copies are pending.",
     operands={"asyncDependencies": COPY_TOKEN},
     attributes={"numGroups": kinds.I32.optional()},
-    traits=[SM_80],
+    traits=[SM_80, Wait(CP_ASYNC)],
     format="$asyncDependencies attr-dict",
 )
 
@@ -65,20 +77,21 @@ CREATE = nvgpu.op(
     "On the host, make the tensor map through which a kernel copies boxes of a tensor.",
     operands={"tensor": UNRANKED, "boxDimensions": INDICES},
     results={"tensorMap": TENSOR_MAP},
+    traits=[HIDDEN_ACCESS],
     format="$tensor `box` `[` $boxDimensions `]` attr-dict `:` type($tensor) `->` type($tensorMap)",
 )
 nvgpu.op(
     "tma.prefetch.descriptor",
     "Bring a tensor map into the cache.",
     operands={"tensorMapDescriptor": TENSOR_MAP, "predicate": PREDICATE},
-    traits=[SM_90],
+    traits=[SM_90, PREFETCH],
     format=f"$tensorMapDescriptor {PREDICATE_FORMAT} attr-dict `:` type($tensorMapDescriptor)",
 )
 nvgpu.op(
     "tma.fence.descriptor",
     "Acquire a tensor map that the host wrote to global memory.",
     operands={"tensorMapDescriptor": TENSOR_MAP},
-    traits=[Needs("90", ptx=83)],
+    traits=[Needs("90", ptx=83), FENCES],
     format="$tensorMapDescriptor attr-dict `:` type($tensorMapDescriptor)",
 )
 LOAD = nvgpu.op(
@@ -93,7 +106,11 @@ LOAD = nvgpu.op(
         "multicastMask": optional(I16),
         "predicate": PREDICATE,
     },
-    traits=[SM_90],
+    traits=[
+        SM_90,
+        AsyncCopy("tensorMapDescriptor coordinates", "dst", MBARRIER),
+        updates("barriers mbarId"),
+    ],
     format=f"{_BOX} `,` $barriers `[` $mbarId `]` `to` $dst "
     f"(`multicast_mask` `=` $multicastMask^)? {PREDICATE_FORMAT} attr-dict "
     "`:` type($tensorMapDescriptor) `,` type($barriers) `->` type($dst)",
@@ -107,7 +124,10 @@ STORE = nvgpu.op(
         "coordinates": INDICES,
         "predicate": PREDICATE,
     },
-    traits=[SM_90],
+    traits=[
+        SM_90,
+        AsyncCopy("src", "tensorMapDescriptor coordinates", CP_ASYNC_BULK, outward=True),
+    ],
     format=f"$src `to` {_BOX} {PREDICATE_FORMAT} attr-dict "
     "`:` type($src) `->` type($tensorMapDescriptor)",
 )

@@ -22,7 +22,8 @@ from barrierc.ir.builtin.types import (
     integer,
 )
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, Constraint, vector_of
-from barrierc.ir.declaration import CONVERGENT, PURE, READS
+from barrierc.ir.declaration import ANY_EFFECT, CONVERGENT, PURE, READS
+from barrierc.ir.interfaces import COMPUTATION, CROSS_LANE, MATRIX_PRODUCT, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Holds
@@ -87,7 +88,7 @@ LOAD = nvgpu.op(
     operands={"srcMemref": ANY_MEMREF, "indices": INDICES},
     attributes={"transpose": kinds.BOOL, "numTiles": kinds.I32},
     results={"res": _ROWS},
-    traits=[SM_75, _same_element("srcMemref", "res")],
+    traits=[SM_75, _same_element("srcMemref", "res"), reads("srcMemref indices"), CROSS_LANE],
     effects=CONVERGENT | READS,
     format="$srcMemref `[` $indices `]` attr-dict `:` type($srcMemref) `->` type($res)",
 )
@@ -97,7 +98,11 @@ DENSE = nvgpu.op(
     operands=_MATRICES,
     attributes=_PRODUCT,
     results={"res": _ROWS},
-    traits=[SM_80.but(SM_75, where=_runs_on_turing), _same_element("matrixA", "matrixB")],
+    traits=[
+        SM_80.but(SM_75, where=_runs_on_turing),
+        _same_element("matrixA", "matrixB"),
+        MATRIX_PRODUCT,
+    ],
     effects=CONVERGENT,
     format=f"{_OPERANDS} {_TYPES}",
 )
@@ -113,6 +118,7 @@ SPARSE = nvgpu.op(
     traits=[
         Needs("80", ptx=71).but(Needs("89", ptx=84), where=_has_narrow_floats),
         _same_element("matrixA", "matrixB"),
+        MATRIX_PRODUCT,
     ],
     effects=CONVERGENT,
     format=f"{_OPERANDS} `metadata` `(` $sparseMetadata `)` {_TYPES}",
@@ -132,7 +138,7 @@ CLEAR = nvgpu.op(
     "warpgroup.mma.init.accumulator",
     "Make an accumulator of zeros.",
     results={"matrixC": ACCUMULATOR},
-    traits=[SM_90A],
+    traits=[SM_90A, COMPUTATION],
     format="attr-dict `->` type($matrixC)",
 )
 GROUP_PRODUCT = nvgpu.op(
@@ -149,7 +155,7 @@ GROUP_PRODUCT = nvgpu.op(
         "transposeB": kinds.UNIT,
     },
     results={"matrixD": ACCUMULATOR},
-    traits=[SM_90A],
+    traits=[SM_90A, MATRIX_PRODUCT, reads("descriptorA"), reads("descriptorB")],
     format="$descriptorA `,` $descriptorB `,` $matrixC attr-dict `:` type($descriptorA) `,` "
     "type($descriptorB) `,` type($matrixC) `->` type($matrixD)",
 )
@@ -157,7 +163,8 @@ STORE = nvgpu.op(
     "warpgroup.mma.store",
     "Store an accumulator, each thread its own elements.",
     operands={"matrixD": ACCUMULATOR, "dstMemref": ANY_MEMREF},
-    traits=[SM_90A],
+    traits=[SM_90A, writes("dstMemref")],
+    effects=ANY_EFFECT,
     format="$matrixD `,` $dstMemref attr-dict `:` type($matrixD) `to` type($dstMemref)",
 )
 

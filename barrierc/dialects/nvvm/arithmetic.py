@@ -17,6 +17,7 @@ from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32
 from barrierc.ir.constraints import Constraint, any_of, optional
 from barrierc.ir.declaration import PURE, AttrConstraint, OpDef
+from barrierc.ir.interfaces import COMPUTATION
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE
@@ -54,7 +55,6 @@ def _float_op(
             needs,
             SAME_OPERANDS_AND_RESULT_TYPE,
         ],
-        effects=PURE,
         format=" `,` ".join(f"${field}" for field in fields) + " attr-dict `:` type($res)",
     )
 
@@ -109,7 +109,6 @@ nvvm.op(
     operands={"arg": F32},
     results={"res": F32},
     traits=[Computes("rcp"), ANY_CHIP, Intrinsic("llvm.nvvm.rcp.approx.ftz.f")],
-    effects=PURE,
     format="$arg attr-dict `:` type($res)",
 )
 PERMUTE = nvvm.op(
@@ -137,7 +136,7 @@ for ways, element, half in ((4, I8, {}), (2, I16, {"b_hi": kinds.BOOL})):
         },
         attributes={"a_type": _SIGN, "b_type": _SIGN, **half},
         results={"res": I32},
-        traits=[Needs("61", ptx=60)],
+        traits=[Needs("61", ptx=60), COMPUTATION],
         format="$a $a_type `,` $b $b_type `,` $c attr-dict `:` type($a) `,` type($b)",
     )
 

@@ -6,6 +6,7 @@ from barrierc.dialects.nvvm.attributes import enum
 from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_30, SM_90
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import optional
+from barrierc.ir.interfaces import CROSS_LANE, Barrier
 from barrierc.syntax import kinds
 
 BARRIER_REDUCTION = enum("reduction", "NVVM barrier reduction operation", "popc and or")
@@ -19,7 +20,7 @@ nvvm.op(
     "Wait until the block's threads, or the given number of them, have arrived.",
     operands={"barrierId": optional(I32), "numberOfThreads": optional(I32)},
     attributes=_ALIGNED,
-    traits=[_NEEDS],
+    traits=[_NEEDS, Barrier("workgroup")],
     format=f"{_ID_FORMAT} (`number_of_threads` `=` $numberOfThreads^)? attr-dict",
 )
 nvvm.op(
@@ -27,7 +28,7 @@ nvvm.op(
     "Arrive at a named barrier without waiting.",
     operands={"barrierId": optional(I32), "numberOfThreads": I32},
     attributes=_ALIGNED,
-    traits=[_NEEDS],
+    traits=[_NEEDS, Barrier("workgroup", waits=False)],
     format=f"{_ID_FORMAT} `number_of_threads` `=` $numberOfThreads attr-dict",
 )
 nvvm.op(
@@ -36,14 +37,14 @@ nvvm.op(
     operands={"barrierId": optional(I32), "reductionPredicate": I32},
     attributes={"reductionOp": BARRIER_REDUCTION, **_ALIGNED},
     results={"res": I32},
-    traits=[_NEEDS],
+    traits=[_NEEDS, Barrier("workgroup"), CROSS_LANE],
     format=f"qualified($reductionOp) $reductionPredicate {_ID_FORMAT} `->` type($res) attr-dict",
 )
 nvvm.op(
     "bar.warp.sync",
     "Wait for the lanes of the warp that the mask names.",
     operands={"mask": I32},
-    traits=[SM_30, Intrinsic("llvm.nvvm.bar.warp.sync")],
+    traits=[SM_30, Intrinsic("llvm.nvvm.bar.warp.sync"), Barrier("subgroup")],
     format="$mask attr-dict `:` type($mask)",
 )
 
@@ -56,6 +57,9 @@ for name, summary in {
         f"cluster.{name}",
         summary,
         attributes={"aligned": kinds.UNIT},
-        traits=[SM_90],
+        traits=[
+            SM_90,
+            Barrier("cluster", name != "wait", name == "wait", fences="relaxed" not in name),
+        ],
         format="attr-dict",
     )

@@ -21,6 +21,18 @@ from barrierc.hardware.address_spaces import (
 )
 from barrierc.ir.builtin.types import I1, I32, I128
 from barrierc.ir.constraints import ANY_TYPE, any_of, variadic
+from barrierc.ir.declaration import ANY_EFFECT
+from barrierc.ir.interfaces import (
+    COMPUTATION,
+    FENCES,
+    INERT,
+    MBARRIER,
+    PREFETCH,
+    STOPS,
+    Async,
+    updates,
+    writes,
+)
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Holds
 from barrierc.syntax import kinds
@@ -51,32 +63,36 @@ nvvm.op(
     attributes={"ptxCode": kinds.STRING, "memoryClobber": OFF_BY_DEFAULT},
     results={"writeOnlyArgs": variadic(ANY_TYPE)},
     traits=[ANY_CHIP],
+    effects=ANY_EFFECT,
     format="$ptxCode (`ro` `(` $readOnlyArgs^ `:` type($readOnlyArgs) `)`)? "
     "(`rw` `(` $readWriteArgs^ `:` type($readWriteArgs) `)`)? "
     f"(`memory_clobber` `=` $memoryClobber^)? {PREDICATE_FORMAT} attr-dict "
     "(`->` type($writeOnlyArgs)^)?",
 )
 nvvm.op(
-    "exit", "End the thread.", traits=[ANY_CHIP, Intrinsic("llvm.nvvm.exit")], format="attr-dict"
+    "exit",
+    "End the thread.",
+    traits=[ANY_CHIP, Intrinsic("llvm.nvvm.exit"), STOPS],
+    format="attr-dict",
 )
 nvvm.op(
     "breakpoint",
     "Stop in the debugger.",
-    traits=[ANY_CHIP, Intrinsic("llvm.debugtrap")],
+    traits=[ANY_CHIP, Intrinsic("llvm.debugtrap"), INERT],
     format="attr-dict",
 )
 nvvm.op(
     "nanosleep",
     "Suspend the thread for about this many nanoseconds.",
     operands={"duration": I32},
-    traits=[SM_70, Intrinsic("llvm.nvvm.nanosleep")],
+    traits=[SM_70, Intrinsic("llvm.nvvm.nanosleep"), INERT],
     format="attr-dict $duration",
 )
 EVENT = nvvm.op(
     "pmevent",
     "Signal performance monitor events.",
     attributes={"maskedEventId": kinds.I16.optional(), "eventId": kinds.I32.optional()},
-    traits=[ANY_CHIP],
+    traits=[ANY_CHIP, INERT],
     format="attr-dict (`id` `=` $eventId^)? (`mask` `=` $maskedEventId^)?",
 )
 SET_REGISTERS = nvvm.op(
@@ -86,14 +102,14 @@ SET_REGISTERS = nvvm.op(
         "regCount": kinds.I32,
         "action": keyword_enum("action", "NVVM set max register action", "increase decrease"),
     },
-    traits=[Needs("90a 100f 101f 110f 120f", ptx=80)],
+    traits=[Needs("90a 100f 101f 110f 120f", ptx=80), INERT],
     format="$action $regCount attr-dict",
 )
 nvvm.op(
     "griddepcontrol",
     "Wait for the grids that this one depends on, or let its dependents start.",
     attributes={"kind": _GRID_ACTION},
-    traits=[SM_90],
+    traits=[SM_90, FENCES],
     format="$kind attr-dict",
 )
 nvvm.op(
@@ -107,6 +123,7 @@ nvvm.op(
             "Valid address-space check(or mapping) for mapa Op",
             lambda op: (space_of(op, "a") == GENERIC) == (space_of(op, "res") == GENERIC),
         ),
+        COMPUTATION,
     ],
     format="$a `,` $b attr-dict `:` type($a) `->` type($res)",
 )
@@ -115,7 +132,12 @@ nvvm.op(
     "Ask to cancel a cluster that has not started; a barrier counts the answer's bytes.",
     operands={"smemAddress": pointer(SHARED), "mbarrier": pointer(SHARED)},
     attributes={"multicast": kinds.UNIT},
-    traits=[SM_100.but(BLACKWELL, where=lambda op: op.get("multicast"))],
+    traits=[
+        SM_100.but(BLACKWELL, where=lambda op: op.get("multicast")),
+        writes("smemAddress"),
+        updates("mbarrier"),
+        Async(MBARRIER),
+    ],
     format="(`multicast` $multicast^ `,`)? $smemAddress `,` $mbarrier attr-dict",
 )
 QUERY_CANCEL = nvvm.op(
@@ -124,7 +146,7 @@ QUERY_CANCEL = nvvm.op(
     operands={"try_cancel_response": I128},
     attributes={"query_type": _QUERY},
     results={"res": any_of(I1, I32)},
-    traits=[SM_100],
+    traits=[SM_100, COMPUTATION],
     format="`query` `=` $query_type `,` $try_cancel_response attr-dict `:` type($res)",
 )
 PREFETCH = nvvm.op(
@@ -138,7 +160,7 @@ PREFETCH = nvvm.op(
         "uniform": kinds.UNIT,
         "in_param_space": kinds.UNIT,
     },
-    traits=[SM_90],  # PTX has the plain forms earlier, but LLVM does not
+    traits=[SM_90, PREFETCH],  # PTX has the plain forms earlier, but LLVM does not
     format="(`level` `=` $cacheLevel^ (`uniform` $uniform^)? `,`)? "
     "(`tensormap` $tensormap^ (`in_param_space` $in_param_space^)? `,`)? "
     f"(`evict_priority` `=` $evictPriority^ `,`)? $addr {PREDICATE_FORMAT} attr-dict "

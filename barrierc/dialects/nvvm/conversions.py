@@ -14,7 +14,8 @@ from barrierc.dialects.nvvm.attributes import (
 from barrierc.dialects.nvvm.chips import BLACKWELL, SM_80, SM_100, Needs, NeedsBy, NvidiaNeeds
 from barrierc.ir.builtin.types import BF16, F16, F32, FLOAT_TYPES, I8, I16, I32
 from barrierc.ir.constraints import Constraint, any_of, optional
-from barrierc.ir.declaration import ANY_EFFECT, PURE, AttrConstraint, OpDef
+from barrierc.ir.declaration import PURE, AttrConstraint, OpDef
+from barrierc.ir.interfaces import COMPUTATION
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
@@ -47,7 +48,7 @@ def _convert(
     result: Type | Constraint,
     needs: NvidiaNeeds,
     format: str,
-    effects: int = ANY_EFFECT,
+    effects: int | None = None,
 ) -> OpDef:
     source, _, target = name.partition(".to.")
     return nvvm.op(
@@ -56,7 +57,7 @@ def _convert(
         operands=operands,
         attributes={**attributes, "relu": OFF_BY_DEFAULT},
         results={"dst": result},
-        traits=[needs],
+        traits=[needs, COMPUTATION],
         effects=effects,
         format=format,
     )

@@ -25,6 +25,18 @@ from barrierc.dialects.nvvm.chips import (
 from barrierc.hardware.address_spaces import GENERIC, GLOBAL, SHARED, SHARED_CLUSTER
 from barrierc.ir.builtin.types import I16, I32, I64
 from barrierc.ir.constraints import optional, variadic
+from barrierc.ir.declaration import ANY_EFFECT
+from barrierc.ir.interfaces import (
+    CP_ASYNC,
+    CP_ASYNC_BULK,
+    MBARRIER,
+    PREFETCH,
+    AsyncCopy,
+    Commit,
+    Wait,
+    updates,
+    writes,
+)
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
 
@@ -57,39 +69,42 @@ def _tensor_load_needs(op: Signature) -> Needs:
 
 _NEEDS_OF_MODE = TENSOR_MEMORY.but(SM_90, where=lambda op: op.get("mode") in ("tile", "im2col"))
 
+_TILE = "tmaDescriptor coordinates"
+_STORES_TILE = AsyncCopy("srcMem", _TILE, CP_ASYNC_BULK, outward=True)
+
 COPY = nvvm.op(
     "cp.async.shared.global",
     "Start to copy 4, 8 or 16 bytes from global to shared memory.",
     operands={"dst": pointer(SHARED), "src": pointer(GLOBAL), "cpSize": optional(I32)},
     attributes={"size": kinds.I32, "modifier": _CACHE_MODIFIER},
-    traits=[SM_80],
+    traits=[SM_80, AsyncCopy("src", "dst", CP_ASYNC)],
     format="$dst `,` $src `,` $size `,` `cache` `=` $modifier (`,` $cpSize^)? attr-dict "
     "`:` type(operands)",
 )
 nvvm.op(
     "cp.async.commit.group",
     "Close a group of the copies started so far.",
-    traits=[SM_80, Intrinsic("llvm.nvvm.cp.async.commit.group")],
+    traits=[SM_80, Intrinsic("llvm.nvvm.cp.async.commit.group"), Commit(CP_ASYNC)],
     format="attr-dict",
 )
 nvvm.op(
     "cp.async.wait.group",
     "Wait until at most this many groups of copies are pending.",
     attributes={"n": kinds.I32},
-    traits=[SM_80, Intrinsic("llvm.nvvm.cp.async.wait.group", arguments="n")],
+    traits=[SM_80, Intrinsic("llvm.nvvm.cp.async.wait.group", arguments="n"), Wait(CP_ASYNC)],
     format="$n attr-dict",
 )
 nvvm.op(
     "cp.async.bulk.commit.group",
     "Close a group of the bulk copies started so far.",
-    traits=[SM_90, Intrinsic("llvm.nvvm.cp.async.bulk.commit.group")],
+    traits=[SM_90, Intrinsic("llvm.nvvm.cp.async.bulk.commit.group"), Commit(CP_ASYNC_BULK)],
     format="attr-dict",
 )
 nvvm.op(
     "cp.async.bulk.wait_group",
     "Wait until at most this many groups of bulk copies are pending, or still reading.",
     attributes={"group": kinds.at_least(kinds.I32, 0), "read": kinds.UNIT},
-    traits=[SM_90],
+    traits=[SM_90, Wait(CP_ASYNC_BULK)],
     format="$group attr-dict",
 )
 
@@ -104,7 +119,11 @@ BULK_LOAD = nvvm.op(
         "multicastMask": optional(I16),
         "l2CacheHint": optional(I64),
     },
-    traits=[SM_90.but(SM_90_PTX_86, where=lambda op: space_of(op, "dstMem") == SHARED)],
+    traits=[
+        SM_90.but(SM_90_PTX_86, where=lambda op: space_of(op, "dstMem") == SHARED),
+        AsyncCopy("srcMem", "dstMem", MBARRIER),
+        updates("mbar"),
+    ],
     format=f"$dstMem `,` $srcMem `,` $mbar `,` $size {_MULTICAST} {_HINT} {_BOTH_TYPES}",
 )
 nvvm.op(
@@ -121,6 +140,8 @@ nvvm.op(
         Intrinsic(
             "llvm.nvvm.cp.async.bulk.shared.cta.to.cluster", arguments="dstMem mbar srcMem size"
         ),
+        AsyncCopy("srcMem", "dstMem", MBARRIER),
+        updates("mbar"),
     ],
     format=f"$dstMem `,` $srcMem `,` $mbar `,` $size {_BOTH_TYPES}",
 )
@@ -134,14 +155,17 @@ nvvm.op(
         "l2CacheHint": optional(I64),
         "byteMask": optional(I16),
     },
-    traits=[SM_90.but(SM_100, where=lambda op: op.count("byteMask"))],
+    traits=[
+        SM_90.but(SM_100, where=lambda op: op.count("byteMask")),
+        AsyncCopy("srcMem", "dstMem", CP_ASYNC_BULK, outward=True),
+    ],
     format=f"$dstMem `,` $srcMem `,` $size {_HINT} (`byte_mask` `=` $byteMask^)? {_BOTH_TYPES}",
 )
 nvvm.op(
     "cp.async.bulk.prefetch",
     "Start to bring a range of global memory into the L2 cache.",
     operands={"srcMem": pointer(GLOBAL), "size": I32, "l2CacheHint": optional(I64)},
-    traits=[SM_90],
+    traits=[SM_90, PREFETCH],
     format=f"$srcMem `,` $size {_HINT} attr-dict `:` type($srcMem)",
 )
 BULK_FILL = nvvm.op(
@@ -149,7 +173,8 @@ BULK_FILL = nvvm.op(
     "Fill a range of shared memory with zeros.",
     operands={"addr": pointer(GENERIC, SHARED), "size": I64},
     attributes={"initVal": kinds.I64.default(0)},
-    traits=[SM_100],
+    traits=[SM_100, writes("addr")],
+    effects=ANY_EFFECT,
     format="$addr `,` `size` `=` $size (`,` `init` `=` $initVal^)? attr-dict `:` type($addr)",
 )
 
@@ -167,7 +192,7 @@ TENSOR_LOAD = nvvm.op(
         "predicate": PREDICATE,
     },
     attributes={"mode": LOAD_MODE, "isCTAOnly": OFF_BY_DEFAULT, "group": CTA_GROUP.optional()},
-    traits=[NeedsBy(_tensor_load_needs)],
+    traits=[NeedsBy(_tensor_load_needs), AsyncCopy(_TILE, "dstMem", MBARRIER), updates("mbar")],
     format=f"$dstMem `,` $tmaDescriptor `,` $mbar `,` {_BOX} {_IM2COL} {_MULTICAST} {_HINT} "
     "(`predicate` `=` $predicate^)? attr-dict `:` type($dstMem) `,` type($tmaDescriptor)",
 )
@@ -181,7 +206,7 @@ TENSOR_PREFETCH = nvvm.op(
         "l2CacheHint": optional(I64),
     },
     attributes={"mode": LOAD_MODE},
-    traits=[_NEEDS_OF_MODE],
+    traits=[_NEEDS_OF_MODE, PREFETCH],
     format=f"$tmaDescriptor `,` {_BOX} {_IM2COL} {_HINT} attr-dict `:` type($tmaDescriptor)",
 )
 _STORED = {"srcMem": pointer(SHARED), "coordinates": variadic(I32), "l2CacheHint": optional(I64)}
@@ -190,7 +215,7 @@ TENSOR_STORE = nvvm.op(
     "Start to copy shared memory to a box of a tensor.",
     operands={"tmaDescriptor": pointer(GENERIC), **_STORED, "predicate": PREDICATE},
     attributes={"mode": STORE_MODE},
-    traits=[_NEEDS_OF_MODE],
+    traits=[_NEEDS_OF_MODE, _STORES_TILE],
     format=f"$tmaDescriptor `,` $srcMem `,` {_BOX} {_HINT} {PREDICATE_FORMAT} {_STORE_TYPES}",
 )
 TENSOR_REDUCE = nvvm.op(
@@ -201,7 +226,7 @@ TENSOR_REDUCE = nvvm.op(
         "redKind": enum("tma_redux_kind", "NVVM TMA redux kind", "add min max inc dec and or xor"),
         "mode": STORE_MODE,
     },
-    traits=[SM_90],
+    traits=[SM_90, _STORES_TILE],
     format=f"$tmaDescriptor `,` $srcMem `,` {_BOX} {_HINT} {_STORE_TYPES}",
 )
 

@@ -6,6 +6,7 @@ from barrierc.dialects.nvvm.attributes import SCOPE, among, enum, pointer
 from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_90, SM_90_PTX_86, Needs
 from barrierc.hardware.address_spaces import GENERIC
 from barrierc.ir.builtin.types import I32
+from barrierc.ir.interfaces import FENCES
 from barrierc.ir.signature import Signature
 
 PROXY = enum("proxy_kind", "Proxy kind", "alias async async.global async.shared tensormap generic")
@@ -27,26 +28,26 @@ nvvm.op(
     "memory.barrier",
     "Order this thread's accesses, as seen within a scope.",
     attributes={"scope": SCOPE},
-    traits=[ANY_CHIP.but(SM_90, where=lambda op: op.get("scope") == "cluster")],
+    traits=[ANY_CHIP.but(SM_90, where=lambda op: op.get("scope") == "cluster"), FENCES],
     format="$scope attr-dict",
 )
 nvvm.op(
     "fence.sc.cluster",
     "Order this thread's accesses, as seen within the cluster.",
-    traits=[SM_90, Intrinsic("llvm.nvvm.fence.sc.cluster")],
+    traits=[SM_90, Intrinsic("llvm.nvvm.fence.sc.cluster"), FENCES],
     format="attr-dict",
 )
 nvvm.op(
     "fence.mbarrier.init",
     "Release earlier barrier initializations to the cluster.",
-    traits=[SM_90, Intrinsic("llvm.nvvm.fence.mbarrier_init.release.cluster")],
+    traits=[SM_90, Intrinsic("llvm.nvvm.fence.mbarrier_init.release.cluster"), FENCES],
     format="attr-dict",
 )
 nvvm.op(
     "fence.sync_restrict",
     "Acquire or release shared memory alone, within the cluster.",
     attributes=_ONE_WAY,
-    traits=[SM_90_PTX_86],
+    traits=[SM_90_PTX_86, FENCES],
     format="attr-dict",
 )
 PROXY_FENCE = nvvm.op(
@@ -59,7 +60,7 @@ PROXY_FENCE = nvvm.op(
         ),
         "space": enum("shared_space", "Shared memory space", "cta cluster").optional(),
     },
-    traits=[SM_90.but(Needs("70", ptx=75), where=lambda op: op.get("kind") == "alias")],
+    traits=[SM_90.but(Needs("70", ptx=75), where=lambda op: op.get("kind") == "alias"), FENCES],
     format="attr-dict",
 )
 ACQUIRE = nvvm.op(
@@ -67,14 +68,14 @@ ACQUIRE = nvvm.op(
     "Acquire a tensor map that was written through the generic proxy.",
     operands={"addr": pointer(GENERIC), "size": I32},
     attributes=_TO_TENSORMAP,
-    traits=[Needs("90", ptx=83)],
+    traits=[Needs("90", ptx=83), FENCES],
     format=f"$scope $addr `,` $size {_PROXIES_FORMAT}",
 )
 RELEASE = nvvm.op(
     "fence.proxy.release",
     "Release tensor maps that were written through the generic proxy.",
     attributes=_TO_TENSORMAP,
-    traits=[Needs("90", ptx=83)],
+    traits=[Needs("90", ptx=83), FENCES],
     format=f"$scope {_PROXIES_FORMAT}",
 )
 RESTRICTED = nvvm.op(
@@ -85,7 +86,7 @@ RESTRICTED = nvvm.op(
         "fromProxy": PROXY.default("generic"),
         "toProxy": PROXY.default("async"),
     },
-    traits=[SM_90_PTX_86],
+    traits=[SM_90_PTX_86, FENCES],
     format="attr-dict",
 )
 

@@ -11,6 +11,7 @@ from barrierc.hardware.address_spaces import SHARED
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import F16, I32
 from barrierc.ir.constraints import ANY_TYPE, variadic
+from barrierc.ir.interfaces import CROSS_LANE, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
@@ -71,7 +72,7 @@ LOAD = nvvm.op(
     operands={"ptr": pointer(SHARED)},
     attributes={"num": kinds.I32, **_TILE},
     results={"res": ANY_TYPE},
-    traits=[BLACKWELL.but(SM_75, where=lambda op: tile_of(op) == "8x8")],
+    traits=[BLACKWELL.but(SM_75, where=lambda op: tile_of(op) == "8x8"), reads("ptr"), CROSS_LANE],
     format="$ptr attr-dict `:` functional-type($ptr, $res)",
 )
 STORE = nvvm.op(
@@ -79,7 +80,11 @@ STORE = nvvm.op(
     "Store tiles from the warp's registers to shared memory.",
     operands={"ptr": pointer(SHARED), "sources": variadic(I32)},
     attributes=_TILE,
-    traits=[BLACKWELL.but(Needs("90", ptx=78), where=lambda op: tile_of(op) == "8x8")],
+    traits=[
+        BLACKWELL.but(Needs("90", ptx=78), where=lambda op: tile_of(op) == "8x8"),
+        writes("ptr"),
+        CROSS_LANE,
+    ],
     format="$ptr `,` $sources attr-dict `:` type(operands)",
 )
 TRANSPOSE = nvvm.op(
@@ -88,7 +93,11 @@ TRANSPOSE = nvvm.op(
     operands={"src": I32},
     attributes={**_TILE, "layout": LAYOUT.default("col")},
     results={"dst": I32},
-    traits=[Needs("75", ptx=78), Intrinsic("llvm.nvvm.movmatrix.sync.aligned.m8n8.trans.b16")],
+    traits=[
+        Needs("75", ptx=78),
+        Intrinsic("llvm.nvvm.movmatrix.sync.aligned.m8n8.trans.b16"),
+        CROSS_LANE,
+    ],
     format="$src attr-dict `:` type($src)",
 )
 

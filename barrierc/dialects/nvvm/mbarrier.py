@@ -13,6 +13,15 @@ from barrierc.dialects.nvvm.chips import SM_80, SM_90, SM_90_PTX_86, Needs
 from barrierc.hardware.address_spaces import GENERIC, SHARED, SHARED_CLUSTER
 from barrierc.ir.builtin.types import I1, I32, I64
 from barrierc.ir.constraints import any_of, optional
+from barrierc.ir.interfaces import (
+    BARRIER_STATE,
+    CP_ASYNC,
+    Async,
+    arrives_at,
+    updates,
+    waits_at,
+    writes,
+)
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check
 from barrierc.syntax import kinds
@@ -65,14 +74,14 @@ nvvm.op(
     "mbarrier.init",
     "Start a barrier's first phase, which expects this many arrivals.",
     operands={"addr": _OWN, "count": I32, "predicate": PREDICATE},
-    traits=[SM_80],
+    traits=[SM_80, writes("addr"), BARRIER_STATE],
     format=f"$addr `,` $count {PREDICATE_FORMAT} {_TYPES}",
 )
 nvvm.op(
     "mbarrier.inval",
     "End a barrier's life, freeing its memory for other uses.",
     operands={"addr": _OWN},
-    traits=[SM_80],
+    traits=[SM_80, writes("addr"), BARRIER_STATE],
     format=f"$addr {_TYPES}",
 )
 
@@ -83,7 +92,7 @@ for name, verb in (("arrive", "Arrive"), ("arrive_drop", "Arrive for the last ti
         operands={"addr": _OWN_OR_REMOTE, "count": optional(I32)},
         attributes=_ORDERED,
         results={"res": optional(I64)},
-        traits=[_SM_80_IF_PLAIN, _VERIFY_SCOPE],
+        traits=[_SM_80_IF_PLAIN, _VERIFY_SCOPE, *arrives_at("addr")],
         format=f"$addr (`,` $count^)? attr-dict `:` type($addr) {_STATE}",
     )
     nvvm.op(
@@ -91,7 +100,7 @@ for name, verb in (("arrive", "Arrive"), ("arrive_drop", "Arrive for the last ti
         f"{verb} at a barrier, promising that this does not complete its phase.",
         operands={"addr": _OWN, "count": I32},
         results={"res": I64},
-        traits=[SM_80],
+        traits=[SM_80, *arrives_at("addr")],
         format=f"$addr `,` $count {_TYPES} `->` type($res)",
     )
 
@@ -101,7 +110,7 @@ nvvm.op(
     operands={"addr": _OWN_OR_REMOTE, "txcount": I32, "predicate": PREDICATE},
     attributes=_ORDERED,
     results={"res": optional(I64)},
-    traits=[_CLUSTER_ERA, Check(_verify_guarded_arrival), _VERIFY_SCOPE],
+    traits=[_CLUSTER_ERA, Check(_verify_guarded_arrival), _VERIFY_SCOPE, *arrives_at("addr")],
     format=f"$addr `,` $txcount {PREDICATE_FORMAT} {_TYPES} {_STATE}",
 )
 nvvm.op(
@@ -110,7 +119,7 @@ nvvm.op(
     operands={"addr": _OWN_OR_REMOTE, "txcount": I32},
     attributes=_ORDERED,
     results={"res": optional(I64)},
-    traits=[_CLUSTER_ERA, _VERIFY_SCOPE],
+    traits=[_CLUSTER_ERA, _VERIFY_SCOPE, *arrives_at("addr")],
     format=f"$addr `,` $txcount {_TYPES} {_STATE}",
 )
 
@@ -123,7 +132,7 @@ for name, summary in (
         summary,
         operands={"addr": pointer(SHARED, SHARED_CLUSTER), "txcount": I32},
         attributes=_SCOPED,
-        traits=[SM_90, _VERIFY_SCOPE],
+        traits=[SM_90, _VERIFY_SCOPE, updates("addr")],
         format=f"$addr `,` $txcount {_TYPES}",
     )
 
@@ -133,7 +142,7 @@ nvvm.op(
     operands={"addr": _OWN, "stateOrPhase": any_of(I64, I32)},
     attributes=_ORDERED,
     results={"res": I1},
-    traits=[_SM_80_IF_PLAIN, _VERIFY_SCOPE],
+    traits=[_SM_80_IF_PLAIN, _VERIFY_SCOPE, *waits_at("addr")],
     format=f"$addr `,` $stateOrPhase {_TYPES} `->` type($res)",
 )
 nvvm.op(
@@ -142,14 +151,14 @@ nvvm.op(
     operands={"addr": _OWN, "stateOrPhase": any_of(I64, I32), "ticks": optional(I32)},
     attributes=_ORDERED,
     results={"res": I1},
-    traits=[_CLUSTER_ERA, _VERIFY_SCOPE],
+    traits=[_CLUSTER_ERA, _VERIFY_SCOPE, *waits_at("addr")],
     format=f"$addr `,` $stateOrPhase (`,` $ticks^)? {_TYPES} `->` type($res)",
 )
 nvvm.op(
     "mbarrier.try_wait.parity",
     "Loop until the phase with this parity is complete.",
     operands={"addr": _OWN, "phase": I32, "ticks": I32},
-    traits=[SM_90],
+    traits=[SM_90, *waits_at("addr")],
     format=f"$addr `,` $phase `,` $ticks {_TYPES}",
 )
 nvvm.op(
@@ -157,6 +166,6 @@ nvvm.op(
     "Arrive at a barrier once this thread's earlier asynchronous copies are done.",
     operands={"addr": _OWN},
     attributes={"noinc": kinds.I1.default(0)},
-    traits=[SM_80],
+    traits=[SM_80, *arrives_at("addr"), Async(CP_ASYNC)],
     format=f"$addr {_TYPES}",
 )

@@ -10,6 +10,7 @@ from barrierc.dialects.nvvm.matrix import ELEMENT, HALF_PAIR, LAYOUT, OVERFLOW, 
 from barrierc.ir.builtin.types import F16, F32, F64, I16, I32, IntegerType
 from barrierc.ir.constraints import variadic
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import MATRIX_PRODUCT
 from barrierc.ir.signature import Attributes, Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
@@ -105,7 +106,7 @@ DENSE = nvvm.op(
         "layoutB": LAYOUT,
     },
     results={"res": ANY_STRUCT},
-    traits=[NeedsBy(_dense_needs)],
+    traits=[NeedsBy(_dense_needs), MATRIX_PRODUCT],
     # Upstream prints this op alone with two spaces after each fragment.
     format=f"{_REGISTERS_FORMAT.replace('`]` ', '`]` ` ` ` ` ')} ` ` {_TYPES_FORMAT}",
 )
@@ -120,7 +121,7 @@ SPARSE = nvvm.op(
         "kind": enum("mma_kind", "MMA operation kind", "f8f6f4").optional(),
     },
     results={"res": ANY_STRUCT},
-    traits=[NeedsBy(_sparse_needs)],
+    traits=[NeedsBy(_sparse_needs), MATRIX_PRODUCT],
     format=f"{_REGISTERS_FORMAT} {_SPARSITY_FORMAT} {_TYPES_FORMAT}",
 )
 SCALED = nvvm.op(
@@ -129,7 +130,7 @@ SCALED = nvvm.op(
     operands={**_REGISTERS, **_SCALES},
     attributes={**_PRODUCT, **_SCALING},
     results={"res": ANY_STRUCT},
-    traits=[NeedsBy(_scaled_needs)],
+    traits=[NeedsBy(_scaled_needs), MATRIX_PRODUCT],
     format=f"{_REGISTERS_FORMAT} {_SCALES_FORMAT} {_TYPES_FORMAT}",
 )
 SPARSE_SCALED = nvvm.op(
@@ -138,7 +139,7 @@ SPARSE_SCALED = nvvm.op(
     operands={**_REGISTERS, **_SPARSITY, **_SCALES},
     attributes={**_PRODUCT, **_SCALING, "orderedMetadata": kinds.UNIT},
     results={"res": ANY_STRUCT},
-    traits=[NeedsBy(_scaled_needs)],
+    traits=[NeedsBy(_scaled_needs), MATRIX_PRODUCT],
     format=f"{_REGISTERS_FORMAT} {_SPARSITY_FORMAT} {_SCALES_FORMAT} {_TYPES_FORMAT}",
 )
 

@@ -5,7 +5,8 @@ from barrierc.dialects.llvm.attributes import RANGE
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_30, SM_90, Needs
 from barrierc.ir.builtin.types import I32, I64
-from barrierc.ir.declaration import ANY_EFFECT, PURE
+from barrierc.ir.declaration import PURE
+from barrierc.ir.interfaces import INERT
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 
@@ -27,7 +28,7 @@ def register(
     needs: Needs = ANY_CHIP,
     ranged: bool = True,
     type: Type = I32,
-    effects: int = PURE,
+    is_clock: bool = False,
 ) -> None:
     llvm_name = name.replace(".smem.size", "_smem_size")
     declared = nvvm.op(
@@ -35,8 +36,8 @@ def register(
         f"Read {what}.",
         attributes={"range": RANGE} if ranged else {},
         results={"res": type},
-        traits=[needs, Intrinsic(f"llvm.nvvm.read.ptx.sreg.{llvm_name}")],
-        effects=effects,
+        traits=[needs, Intrinsic(f"llvm.nvvm.read.ptx.sreg.{llvm_name}"), *[INERT] * is_clock],
+        effects=None if is_clock else PURE,
         format="(`range` $range^)? " * ranged + "attr-dict `:` type($res)",
     )
     if ranged:
@@ -79,4 +80,4 @@ for name, what, needs, type in (
     ("globaltimer", "the nanosecond timer", SM_30, I64),
     ("globaltimer.lo", "the low half of the nanosecond timer", SM_30, I32),
 ):
-    register(name, what, needs, ranged=False, type=type, effects=ANY_EFFECT)
+    register(name, what, needs, ranged=False, type=type, is_clock=True)

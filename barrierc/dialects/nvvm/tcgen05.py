@@ -15,6 +15,22 @@ from barrierc.dialects.nvvm.chips import ANY_CHIP, TENSOR_MEMORY, Needs, NeedsBy
 from barrierc.hardware.address_spaces import SHARED, TENSOR
 from barrierc.ir.builtin.types import F32, I1, I8, I16, I32, I64
 from barrierc.ir.constraints import any_of, optional
+from barrierc.ir.declaration import READS, WRITES
+from barrierc.ir.interfaces import (
+    COMPUTATION,
+    CROSS_LANE,
+    FENCES,
+    TCGEN05,
+    Access,
+    Async,
+    AsyncCopy,
+    Behaviour,
+    Commit,
+    Wait,
+    arrives_at,
+    reads,
+    writes,
+)
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
 
@@ -22,6 +38,15 @@ _TENSOR_ADDRESS = pointer(TENSOR)
 _SHARED_ADDRESS = any_of(ANY_POINTER, pointer(SHARED))
 _GROUP = {"group": CTA_GROUP.default("cta_1")}
 _TYPES = "attr-dict `:` type(operands)"
+
+_ASYNC = Async(TCGEN05)
+_MULTIPLIES = (reads("matrixA"), reads("matrixB"), Access("matrixD", READS | WRITES), _ASYNC)
+_BEHAVIOURS: dict[str, list[Behaviour]] = {
+    "alloc": [writes("addr"), CROSS_LANE],
+    "dealloc": [writes("taddr"), CROSS_LANE],
+    "relinquish_alloc_permit": [CROSS_LANE],
+    "commit": [*arrives_at("addr"), Commit(TCGEN05)],
+}
 
 _GROUP_OPS: tuple[tuple[str, str, Fields, str], ...] = (
     (
@@ -50,7 +75,7 @@ for name, summary, operands, format in _GROUP_OPS:
         summary,
         operands=operands,
         attributes=_GROUP,
-        traits=[TENSOR_MEMORY],
+        traits=[TENSOR_MEMORY, *_BEHAVIOURS[name]],
         format=format,
     )
 
@@ -59,7 +84,7 @@ nvvm.op(
     "Start to move the rows of a matrix in tensor memory down by one.",
     operands={"taddr": _TENSOR_ADDRESS},
     attributes=_GROUP,
-    traits=[Needs("100a 101a 103a 110a", ptx=86)],
+    traits=[Needs("100a 101a 103a 110a", ptx=86), Access("taddr", READS | WRITES), _ASYNC],
     format=f"$taddr {_TYPES}",
 )
 for name, summary, cases in (
@@ -70,7 +95,7 @@ for name, summary, cases in (
         f"tcgen05.{name}",
         summary,
         attributes={"kind": enum(f"tcgen05_{name}", f"NVVM Tcgen05 {name} kind", cases)},
-        traits=[TENSOR_MEMORY],
+        traits=[TENSOR_MEMORY, FENCES if name == "fence" else Wait(TCGEN05)],
         format="$kind attr-dict",
     )
 
@@ -92,7 +117,7 @@ COPY = nvvm.op(
             "tcgen05_cp_src_fmt", "tcgen05 cp source format", "b6x16_p32 b4x16_p64"
         ).optional(),
     },
-    traits=[TENSOR_MEMORY],
+    traits=[TENSOR_MEMORY, AsyncCopy("smem_desc", "taddr", TCGEN05)],
     format="$taddr `,` $smem_desc attr-dict",
 )
 nvvm.op(
@@ -105,7 +130,7 @@ nvvm.op(
         "swizzleMode": I8,
     },
     results={"res": I64},
-    traits=[ANY_CHIP],
+    traits=[ANY_CHIP, COMPUTATION],
     format="`(` operands `)` attr-dict `:` `(` type(operands) `)` `->` type($res)",
 )
 
@@ -146,7 +171,7 @@ LOAD = nvvm.op(
     operands={"tmemAddr": _TENSOR_ADDRESS, "offset": optional(I64)},
     attributes={"pack": kinds.UNIT, "shape": _ACCESS_SHAPE},
     results={"res": _WORDS},
-    traits=[TENSOR_MEMORY],
+    traits=[TENSOR_MEMORY, reads("tmemAddr"), _ASYNC],
     format="$tmemAddr (`,` $offset^)? (`pack` $pack^)? attr-dict `:` type($res)",
 )
 STORE = nvvm.op(
@@ -154,7 +179,7 @@ STORE = nvvm.op(
     "Start to store the warp's registers to tensor memory.",
     operands={"tmemAddr": _TENSOR_ADDRESS, "val": _WORDS, "offset": optional(I64)},
     attributes={"unpack": kinds.UNIT, "shape": _ACCESS_SHAPE},
-    traits=[TENSOR_MEMORY],
+    traits=[TENSOR_MEMORY, writes("tmemAddr"), _ASYNC],
     format="$tmemAddr `,` $val (`,` $offset^)? (`unpack` $unpack^)? attr-dict `:` type($val)",
 )
 LOAD_AND_REDUCE = nvvm.op(
@@ -163,7 +188,7 @@ LOAD_AND_REDUCE = nvvm.op(
     operands={"addr": _TENSOR_ADDRESS, "offset": optional(I64)},
     attributes={"shape": _ACCESS_SHAPE, "op": REDUCTION, "abs": kinds.UNIT, "nan": kinds.UNIT},
     results={"data": lanes(I32, F32, lengths=_LENGTHS[1:]), "redVal": any_of(I32, F32)},
-    traits=[Needs("101f 103f 110f", ptx=88)],
+    traits=[Needs("101f 103f 110f", ptx=88), reads("addr"), _ASYNC],
     format="$op $addr (`,` $offset^)? attr-dict `:` type($data) `,` type($redVal)",
 )
 LOAD_AND_REDUCE.result_namer(lambda op: ["data", "redVal"])
@@ -282,7 +307,7 @@ for sparse, factor in (("", "matrix"), (".sp", "half-empty matrix")):
             "collectorOp": _COLLECTOR,
             "aShift": kinds.UNIT,
         },
-        traits=[NeedsBy(_product_needs)],
+        traits=[NeedsBy(_product_needs), *_MULTIPLIES],
         format=f"{head} (`scale` `=` $scaleInputD^)? (`mask` `=` $disableOutputLane^)? {tail}",
     ).verifier(verify_product)
     nvvm.op(
@@ -295,7 +320,7 @@ for sparse, factor in (("", "matrix"), (".sp", "half-empty matrix")):
             "blockScale": _BLOCK,
             "collectorOp": _COLLECTOR,
         },
-        traits=[NeedsBy(_product_needs)],
+        traits=[NeedsBy(_product_needs), *_MULTIPLIES],
         format=f"{head} `,` $scaleA `,` $scaleB {tail}",
     ).verifier(verify_block_scale)
     nvvm.op(
@@ -303,6 +328,6 @@ for sparse, factor in (("", "matrix"), (".sp", "half-empty matrix")):
         f"{summary}, keeping the weights B in a buffer.",
         operands={**common, "zeroColMask": optional(I64)},
         attributes={"kind": _PLAIN_KIND, "collectorBBuffer": _BUFFER, "collectorOp": _COLLECTOR},
-        traits=[NeedsBy(_product_needs)],
+        traits=[NeedsBy(_product_needs), *_MULTIPLIES],
         format=f"{head} (`,` $zeroColMask^)? {tail}",
     )

@@ -6,7 +6,8 @@ from barrierc.dialects.nvvm.chips import Needs, NeedsBy
 from barrierc.hardware.address_spaces import GLOBAL, SHARED
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.constraints import any_of, optional
-from barrierc.ir.declaration import AttrConstraint
+from barrierc.ir.declaration import ANY_EFFECT, AttrConstraint
+from barrierc.ir.interfaces import writes
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
 
@@ -59,7 +60,8 @@ REPLACE = nvvm.op(
         "ord": kinds.in_range(kinds.I32, 0, 4).optional(),
         "new_value_attr": _ANY_CHOICE.optional(),
     },
-    traits=[NeedsBy(_needs)],
+    traits=[NeedsBy(_needs), writes("addr")],
+    effects=ANY_EFFECT,
     format="`field` `=` $field (`[` $ord^ `]`)? `,` `new_value` `=` ($new_value_attr^) : "
     "($new_value)? `in` $addr attr-dict `:` type(operands)",
 )

@@ -6,6 +6,7 @@ from barrierc.dialects.nvvm.attributes import OFF_BY_DEFAULT, REDUCTION, keyword
 from barrierc.dialects.nvvm.chips import SM_30, SM_70, SM_80, SM_90, Needs
 from barrierc.ir.builtin.types import F32, I1, I32, I64
 from barrierc.ir.constraints import any_of, instance_of, optional
+from barrierc.ir.interfaces import CROSS_LANE
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
@@ -23,7 +24,7 @@ SHUFFLE = nvvm.op(
         "return_value_and_is_valid": kinds.UNIT,
     },
     results={"res": any_of(I32, F32, _STRUCT)},
-    traits=[SM_30],
+    traits=[SM_30, CROSS_LANE],
     format="$kind $thread_mask `,` $val `,` $offset `,` $mask_and_clamp attr-dict "
     "`:` type($val) `->` type($res)",
 )
@@ -35,7 +36,7 @@ VOTE = nvvm.op(
         "kind": keyword_enum("vote_sync_kind", "NVVM vote sync kind", "any all ballot uni")
     },
     results={"res": any_of(I32, I1)},
-    traits=[SM_30],
+    traits=[SM_30, CROSS_LANE],
     format="$kind $mask `,` $pred attr-dict `->` type($res)",
 )
 MATCH = nvvm.op(
@@ -44,7 +45,7 @@ MATCH = nvvm.op(
     operands={"thread_mask": I32, "val": any_of(I32, I64)},
     attributes={"kind": keyword_enum("match_sync_kind", "NVVM match sync kind", "any all")},
     results={"res": any_of(I32, _STRUCT)},
-    traits=[SM_70],
+    traits=[SM_70, CROSS_LANE],
     format="$kind $thread_mask `,` $val attr-dict `:` type($val) `->` type($res)",
 )
 REDUX = nvvm.op(
@@ -57,6 +58,7 @@ REDUX = nvvm.op(
         SM_80.but(Needs("100f", ptx=86), where=lambda op: op.type_of("val") is F32),
         SameType("res", "val"),
         Combines("kind"),
+        CROSS_LANE,
     ],
     format="$kind $val `,` $mask_and_clamp attr-dict `:` type($val) `->` type($res)",
 )
@@ -65,7 +67,7 @@ nvvm.op(
     "Choose one of the lanes, and tell each whether it is the one.",
     operands={"membermask": optional(I32)},
     results={"pred": I1},
-    traits=[SM_90],
+    traits=[SM_90, CROSS_LANE],
     format="($membermask^)? attr-dict `->` type(results)",
 )
 

@@ -7,6 +7,7 @@ from barrierc.dialects.nvvm.attributes import enum
 from barrierc.dialects.nvvm.chips import SM_90A
 from barrierc.dialects.nvvm.matrix import LAYOUT, OVERFLOW, SHAPE
 from barrierc.ir.builtin.types import I64
+from barrierc.ir.interfaces import FENCES, MATRIX_PRODUCT, WGMMA, Async, Commit, Wait, reads
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Holds
 from barrierc.syntax import kinds
@@ -29,20 +30,24 @@ _PRODUCTS = {
 nvvm.op(
     "wgmma.fence.aligned",
     "Order register accesses before the warp group's next product.",
-    traits=[SM_90A, Intrinsic("llvm.nvvm.wgmma.fence.sync.aligned")],
+    traits=[SM_90A, Intrinsic("llvm.nvvm.wgmma.fence.sync.aligned"), FENCES],
     format="attr-dict",
 )
 nvvm.op(
     "wgmma.commit.group.sync.aligned",
     "Close a group of the products started so far.",
-    traits=[SM_90A, Intrinsic("llvm.nvvm.wgmma.commit_group.sync.aligned")],
+    traits=[SM_90A, Intrinsic("llvm.nvvm.wgmma.commit_group.sync.aligned"), Commit(WGMMA)],
     format="attr-dict",
 )
 nvvm.op(
     "wgmma.wait.group.sync.aligned",
     "Wait until at most this many groups of products are pending.",
     attributes={"group": kinds.I64},
-    traits=[SM_90A, Intrinsic("llvm.nvvm.wgmma.wait_group.sync.aligned", arguments="group")],
+    traits=[
+        SM_90A,
+        Intrinsic("llvm.nvvm.wgmma.wait_group.sync.aligned", arguments="group"),
+        Wait(WGMMA),
+    ],
     format="attr-dict $group",
 )
 MMA = nvvm.op(
@@ -66,6 +71,10 @@ MMA = nvvm.op(
             "input struct and result struct must be the same type",
             lambda op: op.type_of("inouts") is op.result_types[0],
         ),
+        MATRIX_PRODUCT,
+        reads("descriptorA"),
+        reads("descriptorB"),
+        Async(WGMMA),
     ],
     format="$descriptorA `,` $descriptorB `,` $inouts `,` $shape `,` "
     "`D` `[` $typeD `,` $scaleD (`,` $satfinite^)? `]` `,` "

@@ -8,6 +8,7 @@ from barrierc.dialects.nvvm.matrix import ELEMENT, HALF_PAIR, LAYOUT
 from barrierc.hardware.address_spaces import GENERIC, GLOBAL, SHARED
 from barrierc.ir.builtin.types import F32, F64, I32
 from barrierc.ir.constraints import any_of, variadic
+from barrierc.ir.interfaces import CROSS_LANE, MATRIX_PRODUCT, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
@@ -66,7 +67,7 @@ LOAD = nvvm.op(
     operands={"ptr": ANY_POINTER, "stride": I32},
     attributes={**_FRAGMENT, "frag": enum("mma_frag", "NVVM MMA frag type", "a b c")},
     results={"res": any_of(ANY_STRUCT, F64)},
-    traits=[NeedsBy(_needs)],
+    traits=[NeedsBy(_needs), reads("ptr"), CROSS_LANE],
     format="$ptr `,` $stride attr-dict `:` functional-type($ptr, $res)",
 )
 STORE = nvvm.op(
@@ -74,7 +75,7 @@ STORE = nvvm.op(
     "Store an accumulator fragment to memory.",
     operands={"ptr": ANY_POINTER, "args": variadic(LLVM_TYPE), "stride": I32},
     attributes=_FRAGMENT,
-    traits=[NeedsBy(_needs)],
+    traits=[NeedsBy(_needs), writes("ptr"), CROSS_LANE],
     format="$ptr `,` $stride `,` $args attr-dict `:` qualified(type($ptr)) `,` type($args)",
 )
 MMA = nvvm.op(
@@ -89,7 +90,7 @@ MMA = nvvm.op(
         "eltypeB": ELEMENT,
     },
     results={"res": ANY_STRUCT},
-    traits=[NeedsBy(_needs)],
+    traits=[NeedsBy(_needs), MATRIX_PRODUCT],
     format="$args attr-dict `:` functional-type($args, $res)",
 )
 

@@ -31,7 +31,6 @@ for name, (operation, function, chips) in FUNCTIONS.items():
         {"arg": LLVM_FLOAT},
         LLVM_FLOAT,
         overloads="res",
-        effects=PURE,
         traits=[Computes(operation)],
         alike=["arg res"],
         callee=OTHER_CALLEES.get(name, ""),
@@ -45,7 +44,6 @@ intrinsic(
     dict.fromkeys(("src0", "src1", "src2"), FLOATS),
     FLOATS,
     overloads="res",
-    effects=PURE,
     traits=[Computes("fmed3"), SameType("res", "src0", "src1", "src2")],
 )
 

@@ -9,7 +9,7 @@ from barrierc.dialects.rocdl import rocdl
 from barrierc.dialects.rocdl.chips import Chips
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.constraints import Constraint, exactly, vector_of
-from barrierc.ir.declaration import ANY_EFFECT, AttrConstraint, OpDef, Trait
+from barrierc.ir.declaration import AttrConstraint, OpDef, Trait
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
 
@@ -56,7 +56,7 @@ def intrinsic(
     result: Type | Constraint | None = None,
     *,
     overloads: str = "",
-    effects: int = ANY_EFFECT,
+    effects: int | None = None,
     traits: Sequence[Trait] = (),
     hints: Mapping[str, AttrConstraint] | None = None,
     passed_as: Mapping[str, str] | None = None,

@@ -1,6 +1,6 @@
 """Ops that exchange values between the lanes of a wave.
 
-What they give depends on which lanes are active, so they keep the default effects and stay put.
+What they give depends on which lanes are active, so they stay put.
 """
 
 from barrierc.dialects.llvm.attributes import PARAMETER_ATTRIBUTES
@@ -17,6 +17,7 @@ from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed
 from barrierc.ir.builtin.types import I1, I32
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, exactly
 from barrierc.ir.declaration import PURE
+from barrierc.ir.interfaces import CROSS_LANE
 from barrierc.ir.traits import SameType
 from barrierc.syntax import kinds
 from barrierc.syntax.parametric import Stripped
@@ -60,7 +61,9 @@ for name, summary, chips, operands, passed_as in (
 ):
     format = f"{listed(operands)} attr-dict {_signature(operands)}"
     arguments: Fields = dict.fromkeys(operands.split(), I32)
-    intrinsic(name, summary, chips, format, arguments, I32, passed_as=passed_as)
+    intrinsic(
+        name, summary, chips, format, arguments, I32, passed_as=passed_as, traits=[CROSS_LANE]
+    )
 
 intrinsic(
     "ballot",
@@ -71,6 +74,7 @@ intrinsic(
     LLVM_TYPE,
     overloads="res",
     demands={"res": SIGNLESS_INTEGER},
+    traits=[CROSS_LANE],
 )
 
 intrinsic(
@@ -81,7 +85,7 @@ intrinsic(
     {"src": LLVM_TYPE},
     LLVM_TYPE,
     overloads="res",
-    traits=[SameType("res", "src")],
+    traits=[SameType("res", "src"), CROSS_LANE],
 )
 
 intrinsic(
@@ -92,7 +96,7 @@ intrinsic(
     {"src0": LLVM_TYPE, "src1": I32},
     LLVM_TYPE,
     overloads="res",
-    traits=[SameType("res", "src0")],
+    traits=[SameType("res", "src0"), CROSS_LANE],
 )
 
 _MASKS = dict.fromkeys(("dppCtrl", "rowMask", "bankMask"), kinds.I32)
@@ -104,7 +108,7 @@ intrinsic(
     {"old": LLVM_TYPE, "src": LLVM_TYPE, **_MASKS, "boundCtrl": kinds.I1},
     LLVM_TYPE,
     overloads="res",
-    traits=[SameType("res", "src", "old")],
+    traits=[SameType("res", "src", "old"), CROSS_LANE],
 )
 
 intrinsic(
@@ -115,7 +119,7 @@ intrinsic(
     {**dict.fromkeys(("old", "src0", "src1", "src2"), LLVM_TYPE), **CONTROLS},
     LLVM_TYPE,
     overloads="res",
-    traits=[SameType("res", "old", "src0"), SameType("src1", "src2")],
+    traits=[SameType("res", "old", "src0"), SameType("src1", "src2"), CROSS_LANE],
     demands={"src1": exactly(I32)},
 )
 
@@ -127,4 +131,4 @@ for name, summary, chips, operands, result in (
 ):
     arguments = {**dict.fromkeys(operands.split(), I32), **CONTROLS}
     format = f"attr-dict {listed(' '.join(arguments))} {_signature(operands)}"
-    intrinsic(name, summary, chips, format, arguments, result)
+    intrinsic(name, summary, chips, format, arguments, result, traits=[CROSS_LANE])

@@ -30,10 +30,24 @@ from barrierc.dialects.rocdl.policies import (
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import I16, I32, I64, bit_width
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, constraint
-from barrierc.ir.declaration import PURE, READS, UNSPECULATABLE, WRITES
+from barrierc.ir.declaration import PURE, READS, WRITES
+from barrierc.ir.interfaces import (
+    ASYNCCNT,
+    PREFETCH,
+    TENSORCNT,
+    VMCNT,
+    Async,
+    AsyncCopy,
+    Behaviour,
+    arrives_at,
+    reads,
+    updates,
+    writes,
+)
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SameType
 from barrierc.ir.tree import Operation
+from barrierc.semantics.operations import Combines
 from barrierc.syntax import kinds
 from barrierc.syntax.parametric import Stripped
 from barrierc.syntax.reader import Reader
@@ -43,9 +57,7 @@ POINTER, FLAT, GLOBAL, LDS, RESOURCE = [
     Constraint(each.summary, each.accepts, each.only, notation=Stripped(PointerType))
     for each in (ANY_POINTER, *map(pointer_in, (0, 1, 3, 8)))
 ]
-LOADS = UNSPECULATABLE | READS
-STORES = UNSPECULATABLE | WRITES
-COPIES = LOADS | STORES
+_BUFFER = "rsrc offset"
 POLICIES = ("aux", "cpol", "cachePolicy")
 
 
@@ -62,7 +74,7 @@ def _access(
     chips: Chips,
     arguments: Fields,
     types: str,
-    effects: int,
+    behaviour: Behaviour,
     overloads: str = "",
     constants: str = "",
 ) -> None:
@@ -74,7 +86,8 @@ def _access(
         f"{_spelled(arguments)} attr-dict {types}",
         arguments,
         overloads=overloads,
-        effects=effects,
+        effects=READS | WRITES,
+        traits=[behaviour],
         passed_as=dict.fromkeys(constants.split(), "const"),
         hints=ALIAS_ATTRIBUTES,
     )
@@ -132,7 +145,8 @@ for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, 
         arguments,
         LLVM_TYPE,
         overloads="res",
-        effects=LOADS if is_pointer else COPIES,
+        traits=[reads(_BUFFER)],
+        effects=None if is_pointer else READS | WRITES,
         hints=hints,
     )
 
@@ -145,7 +159,7 @@ for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, 
         format,
         arguments,
         overloads="vdata",
-        effects=STORES,
+        traits=[writes(_BUFFER)],
         hints=hints,
     )
 
@@ -159,8 +173,8 @@ for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, 
             arguments,
             LLVM_TYPE,
             overloads="res",
-            effects=COPIES,
-            traits=[SameType("res", "vdata")],
+            effects=READS | WRITES,
+            traits=[SameType("res", "vdata"), updates(_BUFFER), Combines(atomic)],
             hints=hints,
             demands={"res": numbers},
         )
@@ -176,8 +190,8 @@ for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, 
         arguments,
         LLVM_TYPE,
         overloads="res",
-        effects=COPIES,
-        traits=[SameType("res", "src", "cmp")],
+        effects=READS | WRITES,
+        traits=[SameType("res", "src", "cmp"), updates(_BUFFER)],
         hints=hints,
         demands={"res": INTEGERS},
     )
@@ -191,7 +205,7 @@ intrinsic(
     arguments,
     LLVM_TYPE,
     overloads="res",
-    effects=LOADS,
+    traits=[reads(_BUFFER)],
     hints=ALIAS_ATTRIBUTES,
     marks=("invariant.load",),
 )
@@ -209,7 +223,8 @@ for name, ending, policy in (
     arguments = {"rsrc": RESOURCE, "ldsPtr": LDS, **place, "aux": policy}
     summary = f"Copy from a buffer to LDS{ending}"
     name = f"raw.ptr.buffer.{name}"
-    _access(name, summary, WITH_LDS_DMA, arguments, "", COPIES, constants="size offset")
+    copy = AsyncCopy("rsrc voffset", "ldsPtr", VMCNT)
+    _access(name, summary, WITH_LDS_DMA, arguments, "", copy, constants="size offset")
 
 for name, ending, source, types in (
     ("load.to.lds", ".", POINTER, "`:` type($globalPtr)"),
@@ -221,7 +236,8 @@ for name, ending, source, types in (
     arguments = {"globalPtr": source, "ldsPtr": LDS, **place, "aux": OLD_POLICY}
     summary = f"Copy `size` bytes a lane to LDS{ending}"
     overloads = "" if source is GLOBAL else "globalPtr"
-    _access(name, summary, WITH_LDS_DMA, arguments, types, COPIES, overloads)
+    copy = AsyncCopy("globalPtr", "ldsPtr", VMCNT)
+    _access(name, summary, WITH_LDS_DMA, arguments, types, copy, overloads)
 
 # LDS DMA on gfx1250: each lane has its own LDS address.
 
@@ -235,9 +251,12 @@ ASYNC_COPIES: dict[str, tuple[str, Fields]] = {
 }
 for stem, (direction, rest) in ASYNC_COPIES.items():
     arguments = {"globalPtr": GLOBAL, "ldsPtr": LDS, "offset": kinds.I32, **rest}
+    copy = AsyncCopy("globalPtr", "ldsPtr", ASYNCCNT)
+    if direction == "from LDS":
+        copy = AsyncCopy("ldsPtr", "globalPtr", ASYNCCNT, outward=True)
     for bits in (8, 32, 64, 128):
         summary = f"Start copying {bits} bits a lane {direction}."
-        _access(f"{stem}.b{bits}", summary, GFX1250_UP, arguments, _BOTH_TYPES, COPIES)
+        _access(f"{stem}.b{bits}", summary, GFX1250_UP, arguments, _BOTH_TYPES, copy)
 
 arguments = {f"dgroup{at}": packed(words, I32) for at, words in enumerate((4, 8, 4, 4, 8))}
 arguments = {**arguments, "cachePolicy": GFX12_POLICY}
@@ -248,6 +267,7 @@ for name, direction in (("tensor.load.to.lds", "to"), ("tensor.store.from.lds", 
         GFX1250_UP,
         f"{_spelled(arguments)} attr-dict `:` type($dgroup0) `,` type($dgroup1)",
         arguments,
+        traits=[AsyncCopy("dgroup0", "dgroup0", TENSORCNT, outward=direction == "from")],
         hints=ALIAS_ATTRIBUTES,
     )
 
@@ -255,7 +275,7 @@ for name, direction in (("tensor.load.to.lds", "to"), ("tensor.store.from.lds", 
 for name, pointer in (("global.prefetch", GLOBAL), ("flat.prefetch", FLAT)):
     arguments = {"ptr": pointer, "cachePolicy": GFX12_POLICY}
     types = "`:` qualified(type($ptr))"
-    _access(name, "Bring a line into the cache.", GFX1250_UP, arguments, types, COPIES)
+    _access(name, "Bring a line into the cache.", GFX1250_UP, arguments, types, PREFETCH)
 
 # Transposing loads, by element width and bits a lane
 
@@ -275,7 +295,7 @@ for stem, widths, pointer, chips in (
             {"ptr": pointer},
             LLVM_TYPE,
             overloads="res",
-            effects=LOADS,
+            traits=[reads("ptr")],
             hints=ALIAS_ATTRIBUTES,
         )
 
@@ -289,6 +309,7 @@ intrinsic(
         `->` type($res)""",
     {"barrierPtr": LDS, "val": I64},
     I64,
+    traits=[*arrives_at("barrierPtr")],
     hints=ALIAS_ATTRIBUTES,
 )
 
@@ -298,5 +319,6 @@ intrinsic(
     GFX1250_UP,
     "$barrierPtr attr-dict `:` qualified(type($barrierPtr))",
     {"barrierPtr": LDS},
+    traits=[*arrives_at("barrierPtr"), Async(ASYNCCNT)],
     hints=ALIAS_ATTRIBUTES,
 )

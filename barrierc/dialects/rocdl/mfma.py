@@ -10,6 +10,7 @@ from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
 from barrierc.dialects.rocdl.matrix_modes import B_PERMUTATION, MATRIX_FORMAT, NEGATION
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, I16, I32, I64
 from barrierc.ir.constraints import Constraint
+from barrierc.ir.interfaces import MATRIX_PRODUCT
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
 
@@ -70,14 +71,30 @@ for element, suffixes, shapes, count, part, chips in DENSE:
     for name, accumulator in _variants(element, suffixes, shapes):
         arguments: Fields = {"a": source, "b": source, "c": accumulator, **BROADCAST, "blgp": lanes}
         summary = "Compute a * b + c across the wave."
-        intrinsic(f"mfma.{name}", summary, chips, _format(arguments), arguments, accumulator)
+        intrinsic(
+            f"mfma.{name}",
+            summary,
+            chips,
+            _format(arguments),
+            arguments,
+            accumulator,
+            traits=[MATRIX_PRODUCT],
+        )
 
 for element, suffixes, shapes, count, part, chips in SPARSE:
     sources: Fields = {"a": packed(count, part), "b": packed(2 * count, part)}
     for name, accumulator in _variants(element, suffixes, shapes):
         arguments = {**sources, "c": accumulator, "index": I32, **BROADCAST}
         summary = "Compute a * b + c across the wave, where a holds two of every four elements."
-        intrinsic(f"smfmac.{name}", summary, chips, _format(arguments), arguments, accumulator)
+        intrinsic(
+            f"smfmac.{name}",
+            summary,
+            chips,
+            _format(arguments),
+            arguments,
+            accumulator,
+            traits=[MATRIX_PRODUCT],
+        )
 
 arguments = {
     **dict.fromkeys(("a", "b"), llvm_vector_of(I32)),
@@ -99,4 +116,5 @@ for name, accumulator in _variants(F32, ".f8f6f4", "16x16x128 32x32x64"):
         overloads="a b",
         returns=accumulator.only,
         alike=["c res"],
+        traits=[MATRIX_PRODUCT],
     )

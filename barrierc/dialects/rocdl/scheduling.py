@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from barrierc.dialects.rocdl import rocdl
 from barrierc.dialects.rocdl.chips import ALL
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed
+from barrierc.ir.interfaces import INERT
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Flags
 from barrierc.syntax.lexer import INTEGER_KEY
@@ -79,4 +80,6 @@ HINTS: dict[str, tuple[str, Fields]] = {
     "s.setprio": ("Set the wave's priority.", {"priority": kinds.I16}),
 }
 for name, (summary, arguments) in HINTS.items():
-    intrinsic(name, summary, ALL, f"{listed(' '.join(arguments))} attr-dict", arguments)
+    intrinsic(
+        name, summary, ALL, f"{listed(' '.join(arguments))} attr-dict", arguments, traits=[INERT]
+    )

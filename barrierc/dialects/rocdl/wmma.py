@@ -12,6 +12,7 @@ from barrierc.dialects.rocdl.matrix_modes import C_MODIFIER, MATRIX_FORMAT, SCAL
 from barrierc.ir.builtin.types import BF16, F16, F32, I32, I64
 from barrierc.ir.constraints import ANY_INTEGER, Constraint, vector_of
 from barrierc.ir.declaration import AttrConstraint
+from barrierc.ir.interfaces import MATRIX_PRODUCT
 
 FLAGS = dict.fromkeys(("signA", "signB", "clamp", "opsel", "reuseA", "reuseB"), OFF)
 # These are spelled as `name = keyword`, in this order.
@@ -112,6 +113,7 @@ def _declare(
         alike=alike,
         demands=dict.fromkeys(("a", "b"), ANY_FORMAT) if "fmtA" in arguments else None,
         passed_as={"modC": "i16"},
+        traits=[MATRIX_PRODUCT],
     )
 
 

@@ -34,8 +34,9 @@ from barrierc.dialects.spirv.types import StructType, is_composite, total_width
 from barrierc.ir.builtin.shaped import VectorType, lane_count, shaped_like, vector
 from barrierc.ir.builtin.types import BF16, I1, IntegerType
 from barrierc.ir.constraints import Constraint, any_of
-from barrierc.ir.declaration import COMMUTATIVE, PURE, UNSPECULATABLE, Trait
+from barrierc.ir.declaration import COMMUTATIVE, PURE, Trait
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import INERT
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import (
@@ -62,7 +63,6 @@ _COMMUTATIVE = """
     IEqual INotEqual LogicalAnd LogicalOr LogicalEqual LogicalNotEqual Ordered Unordered
     FOrdEqual FOrdNotEqual FUnordEqual FUnordNotEqual SDot UDot
 """
-_UNDEFINED_FOR_ZERO = ("SDiv", "UDiv", "SMod", "SRem", "UMod")
 
 
 def _flags(name: str, type: Constraint) -> list[Trait]:
@@ -98,7 +98,6 @@ for name, type, summary in (
         type,
         SameType("operand1", "operand2", "result"),
         *_flags(name, type),
-        effects=UNSPECULATABLE if name in _UNDEFINED_FOR_ZERO else PURE,
         format=OF_RESULT_TYPE,
     )
 
@@ -110,7 +109,6 @@ for name, type in (("SNegate", INTEGERS_OR_MATRIX), ("FNegate", FLOATS_OR_MATRIX
         type,
         SameType("operand", "result"),
         *_flags(name, type),
-        effects=PURE,
         format=OF_RESULT_TYPE,
     )
 
@@ -130,7 +128,7 @@ for name, summary in (
     ("UMulExtended", "Give the low and high halves of the unsigned product."),
 ):
     traits = [Check(_check_halves), *_flags(name, STRUCT)]
-    instruction(name, summary, _pair(INTEGERS), STRUCT, *traits, effects=PURE, rule="two_halves")
+    instruction(name, summary, _pair(INTEGERS), STRUCT, *traits, rule="two_halves")
 
 
 @GRAMMAR.action
@@ -160,7 +158,6 @@ for name in ("And", "Or", "Xor"):
         INTEGERS,
         SAME_OPERANDS_AND_RESULT_TYPE,
         *_flags(f"Bitwise{name}", INTEGERS),
-        effects=PURE,
         format=OF_RESULT_TYPE,
     )
 
@@ -170,7 +167,7 @@ for name, summary in (
     ("BitReverse", "Reverse the order of the bits."),
 ):
     traits = [SAME_OPERANDS_AND_RESULT_TYPE, *([IN_SPEC_CONSTANT] if name == "Not" else [])]
-    instruction(name, summary, {"operand": INTEGERS}, INTEGERS, *traits, effects=PURE, format=UNARY)
+    instruction(name, summary, {"operand": INTEGERS}, INTEGERS, *traits, format=UNARY)
 
 for name, summary in (
     ("ShiftLeftLogical", "Shift left."),
@@ -185,7 +182,6 @@ for name, summary in (
         SameType("operand1", "result"),
         SAME_OPERANDS_AND_RESULT_SHAPE,
         IN_SPEC_CONSTANT,
-        effects=PURE,
         format="operands attr-dict `:` type($operand1) `,` type($operand2)",
     )
 
@@ -200,7 +196,6 @@ for name, wide, summary in (
         {**dict.fromkeys(wide, INTEGERS), "offset": INTEGER, "count": INTEGER},
         INTEGERS,
         SameType(*wide, "result"),
-        effects=PURE,
         format="operands attr-dict `:` type($base) `,` type($offset) `,` type($count)",
     )
 
@@ -250,7 +245,6 @@ for name, type, predicate, summary in (
         *([Computes("fcmp" if type is FLOATS else "icmp", predicate)] if predicate else []),
         *_truth_of("operand1"),
         *_flags(name, type),
-        effects=PURE,
         format="$operand1 `,` $operand2 `:` type($operand1) attr-dict",
     )
 
@@ -262,7 +256,7 @@ for name, type, summary in (
     ("LogicalNot", BOOLS, "Invert a truth value."),
 ):
     traits = [*_truth_of("operand"), *_flags(name, type)]
-    instruction(name, summary, {"operand": type}, BOOLS, *traits, effects=PURE, format=UNARY)
+    instruction(name, summary, {"operand": type}, BOOLS, *traits, format=UNARY)
 
 for name, operation in (("All", "and"), ("Any", "or")):
     instruction(
@@ -292,7 +286,6 @@ SELECT = instruction(
     SameType("true_value", "false_value", "result"),
     NeedsByType(_select_needs),
     IN_SPEC_CONSTANT,
-    effects=PURE,
     format="operands attr-dict `:` type($condition) `,` type($result)",
 )
 
@@ -314,6 +307,8 @@ instruction(
     "KHR.AssumeTrue",
     "Promise that a condition holds.",
     {"condition": BOOL},
+    None,
+    INERT,
     format="$condition attr-dict",
 )
 
@@ -339,7 +334,6 @@ instruction(
     SameType("vector1", "vector2"),
     same_element("vector1", "result"),
     NeedsByType(lambda op: "BFloat16DotProductKHR" if op.type_of("result") is BF16 else ""),
-    effects=PURE,
     format="operands attr-dict `:` type($vector1) `->` type($result)",
 )
 
@@ -348,7 +342,6 @@ SCALE_VECTOR = instruction(
     "Multiply each lane by a float.",
     {"vector": vectors_of_any_rank(FLOAT, 2, 3, 4), "scalar": FLOAT},
     vectors_of_any_rank(FLOAT, 2, 3, 4),
-    effects=PURE,
     format="operands attr-dict `:` `(` type(operands) `)` `->` type($result)",
 )
 

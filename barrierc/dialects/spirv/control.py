@@ -15,8 +15,17 @@ from barrierc.ir.builtin.elements import DenseElements, dense_elements
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import I32, IntegerType
 from barrierc.ir.constraints import ANY_TYPE, variadic
-from barrierc.ir.declaration import ANY_REGION, PURE, TERMINATOR, WRITES, AttrConstraint, Successor
+from barrierc.ir.declaration import (
+    ANY_EFFECT,
+    ANY_REGION,
+    PURE,
+    TERMINATOR,
+    WRITES,
+    AttrConstraint,
+    Successor,
+)
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import BRANCHES, RETURNS, STOPS, Branches
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import HasParent
@@ -43,8 +52,7 @@ BRANCH = spirv.op(
     "Go to a block.",
     operands={"targetOperands": variadic(ANY)},
     successors={"target": Successor("targetOperands")},
-    traits=[TERMINATOR, IN_FUNCTION],
-    effects=PURE,
+    traits=[TERMINATOR, IN_FUNCTION, BRANCHES],
     format="$target (`(` $targetOperands^ `:` type($targetOperands) `)`)? attr-dict",
 )
 
@@ -61,8 +69,7 @@ CONDITIONAL_BRANCH = spirv.op(
         "trueTarget": Successor("trueTargetOperands"),
         "falseTarget": Successor("falseTargetOperands"),
     },
-    traits=[TERMINATOR, IN_FUNCTION],
-    effects=PURE,
+    traits=[TERMINATOR, IN_FUNCTION, BRANCHES],
     rule="conditional_branch",
 )
 
@@ -83,14 +90,13 @@ SWITCH = spirv.op(
         "defaultTarget": Successor("defaultOperands"),
         "targets": Successor("targetOperands", segments="case_operand_segments"),
     },
-    traits=[TERMINATOR, IN_FUNCTION],
-    effects=PURE,
+    traits=[TERMINATOR, IN_FUNCTION, Branches("literals")],
     rule="switch",
 )
 
 _LEAVES = (TERMINATOR, IN_FUNCTION)
 RETURN = instruction(
-    "Return", "Leave the function.", {}, None, *_LEAVES, effects=PURE, format="attr-dict"
+    "Return", "Leave the function.", {}, None, *_LEAVES, RETURNS, effects=PURE, format="attr-dict"
 )
 RETURN_VALUE = instruction(
     "ReturnValue",
@@ -98,13 +104,16 @@ RETURN_VALUE = instruction(
     {"value": ANY},
     None,
     *_LEAVES,
+    RETURNS,
     effects=PURE,
     format="$value attr-dict `:` type($value)",
 )
 UNREACHABLE = instruction(
-    "Unreachable", "End a block that never runs.", {}, None, *_LEAVES, format="attr-dict"
+    "Unreachable", "End a block that never runs.", {}, None, *_LEAVES, STOPS, format="attr-dict"
 )
-instruction("Kill", "Discard the fragment, and stop.", {}, None, TERMINATOR, format="attr-dict")
+instruction(
+    "Kill", "Discard the fragment, and stop.", {}, None, TERMINATOR, STOPS, format="attr-dict"
+)
 
 
 @GRAMMAR.action
@@ -245,6 +254,7 @@ SELECTION, LOOP = [
         results={"results": variadic(ANY_TYPE)},
         regions={"body": ANY_REGION},
         traits=[IN_FUNCTION, KEEPS_BLOCKS],
+        effects=ANY_EFFECT,
         rule=name,
     )
     for name, control, summary in (

@@ -22,8 +22,9 @@ from barrierc.dialects.spirv.types import lane_type
 from barrierc.ir.builtin.shaped import VectorType, lane_count
 from barrierc.ir.builtin.types import FunctionType, function_type
 from barrierc.ir.constraints import variadic
-from barrierc.ir.declaration import PURE
+from barrierc.ir.declaration import ANY_EFFECT, PURE
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import reads
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE, Check, DerivedType, SameType
@@ -72,7 +73,6 @@ for prefix, type, operands, names in _UNIFORM:
             dict.fromkeys(operands, type),
             type,
             SAME_OPERANDS_AND_RESULT_TYPE,
-            effects=PURE,
             format="$operand `:` type($operand) attr-dict"
             if operands is _ONE
             else "operands attr-dict `:` type($result)",
@@ -81,7 +81,7 @@ for prefix, type, operands, names in _UNIFORM:
 for type, names in ((FLOATS, "FClamp NClamp SmoothStep Fma"), (INTEGERS, "SClamp UClamp")):
     for name in [f"GL.{each}" for each in names.split()]:
         fields = dict.fromkeys(_THREE, type)
-        instruction(name, _summary(name), fields, type, effects=PURE, rule="ternary")
+        instruction(name, _summary(name), fields, type, rule="ternary")
 
 
 @GRAMMAR.action
@@ -114,7 +114,6 @@ instruction(
     dict.fromkeys(("x", "y", "a"), FLOATS),
     FLOATS,
     SameType("x", "y", "a", "result"),
-    effects=PURE,
     format="""attr-dict $x `:` type($x) `,` $y `:` type($y) `,` $a `:` type($a)
         `->` type($result)""",
 )
@@ -130,7 +129,6 @@ instruction(
     {"operand": FLOATS},
     FLOAT,
     _gives_lane_of("operand"),
-    effects=PURE,
     format="$operand attr-dict `:` type($operand) `->` type($result)",
 )
 
@@ -141,7 +139,6 @@ instruction(
     FLOAT,
     SameType("p0", "p1"),
     _gives_lane_of("p0"),
-    effects=PURE,
     format="operands attr-dict `:` type($p0) `,` type($p1) `->` type($result)",
 )
 
@@ -168,7 +165,6 @@ for name, result, spelled in (
         {result: FLOATS},
         SameType("x", result),
         Check(_check_same_lanes),
-        effects=PURE,
         format=f"{spelled} `->` type(${result})",
     )
 
@@ -212,6 +208,8 @@ instruction(
     "Print values by a format string.",
     {"format": POINTER, "arguments": variadic(ANY)},
     INTEGER,
+    reads("format"),
+    effects=ANY_EFFECT,
     format="""$format ($arguments^)? attr-dict `:` type($format) (`,` type($arguments)^)?
         `->` type($result)""",
 )

@@ -1,6 +1,6 @@
 """Ops that the invocations of a group run together.
 
-All are convergent, so none states its effects: no pass may merge, move or delete one.
+All are convergent, so no pass may merge, move or delete one.
 """
 
 from __future__ import annotations
@@ -28,6 +28,7 @@ from barrierc.ir.builtin.types import SIGNED
 from barrierc.ir.constraints import Constraint, optional
 from barrierc.ir.declaration import OpDef, Trait
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import CROSS_LANE, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, Holds, SameType, constant_integer
 from barrierc.ir.tree import Operation
@@ -62,7 +63,9 @@ def _group_op(
     name: str, summary: str, fields: Fields, result: Constraint, *traits: Trait, format: str
 ) -> OpDef:
     fields = {"execution_scope": SCOPE.kind, **fields}
-    return instruction(name, summary, fields, result, *traits, format=f"$execution_scope {format}")
+    return instruction(
+        name, summary, fields, result, *traits, CROSS_LANE, format=f"$execution_scope {format}"
+    )
 
 
 def _subgroup_op(
@@ -166,6 +169,7 @@ instruction(
     "Gather a predicate into a mask, with a bit for each invocation.",
     {"predicate": BOOL},
     vectors(ANY_INT32, [4]),
+    CROSS_LANE,
     format="$predicate attr-dict `:` type($result)",
 )
 
@@ -257,6 +261,8 @@ instruction(
     {"ptr": POINTER},
     {"value": ANY},
     Check(_check_block),
+    reads("ptr"),
+    CROSS_LANE,
     format="$ptr attr-dict `:` type($ptr) `->` type($value)",
 )
 
@@ -266,5 +272,7 @@ instruction(
     {"ptr": POINTER, "value": ANY},
     None,
     Check(_check_block),
+    writes("ptr"),
+    CROSS_LANE,
     rule="block_write",
 )

@@ -25,8 +25,9 @@ from barrierc.dialects.spirv.types import ImageType, SampledImageType, lane_type
 from barrierc.ir.builtin.shaped import VectorType, lane_count
 from barrierc.ir.builtin.types import NONE, IntegerType
 from barrierc.ir.constraints import Constraint, any_of, optional, variadic
-from barrierc.ir.declaration import PURE, TERMINATOR, Trait
+from barrierc.ir.declaration import ANY_EFFECT, PURE, READS, TERMINATOR, WRITES, Trait
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import COMPUTATION, HIDDEN_ACCESS, STOPS, Access
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Check, DerivedType, Holds
@@ -179,6 +180,8 @@ def _access(
         result,
         *traits,
         Check(lambda op: _check_image_operands(op, level)),
+        Access(next(iter(fields)), WRITES if result is None else READS),
+        effects=ANY_EFFECT,
         format=f"""{operands} custom<image_operands>($image_operands) (`,` $operand_arguments^)?
             attr-dict `:` {types} (`,` type($operand_arguments)^)?"""
         + ("" if result is None else " `->` type($result)"),
@@ -290,6 +293,7 @@ instruction(
         lambda op: op.type_of("result").image is _image(op),
     ),
     _sampler_use("SamplerUnknown", "NeedSampler"),
+    COMPUTATION,
     format="operands attr-dict `:` type(operands) `->` type($result)",
 )
 
@@ -325,13 +329,29 @@ def verify_query_size(op: Signature) -> None:
 
 # Geometry and mesh stages
 
-instruction("EmitVertex", "Add the present outputs to the primitive.", format="attr-dict")
-instruction("EndPrimitive", "Finish the primitive, and start another.", format="attr-dict")
+instruction(
+    "EmitVertex",
+    "Add the present outputs to the primitive.",
+    {},
+    None,
+    HIDDEN_ACCESS,
+    format="attr-dict",
+)
+instruction(
+    "EndPrimitive",
+    "Finish the primitive, and start another.",
+    {},
+    None,
+    HIDDEN_ACCESS,
+    format="attr-dict",
+)
 
 instruction(
     "EXT.SetMeshOutputs",
     "Say how many vertices and primitives the workgroup makes.",
     {"vertex_count": UNSIGNED32, "primitive_count": UNSIGNED32},
+    None,
+    HIDDEN_ACCESS,
     format="operands attr-dict `:` type(operands)",
 )
 
@@ -341,6 +361,7 @@ EMIT_MESH_TASKS = instruction(
     {**{f"group_count_{axis}": UNSIGNED32 for axis in "xyz"}, "payload": optional(POINTER)},
     None,
     TERMINATOR,
+    STOPS,
     format="operands attr-dict `:` type(operands)",
 )
 

@@ -13,7 +13,7 @@ from barrierc.dialects.spirv.opcodes import EXTENDED_SETS, OPCODES
 from barrierc.dialects.spirv.tables import Needs
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.constraints import Constraint
-from barrierc.ir.declaration import ANY_EFFECT, AttrConstraint, Flag, OpDef, Trait, TreeTrait
+from barrierc.ir.declaration import AttrConstraint, Flag, OpDef, Trait, TreeTrait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import is_symbol_table
@@ -57,7 +57,7 @@ def instruction(
     fields: Fields | None = None,
     result: Constraint | Mapping[str, Constraint] | None = None,
     *traits: Trait,
-    effects: int = ANY_EFFECT,
+    effects: int | None = None,
     **more: Any,
 ) -> OpDef:
     """Declare an op. `fields` are its operands and attributes, in the order of the binary.

@@ -21,6 +21,7 @@ from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.constraints import Constraint, any_of
 from barrierc.ir.declaration import PURE, Trait
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import CROSS_LANE, MATRIX_PRODUCT, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, Holds, SameType
 from barrierc.syntax import kinds
@@ -150,6 +151,8 @@ instruction(
     {"pointer": POINTER, **_ACCESS},
     COOPERATIVE_MATRIX,
     Check(lambda op: _check_access(op, forbidden="MakePointerAvailable")),
+    reads("pointer"),
+    CROSS_LANE,
     format=f"$pointer `,` {_ACCESS_FORMAT} `->` type($result)",
 )
 
@@ -159,6 +162,8 @@ instruction(
     {"pointer": POINTER, "object": COOPERATIVE_MATRIX, **_ACCESS},
     None,
     Check(lambda op: _check_access(op, forbidden="MakePointerVisible")),
+    writes("pointer"),
+    CROSS_LANE,
     format=f"$pointer `,` $object `,` {_ACCESS_FORMAT}",
 )
 
@@ -171,6 +176,7 @@ MULTIPLY_ADD = instruction(
     },
     COOPERATIVE_MATRIX,
     SameType("c", "result"),
+    MATRIX_PRODUCT,
     format="""$a `,` $b `,` $c (`,` $matrix_operands^)? attr-dict
         `:` type($a) `,` type($b) `->` type($c)""",
 )

@@ -33,8 +33,9 @@ from barrierc.ir.builtin.shaped import shaped_like
 from barrierc.ir.builtin.spelling import number_text, quote, symbol_text
 from barrierc.ir.builtin.types import I1
 from barrierc.ir.constraints import ANY_TYPE, optional, variadic
-from barrierc.ir.declaration import PURE, Trait
+from barrierc.ir.declaration import ANY_EFFECT, PURE, Trait
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute, Type
@@ -88,6 +89,7 @@ VARIABLE = instruction(
     "Allocate memory that lasts until the function returns.",
     {"storage_class": STORAGE_CLASS.kind, "initializer": optional(ANY_TYPE)},
     {"pointer": POINTER},
+    effects=ANY_EFFECT,
     rule="variable",
 )
 
@@ -336,15 +338,31 @@ def _access_fields(prefix: str = "") -> Fields:
 
 
 LOAD = instruction(
-    "Load", "Read memory.", {"ptr": POINTER, **_access_fields()}, {"value": ANY}, rule="load"
+    "Load",
+    "Read memory.",
+    {"ptr": POINTER, **_access_fields()},
+    {"value": ANY},
+    reads("ptr"),
+    effects=ANY_EFFECT,
+    rule="load",
 )
 STORE = instruction(
-    "Store", "Write memory.", {"ptr": POINTER, "value": ANY, **_access_fields()}, rule="store"
+    "Store",
+    "Write memory.",
+    {"ptr": POINTER, "value": ANY, **_access_fields()},
+    None,
+    writes("ptr"),
+    effects=ANY_EFFECT,
+    rule="store",
 )
 COPY = instruction(
     "CopyMemory",
     "Copy what one pointer points to into what another does.",
     {"target": POINTER, "source": POINTER, **_access_fields(), **_access_fields("source_")},
+    None,
+    reads("source"),
+    writes("target"),
+    effects=ANY_EFFECT,
     rule="copy",
 )
 
@@ -514,6 +532,8 @@ instruction(
     _NUMBERS,
     SameType("fill_empty", "result"),
     *_masked_traits("result", "result"),
+    reads("ptr_vector"),
+    effects=ANY_EFFECT,
     format="operands attr-dict `:` type(operands) `->` type($result)",
 )
 
@@ -523,5 +543,7 @@ instruction(
     {**_MASKED, "input_vector": _NUMBERS},
     None,
     *_masked_traits("input_vector", "input"),
+    writes("ptr_vector"),
+    effects=ANY_EFFECT,
     format="operands attr-dict `:` type(operands)",
 )

@@ -34,6 +34,7 @@ from barrierc.ir.builtin.types import I32, FunctionType, function_type
 from barrierc.ir.constraints import optional, variadic
 from barrierc.ir.declaration import ANY_REGION, ISOLATED, NO_TERMINATOR, SYMBOL_TABLE
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import INERT, Call
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import OPTIONAL_SYMBOL, SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute
@@ -106,7 +107,7 @@ CALL = spirv.op(
         "res_attrs": FUNCTION_ATTRIBUTES["res_attrs"],
     },
     results={"return_value": optional(ANY)},
-    traits=[IN_FUNCTION],
+    traits=[IN_FUNCTION, Call("arguments")],
     format="$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, results)",
 )
 
@@ -120,6 +121,7 @@ ENTRY_POINT = instruction(
     },
     None,
     IN_MODULE,
+    INERT,
     rule="entry_point",
 )
 
@@ -130,6 +132,7 @@ MODE, MODE_BY_ID = [
         {"fn": kinds.FLAT_SYMBOL_REF, "execution_mode": enums.EXECUTION_MODE.kind, "values": kind},
         None,
         IN_MODULE,
+        INERT,
         rule=rule,
     )
     for name, rule, kind, noun in (

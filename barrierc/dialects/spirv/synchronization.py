@@ -1,4 +1,4 @@
-"""Barriers and atomics. None states its effects, so no pass merges, moves or deletes one."""
+"""Barriers and atomics. No pass merges, moves or deletes one."""
 
 from __future__ import annotations
 
@@ -15,8 +15,9 @@ from barrierc.dialects.spirv.instructions import Fields, NeedsByType, instructio
 from barrierc.dialects.spirv.meanings import combines
 from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.constraints import Constraint
-from barrierc.ir.declaration import Trait
+from barrierc.ir.declaration import READS, WRITES, Trait
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import BARRIER_STATE, FENCES, Access, Barrier
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, DerivedType
 
@@ -41,7 +42,13 @@ _FENCE_FORMAT = "$memory_scope `,` $memory_semantics attr-dict"
 _ONE_ORDERING = _one_ordering("memory_semantics")
 
 instruction(
-    "MemoryBarrier", "Order memory accesses.", _FENCE, None, _ONE_ORDERING, format=_FENCE_FORMAT
+    "MemoryBarrier",
+    "Order memory accesses.",
+    _FENCE,
+    None,
+    _ONE_ORDERING,
+    FENCES,
+    format=_FENCE_FORMAT,
 )
 
 instruction(
@@ -50,6 +57,7 @@ instruction(
     {"execution_scope": SCOPE.kind, **_FENCE},
     None,
     _ONE_ORDERING,
+    Barrier("execution_scope"),
     format=f"$execution_scope `,` {_FENCE_FORMAT}",
 )
 
@@ -58,6 +66,7 @@ instruction(
     "Make a barrier that waits for this many subgroups.",
     {"subgroup_count": INT32},
     NAMED_BARRIER,
+    BARRIER_STATE,
     format="$subgroup_count attr-dict `:` type($subgroup_count) `->` type($result)",
 )
 
@@ -67,6 +76,7 @@ instruction(
     {"named_barrier": NAMED_BARRIER, **_FENCE},
     None,
     _ONE_ORDERING,
+    Barrier("workgroup"),
     format=f"$named_barrier `,` {_FENCE_FORMAT} `:` type($named_barrier)",
 )
 
@@ -78,6 +88,8 @@ for name, summary in (
         name,
         summary,
         {"execution_scope": SCOPE.kind, **_FENCE},
+        None,
+        Barrier("execution_scope", name.endswith("Arrive"), name.endswith("Wait")),
         format="$execution_scope $memory_scope $memory_semantics attr-dict",
     )
 
@@ -87,7 +99,8 @@ def _wide_atomics(op: Signature) -> str:
     return "Int64Atomics" if isinstance(pointee, IntegerType) and pointee.width == 64 else ""
 
 
-_NOT_COMBINING = ("AtomicLoad", "AtomicStore", "AtomicCompareExchange", "AtomicCompareExchangeWeak")
+_MODES = {"AtomicLoad": READS, "AtomicStore": WRITES}
+_NOT_COMBINING = (*_MODES, "AtomicCompareExchange", "AtomicCompareExchangeWeak")
 
 
 def _atomic(
@@ -121,6 +134,7 @@ def _atomic(
         ],
         *traits,
         *([] if name in _NOT_COMBINING else [combines(name.partition("Atomic")[2])]),
+        Access("pointer", _MODES.get(name, READS | WRITES), atomic=True),
         NeedsByType(_wide_atomics),
         format=f"$memory_scope ${' $'.join(semantics)} operands attr-dict `:` type($pointer)",
     )

@@ -1,7 +1,5 @@
 """Plain, masked and gathering loads and stores."""
 
-from collections.abc import Callable
-
 from barrierc.dialects.memref.layouts import is_plain
 from barrierc.dialects.memref.types import ALIGNMENT, INDICES, STATIC, VALUES, has_unit_stride
 from barrierc.dialects.vector import vector
@@ -28,8 +26,9 @@ from barrierc.ir.constraints import (
     optional,
     vector_of,
 )
-from barrierc.ir.declaration import PURE, READS, WRITES
+from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
@@ -57,7 +56,7 @@ LOAD = vector.op(
     operands=ADDRESS,
     attributes=PLAIN,
     results={"result": ANY_VECTOR},
-    effects=READS,
+    traits=[reads("base indices")],
     format="$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)",
 )
 
@@ -66,7 +65,7 @@ STORE = vector.op(
     "Write consecutive elements.",
     operands={"valueToStore": ANY_VECTOR, **ADDRESS},
     attributes=PLAIN,
-    effects=WRITES,
+    traits=[writes("base indices")],
     format="""$valueToStore `,` $base `[` $indices `]` attr-dict
         `:` type($base) `,` type($valueToStore)""",
 )
@@ -77,6 +76,7 @@ GATHER = vector.op(
     operands={**GATHERED, "pass_thru": NONZERO_RANK},
     attributes=ALIGNED,
     results={"result": NONZERO_RANK},
+    traits=[reads("base offsets")],
     format="""$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:`
         type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)""",
 )
@@ -87,6 +87,7 @@ SCATTER = vector.op(
     operands={**GATHERED, "valueToStore": NONZERO_RANK},
     attributes=ALIGNED,
     results={"result": optional(RANKED_TENSOR)},
+    traits=[writes("base offsets")],
     format="""$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:`
         type($base) `,` type($indices) `,` type($mask) `,` type($valueToStore)
         (`->` type($result)^)?""",
@@ -102,13 +103,11 @@ TYPE_CAST = vector.op(
 )
 
 
-def on_memrefs(effects: int) -> Callable[[Operation], int]:
+@GATHER.effects_finder
+@SCATTER.effects_finder
+def on_memrefs(op: Operation) -> int:
     """A tensor is a value, so reading or updating one touches no memory."""
-    return lambda op: effects if isinstance(op.type_of("base"), MemRefType) else PURE
-
-
-GATHER.effects_finder(on_memrefs(READS))
-SCATTER.effects_finder(on_memrefs(WRITES))
+    return op.definition.effects if isinstance(op.type_of("base"), MemRefType) else PURE
 
 
 def _data(op: Signature) -> str:
@@ -185,7 +184,7 @@ for name, summary in (
         operands={**ADDRESS, "mask": MASK, "pass_thru": NONZERO_RANK},
         attributes=ALIGNED,
         results={"result": NONZERO_RANK},
-        effects=READS,
+        traits=[reads("base indices")],
         format="""$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:`
             type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)""",
     ).verifier(verify_masked)
@@ -199,7 +198,7 @@ for name, summary in (
         summary,
         operands={**ADDRESS, "mask": MASK, "valueToStore": NONZERO_RANK},
         attributes=ALIGNED,
-        effects=WRITES,
+        traits=[writes("base indices")],
         format="""$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:`
             type($base) `,` type($mask) `,` type($valueToStore)""",
     ).verifier(verify_masked)

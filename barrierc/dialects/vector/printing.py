@@ -4,6 +4,7 @@ from barrierc.dialects.vector import vector
 from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.constraints import ANY_FLOAT, ANY_INTEGER, ANY_VECTOR, any_of, optional
 from barrierc.ir.declaration import WRITES
+from barrierc.ir.interfaces import INERT
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Holds
 from barrierc.syntax import kinds
@@ -29,7 +30,8 @@ vector.op(
         "stringLiteral": kinds.STRING.called("An Attribute containing a string").optional(),
     },
     traits=[
-        Holds("`source` or `punctuation` are not set when printing strings", _string_stands_alone)
+        Holds("`source` or `punctuation` are not set when printing strings", _string_stands_alone),
+        INERT,
     ],
     effects=WRITES,
     format="""($source^ `:` type($source))?

@@ -9,8 +9,8 @@ from barrierc.ir.builtin.affine_expressions import constant
 from barrierc.ir.builtin.shaped import MemRefType, ShapedType, TensorType, VectorType
 from barrierc.ir.builtin.types import I1, bit_width
 from barrierc.ir.constraints import ANY_TYPE, ANY_VECTOR, instance_of, optional
-from barrierc.ir.declaration import READS, WRITES
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
@@ -28,9 +28,10 @@ READ = vector.op(
     operands={**ADDRESS, "padding": ANY_TYPE, "mask": optional(MASK)},
     attributes=ATTRIBUTES,
     results={"vector": ANY_VECTOR},
+    traits=[reads("base indices")],
     rule="transfer_read",
 )
-READ.effects_finder(on_memrefs(READS))
+READ.effects_finder(on_memrefs)
 
 WRITE = vector.op(
     "transfer_write",
@@ -38,9 +39,10 @@ WRITE = vector.op(
     operands={"valueToStore": ANY_VECTOR, **ADDRESS, "mask": optional(MASK)},
     attributes=ATTRIBUTES,
     results={"result": optional(RANKED_TENSOR)},
+    traits=[writes("base indices")],
     rule="transfer_write",
 )
-WRITE.effects_finder(on_memrefs(WRITES))
+WRITE.effects_finder(on_memrefs)
 
 
 def _element_rank(base: ShapedType) -> int:

@@ -17,24 +17,32 @@ from barrierc.analysis.instruction_classes import (
     BARRIER_MASKS,
     GROUP_BARRIER,
     LDS_DMA,
-    TENSORCNT,
-    VMCNT,
-    Copy,
-    access_of,
+    SCALAR_LOAD,
     accessed_spaces,
-    computation_of,
     copy_of,
     lets_cross,
     may_take,
+    space_of,
 )
 from barrierc.analysis.underlying_objects import Allocation, UnderlyingObjects
 from barrierc.hardware.address_spaces import FLAT, GLOBAL, LDS, PRIVATE
 from barrierc.ir.declaration import FREES, READS, RECURSIVE, WRITES
 from barrierc.ir.effects import effects_of
+from barrierc.ir.interfaces import (
+    COMPUTATION,
+    CROSS_LANE,
+    DEBUG_INFO,
+    MATRIX_PRODUCT,
+    TENSORCNT,
+    VMCNT,
+    AsyncCopy,
+    behaviours_of,
+)
 from barrierc.ir.tree import Block, Operation, Value
 from barrierc.passes.options import Options
 
 _COPY = frozenset([LDS_DMA])
+_CROSSED = {COMPUTATION, DEBUG_INFO, CROSS_LANE, MATRIX_PRODUCT}
 _TOP = -1  # the place before a block's first op
 
 
@@ -83,8 +91,8 @@ class Dependences:
         self.accesses: dict[Access, int] = {}
         self.spaces: dict[tuple[int, bool], int] = {}  # likewise, whatever the allocation
 
-    def last_against(self, op: Operation, copy: Copy) -> int:
-        places = [self.wall, self.counters.get(copy.counter, _TOP)]
+    def last_against(self, op: Operation, copy: AsyncCopy) -> int:
+        places = [self.wall, self.counters.get(copy.queue, _TOP)]
         for space, allocation, writes in self._copied(op, copy):
             for other_writes in (True, False) if writes else (True,):
                 if allocation is None:
@@ -97,14 +105,15 @@ class Dependences:
     def add(self, op: Operation, place: int) -> None:
         definition = op.definition
         if (copy := copy_of(definition)) is not None:
-            self.counters[copy.counter] = place
+            self.counters[copy.queue] = place
             self._add_accesses(self._copied(op, copy), place)
         elif _is_wall(op):
             self.wall = place
-        elif access := access_of(definition):
-            for at, space in accessed_spaces(op.signature).items():
-                address = None if at is None else op.operands[at]
-                self._add_accesses(self._through(address, space, access == WRITES), place)
+        elif op.name != SCALAR_LOAD and (accesses := accessed_spaces(op.signature)):
+            for access, space in accesses:
+                address = op.value(access.address)
+                known = None if space_of(address.type) is None else address
+                self._add_accesses(self._through(known, space, access.mode == WRITES), place)
                 if space != LDS:
                     self.counters[VMCNT] = place
         else:
@@ -123,19 +132,19 @@ class Dependences:
         for each in (GLOBAL, LDS, PRIVATE) if space == FLAT else (space,):
             yield Access(each, allocation, writes)
 
-    def _copied(self, op: Operation, copy: Copy) -> Iterator[Access]:
+    def _copied(self, op: Operation, copy: AsyncCopy) -> Iterator[Access]:
         ends = _ends_of(op, copy)
         for space in (GLOBAL, LDS):
             # An arrival tells other waves that this one got so far: it may free any buffer.
-            writes = ends is None or space == copy.destination
+            writes = ends is None or space == (GLOBAL if copy.outward else LDS)
             yield from self._through(None if ends is None else ends.get(space), space, writes)
 
 
-def _ends_of(op: Operation, copy: Copy) -> dict[int, Value] | None:
+def _ends_of(op: Operation, copy: AsyncCopy) -> dict[int, Value] | None:
     """The copy's address in each space, where known. None if it may arrive at a barrier."""
-    if copy.counter != TENSORCNT:
-        first, second = [op.operands[at] for at in accessed_spaces(op.signature) if at is not None]
-        return {GLOBAL: first, LDS: second}
+    if copy.queue != TENSORCNT:
+        source, target = op.value(copy.source.address), op.value(copy.destination.address)
+        return {LDS: source, GLOBAL: target} if copy.outward else {GLOBAL: source, LDS: target}
     descriptor = op.operands[0].op
     if descriptor is None or "atomic_barrier_address" not in descriptor.definition.operands:
         return None
@@ -148,12 +157,13 @@ def _ends_of(op: Operation, copy: Copy) -> dict[int, Value] | None:
 
 
 def _is_wall(op: Operation) -> bool:
-    """Barriers, fences, waits and marks declare unknown effects; atomics both read and write."""
+    """Barriers, fences, waits and marks may have any effect; atomics both read and write."""
     if op.name in BARRIER_MASKS:
         return not lets_cross(op.get(BARRIER_MASKS[op.name]), _COPY)
     if op.name == GROUP_BARRIER:  # a group chooses among the ops above it
         return may_take(op.get("mask"), _COPY)
-    if computation_of(op.definition) is not None or op.definition.effects & RECURSIVE:
+    does = behaviours_of(op.definition)
+    if (does and _CROSSED.issuperset(does)) or op.definition.effects & RECURSIVE:
         return False
     effects = effects_of(op) & (READS | WRITES | FREES)
     return effects not in (0, READS, WRITES) or (effects != 0 and not accessed_spaces(op.signature))

@@ -3,7 +3,6 @@
 import io
 import random
 import re
-from fnmatch import filter as matching
 
 import pytest
 from passes.test_tdm_layout import KERNEL, TILE, random_value
@@ -16,7 +15,6 @@ from barrierc.cli.main import run
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.spirv.instructions import Instruction
-from barrierc.explain.declarations import op_names
 from barrierc.explain.files import explain_file
 from barrierc.ir.dialect import dialect_names, find_dialect
 
@@ -90,13 +88,6 @@ def test_a_terminal_gets_tables_and_no_markup():
     shown = screen.getvalue().decode()
     assert "[red]:smile:\ufffd[2J:1:1: scheduling barrier" in shown
     assert "│ ldsdma" in shown
-
-
-def test_every_pattern_of_the_classification_names_an_op():
-    names = op_names()
-    tables = (classification.COPIES, classification.ACCESSES, classification.COMPUTATIONS)
-    patterns = [pattern for table in tables for row in table for pattern in row.split()]
-    assert [pattern for pattern in patterns if not matching(names, pattern)] == []
 
 
 def test_every_copy_to_or_from_lds_is_lds_dma():
