@@ -19,7 +19,7 @@ from barrierc.ir.interfaces import (
     ASYNCCNT,
     CROSS_LANE,
     MATRIX_PRODUCT,
-    PREFETCH,
+    PREFETCHES,
     TENSORCNT,
     VMCNT,
     Access,
@@ -104,7 +104,7 @@ def classes_of(op: Signature) -> frozenset[str]:
         return frozenset([LDS_DMA])
     if (computation := computation_of(definition)) is not None:
         return frozenset(computation.split())
-    if definition.has(PREFETCH):
+    if definition.has(PREFETCHES):
         return frozenset(["vmem_read"])
     if accesses := accessed_spaces(op):
         return frozenset(

@@ -41,7 +41,7 @@ class Behaviour(Trait):
 COMPUTATION: Final = Behaviour("only computes its results", False, False)
 INERT: Final = Behaviour("changes nothing that the program can read", False, False)
 DEBUG_INFO: Final = Behaviour("only informs a debugger", False, False)
-PREFETCH: Final = Behaviour("warms a cache", False, False)
+PREFETCHES: Final = Behaviour("warms a cache", False, False)
 CROSS_LANE: Final = Behaviour("exchanges values among lanes or threads", False, True)
 MATRIX_PRODUCT: Final = Behaviour("multiplies matrices that lanes hold together", False, True)
 FENCES: Final = Behaviour("orders memory accesses", False, True)

@@ -10,7 +10,7 @@ from barrierc.dialects.memref.types import ALIGNMENT, INDICES
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, vector_of
 from barrierc.ir.declaration import TreeTrait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.interfaces import PREFETCH, reads, writes
+from barrierc.ir.interfaces import PREFETCHES, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, DerivedType
 from barrierc.ir.tree import Operation
@@ -99,6 +99,6 @@ affine.op(
     "Bring an element into a cache.",
     operands=PLACE,
     attributes={**PREFETCH_HINTS, "map": MAP},
-    traits=[SUBSCRIPTS, PREFETCH],
+    traits=[SUBSCRIPTS, PREFETCHES],
     format=f"{SUBSCRIPTED} `,` {HINTS} attr-dict `:` type($memref)",
 )

@@ -25,7 +25,7 @@ from barrierc.ir.builtin.types import BF16, F16, I1, I8, I16, I64, INDEX, bit_wi
 from barrierc.ir.constraints import ANY_MEMREF, ANY_TYPE, any_of, optional, variadic, vector_of
 from barrierc.ir.declaration import READS, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.interfaces import ASYNCCNT, PREFETCH, VMCNT, AsyncCopy, reads
+from barrierc.ir.interfaces import ASYNCCNT, PREFETCHES, VMCNT, AsyncCopy, reads
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
@@ -153,7 +153,7 @@ PREFETCH = amdgpu.op(
         "cacheScope": CACHE_SCOPES.attribute_kind(amdgpu, "cache_scope"),
         "speculative": kinds.UNIT,
     },
-    traits=[GFX1250_UP, PREFETCH],
+    traits=[GFX1250_UP, PREFETCHES],
     effects=READS | WRITES,
     format="""$src `[` $indices `]` $temporalHint $cacheScope (`speculative` $speculative^)?
         attr-dict `:` type($src)""",

@@ -46,7 +46,7 @@ from barrierc.ir.declaration import (
     Trait,
 )
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.interfaces import COMPUTATION, INERT, PREFETCH, STOPS, reads, writes
+from barrierc.ir.interfaces import COMPUTATION, INERT, PREFETCHES, STOPS, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import (
@@ -204,7 +204,7 @@ declare("memset", "Fill bytes.", {**_FILLED, **_LENGTH}, None, "dst len", writes
         immediates=_VOLATILE, others=_ACCESS)
 declare("memset.inline", "Fill bytes without a library call.", _FILLED, None, "dst len",
         writes("dst"), immediates=_FIXED, others=_ACCESS)
-declare("prefetch", "Bring memory into a cache.", {"addr": ANY_POINTER}, None, "addr", PREFETCH,
+declare("prefetch", "Bring memory into a cache.", {"addr": ANY_POINTER}, None, "addr", PREFETCHES,
         immediates=dict.fromkeys(("rw", "hint", "cache"), kinds.I32))
 declare("lifetime.start lifetime.end", "Mark one end of a stack slot's life.", _POINTER, None,
         "ptr", INERT, format=_typed("ptr"))

@@ -22,7 +22,7 @@ from barrierc.ir.interfaces import (
     FENCES,
     HIDDEN_ACCESS,
     MBARRIER,
-    PREFETCH,
+    PREFETCHES,
     AsyncCopy,
     Commit,
     Wait,
@@ -84,7 +84,7 @@ nvgpu.op(
     "tma.prefetch.descriptor",
     "Bring a tensor map into the cache.",
     operands={"tensorMapDescriptor": TENSOR_MAP, "predicate": PREDICATE},
-    traits=[SM_90, PREFETCH],
+    traits=[SM_90, PREFETCHES],
     format=f"$tensorMapDescriptor {PREDICATE_FORMAT} attr-dict `:` type($tensorMapDescriptor)",
 )
 nvgpu.op(

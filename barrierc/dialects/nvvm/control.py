@@ -27,7 +27,7 @@ from barrierc.ir.interfaces import (
     FENCES,
     INERT,
     MBARRIER,
-    PREFETCH,
+    PREFETCHES,
     STOPS,
     Async,
     updates,
@@ -160,7 +160,7 @@ PREFETCH = nvvm.op(
         "uniform": kinds.UNIT,
         "in_param_space": kinds.UNIT,
     },
-    traits=[SM_90, PREFETCH],  # PTX has the plain forms earlier, but LLVM does not
+    traits=[SM_90, PREFETCHES],  # PTX has the plain forms earlier, but LLVM does not
     format="(`level` `=` $cacheLevel^ (`uniform` $uniform^)? `,`)? "
     "(`tensormap` $tensormap^ (`in_param_space` $in_param_space^)? `,`)? "
     f"(`evict_priority` `=` $evictPriority^ `,`)? $addr {PREDICATE_FORMAT} attr-dict "

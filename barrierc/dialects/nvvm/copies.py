@@ -30,7 +30,7 @@ from barrierc.ir.interfaces import (
     CP_ASYNC,
     CP_ASYNC_BULK,
     MBARRIER,
-    PREFETCH,
+    PREFETCHES,
     AsyncCopy,
     Commit,
     Wait,
@@ -165,7 +165,7 @@ nvvm.op(
     "cp.async.bulk.prefetch",
     "Start to bring a range of global memory into the L2 cache.",
     operands={"srcMem": pointer(GLOBAL), "size": I32, "l2CacheHint": optional(I64)},
-    traits=[SM_90, PREFETCH],
+    traits=[SM_90, PREFETCHES],
     format=f"$srcMem `,` $size {_HINT} attr-dict `:` type($srcMem)",
 )
 BULK_FILL = nvvm.op(
@@ -206,7 +206,7 @@ TENSOR_PREFETCH = nvvm.op(
         "l2CacheHint": optional(I64),
     },
     attributes={"mode": LOAD_MODE},
-    traits=[_NEEDS_OF_MODE, PREFETCH],
+    traits=[_NEEDS_OF_MODE, PREFETCHES],
     format=f"$tmaDescriptor `,` {_BOX} {_IM2COL} {_HINT} attr-dict `:` type($tmaDescriptor)",
 )
 _STORED = {"srcMem": pointer(SHARED), "coordinates": variadic(I32), "l2CacheHint": optional(I64)}

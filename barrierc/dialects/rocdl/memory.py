@@ -33,7 +33,7 @@ from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, constraint
 from barrierc.ir.declaration import PURE, READS, WRITES
 from barrierc.ir.interfaces import (
     ASYNCCNT,
-    PREFETCH,
+    PREFETCHES,
     TENSORCNT,
     VMCNT,
     Async,
@@ -275,7 +275,7 @@ for name, direction in (("tensor.load.to.lds", "to"), ("tensor.store.from.lds", 
 for name, pointer in (("global.prefetch", GLOBAL), ("flat.prefetch", FLAT)):
     arguments = {"ptr": pointer, "cachePolicy": GFX12_POLICY}
     types = "`:` qualified(type($ptr))"
-    _access(name, "Bring a line into the cache.", GFX1250_UP, arguments, types, PREFETCH)
+    _access(name, "Bring a line into the cache.", GFX1250_UP, arguments, types, PREFETCHES)
 
 # Transposing loads, by element width and bits a lane
 

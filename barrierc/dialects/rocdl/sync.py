@@ -70,8 +70,8 @@ for name, (queue, counted, chips) in COUNTERS.items():
     intrinsic(name, summary, chips, "$count attr-dict", {"count": kinds.I16}, traits=[Wait(queue)])
 
 summary = "Wait on the counters packed in a bit field."
-packed, does = {"bitfield": kinds.I32}, Wait(VMCNT, DSCNT, EXPCNT)
-intrinsic("s.waitcnt", summary, BEFORE_GFX1250, "attr-dict $bitfield", packed, traits=[does])
+packed, waits = {"bitfield": kinds.I32}, Wait(VMCNT, DSCNT, EXPCNT)
+intrinsic("s.waitcnt", summary, BEFORE_GFX1250, "attr-dict $bitfield", packed, traits=[waits])
 
 for name, summary, kind in (
     ("s.sleep", "Sleep for about 64 cycles a count.", kinds.I32),
