@@ -19,6 +19,7 @@ COMPILED = {
     "ir": "*",
     "ir/builtin": "*",
     "syntax": "*",
+    "syntax/builtin": "*",
     "syntax/formats": "*",
     "syntax/lalr": "*",
     "syntax/memo": "*",

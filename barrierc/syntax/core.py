@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import Any, Final
 
 from barrierc.ir.builtin.attributes import (
@@ -11,6 +10,7 @@ from barrierc.ir.builtin.attributes import (
     DictionaryAttr,
     DistinctAttr,
     FloatAttr,
+    OpaqueAttr,
     SymbolRefAttr,
     TypeAttr,
     UnitAttr,
@@ -48,9 +48,9 @@ from barrierc.ir.builtin.types import function_type as make_function_type
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.syntax import notations
-from barrierc.syntax.dialect_terms import read_dialect_term
+from barrierc.syntax.dialect_terms import is_at_alias, read_dialect_term
 from barrierc.syntax.lalr.driver import Notation
-from barrierc.syntax.lalr.grammar import Grammar
+from barrierc.syntax.lalr.grammar import USED_BY_ALL, Grammar
 from barrierc.syntax.lexer import BANG_KEY, HASH_KEY
 from barrierc.syntax.notations import Number, Shape
 from barrierc.syntax.reader import Argument, Reader, Use
@@ -117,6 +117,7 @@ _WRONG: Final = {
 }
 
 GRAMMAR: Final = Grammar("core", missing=_MISSING, wrong=_WRONG, names_op=False)
+USED_BY_ALL.append(GRAMMAR)
 
 _NO_SPACES: Final = (ArrayAttr, FloatAttr, Location, SymbolRefAttr, TypeAttr, UnitAttr)
 _TYPE_OPENERS: Final = {"(", "complex", "tuple", "vector", "tensor", "memref", BANG_KEY}
@@ -178,7 +179,13 @@ class DialectAttribute(Notation):
         return reader.key == HASH_KEY
 
     def read(self, reader: Reader) -> Any:
-        return read_dialect_term(reader, typed=True)
+        may_be_typed = not is_at_alias(reader)
+        attribute = read_dialect_term(reader)
+        if may_be_typed and reader.accept(":"):
+            type: Type = TYPE.read(reader)
+            if isinstance(attribute, OpaqueAttr):
+                return intern(OpaqueAttr, attribute.dialect, attribute.body, type)
+        return attribute
 
 
 class DeferredLocation(Notation):
@@ -188,8 +195,7 @@ class DeferredLocation(Notation):
         return LOCATION.starts(reader)
 
     def read(self, reader: Reader) -> Any:
-        is_alias = "." not in reader.spelling and not reader.touches("<")
-        if reader.key != HASH_KEY or not is_alias:
+        if reader.key != HASH_KEY or not is_at_alias(reader):
             return LOCATION.read(reader)
         start = reader.start
         return reader.location_aliases.mention(reader.take(), start)
@@ -216,29 +222,12 @@ class RegionBody(Notation):
         return 2  # `{` opens a dictionary wherever one may come
 
 
-class Elsewhere(Notation):
-    """A rule of another grammar, whose module is not loaded until `keyword` is met."""
-
-    def __init__(self, keyword: str, module: str, rule: str) -> None:
-        self.keyword = keyword
-        self.module = module
-        self.rule = rule
-
-    def starts(self, reader: Reader) -> bool:
-        return reader.key == self.keyword
-
-    def read(self, reader: Reader) -> Any:
-        grammar: Grammar = import_module(f"barrierc.syntax.{self.module}").GRAMMAR
-        return grammar.rule(self.rule).read(reader)
-
-
 _COMPOSITE_TYPE: Final = Nested("composite_type")
 TYPE: Final = AnyType("composite_type")
 ATTRIBUTE: Final = Nested("composite_attribute")
 LOCATION: Final = Nested("composite_location")
 REGION: Final = RegionBody()
 DICTIONARY: Final = GRAMMAR.rule("dictionary")
-FILE_METADATA: Final = Elsewhere("{-#", "elements", "file_metadata")
 
 GRAMMAR.notations.update(
     {
@@ -249,12 +238,6 @@ GRAMMAR.notations.update(
         "TRAILING_LOCATION": TrailingLocation(),
         "DEFERRED_LOCATION": DeferredLocation(),
         "DIALECT_ATTRIBUTE": DialectAttribute(),
-        "AFFINE_MAP": Elsewhere("affine_map", "affine", "affine_map"),
-        "INTEGER_SET": Elsewhere("affine_set", "affine", "integer_set"),
-        "DENSE": Elsewhere("dense", "elements", "dense"),
-        "DENSE_RESOURCE": Elsewhere("dense_resource", "elements", "dense_resource"),
-        "SPARSE": Elsewhere("sparse", "elements", "sparse"),
-        "DENSE_ARRAY": Elsewhere("array", "elements", "dense_array"),
         "VALUE": notations.VALUE,
         "BLOCK": notations.BLOCK,
         "WORD": notations.WORD,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import Any, Final
 
 from barrierc.ir.builtin.attributes import OpaqueAttr
@@ -10,7 +9,7 @@ from barrierc.ir.builtin.spelling import Term, is_word, quote
 from barrierc.ir.builtin.types import OpaqueType
 from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.dialect import Dialect, find_dialect
-from barrierc.ir.terms import Type, intern
+from barrierc.ir.terms import intern
 from barrierc.syntax.reader import Reader
 
 UNREGISTERED_HINT: Final = (
@@ -19,21 +18,20 @@ UNREGISTERED_HINT: Final = (
 )
 
 
-def read_dialect_term(reader: Reader, typed: bool = False) -> Term:
-    """With `typed`, an attribute takes in a following `: type`."""
+def is_at_alias(reader: Reader) -> bool:
+    return "." not in reader.spelling and not reader.touches("<")
+
+
+def read_dialect_term(reader: Reader) -> Term:
+    if is_at_alias(reader):
+        return _aliased(reader)
     name, start = reader.spelling, reader.start
     has_body = reader.touches("<")
-    if not has_body and "." not in name:
-        return _aliased(reader)
     end = reader.body_end(reader.end) if has_body else reader.end
     text = reader.text[start:end] if has_body else name
     known = reader.terms.get(text)
     term = _parse_once(reader, text, end) if known is None else reader.expand(known)
     reader.seek(end)
-    if typed and reader.accept(":"):
-        type: Type = import_module("barrierc.syntax.core").TYPE.read(reader)
-        if isinstance(term, OpaqueAttr):
-            return intern(OpaqueAttr, term.dialect, term.body, type)
     return term
 
 

@@ -13,7 +13,8 @@ from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid, sugges
 from barrierc.ir.dialect import dialect_names, find_dialect, find_op, op_named, unregistered_op
 from barrierc.ir.signature import Signature, signature, split_attributes
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region
-from barrierc.syntax.core import ATTRIBUTE, FILE_METADATA, GRAMMAR, TYPE
+from barrierc.syntax.builtin.lazy import FILE_METADATA, LAZY_NOTATIONS
+from barrierc.syntax.core import ATTRIBUTE, GRAMMAR, TYPE
 from barrierc.syntax.dialect_terms import UNREGISTERED_HINT
 from barrierc.syntax.foreign import DEVICE_CODE, MOST_RESULTS, skip_foreign_op
 from barrierc.syntax.formats.assembly import assemble_custom, assemble_generic
@@ -39,6 +40,8 @@ from barrierc.syntax.scopes import BlockNames, ValueNames, parsed_block
 MODULE: Final = "builtin.module"
 _FRAMES_PER_LEVEL: Final = 30  # generous: it covers printing and passes too
 _NAMED_RESULTS: Final = r"(%[\w$.-]+(:\d+)?\s*,?\s*)++="
+
+GRAMMAR.notations.update(LAZY_NOTATIONS)  # they build on the core, so it cannot name them
 
 _RESULTS: Final = GRAMMAR.rule("results")
 _GENERIC_OP: Final = GRAMMAR.rule("generic_op")

@@ -61,7 +61,7 @@ def _chunks(op: Operation, generic: bool, debug_info: bool, local_scope: bool) -
     chunks.extend(body or printer.print_top(op))
     chunks.append(printer.definitions(trailing))
     if printer.resources and use_aliases:
-        chunks.append(import_module("barrierc.syntax.elements").file_metadata_text(printer))
+        chunks.append(import_module("barrierc.syntax.builtin.elements").file_metadata_text(printer))
     return chunks
 
 

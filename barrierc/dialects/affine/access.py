@@ -14,7 +14,7 @@ from barrierc.ir.interfaces import PREFETCHES, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, DerivedType
 from barrierc.ir.tree import Operation
-from barrierc.syntax.affine import MAP
+from barrierc.syntax.builtin.affine import MAP
 
 PLACE = {"memref": ANY_MEMREF, "indices": INDICES}
 ATTRIBUTES = {"map": MAP, "alignment": ALIGNMENT}

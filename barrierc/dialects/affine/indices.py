@@ -16,7 +16,7 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.traits import ELEMENTWISE, DerivedType, SameType
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
-from barrierc.syntax.affine import MAP
+from barrierc.syntax.builtin.affine import MAP
 
 INDEX_LIKE = any_of(INDEX, vector_of(INDEX, rank_zero=True), summary="index or vector of index")
 BASIS = "custom<parenthesized_index_list>($dynamic_basis, $static_basis)"

@@ -33,7 +33,7 @@ from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import NO_REGION_ARGUMENTS, SingleBlock
 from barrierc.ir.tree import Operation, Value
 from barrierc.syntax import kinds
-from barrierc.syntax.affine import MAP, SET, Inputs, value_texts
+from barrierc.syntax.builtin.affine import MAP, SET, Inputs, value_texts
 from barrierc.syntax.core import number
 from barrierc.syntax.notations import Number
 from barrierc.syntax.printer import Printer

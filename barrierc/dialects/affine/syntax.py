@@ -12,7 +12,7 @@ from barrierc.ir.builtin.affine import AffineMap, IntegerSet
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Value
-from barrierc.syntax import affine
+from barrierc.syntax.builtin import affine
 from barrierc.syntax.kinds import OfClass
 from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.lexer import HASH_KEY

@@ -14,7 +14,7 @@ from barrierc.ir.symbols import SYMBOL
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
-from barrierc.syntax.affine import BARE_MAP
+from barrierc.syntax.builtin.affine import BARE_MAP
 from barrierc.syntax.core import ATTRIBUTE, TYPE
 from barrierc.syntax.enums import Enum
 from barrierc.syntax.notations import STRING, Converted, ListOf

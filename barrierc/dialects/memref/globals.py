@@ -16,7 +16,7 @@ from barrierc.ir.symbols import SYMBOL, SymbolTables
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
-from barrierc.syntax.elements import read_of_type
+from barrierc.syntax.builtin.elements import read_of_type
 from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader

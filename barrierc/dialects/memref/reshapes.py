@@ -27,7 +27,7 @@ from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
-from barrierc.syntax.affine import BARE_MAP
+from barrierc.syntax.builtin.affine import BARE_MAP
 
 REASSOCIATION = kinds.array_kind(kinds.I64_ARRAY, "Array of 64-bit integer array attributes")
 

@@ -31,7 +31,7 @@ from barrierc.ir.traits import DerivedType, SameType
 from barrierc.ir.tree import Operation
 from barrierc.semantics.operations import Combines
 from barrierc.syntax import kinds
-from barrierc.syntax.affine import MAP
+from barrierc.syntax.builtin.affine import MAP
 from barrierc.syntax.enums import Enum
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use

@@ -15,7 +15,7 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
-from barrierc.syntax.affine import MAP
+from barrierc.syntax.builtin.affine import MAP
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader, Use
 

@@ -15,7 +15,7 @@ from lark.grammar import Rule
 from lark.lexer import Lexer
 from lark.parsers.lalr_analysis import Shift
 
-from barrierc.syntax.lalr.tables import ACCEPT, DROP, ERROR, KEEP, NOTHING, SPLICE, TableData
+from barrierc.syntax.lalr.encoding import ACCEPT, DROP, ERROR, KEEP, NOTHING, SPLICE, TableData
 
 
 class _NoLexer(Lexer):

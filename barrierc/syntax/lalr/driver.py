@@ -15,7 +15,7 @@ from mypy_extensions import mypyc_attr
 
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.diagnostics import DiagnosticError, Invalid, suggestion
-from barrierc.syntax.lalr.tables import ACCEPT, DROP, ERROR, KEEP, NOTHING, SPLICE, TableData
+from barrierc.syntax.lalr.encoding import ACCEPT, DROP, ERROR, KEEP, NOTHING, SPLICE, TableData
 from barrierc.syntax.reader import Reader
 
 Action = Callable[..., Any]

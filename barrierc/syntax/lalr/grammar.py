@@ -12,7 +12,6 @@ the notations and rules (in lower case) of the grammars that it `uses`, then in 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
 from typing import Any, Final, TypeVar
 
 from barrierc.ir.builtin.spelling import TermPrinter
@@ -23,6 +22,7 @@ from barrierc.syntax.reader import Reader
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+USED_BY_ALL: Final[list[Grammar]] = []  # the core grammar, which puts itself here
 _PRINTED_RULES: Final[dict[tuple[str, str], Rule]] = {}
 
 
@@ -94,8 +94,7 @@ class Grammar(Language):
         return self.notations[name]
 
     def _borrow(self, name: str) -> Notation:
-        core: Grammar = import_module("barrierc.syntax.core").GRAMMAR
-        for grammar in [*self.uses, core]:
+        for grammar in [*self.uses, *USED_BY_ALL]:
             if name in grammar.notations:
                 return grammar.notations[name]
             if name.lower() in grammar.table().entries:

@@ -4,19 +4,9 @@ from __future__ import annotations
 
 import marshal
 import os
-from typing import Any, Final
+from typing import Final
 
-# Entry states by rule name, rows and productions. `lalr` makes them and `grammar` runs them.
-TableData = tuple[dict[str, int], list[Any], list[Any]]
-
-ERROR: Final = -1
-ACCEPT: Final = -2
-
-# What becomes of a production's symbol, or of an absent `[option]`, among its children.
-KEEP: Final = 0
-SPLICE: Final = 1
-NOTHING: Final = 2
-DROP: Final = 3
+from barrierc.syntax.lalr.encoding import TableData
 
 SHIPPED_NAME: Final = "tables.marshal"
 _LAYOUT_VERSION: Final = 2

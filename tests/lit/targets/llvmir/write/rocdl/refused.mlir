@@ -66,4 +66,4 @@ llvm.func @float_sum_of_integers(%buffer: !llvm.ptr<8>, %x: i32) {
 
 // CHECK: error: 'rocdl.sched.barrier' op attribute 'mask' failed to satisfy constraint
 // CHECK: help: a mask is keywords, not a number
-"rocdl.sched.barrier"() <{mask = 8 : i32}> : () -> ()
+"rocdl.sched.barrier"() <{mask = 4096 : i32}> : () -> ()

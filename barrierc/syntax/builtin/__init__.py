@@ -1,0 +1,1 @@
+"""Builtin syntax that many files lack, so that it loads only when it is met."""

@@ -1,0 +1,17 @@
+"""How a table is laid out as plain data."""
+
+from __future__ import annotations
+
+from typing import Any, Final
+
+# Entry states by rule name, rows and productions. `build` makes them and `driver` runs them.
+TableData = tuple[dict[str, int], list[Any], list[Any]]
+
+ERROR: Final = -1
+ACCEPT: Final = -2
+
+# What becomes of a production's symbol, or of an absent `[option]`, among its children.
+KEEP: Final = 0
+SPLICE: Final = 1
+NOTHING: Final = 2
+DROP: Final = 3
