@@ -202,13 +202,13 @@ def name_multiple_of_vscale(op: Operation) -> str:
     return "" if factor is None else f"c{factor}_vscale"
 
 
-for name, summary, value, flag, commutes in (
-    ("addui_extended", "Add unsigned integers, with the carry.", "sum", "overflow", [COMMUTATIVE]),
-    ("subui_extended", "Subtract unsigned integers, with the borrow.", "diff", "borrow", []),
+for verb, summary, value, flag, commutes in (
+    ("add", "Add unsigned integers, with the carry.", "sum", "overflow", [COMMUTATIVE]),
+    ("sub", "Subtract unsigned integers, with the borrow.", "diff", "borrow", []),
 ):
-    carries = Computes(f"u{name[:3]}.with.overflow")
+    carries = Computes(f"u{verb}.with.overflow")
     arith.op(
-        name,
+        f"{verb}ui_extended",
         summary,
         operands={"lhs": INTEGER_LIKE, "rhs": INTEGER_LIKE},
         results={value: INTEGER_LIKE, flag: BOOL_LIKE},

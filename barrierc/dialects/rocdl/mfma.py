@@ -3,6 +3,8 @@
 A name gives the accumulator's type, the shape MxNxK and the sources' types.
 """
 
+from functools import partial
+
 from barrierc.dialects.llvm.types import llvm_vector_of
 from barrierc.dialects.rocdl.arithmetic import FP8_PAIRS
 from barrierc.dialects.rocdl.chips import CDNA, CDNA3_UP, GFX950, Chips
@@ -65,36 +67,22 @@ def _format(arguments: Fields) -> str:
     return f"{listed(' '.join(arguments))} attr-dict `:` functional-type(operands, $res)"
 
 
+_product = partial(intrinsic, traits=[MATRIX_PRODUCT])
+
 for element, suffixes, shapes, count, part, chips in DENSE:
     source = packed(count, part)
     lanes = NEGATION if element is F64 else B_PERMUTATION
     for name, accumulator in _variants(element, suffixes, shapes):
         arguments: Fields = {"a": source, "b": source, "c": accumulator, **BROADCAST, "blgp": lanes}
         summary = "Compute a * b + c across the wave."
-        intrinsic(
-            f"mfma.{name}",
-            summary,
-            chips,
-            _format(arguments),
-            arguments,
-            accumulator,
-            traits=[MATRIX_PRODUCT],
-        )
+        _product(f"mfma.{name}", summary, chips, _format(arguments), arguments, accumulator)
 
 for element, suffixes, shapes, count, part, chips in SPARSE:
     sources: Fields = {"a": packed(count, part), "b": packed(2 * count, part)}
     for name, accumulator in _variants(element, suffixes, shapes):
         arguments = {**sources, "c": accumulator, "index": I32, **BROADCAST}
         summary = "Compute a * b + c across the wave, where a holds two of every four elements."
-        intrinsic(
-            f"smfmac.{name}",
-            summary,
-            chips,
-            _format(arguments),
-            arguments,
-            accumulator,
-            traits=[MATRIX_PRODUCT],
-        )
+        _product(f"smfmac.{name}", summary, chips, _format(arguments), arguments, accumulator)
 
 arguments = {
     **dict.fromkeys(("a", "b"), llvm_vector_of(I32)),

@@ -22,7 +22,7 @@ from barrierc.dialects.spirv.types import lane_type
 from barrierc.ir.builtin.shaped import VectorType, lane_count
 from barrierc.ir.builtin.types import FunctionType, function_type
 from barrierc.ir.constraints import variadic
-from barrierc.ir.declaration import ANY_EFFECT, PURE
+from barrierc.ir.declaration import PURE
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.interfaces import reads
 from barrierc.ir.signature import Signature
@@ -209,7 +209,6 @@ instruction(
     {"format": POINTER, "arguments": variadic(ANY)},
     INTEGER,
     reads("format"),
-    effects=ANY_EFFECT,
     format="""$format ($arguments^)? attr-dict `:` type($format) (`,` type($arguments)^)?
         `->` type($result)""",
 )

@@ -63,9 +63,8 @@ def _group_op(
     name: str, summary: str, fields: Fields, result: Constraint, *traits: Trait, format: str
 ) -> OpDef:
     fields = {"execution_scope": SCOPE.kind, **fields}
-    return instruction(
-        name, summary, fields, result, *traits, CROSS_LANE, format=f"$execution_scope {format}"
-    )
+    format = f"$execution_scope {format}"
+    return instruction(name, summary, fields, result, *traits, CROSS_LANE, format=format)
 
 
 def _subgroup_op(

@@ -25,7 +25,7 @@ from barrierc.dialects.spirv.types import ImageType, SampledImageType, lane_type
 from barrierc.ir.builtin.shaped import VectorType, lane_count
 from barrierc.ir.builtin.types import NONE, IntegerType
 from barrierc.ir.constraints import Constraint, any_of, optional, variadic
-from barrierc.ir.declaration import ANY_EFFECT, PURE, READS, TERMINATOR, WRITES, Trait
+from barrierc.ir.declaration import PURE, READS, TERMINATOR, WRITES, Trait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.interfaces import COMPUTATION, HIDDEN_ACCESS, STOPS, Access
 from barrierc.ir.signature import Signature
@@ -181,7 +181,6 @@ def _access(
         *traits,
         Check(lambda op: _check_image_operands(op, level)),
         Access(next(iter(fields)), WRITES if result is None else READS),
-        effects=ANY_EFFECT,
         format=f"""{operands} custom<image_operands>($image_operands) (`,` $operand_arguments^)?
             attr-dict `:` {types} (`,` type($operand_arguments)^)?"""
         + ("" if result is None else " `->` type($result)"),

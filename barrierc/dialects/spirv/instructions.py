@@ -13,8 +13,9 @@ from barrierc.dialects.spirv.opcodes import EXTENDED_SETS, OPCODES
 from barrierc.dialects.spirv.tables import Needs
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.constraints import Constraint
-from barrierc.ir.declaration import AttrConstraint, Flag, OpDef, Trait, TreeTrait
+from barrierc.ir.declaration import ANY_EFFECT, AttrConstraint, Flag, OpDef, Trait, TreeTrait
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import Access
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.traits import Holds
@@ -65,6 +66,8 @@ def instruction(
     A result without a name is called `result`; `more` goes to `Dialect.op`.
     """
     fields = fields or {}
+    if any(isinstance(trait, Access) for trait in traits):
+        effects = ANY_EFFECT  # as upstream, whose passes leave SPIR-V's accesses alone
     return spirv.op(
         name,
         summary,

@@ -343,7 +343,6 @@ LOAD = instruction(
     {"ptr": POINTER, **_access_fields()},
     {"value": ANY},
     reads("ptr"),
-    effects=ANY_EFFECT,
     rule="load",
 )
 STORE = instruction(
@@ -352,7 +351,6 @@ STORE = instruction(
     {"ptr": POINTER, "value": ANY, **_access_fields()},
     None,
     writes("ptr"),
-    effects=ANY_EFFECT,
     rule="store",
 )
 COPY = instruction(
@@ -362,7 +360,6 @@ COPY = instruction(
     None,
     reads("source"),
     writes("target"),
-    effects=ANY_EFFECT,
     rule="copy",
 )
 
@@ -533,7 +530,6 @@ instruction(
     SameType("fill_empty", "result"),
     *_masked_traits("result", "result"),
     reads("ptr_vector"),
-    effects=ANY_EFFECT,
     format="operands attr-dict `:` type(operands) `->` type($result)",
 )
 
@@ -544,6 +540,5 @@ instruction(
     None,
     *_masked_traits("input_vector", "input"),
     writes("ptr_vector"),
-    effects=ANY_EFFECT,
     format="operands attr-dict `:` type(operands)",
 )
