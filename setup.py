@@ -18,6 +18,7 @@ from setuptools.command.build_py import build_py
 COMPILED = {
     "ir": "*",
     "ir/builtin": "*",
+    "ir/tree": "*",
     "syntax": "*",
     "syntax/builtin": "*",
     "syntax/formats": "*",

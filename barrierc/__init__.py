@@ -13,10 +13,13 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+    from contextlib import AbstractContextManager
     from os import PathLike
 
     from barrierc.check.report import Report
+    from barrierc.ir.builder import Builder
     from barrierc.ir.diagnostics import Collector, Diagnostic, DiagnosticError
+    from barrierc.ir.terms import Attribute, Type
     from barrierc.ir.tree import Block, Operation, Region, Value
     from barrierc.passes.manager import PipelineError
 
@@ -25,18 +28,23 @@ UPSTREAM = "MLIR 24.0.0git, August 2026"
 
 __all__ = [
     "UPSTREAM",
+    "Attribute",
     "Block",
+    "Builder",
     "Collector",
     "Diagnostic",
     "DiagnosticError",
     "Operation",
     "PipelineError",
     "Region",
+    "Type",
     "Value",
     "check_kernels",
     "from_spirv",
     "parse",
+    "parse_attribute",
     "parse_file",
+    "parse_type",
     "run_passes",
     "to_llvmir",
     "to_spirv",
@@ -44,7 +52,7 @@ __all__ = [
     "verify",
 ]
 
-_HOMES = ("barrierc.ir.diagnostics", "barrierc.ir.tree", "barrierc.passes.manager")
+_HOMES = ("barrierc.ir.diagnostics", "barrierc.ir.builder", "barrierc.passes.manager")
 
 if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
 
@@ -70,14 +78,17 @@ def parse(
 ) -> Operation:
     """Parse and verify MLIR text. Diagnostics call the file `name`."""
     from barrierc.driver.encoding import mlir_text
+    from barrierc.ir import verifier
     from barrierc.ir.builtin.locations import Source
+    from barrierc.ir.recursion import DeepRecursion
     from barrierc.syntax import parser
 
     source = Source(mlir_text(text, name), name)
     root = parser.parse(
         source, allow_unregistered=allow_unregistered, implicit_module=implicit_module
     )
-    verify(root)
+    with DeepRecursion():
+        verifier.verify(root)
     return root
 
 
@@ -93,11 +104,34 @@ def parse_file(
     return parse(text, name, allow_unregistered=allow_unregistered, implicit_module=implicit_module)
 
 
-def verify(root: Operation) -> None:
-    """Check `root` and all that it holds, as is due after changing the tree by hand."""
-    from barrierc.ir import verifier
+def parse_type(text: str) -> Type:
+    """The type that `text` spells, such as "vector<4xf32>"."""
+    from barrierc.syntax import core, parser
 
-    verifier.verify(root)
+    type: Type = parser.parse_term(text, core.TYPE)
+    return type
+
+
+def parse_attribute(text: str) -> Attribute:
+    """The attribute that `text` spells, such as "1 : i32"."""
+    from barrierc.syntax import core, parser
+
+    attribute: Attribute = parser.parse_term(text, core.ATTRIBUTE)
+    return attribute
+
+
+def verify(root: Operation) -> None:
+    """Check `root` and all that it holds, after changing the tree by hand."""
+    from barrierc.driver.embedding import verify_edited
+
+    verify_edited(root)
+
+
+def _verified(root: Operation) -> AbstractContextManager[None]:
+    """Each function that takes a tree works inside this."""
+    from barrierc.driver.embedding import verified
+
+    return verified(root)
 
 
 def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> None:
@@ -115,8 +149,9 @@ def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> None:
             pipeline.add_text(text)
         else:
             pipeline.add_flag(name, options)
-    for pipeline in pipelines:
-        pipeline.run(root, verify_each=verify_each)
+    with _verified(root):
+        for pipeline in pipelines:
+            pipeline.run(root, verify_each=verify_each)
 
 
 def check_kernels(
@@ -139,16 +174,22 @@ def check_kernels(
     from barrierc.check.launch import MAX_STEPS, Settings
 
     launch = target, kernel, arguments or {}, block, grid, workgroup, wave_size
-    return check(root, Settings(*launch, max_steps or MAX_STEPS))
+    with _verified(root):
+        return check(root, Settings(*launch, max_steps or MAX_STEPS))
 
 
 def to_text(
     op: Operation, *, generic: bool = False, debug_info: bool = False, local_scope: bool = False
 ) -> str:
-    """The MLIR text of `op`."""
+    """The MLIR text of `op`; in the generic form if it is not valid."""
+    from barrierc.driver.embedding import prepare_to_print
+    from barrierc.ir.recursion import DeepRecursion
     from barrierc.syntax.printer import print_op
 
-    return "".join(print_op(op, generic=generic, debug_info=debug_info, local_scope=local_scope))
+    with DeepRecursion():
+        generic = not prepare_to_print(op) or generic
+        chunks = print_op(op, generic=generic, debug_info=debug_info, local_scope=local_scope)
+    return "".join(chunks)
 
 
 def to_llvmir(root: Operation, portable: bool = True) -> str:
@@ -158,18 +199,22 @@ def to_llvmir(root: Operation, portable: bool = True) -> str:
     """
     from barrierc.driver.translation import translate
 
-    return "".join(translate(root, portable))
+    with _verified(root):
+        return "".join(translate(root, portable))
 
 
 def to_spirv(root: Operation) -> bytes:
     """The binary of a `spirv.module`."""
     from barrierc.targets.spirv import serialize
 
-    return serialize(root)
+    with _verified(root):
+        return serialize(root)
 
 
 def from_spirv(binary: bytes, name: str = "<input>") -> Operation:
     """The verified `spirv.module` of a binary."""
+    from barrierc.ir.recursion import DeepRecursion
     from barrierc.targets.spirv import deserialize
 
-    return deserialize(binary, name)
+    with DeepRecursion():
+        return deserialize(binary, name)

@@ -4,23 +4,18 @@ they take to run; help, usage errors, completion and the other subcommands go th
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Sequence
-from typing import Final
 
 from barrierc.cli.console import EXIT_BUG, EXIT_CLOSED_PIPE, EXIT_REFUSED, Console, Failure
 from barrierc.cli.flags import HELP, TOOLS, VERSION, UsageError, load_tool
-
-# Uncompiled, the parser and printer need several frames for each level of nesting.
-RECURSION_LIMIT: Final = 10_000
+from barrierc.ir.recursion import DeepRecursion
 
 
 def run(arguments: Sequence[str], console: Console, *, program: str = "barrierc") -> int:
     """Run one command line on the given streams, leave the process as it was, return the status."""
-    old_limit = sys.getrecursionlimit()
     try:
-        sys.setrecursionlimit(max(old_limit, RECURSION_LIMIT))
-        return _dispatch(program, list(arguments), console)
+        with DeepRecursion():
+            return _dispatch(program, list(arguments), console)
     except BrokenPipeError:
         return EXIT_CLOSED_PIPE
     except Failure as failure:
@@ -35,8 +30,6 @@ def run(arguments: Sequence[str], console: Console, *, program: str = "barrierc"
         console.say(traceback.format_exc())
         console.complain("this is a bug in barrierc; please report it, with the input")
         return EXIT_BUG
-    finally:
-        sys.setrecursionlimit(old_limit)
 
 
 def _dispatch(program: str, arguments: list[str], console: Console) -> int:

@@ -10,6 +10,7 @@ from mypy_extensions import mypyc_attr
 from barrierc.ir.builtin.locations import UNKNOWN, Location
 from barrierc.ir.declaration import OPERAND_SEGMENTS, OpDef
 from barrierc.ir.dialect import op_named
+from barrierc.ir.recursion import DeepRecursion
 from barrierc.ir.signature import (
     Signature,
     complete_types,
@@ -104,11 +105,15 @@ class Builder:
             block.add_argument(type, self.location)
         return block
 
-    def clone(self, op: Operation, values: dict[Value, Value]) -> Operation:
+    def clone(self, op: Operation, values: dict[Value, Value] | None = None) -> Operation:
         """Insert a deep copy. `values` maps old values to new, and learns the copy's."""
-        copy = _clone(op, values, {})
-        if copy.regions:
-            _remap_forward_uses(copy.walk(), values)
+        if values is None:
+            values = {}
+        if not op.regions:
+            return self.insert(_clone(op, values, {}))
+        with DeepRecursion():
+            copy = _clone(op, values, {})
+        _remap_forward_uses(copy.walk(), values)
         return self.insert(copy)
 
 
@@ -155,7 +160,9 @@ def _make(
     key = tuple(parts)
     found = _BUILT.get(key)
     if found is None:
-        found = _BUILT[key] = _signature(definition, sizes, operand_types, results, attributes)
+        found = _signature(definition, sizes, operand_types, results, attributes)
+        if not found.is_large:
+            _BUILT[key] = found
     return new_operation(found, operands, location)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any, Final
 
-from barrierc.ir.builtin.locations import UNKNOWN, Location, file_location
+from barrierc.ir.builtin.locations import Location
+from barrierc.ir.recursion import DeepRecursion
 
 ERROR: Final = "error"
 WARNING: Final = "warning"
@@ -33,9 +34,13 @@ class Diagnostic:
         self.in_parameter = False  # of a dialect's type or attribute that failed to parse
 
     def __str__(self) -> str:
-        place = self.location.file_position()
+        with DeepRecursion():
+            place = self.location.file_position()
         where = f"{place.file}:{place.line}:{place.column}" if place else "<unknown>:0"
         return f"{where}: {self.severity}: {self.message}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Diagnostic, (self.location, self.message, self.severity, self.notes, self.help)
 
 
 class DiagnosticError(Exception):
@@ -46,25 +51,7 @@ class DiagnosticError(Exception):
         self.diagnostics = list(diagnostics)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """For `multiprocessing`. A location is cut down to its place in a file."""
-        return _unpickled, tuple([_as_data(each) for each in self.diagnostics])
-
-
-def _as_data(diagnostic: Diagnostic) -> list[Any]:
-    at = diagnostic.location.file_position()
-    place = None if at is None else (at.file, at.line, at.column)
-    notes = [_as_data(each) for each in diagnostic.notes]
-    return [place, diagnostic.message, diagnostic.severity, notes, diagnostic.help]
-
-
-def _from_data(data: list[Any]) -> Diagnostic:
-    place, message, severity, notes, help = data
-    location = UNKNOWN if place is None else file_location(place[0], place[1], place[2])
-    return Diagnostic(location, message, severity, [_from_data(each) for each in notes], help)
-
-
-def _unpickled(*diagnostics: list[Any]) -> DiagnosticError:
-    return DiagnosticError(*[_from_data(each) for each in diagnostics])
+        return DiagnosticError, tuple(self.diagnostics)
 
 
 class Invalid(Exception):

@@ -9,12 +9,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Final
 
+from mypy_extensions import mypyc_attr
+
 from barrierc.ir.builtin.attributes import DenseArrayAttr, dense_array, in_name_order
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import ONE, Constraint
 from barrierc.ir.declaration import OPERAND_SEGMENTS, RESULT_SEGMENTS, OpDef
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.terms import Attribute, Type, weakly_interned
 
 Attributes = dict[str, Attribute]
 Span = tuple[int, int]
@@ -22,6 +24,7 @@ Span = tuple[int, int]
 NO_ATTRIBUTES: Final[Attributes] = {}
 
 
+@mypyc_attr(weakrefs=True)
 class Signature:
     """Interned by `signature`, and never changed: neither are its lists and dictionaries."""
 
@@ -39,6 +42,7 @@ class Signature:
         self.result_types = result_types
         self.properties = properties
         self.discardable = discardable
+        self.is_large = False  # as a `Term` may be
         self.verified = False
         self.self_contained = False  # verified, and no check needs to see the op in its place
         self._operand_spans: dict[str, Span] | None = None
@@ -176,9 +180,17 @@ def signature(
             properties or NO_ATTRIBUTES,
             discardable or NO_ATTRIBUTES,
         )
-        _SIGNATURES[key] = found
         NAMES_MET.add(definition.name)
+        if _any_large(properties) or _any_large(discardable):
+            found.is_large = True
+            shared: Signature = weakly_interned().setdefault(key, found)
+            return shared
+        _SIGNATURES[key] = found
     return found
+
+
+def _any_large(attributes: Attributes) -> bool:
+    return any(attribute.is_large for attribute in attributes.values())
 
 
 def _add_entries(parts: list[object], attributes: Attributes) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Final
+from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
@@ -80,6 +80,7 @@ class SymbolTables:
 
     def __init__(self) -> None:
         self.indexes: dict[Operation, dict[str, Operation]] = {}
+        self.memo: dict[object, Any] = {}  # for the checks of one run of the verifier
 
     def of(self, table: Operation) -> dict[str, Operation]:
         index = self.indexes.get(table)
@@ -103,6 +104,19 @@ class SymbolTables:
         """The op that a reference on `user` names."""
         table = nearest_table(user)
         return None if table is None else self.lookup_in(table, symbol)
+
+
+def lookup_nearest(user: Operation, name: str) -> Operation | None:
+    """For a folder, which has no `SymbolTables` and must not index the module for each op."""
+    table = nearest_table(user)
+    if table is None:
+        return None
+    region = table.regions[0]
+    found = (region.symbol_hints or {}).get(name)
+    if found is None or found.parent() is not table or symbol_name(found) != name:
+        region.symbol_hints = SymbolTables().of(table)
+        return region.symbol_hints.get(name)
+    return found
 
 
 def symbol_references(attributes: Mapping[str, Attribute]) -> list[SymbolRefAttr]:

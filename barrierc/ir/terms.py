@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import MutableMapping
+from functools import cache
 from typing import Any, Final, TypeVar
 
 from mypy_extensions import mypyc_attr
@@ -11,13 +13,11 @@ from barrierc.ir.builtin.spelling import Term
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Type(Term):
-    __slots__ = ()
+    pass
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Attribute(Term):
-    __slots__ = ()
-
     def value_type(self) -> Type | None:
         """The type of the value that this attribute denotes, if it denotes one."""
         return None
@@ -29,7 +29,17 @@ class Attribute(Term):
 
 T = TypeVar("T", bound=Term)
 
+LARGE: Final = 1024  # elements or characters
+
 _INTERNED: Final[dict[tuple[Any, ...], Any]] = {}
+
+
+@cache
+def weakly_interned() -> MutableMapping[object, Any]:
+    """The large terms, and the signatures that hold them. They go when their last op does."""
+    from weakref import WeakValueDictionary  # few runs need it
+
+    return WeakValueDictionary()
 
 
 def intern(cls: type[T], *arguments: Any) -> T:
@@ -37,5 +47,18 @@ def intern(cls: type[T], *arguments: Any) -> T:
     key = (cls, arguments)
     term: T | None = _INTERNED.get(key)
     if term is None:
-        term = _INTERNED[key] = cls(*arguments)
+        term = cls(*arguments)
+        if _is_large(arguments):
+            term.is_large = True
+            shared: T = weakly_interned().setdefault(key, term)
+            return shared
+        _INTERNED[key] = term
     return term
+
+
+def _is_large(part: object) -> bool:
+    if isinstance(part, tuple):
+        return len(part) > LARGE or any(_is_large(each) for each in part)
+    if isinstance(part, str):
+        return len(part) > LARGE
+    return isinstance(part, Term) and part.is_large

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from typing import Final
 
-from barrierc.ir.declaration import Successor
-from barrierc.ir.signature import Signature
+from barrierc.ir.declaration import OpDef, Successor
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SingleBlock
 from barrierc.ir.tree import Block, Operation, Value
 
-_FORWARDING: Final[dict[Signature, bool]] = {}
+_FORWARDING: Final[dict[OpDef, bool]] = {}
 
 
 def passes_operands(branch: Operation) -> bool:
     """Whether we know which operands of a terminator become its successors' arguments."""
-    known = _FORWARDING.get(branch.signature)
+    known = _FORWARDING.get(branch.signature.definition)
     if known is None:
         declared = branch.signature.definition.successors.values()
         known = bool(declared) and all(successor.operands for successor in declared)
-        _FORWARDING[branch.signature] = known
+        _FORWARDING[branch.signature.definition] = known
     if known:
         return True
     return branch.signature.definition.registered and not any(
@@ -90,7 +89,7 @@ def drop_arguments(block: Block, dropped: set[Value]) -> None:
     for branch, index in edges_into(block):
         passed = branch.successor_operands(index)
         set_successor_operands(branch, index, [passed[at] for at in kept])
-    block.arguments = [block.arguments[at] for at in kept]
+    block.set_arguments([block.arguments[at] for at in kept])
 
 
 def only_incoming_value(block: Block, position: int) -> Value | None:

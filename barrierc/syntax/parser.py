@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 from typing import Any, Final
 
 from barrierc.ir.builtin.locations import Location, Source, file_location
@@ -11,6 +10,7 @@ from barrierc.ir.builtin.types import NONE
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid, suggestion
 from barrierc.ir.dialect import dialect_names, find_dialect, find_op, op_named, unregistered_op
+from barrierc.ir.recursion import DeepRecursion
 from barrierc.ir.signature import Signature, signature, split_attributes
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region
 from barrierc.syntax.builtin.lazy import FILE_METADATA, LAZY_NOTATIONS
@@ -21,12 +21,12 @@ from barrierc.syntax.formats.assembly import assemble_custom, assemble_generic
 from barrierc.syntax.formats.compiled import CompiledFormat
 from barrierc.syntax.formats.ops import op_syntax
 from barrierc.syntax.formats.respelt import former_format, respelt_formats
+from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lexer import (
     BANG_KEY,
     BLOCK_KEY,
     END_KEY,
     HASH_KEY,
-    MAX_NESTING,
     STRING_KEY,
     VALUE_KEY,
 )
@@ -38,7 +38,6 @@ from barrierc.syntax.releases import former_name, implied_segments
 from barrierc.syntax.scopes import BlockNames, ValueNames, parsed_block
 
 MODULE: Final = "builtin.module"
-_FRAMES_PER_LEVEL: Final = 30  # generous: it covers printing and passes too
 _NAMED_RESULTS: Final = r"(%[\w$.-]+(:\d+)?\s*,?\s*)++="
 
 GRAMMAR.notations.update(LAZY_NOTATIONS)  # they build on the core, so it cannot name them
@@ -62,12 +61,12 @@ def parse(
     With `implicit_module`, anything but a single module is wrapped in one. With
     `foreign_host_code`, an op beside the device code may be in an unknown dialect's own syntax.
     """
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL))
     parser = Parser(source, allow_unregistered, memo)
     parser.skips_foreign_ops = foreign_host_code and any(
         name in source.text for name in DEVICE_CODE
     )
-    top = parser.read_file()
+    with DeepRecursion():
+        top = parser.read_file()
     start = file_location(source.name, 0, 0)
     only = top.first if top.first is top.last else None
     if only is not None and (only.name == MODULE or not implicit_module):
@@ -79,6 +78,20 @@ def parse(
     module = Operation(_empty_signature(MODULE), [], start)
     module.set_regions([Region([top])])
     return module
+
+
+def parse_term(text: str, notation: Notation) -> Any:
+    """A lone type or attribute, read by `TYPE` or `ATTRIBUTE`."""
+    reader = Reader(Source(text), allow_unregistered=True)
+    reader.advance()
+    try:
+        with DeepRecursion():
+            term = notation.read(reader)
+    except Invalid as fault:
+        raise fault.at(reader.location(reader.start)) from None
+    if reader.key != END_KEY:
+        raise reader.error("found trailing characters")
+    return term
 
 
 def _empty_signature(name: str) -> Signature:

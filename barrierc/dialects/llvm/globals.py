@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 from barrierc.dialects.common.functions import Entries, body_text
@@ -378,15 +377,9 @@ def verify_indirect_function(op: Signature) -> None:
         )
 
 
-@lru_cache(maxsize=1)
-def _chain_ends(symbols: SymbolTables) -> dict[Operation, Operation | None]:
-    """What `aliasee` has found. `symbols` stands for one run of the verifier."""
-    return {}
-
-
 def aliasee(op: Operation, symbols: SymbolTables) -> Operation | None:
     """The symbol at the end of a chain of plain aliases; the last alias if it computes more."""
-    known = _chain_ends(symbols)
+    known: dict[Operation, Operation | None] = symbols.memo.setdefault(aliasee, {})
     seen: set[Operation] = set()
     symbol: Operation | None = op
     while symbol is not None and symbol.definition is ALIAS and symbol not in seen:

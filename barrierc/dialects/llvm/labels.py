@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from barrierc.dialects.common.loops import NAMES_BLOCK
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import STRUCT
@@ -68,11 +66,15 @@ LOCAL_EQUIVALENT = llvm.op(
 )
 
 
-@lru_cache(maxsize=16)
 def _tags_in(function: Operation, symbols: SymbolTables) -> dict[Attribute, Operation]:
-    """The first op with each tag. `symbols` stands for one run of the verifier."""
-    ops = reversed(function.regions[0].ops())
-    return {op.get("tag"): op for op in ops if op.definition is BLOCK_TAG}
+    """The first op with each tag."""
+    tags: dict[Attribute, Operation] | None = symbols.memo.get(function)
+    if tags is None:
+        ops = reversed(function.regions[0].ops())
+        tags = symbols.memo[function] = {
+            op.get("tag"): op for op in ops if op.definition is BLOCK_TAG
+        }
+    return tags
 
 
 @BLOCK_TAG.symbol_verifier
@@ -86,8 +88,11 @@ def verify_tag(op: Operation, symbols: SymbolTables) -> None:
 def verify_block_address(op: Operation, symbols: SymbolTables) -> None:
     address: BlockAddressAttr = op.get("block_addr")
     function = symbols.lookup(op, address.function)
-    is_function = function is not None and function.definition is FUNC
-    if not is_function or address.tag not in _tags_in(function, symbols):
+    if (
+        function is None
+        or function.definition is not FUNC
+        or address.tag not in _tags_in(function, symbols)
+    ):
         raise Invalid("expects an existing block label target in the referenced function")
 
 

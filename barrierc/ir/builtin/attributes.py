@@ -165,6 +165,7 @@ class DistinctAttr(Attribute):
 
     def __init__(self, referenced: Attribute) -> None:
         self.referenced = referenced
+        self.is_large = referenced.is_large
 
     def alias(self) -> str:
         return "" if self.referenced is UNIT else "distinct"

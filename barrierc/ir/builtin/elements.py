@@ -178,6 +178,7 @@ class Resource(Attribute):
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.is_large = True
         self.alignment = 1
         self.data: bytes | None = None  # None where the file leaves them out
 

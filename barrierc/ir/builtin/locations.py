@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Final
+from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
 from barrierc.ir.builtin.spelling import TermPrinter, quote
+from barrierc.ir.recursion import DeepRecursion
 from barrierc.ir.terms import Attribute, intern
 
 
@@ -33,8 +34,6 @@ class Source:
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Location(Attribute):
-    __slots__ = ()
-
     def resolved(self) -> Location:
         """The interned location that this one stands for."""
         return self
@@ -52,6 +51,12 @@ class Location(Attribute):
 
     def alias(self) -> str:
         return "loc"
+
+    def __reduce__(self) -> Any:
+        """Outside its tree, a location is cut down to its place in a file."""
+        with DeepRecursion():
+            at = self.file_position()
+        return (fuse, ([],)) if at is None else (file_location, (at.file, at.line, at.column))
 
     def nested(self, printer: TermPrinter) -> str:
         """The text inside another location, or after an op."""
@@ -88,8 +93,6 @@ def file_location(file: str, line: int, column: int) -> FileLocation:
 @mypyc_attr(allow_interpreted_subclasses=True)
 class LazyLocation(Location):
     """Stands for a location that is worked out only when someone asks."""
-
-    __slots__ = ()
 
     def file_position(self) -> FileLocation | None:
         return self.resolved().file_position()

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Final
+from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
+
+from barrierc.ir.recursion import DeepRecursion
 
 LETTERS: Final = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 DIGITS: Final = "0123456789"
@@ -15,11 +17,11 @@ MAX_UNALIASED_TEXT: Final = 1 << 24
 MAX_DECIMAL_LENGTH: Final = 3000  # converting decimal digits takes quadratic time
 
 
-@mypyc_attr(allow_interpreted_subclasses=True)
+@mypyc_attr(allow_interpreted_subclasses=True, weakrefs=True)
 class Term:
     """A type or an attribute. Terms are immutable and interned, so `is` compares them."""
 
-    __slots__ = ()
+    is_large = False  # then it is interned only for as long as something else holds it
 
     def spell(self, printer: TermPrinter) -> str:
         """The full text. Nested terms go through `printer`, which may alias them."""
@@ -42,10 +44,23 @@ class Term:
         return False
 
     def __str__(self) -> str:
-        return TermPrinter().text(self)
+        try:
+            return TermPrinter().text(self)
+        except RecursionError:
+            with DeepRecursion():
+                return TermPrinter().text(self)
 
     def __repr__(self) -> str:
-        return TermPrinter().text(self)
+        return str(self)
+
+    def __reduce__(self) -> Any:
+        raise TypeError("cannot pickle a type or attribute on its own; pickle its text")
+
+    def __copy__(self) -> Term:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Term:
+        return self
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

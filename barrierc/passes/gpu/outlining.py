@@ -143,9 +143,8 @@ def _kernel_of(launch: Operation, name: str) -> tuple[Operation, list[Value]]:
     captured = [operand for operand in operands if not body.defines(operand)]
 
     entry = body.entry
-    entry.use_counts()  # use lists can be built only while the old arguments are in place
     ids, buffers = entry.arguments[: index_count(launch)], entry.arguments[index_count(launch) :]
-    entry.arguments = buffers
+    entry.set_arguments(buffers)
     parameters = {
         value: entry.add_argument(value.type, launch.location, index)
         for index, value in enumerate(captured)

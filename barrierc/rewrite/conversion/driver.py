@@ -140,7 +140,7 @@ class ConversionRewriter(Rewriter):
             self.pending.append(op)
         return op
 
-    def clone(self, op: Operation, values: dict[Value, Value]) -> Operation:
+    def clone(self, op: Operation, values: dict[Value, Value] | None = None) -> Operation:
         copy = super().clone(op, values)
         self.pending.extend(copy.walk()[1:])
         return copy
@@ -189,8 +189,7 @@ class ConversionRewriter(Rewriter):
             types = [self.types.expand(argument.type) for argument in old]
         if [type for group in types for type in group] == block.argument_types():
             return
-        block.use_counts()  # use lists can be built only while the old arguments are in place
-        block.arguments = []
+        block.set_arguments([])
         self.retyped[block] = types
         self.on_undo(lambda: self._restore_arguments(block, old))
         for argument, group in zip(old, types, strict=True):
@@ -198,7 +197,7 @@ class ConversionRewriter(Rewriter):
             self.replace_value(argument, new)
 
     def _restore_arguments(self, block: Block, arguments: list[BlockArgument]) -> None:
-        block.arguments = arguments
+        block.set_arguments(arguments)
         self.retyped.pop(block, None)
 
     def convert_region(

@@ -6,8 +6,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from barrierc.dialects.common.mixed import (
     Mixed,
     dynamic_part,
@@ -23,7 +21,7 @@ from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, memref
 from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.declaration import ANY_EFFECT
 from barrierc.ir.dialect import op_named
-from barrierc.ir.symbols import SymbolTables, nearest_table
+from barrierc.ir.symbols import lookup_nearest
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.canonical.scf.bodies import inline_region
@@ -80,24 +78,10 @@ def fold_copy(op: Operation, constants: Constants) -> Operation | None:
     return _with_operands(op, [before_forgetful_cast(each) for each in op.operands])
 
 
-@lru_cache(maxsize=1)
-def _symbols_in(table: Operation | None) -> SymbolTables:
-    """A folder has no context, and must not index the module anew for each load."""
-    return SymbolTables()
-
-
-def _global_of(getter: Operation) -> Operation | None:
-    found = _symbols_in(nearest_table(getter)).lookup(getter, getter.get("name"))
-    if found is not None and found.block is not None:
-        return found
-    _symbols_in.cache_clear()
-    return SymbolTables().lookup(getter, getter.get("name"))
-
-
 def global_initializer(memory: Value) -> DenseElements | None:
     """The numbers in a memref that is a constant global."""
     getter = memory.defined_by("memref.get_global")
-    found = getter and _global_of(getter)
+    found = getter and lookup_nearest(getter, getter.get("name"))
     contents = found.attribute("initial_value") if found and found.attribute("constant") else None
     if isinstance(contents, DenseElements) and contents.scalar is contents.type.element:
         return contents

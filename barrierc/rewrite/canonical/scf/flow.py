@@ -113,7 +113,7 @@ def drop_unused(op: Operation, b: Rewriter) -> Operation | None:
                 b.modified(definition)
         source.set_operands([each for at, each in enumerate(source.operands) if at not in dropped])
     for block in {each.block for each in unused if isinstance(each, BlockArgument)}:
-        block.arguments = [each for each in block.arguments if each not in unused]
+        block.set_arguments([each for each in block.arguments if each not in unused])
     op.results = [each for each in op.results if each not in unused]
     op.refresh_signature()
     return op

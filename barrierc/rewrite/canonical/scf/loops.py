@@ -81,7 +81,7 @@ def align_passed_values(op: Operation, b: Rewriter) -> Operation | None:
         return None
     order = [passed.index(argument) for argument in head.arguments]
     head.terminator().set_operands([condition, *head.arguments])
-    body.arguments = [body.arguments[at] for at in order]
+    body.set_arguments([body.arguments[at] for at in order])
     op.results = [op.results[at] for at in order]
     op.refresh_signature()
     return op

@@ -20,6 +20,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import NO_ATTRIBUTES, Signature, signature, split_attributes
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Block, Operation, Region, Value, new_operation
+from barrierc.ir.tree.use_lists import forget_uses
 from barrierc.targets.spirv.read.declarations import Global, lookup
 from barrierc.targets.spirv.read.forms import CORE, Form, all_forms
 from barrierc.targets.spirv.read.structurizer import Construct, Structurizer
@@ -49,18 +50,6 @@ def _signature(
     if attributes:
         properties, discardable = split_attributes(definition, attributes)
     return signature(definition, [each.type for each in operands], results, properties, discardable)
-
-
-def _forget_uses(function: Operation) -> None:
-    """Only nesting needs the use lists, which take as much memory as the ops. A pass that wants
-    them builds them again.
-    """
-    for op in function.walk():
-        if op.only_result is not None:
-            op.only_result.uses = None
-        for region in op.regions:
-            for block in region.blocks:
-                block.uses = None
 
 
 def _differ_in_sign(first: Type, second: Type) -> bool:
@@ -109,7 +98,7 @@ class FunctionReader:
             regions=[self.body],
         )
         module.budget.spend_on_op(function.signature)
-        _forget_uses(function)
+        forget_uses(function)  # only nesting needed them
         return function
 
     def _next(self) -> Cursor:

@@ -1,104 +1,43 @@
-"""Ops, blocks, regions and values.
-
-Read their fields freely, but change them only through the methods here, which keep the use lists
-and signatures right. The parser leaves use lists unbuilt; the first question or change builds them.
-"""
+"""An op: its fields, its place in the tree, and the ways to change it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final, NoReturn
+
+from mypy_extensions import mypyc_attr
 
 from barrierc.ir.builtin.locations import Location, SourceOffset
 from barrierc.ir.declaration import OPERAND_SEGMENTS, OpDef
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
+from barrierc.ir.recursion import DeepRecursion
 from barrierc.ir.signature import Signature, segment_sizes, signature, split_attributes
-from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.terms import Attribute
+from barrierc.ir.tree.use_lists import add_operand_uses, count_use, reset_result_uses
+from barrierc.ir.tree.values import Part, Value
 
-ORDER_GAP: Final = 16  # leaves room to insert ops without renumbering their block
-
-
-class Value:
-    """A result of `op`. `name` is scratch space for whichever printer is running."""
-
-    __slots__ = ("name", "op", "type", "uses")
-
-    def __init__(self, type: Type, op: Operation | None) -> None:
-        self.type = type
-        self.op = op
-        self.name = ""
-        self.uses: dict[Operation, int] | None = None
-
-    def index(self) -> int:
-        """The position among its op's results or its block's arguments."""
-        assert self.op is not None
-        return self.op.results.index(self)
-
-    def defining_block(self) -> Block | None:
-        return None if self.op is None else self.op.block
-
-    def defined_by(self, name: str) -> Operation | None:
-        op = self.op
-        return op if op is not None and op.signature.name == name else None
-
-    def use_counts(self) -> dict[Operation, int]:
-        """How many operands of each op are this value."""
-        if self.uses is None:
-            block = self.defining_block()
-            owner = self.op or (block.parent() if block is not None else None)
-            if owner is not None:
-                track_uses(owner)
-        if self.uses is None:
-            self.uses = {}
-        return self.uses
-
-    def users(self) -> list[Operation]:
-        """The latest user first, as upstream orders them."""
-        users = list(self.use_counts())
-        users.reverse()
-        return users
-
-    def is_used(self) -> bool:
-        return len(self.use_counts()) > 0
-
-    def has_one_use(self) -> bool:
-        uses = self.use_counts()
-        return len(uses) == 1 and 1 in uses.values()
-
-    def replace_uses(self, other: Value) -> None:
-        if other is not self:
-            for user in self.users():
-                user.replace_operand(self, other)
-
-    def set_type(self, type: Type) -> None:
-        self.type = type
-        for op in self.users():
-            op.refresh_signature()
-        if self.op is not None:
-            self.op.refresh_signature()
+if TYPE_CHECKING:
+    from barrierc.ir.tree.blocks import Block, Region
 
 
-class BlockArgument(Value):
-    __slots__ = ("block", "location")
+@mypyc_attr(native_class=False)
+class _SharedEmptyList(list[Any]):
+    def _refuse(self, *arguments: object) -> NoReturn:
+        raise TypeError("this list cannot be changed in place; use the op's methods")
 
-    def __init__(self, type: Type, block: Block, location: Location) -> None:
-        super().__init__(type, None)
-        self.block = block
-        self.location = location
-
-    def index(self) -> int:
-        return self.block.arguments.index(self)
-
-    def defining_block(self) -> Block | None:
-        return self.block
+    append = _refuse
+    extend = _refuse
+    insert = _refuse
+    __setitem__ = _refuse
+    __iadd__ = _refuse
 
 
-NO_VALUES: Final[list[Value]] = []
-NO_BLOCKS: Final[list[Block]] = []
-NO_REGIONS: Final[list[Region]] = []
+NO_VALUES: Final[list[Value]] = _SharedEmptyList()
+NO_BLOCKS: Final[list[Block]] = _SharedEmptyList()
+NO_REGIONS: Final[list[Region]] = _SharedEmptyList()
 
 
-class Operation:
+class Operation(Part):
     """Passes make ops with a `Builder`. The lists here are replaced, never changed in place.
 
     Large modules are bound by memory traffic, so the location and short lists of operands and
@@ -110,7 +49,6 @@ class Operation:
         "_location",
         "_offset",
         "_operands",
-        "_results",
         "_second",
         "block",
         "next",
@@ -118,6 +56,7 @@ class Operation:
         "order",
         "previous",
         "regions",
+        "result_list",
         "signature",
         "successors",
     )
@@ -140,12 +79,12 @@ class Operation:
         self.next: Operation | None = None
         self.order = 0
         self.only_result: Value | None = None  # if there is exactly one
-        self._results = NO_VALUES
+        self.result_list = NO_VALUES  # of an only result, empty until `results` is asked for
         types = signature.result_types
         if len(types) == 1:
             self.only_result = Value(types[0], self)
         elif types:
-            self._results = [Value(type, self) for type in types]
+            self.result_list = [Value(type, self) for type in types]
 
     @property
     def operands(self) -> list[Value]:
@@ -170,13 +109,13 @@ class Operation:
 
     @property
     def results(self) -> list[Value]:
-        if self.only_result is not None and not self._results:
-            self._results = [self.only_result]
-        return self._results
+        if self.only_result is not None and not self.result_list:
+            self.result_list = [self.only_result]
+        return self.result_list
 
     @results.setter
     def results(self, results: list[Value]) -> None:
-        self._results = results
+        self.result_list = results
         self.only_result = results[0] if len(results) == 1 else None
 
     @property
@@ -200,7 +139,7 @@ class Operation:
 
     @property
     def result(self) -> Value:
-        return self.only_result or self._results[0]
+        return self.only_result or self.result_list[0]
 
     def __repr__(self) -> str:
         return f"<{self.name} at {self.location}>"
@@ -257,6 +196,12 @@ class Operation:
     def parent(self) -> Operation | None:
         return None if self.block is None else self.block.parent()
 
+    def root(self) -> Operation:
+        op = self
+        while (parent := op.parent()) is not None:
+            op = parent
+        return op
+
     def ancestor(self, *names: str) -> Operation | None:
         """The nearest enclosing op with one of these names."""
         op = self.parent()
@@ -280,7 +225,12 @@ class Operation:
     def walk(self, post_order: bool = False) -> list[Operation]:
         """This op and all inside it, as a list that later changes do not disturb."""
         found: list[Operation] = []
-        self._collect(found, post_order)
+        try:
+            self._collect(found, post_order)
+        except RecursionError:
+            found = []
+            with DeepRecursion():
+                self._collect(found, post_order)
         return found
 
     def _collect(self, found: list[Operation], post_order: bool) -> None:
@@ -298,17 +248,17 @@ class Operation:
     def is_used(self) -> bool:
         if self.only_result is not None:
             return self.only_result.is_used()
-        return any(result.is_used() for result in self._results)
+        return any(result.is_used() for result in self.result_list)
 
     # Changes
 
     def set_operands(self, operands: Sequence[Value]) -> None:
         """Replace all operands. Where groups change size, use `set_group`."""
         for value in operands:
-            value.use_counts()  # use lists can be built only between changes
+            value.use_counts()
         self._drop_operand_uses()
         self.operands = list(operands)
-        self._add_operand_uses()
+        add_operand_uses(self)
         types = self.signature.operand_types
         if len(types) != len(self.operands) or any(
             self.operands[at].type is not types[at] for at in range(len(types))
@@ -321,7 +271,7 @@ class Operation:
         self.set_operands(operands)
 
     def replace_operand(self, old: Value, new: Value) -> None:
-        new.use_counts()  # use lists can be built only between changes
+        new.use_counts()
         count = old.use_counts().pop(self, 0)
         uses = new.use_counts()
         uses[self] = uses.get(self, 0) + count
@@ -370,12 +320,12 @@ class Operation:
 
     def set_successors(self, successors: Sequence[Block]) -> None:
         for block in successors:
-            block.use_counts()  # use lists can be built only between changes
+            block.use_counts()
         for block in self.successors:
             block.use_counts().pop(self, None)
         self.successors = list(successors)
         for block in self.successors:
-            _count_use(block.use_counts(), self)
+            count_use(block.use_counts(), self)
 
     def set_regions(self, regions: Sequence[Region]) -> None:
         self.regions = list(regions)
@@ -391,7 +341,7 @@ class Operation:
         block = self.block
         if block is None:
             return
-        block.use_counts()  # use lists can be built only while the tree is whole
+        block.use_counts()
         if self.previous is None:
             block.first = self.next
         else:
@@ -403,220 +353,32 @@ class Operation:
         self.block = self.previous = self.next = None
 
     def move_before(self, other: Operation) -> None:
-        assert other.block is not None
+        if other.block is None or self.encloses(other):
+            raise ValueError(f"cannot move {self!r} before {other!r}")
         self.detach()
         other.block.insert(self, other)
 
     def erase(self) -> None:
-        """Remove the op for good. Afterwards its `block` is None."""
+        """Remove the op for good. Afterwards its `block` is None, as are those of the ops in it."""
+        self._unlink()
+        if self.regions:
+            for op in self.walk()[1:]:
+                op._unlink()
+
+    def _unlink(self) -> None:
         self.detach()
         self._drop_operand_uses()
         if self.successors:
             self.set_successors(())
-        for region in self.regions:
-            for block in region.blocks:
-                while block.last is not None:
-                    block.last.erase()
-
-    def _reset_result_uses(self, root: Operation) -> None:
-        if self.only_result is not None:
-            self.only_result.uses = _outside(root, self.only_result.uses)
-        for result in self._results:
-            result.uses = _outside(root, result.uses)
-
-    def _add_operand_uses(self) -> None:
-        for index in range(self.operand_count()):
-            _count_use(self.operand_at(index).use_counts(), self)
 
     def _drop_operand_uses(self) -> None:
         for index in range(self.operand_count()):
             self.operand_at(index).use_counts().pop(self, None)
 
 
-class Block:
-    """A linked list of ops. `name` is scratch space for whichever printer is running."""
-
-    __slots__ = ("arguments", "first", "last", "name", "numbered", "region", "uses")
-
-    def __init__(self) -> None:
-        self.arguments: list[BlockArgument] = []
-        self.first: Operation | None = None
-        self.last: Operation | None = None
-        self.region: Region | None = None
-        self.name = ""
-        self.numbered = True
-        self.uses: dict[Operation, int] | None = {}
-
-    def parent(self) -> Operation | None:
-        return None if self.region is None else self.region.op
-
-    def ops(self) -> list[Operation]:
-        found: list[Operation] = []
-        op = self.first
-        while op is not None:
-            found.append(op)
-            op = op.next
-        return found
-
-    def terminator(self) -> Operation:
-        """The last op of a block that is known to have one."""
-        assert self.last is not None
-        return self.last
-
-    def argument_types(self) -> list[Type]:
-        return [argument.type for argument in self.arguments]
-
-    def successors(self) -> list[Block]:
-        return NO_BLOCKS if self.last is None else self.last.successors
-
-    def use_counts(self) -> dict[Operation, int]:
-        """How many successors of each op are this block."""
-        parent = self.parent()
-        if self.uses is None and parent is not None:
-            track_uses(parent)
-        if self.uses is None:
-            self.uses = {}
-        return self.uses
-
-    def predecessors(self) -> list[Block]:
-        """One entry for each edge."""
-        return [
-            op.block
-            for op, count in self.use_counts().items()
-            for _ in range(count)
-            if op.block is not None
-        ]
-
-    def add_argument(
-        self, type: Type, location: Location, index: int | None = None
-    ) -> BlockArgument:
-        argument = BlockArgument(type, self, location)
-        argument.uses = {}
-        self.arguments.insert(len(self.arguments) if index is None else index, argument)
-        return argument
-
-    def append(self, op: Operation) -> None:
-        last = self.last
-        op.block = self
-        op.previous = last
-        if last is None:
-            self.first = op
-        else:
-            last.next = op
-            op.order = last.order + ORDER_GAP
-        self.last = op
-
-    def insert(self, op: Operation, before: Operation | None) -> None:
-        """Insert a detached op; at the end if `before` is None."""
-        if before is None:
-            self.append(op)
-            return
-        previous = before.previous
-        op.block, op.previous, op.next = self, previous, before
-        before.previous = op
-        if previous is None:
-            self.first = op
-            op.order = before.order - ORDER_GAP
-        else:
-            previous.next = op
-            op.order = previous.order + 1
-            if op.order >= before.order:
-                self.numbered = False
-
-    def number_ops(self) -> None:
-        """Make the ops' `order` rise along the block."""
-        if not self.numbered:
-            self.numbered = True
-            for position, op in enumerate(self.ops()):
-                op.order = position * ORDER_GAP
-
-    def take_ops(self, first: Operation | None, before: Operation | None = None) -> None:
-        """Move `first` and the ops after it from their block to this one."""
-        while first is not None:
-            following = first.next
-            first.detach()
-            self.insert(first, before)
-            first = following
-
-
-class Region:
-    __slots__ = ("blocks", "op")
-
-    def __init__(self, blocks: Sequence[Block] = ()) -> None:
-        self.blocks: list[Block] = []
-        self.op: Operation | None = None
-        for block in blocks:
-            self.add(block)
-
-    @property
-    def entry(self) -> Block:
-        return self.blocks[0]
-
-    def add(self, block: Block, index: int | None = None) -> Block:
-        block.region = self
-        self.blocks.insert(len(self.blocks) if index is None else index, block)
-        return block
-
-    def take_blocks(self) -> list[Block]:
-        """Empty the region, so as to add its blocks to another."""
-        for block in self.blocks:
-            block.use_counts()  # use lists can be built only while the tree is whole
-        blocks, self.blocks = self.blocks, []
-        for block in blocks:
-            block.region = None
-        return blocks
-
-    def ops(self) -> list[Operation]:
-        return [op for block in self.blocks for op in block.ops()]
-
-    def walk(self, post_order: bool = False) -> list[Operation]:
-        found: list[Operation] = []
-        for op in self.ops():
-            op._collect(found, post_order)
-        return found
-
-    def defines(self, value: Value) -> bool:
-        """Whether the value is defined in this region, at any depth."""
-        block = value.defining_block()
-        while block is not None and block.region is not self:
-            parent = block.parent()
-            block = None if parent is None else parent.block
-        return block is not None
-
-
-def _count_use(uses: dict[Operation, int], op: Operation) -> None:
-    uses[op] = uses.get(op, 0) + 1
-
-
-def _outside(root: Operation, uses: dict[Operation, int] | None) -> dict[Operation, int]:
-    """The uses by ops that are still being built, which no walk of the tree would find."""
-    if not uses:
-        return {}
-    return {op: count for op, count in uses.items() if not root.encloses(op)}
-
-
 def new_operation(signature: Signature, operands: list[Value], location: Location) -> Operation:
     """A detached op whose uses are tracked from the start."""
     op = Operation(signature, operands, location)
-    op._reset_result_uses(op)
-    op._add_operand_uses()
+    reset_result_uses(op, op)
+    add_operand_uses(op)
     return op
-
-
-def track_uses(inside: Operation) -> None:
-    """Build the use lists of the whole tree that holds this op."""
-    root = inside
-    while (parent := root.parent()) is not None:
-        root = parent
-    ops = root.walk()
-    for op in ops:
-        op._reset_result_uses(root)
-        for region in op.regions:
-            for block in region.blocks:
-                block.uses = _outside(root, block.uses)
-                for argument in block.arguments:
-                    argument.uses = _outside(root, argument.uses)
-    for op in ops:
-        op._add_operand_uses()
-        for block in op.successors:
-            _count_use(block.use_counts(), op)

@@ -1,0 +1,104 @@
+"""The results of ops and the arguments of blocks."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from barrierc.ir.builtin.locations import Location
+from barrierc.ir.terms import Type
+from barrierc.ir.tree.use_lists import track_uses
+
+if TYPE_CHECKING:
+    from barrierc.ir.tree.blocks import Block
+    from barrierc.ir.tree.operations import Operation
+
+
+class Part:
+    """Any part of a tree. It is pickled and copied along with the whole of that."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> Any:
+        return import_module("barrierc.syntax.pickling").reduce(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        return import_module("barrierc.syntax.pickling").copy(self, memo)
+
+    def __copy__(self) -> Any:
+        return self.__deepcopy__({})
+
+
+class Value(Part):
+    """A result of `op`. `name` is scratch space for whichever printer is running."""
+
+    __slots__ = ("name", "op", "type", "uses")
+
+    def __init__(self, type: Type, op: Operation | None) -> None:
+        self.type = type
+        self.op = op
+        self.name = ""
+        self.uses: dict[Operation, int] | None = None
+
+    def index(self) -> int:
+        """The position among its op's results or its block's arguments."""
+        assert self.op is not None
+        return self.op.results.index(self)
+
+    def defining_block(self) -> Block | None:
+        return None if self.op is None else self.op.block
+
+    def defined_by(self, name: str) -> Operation | None:
+        op = self.op
+        return op if op is not None and op.signature.name == name else None
+
+    def use_counts(self) -> dict[Operation, int]:
+        """How many operands of each op are this value."""
+        if self.uses is None:
+            block = self.defining_block()
+            owner = self.op or (block.parent() if block is not None else None)
+            if owner is not None:
+                track_uses(owner)
+        if self.uses is None:
+            self.uses = {}
+        return self.uses
+
+    def users(self) -> list[Operation]:
+        """The latest user first, as upstream orders them."""
+        users = list(self.use_counts())
+        users.reverse()
+        return users
+
+    def is_used(self) -> bool:
+        return len(self.use_counts()) > 0
+
+    def has_one_use(self) -> bool:
+        uses = self.use_counts()
+        return len(uses) == 1 and 1 in uses.values()
+
+    def replace_uses(self, other: Value) -> None:
+        if other is not self:
+            for user in self.users():
+                user.replace_operand(self, other)
+
+    def set_type(self, type: Type) -> None:
+        self.type = type
+        for op in self.users():
+            op.refresh_signature()
+        if self.op is not None:
+            self.op.refresh_signature()
+
+
+class BlockArgument(Value):
+    __slots__ = ("block", "location")
+
+    def __init__(self, type: Type, block: Block, location: Location) -> None:
+        super().__init__(type, None)
+        self.block = block
+        self.location = location
+
+    def index(self) -> int:
+        return self.block.arguments.index(self)
+
+    def defining_block(self) -> Block | None:
+        return self.block
