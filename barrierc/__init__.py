@@ -80,14 +80,13 @@ def parse(
     from barrierc.driver.encoding import mlir_text
     from barrierc.ir import verifier
     from barrierc.ir.builtin.locations import Source
-    from barrierc.ir.recursion import DeepRecursion
     from barrierc.syntax import parser
 
     source = Source(mlir_text(text, name), name)
     root = parser.parse(
         source, allow_unregistered=allow_unregistered, implicit_module=implicit_module
     )
-    with DeepRecursion():
+    with _guarded():
         verifier.verify(root)
     return root
 
@@ -127,11 +126,11 @@ def verify(root: Operation) -> None:
     verify_edited(root)
 
 
-def _verified(root: Operation) -> AbstractContextManager[None]:
-    """Each function that takes a tree works inside this."""
-    from barrierc.driver.embedding import verified
+def _guarded(root: Operation | None = None) -> AbstractContextManager[None]:
+    """Each function that takes or makes a tree works inside this."""
+    from barrierc.driver.embedding import guarded
 
-    return verified(root)
+    return guarded(root)
 
 
 def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> None:
@@ -149,7 +148,7 @@ def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> None:
             pipeline.add_text(text)
         else:
             pipeline.add_flag(name, options)
-    with _verified(root):
+    with _guarded(root):
         for pipeline in pipelines:
             pipeline.run(root, verify_each=verify_each)
 
@@ -174,7 +173,7 @@ def check_kernels(
     from barrierc.check.launch import MAX_STEPS, Settings
 
     launch = target, kernel, arguments or {}, block, grid, workgroup, wave_size
-    with _verified(root):
+    with _guarded(root):
         return check(root, Settings(*launch, max_steps or MAX_STEPS))
 
 
@@ -183,10 +182,9 @@ def to_text(
 ) -> str:
     """The MLIR text of `op`; in the generic form if it is not valid."""
     from barrierc.driver.embedding import prepare_to_print
-    from barrierc.ir.recursion import DeepRecursion
     from barrierc.syntax.printer import print_op
 
-    with DeepRecursion():
+    with _guarded():
         generic = not prepare_to_print(op) or generic
         chunks = print_op(op, generic=generic, debug_info=debug_info, local_scope=local_scope)
     return "".join(chunks)
@@ -199,7 +197,7 @@ def to_llvmir(root: Operation, portable: bool = True) -> str:
     """
     from barrierc.driver.translation import translate
 
-    with _verified(root):
+    with _guarded(root):
         return "".join(translate(root, portable))
 
 
@@ -207,14 +205,13 @@ def to_spirv(root: Operation) -> bytes:
     """The binary of a `spirv.module`."""
     from barrierc.targets.spirv import serialize
 
-    with _verified(root):
+    with _guarded(root):
         return serialize(root)
 
 
 def from_spirv(binary: bytes, name: str = "<input>") -> Operation:
     """The verified `spirv.module` of a binary."""
-    from barrierc.ir.recursion import DeepRecursion
     from barrierc.targets.spirv import deserialize
 
-    with DeepRecursion():
+    with _guarded():
         return deserialize(binary, name)

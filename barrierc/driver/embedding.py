@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import barrierc.syntax.pickling  # noqa: F401 (registers itself)
 from barrierc.ir.diagnostics import Collector, DiagnosticError
 from barrierc.ir.recursion import DeepRecursion
 from barrierc.ir.tree import Operation
@@ -20,10 +21,11 @@ def verify_edited(root: Operation) -> None:
 
 
 @contextmanager
-def verified(root: Operation) -> Iterator[None]:
+def guarded(root: Operation | None) -> Iterator[None]:
     """Refuse an invalid tree, and give the body room to walk a deep one."""
-    with Collector():  # parsing has given the warnings already
-        verify_edited(root)
+    if root is not None:
+        with Collector():  # parsing has given the warnings already
+            verify_edited(root)
     with DeepRecursion():
         yield
 

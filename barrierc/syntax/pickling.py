@@ -1,40 +1,30 @@
-"""Pickles and copies trees. A pickle holds the generic form: text is flat at any depth."""
+"""Teaches `pickle` and `copy` about trees. They go as text, which is flat at any depth."""
 
 from __future__ import annotations
 
-from copy import deepcopy
+import copyreg
 from typing import Any
 
-from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.recursion import DeepRecursion
-from barrierc.ir.tree import Block, Operation, Part, Region, Value
+from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.ir.tree.hand_edits import dangling_use, resynchronize
 from barrierc.syntax.lexer import MAX_NESTING
 from barrierc.syntax.parser import Parser
 from barrierc.syntax.printer import print_op
 
+Part = Operation | Value | Block | Region
 
-def reduce(part: Part) -> tuple[Any, ...]:
+
+def _reduce(part: Any) -> tuple[Any, ...]:
     """A part inside a tree takes the whole tree along."""
     root = _root_of(part)
     if part is not root:
         return _part_at, (root, _parts(root).index(part))
-    with DeepRecursion():
-        return _read, ("".join(print_op(_whole(root), generic=True, debug_info=True)),)
-
-
-def copy(part: Part, memo: dict[int, Any]) -> Part:
-    root = _root_of(part)
-    if part is not root:
-        return _part_at(deepcopy(root, memo), _parts(root).index(part))
-    return Builder().clone(_whole(root))
-
-
-def _whole(root: Operation) -> Operation:
     for user, value in resynchronize(root):
         raise dangling_use(user, value)
-    return root
+    with DeepRecursion():
+        return _read, ("".join(print_op(root, generic=True, debug_info=True)),)
 
 
 def _read(text: str) -> Operation:
@@ -69,3 +59,7 @@ def _parts(root: Operation) -> list[Part]:
 
 def _part_at(root: Operation, index: int) -> Part:
     return _parts(root)[index]
+
+
+for cls in (Operation, Value, BlockArgument, Block, Region):
+    copyreg.pickle(cls, _reduce)

@@ -26,7 +26,7 @@ LAYERS = (
     ("__main__", "lit", "triton"),
 )
 RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
-CIRCLES_LEFT = ("passes", "check")
+CIRCLES_LEFT = ("check",)
 
 
 @cache

@@ -7,14 +7,13 @@ and signatures right. The first question or change builds the use lists: a bare 
 
 from barrierc.ir.tree.blocks import Block, Region
 from barrierc.ir.tree.operations import NO_VALUES, Operation, new_operation
-from barrierc.ir.tree.values import BlockArgument, Part, Value
+from barrierc.ir.tree.values import BlockArgument, Value
 
 __all__ = [
     "NO_VALUES",
     "Block",
     "BlockArgument",
     "Operation",
-    "Part",
     "Region",
     "Value",
     "new_operation",

@@ -9,12 +9,12 @@ from barrierc.ir.builtin.locations import Location
 from barrierc.ir.terms import Type
 from barrierc.ir.tree.operations import NO_BLOCKS, Operation
 from barrierc.ir.tree.use_lists import track_uses
-from barrierc.ir.tree.values import BlockArgument, Part, Value
+from barrierc.ir.tree.values import BlockArgument, Value
 
 ORDER_GAP: Final = 16  # leaves room to insert ops without renumbering their block
 
 
-class Block(Part):
+class Block:
     """A linked list of ops. `name` is scratch space for whichever printer is running."""
 
     __slots__ = ("arguments", "first", "last", "name", "numbered", "region", "uses")
@@ -127,7 +127,7 @@ class Block(Part):
             first = following
 
 
-class Region(Part):
+class Region:
     __slots__ = ("blocks", "op", "symbol_hints")
 
     def __init__(self, blocks: Sequence[Block] = ()) -> None:

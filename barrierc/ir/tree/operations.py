@@ -14,7 +14,7 @@ from barrierc.ir.recursion import DeepRecursion
 from barrierc.ir.signature import Signature, segment_sizes, signature, split_attributes
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree.use_lists import add_operand_uses, count_use, reset_result_uses
-from barrierc.ir.tree.values import Part, Value
+from barrierc.ir.tree.values import Value
 
 if TYPE_CHECKING:
     from barrierc.ir.tree.blocks import Block, Region
@@ -22,14 +22,22 @@ if TYPE_CHECKING:
 
 @mypyc_attr(native_class=False)
 class _SharedEmptyList(list[Any]):
-    def _refuse(self, *arguments: object) -> NoReturn:
+    """All ops without operands, say, share one list, so nothing may be put into it."""
+
+    def append(self, *items: object) -> NoReturn:
         raise TypeError("this list cannot be changed in place; use the op's methods")
 
-    append = _refuse
-    extend = _refuse
-    insert = _refuse
-    __setitem__ = _refuse
-    __iadd__ = _refuse
+    def extend(self, *items: object) -> NoReturn:
+        self.append()
+
+    def insert(self, *items: object) -> NoReturn:
+        self.append()
+
+    def __setitem__(self, *items: object) -> NoReturn:
+        self.append()
+
+    def __iadd__(self, items: object) -> NoReturn:  # type: ignore[misc]
+        self.append()
 
 
 NO_VALUES: Final[list[Value]] = _SharedEmptyList()
@@ -37,7 +45,7 @@ NO_BLOCKS: Final[list[Block]] = _SharedEmptyList()
 NO_REGIONS: Final[list[Region]] = _SharedEmptyList()
 
 
-class Operation(Part):
+class Operation:
     """Passes make ops with a `Builder`. The lists here are replaced, never changed in place.
 
     Large modules are bound by memory traffic, so the location and short lists of operands and
@@ -143,6 +151,12 @@ class Operation(Part):
 
     def __repr__(self) -> str:
         return f"<{self.name} at {self.location}>"
+
+    def __copy__(self) -> Operation:
+        """No two ops can share their results or regions."""
+        from copy import deepcopy
+
+        return deepcopy(self)
 
     def error(
         self, message: str, help: str = "", notes: Sequence[Diagnostic] = ()

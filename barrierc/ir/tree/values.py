@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.terms import Type
@@ -14,22 +13,7 @@ if TYPE_CHECKING:
     from barrierc.ir.tree.operations import Operation
 
 
-class Part:
-    """Any part of a tree. It is pickled and copied along with the whole of that."""
-
-    __slots__ = ()
-
-    def __reduce__(self) -> Any:
-        return import_module("barrierc.syntax.pickling").reduce(self)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
-        return import_module("barrierc.syntax.pickling").copy(self, memo)
-
-    def __copy__(self) -> Any:
-        return self.__deepcopy__({})
-
-
-class Value(Part):
+class Value:
     """A result of `op`. `name` is scratch space for whichever printer is running."""
 
     __slots__ = ("name", "op", "type", "uses")

@@ -16,9 +16,9 @@ from barrierc.ir.builtin.types import I8, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
+from barrierc.passes.lowering.to_llvm import DIALECTS, dialects_needed, patterns_of
 from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes, llvm_target
 from barrierc.passes.lowering.to_llvm.descriptors import gep
-from barrierc.passes.lowering.to_llvm.everything import DIALECTS, dialects_needed, patterns_of
 from barrierc.passes.lowering.to_llvm.func import C_INTERFACE
 from barrierc.passes.lowering.to_llvm.symbols import call, declare_function, symbols_of
 from barrierc.passes.options import Option, Options

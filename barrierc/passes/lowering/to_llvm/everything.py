@@ -5,38 +5,21 @@ func.func @f(%a: index) { cf.br ^bb1 ... }   =>   llvm.func @f(%a: i64) { llvm.b
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.queries import dialects_in
 from barrierc.ir.tree import Operation
+from barrierc.passes.lowering.to_llvm import DIALECTS, dialects_needed, patterns_of
 from barrierc.passes.lowering.to_llvm.converter import lower
 from barrierc.passes.options import Option
-from barrierc.rewrite.patterns import Patterns
 
 OPTIONS = (
     Option("filter-dialects", (), "Lower only these dialects"),
     Option("dynamic", False, "Lower a gpu.module as its #nvvm.target asks"),
     Option("allow-pattern-rollback", True, "Accepted for compatibility"),
 )
-
-DIALECTS = ("arith", "cf", "func", "index", "math", "memref", "nvvm", "ub", "vector")
-
-
-def patterns_of(dialects: Iterable[str]) -> Patterns:
-    """The rules of those of these dialects that go straight to llvm."""
-    patterns, wanted = Patterns(), set(dialects)
-    for name in DIALECTS:
-        if name in wanted:
-            patterns += import_module(f"{__package__}.{name}").PATTERNS
-    return patterns
-
-
-def dialects_needed(root: Operation) -> set[str]:
-    """Those of the ops inside, and those that lowering or folding these may bring in."""
-    return {"arith", "ub", "memref"} | dialects_in(root)
 
 
 def _targets_nvvm(op: Operation) -> bool:
