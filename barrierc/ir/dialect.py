@@ -25,6 +25,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _DIALECTS: Final[dict[str, Dialect]] = {}
 _OPS: Final[dict[str, OpDef]] = {}
+_INTERNAL_OPS: Final[dict[str, OpDef]] = {}
 _UNREGISTERED: Final[dict[str, OpDef]] = {}
 _NAMES: Final[list[str]] = []
 
@@ -34,10 +35,18 @@ class Dialect:
 
     They load in turn until a wanted name is found, so that a small file pays for few of them.
     `argument_topic` holds the verifier of argument attributes, and loads when one is met.
+    Only barrierc's own code can name the ops of an `internal` dialect.
     """
 
-    def __init__(self, name: str, topics: Sequence[str] = (), argument_topic: str = "") -> None:
+    def __init__(
+        self,
+        name: str,
+        topics: Sequence[str] = (),
+        argument_topic: str = "",
+        internal: bool = False,
+    ) -> None:
         self.name = name
+        self.internal = internal
         self.unloaded_topics = list(topics)
         self.argument_topic = argument_topic
         self.ops: dict[str, OpDef] = {}
@@ -47,7 +56,8 @@ class Dialect:
         self.materialize: Callable[..., Any] | None = None
         self.verify_attribute: Callable[..., None] | None = None
         self.verify_argument_attribute: Callable[..., None] | None = None
-        _DIALECTS[name] = self
+        if not internal:
+            _DIALECTS[name] = self
 
     def op(
         self,
@@ -86,7 +96,8 @@ class Dialect:
             rule,
             default_dialect,
         )
-        self.ops[definition.name] = _OPS[definition.name] = definition
+        registry = _INTERNAL_OPS if self.internal else _OPS
+        self.ops[definition.name] = registry[definition.name] = definition
         return definition
 
     def lookup(self, table: Mapping[str, V], key: str) -> V | None:
@@ -161,7 +172,7 @@ def find_op(name: str) -> OpDef | None:
 
 def op_named(name: str) -> OpDef:
     """The declaration of an op that barrierc's own code names."""
-    definition = find_op(name)
+    definition = find_op(name) or _INTERNAL_OPS.get(name)
     if definition is None:
         raise LookupError(f"no op is declared as {name}")
     return definition

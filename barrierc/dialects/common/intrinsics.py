@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from barrierc.ir.declaration import Trait
+from barrierc.ir.declaration import OpDef, Trait
 from barrierc.ir.terms import Attribute, Type
 
 
@@ -41,3 +41,9 @@ class Intrinsic(Trait):
         self.overloads = overloads
         self.arguments = arguments
         self.returns = returns
+
+    def fields(self, definition: OpDef) -> list[str | Attribute]:
+        """The entries of `arguments`."""
+        if self.arguments is None:
+            return [name for name in definition.operands if name != "op_bundle_operands"]
+        return list(self.arguments.split() if isinstance(self.arguments, str) else self.arguments)

@@ -41,6 +41,11 @@ _FIXED_POINT = Needs("100a 103a 110a 120a 121a", ptx=91)
 _SM_89 = Needs("89", ptx=81)
 
 
+def ptx_name(type: Type) -> str:
+    """`f8E4M3FN` is `e4m3`."""
+    return "u" * (type is E8M0) + str(type)[2:6].lower()
+
+
 def _convert(
     name: str,
     operands: Fields,

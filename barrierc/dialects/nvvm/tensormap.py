@@ -11,7 +11,7 @@ from barrierc.ir.interfaces import writes
 from barrierc.ir.signature import Signature
 from barrierc.syntax import kinds
 
-_NUMBER_FIELDS = {
+NUMBER_FIELDS = {
     "global_address": I64,
     "rank": I32,
     "box_dim": I32,
@@ -19,8 +19,8 @@ _NUMBER_FIELDS = {
     "global_stride": I64,
     "element_stride": I32,
 }
-_PER_DIMENSION = ("box_dim", "global_dim", "global_stride", "element_stride")
-_ENUM_FIELDS = {
+PER_DIMENSION = ("box_dim", "global_dim", "global_stride", "element_stride")
+ENUM_FIELDS = {
     field: enum(f"tensormap_{field}", f"NVVM Tensormap {field.replace('_', ' ').title()}", cases)
     for field, cases in {
         "elemtype": "u8 u16 u32 s32 u64 s64 f16 f32 f32.ftz f64 bf16 tf32 tf32.ftz b4x16 "
@@ -32,8 +32,8 @@ _ENUM_FIELDS = {
     }.items()
 }
 _ANY_CHOICE = AttrConstraint(
-    " or ".join(kind.summary for kind in _ENUM_FIELDS.values()),
-    lambda attribute: any(kind.accepts(attribute) for kind in _ENUM_FIELDS.values()),
+    " or ".join(kind.summary for kind in ENUM_FIELDS.values()),
+    lambda attribute: any(kind.accepts(attribute) for kind in ENUM_FIELDS.values()),
 )
 
 
@@ -55,7 +55,7 @@ REPLACE = nvvm.op(
         "field": keyword_enum(
             "tensormap_field",
             "NVVM Tensormap Field Kind",
-            " ".join([*_NUMBER_FIELDS, *_ENUM_FIELDS]),
+            " ".join([*NUMBER_FIELDS, *ENUM_FIELDS]),
         ),
         "ord": kinds.in_range(kinds.I32, 0, 4).optional(),
         "new_value_attr": _ANY_CHOICE.optional(),
@@ -70,19 +70,19 @@ REPLACE = nvvm.op(
 @REPLACE.verifier
 def verify_replace(op: Signature) -> None:
     field, choice = op.get("field"), op.get("new_value_attr")
-    if field in _PER_DIMENSION:
+    if field in PER_DIMENSION:
         require(op.get("ord") is not None, f"ordinal is required for {field} field")
     else:
         require(op.get("ord") is None, f"ordinal is not supported for {field} field")
-    if field in _NUMBER_FIELDS:
-        type = _NUMBER_FIELDS[field]
+    if field in NUMBER_FIELDS:
+        type = NUMBER_FIELDS[field]
         require(
             op.type_of("new_value") is type,
             f"new_value must be specified and must be an {type} for {field} field",
         )
     else:
         require(
-            choice is not None and _ENUM_FIELDS[field].accepts(choice),
+            choice is not None and ENUM_FIELDS[field].accepts(choice),
             f"new_value_attr must be specified and must be a valid {field} attribute for {field} "
             "field",
         )

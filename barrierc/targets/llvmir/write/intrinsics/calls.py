@@ -28,7 +28,7 @@ def call_declared(
     b.result_type = type or intrinsic.returns or b.result_type
     arguments: list[Operand] = []
     places: dict[int, int] = {}  # of the op's operands among the arguments
-    for field in argument_fields(op.signature.definition.operands, intrinsic):
+    for field in intrinsic.fields(op.signature.definition):
         if isinstance(field, Attribute):
             arguments.append(_immediate(field))
             continue
@@ -46,13 +46,6 @@ def call_declared(
     result = b.intrinsic(intrinsic.name, arguments, None, overloads, parts)
     annotate(b)
     return result
-
-
-def argument_fields(operands: dict[str, Any], intrinsic: Intrinsic) -> list[str | Attribute]:
-    fields = intrinsic.arguments
-    if fields is None:
-        return [name for name in operands if name != _BUNDLES]
-    return list(fields.split() if isinstance(fields, str) else fields)
 
 
 def immediate_operand(b: Builder, operand: Operand, name: str) -> Constant:

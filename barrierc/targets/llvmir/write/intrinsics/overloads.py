@@ -29,7 +29,6 @@ from barrierc.targets.llvmir.signatures import SIGNATURES, Row
 from barrierc.targets.llvmir.spelling import type_text
 from barrierc.targets.llvmir.write.builder import Builder, Call
 from barrierc.targets.llvmir.write.intrinsics.calls import (
-    argument_fields,
     describe_call,
     immediate_operand,
 )
@@ -191,7 +190,7 @@ def _described(dialect_name: str) -> dict[str, Described]:
 
 def _describe(definition: OpDef, intrinsic: Intrinsic) -> Described | None:
     """None where the op's operands are not simply the intrinsic's arguments."""
-    fields = argument_fields(definition.operands, intrinsic)
+    fields = intrinsic.fields(definition)
     names = [field.partition(":")[0] if isinstance(field, str) else "" for field in fields]
     if any(definition.operands[name].arity != ONE for name in names if name in definition.operands):
         return None
