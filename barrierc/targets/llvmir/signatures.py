@@ -1,4 +1,4 @@
-"""The signatures of common intrinsics that no op stands for, for `llvm.call_intrinsic`.
+"""The signatures of common intrinsics, for `llvm.call_intrinsic`, where no op covers them whole.
 
 A row reads `result: arguments`, in LLVM's types. A capital is a type that the intrinsic is
 overloaded on, and is the same type wherever it appears; a digit makes another of the same kind.
@@ -52,12 +52,14 @@ _ROWS = {
         "?F: F, i32 immarg": "is.fpclass",
         "F: F": "canonicalize",
         "F: F, F": "minimumnum maximumnum",
+        "F: F, I": "ldexp powi",
         "F: F2, metadata": "fptrunc.round",
         "{F, F}: F": "modf sincospi",
         "I:": "get.fpenv get.fpmode get.dynamic.area.offset",
         "I: metadata": "read_register read_volatile_register",
         "I: F": "fptosi.sat fptoui.sat",
-        "I: I, I": "clmul",
+        "I: I, I": "clmul expect",
+        "I: I, I, double immarg": "expect.with.probability",
         "I: I, I, i32 immarg": "smul.fix umul.fix sdiv.fix udiv.fix smul.fix.sat umul.fix.sat "
         "sdiv.fix.sat udiv.fix.sat",
         "I: P, i1 immarg, i1 immarg, i1 immarg": "objectsize",
@@ -137,12 +139,37 @@ _ROWS = {
         "<2 x double>: <2 x double>, <2 x double>, i32 immarg": "sd",
     },
 }
-SIGNATURES = {
-    f"llvm.{prefix}{name}": row
-    for prefix, rows in _ROWS.items()
-    for row, names in rows.items()
-    for name in names.split()
+# These took another number of arguments in LLVM 22 than their ops now pass.
+_RELEASE_ROWS = {
+    "amdgcn.tensor.": {
+        "void: <4 x i32>, <8 x i32>, <4 x i32>, <4 x i32>, i32 immarg": "load.to.lds "
+        "store.from.lds",
+    },
+    "amdgcn.wmma.": {
+        "F: i1 immarg, F2, i1 immarg, F2, i16 immarg, F, i1 immarg, i1 immarg": "f32.16x16x4.f32 "
+        "f32.16x16x32.f16 f32.16x16x32.bf16 f16.16x16x32.f16 bf16.16x16x32.bf16",
+        "F: i1 immarg, F2, i1 immarg, F2, i16 immarg, F3, i1 immarg, i1 immarg": (
+            "bf16f32.16x16x32.bf16"
+        ),
+    },
 }
+# The ops of these hold as an attribute what the intrinsic also takes at run time.
+WITHOUT_IMMEDIATES = [
+    f"llvm.amdgcn.s.{name}" for name in ("barrier.init", "barrier.signal.var", "get.barrier.state")
+]
+
+
+def _by_name(table: dict[str, dict[str, str]]) -> dict[str, str]:
+    return {
+        f"llvm.{prefix}{name}": row
+        for prefix, rows in table.items()
+        for row, names in rows.items()
+        for name in names.split()
+    }
+
+
+SIGNATURES = _by_name(_ROWS)
+RELEASE_SIGNATURES = _by_name(_RELEASE_ROWS)
 
 
 class Row:

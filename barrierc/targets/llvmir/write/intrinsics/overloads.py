@@ -25,7 +25,12 @@ from barrierc.ir.signature import signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE
 from barrierc.ir.tree import Operation
-from barrierc.targets.llvmir.signatures import SIGNATURES, Row
+from barrierc.targets.llvmir.signatures import (
+    RELEASE_SIGNATURES,
+    SIGNATURES,
+    WITHOUT_IMMEDIATES,
+    Row,
+)
 from barrierc.targets.llvmir.spelling import type_text
 from barrierc.targets.llvmir.write.builder import Builder, Call
 from barrierc.targets.llvmir.write.intrinsics.calls import (
@@ -41,9 +46,9 @@ _TYPE_SUFFIX = r".*\.((nx)?v\d+)?([ifp]|bf)\d+"
 _FAMILIES = """
 aarch64 arm bpf dx hexagon loongarch mips ppc r600 riscv s390 spv ve wasm xcore
 adjust alloc allow asan call callbr clear_cache codeview cond convert coro dbg eh flt frame gcread
-gcroot gcwrite hwasan icall init instrprof load localaddress localrecover loop objc pcmarker
-preserve protected pseudoprobe ptrauth public reloc returnaddress seh stackguard stackprotector
-start structured swift test type vp xray
+gcroot gcwrite hwasan icall init instrprof load localaddress localrecover loop looptrap objc
+pcmarker pdep pext preserve protected pseudoprobe ptrauth public reloc returnaddress seh
+stackguard stackprotector start structured swift test type vp write_volatile_register xray
 """
 
 
@@ -55,7 +60,9 @@ def call_by_name(op: Operation, b: Builder) -> Operand:
         raise Invalid(f"could not find LLVM intrinsic: {quote(name)}", bare=True)
     name, parts = _without_types(name, _overloaded(dialect)), Call()
     if name in SIGNATURES:
-        overloads = _match_row(b, name, parts)
+        overloads = _match_row(b, name, Row(SIGNATURES[name]), parts)
+    elif name in RELEASE_SIGNATURES and len(arguments) != len(_described(dialect)[name].fields):
+        overloads = _match_row(b, name, Row(RELEASE_SIGNATURES[name]), parts)
     elif name in _described(dialect):
         overloads = _match_op(b, name, _described(dialect)[name])
     else:
@@ -129,9 +136,9 @@ def _check_escapes(op: Operation, b: Builder) -> None:
 # Intrinsics that have a row in `SIGNATURES`
 
 
-def _match_row(b: Builder, name: str, parts: Call) -> list[Type]:
+def _match_row(b: Builder, name: str, row: Row, parts: Call) -> list[Type]:
     """Check the call, and give the types for its name."""
-    row, arguments = Row(SIGNATURES[name]), b.group("args")
+    arguments = b.group("args")
     overloads: list[Type] | None = []
     if row.is_overloaded:
         overloads = row.overloads(b.result_type, [each.type for each in arguments])
@@ -212,25 +219,26 @@ def _match_op(b: Builder, name: str, described: Described) -> list[Type]:
     try:
         if len(inputs) != count:
             raise Invalid(f"takes {count} operand(s)")
-        _check_like_op(b, described)
+        _check_like_op(b, name, described)
         return [_type_at(place, result, inputs) for place in described.places]
     except Invalid as fault:
         help = f"like '{definition.name}': {fault.message}"
         raise _no_overload(b, name, help, _result_fault(definition, result)) from None
 
 
-def _check_like_op(b: Builder, described: Described) -> None:
+def _check_like_op(b: Builder, name: str, described: Described) -> None:
     definition, result = described.definition, b.result_type
     passed = dict(zip(described.fields, b.group("args"), strict=True))
     immediates = {
         field: _attribute(immediate_operand(b, value, field))
         for field, value in passed.items()
-        if field in definition.attributes
+        if field in definition.attributes and name not in WITHOUT_IMMEDIATES
     }
     types = {field: passed[field].type for field in definition.operands if field in passed}
     if definition.dialect != "llvm":  # its ops may state more, or other types, than they pass on
         for field, type in types.items():
-            if not definition.operands[field].accepts(type):
+            # An overloaded intrinsic takes more types than its op does.
+            if not described.places and not definition.operands[field].accepts(type):
                 raise Invalid(f"'{field}' must be {definition.operands[field].summary}")
         return
     op = signature(definition, list(types.values()), b.op.signature.result_types, immediates, {})

@@ -16,7 +16,7 @@ from barrierc.targets.llvmir.write.dialects.llvm.calls import call_parts, check_
 _OUTPUT, _INPUT, _CLOBBER = range(3)
 _ROLES = {"=": _OUTPUT, "~": _CLOBBER}
 # A clobber, or else modifiers and then codes, each a letter or a register in braces.
-_CONSTRAINT = r"~\{[^}]*\}|(=\*?&?|\*?%?)(?![=~&%*])(\{[^}]*\}|[^{])+"
+_CONSTRAINT = r"~\{[^}]*\}|(=\*?(&%?|%&?)?|\*?%?)(?![=~&%*])(\{[^}]*\}|[^{])+"
 
 
 def _check_order(constraints: list[str]) -> None:
