@@ -18,7 +18,7 @@ from barrierc.semantics.operations import operation_of
 _WIDEST = 1024  # no part of a descriptor comes near it
 
 
-class Bits(NamedTuple):
+class KnownBits(NamedTuple):
     """The bits known to be 1, and those known to be 0. A vector's first element lies lowest."""
 
     ones: int
@@ -29,27 +29,29 @@ class Bits(NamedTuple):
         """The unsigned value, if all of it is known."""
         return self.ones if self.ones | self.zeros == _mask(self.width) else None
 
-    def part(self, offset: int, width: int) -> Bits:
-        return Bits(self.ones >> offset & _mask(width), self.zeros >> offset & _mask(width), width)
+    def part(self, offset: int, width: int) -> KnownBits:
+        return KnownBits(
+            self.ones >> offset & _mask(width), self.zeros >> offset & _mask(width), width
+        )
 
-    def with_part(self, offset: int, part: Bits) -> Bits:
+    def with_part(self, offset: int, part: KnownBits) -> KnownBits:
         kept = ~(_mask(part.width) << offset)
         ones, zeros = part.ones << offset, part.zeros << offset
-        return Bits(self.ones & kept | ones, self.zeros & kept | zeros, self.width)
+        return KnownBits(self.ones & kept | ones, self.zeros & kept | zeros, self.width)
 
 
 def _mask(width: int) -> int:
     return (1 << width) - 1
 
 
-def exactly(number: int | None, width: int) -> Bits:
+def exactly(number: int | None, width: int) -> KnownBits:
     """None leaves every bit unknown."""
     if number is None:
-        return Bits(0, 0, width)
-    return Bits(number & _mask(width), ~number & _mask(width), width)
+        return KnownBits(0, 0, width)
+    return KnownBits(number & _mask(width), ~number & _mask(width), width)
 
 
-def _joined(parts: Sequence[Bits], width: int) -> Bits:
+def _joined(parts: Sequence[KnownBits], width: int) -> KnownBits:
     """The parts side by side, filled up with zeros or cut off at `width`."""
     whole, offset = exactly(0, width), 0
     for part in parts:
@@ -61,7 +63,7 @@ def _lane_width(type: Type) -> int:
     return bit_width(element_of(type))
 
 
-def _shift_count(op: Operation, amount: Bits) -> int | None:
+def _shift_count(op: Operation, amount: KnownBits) -> int | None:
     """None unless it shifts a scalar by a known count, without making poison."""
     count = amount.number()
     if count is None or count >= amount.width or isinstance(op.result.type, VectorType):
@@ -69,30 +71,30 @@ def _shift_count(op: Operation, amount: Bits) -> int | None:
     return count
 
 
-def _shift_left(op: Operation, value: Bits, amount: Bits) -> Bits | None:
+def _shift_left(op: Operation, value: KnownBits, amount: KnownBits) -> KnownBits | None:
     if (count := _shift_count(op, amount)) is None:
         return None
     return _joined([exactly(0, count), value], value.width)
 
 
-def _shift_right(op: Operation, value: Bits, amount: Bits) -> Bits | None:
+def _shift_right(op: Operation, value: KnownBits, amount: KnownBits) -> KnownBits | None:
     if (count := _shift_count(op, amount)) is None:
         return None
     return _joined([value.part(count, value.width - count)], value.width)
 
 
-def _resize(op: Operation, value: Bits) -> Bits | None:
+def _resize(op: Operation, value: KnownBits) -> KnownBits | None:
     type = op.result.type
     return None if isinstance(type, VectorType) else _joined([value], bit_width(type))
 
 
-def _insert(vector: Bits, element: Bits, at: int | None) -> Bits | None:
+def _insert(vector: KnownBits, element: KnownBits, at: int | None) -> KnownBits | None:
     if at is None or not 0 <= at * element.width < vector.width:
         return None
     return vector.with_part(at * element.width, element)
 
 
-def _extract(op: Operation, vector: Bits, at: int | None) -> Bits | None:
+def _extract(op: Operation, vector: KnownBits, at: int | None) -> KnownBits | None:
     width = total_bits(op.result.type)
     return vector.part(at * width, width) if at is not None and at >= 0 else None
 
@@ -102,16 +104,16 @@ def _position(op: Operation) -> int | None:
     return position[0] if len(position) == 1 else None
 
 
-def _broadcast(op: Operation, value: Bits) -> Bits | None:
+def _broadcast(op: Operation, value: KnownBits) -> KnownBits | None:
     if isinstance(op.operands[0].type, VectorType):
         return None
     return _joined([value] * lane_count(op.result.type), total_bits(op.result.type))
 
 
 # What can give known bits from partly unknown operands: `rule(op, *operands)`, by `_key`.
-_RULE_ROWS: dict[str, Callable[..., Bits | None]] = {
-    "and": lambda op, a, b: Bits(a.ones & b.ones, a.zeros | b.zeros, a.width),
-    "or": lambda op, a, b: Bits(a.ones | b.ones, a.zeros & b.zeros, a.width),
+_RULE_ROWS: dict[str, Callable[..., KnownBits | None]] = {
+    "and": lambda op, a, b: KnownBits(a.ones & b.ones, a.zeros | b.zeros, a.width),
+    "or": lambda op, a, b: KnownBits(a.ones | b.ones, a.zeros & b.zeros, a.width),
     "shl": _shift_left,
     "lshr": _shift_right,
     "zext trunc": _resize,
@@ -132,12 +134,12 @@ def _key(op: Operation) -> str:
     return operation_of(op) or op.name
 
 
-def _same(op: Operation, values: Sequence[Bits]) -> Bits | None:
+def _same(op: Operation, values: Sequence[KnownBits]) -> KnownBits | None:
     is_plain = len(values) == 1 and values[0].width == total_bits(op.result.type)
     return values[0] if is_plain else None
 
 
-def _computed(key: str, op: Operation, operands: list[Bits]) -> int | None:
+def _computed(key: str, op: Operation, operands: list[KnownBits]) -> int | None:
     """The result of scalar arithmetic on operands that are wholly known."""
     numbers = [number for each in operands if (number := each.number()) is not None]
     if len(numbers) < len(operands) or isinstance(op.result.type, VectorType):
@@ -147,7 +149,7 @@ def _computed(key: str, op: Operation, operands: list[Bits]) -> int | None:
     return (CASTS.get(key) or UNARY[key])(numbers[0], operands[0].width)
 
 
-def _constant(value: Value, width: int) -> Bits:
+def _constant(value: Value, width: int) -> KnownBits:
     constant = constant_of(value)
     lanes = (0,) if constant is ZERO else lanes_of(constant)
     if not lanes:
@@ -156,13 +158,13 @@ def _constant(value: Value, width: int) -> Bits:
     return _joined(parts * (lane_count(value.type) // len(lanes)), width)
 
 
-class KnownBits:
+class KnownBitsAnalysis:
     """Remembers its answers, and follows definitions without recursion."""
 
     def __init__(self) -> None:
-        self.found: dict[Value, Bits] = {}
+        self.found: dict[Value, KnownBits] = {}
 
-    def of(self, wanted: Value) -> Bits:
+    def of(self, wanted: Value) -> KnownBits:
         pending = [(wanted, False)]
         while pending:
             value, has_operands = pending.pop()
@@ -177,7 +179,7 @@ class KnownBits:
                     pending += [(value, True), *[(operand, False) for operand in op.operands]]
         return self.found[wanted]
 
-    def _evaluate(self, op: Operation) -> Bits:
+    def _evaluate(self, op: Operation) -> KnownBits:
         operands = [self.found[operand] for operand in op.operands]
         key, width = _key(op), total_bits(op.result.type)
         if not all(each.width for each in operands):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Set
 from typing import Any, NamedTuple
 
 from barrierc.analysis.kernels import passthrough
-from barrierc.dialects.common.chips import targets_of
+from barrierc.dialects.common.availability import targets_of
 from barrierc.hardware.chip import WAVE32, WAVE64, Chip
 from barrierc.hardware.vendors import UNKNOWN, VENDORS, Vendor, vendor_of
 from barrierc.ir.builtin.attributes import StringAttr

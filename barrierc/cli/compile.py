@@ -10,7 +10,7 @@ from barrierc.cli import job
 from barrierc.cli.commands import SectionedCommand, input_argument
 from barrierc.cli.console import Console, Content
 from barrierc.cli.flags import Options, UsageError
-from barrierc.dialects.common.chips import chip_of
+from barrierc.dialects.common.availability import chip_of
 from barrierc.driver import machines
 from barrierc.driver.machines import FAMILIES, HOST, SPIRV, TARGETS
 from barrierc.ir.builtin.locations import Source

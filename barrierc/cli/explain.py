@@ -64,7 +64,7 @@ def _is_file(word: str) -> bool:
 
 
 def _about_op(name: str) -> list[Section]:
-    from barrierc.explain.declarations import advice_on_op, explain_op
+    from barrierc.explain.reference import advice_on_op, explain_op
 
     definition = find_op(name)
     if definition is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 
-from barrierc.dialects.nvvm.chips import ptx_version
+from barrierc.dialects.nvvm.availability import ptx_version
 from barrierc.hardware import vendors
 from barrierc.hardware.chip import AMD_CHIPS, NVIDIA_CHIPS
 from barrierc.ir.queries import signatures_in

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from barrierc.analysis.known_bits import Bits, KnownBits, exactly
+from barrierc.analysis.known_bits import KnownBits, KnownBitsAnalysis, exactly
 from barrierc.dialects.amdgpu import layouts
 from barrierc.dialects.amdgpu.descriptors import COPIES, DESCRIPTORS, contents_of, mode_fault
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, GROUP_WORDS, WORD, Field
@@ -22,12 +22,12 @@ _COLUMNS = ("group", "word", "bits", "field", "value", "meaning")
 
 
 def explain_descriptors(ops: Sequence[Operation]) -> dict[Operation, Section]:
-    known = KnownBits()
+    known = KnownBitsAnalysis()
     sections = {op: _as_written(op, known) for op in ops if op.name in DESCRIPTORS}
     return sections | {op: _as_lowered(op, known) for op in ops if op.name in COPIES.values()}
 
 
-def _as_written(op: Operation, known: KnownBits) -> Section:
+def _as_written(op: Operation, known: KnownBitsAnalysis) -> Section:
     mode = mode_of(op.signature)
     contents: dict[str, Mixed] = {"valid": layouts.VALID, "type": layouts.DESCRIPTOR_TYPE}
     contents |= contents_of(op)
@@ -55,7 +55,9 @@ def _as_written(op: Operation, known: KnownBits) -> Section:
     return _section(op, mode, groups, texts)
 
 
-def _stored(op: Operation, field: Field, entry: Mixed, known: KnownBits) -> tuple[int | None, str]:
+def _stored(
+    op: Operation, field: Field, entry: Mixed, known: KnownBitsAnalysis
+) -> tuple[int | None, str]:
     """The field's bits, or else what to say of them."""
     number = entry
     if isinstance(entry, Value):
@@ -80,7 +82,7 @@ def _warn(op: Operation, message: str, help: str) -> None:
     report(Diagnostic(op.location, f"'{op.name}' op {message}", WARNING, help=[help]))
 
 
-def _as_lowered(op: Operation, known: KnownBits) -> Section:
+def _as_lowered(op: Operation, known: KnownBitsAnalysis) -> Section:
     groups = [known.of(group) for group in op.operands[: len(GROUP_WORDS)]]
     mode = layouts.mode_of([_words(group) for group in groups])
     deciding = ("gather",) if mode == GATHER else ("gather", "iterates")
@@ -89,24 +91,24 @@ def _as_lowered(op: Operation, known: KnownBits) -> Section:
     return _section(op, mode, groups, {})
 
 
-def _words(group: Bits) -> list[int]:
+def _words(group: KnownBits) -> list[int]:
     """With 0 for each unknown bit."""
     return [group.part(at, WORD).ones for at in range(0, group.width, WORD)]
 
 
-def _read(field: Field, groups: Sequence[Bits]) -> int | None:
+def _read(field: Field, groups: Sequence[KnownBits]) -> int | None:
     stored = groups[field.group].part(field.offset, field.width).number()
     return None if stored is None else field.encoding.decode(stored)
 
 
-def _row_fields(groups: Sequence[Bits]) -> list[Field]:
+def _row_fields(groups: Sequence[KnownBits]) -> list[Field]:
     width = WORD if _read(DESCRIPTOR["wide_indices"], groups) else WORD // 2
     count = _read(DESCRIPTOR["row_count"], groups)
     return layouts.row_fields(DESCRIPTOR["row_count"].mask if count is None else count, width)
 
 
 def _section(
-    op: Operation, mode: str, groups: Sequence[Bits], texts: dict[str, str], *remarks: str
+    op: Operation, mode: str, groups: Sequence[KnownBits], texts: dict[str, str], *remarks: str
 ) -> Section:
     fields = layouts.fields_of(mode) + (_row_fields(groups) if mode == GATHER else [])
     rows = [
@@ -124,7 +126,7 @@ def _place(field: Field) -> tuple[str, str, str]:
     return str(field.group), ", ".join(str(word) for word, _, _ in places), ", ".join(ranges)
 
 
-def _value(field: Field, groups: Sequence[Bits]) -> str:
+def _value(field: Field, groups: Sequence[KnownBits]) -> str:
     switch = layouts.SWITCHED_BY.get(field.name)
     if switch is not None and _read(DESCRIPTOR[switch], groups) == 0:
         return "unused"
@@ -134,7 +136,7 @@ def _value(field: Field, groups: Sequence[Bits]) -> str:
     return f"{value:#x}" if field.name.endswith(("_mask", "_address")) else str(value)
 
 
-def _hexadecimal(group: Bits) -> str:
+def _hexadecimal(group: KnownBits) -> str:
     """Word 0 first, with `?` for a digit that has an unknown bit."""
     digits = [group.part(at, 4).number() for at in range(0, group.width, 4)]
     text = "".join("?" if digit is None else f"{digit:x}" for digit in digits)

@@ -7,10 +7,10 @@ upstream's: an op's own checks, then its regions, then the checks on those, and 
 from __future__ import annotations
 
 from barrierc.ir.builtin.types import quoted_types
+from barrierc.ir.cfg import Dominance
 from barrierc.ir.declaration import BEHAVIOUR, NO_TERMINATOR, PREDICATE, STRUCTURE, TreeTrait
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid, note
 from barrierc.ir.dialect import find_dialect
-from barrierc.ir.dominance import Dominance
 from barrierc.ir.invariants import (
     check_branch_operands,
     check_constraints,

@@ -1,6 +1,7 @@
 """Imports go one way and never in a circle, and only the command line prints or exits."""
 
 import ast
+from collections import Counter
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -26,7 +27,8 @@ LAYERS = (
     ("__main__", "lit", "triton"),
 )
 RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
-CIRCLES_LEFT = ("check",)
+MOST_MODULES_IN_FOLDER = 16
+EXEMPT = ("check",)  # from the rules on circles and on folders
 
 
 @cache
@@ -96,7 +98,15 @@ def test_parts_import_only_earlier_layers():
 
 
 def test_no_modules_import_each_other():
-    assert not [" -> ".join(each) for each in circles() if part_of(each[0]) not in CIRCLES_LEFT]
+    assert not [" -> ".join(each) for each in circles() if part_of(each[0]) not in EXEMPT]
+
+
+def test_folders_are_small_enough_to_survey():
+    """A dialect's folder is a table of its topics, so it may be long."""
+    sizes = Counter(path.parent for path in PACKAGE.rglob("*.py") if path.stem != "__init__")
+    folders = {folder.relative_to(PACKAGE): size for folder, size in sizes.items()}
+    crowded = [folder for folder, size in folders.items() if size > MOST_MODULES_IN_FOLDER]
+    assert not [folder for folder in crowded if folder.parts[0] not in ("dialects", *EXEMPT)]
 
 
 def test_only_the_command_line_prints_or_exits():

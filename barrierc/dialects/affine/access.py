@@ -21,7 +21,7 @@ ATTRIBUTES = {"map": MAP, "alignment": ALIGNMENT}
 VECTOR = vector_of(ANY_TYPE)
 
 
-class Subscripts(TreeTrait):
+class AffineSubscripts(TreeTrait):
     def verify_op(self, op: Operation) -> None:
         map, indices = op.get("map"), op.group("indices")
         if len(map.results) != op.type_of("memref").rank:
@@ -46,7 +46,7 @@ def verify_vector_element(op: Signature) -> None:
         raise Invalid("requires memref and vector types of the same elemental type")
 
 
-SUBSCRIPTS = Subscripts()
+SUBSCRIPTS = AffineSubscripts()
 
 affine.op(
     "load",

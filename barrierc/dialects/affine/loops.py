@@ -6,12 +6,12 @@ from itertools import accumulate
 
 from barrierc.dialects.affine import affine
 from barrierc.dialects.affine.scopes import check_inputs
-from barrierc.dialects.affine.syntax import GRAMMAR, Application, application_text
+from barrierc.dialects.affine.syntax import GRAMMAR, AffineValueMap, application_text
 from barrierc.dialects.common.atomics import COMBINERS, combines_floats
-from barrierc.dialects.common.flow import Edge, Flow, declare_yield, exits
 from barrierc.dialects.common.loops import LOOP
+from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge, declare_yield, exits
 from barrierc.dialects.memref.types import INDICES
-from barrierc.dialects.scf.counting import COUNTED_LOOP
+from barrierc.dialects.scf.counted_loops import COUNTED_LOOP
 from barrierc.dialects.scf.syntax import (
     Carried,
     body_text,
@@ -70,8 +70,8 @@ FOR = affine.op(
 FOR.effects_finder(lambda op: RECURSIVE if op.get("step") == 1 else FOR.effects)
 
 
-def _if_edges(op: Operation) -> list[Edge]:
-    skipping = [] if op.regions[1].blocks else [Edge(op, len(op.operands), op)]
+def _if_edges(op: Operation) -> list[RegionEdge]:
+    skipping = [] if op.regions[1].blocks else [RegionEdge(op, len(op.operands), op)]
     return skipping + exits(op)
 
 
@@ -82,7 +82,7 @@ IF = affine.op(
     attributes={"condition": SET},
     results=RESULTS,
     regions={"thenRegion": ONE_BLOCK, "elseRegion": ANY_REGION},
-    traits=[ENDS_WITH_YIELD, NO_REGION_ARGUMENTS, Flow(_if_edges)],
+    traits=[ENDS_WITH_YIELD, NO_REGION_ARGUMENTS, RegionBranch(_if_edges)],
     effects=RECURSIVE,
     rule="if_op",
 )
@@ -141,19 +141,19 @@ def constant_range(op: Operation) -> range | None:
 
 
 @GRAMMAR.action
-def value_bound(reader: Reader, use: Use) -> Application:
-    return Application(ONE_SYMBOL, [], [use])
+def value_bound(reader: Reader, use: Use) -> AffineValueMap:
+    return AffineValueMap(ONE_SYMBOL, [], [use])
 
 
 @GRAMMAR.action
-def constant_bound(reader: Reader, literal: Number) -> Application:
+def constant_bound(reader: Reader, literal: Number) -> AffineValueMap:
     bound = number(reader, literal, INDEX)
     if not isinstance(bound, IntegerAttr):
         raise Invalid("expected valid affine map representation for loop bounds")
-    return Application(constant_map(bound.value), [], [])
+    return AffineValueMap(constant_map(bound.value), [], [])
 
 
-def _set_bound(reader: Reader, side: str, keyword: str | None, bound: Application) -> None:
+def _set_bound(reader: Reader, side: str, keyword: str | None, bound: AffineValueMap) -> None:
     map = bound.check(AffineMap)
     if len(map.results) > 1 and keyword is None:
         raise Invalid(
@@ -165,12 +165,12 @@ def _set_bound(reader: Reader, side: str, keyword: str | None, bound: Applicatio
 
 
 @GRAMMAR.action
-def lower_bound(reader: Reader, keyword: str | None, bound: Application) -> None:
+def lower_bound(reader: Reader, keyword: str | None, bound: AffineValueMap) -> None:
     _set_bound(reader, "lower", keyword, bound)
 
 
 @GRAMMAR.action
-def upper_bound(reader: Reader, keyword: str | None, bound: Application) -> None:
+def upper_bound(reader: Reader, keyword: str | None, bound: AffineValueMap) -> None:
     _set_bound(reader, "upper", keyword, bound)
 
 
@@ -246,7 +246,7 @@ def if_op(reader: Reader, condition: None, types: list[Type] | None, branches: N
 
 
 @GRAMMAR.action
-def condition(reader: Reader, applied: Application) -> None:
+def condition(reader: Reader, applied: AffineValueMap) -> None:
     reader.draft.set("condition", applied.check(IntegerSet))
     reader.draft.bind("operands", applied.uses)
 

@@ -42,7 +42,7 @@ def is_counter(value: Value) -> bool:
     return loop is not None and loop.name in COUNTED_LOOPS
 
 
-class Scope:
+class AffineScope:
     """The affine scope around an op.
 
     To keep time linear, a question that involves too many values gets the answer `in_doubt`.
@@ -114,7 +114,7 @@ class Scope:
 
 def check_inputs(op: Operation, operands: Sequence[Value], dim_count: int) -> None:
     """The operands of a map or set must be valid as its dimensions, and then as its symbols."""
-    scope = Scope(op)
+    scope = AffineScope(op)
     if not all(scope.is_dimension(each) for each in operands[:dim_count]):
         raise Invalid(
             "operand cannot be used as a dimension id",

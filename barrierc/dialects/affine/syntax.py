@@ -34,7 +34,7 @@ SUBSCRIPTED = "$memref `` custom<access>($map, $indices)"
 HINTS = "custom<hints>($isWrite, $localityHint, $isDataCache)"
 
 
-class Application:
+class AffineValueMap:
     """A map or set with the values for its dimensions and symbols."""
 
     def __init__(self, subject: Attribute, dims: Sequence[Use], symbols: Sequence[Use]) -> None:
@@ -62,8 +62,8 @@ class Application:
 @GRAMMAR.action
 def application(
     reader: Reader, subject: Attribute, dims: list[Use], symbols: list[Use] | None
-) -> Application:
-    return Application(subject, dims, symbols or [])
+) -> AffineValueMap:
+    return AffineValueMap(subject, dims, symbols or [])
 
 
 def application_text(
@@ -74,7 +74,7 @@ def application_text(
 
 
 @GRAMMAR.action
-def applied_map(reader: Reader, applied: Application) -> tuple[Attribute, list[Use]]:
+def applied_map(reader: Reader, applied: AffineValueMap) -> tuple[Attribute, list[Use]]:
     """Only affine.apply insists here on the right split between dimensions and symbols."""
     map = applied.subject
     if not isinstance(map, AffineMap):

@@ -4,7 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu.spaces import ADDRESS_SPACE, require_indices, require_space
-from barrierc.dialects.rocdl.chips import GFX900_UP, WITH_BUFFER_FADD, WITH_BUFFER_FMAX, Chips
+from barrierc.dialects.rocdl.availability import (
+    GFX900_UP,
+    WITH_BUFFER_FADD,
+    WITH_BUFFER_FMAX,
+    Chips,
+)
 from barrierc.hardware.address_spaces import FLAT, GLOBAL
 from barrierc.ir.builtin.shaped import (
     MemRefType,

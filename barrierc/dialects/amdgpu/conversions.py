@@ -2,7 +2,7 @@
 
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu.elements import BF6, BF8, BF8_FNUZ, E8M0, FP4, FP6, FP8, FP8_FNUZ
-from barrierc.dialects.rocdl.chips import GFX950, GFX1250_UP, WITH_FP8
+from barrierc.dialects.rocdl.availability import GFX950, GFX1250_UP, WITH_FP8
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import BF16, F16, F32, I32
 from barrierc.ir.constraints import Constraint, any_of, constraint, optional, vector_of

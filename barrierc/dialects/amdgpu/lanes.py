@@ -1,7 +1,7 @@
 """Ops that move values between the lanes of a wave."""
 
 from barrierc.dialects.amdgpu import amdgpu
-from barrierc.dialects.rocdl.chips import ALL, GFX800_UP, GFX950_OR_1250_UP, GFX1200_UP
+from barrierc.dialects.rocdl.availability import ALL, GFX800_UP, GFX950_OR_1250_UP, GFX1200_UP
 from barrierc.ir.builtin.attributes import UNIT, ArrayAttr, IntegerAttr
 from barrierc.ir.builtin.types import I32, bit_width
 from barrierc.ir.constraints import ANY_FLOAT, SIGNLESS_INTEGER, Constraint, any_of, vector_of

@@ -13,7 +13,7 @@ from barrierc.dialects.amdgpu.elements import (
     I6,
 )
 from barrierc.dialects.amdgpu.spaces import require_indices, require_space
-from barrierc.dialects.rocdl.chips import (
+from barrierc.dialects.rocdl.availability import (
     GFX950_OR_1250_UP,
     GFX1200_UP,
     GFX1250_UP,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.amdgpu import amdgpu
-from barrierc.dialects.amdgpu import matrix_checks as checks
+from barrierc.dialects.amdgpu import matrix_verifiers as checks
 from barrierc.dialects.amdgpu.conversions import up_to
 from barrierc.dialects.amdgpu.elements import (
     BF6,
@@ -16,7 +16,14 @@ from barrierc.dialects.amdgpu.elements import (
     FP8_FNUZ,
     I4,
 )
-from barrierc.dialects.rocdl.chips import CDNA, CDNA3_UP, GFX950, GFX1100_UP, GFX1250_UP, Chips
+from barrierc.dialects.rocdl.availability import (
+    CDNA,
+    CDNA3_UP,
+    GFX950,
+    GFX1100_UP,
+    GFX1250_UP,
+    Chips,
+)
 from barrierc.dialects.rocdl.matrix_modes import B_PERMUTATION
 from barrierc.ir.builtin.types import (
     BF16,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu.layouts import BARRIER_STATE
 from barrierc.dialects.amdgpu.spaces import require_indices, require_space
-from barrierc.dialects.rocdl.chips import ALL, GFX1250_UP
+from barrierc.dialects.rocdl.availability import ALL, GFX1250_UP
 from barrierc.dialects.rocdl.scheduling import MASK
 from barrierc.hardware.address_spaces import LDS
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX

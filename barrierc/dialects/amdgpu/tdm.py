@@ -8,7 +8,7 @@ from barrierc.dialects.amdgpu.spaces import require_indices, require_space
 from barrierc.dialects.amdgpu.sync import BARRIERS
 from barrierc.dialects.common.grammar import COMMON  # noqa: F401 (its index lists are used)
 from barrierc.dialects.common.mixed import Mixed, merge
-from barrierc.dialects.rocdl.chips import GFX1250_UP
+from barrierc.dialects.rocdl.availability import GFX1250_UP
 from barrierc.hardware.address_spaces import GLOBAL, LDS
 from barrierc.ir.builtin.shaped import DYNAMIC, VectorType, vector
 from barrierc.ir.builtin.types import I1, I16, I32, INDEX, bit_width

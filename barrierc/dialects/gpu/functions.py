@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.common.chips import ChipTarget
+from barrierc.dialects.common.availability import ChipTarget
 from barrierc.dialects.common.functions import (
     FUNCTION_ATTRIBUTES,
     Function,

@@ -23,7 +23,7 @@ llvm = Dialect(
         "globals",
         "intrinsics",
         "metadata",
-        "labels",
+        "block_addresses",
         "loops",
         "module_metadata",
         "debug_info",

@@ -32,7 +32,7 @@ from barrierc.syntax.reader import Reader
 GRAMMAR = Grammar("llvm_aggregates")
 
 
-class Selected(Trait):
+class TypeFromPosition(Trait):
     """Formats and builders take `target` to be `derive(type of source, numbers in attribute)`."""
 
     def __init__(
@@ -95,7 +95,7 @@ EXTRACT_VALUE = llvm.op(
     operands={"container": AGGREGATE},
     attributes={"position": kinds.DENSE_I64},
     results={"res": LLVM_TYPE},
-    traits=[Selected("res", "container", "position", element_at)],
+    traits=[TypeFromPosition("res", "container", "position", element_at)],
     effects=PURE,
     format=_ELEMENT,
 )
@@ -106,7 +106,10 @@ INSERT_VALUE = llvm.op(
     operands={"container": AGGREGATE, "value": PRIMITIVE},
     attributes={"position": kinds.DENSE_I64},
     results={"res": AGGREGATE},
-    traits=[SameType("container", "res"), Selected("value", "container", "position", element_at)],
+    traits=[
+        SameType("container", "res"),
+        TypeFromPosition("value", "container", "position", element_at),
+    ],
     effects=PURE,
     format=f"$value `,` {_ELEMENT}",
 )
@@ -145,7 +148,7 @@ SHUFFLE = llvm.op(
     operands={"v1": LLVM_VECTOR, "v2": LLVM_VECTOR},
     attributes={"mask": kinds.DENSE_I32},
     results={"res": LLVM_VECTOR},
-    traits=[SameType("v1", "v2"), Selected("res", "v1", "mask", _shuffled)],
+    traits=[SameType("v1", "v2"), TypeFromPosition("res", "v1", "mask", _shuffled)],
     effects=PURE,
     format="$v1 `,` $v2 $mask attr-dict `:` type($v1) ` `",
 )

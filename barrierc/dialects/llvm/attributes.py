@@ -23,7 +23,7 @@ ANGLED = "`<` $value `>`"
 STRUCT = "`<` struct(params) `>`"
 
 
-class Deferred(Notation):
+class LazyNotation(Notation):
     """The stripped form of an attribute whose topic need not load until one is read."""
 
     def __init__(self, mnemonic: str) -> None:
@@ -51,11 +51,11 @@ def is_a(attribute: Attribute | None, mnemonic: str) -> bool:
 def kind_named(mnemonic: str, summary: str = "") -> AttrConstraint:
     """Any `#llvm.mnemonic`."""
     return AttrConstraint(
-        summary, lambda attribute: is_a(attribute, mnemonic), notation=Deferred(mnemonic)
+        summary, lambda attribute: is_a(attribute, mnemonic), notation=LazyNotation(mnemonic)
     )
 
 
-class Aliased(DialectAttribute):
+class AliasedAttr(DialectAttribute):
     """An attribute that a printed file hoists to its top, under its mnemonic."""
 
     def alias(self) -> str:

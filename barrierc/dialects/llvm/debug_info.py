@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from barrierc.dialects.llvm import dwarf, llvm
-from barrierc.dialects.llvm.attributes import Aliased, Deferred, kind_named
+from barrierc.dialects.llvm.attributes import AliasedAttr, LazyNotation, kind_named
 from barrierc.dialects.llvm.metadata import DISTINCT, TEXT
 from barrierc.dialects.llvm.records import FieldKinds, record
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
@@ -49,12 +49,12 @@ class Variable(Node):
 
 
 @declare(llvm, "di_null_type")
-class NullType(Aliased, SourceType):
+class NullType(AliasedAttr, SourceType):
     pass
 
 
 @declare(llvm, "di_file", "`<` $name `in` $directory `>`")
-class File(Aliased, Scope):
+class File(AliasedAttr, Scope):
     name: StringAttr = parameter(TEXT)
     directory: StringAttr = parameter(TEXT)
 
@@ -147,8 +147,8 @@ _KINDS: FieldKinds = {
     "name_table_kind": (_NAME_TABLES, "Default"),
     "flags": (FLAGS, frozenset()),
     "subprogram_flags": (SUBPROGRAM_FLAGS, frozenset()),
-    "file": (Deferred("di_file"), None),
-    "expression": (Deferred("di_expression"), None),
+    "file": (LazyNotation("di_file"), None),
+    "expression": (LazyNotation("di_expression"), None),
     "scope": (OfClass(Scope), None),
     "type": (OfClass(SourceType), None),
     "types": (ListOf(OfClass(SourceType)), ()),
@@ -159,7 +159,7 @@ _KINDS: FieldKinds = {
 
 # By what each may stand for. The fields are in the notation of `record`.
 _RECORDS: dict[tuple[type, ...], dict[str, str]] = {
-    (Aliased, SourceType): {
+    (AliasedAttr, SourceType): {
         "basic_type": "tag name size_in_bits encoding",
         "string_type": "tag name size_in_bits align_in_bits string_length:variable "
         "string_length_exp:expression string_location_exp:expression encoding",
@@ -170,7 +170,7 @@ _RECORDS: dict[tuple[type, ...], dict[str, str]] = {
         "associated:expression identifier:text discriminator:di_derived_type elements:nodes",
         "subroutine_type": "calling_convention types",
     },
-    (Aliased, Scope): {
+    (AliasedAttr, Scope): {
         "compile_unit": "rec_id is_rec_self id source_language source_language_dialect file "
         "producer:text is_optimized:flag emission_kind is_debug_info_for_profiling:flag "
         "name_table_kind split_debug_filename:text imported_entities:nodes",
@@ -184,12 +184,12 @@ _RECORDS: dict[tuple[type, ...], dict[str, str]] = {
         "namespace": "name scope export_symbols:flag!",
         "common_block": "scope! decl:di_global_variable name! file line",
     },
-    (Aliased, Variable): {
+    (AliasedAttr, Variable): {
         "local_variable": "scope! name file line arg:number align_in_bits type flags",
         "global_variable": "scope name linkage_name file! line! type! is_local_to_unit:flag "
         "is_defined:flag align_in_bits",
     },
-    (Aliased, Node): {
+    (AliasedAttr, Node): {
         "label": "scope! name file line",
         "imported_entity": "tag scope! entity:node! file line name elements:nodes",
         "global_variable_expression": "var:di_global_variable! expr:expression",

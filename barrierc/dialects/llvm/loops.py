@@ -1,6 +1,6 @@
 """Hints for LLVM's loop transformations."""
 
-from barrierc.dialects.llvm.attributes import Deferred
+from barrierc.dialects.llvm.attributes import LazyNotation
 from barrierc.dialects.llvm.metadata import NUMBER
 from barrierc.dialects.llvm.records import FieldKinds, record
 from barrierc.ir.builtin.attributes import IntegerAttr
@@ -15,7 +15,7 @@ _KINDS: FieldKinds = {
     "disable": _FLAG,
     "count": (NUMBER, None),
     "location": (OfClass(Location), None),
-    "groups": (ListOf(Deferred("access_group")), ()),
+    "groups": (ListOf(LazyNotation("access_group")), ()),
 }
 
 # Each transformation's own options, and the loops that it leaves behind.

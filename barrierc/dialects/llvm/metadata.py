@@ -7,7 +7,7 @@ from barrierc.dialects.llvm.attributes import (
     ANGLED,
     OVERFLOW_FLAGS,
     STRUCT,
-    Aliased,
+    AliasedAttr,
 )
 from barrierc.ir.builtin.attributes import (
     DistinctAttr,
@@ -41,18 +41,18 @@ OVERFLOW_FLAGS.attribute_kind(llvm, "overflow", ANGLED)
 
 
 @declare(llvm, "access_group", STRUCT)
-class AccessGroupAttr(Aliased):
+class AccessGroupAttr(AliasedAttr):
     id: Attribute = parameter(DISTINCT)
 
 
 @declare(llvm, "alias_scope_domain", STRUCT)
-class AliasDomainAttr(Aliased):
+class AliasDomainAttr(AliasedAttr):
     id: Attribute = parameter(ATTRIBUTE)
     description: StringAttr | None = parameter(TEXT, None)
 
 
 @declare(llvm, "alias_scope", STRUCT)
-class AliasScopeAttr(Aliased):
+class AliasScopeAttr(AliasedAttr):
     id: Attribute = parameter(ATTRIBUTE)
     domain: AliasDomainAttr = parameter(Stripped(AliasDomainAttr))
     description: StringAttr | None = parameter(TEXT, None)
@@ -63,7 +63,7 @@ class AliasScopeAttr(Aliased):
             raise Invalid(message, bare=True)
 
 
-class TypeNode(Aliased):
+class TypeNode(AliasedAttr):
     """A node of the tree by which type-based alias analysis tells accesses apart."""
 
 
@@ -85,7 +85,7 @@ class TypeDescriptorAttr(TypeNode):
 
 
 @declare(llvm, "tbaa_tag", STRUCT)
-class TypeTagAttr(Aliased):
+class TypeTagAttr(AliasedAttr):
     base_type: TypeDescriptorAttr = parameter(Stripped(TypeDescriptorAttr))
     access_type: TypeDescriptorAttr = parameter(Stripped(TypeDescriptorAttr))
     offset: int = parameter(INTEGER)
@@ -93,7 +93,7 @@ class TypeTagAttr(Aliased):
 
 
 @declare(llvm, "mmra_tag", "`<` $prefix `` `:` `` $suffix `>`")
-class RelaxationAttr(Aliased):
+class RelaxationAttr(AliasedAttr):
     """A memory model relaxation annotation."""
 
     prefix: str = parameter(STRING)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from barrierc.dialects.llvm import llvm
-from barrierc.dialects.llvm.attributes import STRUCT, Aliased, Deferred
+from barrierc.dialects.llvm.attributes import STRUCT, AliasedAttr, LazyNotation
 from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.parametric import REQUIRED, DialectAttribute, declare, parameter
 
@@ -15,7 +15,7 @@ FieldKinds = Mapping[str, tuple[Notation, Any]]
 
 
 def record(
-    mnemonic: str, fields: str, kinds: FieldKinds, bases: tuple[type, ...] = (Aliased,)
+    mnemonic: str, fields: str, kinds: FieldKinds, bases: tuple[type, ...] = (AliasedAttr,)
 ) -> type[DialectAttribute]:
     """Declare `#llvm.mnemonic<key = value, ...>`.
 
@@ -25,7 +25,7 @@ def record(
     members: dict[str, Any] = {"__module__": __name__}
     for field in fields.split():
         name, _, kind = field.rstrip("!").partition(":")
-        notation, default = kinds.get(kind or name) or (Deferred(kind), None)
+        notation, default = kinds.get(kind or name) or (LazyNotation(kind), None)
         members[name] = parameter(notation, REQUIRED if field.endswith("!") else default)
     cls: type[DialectAttribute] = type(mnemonic, bases, members)
     return declare(llvm, mnemonic, STRUCT, camel_keys=True)(cls)

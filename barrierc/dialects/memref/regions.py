@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.common.flow import YIELDS_RESULTS, declare_yield
+from barrierc.dialects.common.region_branch import YIELDS_RESULTS, declare_yield
 from barrierc.dialects.memref import memref
 from barrierc.dialects.memref.access import INDEXED, NUMBER
 from barrierc.dialects.memref.syntax import GRAMMAR

@@ -2,4 +2,4 @@
 
 from barrierc.ir.dialect import Dialect
 
-nvgpu = Dialect("nvgpu", topics=("types", "mbarrier", "copies", "matrices", "numbers"))
+nvgpu = Dialect("nvgpu", topics=("types", "mbarrier", "copies", "matrices", "arithmetic"))

@@ -12,7 +12,7 @@ from barrierc.dialects.nvgpu.types import (
 )
 from barrierc.dialects.nvvm import require, require_bare
 from barrierc.dialects.nvvm.attributes import PREDICATE, PREDICATE_FORMAT
-from barrierc.dialects.nvvm.chips import SM_80, SM_90, Needs
+from barrierc.dialects.nvvm.availability import SM_80, SM_90, RequiresSM
 from barrierc.ir.builtin.shaped import MemRefType
 from barrierc.ir.builtin.types import I16, INDEX, bit_width
 from barrierc.ir.constraints import ANY_MEMREF, optional, variadic
@@ -91,7 +91,7 @@ nvgpu.op(
     "tma.fence.descriptor",
     "Acquire a tensor map that the host wrote to global memory.",
     operands={"tensorMapDescriptor": TENSOR_MAP},
-    traits=[Needs("90", ptx=83), FENCES],
+    traits=[RequiresSM("90", ptx=83), FENCES],
     format="$tensorMapDescriptor attr-dict `:` type($tensorMapDescriptor)",
 )
 LOAD = nvgpu.op(

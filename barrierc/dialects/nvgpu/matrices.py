@@ -5,7 +5,7 @@ from barrierc.dialects.nvgpu import nvgpu
 from barrierc.dialects.nvgpu.copies import IN_SHARED_MEMORY, verify_tensor_map
 from barrierc.dialects.nvgpu.types import ACCUMULATOR, MATRIX_DESCRIPTOR, TENSOR_MAP, is_shared
 from barrierc.dialects.nvvm import require, require_bare
-from barrierc.dialects.nvvm.chips import SM_75, SM_80, SM_90A, Needs
+from barrierc.dialects.nvvm.availability import SM_75, SM_80, SM_90A, RequiresSM
 from barrierc.hardware.chip import WARP_SIZE
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import (
@@ -116,7 +116,7 @@ SPARSE = nvgpu.op(
     attributes={**_PRODUCT, "sparsitySelector": kinds.I32.default(0)},
     results={"res": _ROWS},
     traits=[
-        Needs("80", ptx=71).but(Needs("89", ptx=84), where=_has_narrow_floats),
+        RequiresSM("80", ptx=71).but(RequiresSM("89", ptx=84), where=_has_narrow_floats),
         _same_element("matrixA", "matrixB"),
         MATRIX_PRODUCT,
     ],

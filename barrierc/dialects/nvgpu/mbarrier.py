@@ -3,7 +3,7 @@
 from barrierc.dialects.nvgpu import nvgpu
 from barrierc.dialects.nvgpu.types import BARRIER_GROUP, BARRIER_TOKEN
 from barrierc.dialects.nvvm.attributes import PREDICATE, PREDICATE_FORMAT
-from barrierc.dialects.nvvm.chips import SM_80, SM_90
+from barrierc.dialects.nvvm.availability import SM_80, SM_90
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX
 from barrierc.ir.constraints import any_of
 from barrierc.ir.interfaces import BARRIER_STATE, COMPUTATION, arrives_at, waits_at, writes

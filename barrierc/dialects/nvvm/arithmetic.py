@@ -12,7 +12,13 @@ from barrierc.dialects.nvvm.attributes import (
     enum,
     lanes,
 )
-from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_80, Needs, NeedsBy, NvidiaNeeds
+from barrierc.dialects.nvvm.availability import (
+    ANY_CHIP,
+    SM_80,
+    NvidiaAvailability,
+    RequiresSM,
+    RequiresSMBy,
+)
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32
 from barrierc.ir.constraints import Constraint, any_of, optional
@@ -30,7 +36,7 @@ _WIDE_FLOAT = any_of(F32, F64)
 _IEEE_ROUNDING = among(ROUNDING, "none rm rn rp rz")
 _FTZ = {"ftz": OFF_BY_DEFAULT}
 _CLAMPED = {"sat": among(SATURATION, "none sat").default("none"), **_FTZ}
-_SM_53 = Needs("53", ptx=60)
+_SM_53 = RequiresSM("53", ptx=60)
 # Where it is not the op's own name.
 _OPERATIONS = {"addf": "fadd", "subf": "fsub", "divf": "fdiv", "sqrt.approx": "sqrt", "ex2": "exp2"}
 
@@ -41,7 +47,7 @@ def _float_op(
     operands: str,
     type: Type | Constraint,
     attributes: Mapping[str, AttrConstraint],
-    needs: NvidiaNeeds = ANY_CHIP,
+    needs: NvidiaAvailability = ANY_CHIP,
 ) -> OpDef:
     fields = operands.split()
     return nvvm.op(
@@ -63,9 +69,9 @@ def _element(op: Signature) -> Type:
     return element_of(op.result_types[0])
 
 
-def _fma_needs(op: Signature) -> Needs:
+def _fma_needs(op: Signature) -> RequiresSM:
     if op.get("oob"):
-        return Needs("90", ptx=81)
+        return RequiresSM("90", ptx=81)
     if op.get("relu") or _element(op) is BF16:
         return SM_80
     return _SM_53 if _element(op) is F16 else ANY_CHIP
@@ -81,7 +87,7 @@ FMA = _float_op(
     "a b c",
     _FLOAT_OR_PAIR,
     {"rnd": _IEEE_ROUNDING, **_CLAMPED, "relu": OFF_BY_DEFAULT, "oob": OFF_BY_DEFAULT},
-    NeedsBy(_fma_needs),
+    RequiresSMBy(_fma_needs),
 )
 DIVIDE = _float_op(
     "divf",
@@ -136,7 +142,7 @@ for ways, element, half in ((4, I8, {}), (2, I16, {"b_hi": kinds.BOOL})):
         },
         attributes={"a_type": _SIGN, "b_type": _SIGN, **half},
         results={"res": I32},
-        traits=[Needs("61", ptx=60), COMPUTATION],
+        traits=[RequiresSM("61", ptx=60), COMPUTATION],
         format="$a $a_type `,` $b $b_type `,` $c attr-dict `:` type($a) `,` type($b)",
     )
 

@@ -3,7 +3,7 @@
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm import nvvm
 from barrierc.dialects.nvvm.attributes import enum
-from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_30, SM_90
+from barrierc.dialects.nvvm.availability import ANY_CHIP, SM_30, SM_90
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import optional
 from barrierc.ir.interfaces import CROSS_LANE, Barrier

@@ -10,7 +10,14 @@ from barrierc.dialects.nvvm.attributes import (
     pointer,
     space_of,
 )
-from barrierc.dialects.nvvm.chips import ANY_CHIP, BLACKWELL, SM_70, SM_90, SM_100, Needs
+from barrierc.dialects.nvvm.availability import (
+    ANY_CHIP,
+    BLACKWELL,
+    SM_70,
+    SM_90,
+    SM_100,
+    RequiresSM,
+)
 from barrierc.hardware.address_spaces import (
     CONSTANT,
     GENERIC,
@@ -102,7 +109,7 @@ SET_REGISTERS = nvvm.op(
         "regCount": kinds.I32,
         "action": keyword_enum("action", "NVVM set max register action", "increase decrease"),
     },
-    traits=[Needs("90a 100f 101f 110f 120f", ptx=80), INERT],
+    traits=[RequiresSM("90a 100f 101f 110f 120f", ptx=80), INERT],
     format="$action $regCount attr-dict",
 )
 nvvm.op(

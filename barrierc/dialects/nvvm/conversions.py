@@ -11,7 +11,14 @@ from barrierc.dialects.nvvm.attributes import (
     among,
     lanes,
 )
-from barrierc.dialects.nvvm.chips import BLACKWELL, SM_80, SM_100, Needs, NeedsBy, NvidiaNeeds
+from barrierc.dialects.nvvm.availability import (
+    BLACKWELL,
+    SM_80,
+    SM_100,
+    NvidiaAvailability,
+    RequiresSM,
+    RequiresSMBy,
+)
 from barrierc.ir.builtin.types import BF16, F16, F32, FLOAT_TYPES, I8, I16, I32
 from barrierc.ir.constraints import Constraint, any_of, optional
 from barrierc.ir.declaration import PURE, AttrConstraint, OpDef
@@ -34,11 +41,11 @@ _SCALE_FORMAT = "(`,` $scaleFactor^)?"
 _SAT = {"sat": SATURATION.default("none")}
 _MODES = {"rnd": ROUNDING.default("none"), **_SAT}
 
-_STOCHASTIC = Needs("100a 103a", ptx=87)
-_FROM_HALVES = Needs("100f 110f 120f", ptx=91)
-_TO_BFLOATS = Needs("100f 110f 120f", ptx=92)
-_FIXED_POINT = Needs("100a 103a 110a 120a 121a", ptx=91)
-_SM_89 = Needs("89", ptx=81)
+_STOCHASTIC = RequiresSM("100a 103a", ptx=87)
+_FROM_HALVES = RequiresSM("100f 110f 120f", ptx=91)
+_TO_BFLOATS = RequiresSM("100f 110f 120f", ptx=92)
+_FIXED_POINT = RequiresSM("100a 103a 110a 120a 121a", ptx=91)
+_SM_89 = RequiresSM("89", ptx=81)
 
 
 def ptx_name(type: Type) -> str:
@@ -51,7 +58,7 @@ def _convert(
     operands: Fields,
     attributes: Mapping[str, AttrConstraint],
     result: Type | Constraint,
-    needs: NvidiaNeeds,
+    needs: NvidiaAvailability,
     format: str,
     effects: int | None = None,
 ) -> OpDef:
@@ -98,21 +105,21 @@ def _is_e8m0(op: Signature) -> bool:
     return op.get("dstTy" if "dstTy" in op.properties else "srcType") is E8M0
 
 
-def _tf32_needs(op: Signature) -> Needs:
+def _tf32_needs(op: Signature) -> RequiresSM:
     saturates = op.get("sat") == "satfinite"
     if op.get("rnd") == "rna":
-        return Needs("80", ptx=81) if saturates else SM_80
-    return SM_100 if saturates else Needs("90", ptx=78)
+        return RequiresSM("80", ptx=81) if saturates else SM_80
+    return SM_100 if saturates else RequiresSM("90", ptx=78)
 
 
-def _halves_needs(op: Signature) -> Needs:
+def _halves_needs(op: Signature) -> RequiresSM:
     if op.get("rnd") == "rs":
         return _STOCHASTIC
-    return Needs("80", ptx=81) if op.get("sat") == "satfinite" else SM_80
+    return RequiresSM("80", ptx=81) if op.get("sat") == "satfinite" else SM_80
 
 
 TO_TF32 = _convert(
-    "float.to.tf32", {"src": F32}, _MODES, I32, NeedsBy(_tf32_needs), "$src attr-dict"
+    "float.to.tf32", {"src": F32}, _MODES, I32, RequiresSMBy(_tf32_needs), "$src attr-dict"
 )
 
 _ANY_TARGET = {"dstTy": kinds.TYPE}
@@ -219,7 +226,7 @@ for halves, pair in _HALVES.items():
         {"src_hi": F32, "src_lo": F32, "random_bits": optional(I32)},
         _MODES,
         pair,
-        NeedsBy(_halves_needs),
+        RequiresSMBy(_halves_needs),
         "$src_hi `,` $src_lo (`,` $random_bits^)? attr-dict `:` type($dst)",
         PURE,
     ).verifier(verify_to_halves)

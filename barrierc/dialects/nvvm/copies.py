@@ -13,14 +13,14 @@ from barrierc.dialects.nvvm.attributes import (
     pointer,
     space_of,
 )
-from barrierc.dialects.nvvm.chips import (
+from barrierc.dialects.nvvm.availability import (
     SM_80,
     SM_90,
     SM_90_PTX_86,
     SM_100,
     TENSOR_MEMORY,
-    Needs,
-    NeedsBy,
+    RequiresSM,
+    RequiresSMBy,
 )
 from barrierc.hardware.address_spaces import GENERIC, GLOBAL, SHARED, SHARED_CLUSTER
 from barrierc.ir.builtin.types import I16, I32, I64
@@ -60,7 +60,7 @@ _BOTH_TYPES = "attr-dict `:` type($dstMem) `,` type($srcMem)"
 _STORE_TYPES = "attr-dict `:` type($tmaDescriptor) `,` type($srcMem)"
 
 
-def _tensor_load_needs(op: Signature) -> Needs:
+def _tensor_load_needs(op: Signature) -> RequiresSM:
     mode = op.get("mode")
     if op.get("isCTAOnly") and mode != "im2col_w_128":
         return SM_90_PTX_86 if mode in ("tile", "im2col") else SM_100
@@ -192,7 +192,11 @@ TENSOR_LOAD = nvvm.op(
         "predicate": PREDICATE,
     },
     attributes={"mode": LOAD_MODE, "isCTAOnly": OFF_BY_DEFAULT, "group": CTA_GROUP.optional()},
-    traits=[NeedsBy(_tensor_load_needs), AsyncCopy(_TILE, "dstMem", MBARRIER), updates("mbar")],
+    traits=[
+        RequiresSMBy(_tensor_load_needs),
+        AsyncCopy(_TILE, "dstMem", MBARRIER),
+        updates("mbar"),
+    ],
     format=f"$dstMem `,` $tmaDescriptor `,` $mbar `,` {_BOX} {_IM2COL} {_MULTICAST} {_HINT} "
     "(`predicate` `=` $predicate^)? attr-dict `:` type($dstMem) `,` type($tmaDescriptor)",
 )

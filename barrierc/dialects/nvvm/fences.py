@@ -3,7 +3,7 @@
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import SCOPE, among, enum, pointer
-from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_90, SM_90_PTX_86, Needs
+from barrierc.dialects.nvvm.availability import ANY_CHIP, SM_90, SM_90_PTX_86, RequiresSM
 from barrierc.hardware.address_spaces import GENERIC
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.interfaces import FENCES
@@ -60,7 +60,10 @@ PROXY_FENCE = nvvm.op(
         ),
         "space": enum("shared_space", "Shared memory space", "cta cluster").optional(),
     },
-    traits=[SM_90.but(Needs("70", ptx=75), where=lambda op: op.get("kind") == "alias"), FENCES],
+    traits=[
+        SM_90.but(RequiresSM("70", ptx=75), where=lambda op: op.get("kind") == "alias"),
+        FENCES,
+    ],
     format="attr-dict",
 )
 ACQUIRE = nvvm.op(
@@ -68,14 +71,14 @@ ACQUIRE = nvvm.op(
     "Acquire a tensor map that was written through the generic proxy.",
     operands={"addr": pointer(GENERIC), "size": I32},
     attributes=_TO_TENSORMAP,
-    traits=[Needs("90", ptx=83), FENCES],
+    traits=[RequiresSM("90", ptx=83), FENCES],
     format=f"$scope $addr `,` $size {_PROXIES_FORMAT}",
 )
 RELEASE = nvvm.op(
     "fence.proxy.release",
     "Release tensor maps that were written through the generic proxy.",
     attributes=_TO_TENSORMAP,
-    traits=[Needs("90", ptx=83), FENCES],
+    traits=[RequiresSM("90", ptx=83), FENCES],
     format=f"$scope {_PROXIES_FORMAT}",
 )
 RESTRICTED = nvvm.op(

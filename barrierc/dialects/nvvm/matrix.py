@@ -6,7 +6,7 @@ from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import struct
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import enum, pointer
-from barrierc.dialects.nvvm.chips import BLACKWELL, SM_75, Needs
+from barrierc.dialects.nvvm.availability import BLACKWELL, SM_75, RequiresSM
 from barrierc.hardware.address_spaces import SHARED
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import F16, I32
@@ -81,7 +81,7 @@ STORE = nvvm.op(
     operands={"ptr": pointer(SHARED), "sources": variadic(I32)},
     attributes=_TILE,
     traits=[
-        BLACKWELL.but(Needs("90", ptx=78), where=lambda op: tile_of(op) == "8x8"),
+        BLACKWELL.but(RequiresSM("90", ptx=78), where=lambda op: tile_of(op) == "8x8"),
         writes("ptr"),
         CROSS_LANE,
     ],
@@ -94,7 +94,7 @@ TRANSPOSE = nvvm.op(
     attributes={**_TILE, "layout": LAYOUT.default("col")},
     results={"dst": I32},
     traits=[
-        Needs("75", ptx=78),
+        RequiresSM("75", ptx=78),
         Intrinsic("llvm.nvvm.movmatrix.sync.aligned.m8n8.trans.b16"),
         CROSS_LANE,
     ],

@@ -9,7 +9,7 @@ from barrierc.dialects.nvvm.attributes import (
     pointer,
     space_of,
 )
-from barrierc.dialects.nvvm.chips import SM_80, SM_90, SM_90_PTX_86, Needs
+from barrierc.dialects.nvvm.availability import SM_80, SM_90, SM_90_PTX_86, RequiresSM
 from barrierc.hardware.address_spaces import GENERIC, SHARED, SHARED_CLUSTER
 from barrierc.ir.builtin.types import I1, I32, I64
 from barrierc.ir.constraints import any_of, optional
@@ -68,7 +68,7 @@ def _verify_guarded_arrival(op: Signature) -> None:
 
 _VERIFY_SCOPE = Check(_verify_scope)
 _CLUSTER_ERA = SM_90.but(SM_90_PTX_86, where=lambda op: op.get("relaxed"))
-_SM_80_IF_PLAIN = _CLUSTER_ERA.but(Needs("80", ptx=71), where=is_plain)
+_SM_80_IF_PLAIN = _CLUSTER_ERA.but(RequiresSM("80", ptx=71), where=is_plain)
 
 nvvm.op(
     "mbarrier.init",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from barrierc.dialects.llvm.types import ANY_STRUCT, LLVM_TYPE, StructType, struct
 from barrierc.dialects.nvvm import nvvm, require, require_bare
 from barrierc.dialects.nvvm.attributes import enum
-from barrierc.dialects.nvvm.chips import SM_75, SM_80, Needs, NeedsBy
+from barrierc.dialects.nvvm.availability import SM_75, SM_80, RequiresSM, RequiresSMBy
 from barrierc.dialects.nvvm.matrix import ELEMENT, HALF_PAIR, LAYOUT, OVERFLOW, SHAPE
 from barrierc.ir.builtin.types import F16, F32, F64, I16, I32, IntegerType
 from barrierc.ir.constraints import variadic
@@ -62,17 +62,17 @@ def element_held_in(type: Type, accumulates: bool) -> str | None:
     return floats.get(type)
 
 
-def _dense_needs(op: Signature) -> Needs:
+def _dense_needs(op: Signature) -> RequiresSM:
     element, (m, _, k) = op.get(A_TYPE), op.get("shape").extents()
     if op.get("b1Op") == "and_popc":
-        return Needs("80", ptx=71)
+        return RequiresSM("80", ptx=71)
     if element in NARROW_FLOATS:
-        return Needs("89", ptx=84 if k == 32 and op.type_of("operandC") is F32 else 87)
+        return RequiresSM("89", ptx=84 if k == 32 and op.type_of("operandC") is F32 else 87)
     if element == "f16":
         if m == 8:
-            return Needs("70", ptx=64)
+            return RequiresSM("70", ptx=64)
         return SM_75 if k == 8 else SM_80
-    return Needs("75", ptx=70) if m == 8 and element in INTEGERS else SM_80
+    return RequiresSM("75", ptx=70) if m == 8 and element in INTEGERS else SM_80
 
 
 def needs_f8f6f4(op: Signature) -> bool:
@@ -81,17 +81,17 @@ def needs_f8f6f4(op: Signature) -> bool:
     return op.get(A_TYPE) in NARROW_FLOATS and not (has_bytes and op.type_of("operandC") is F32)
 
 
-def _sparse_needs(op: Signature) -> Needs:
+def _sparse_needs(op: Signature) -> RequiresSM:
     if needs_f8f6f4(op):
-        return Needs("120f", ptx=87)
+        return RequiresSM("120f", ptx=87)
     chip, ptx = ("89", 84) if op.get(A_TYPE) in NARROW_FLOATS else ("80", 71)
-    return Needs(chip, 85 if op.get("orderedMetadata") else ptx)
+    return RequiresSM(chip, 85 if op.get("orderedMetadata") else ptx)
 
 
-def _scaled_needs(op: Signature) -> Needs:
+def _scaled_needs(op: Signature) -> RequiresSM:
     is_sparse_f4 = op.definition is SPARSE_SCALED and op.get("kind") != "mxf8f6f4"
     is_recent = (op.get("scaleVecSize"), op.get("blockScaleFormat")) == ("x4", "ue8m0")
-    return Needs("120a 121a" if is_sparse_f4 else "120f", ptx=91 if is_recent else 87)
+    return RequiresSM("120a 121a" if is_sparse_f4 else "120f", ptx=91 if is_recent else 87)
 
 
 DENSE = nvvm.op(
@@ -106,7 +106,7 @@ DENSE = nvvm.op(
         "layoutB": LAYOUT,
     },
     results={"res": ANY_STRUCT},
-    traits=[NeedsBy(_dense_needs), MATRIX_PRODUCT],
+    traits=[RequiresSMBy(_dense_needs), MATRIX_PRODUCT],
     # Upstream prints this op alone with two spaces after each fragment.
     format=f"{_REGISTERS_FORMAT.replace('`]` ', '`]` ` ` ` ` ')} ` ` {_TYPES_FORMAT}",
 )
@@ -121,7 +121,7 @@ SPARSE = nvvm.op(
         "kind": enum("mma_kind", "MMA operation kind", "f8f6f4").optional(),
     },
     results={"res": ANY_STRUCT},
-    traits=[NeedsBy(_sparse_needs), MATRIX_PRODUCT],
+    traits=[RequiresSMBy(_sparse_needs), MATRIX_PRODUCT],
     format=f"{_REGISTERS_FORMAT} {_SPARSITY_FORMAT} {_TYPES_FORMAT}",
 )
 SCALED = nvvm.op(
@@ -130,7 +130,7 @@ SCALED = nvvm.op(
     operands={**_REGISTERS, **_SCALES},
     attributes={**_PRODUCT, **_SCALING},
     results={"res": ANY_STRUCT},
-    traits=[NeedsBy(_scaled_needs), MATRIX_PRODUCT],
+    traits=[RequiresSMBy(_scaled_needs), MATRIX_PRODUCT],
     format=f"{_REGISTERS_FORMAT} {_SCALES_FORMAT} {_TYPES_FORMAT}",
 )
 SPARSE_SCALED = nvvm.op(
@@ -139,7 +139,7 @@ SPARSE_SCALED = nvvm.op(
     operands={**_REGISTERS, **_SPARSITY, **_SCALES},
     attributes={**_PRODUCT, **_SCALING, "orderedMetadata": kinds.UNIT},
     results={"res": ANY_STRUCT},
-    traits=[NeedsBy(_scaled_needs), MATRIX_PRODUCT],
+    traits=[RequiresSMBy(_scaled_needs), MATRIX_PRODUCT],
     format=f"{_REGISTERS_FORMAT} {_SPARSITY_FORMAT} {_SCALES_FORMAT} {_TYPES_FORMAT}",
 )
 

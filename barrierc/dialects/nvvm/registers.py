@@ -3,7 +3,7 @@
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.attributes import RANGE
 from barrierc.dialects.nvvm import nvvm, require
-from barrierc.dialects.nvvm.chips import ANY_CHIP, SM_30, SM_90, Needs
+from barrierc.dialects.nvvm.availability import ANY_CHIP, SM_30, SM_90, RequiresSM
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.declaration import PURE
 from barrierc.ir.interfaces import INERT
@@ -25,7 +25,7 @@ def verify_range(op: Signature) -> None:
 def register(
     name: str,
     what: str,
-    needs: Needs = ANY_CHIP,
+    needs: RequiresSM = ANY_CHIP,
     ranged: bool = True,
     type: Type = I32,
     is_clock: bool = False,
@@ -71,7 +71,9 @@ for number in range(32):
 
 register("total.smem.size", "the block's bytes of shared memory", ranged=False)
 register("dynamic.smem.size", "the block's bytes of dynamic shared memory", ranged=False)
-register("aggr.smem.size", "the shared bytes, reserved ones too", Needs("90", 81), ranged=False)
+register(
+    "aggr.smem.size", "the shared bytes, reserved ones too", RequiresSM("90", 81), ranged=False
+)
 
 # Two reads of a clock differ, and their place among other ops is what they measure.
 for name, what, needs, type in (

@@ -1,6 +1,6 @@
 """`#nvvm.target`, which says what chip a module is for, and `#nvvm.memory_space`."""
 
-from barrierc.dialects.common.chips import ChipTarget
+from barrierc.dialects.common.availability import ChipTarget
 from barrierc.dialects.nvvm import nvvm, require_bare
 from barrierc.hardware.address_spaces import (
     NVVM_SPACES,

@@ -11,7 +11,7 @@ from barrierc.dialects.nvvm.attributes import (
     lanes,
     pointer,
 )
-from barrierc.dialects.nvvm.chips import ANY_CHIP, TENSOR_MEMORY, Needs, NeedsBy
+from barrierc.dialects.nvvm.availability import ANY_CHIP, TENSOR_MEMORY, RequiresSM, RequiresSMBy
 from barrierc.hardware.address_spaces import SHARED, TENSOR
 from barrierc.ir.builtin.types import F32, I1, I8, I16, I32, I64
 from barrierc.ir.constraints import any_of, optional
@@ -84,7 +84,7 @@ nvvm.op(
     "Start to move the rows of a matrix in tensor memory down by one.",
     operands={"taddr": _TENSOR_ADDRESS},
     attributes=_GROUP,
-    traits=[Needs("100a 101a 103a 110a", ptx=86), Access("taddr", READS | WRITES), _ASYNC],
+    traits=[RequiresSM("100a 101a 103a 110a", ptx=86), Access("taddr", READS | WRITES), _ASYNC],
     format=f"$taddr {_TYPES}",
 )
 for name, summary, cases in (
@@ -188,7 +188,7 @@ LOAD_AND_REDUCE = nvvm.op(
     operands={"addr": _TENSOR_ADDRESS, "offset": optional(I64)},
     attributes={"shape": _ACCESS_SHAPE, "op": REDUCTION, "abs": kinds.UNIT, "nan": kinds.UNIT},
     results={"data": lanes(I32, F32, lengths=_LENGTHS[1:]), "redVal": any_of(I32, F32)},
-    traits=[Needs("101f 103f 110f", ptx=88), reads("addr"), _ASYNC],
+    traits=[RequiresSM("101f 103f 110f", ptx=88), reads("addr"), _ASYNC],
     format="$op $addr (`,` $offset^)? attr-dict `:` type($data) `,` type($redVal)",
 )
 LOAD_AND_REDUCE.result_namer(lambda op: ["data", "redVal"])
@@ -243,16 +243,16 @@ _BLOCK = enum(
 ).default("default")
 
 
-def _product_needs(op: Signature) -> Needs:
+def _product_needs(op: Signature) -> RequiresSM:
     kind, fields = op.get("kind"), op.definition.operands
     ptx = 88 if "scaleA" in fields else 86
     if kind == "i8":
-        return Needs("100a 101a 110a", ptx)
+        return RequiresSM("100a 101a 110a", ptx)
     if kind in ("mxf4", "mxf4nvf4") and "sparseMetadata" in fields:
-        return Needs("100a 101a 103a 110a", ptx)
+        return RequiresSM("100a 101a 103a 110a", ptx)
     if "scaleInputD" in fields and op.count("scaleInputD"):
-        return Needs("100f", ptx)
-    return Needs("100f 101f 110f", ptx)
+        return RequiresSM("100f", ptx)
+    return RequiresSM("100f 101f 110f", ptx)
 
 
 def verify_product(op: Signature) -> None:
@@ -307,7 +307,7 @@ for sparse, factor in (("", "matrix"), (".sp", "half-empty matrix")):
             "collectorOp": _COLLECTOR,
             "aShift": kinds.UNIT,
         },
-        traits=[NeedsBy(_product_needs), *_MULTIPLIES],
+        traits=[RequiresSMBy(_product_needs), *_MULTIPLIES],
         format=f"{head} (`scale` `=` $scaleInputD^)? (`mask` `=` $disableOutputLane^)? {tail}",
     ).verifier(verify_product)
     nvvm.op(
@@ -320,7 +320,7 @@ for sparse, factor in (("", "matrix"), (".sp", "half-empty matrix")):
             "blockScale": _BLOCK,
             "collectorOp": _COLLECTOR,
         },
-        traits=[NeedsBy(_product_needs), *_MULTIPLIES],
+        traits=[RequiresSMBy(_product_needs), *_MULTIPLIES],
         format=f"{head} `,` $scaleA `,` $scaleB {tail}",
     ).verifier(verify_block_scale)
     nvvm.op(
@@ -328,6 +328,6 @@ for sparse, factor in (("", "matrix"), (".sp", "half-empty matrix")):
         f"{summary}, keeping the weights B in a buffer.",
         operands={**common, "zeroColMask": optional(I64)},
         attributes={"kind": _PLAIN_KIND, "collectorBBuffer": _BUFFER, "collectorOp": _COLLECTOR},
-        traits=[NeedsBy(_product_needs), *_MULTIPLIES],
+        traits=[RequiresSMBy(_product_needs), *_MULTIPLIES],
         format=f"{head} (`,` $zeroColMask^)? {tail}",
     )

@@ -2,7 +2,7 @@
 
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import enum, keyword_enum, pointer
-from barrierc.dialects.nvvm.chips import Needs, NeedsBy
+from barrierc.dialects.nvvm.availability import RequiresSM, RequiresSMBy
 from barrierc.hardware.address_spaces import GLOBAL, SHARED
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.constraints import any_of, optional
@@ -37,14 +37,14 @@ _ANY_CHOICE = AttrConstraint(
 )
 
 
-def _needs(op: Signature) -> Needs:
+def _needs(op: Signature) -> RequiresSM:
     field, choice = op.get("field"), op.get("new_value_attr")
     case = "" if choice is None else choice.value
     if (field, case) == ("swizzle_mode", "b96"):
-        return Needs("103a", ptx=88)
+        return RequiresSM("103a", ptx=88)
     if field == "swizzle_atomicity" or "x16" in case:
-        return Needs("100f 101f 110f 120f", ptx=87)
-    return Needs("90a 100f 101f 110f 120f", ptx=83)
+        return RequiresSM("100f 101f 110f 120f", ptx=87)
+    return RequiresSM("90a 100f 101f 110f 120f", ptx=83)
 
 
 REPLACE = nvvm.op(
@@ -60,7 +60,7 @@ REPLACE = nvvm.op(
         "ord": kinds.in_range(kinds.I32, 0, 4).optional(),
         "new_value_attr": _ANY_CHOICE.optional(),
     },
-    traits=[NeedsBy(_needs), writes("addr")],
+    traits=[RequiresSMBy(_needs), writes("addr")],
     effects=ANY_EFFECT,
     format="`field` `=` $field (`[` $ord^ `]`)? `,` `new_value` `=` ($new_value_attr^) : "
     "($new_value)? `in` $addr attr-dict `:` type(operands)",

@@ -3,7 +3,7 @@
 from barrierc.dialects.llvm.types import StructType
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import OFF_BY_DEFAULT, REDUCTION, keyword_enum
-from barrierc.dialects.nvvm.chips import SM_30, SM_70, SM_80, SM_90, Needs
+from barrierc.dialects.nvvm.availability import SM_30, SM_70, SM_80, SM_90, RequiresSM
 from barrierc.ir.builtin.types import F32, I1, I32, I64
 from barrierc.ir.constraints import any_of, instance_of, optional
 from barrierc.ir.interfaces import CROSS_LANE
@@ -55,7 +55,7 @@ REDUX = nvvm.op(
     attributes={"kind": REDUCTION, "abs": OFF_BY_DEFAULT, "nan": OFF_BY_DEFAULT},
     results={"res": any_of(I32, F32)},
     traits=[
-        SM_80.but(Needs("100f", ptx=86), where=lambda op: op.type_of("val") is F32),
+        SM_80.but(RequiresSM("100f", ptx=86), where=lambda op: op.type_of("val") is F32),
         SameType("res", "val"),
         Combines("kind"),
         CROSS_LANE,

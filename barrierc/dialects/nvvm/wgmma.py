@@ -4,7 +4,7 @@ from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import ANY_STRUCT
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import enum
-from barrierc.dialects.nvvm.chips import SM_90A
+from barrierc.dialects.nvvm.availability import SM_90A
 from barrierc.dialects.nvvm.matrix import LAYOUT, OVERFLOW, SHAPE
 from barrierc.ir.builtin.types import I64
 from barrierc.ir.interfaces import FENCES, MATRIX_PRODUCT, WGMMA, Async, Commit, Wait, reads

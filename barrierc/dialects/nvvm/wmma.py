@@ -3,7 +3,7 @@
 from barrierc.dialects.llvm.types import ANY_POINTER, ANY_STRUCT, LLVM_TYPE, struct
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import enum, space_of
-from barrierc.dialects.nvvm.chips import SM_70, SM_80, Needs, NeedsBy
+from barrierc.dialects.nvvm.availability import SM_70, SM_80, RequiresSM, RequiresSMBy
 from barrierc.dialects.nvvm.matrix import ELEMENT, HALF_PAIR, LAYOUT
 from barrierc.hardware.address_spaces import GENERIC, GLOBAL, SHARED
 from barrierc.ir.builtin.types import F32, F64, I32
@@ -51,11 +51,11 @@ def registers_of(geometry: Geometry, element: str, fragment: str) -> list[Type]:
     return [F32 if element == "f32" else I32] * 8
 
 
-def _needs(op: Signature) -> Needs:
+def _needs(op: Signature) -> RequiresSM:
     if op.get("k") != 16:
         return SM_80
     element = op.get("eltype" if "eltype" in op.properties else "eltypeA")
-    return SM_70 if element in ("f16", "f32") else Needs("72", ptx=63)
+    return SM_70 if element in ("f16", "f32") else RequiresSM("72", ptx=63)
 
 
 _GEOMETRY = dict.fromkeys("mnk", kinds.I32)
@@ -67,7 +67,7 @@ LOAD = nvvm.op(
     operands={"ptr": ANY_POINTER, "stride": I32},
     attributes={**_FRAGMENT, "frag": enum("mma_frag", "NVVM MMA frag type", "a b c")},
     results={"res": any_of(ANY_STRUCT, F64)},
-    traits=[NeedsBy(_needs), reads("ptr"), CROSS_LANE],
+    traits=[RequiresSMBy(_needs), reads("ptr"), CROSS_LANE],
     format="$ptr `,` $stride attr-dict `:` functional-type($ptr, $res)",
 )
 STORE = nvvm.op(
@@ -75,7 +75,7 @@ STORE = nvvm.op(
     "Store an accumulator fragment to memory.",
     operands={"ptr": ANY_POINTER, "args": variadic(LLVM_TYPE), "stride": I32},
     attributes=_FRAGMENT,
-    traits=[NeedsBy(_needs), writes("ptr"), CROSS_LANE],
+    traits=[RequiresSMBy(_needs), writes("ptr"), CROSS_LANE],
     format="$ptr `,` $stride `,` $args attr-dict `:` qualified(type($ptr)) `,` type($args)",
 )
 MMA = nvvm.op(
@@ -90,7 +90,7 @@ MMA = nvvm.op(
         "eltypeB": ELEMENT,
     },
     results={"res": ANY_STRUCT},
-    traits=[NeedsBy(_needs), MATRIX_PRODUCT],
+    traits=[RequiresSMBy(_needs), MATRIX_PRODUCT],
     format="$args attr-dict `:` functional-type($args, $res)",
 )
 

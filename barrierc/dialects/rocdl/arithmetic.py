@@ -1,7 +1,14 @@
 """Hardware approximations of functions, and dot products within a lane."""
 
 from barrierc.dialects.llvm.types import FLOATS, LLVM_FLOAT
-from barrierc.dialects.rocdl.chips import ALL, GFX1100_UP, GFX1250_UP, RDNA3_AND_4, RDNA4, Chips
+from barrierc.dialects.rocdl.availability import (
+    ALL,
+    GFX1100_UP,
+    GFX1250_UP,
+    RDNA3_AND_4,
+    RDNA4,
+    Chips,
+)
 from barrierc.dialects.rocdl.intrinsics import OFF, Fields, intrinsic, packed
 from barrierc.ir.builtin.types import BF16, F16, F32, I16, I32
 from barrierc.ir.constraints import Constraint
@@ -32,7 +39,7 @@ for name, (operation, function, chips) in FUNCTIONS.items():
         LLVM_FLOAT,
         overloads="res",
         traits=[Computes(operation)],
-        alike=["arg res"],
+        same_types=["arg res"],
         callee=OTHER_CALLEES.get(name, ""),
     )
 

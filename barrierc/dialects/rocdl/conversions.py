@@ -5,7 +5,7 @@ values at once, and `sr` rounds stochastically.
 """
 
 from barrierc.dialects.llvm.types import LLVM_TYPE
-from barrierc.dialects.rocdl.chips import ALL, GFX950, GFX1250_UP, WITH_FP8, Chips
+from barrierc.dialects.rocdl.availability import ALL, GFX950, GFX1250_UP, WITH_FP8, Chips
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import BF16, F16, F32, I16, I32

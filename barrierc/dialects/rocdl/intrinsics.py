@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.rocdl import rocdl
-from barrierc.dialects.rocdl.chips import Chips
+from barrierc.dialects.rocdl.availability import Chips
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.constraints import Constraint, exactly, vector_of
 from barrierc.ir.declaration import AttrConstraint, OpDef, Trait
@@ -21,15 +21,15 @@ OFF = kinds.I1.default(False)
 class AMDIntrinsic(Intrinsic):
     """LLVM asks more of a call than upstream's verifier does, so translation checks the rest.
 
-    `returns` is the one type that the intrinsic gives. Each entry of `alike` names two fields
-    that share a type. `demands` narrows the types of fields. `marks` are kinds of metadata that the
-    call carries. `widened` is an operand that LLVM takes as an i64, however narrow it is.
+    `returns` is the one type that the intrinsic gives. Each entry of `same_types` names two fields
+    that share a type. `constraints` narrows the types of fields. `marks` are kinds of metadata that
+    the call carries. `widened` is an operand that LLVM takes as an i64, however narrow it is.
     """
 
     has_rule = True
     returns: Type | None = None
-    alike: Sequence[str] = ()
-    demands: Mapping[str, Constraint] = {}
+    same_types: Sequence[str] = ()
+    constraints: Mapping[str, Constraint] = {}
     marks: Sequence[str] = ()
     widened = ""
 
@@ -61,8 +61,8 @@ def intrinsic(
     hints: Mapping[str, AttrConstraint] | None = None,
     passed_as: Mapping[str, str] | None = None,
     returns: Type | None = None,
-    alike: Sequence[str] = (),
-    demands: Mapping[str, Constraint] | None = None,
+    same_types: Sequence[str] = (),
+    constraints: Mapping[str, Constraint] | None = None,
     marks: Sequence[str] = (),
     widened: str = "",
     callee: str = "",
@@ -79,7 +79,12 @@ def intrinsic(
     passed = [f"{field}:{passed_as[field]}" if field in passed_as else field for field in arguments]
     callee = callee or f"llvm.amdgcn.{name.replace('_', '.')}"
     call = AMDIntrinsic(callee, overloads, " ".join(passed))
-    call.returns, call.alike, call.demands, call.marks = returns, alike, demands or {}, marks
+    call.returns, call.same_types, call.constraints, call.marks = (
+        returns,
+        same_types,
+        constraints or {},
+        marks,
+    )
     call.widened = widened
     return rocdl.op(
         name,

@@ -5,7 +5,7 @@ What they give depends on which lanes are active, so they stay put.
 
 from barrierc.dialects.llvm.attributes import PARAMETER_ATTRIBUTES
 from barrierc.dialects.llvm.types import LLVM_TYPE, StructType, struct
-from barrierc.dialects.rocdl.chips import (
+from barrierc.dialects.rocdl.availability import (
     ALL,
     GFX800_UP,
     GFX950,
@@ -73,7 +73,7 @@ intrinsic(
     {"pred": I1},
     LLVM_TYPE,
     overloads="res",
-    demands={"res": SIGNLESS_INTEGER},
+    constraints={"res": SIGNLESS_INTEGER},
     traits=[CROSS_LANE],
 )
 
@@ -120,7 +120,7 @@ intrinsic(
     LLVM_TYPE,
     overloads="res",
     traits=[SameType("res", "old", "src0"), SameType("src1", "src2"), CROSS_LANE],
-    demands={"src1": exactly(I32)},
+    constraints={"src1": exactly(I32)},
 )
 
 for name, summary, chips, operands, result in (

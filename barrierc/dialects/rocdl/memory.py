@@ -9,7 +9,7 @@ from barrierc.dialects.llvm.types import (
     PointerType,
     pointer_in,
 )
-from barrierc.dialects.rocdl.chips import (
+from barrierc.dialects.rocdl.availability import (
     ALL,
     GFX950,
     GFX1200_UP,
@@ -19,14 +19,14 @@ from barrierc.dialects.rocdl.chips import (
     WITH_LDS_DMA,
     Chips,
 )
-from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
-from barrierc.dialects.rocdl.policies import (
+from barrierc.dialects.rocdl.cache_policies import (
     ATOMIC_POLICY,
     BUFFER_POLICY,
     GFX12_POLICY,
     GRAMMAR,
     OLD_POLICY,
 )
+from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import I16, I32, I64, bit_width
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, constraint
@@ -176,7 +176,7 @@ for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, 
             effects=READS | WRITES,
             traits=[SameType("res", "vdata"), updates(_BUFFER), Combines(atomic)],
             hints=hints,
-            demands={"res": numbers},
+            constraints={"res": numbers},
         )
 
     arguments = {"src": LLVM_TYPE, "cmp": LLVM_TYPE, **place, "aux": ATOMIC_POLICY}
@@ -193,7 +193,7 @@ for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, 
         effects=READS | WRITES,
         traits=[SameType("res", "src", "cmp"), updates(_BUFFER)],
         hints=hints,
-        demands={"res": INTEGERS},
+        constraints={"res": INTEGERS},
     )
 
 arguments = {"rsrc": RESOURCE, "offset": I32, "aux": BUFFER_POLICY}

@@ -7,7 +7,7 @@ from functools import partial
 
 from barrierc.dialects.llvm.types import llvm_vector_of
 from barrierc.dialects.rocdl.arithmetic import FP8_PAIRS
-from barrierc.dialects.rocdl.chips import CDNA, CDNA3_UP, GFX950, Chips
+from barrierc.dialects.rocdl.availability import CDNA, CDNA3_UP, GFX950, Chips
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
 from barrierc.dialects.rocdl.matrix_modes import B_PERMUTATION, MATRIX_FORMAT, NEGATION
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, I16, I32, I64
@@ -103,6 +103,6 @@ for name, accumulator in _variants(F32, ".f8f6f4", "16x16x128 32x32x64"):
         llvm_vector_of(F32),
         overloads="a b",
         returns=accumulator.only,
-        alike=["c res"],
+        same_types=["c res"],
         traits=[MATRIX_PRODUCT],
     )

@@ -2,7 +2,7 @@
 
 from barrierc.dialects.llvm.attributes import RANGE
 from barrierc.dialects.llvm.types import LLVM_TYPE
-from barrierc.dialects.rocdl.chips import ALL, GFX1200_UP, GFX1250_UP
+from barrierc.dialects.rocdl.availability import ALL, GFX1200_UP, GFX1250_UP
 from barrierc.dialects.rocdl.intrinsics import intrinsic
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.declaration import PURE

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from barrierc.dialects.rocdl import rocdl
-from barrierc.dialects.rocdl.chips import ALL
+from barrierc.dialects.rocdl.availability import ALL
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed
 from barrierc.ir.interfaces import INERT
 from barrierc.syntax import kinds

@@ -4,7 +4,7 @@ from functools import partial
 
 from barrierc.dialects.llvm.types import pointer_in
 from barrierc.dialects.rocdl import rocdl
-from barrierc.dialects.rocdl.chips import (
+from barrierc.dialects.rocdl.availability import (
     ALL,
     BEFORE_GFX1250,
     GFX1200_UP,

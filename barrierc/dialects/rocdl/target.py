@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from barrierc.dialects.common.chips import ChipTarget
+from barrierc.dialects.common.availability import ChipTarget
 from barrierc.dialects.rocdl import rocdl
 from barrierc.hardware.vendors import AMD
 from barrierc.ir.builtin.attributes import ArrayAttr, DictionaryAttr

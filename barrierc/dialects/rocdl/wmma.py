@@ -6,7 +6,7 @@ lane holds depends on the chip and the wave size, so the intrinsics are overload
 
 from barrierc.dialects.llvm.types import llvm_vector_of, scalar_or_vector_of
 from barrierc.dialects.rocdl.arithmetic import FP8_PAIRS
-from barrierc.dialects.rocdl.chips import GFX1250_UP, RDNA3_AND_4, RDNA4, Chips
+from barrierc.dialects.rocdl.availability import GFX1250_UP, RDNA3_AND_4, RDNA4, Chips
 from barrierc.dialects.rocdl.intrinsics import OFF, Fields, intrinsic, listed
 from barrierc.dialects.rocdl.matrix_modes import C_MODIFIER, MATRIX_FORMAT, SCALE_FORMAT, SCALE_ROW
 from barrierc.ir.builtin.types import BF16, F16, F32, I32, I64
@@ -89,16 +89,16 @@ def _declare(
     arguments = {field: fields[field] for field in order.split()}
 
     summary = "Compute a * b + c across the wave"
-    result, overloads, alike = accumulator, "res a", ["a b", "c res"]
+    result, overloads, same_types = accumulator, "res a", ["a b", "c res"]
     if "index" in arguments:
         summary += ", where a holds two of every four elements"
-        overloads, alike = "res a b index", ["c res"]
+        overloads, same_types = "res a b index", ["c res"]
     elif "scaleA" in arguments:
         summary += ", on scaled small floats"
-        overloads, alike = "res a b", ["c res"]
+        overloads, same_types = "res a b", ["c res"]
     elif ".bf16f32." in name:
         summary += ", rounding the f32 sum to bf16"
-        result, overloads, alike = BF16S, "res a c", ["a b"]
+        result, overloads, same_types = BF16S, "res a c", ["a b"]
 
     operands = listed(" ".join(field for field in values if field in arguments))
     modes = " ".join(f"`,` `{mode}` `=` ${mode}" for mode in MODES if mode in arguments)
@@ -110,8 +110,8 @@ def _declare(
         arguments,
         result,
         overloads=overloads,
-        alike=alike,
-        demands=dict.fromkeys(("a", "b"), ANY_FORMAT) if "fmtA" in arguments else None,
+        same_types=same_types,
+        constraints=dict.fromkeys(("a", "b"), ANY_FORMAT) if "fmtA" in arguments else None,
         passed_as={"modC": "i16"},
         traits=[MATRIX_PRODUCT],
     )

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.common.flow import YIELDS_RESULTS, Edge, Flow, declare_yield
 from barrierc.dialects.common.loops import LOOP
+from barrierc.dialects.common.region_branch import (
+    YIELDS_RESULTS,
+    RegionBranch,
+    RegionEdge,
+    declare_yield,
+)
 from barrierc.dialects.scf import scf
-from barrierc.dialects.scf.counting import COUNTED_LOOP, constant_trips
+from barrierc.dialects.scf.counted_loops import COUNTED_LOOP, constant_trip_count
 from barrierc.dialects.scf.syntax import (
     GRAMMAR,
     Assignments,
@@ -91,13 +96,13 @@ CONDITION = scf.op(
 )
 
 
-def _while_edges(op: Operation) -> list[Edge]:
+def _while_edges(op: Operation) -> list[RegionEdge]:
     test, body = (region.entry for region in op.regions)
     return [
-        Edge(op, 0, test),
-        Edge(test.terminator(), 1, op),
-        Edge(test.terminator(), 1, body),
-        Edge(body.terminator(), 0, test),
+        RegionEdge(op, 0, test),
+        RegionEdge(test.terminator(), 1, op),
+        RegionEdge(test.terminator(), 1, body),
+        RegionEdge(body.terminator(), 0, test),
     ]
 
 
@@ -107,7 +112,7 @@ WHILE = scf.op(
     operands={"inits": VALUES},
     results=RESULTS,
     regions={"before": ONE_BLOCK, "after": ONE_BLOCK},
-    traits=[SingleBlock(), LOOP, Flow(_while_edges)],
+    traits=[SingleBlock(), LOOP, RegionBranch(_while_edges)],
     effects=STAYS_IN_PLACE,
     rule="while_op",
 )
@@ -199,7 +204,7 @@ def effects_of_for(op: Operation) -> int:
 def trip_count(op: Operation) -> int | None:
     """How often an scf.for runs, if that is known."""
     lower, upper, step = op.operands[:3]
-    return constant_trips(lower, upper, step, op.get("unsignedCmp"))
+    return constant_trip_count(lower, upper, step, op.get("unsignedCmp"))
 
 
 # scf.if

@@ -41,7 +41,7 @@ UNKNOWN = "Unknown"
 
 
 @declare(spirv, "vce", rule="triple")
-class Triple(DialectAttribute):
+class VceTriple(DialectAttribute):
     """A version, capabilities and extensions. `minor` is 3 for version 1.3."""
 
     minor: int = parameter(UINT32)
@@ -50,12 +50,14 @@ class Triple(DialectAttribute):
 
 
 @GRAMMAR.action
-def triple(reader: Reader, version: str, capabilities: list[str], extensions: list[str]) -> Triple:
-    return Triple.of(enums.VERSION.number(version), capabilities, extensions)
+def triple(
+    reader: Reader, version: str, capabilities: list[str], extensions: list[str]
+) -> VceTriple:
+    return VceTriple.of(enums.VERSION.number(version), capabilities, extensions)
 
 
 @GRAMMAR.printer("triple")
-def print_triple(printer: TermPrinter, term: Triple) -> str:
+def print_triple(printer: TermPrinter, term: VceTriple) -> str:
     return f"<v1.{term.minor}, [{', '.join(term.capabilities)}], [{', '.join(term.extensions)}]>"
 
 
@@ -100,7 +102,7 @@ class NvidiaMatrixProperties(MatrixProperties):
 class TargetEnvironment(DialectAttribute):
     """All that a module may use."""
 
-    triple: Triple = parameter(ATTRIBUTE)
+    triple: VceTriple = parameter(ATTRIBUTE)
     limits: ResourceLimits = parameter(ATTRIBUTE)
     api: str = parameter(enums.CLIENT_API, UNKNOWN)
     vendor: str = parameter(enums.VENDOR, UNKNOWN)
@@ -108,7 +110,7 @@ class TargetEnvironment(DialectAttribute):
     device_id: int | None = parameter(UINT32, None)
 
     def verify(self) -> None:
-        if not (isinstance(self.triple, Triple) and isinstance(self.limits, ResourceLimits)):
+        if not (isinstance(self.triple, VceTriple) and isinstance(self.limits, ResourceLimits)):
             raise Invalid("invalid kind of attribute specified")
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from barrierc.dialects.spirv import enumerants, enums, types
-from barrierc.dialects.spirv.attributes import Linkage, TargetEnvironment, Triple
+from barrierc.dialects.spirv.attributes import Linkage, TargetEnvironment, VceTriple
 from barrierc.dialects.spirv.decorations import DECORATIONS
 from barrierc.dialects.spirv.enums import IMAGE_PARAMETERS, enum_of
 from barrierc.dialects.spirv.instructions import Instruction, NeedsByType
 from barrierc.dialects.spirv.opcodes import OPCODES
-from barrierc.dialects.spirv.tables import VERSIONS, Needs
+from barrierc.dialects.spirv.tables import VERSIONS, Requirements
 from barrierc.ir.builtin.attributes import StringAttr, TypeAttr
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import BF16, FloatType, IntegerType
@@ -58,12 +58,14 @@ def with_implied(capabilities: Iterable[str]) -> dict[str, None]:
     return dict.fromkeys(found)
 
 
-def _number_needs(type: IntegerType | FloatType, storage: str, lenient: bool) -> Iterator[Needs]:
+def _number_needs(
+    type: IntegerType | FloatType, storage: str, lenient: bool
+) -> Iterator[Requirements]:
     stored = _NARROW_STORAGE.get(type.width, {})
     if type in types.ENCODED_FLOATS:
         (own,) = enumerants.FP_ENCODING.needs[str(type)].capabilities
         # The capability itself comes later, as in upstream's lists: see `TypeWalk.encodings`.
-        yield Needs(f"{_CAPABILITIES[own].extensions[0]} {stored.get(storage, '')}")
+        yield Requirements(f"{_CAPABILITIES[own].extensions[0]} {stored.get(storage, '')}")
         return
     own = f"{'Int' if isinstance(type, IntegerType) else 'Float'}{type.width}"
     if own in _CAPABILITIES:
@@ -71,7 +73,7 @@ def _number_needs(type: IntegerType | FloatType, storage: str, lenient: bool) ->
         if lenient:
             wanted += [own, *stored.values()]
             wanted += ["Float16Buffer"] if own == "Float16" else []
-        yield Needs(" ".join(dict.fromkeys(wanted)))
+        yield Requirements(" ".join(dict.fromkeys(wanted)))
 
 
 class TypeWalk:
@@ -82,7 +84,9 @@ class TypeWalk:
         self.numbers: set[Type] = set()
         self.seen: set[tuple[Type, str, bool]] = set()
 
-    def needs(self, type: Type, storage: str = "", only_moved: bool = False) -> Iterator[Needs]:
+    def needs(
+        self, type: Type, storage: str = "", only_moved: bool = False
+    ) -> Iterator[Requirements]:
         if (type, storage, only_moved) in self.seen:
             return
         self.seen.add((type, storage, only_moved))
@@ -97,35 +101,35 @@ class TypeWalk:
                 yield from self.needs(part, storage, only_moved)
             yield from _own_needs(type)
 
-    def encodings(self) -> Iterator[Needs]:
+    def encodings(self) -> Iterator[Requirements]:
         """What the floats met so far need, wherever they are kept."""
         for type in types.ENCODED_FLOATS:
             if type in self.numbers:
                 yield enumerants.FP_ENCODING.needs[str(type)]
 
 
-def _own_needs(term: Type) -> Iterator[Needs]:
+def _own_needs(term: Type) -> Iterator[Requirements]:
     if type(term) in _TYPE_INSTRUCTIONS:
         yield OPCODES.needs[_TYPE_INSTRUCTIONS[type(term)]]
     if isinstance(term, types.ImageType):
         for field, enum in IMAGE_PARAMETERS.items():
             yield from enum.needs(getattr(term, field))
         if isinstance(term.element, IntegerType) and term.element.width == 64:
-            yield Needs("Int64ImageEXT")
+            yield Requirements("Int64ImageEXT")
         is_storage = term.sampler_use == "NoSampler" and term.dim != "SubpassData"
         if is_storage and term.sampling == "MultiSampled":
-            yield Needs("StorageImageMultisample")
+            yield Requirements("StorageImageMultisample")
     elif isinstance(term, VectorType) and term.element_count() > 4:
-        yield Needs("Vector16")
+        yield Requirements("Vector16")
     elif isinstance(term, VectorType) and isinstance(term.element, types.PointerType):
         yield OPCODES.needs["MaskedGatherINTEL"]
     elif isinstance(term, types.CooperativeMatrixType) and term.element in types.ENCODED_FLOATS:
-        yield Needs(
+        yield Requirements(
             "BFloat16CooperativeMatrixKHR" if term.element is BF16 else "Float8CooperativeMatrixEXT"
         )
 
 
-def _op_needs(op: Signature, walk: TypeWalk) -> Iterator[Needs]:
+def _op_needs(op: Signature, walk: TypeWalk) -> Iterator[Requirements]:
     traits = op.definition.traits
     yield from (trait.needs(op) for trait in traits if isinstance(trait, NeedsByType))
     yield from (trait.needs for trait in traits if isinstance(trait, Instruction))
@@ -144,22 +148,22 @@ def _op_needs(op: Signature, walk: TypeWalk) -> Iterator[Needs]:
         yield from walk.needs(type, only_moved=op.name in _MOVES)
 
 
-def _decoration_needs(op: Signature) -> Iterator[Needs]:
+def _decoration_needs(op: Signature) -> Iterator[Requirements]:
     for name, attribute in {**op.properties, **op.discardable}.items():
         if name in DECORATIONS and (name in op.discardable or not op.operand_types):
             yield from enums.DECORATION.needs(DECORATIONS[name])
         if name == "built_in" and isinstance(attribute, StringAttr):
-            yield enumerants.BUILT_IN.needs.get(attribute.value, Needs(""))
+            yield enumerants.BUILT_IN.needs.get(attribute.value, Requirements(""))
 
 
-class Deduction:
+class VceDeduction:
     """Gathers a triple that meets needs. With None for `allowed`, it may hold anything.
 
     `source` is what errors call the allowed triple. Given a choice, it keeps clear of `avoided`.
     """
 
     def __init__(
-        self, allowed: Triple | None, source: str = "", avoided: Iterable[str] = ()
+        self, allowed: VceTriple | None, source: str = "", avoided: Iterable[str] = ()
     ) -> None:
         self.source = source
         self.avoided = set(avoided)
@@ -184,7 +188,7 @@ class Deduction:
         for op in firsts.values():
             self.require(op, _decoration_needs(op.signature))
 
-    def require(self, op: Operation, wanted: Iterable[Needs]) -> None:
+    def require(self, op: Operation, wanted: Iterable[Requirements]) -> None:
         try:
             for needs in wanted:
                 self._meet_version(needs)
@@ -194,7 +198,7 @@ class Deduction:
         except Invalid as fault:
             raise fault.at(op.location, f"'{op.name}' ") from None
 
-    def _meet_version(self, needs: Needs) -> None:
+    def _meet_version(self, needs: Requirements) -> None:
         since = VERSIONS.stop if needs.since is None else needs.since
         listed = [each for each in needs.extensions if each in self.allowed_extensions]
         if since <= self.highest and needs.prefers_version:
@@ -235,9 +239,11 @@ class Deduction:
                 fault = Invalid(f"'{op.name}' is missing after version v1.{before - 1}", bare=True)
                 raise fault.at(op.location)
 
-    def triple(self) -> Triple:
+    def triple(self) -> VceTriple:
         self.check_limits(self.minor)
-        return Triple.of(self.minor, list(with_implied(self.capabilities)), list(self.extensions))
+        return VceTriple.of(
+            self.minor, list(with_implied(self.capabilities)), list(self.extensions)
+        )
 
 
 def target_of(op: Operation | None) -> TargetEnvironment | None:

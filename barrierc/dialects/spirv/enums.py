@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from barrierc.dialects.spirv import enumerants, spirv
-from barrierc.dialects.spirv.tables import VERSIONS, Needs, Table
+from barrierc.dialects.spirv.tables import VERSIONS, Requirements, Table
 from barrierc.ir.builtin.spelling import TermPrinter, quote
 from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import DiagnosticError, suggestion
@@ -42,7 +42,7 @@ class SpirvEnum(Enum):
     def keywords(self, value: Any) -> list[str]:
         return [value]
 
-    def needs(self, value: Any) -> list[Needs]:
+    def needs(self, value: Any) -> list[Requirements]:
         return [self.table.needs[keyword] for keyword in self.keywords(value)]
 
     def unknown(self, reader: Reader, offset: int, keyword: str) -> DiagnosticError:

@@ -10,7 +10,7 @@ from barrierc.dialects.common.functions import Function
 from barrierc.dialects.spirv import spirv
 from barrierc.dialects.spirv.meanings import computes
 from barrierc.dialects.spirv.opcodes import EXTENDED_SETS, OPCODES
-from barrierc.dialects.spirv.tables import Needs
+from barrierc.dialects.spirv.tables import Requirements
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import ANY_EFFECT, AttrConstraint, Flag, OpDef, Trait, TreeTrait
@@ -48,8 +48,8 @@ class NeedsByType(Trait):
     def __init__(self, find: Callable[[Signature], str]) -> None:
         self.find = find
 
-    def needs(self, op: Signature) -> Needs:
-        return Needs(self.find(op))
+    def needs(self, op: Signature) -> Requirements:
+        return Requirements(self.find(op))
 
 
 def instruction(

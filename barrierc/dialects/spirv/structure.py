@@ -16,7 +16,7 @@ from barrierc.dialects.common.functions import (
 )
 from barrierc.dialects.common.grammar import COMMON
 from barrierc.dialects.spirv import enums, spirv
-from barrierc.dialects.spirv.attributes import Triple
+from barrierc.dialects.spirv.attributes import VceTriple
 from barrierc.dialects.spirv.constraints import ANY
 from barrierc.dialects.spirv.enums import Keyword, Quoted
 from barrierc.dialects.spirv.instructions import IN_FUNCTION, IN_MODULE, instruction
@@ -68,7 +68,7 @@ MODULE = spirv.op(
     attributes={
         "addressing_model": enums.ADDRESSING_MODEL.kind,
         "memory_model": enums.MEMORY_MODEL.kind,
-        "vce_triple": Triple.kind("version-capability-extension attribute").optional(),
+        "vce_triple": VceTriple.kind("version-capability-extension attribute").optional(),
         "sym_name": kinds.STRING.optional(),
     },
     regions={"body": ANY_REGION},

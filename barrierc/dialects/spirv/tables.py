@@ -18,7 +18,7 @@ from __future__ import annotations
 VERSIONS = range(7)  # the minor numbers of 1.0 to 1.6
 
 
-class Needs:
+class Requirements:
     """What a module must declare. `since` is None for what is in no core version."""
 
     def __init__(self, text: str) -> None:
@@ -36,11 +36,11 @@ class Needs:
 class Table:
     def __init__(self, text: str, masks: bool = False) -> None:
         self.numbers: dict[str, int] = {}
-        self.needs: dict[str, Needs] = {}
+        self.needs: dict[str, Requirements] = {}
         number = 0
         for section in ("]" + text).split("["):
             stated, _, names = section.partition("]")
-            needs = Needs(stated)
+            needs = Requirements(stated)
             for word in names.split():
                 if word[0].isdigit():
                     number = int(word, 0)

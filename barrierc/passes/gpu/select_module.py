@@ -9,10 +9,10 @@ func.func @f() {...}    =>    gpu.module @kernels [#nvvm.target<chip = "sm_90">]
 
 from __future__ import annotations
 
-from barrierc.dialects.common.chips import ChipTarget, check_chip
+from barrierc.dialects.common.availability import ChipTarget, check_chip
 from barrierc.dialects.gpu import CONTAINER
 from barrierc.dialects.gpu.functions import is_kernel
-from barrierc.dialects.nvvm.chips import ptx_version
+from barrierc.dialects.nvvm.availability import ptx_version
 from barrierc.dialects.nvvm.target import TargetAttr as NvvmTarget
 from barrierc.dialects.rocdl.target import TargetAttr as RocdlTarget
 from barrierc.hardware.chip import FIRST_PTX

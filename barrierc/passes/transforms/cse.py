@@ -12,8 +12,8 @@ from __future__ import annotations
 from typing import Final
 
 from barrierc.ir.builtin.locations import UNKNOWN
+from barrierc.ir.cfg import Dominance
 from barrierc.ir.declaration import COMMUTATIVE, READS, RECURSIVE, UNSPECULATABLE, OpDef
-from barrierc.ir.dominance import Dominance
 from barrierc.ir.effects import LASTING, effects_of, is_unused, may_be_removable
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.passes.options import Options

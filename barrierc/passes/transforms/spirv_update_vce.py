@@ -10,7 +10,7 @@ becomes
 
 from collections.abc import Mapping
 
-from barrierc.dialects.spirv.availability import Deduction, target_of
+from barrierc.dialects.spirv.availability import VceDeduction, target_of
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 
@@ -20,6 +20,6 @@ def run(module: Operation, options: Mapping[str, object]) -> None:
     if target is None:
         help = "`barrierc compile --target spirv` deduces the triple without one"
         raise module.locate(Invalid("missing 'spirv.target_env' attribute", help, bare=True))
-    deduction = Deduction(target.triple, "target environment")
+    deduction = VceDeduction(target.triple, "target environment")
     deduction.visit(module.walk(post_order=True))
     module.set_attribute("vce_triple", deduction.triple())

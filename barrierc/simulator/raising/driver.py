@@ -6,7 +6,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from barrierc.analysis.known_bits import KnownBits
+from barrierc.analysis.known_bits import KnownBitsAnalysis
 from barrierc.dialects.llvm.types import StructType
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import wrap_signed
@@ -102,7 +102,7 @@ class Expansions:
     """Remembers each outcome by the signature, and by the operands that had to be constants."""
 
     def __init__(self) -> None:
-        self.known = KnownBits()
+        self.known = KnownBitsAnalysis()
         self.immediates: dict[Signature, list[int]] = {}
         self.outcomes: dict[tuple[object, ...], Expansion | str] = {}
 

@@ -4,7 +4,7 @@ import pytest
 
 import barrierc
 from barrierc.dialects.nvvm import nvvm
-from barrierc.dialects.nvvm.chips import Needs, NvidiaNeeds, ptx_version
+from barrierc.dialects.nvvm.availability import NvidiaAvailability, RequiresSM, ptx_version
 from barrierc.hardware.chip import NVIDIA_CHIPS
 
 PREFIX = "nvvm.read.ptx.sreg."
@@ -22,7 +22,7 @@ def test_register_prints_parses_and_translates(name):
 
 
 def test_every_op_says_what_it_needs():
-    assert [name for name, op in nvvm.ops.items() if op.find(NvidiaNeeds) is None] == []
+    assert [name for name, op in nvvm.ops.items() if op.find(NvidiaAvailability) is None] == []
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_every_op_says_what_it_needs():
     ],
 )
 def test_chips_that_meet_a_need(needed, able):
-    needs = Needs(needed, ptx=80)
+    needs = RequiresSM(needed, ptx=80)
     assert {chip for chip in NVIDIA_CHIPS if not needs.unmet(chip, None)} == {
         f"sm_{chip}" for chip in able.split()
     }

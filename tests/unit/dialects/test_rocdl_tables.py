@@ -6,7 +6,7 @@ import barrierc
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import pointer
 from barrierc.dialects.rocdl import rocdl
-from barrierc.dialects.rocdl.chips import Chips
+from barrierc.dialects.rocdl.availability import Chips
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import BF16, F16, F32, I32
@@ -16,20 +16,22 @@ OTHER_CALLEES = {"rocdl.barrier": "llvm.amdgcn.s.barrier", "rocdl.exp": "llvm.ex
 SAMPLES = [I32, F32, *[vector(8, each) for each in (I32, F32, F16, BF16)], pointer(1)]
 
 
-def sample_type(constraint, demands):
+def sample_type(constraint, constraints):
     """One that LLVM takes too, unless it is only meant for the op's other fields."""
     fitting = list(filter(constraint.accepts, SAMPLES))
-    demanded = [each for each in fitting if all(demand.accepts(each) for demand in demands)]
+    demanded = [each for each in fitting if all(demand.accepts(each) for demand in constraints)]
     return constraint.only or (demanded or fitting)[0]
 
 
 def sample_function(definition):
     """The op in generic form. Its i32 operands are constants, since LLVM needs some to be."""
     call = definition.find(Intrinsic)
-    demands = call.demands.values() if call else ()
-    types = {name: sample_type(each, demands) for name, each in definition.operands.items()}
-    results = [call.returns or sample_type(each, demands) for each in definition.results.values()]
-    if results and "c res" in call.alike:
+    constraints = call.constraints.values() if call else ()
+    types = {name: sample_type(each, constraints) for name, each in definition.operands.items()}
+    results = [
+        call.returns or sample_type(each, constraints) for each in definition.results.values()
+    ]
+    if results and "c res" in call.same_types:
         types["c"] = results[0]
     required = {name: kind for name, kind in definition.attributes.items() if kind.required}
     properties = ", ".join(f"{name} = {kind.attribute(1)}" for name, kind in required.items())

@@ -3,7 +3,7 @@
 %r = math.tanh %x : f32    =>    %r = llvm.call @__ocml_tanh_f32(%x) : (f32) -> f32
 """
 
-from barrierc.dialects.rocdl.chips import GFX900_UP
+from barrierc.dialects.rocdl.availability import GFX900_UP
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import F16, F32, F64

@@ -6,7 +6,7 @@ from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.gpu.collectives import is_power_of_two
 from barrierc.dialects.llvm.metadata import ConstantRangeAttr, RelaxationAttr
 from barrierc.dialects.llvm.types import PointerType, TargetExtensionType, pointer
-from barrierc.dialects.rocdl.chips import GFX1000_UP, GFX1200_UP, GFX1250_UP
+from barrierc.dialects.rocdl.availability import GFX1000_UP, GFX1200_UP, GFX1250_UP
 from barrierc.hardware.address_spaces import CONSTANT, SHARED
 from barrierc.hardware.chip import MAX_THREADS
 from barrierc.ir.builder import Builder

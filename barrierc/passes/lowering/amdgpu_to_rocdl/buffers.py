@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from barrierc.dialects.amdgpu.buffers import RAW_ACCESSES, static_extent
 from barrierc.dialects.llvm.types import pointer
-from barrierc.dialects.rocdl.chips import CDNA3_UP, GFX900_UP, GFX1000_UP, GFX1250_UP
+from barrierc.dialects.rocdl.availability import CDNA3_UP, GFX900_UP, GFX1000_UP, GFX1250_UP
 from barrierc.hardware.address_spaces import BUFFER_SPACES
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, element_of, lane_count, total_bits

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.amdgpu.elements import BF6, BF8, BF8_FNUZ, FP4, FP6, FP8, FP8_FNUZ
-from barrierc.dialects.rocdl.chips import Chips, chips_of
+from barrierc.dialects.rocdl.availability import Chips, chips_of
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import VectorType, element_of, lane_count, total_bits, vector
 from barrierc.ir.builtin.types import F32, I16, I32, bit_width

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.amdgpu.lanes import dpp_control
-from barrierc.dialects.rocdl.chips import GFX1200_UP, Chips
+from barrierc.dialects.rocdl.availability import GFX1200_UP, Chips
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import VectorType, total_bits, vector
 from barrierc.ir.builtin.types import I32, integer

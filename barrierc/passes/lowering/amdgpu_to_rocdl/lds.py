@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from barrierc.dialects.amdgpu.lds import CACHE_SCOPES, TEMPORAL_HINTS
-from barrierc.dialects.rocdl.chips import (
+from barrierc.dialects.rocdl.availability import (
     GFX950,
     GFX950_OR_1250_UP,
     GFX1200_UP,
     GFX1250_UP,
     WITH_LDS_DMA,
 )
-from barrierc.dialects.rocdl.policies import FAMILIES
+from barrierc.dialects.rocdl.cache_policies import FAMILIES
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import lane_count, total_bits
 from barrierc.ir.builtin.types import bit_width

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from barrierc.dialects.amdgpu.elements import BF6, BF8, E8M0, FP4, FP6, FP8
-from barrierc.dialects.amdgpu.matrix_checks import elements_of
-from barrierc.dialects.rocdl.chips import CDNA3_UP, GFX950, GFX1250_UP, Chips, chips_of
+from barrierc.dialects.amdgpu.matrix_verifiers import elements_of
+from barrierc.dialects.rocdl.availability import CDNA3_UP, GFX950, GFX1250_UP, Chips, chips_of
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.attributes import bool_attr
 from barrierc.ir.builtin.shaped import element_of, lane_count, shaped_like, total_bits

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.rocdl.chips import Chips
+from barrierc.dialects.rocdl.availability import Chips
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import VectorType, total_bits
 from barrierc.ir.tree import Operation

@@ -5,7 +5,7 @@ from __future__ import annotations
 from barrierc.dialects.amdgpu.counters import counts_of, pack_waitcnt
 from barrierc.dialects.amdgpu.layouts import BARRIER_STATE, PARTICIPANTS, WORD
 from barrierc.dialects.llvm.metadata import RelaxationAttr
-from barrierc.dialects.rocdl.chips import GFX1200_UP, GFX1250_UP
+from barrierc.dialects.rocdl.availability import GFX1200_UP, GFX1250_UP
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.traits import constant_integer

@@ -11,7 +11,7 @@ from barrierc.dialects.amdgpu.descriptors import COPIES, DESCRIPTORS, contents_o
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR, GATHER, GROUP_WORDS, WORD, Field
 from barrierc.dialects.amdgpu.tdm import GatherBaseType, mode_of
 from barrierc.dialects.common.mixed import Mixed, known
-from barrierc.dialects.rocdl.chips import GFX1250_UP
+from barrierc.dialects.rocdl.availability import GFX1250_UP
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import element_of, lane_count, vector
 from barrierc.ir.builtin.types import I16, I32, I64, bit_width

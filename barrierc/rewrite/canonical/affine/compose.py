@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from barrierc.dialects.affine.loops import Applied
-from barrierc.dialects.affine.scopes import Scope, is_counter
+from barrierc.dialects.affine.scopes import AffineScope, is_counter
 from barrierc.dialects.common.mixed import Mixed, dynamic_part, index_value
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.affine import AffineMap, affine_map, variables
@@ -63,7 +63,7 @@ def _should_be_symbol(value: Value, is_now: bool) -> bool:
     inside = value.op or (block.first if block is not None else None)
     if inside is None:
         return is_now
-    scope = Scope(inside, in_doubt=False)
+    scope = AffineScope(inside, in_doubt=False)
     return scope.is_symbol(value) or (is_now and not scope.is_dimension(value))
 
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from barrierc.dialects.common.flow import Edge, Flow
+from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge
 from barrierc.dialects.scf.ops import trip_count
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import BlockArgument, Operation, Value
@@ -24,8 +24,8 @@ CARRIERS = ("scf.for", "scf.while", "scf.if", "scf.index_switch", "scf.execute_r
 FUNCTIONS = ("func.func", "gpu.func", "llvm.func")
 
 
-def _edges(op: Operation) -> list[Edge]:
-    flow = op.definition.find(Flow)
+def _edges(op: Operation) -> list[RegionEdge]:
+    flow = op.definition.find(RegionBranch)
     assert flow is not None
     return flow.edges(op)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Final, Literal
 
 from barrierc.dialects.spirv import constants, enums, memory, structure
-from barrierc.dialects.spirv.attributes import Triple
+from barrierc.dialects.spirv.attributes import VceTriple
 from barrierc.dialects.spirv.instructions import IN_SPEC_CONSTANT
 from barrierc.dialects.spirv.tables import VERSIONS
 from barrierc.dialects.spirv.types import PointerType, is_scalar, part_count, part_type
@@ -80,7 +80,7 @@ class ModuleReader(DeclarationReader):
             structure.MODULE.name,
             addressing_model=self.models[0],
             memory_model=self.models[1],
-            vce_triple=Triple.of(minor, self.capabilities, self.extensions),
+            vce_triple=VceTriple.of(minor, self.capabilities, self.extensions),
             regions=[Region([self.body])],
         )
 

@@ -14,9 +14,8 @@ from barrierc.dialects.spirv import control, enums
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import bool_attr
 from barrierc.ir.builtin.types import I1
-from barrierc.ir.cfg import breadth_first, depth_first
+from barrierc.ir.cfg import Dominance, breadth_first, depth_first
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.dominance import Dominance
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.targets.spirv.words import Cursor

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from barrierc.dialects.spirv import enums
-from barrierc.dialects.spirv.attributes import Triple
+from barrierc.dialects.spirv.attributes import VceTriple
 from barrierc.dialects.spirv.constants import (
     SPEC_COMPOSITE,
     SPEC_CONSTANT,
@@ -30,7 +30,7 @@ class ModuleWriter(DeclarationWriter):
     def __init__(self, module: Operation) -> None:
         super().__init__()
         self.module = module
-        self.triple: Triple = module.get("vce_triple")
+        self.triple: VceTriple = module.get("vce_triple")
         self.symbols = SymbolTables().of(module)
         self.symbol_ids: dict[Operation, int] = {}
         self.depth = 0  # of the symbols that wait for one that they name

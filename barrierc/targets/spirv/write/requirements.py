@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from barrierc.dialects.spirv.attributes import Triple
-from barrierc.dialects.spirv.availability import Deduction, target_of, with_implied
+from barrierc.dialects.spirv.attributes import VceTriple
+from barrierc.dialects.spirv.availability import VceDeduction, target_of, with_implied
 from barrierc.dialects.spirv.opcodes import OPCODES
-from barrierc.dialects.spirv.tables import Needs
+from barrierc.dialects.spirv.tables import Requirements
 from barrierc.dialects.spirv.types import PointerType, StructType, held_types
 from barrierc.ir.diagnostics import WARNING, Diagnostic, report
 from barrierc.ir.terms import Type
@@ -19,8 +19,8 @@ from barrierc.ir.tree import Operation
 
 # With logical addressing, a pointer whose target is chosen at run time is a "variable pointer".
 _VARIABLE_POINTERS = {
-    "StorageBuffer": Needs("VariablePointersStorageBuffer"),
-    "Workgroup": Needs("VariablePointers"),
+    "StorageBuffer": Requirements("VariablePointersStorageBuffer"),
+    "Workgroup": Requirements("VariablePointers"),
 }
 _CHOOSERS = ("spirv.Select", "spirv.Load", "spirv.PtrAccessChain", "spirv.FunctionCall")
 _VARIABLES = ("spirv.Variable", "spirv.GlobalVariable")
@@ -28,16 +28,16 @@ _VARIABLES = ("spirv.Variable", "spirv.GlobalVariable")
 
 def declare_needs(module: Operation) -> None:
     """Give a module the triple that it needs or, if it states one, check that this will do."""
-    stated: Triple | None = module.get("vce_triple")
+    stated: VceTriple | None = module.get("vce_triple")
     is_physical = module.get("addressing_model") in ("Physical32", "Physical64")
     if stated is None:
         target = target_of(module)
         avoided = ["Shader" if module.get("memory_model") == "OpenCL" else "Kernel"]
         avoided += [] if is_physical else ["Addresses"]
         allowed = None if target is None else target.triple
-        deduction = Deduction(allowed, "target environment", avoided)
+        deduction = VceDeduction(allowed, "target environment", avoided)
     else:
-        deduction = Deduction(stated, "the module's `requires`")
+        deduction = VceDeduction(stated, "the module's `requires`")
     ops = module.walk()
     if not is_physical:
         pointers = _PointerWalk()
@@ -45,12 +45,12 @@ def declare_needs(module: Operation) -> None:
             deduction.require(op, pointers.needs(op))
     deduction.visit(ops, lenient=stated is not None)
     if not any(op.name == "spirv.EntryPoint" for op in module.regions[0].ops()):
-        deduction.require(module, [Needs("Linkage")])
+        deduction.require(module, [Requirements("Linkage")])
     if stated is None:
         module.set_attribute("vce_triple", deduction.triple())
     else:
         deduction.check_limits(stated.minor)
-        deduction.require(module, map(Needs, stated.capabilities))
+        deduction.require(module, map(Requirements, stated.capabilities))
     _warn_of_memory_model(module)
 
 
@@ -61,7 +61,7 @@ class _PointerWalk:
         self.seen: set[Type] = set()
         self.open_structs: set[Type] = set()
 
-    def needs(self, op: Operation) -> Iterator[Needs]:
+    def needs(self, op: Operation) -> Iterator[Requirements]:
         types: list[Any] = op.signature.result_types
         if op.name in _CHOOSERS:
             yield from _variable(types)
@@ -77,7 +77,7 @@ class _PointerWalk:
         for type in types:
             yield from self._cycles(type)
 
-    def _cycles(self, type: Type) -> Iterator[Needs]:
+    def _cycles(self, type: Type) -> Iterator[Requirements]:
         """A struct that leads back to itself is declared with a forward pointer."""
         if type in self.seen:
             return
@@ -91,7 +91,7 @@ class _PointerWalk:
         self.open_structs.discard(type)
 
 
-def _variable(types: Iterable[Type], exempt: str = "") -> Iterator[Needs]:
+def _variable(types: Iterable[Type], exempt: str = "") -> Iterator[Requirements]:
     for type in types:
         storage_class = type.storage_class if isinstance(type, PointerType) else ""
         if storage_class in _VARIABLE_POINTERS and storage_class != exempt:

@@ -1,6 +1,6 @@
 """The mbarrier family."""
 
-from barrierc.dialects.common.chips import chip_of
+from barrierc.dialects.common.availability import chip_of
 from barrierc.dialects.llvm.types import VOID, pointer
 from barrierc.dialects.nvvm.attributes import space_of
 from barrierc.dialects.nvvm.mbarrier import is_plain

@@ -36,15 +36,17 @@ INSTRUCTION_MARKS = {
 def checked_call(op: Operation, b: Builder) -> Operand:
     call = op.definition.find(AMDIntrinsic)
     assert call is not None
-    for first, second in map(str.split, call.alike):
+    for first, second in map(str.split, call.same_types):
         if op.type_of(first) is not op.type_of(second):
             raise Invalid(
                 f"needs one type for '{first}' and '{second}', but got "
                 f"'{op.type_of(first)}' and '{op.type_of(second)}'"
             )
-    for field, demand in call.demands.items():
-        if not demand.accepts(op.type_of(field)):
-            raise Invalid(f"needs {demand.summary} for '{field}', but got '{op.type_of(field)}'")
+    for field, constraint in call.constraints.items():
+        if not constraint.accepts(op.type_of(field)):
+            raise Invalid(
+                f"needs {constraint.summary} for '{field}', but got '{op.type_of(field)}'"
+            )
     if call.returns not in (None, b.result_type):
         b.uncached()  # the declared type does no harm where nothing uses the result
         if op.is_used():

@@ -7,7 +7,7 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Operation
 
 
-class ChipNeeds(Trait):
+class Availability(Trait):
     """An op that only some chips have. An op without this trait runs on all of them."""
 
     def unmet(self, chip: str, op: Signature) -> str:
@@ -52,7 +52,7 @@ def check_chip(root: Operation, chip: str) -> None:
         if op.signature in seen or op.name in errors:
             continue
         seen.add(op.signature)
-        needs = op.definition.find(ChipNeeds)
+        needs = op.definition.find(Availability)
         unmet = "" if needs is None else needs.unmet(chip, op.signature)
         if unmet:
             message = f"'{op.name}' op is not supported on {chip}"

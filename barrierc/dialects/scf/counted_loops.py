@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from barrierc.dialects.common.flow import Edge, Flow
+from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.constraints import SIGNLESS_OR_INDEX
 from barrierc.ir.diagnostics import Invalid
@@ -12,18 +12,18 @@ from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation, Value
 
 
-def _edges(op: Operation) -> list[Edge]:
+def _edges(op: Operation) -> list[RegionEdge]:
     body = op.regions[0].entry
     first_init = list(op.signature.operand_spans().values())[-1][0]
     return [
-        Edge(op, first_init, body, 1),
-        Edge(op, first_init, op),
-        Edge(body.terminator(), 0, body, 1),
-        Edge(body.terminator(), 0, op),
+        RegionEdge(op, first_init, body, 1),
+        RegionEdge(op, first_init, op),
+        RegionEdge(body.terminator(), 0, body, 1),
+        RegionEdge(body.terminator(), 0, op),
     ]
 
 
-class CountedLoop(Flow):
+class CountedLoop(RegionBranch):
     """The body takes a counter and then the carried values, which start as the last operands."""
 
     def verify_regions(self, op: Operation) -> None:
@@ -62,7 +62,7 @@ def _distance(lower: Value, upper: Value, unsigned: bool) -> int | None:
     return _number(added.operands[1], unsigned) if cannot_wrap else None
 
 
-def constant_trips(lower: Value, upper: Value, step: Value, unsigned: bool) -> int | None:
+def constant_trip_count(lower: Value, upper: Value, step: Value, unsigned: bool) -> int | None:
     distance, stride = _distance(lower, upper, unsigned), _number(step, unsigned)
     if distance is not None and distance <= 0:
         return 0

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from functools import cache
 
-from barrierc.dialects.common.chips import ChipNeeds
+from barrierc.dialects.common.availability import Availability
 from barrierc.hardware.chip import Chip
 from barrierc.hardware.vendors import AMD
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.signature import Signature
 
 
-class Chips(ChipNeeds):
+class Chips(Availability):
     """A set of chips, as words: `gfx942` is one, `gfx11xx` a family, `gfx1250+` it and later.
 
     As a trait it says which chips have the op.

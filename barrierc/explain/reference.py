@@ -12,12 +12,12 @@ from barrierc.analysis.instruction_classes import (
 )
 from barrierc.check.models import synchronization_of
 from barrierc.dialects.common.intrinsics import Intrinsic
-from barrierc.dialects.nvvm.chips import NvidiaNeeds
-from barrierc.dialects.rocdl.chips import ALL, Chips
+from barrierc.dialects.nvvm.availability import NvidiaAvailability
+from barrierc.dialects.rocdl.availability import ALL, Chips
 from barrierc.dialects.spirv.instructions import Instruction, NeedsByType
 from barrierc.dialects.spirv.opcodes import opcode_name
-from barrierc.dialects.spirv.tables import VERSIONS, Needs
-from barrierc.explain.samples import sample_intrinsics
+from barrierc.dialects.spirv.tables import VERSIONS, Requirements
+from barrierc.explain.intrinsic_probes import sample_intrinsics
 from barrierc.explain.sections import Section, Table
 from barrierc.explain.syntax import described, enum_of, syntax_of
 from barrierc.ir import declaration
@@ -151,7 +151,7 @@ def _scheduling(definition: OpDef) -> Iterator[Fact]:
 def _chips(definition: OpDef) -> Iterator[Fact]:
     if (chips := definition.find(Chips)) is not None:
         yield "chips", "every AMD GPU" if chips is ALL else str(chips)
-    elif (needs := definition.find(NvidiaNeeds)) is not None:
+    elif (needs := definition.find(NvidiaAvailability)) is not None:
         cases = [*dict.fromkeys(f"{each} (PTX {each.ptx / 10})" for each in needs.cases())]
         if len(cases) != 1:
             cases.insert(0, "depend on its attributes and types" + ":" * bool(cases))
@@ -196,7 +196,7 @@ def _instruction(definition: OpDef, instruction: Instruction) -> Iterator[Fact]:
         yield "", "and the capabilities that its types call for"
 
 
-def _availability(needs: Needs) -> str:
+def _availability(needs: Requirements) -> str:
     versions = [] if needs.since is None else [f"SPIR-V 1.{needs.since}"]
     parts = [" or ".join([*versions, *needs.extensions])]
     if needs.before in VERSIONS:

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from barrierc.ir.builtin.locations import Source
-from barrierc.ir.dominance import Dominance
+from barrierc.ir.cfg import Dominance
 from barrierc.syntax.parser import parse
 
 graphs = st.integers(2, 9).flatmap(

@@ -12,7 +12,7 @@ from barrierc.ir.traits import HasParent
 from barrierc.ir.tree import Block, Operation, Value
 
 
-class Edge:
+class RegionEdge:
     """The operands of `source`, from `first` on, become the `inputs` of `target`.
 
     The source is the structured op or one of its terminators. The target is an entry block,
@@ -31,20 +31,20 @@ class Edge:
         )
 
 
-def exits(op: Operation) -> list[Edge]:
+def exits(op: Operation) -> list[RegionEdge]:
     """The edges of an op whose regions each run at most once, and yield its results."""
     ends = [block.last for region in op.regions for block in region.blocks]
     return [
-        Edge(end, 0, op)
+        RegionEdge(end, 0, op)
         for end in ends
         if end is not None and end.name.startswith(op.definition.dialect) and not end.successors
     ]
 
 
-class Flow(TreeTrait):
+class RegionBranch(TreeTrait):
     """`edges(op)` lists the ways that control may take. Each must pass what its target takes."""
 
-    def __init__(self, edges: Callable[[Operation], list[Edge]]) -> None:
+    def __init__(self, edges: Callable[[Operation], list[RegionEdge]]) -> None:
         self.edges = edges
 
     def verify_regions(self, op: Operation) -> None:
@@ -61,7 +61,7 @@ class Flow(TreeTrait):
                 )
 
 
-def _mismatch(edge: Edge) -> str:
+def _mismatch(edge: RegionEdge) -> str:
     if len(edge.passed) != len(edge.inputs):
         return (
             f"region branch point has {len(edge.passed)} operands, "
@@ -76,7 +76,7 @@ def _mismatch(edge: Edge) -> str:
     return ""
 
 
-YIELDS_RESULTS = Flow(exits)
+YIELDS_RESULTS = RegionBranch(exits)
 
 
 def declare_yield(dialect: Dialect, name: str, *parents: str) -> OpDef:
