@@ -44,6 +44,7 @@ __all__ = [
     "parse",
     "parse_attribute",
     "parse_file",
+    "parse_llvmir",
     "parse_type",
     "run_passes",
     "to_llvmir",
@@ -117,6 +118,15 @@ def parse_attribute(text: str) -> Attribute:
 
     attribute: Attribute = parser.parse_term(text, core.ATTRIBUTE)
     return attribute
+
+
+def parse_llvmir(text: str, name: str = "<input>") -> Operation:
+    """The verified module, in the llvm dialect, of LLVM IR text."""
+    from barrierc.driver.encoding import LLVM_IR, plain_text, require_text
+    from barrierc.targets.llvmir.read import read_module
+
+    with _guarded():
+        return read_module(require_text(plain_text(text), name, LLVM_IR), name)
 
 
 def verify(root: Operation) -> None:

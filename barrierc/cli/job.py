@@ -8,7 +8,7 @@ from typing import Final
 
 from barrierc.cli.console import STANDARD_STREAM, Console, Content
 from barrierc.cli.flags import Flag, Options, Section
-from barrierc.driver.encoding import SPIRV_BINARY, decode, decode_mlir, format_of
+from barrierc.driver.encoding import SPIRV_BINARY, Format, decode, format_of, require_text
 from barrierc.driver.inputs import read_input, read_text
 from barrierc.ir.builtin.locations import Source, file_location
 from barrierc.ir.diagnostics import ERROR, Collector, Diagnostic, DiagnosticError
@@ -114,14 +114,15 @@ class Job:
         self.to_write: list[Content] = []
         self.failed = False
 
-    def each_chunk(self, work: Callable[[Source], Content]) -> int:
-        """Write what `work` makes of each chunk of MLIR text; return the exit status.
+    def each_chunk(self, work: Callable[[Source], Content], format: Format | None = None) -> int:
+        """Write what `work` makes of each chunk of text, by default MLIR; return the exit status.
 
         `work` refuses a chunk by raising `DiagnosticError`, or by calling
         `barrierc.ir.diagnostics.report` with an error.
         """
         try:
-            self.whole.text = decode_mlir(self.console.read(self.options.input), self.name)
+            text = decode(self.console.read(self.options.input))
+            self.whole.text = require_text(text, self.name, format)
         except DiagnosticError as error:
             self._report(error.diagnostics)
             return self._finish()

@@ -8,7 +8,7 @@ from typing import Final
 from barrierc.cli import job
 from barrierc.cli.console import Console, Content
 from barrierc.cli.flags import Flag, Options, Section, Tool, UsageError
-from barrierc.driver.encoding import decode_mlir, encode
+from barrierc.driver.encoding import LLVM_IR, decode, decode_mlir, encode
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.tree import Operation
 
@@ -19,6 +19,7 @@ TO_LLVMIR: Final = TRANSLATIONS.add(
 UPSTREAM_LLVMIR: Final = TRANSLATIONS.add(
     Flag("mlir-to-llvmir", "The same in upstream's exact text, which is newer than LLVM 22.")
 )
+IMPORT_LLVM: Final = TRANSLATIONS.add(Flag("import-llvm", "From LLVM IR text to the llvm dialect."))
 SERIALIZE: Final = TRANSLATIONS.add(Flag("serialize-spirv", "From a spirv.module to a binary."))
 DESERIALIZE: Final = TRANSLATIONS.add(Flag("deserialize-spirv", "From a binary to a spirv.module."))
 ROUNDTRIP: Final = TRANSLATIONS.add(
@@ -30,6 +31,19 @@ PORTABLE: Final = LLVMIR.add(
     Flag("portable-llvmir", "Make --mlir-to-llvmir write what --to-llvmir does.")
 )
 
+IMPORT: Final = Section("Reading LLVM IR")
+HINT_WARNINGS: Final = IMPORT.add(
+    Flag("emit-expensive-warnings", "Warn of each hint that the dialect has no place for.")
+)
+NAMED_INTRINSICS: Final = IMPORT.add(
+    Flag("prefer-unregistered-intrinsics", "Make every intrinsic an llvm.call_intrinsic.")
+)
+LITERAL_STRUCTS: Final = IMPORT.add(Flag("import-structs-as-literals", "Leave out structs' names."))
+DROP_MEMBERS: Final = IMPORT.add(
+    Flag("drop-di-composite-type-elements", "Leave the members of types out of the debug info.")
+)
+IMPORT.add(Flag("convert-debug-rec-to-intrinsics", "No effect: both forms become the same ops."))
+
 SPIRV: Final = Section("SPIR-V")
 VALIDATION_PREFIX: Final = SPIRV.add(
     Flag(
@@ -38,8 +52,6 @@ VALIDATION_PREFIX: Final = SPIRV.add(
         "PREFIX",
     )
 )
-
-_ADVICE: Final = {"import-llvm": "barrierc writes LLVM IR but does not read it"}
 
 
 class Translator:
@@ -55,6 +67,7 @@ class Translator:
         known: dict[Flag, Callable[[Source | bytes], Content]] = {
             TO_LLVMIR: self.to_llvmir,
             UPSTREAM_LLVMIR: lambda input: self.to_llvmir(input, self.options.on(PORTABLE)),
+            IMPORT_LLVM: self.import_llvm,
             SERIALIZE: self.serialize,
             DESERIALIZE: self.deserialize,
             ROUNDTRIP: self.roundtrip,
@@ -74,12 +87,24 @@ class Translator:
 
         if chosen[0] is DESERIALIZE:
             return self.job.whole_binary(translate)
-        return self.job.each_chunk(translate)
+        return self.job.each_chunk(translate, LLVM_IR if chosen[0] is IMPORT_LLVM else None)
 
     def to_llvmir(self, input: Source | bytes, portable: bool = True) -> Content:
         from barrierc.driver.translation import translate
 
         return translate(self._load(input), portable)
+
+    def import_llvm(self, input: Source | bytes) -> Content:
+        from barrierc.targets.llvmir.read import read_source
+        from barrierc.targets.llvmir.read.importer import ImportOptions
+
+        options = ImportOptions()
+        options.warns_of_hints = self.options.on(HINT_WARNINGS)
+        options.prefers_named_intrinsics = self.options.on(NAMED_INTRINSICS)
+        options.literal_structs = self.options.on(LITERAL_STRUCTS)
+        options.drops_members = self.options.on(DROP_MEMBERS)
+        source = Source(decode(input), self.job.name) if isinstance(input, bytes) else input
+        return job.show(read_source(source, options), self.options)
 
     def serialize(self, input: Source | bytes) -> Content:
         from barrierc.targets.spirv import serialize
@@ -108,7 +133,7 @@ class Translator:
 
 
 TOOL: Final = Tool(
-    "Translate MLIR to LLVM IR, or between MLIR and SPIR-V binaries.",
+    "Translate between MLIR and LLVM IR or SPIR-V binaries.",
     [
         TRANSLATIONS,
         job.INPUT,
@@ -116,9 +141,9 @@ TOOL: Final = Tool(
         job.PRINTING,
         job.DIAGNOSTICS,
         LLVMIR,
+        IMPORT,
         SPIRV,
         job.COMPATIBILITY,
     ],
     lambda options, console: Translator(options, console).run(),
-    advice=_ADVICE.get,
 )

@@ -75,8 +75,15 @@ def mlir_text(text: str, name: str) -> str:
 
 
 def require_mlir(text: str, name: str) -> str:
-    if other := format_of(text):
-        message = f"the input is {other.name}, not MLIR text"
+    return require_text(text, name, None)
+
+
+def require_text(text: str, name: str, wanted: Format | None) -> str:
+    """Refuse what starts like another format than `wanted`; None is MLIR."""
+    other = format_of(text)
+    if other not in (None, wanted):
+        assert other is not None
+        message = f"the input is {other.name}, not {'MLIR' if wanted is None else wanted.name} text"
         raise DiagnosticError(Diagnostic(file_location(name, 1, 1), message, help=[other.advice]))
     return text
 

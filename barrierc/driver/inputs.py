@@ -5,9 +5,6 @@ The content decides, so that standard input and files of any name work alike.
 
 from __future__ import annotations
 
-from importlib import import_module
-from importlib.util import find_spec
-
 from barrierc.driver.encoding import LLVM_IR, SPIRV_BINARY, decode, format_of, require_mlir
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.locations import Source
@@ -34,13 +31,14 @@ def read_text(source: Source, implicit_module: bool = True) -> Operation:
     Types, attributes and ops of other dialects are kept as opaque, and so is host code in such a
     dialect's own syntax.
     """
-    root: Operation
-    if format_of(source.text) is LLVM_IR and find_spec("barrierc.targets.llvmir.read"):
-        root = import_module("barrierc.targets.llvmir.read").read_module(source.text, source.name)
-    else:
-        require_mlir(source.text, source.name)
-        root = parse(
-            source, allow_unregistered=True, foreign_host_code=True, implicit_module=implicit_module
-        )
+    if format_of(source.text) is LLVM_IR:
+        from barrierc.targets.llvmir.read import read_source
+        from barrierc.targets.llvmir.read.importer import ImportOptions
+
+        return read_source(source, ImportOptions())
+    require_mlir(source.text, source.name)
+    root = parse(
+        source, allow_unregistered=True, foreign_host_code=True, implicit_module=implicit_module
+    )
     verify(root)
     return root

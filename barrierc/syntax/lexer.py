@@ -165,7 +165,7 @@ def blanks_end(codes: bytes, at: i64) -> i64:
             at += 1
 
 
-def _identify(character: str) -> str:
+def identify(character: str) -> str:
     """Names a character that is invisible, or that may look like one of MLIR's."""
     if character == "\x1b":
         return "that is the start of a terminal's colour code; save the text without colours"
@@ -279,7 +279,7 @@ class Lexer:
         elif first == '"':
             self._token(STRING_KEY, self.string_end(start))
         elif first != "@":
-            raise self.error_at(start, "unexpected character", _identify(self.text[start]))
+            raise self.error_at(start, "unexpected character", identify(self.text[start]))
         elif codes[start + 1] == ord('"'):
             self._token(SYMBOL_KEY, self.string_end(start + 1))
         elif _is(codes, start + 1, _WORD_START):

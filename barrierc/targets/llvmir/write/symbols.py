@@ -5,11 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Final
 
-from barrierc.dialects.llvm.attributes import CONVENTIONS
 from barrierc.dialects.llvm.types import LLVMFunctionType, pointer
 from barrierc.ir.builtin.spelling import number_text
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
+from barrierc.targets.llvmir.attribute_names import CONVENTION_WORDS
 from barrierc.targets.llvmir.spelling import name_text, symbol_text
 from barrierc.targets.llvmir.write.module import Module
 from barrierc.targets.llvmir.write.values import Address
@@ -19,20 +19,6 @@ REPLACEABLE: Final = ("weak", "linkonce", "common", "extern_weak")
 ELSEWHERE: Final = "available_externally"  # has a value, but to the linker it is a declaration
 _MOST_ALIGNMENT: Final = 1 << 32
 
-# LLVM spells the others as MLIR does, or by number if `_NUMBERED`.
-_CONVENTIONS: Final = {
-    "ccc": "",
-    "cc_10": "ghccc",
-    "ptx_kernelcc": "ptx_kernel",
-    "ptx_devicecc": "ptx_device",
-    "spir_funccc": "spir_func",
-    "spir_kernelcc": "spir_kernel",
-    "aarch64_vectorcallcc": "aarch64_vector_pcs",
-    "aarch64_sve_vectorcallcc": "aarch64_sve_vector_pcs",
-}
-_NUMBERED: Final = (
-    "cc_11 avr_builtincc msp430_builtincc wasm_emscripten_invokecc m68k_intrcc"
-).split()
 _INTRINSIC_TYPES: Final = ("metadata", "token", "x86_amx")
 _KERNELS: Final = ["amdgpu_kernel", "spir_kernel"]
 # The conventions of functions that nothing may call.
@@ -46,9 +32,7 @@ def spaced(word: str | None) -> str:
 
 def calling_convention(op: Operation) -> str:
     keyword: str = op.get("CConv")
-    if keyword in _NUMBERED:
-        return f"cc{CONVENTIONS.number(keyword)}"
-    return keyword[:-2] if keyword.startswith("amdgpu_") else _CONVENTIONS.get(keyword, keyword)
+    return "" if keyword == "ccc" else CONVENTION_WORDS[keyword]
 
 
 def check_convention(convention: str, type: LLVMFunctionType) -> None:

@@ -12,48 +12,20 @@ from barrierc.ir.builtin.types import I64, IntegerType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
+from barrierc.targets.llvmir.attribute_names import (
+    ALLOCATION_KINDS,
+    KEYWORDS,
+    NUMBERED,
+    PLAIN,
+    STRINGS,
+    STRINGS_OF_DEFINITIONS,
+    TYPED,
+)
 from barrierc.targets.llvmir.spelling import is_portable
-from barrierc.targets.llvmir.write.attributes.sets import NUMBERED, PLAIN, TYPED, Attributes
+from barrierc.targets.llvmir.write.attributes.sets import Attributes
 from barrierc.targets.llvmir.write.module import Function
 from barrierc.targets.llvmir.write.symbols import checked_alignment
 from barrierc.targets.llvmir.write.values import integer, undef
-
-# Unit attributes that become keywords.
-_KEYWORDS = {
-    **{
-        name: name
-        for name in "builtin cold convergent hot minsize nobuiltin nocallback noduplicate "
-        "noreturn optsize returns_twice".split()
-    },
-    "always_inline": "alwaysinline",
-    "inline_hint": "inlinehint",
-    "no_inline": "noinline",
-    "no_unwind": "nounwind",
-    "optimize_none": "optnone",
-    "will_return": "willreturn",
-}
-
-# Unit, string and boolean attributes that become `"key"` or `"key"="value"`.
-_STRINGS = {
-    "modular_format": "modular-format",
-    "no_caller_saved_registers": "no_caller_saved_registers",
-    "save_reg_params": "save-reg-params",
-    "trap_func_name": "trap-func-name",
-    "zero_call_used_regs": "zero-call-used-regs",
-}
-_STRINGS_OF_DEFINITIONS = {
-    **{
-        name: name.replace("_", "-")
-        for name in "fp_contract instrument_function_entry instrument_function_exit "
-        "prefer_vector_width reciprocal_estimates target_cpu tune_cpu use_sample_profile".split()
-    },
-    **{f"arm_{use}_za": f"aarch64_{use}_za" for use in ("new", "in", "out", "inout", "preserves")},
-    "arm_streaming": "aarch64_pstate_sm_enabled",
-    "arm_locally_streaming": "aarch64_pstate_sm_body",
-    "arm_streaming_compatible": "aarch64_pstate_sm_compatible",
-}
-
-_ALLOCATION_KINDS = ("alloc", "realloc", "free", "uninitialized", "zeroed", "aligned")
 
 _ON_PARAMETERS = (
     "allocalign allocptr dead_on_unwind immarg inreg nest noalias noext noundef nonnull returned "
@@ -192,7 +164,7 @@ def _add_named(attributes: Attributes, key: str, value: str = "") -> None:
         halves = divmod(int(value), 1 << 32)
         attributes.add(key, ",".join([str(half) for half in halves if half != 0xFFFFFFFF]))
     elif key == "allockind" and is_number:
-        kinds = [kind for bit, kind in enumerate(_ALLOCATION_KINDS) if int(value) >> bit & 1]
+        kinds = [kind for bit, kind in enumerate(ALLOCATION_KINDS) if int(value) >> bit & 1]
         attributes.add(key, quote(",".join(kinds)))
     elif key == "memory" and is_number:
         _memory(attributes, _unpacked_effects(int(value)))
@@ -213,11 +185,11 @@ def _unpacked_effects(bits: int) -> MemoryEffectsAttr:
 
 def describe(op: Operation, attributes: Attributes, is_definition: bool = False) -> None:
     """Upstream gives a declaration none of the attributes that only steer code generation."""
-    strings = _STRINGS | _STRINGS_OF_DEFINITIONS if is_definition else _STRINGS
+    strings = STRINGS | STRINGS_OF_DEFINITIONS if is_definition else STRINGS
     compound = _COMPOUND | _COMPOUND_OF_DEFINITIONS if is_definition else _COMPOUND
     for name in sorted(op.signature.properties):
-        if name in _KEYWORDS:
-            attributes.add(_KEYWORDS[name])
+        if name in KEYWORDS:
+            attributes.add(KEYWORDS[name])
         elif name in strings and op.get(name) is not False:
             attributes.set(strings[name], "" if op.get(name) is True else op.get(name))
         elif name in compound:

@@ -13,19 +13,20 @@ from barrierc.ir.builtin.types import IntegerType, integer
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
+from barrierc.targets.llvmir.attribute_names import (
+    FLOAT_CLASSES,
+    PARAMETER_FLAGS,
+    PARAMETER_NUMBERS,
+    TYPED,
+)
 from barrierc.targets.llvmir.spelling import integer_text, is_portable, type_text
-from barrierc.targets.llvmir.write.attributes.sets import TYPED, Attributes
+from barrierc.targets.llvmir.write.attributes.sets import Attributes
 from barrierc.targets.llvmir.write.builder import Builder, Call
 from barrierc.targets.llvmir.write.symbols import checked_alignment
 from barrierc.targets.llvmir.write.translation import ARGUMENT, run_hooks
 from barrierc.targets.llvmir.write.values import is_floating_point
 
-_FLAGS = (
-    "allocalign allocptr dead_on_unwind inreg nest noalias nofree nonnull noundef readnone "
-    "readonly returned signext writable writeonly zeroext"
-).split()
 _IN_MEMORY = ("byval", "byref", "inalloca", "preallocated")
-_NUMBERS = ("align", "alignstack", "dereferenceable", "dereferenceable_or_null")
 _ON_POINTERS = (
     "align allocptr dead_on_return dead_on_unwind dereferenceable dereferenceable_or_null nest "
     "noalias nocapture nonnull readnone readonly writable writeonly"
@@ -54,32 +55,12 @@ _ON_RESULTS = (
     "signext zeroext"
 ).split()
 
-# The classes of float, with each group ahead of its members.
-_FLOAT_CLASSES = {
-    "all": 0x3FF,
-    "nan": 0x003,
-    "snan": 0x001,
-    "qnan": 0x002,
-    "inf": 0x204,
-    "ninf": 0x004,
-    "pinf": 0x200,
-    "zero": 0x060,
-    "nzero": 0x020,
-    "pzero": 0x040,
-    "sub": 0x090,
-    "nsub": 0x010,
-    "psub": 0x080,
-    "norm": 0x108,
-    "nnorm": 0x008,
-    "pnorm": 0x100,
-}
-
 
 def float_classes(mask: int) -> str:
-    if not 0 <= mask <= _FLOAT_CLASSES["all"]:
+    if not 0 <= mask <= FLOAT_CLASSES["all"]:
         raise Invalid(f"has {mask} for a set of float classes, which takes 10 bits")
     names = []
-    for name, bits in _FLOAT_CLASSES.items():
+    for name, bits in FLOAT_CLASSES.items():
         if mask & bits == bits:
             names.append(name)
             mask &= ~bits
@@ -118,7 +99,7 @@ def _check_pointee(name: str, type: Type, layout: DataLayout) -> None:
 
 
 def _add(attributes: Attributes, name: str, value: Attribute, type: Type) -> None:
-    if name in _FLAGS and value is UNIT:
+    if name in PARAMETER_FLAGS and value is UNIT:
         attributes.add(name)
     elif name == "nocapture":
         attributes.add("captures", "none")
@@ -135,13 +116,13 @@ def _add(attributes: Attributes, name: str, value: Attribute, type: Type) -> Non
     elif name == "nofpclass" and isinstance(value, IntegerAttr):
         if value.value:
             attributes.add(name, float_classes(value.value))
-    elif name in _NUMBERS and isinstance(value, IntegerAttr):
+    elif name in PARAMETER_NUMBERS and isinstance(value, IntegerAttr):
         number = checked_alignment(value.value) if "align" in name else value.unsigned()
         if name == "alignstack" and number >> 32:
             raise Invalid("has an 'llvm.alignstack' that does not fit 32 bits")
         if number:
             attributes.add(name, number)
-    elif name in (*_FLAGS, *TYPED, *_NUMBERS, "range", "nofpclass"):
+    elif name in (*PARAMETER_FLAGS, *TYPED, *PARAMETER_NUMBERS, "range", "nofpclass"):
         raise Invalid(f"has the wrong kind of value for 'llvm.{name}'")
 
 

@@ -22,7 +22,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.targets.llvmir.write.attributes.sets import NUMBERED, PLAIN
+from barrierc.targets.llvmir.attribute_names import NUMBERED, PLAIN
 from barrierc.targets.llvmir.write.builder import Builder
 from barrierc.targets.llvmir.write.values import POISON, Number, member_count
 

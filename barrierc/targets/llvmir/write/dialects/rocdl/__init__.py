@@ -12,6 +12,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
+from barrierc.targets.llvmir.attribute_names import INSTRUCTION_MARKS
 from barrierc.targets.llvmir.write.builder import Builder
 from barrierc.targets.llvmir.write.intrinsics.calls import call_declared
 from barrierc.targets.llvmir.write.module import Function
@@ -23,13 +24,6 @@ TRANSLATION = Translation(__name__)
 SIZE_RANGE = "amdgpu-flat-work-group-size"
 UNIFORM_SIZE = "uniform-work-group-size"
 DEFAULT_SIZE_RANGE = "1,256"
-
-INSTRUCTION_MARKS = {
-    "rocdl.last_use": "amdgpu.last.use",
-    "rocdl.no_remote_memory": "amdgpu.no.remote.memory",
-    "rocdl.no_fine_grained_memory": "amdgpu.no.fine.grained.memory",
-    "rocdl.ignore_denormal_mode": "amdgpu.ignore.denormal.mode",
-}
 
 
 @TRANSLATION.op("rocdl.*")

@@ -1,0 +1,1 @@
+"""From LLVM IR's text to the records of `entities`, by the grammar `llvmir.lark`."""

@@ -1,0 +1,85 @@
+"""The bits of a float literal, in the spellings of release 22 and of trunk."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from barrierc.ir.builtin.spelling import MAX_DECIMAL_LENGTH
+from barrierc.ir.builtin.types import F64, FloatType
+from barrierc.ir.diagnostics import Invalid
+
+# Up to release 22, by the letter after `0x`. Without one, the bits are a double's.
+_OLD_FORMATS: Final = {"H": "f16", "R": "bf16", "K": "f80", "L": "f128"}
+_DECIMAL: Final = r"(\d+)\.(\d*)(?:[eE]([-+]?\d{1,9}))?"
+_HEXADECIMAL: Final = r"0x([\da-fA-F]+)\.([\da-fA-F]*)[pP]([-+]?\d{1,9})"
+_NAN: Final = r"(s?)nan\(0x([\da-fA-F]+)\)"
+_FAR_EXPONENT: Final = 40_000  # past this, every format holds only zero or infinity
+
+
+def float_bits(spelling: str, type: FloatType) -> int:
+    if len(spelling) > MAX_DECIMAL_LENGTH:
+        raise Invalid(f"number is longer than {MAX_DECIMAL_LENGTH} characters")
+    if spelling.startswith("f0x"):
+        return _bits(spelling[3:], type.width)
+    if spelling.startswith("0x") and "." not in spelling:
+        return _old_bits(spelling[2:], type)
+    negative, format = spelling.startswith("-"), type.format
+    body = spelling[1:] if spelling[0] in "+-" else spelling
+    if found := re.fullmatch(_DECIMAL, body):
+        digits, power = int(found[1] + found[2]), int(found[3] or 0) - len(found[2])
+        return _scaled(type, negative, digits, 10, power)
+    if body == "inf":
+        return format.infinity(negative)
+    quiet = 1 << (format.fraction_bits - 1)
+    if body == "qnan":
+        return format.infinity(negative) | quiet
+    if found := re.fullmatch(_NAN, body):
+        payload = _bits(found[2], format.fraction_bits - 1)
+        if payload or not found[1]:
+            return format.infinity(negative) | payload | (0 if found[1] else quiet)
+    if found := re.fullmatch(_HEXADECIMAL, body):
+        digits, power = int(found[1] + found[2], 16), int(found[3]) - 4 * len(found[2])
+        return _scaled(type, negative, digits, 2, power)
+    raise _invalid()
+
+
+def _invalid() -> Invalid:
+    return Invalid("floating point constant invalid for type")
+
+
+def _bits(digits: str, width: int) -> int:
+    if not digits or digits.strip("0123456789abcdefABCDEF") or int(digits, 16) >> width:
+        raise _invalid()
+    return int(digits, 16)
+
+
+def _scaled(type: FloatType, negative: bool, digits: int, base: int, power: int) -> int:
+    scale: int = base ** min(abs(power), _FAR_EXPONENT)
+    if power < 0:
+        return type.format.encode_ratio(negative, digits, scale)
+    return type.format.encode_ratio(negative, digits * scale)
+
+
+def _old_bits(digits: str, type: FloatType) -> int:
+    letter = digits[:1]
+    if letter in _OLD_FORMATS:
+        if _OLD_FORMATS[letter] != type.name:
+            raise _invalid()
+        digits = digits[17:] + digits[1:17] if letter == "L" else digits[1:]  # low half first
+        return _bits(digits, type.width)
+    bits, double, format = _bits(digits, 64), F64.format, type.format
+    if type is F64:
+        return bits
+    if type.width > 64:
+        raise _invalid()
+    if double.is_nan(bits):
+        lost = double.fraction_bits - format.fraction_bits
+        fraction = bits & ((1 << double.fraction_bits) - 1)
+        if fraction & ((1 << lost) - 1):
+            raise _invalid()
+        return format.infinity(double.is_negative(bits)) | fraction >> lost
+    narrow = format.convert(bits, double)
+    if double.convert(narrow, format) != bits:
+        raise _invalid()
+    return narrow

@@ -1,0 +1,121 @@
+"""Parses metadata into nodes. What they mean is left to whoever they are attached to."""
+
+from __future__ import annotations
+
+from typing import Any, Final
+
+from barrierc.ir.diagnostics import Invalid
+from barrierc.targets.llvmir.read.parse.entities import Local, Node
+from barrierc.targets.llvmir.read.parse.grammar import GRAMMAR, integer_of, is_word, terminal
+from barrierc.targets.llvmir.read.parse.lexer import (
+    METADATA_STRING_KEY,
+    NODE_KEY,
+    NODE_KIND_KEY,
+    NUMBER_KEY,
+    IRReader,
+    unescape,
+)
+from barrierc.targets.llvmir.read.parse.types import starts_type, take_type
+from barrierc.targets.llvmir.read.parse.values import VALUE, with_type
+
+_COMPOUND_STARTS: Final = ("!{", NODE_KIND_KEY, "distinct")
+
+
+class _Null:
+    """`null`, in a list where the driver gives None for an absent option."""
+
+
+_NULL: Final = _Null()
+
+
+def _starts_metadata(key: str) -> bool:
+    is_token = key in (NODE_KEY, METADATA_STRING_KEY, "null")
+    return is_token or key in _COMPOUND_STARTS or starts_type(key)
+
+
+def _take_metadata(reader: IRReader) -> Any:
+    key = reader.key
+    if key == NODE_KEY:
+        node = reader.node(reader.spelling[1:], reader.start)
+        reader.advance()
+        return node
+    if key == METADATA_STRING_KEY:
+        return unescape(reader.take()[2:-1])
+    if reader.accept("null"):
+        return _NULL
+    if key not in _COMPOUND_STARTS:
+        type = take_type(reader)
+        return with_type(reader, type, VALUE.read(reader))
+    reader.descend()
+    node = GRAMMAR.rule("compound_metadata").read(reader)
+    reader.ascend()
+    return node
+
+
+def _starts_symbol(key: str) -> bool:
+    return key == NUMBER_KEY or is_word(key)
+
+
+def _take_symbol(reader: IRReader) -> int | str:
+    symbol: int | str = reader.spelling if reader.is_word else integer_of(reader.spelling)
+    reader.advance()
+    return symbol
+
+
+terminal("ANY_METADATA", "metadata", _starts_metadata, _take_metadata, order=-1)
+terminal("SYMBOL", "a keyword or a number", _starts_symbol, _take_symbol, order=1)
+
+
+def metadata_list(listed: list[Any]) -> list[Any]:
+    return [None if each is _NULL else each for each in listed if each is not None]
+
+
+@GRAMMAR.action
+def tuple_node(reader: IRReader, *listed: Any) -> Node:
+    operands = metadata_list(list(listed))
+    if any(isinstance(each, Local) for each in operands):
+        raise Invalid("invalid use of function-local name")
+    return Node(reader.rule_start, "", operands, {})
+
+
+@GRAMMAR.action
+def symbols(reader: IRReader, *listed: int | str) -> Any:
+    return listed[0] if len(listed) == 1 and isinstance(listed[0], int) else listed
+
+
+@GRAMMAR.action
+def specialized_node(reader: IRReader, kind: str, *listed: Any) -> Node:
+    node = Node(reader.rule_start, kind, [], {})
+    for field in listed:
+        if field is None:
+            continue
+        label, value = field[0], None if field[1] is _NULL else field[1]
+        if label is None:
+            node.operands.append(value)
+        elif node.fields.setdefault(label[:-1], value) is not value:
+            raise Invalid(f"field '{label[:-1]}' cannot be specified more than once")
+    return node
+
+
+@GRAMMAR.action
+def distinct_node(reader: IRReader, node: Node) -> Node:
+    node.is_distinct = True
+    return node
+
+
+@GRAMMAR.action
+def node_definition(reader: IRReader, number: str, body: Node) -> None:
+    node = reader.node(number, reader.rule_start)
+    if node.is_defined:
+        raise Invalid(f"metadata id '!{number}' is already used")
+    node.is_defined, node.offset, node.is_distinct = True, reader.rule_start, body.is_distinct
+    node.kind, node.operands, node.fields = body.kind, body.operands, body.fields
+
+
+@GRAMMAR.action
+def named_metadata(reader: IRReader, name: str, *listed: Any) -> None:
+    operands = metadata_list(list(listed))
+    if not all(isinstance(each, Node) for each in operands):
+        raise Invalid(f"expected only nodes in '!{name}'")
+    named = reader.module.named_metadata.setdefault(name, Node(reader.rule_start, "", [], {}))
+    named.operands += operands
