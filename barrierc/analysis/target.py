@@ -69,8 +69,21 @@ def _own(op: Operation) -> _Stated:
         _text(op, "target_cpu") or others.get("target-cpu", ""),
         _joined(op.attribute("target_features")) or others.get("target-features", ""),
         _text(op, "llvm.target_triple"),
-        _text(op, "llvm.data_layout"),
+        _text(op, "llvm.data_layout") or _specified_layout(op),
     )
+
+
+def _specified_layout(op: Operation) -> str:
+    """The triple's layout, with the pointers to which a `#dlti.dl_spec` gives another width."""
+    entries = getattr(op.attribute("dlti.dl_spec"), "entries", ())
+    if not entries or not (usual := Chip(triple=_text(op, "llvm.target_triple"))).data_layout:
+        return ""
+    parts = [usual.data_layout]
+    for entry in entries:
+        space = getattr(entry.key, "address_space", None)
+        if space is not None and entry.value.expanded()[0] != usual.layout.bits(entry.key):
+            parts.append(":".join(map(str, [f"p{space}", *entry.value.expanded()])))
+    return "-".join(parts)
 
 
 def _text(op: Operation, name: str) -> str:

@@ -61,6 +61,13 @@ def test_a_module_has_the_chip_of_its_functions():
 
 
 @pytest.mark.parametrize(("triple", "size"), [("nvptx64-nvidia-cuda", 4), ("x86_64-linux-gnu", 8)])
-def test_a_stated_layout_holds_unless_it_is_the_hosts(triple, size):
-    module = f'llvm.target_triple = "{triple}", llvm.data_layout = "e-p3:32:32"'
+@pytest.mark.parametrize(
+    "layout",
+    [
+        'llvm.data_layout = "e-p3:32:32"',
+        "dlti.dl_spec = #dlti.dl_spec<!llvm.ptr<3> = dense<32> : vector<4xi64>>",
+    ],
+)
+def test_a_stated_layout_holds_unless_it_is_the_hosts(layout, triple, size):
+    module = f'llvm.target_triple = "{triple}", {layout}'
     assert resolve_chip(function_in(module), "sm_90").layout.size(pointer(3)) == size
