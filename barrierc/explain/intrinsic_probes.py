@@ -58,7 +58,7 @@ def _types_for(constraint: Constraint, types: list[Type]) -> list[Any]:
     return [None, *fitting] if constraint.arity == OPTIONAL else [*fitting, None]
 
 
-def _attributes_for(kind: AttrConstraint) -> list[Any]:
+def _attributes_for(kind: AttrConstraint[Any]) -> list[Any]:
     if (enum := enum_of(kind)) is not None:
         fitting = [kind.attribute(keyword) for keyword in enum.cases]
     else:

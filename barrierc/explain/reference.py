@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from barrierc.analysis.instruction_classes import (
     BARRIER_MASKS,
@@ -98,7 +99,7 @@ def _type_text(constraint: Constraint) -> str:
     return text + " (optional)" * (constraint.arity == OPTIONAL)
 
 
-def _kind_text(kind: AttrConstraint) -> str:
+def _kind_text(kind: AttrConstraint[Any]) -> str:
     text, enum = described(kind.summary, kind.notation), enum_of(kind)
     if enum is not None:
         text += f": {'any' if isinstance(enum, Flags) else 'one'} of {', '.join(enum.cases)}"

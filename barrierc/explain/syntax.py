@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from textwrap import wrap
+from typing import Any
 
 from barrierc.ir.declaration import AttrConstraint, OpDef
 from barrierc.syntax.enums import Enum, EnumAttr
@@ -27,7 +28,7 @@ _OPENING, _CLOSING = ("(", "[", "<"), (")", "]", ">", ",")
 _DIRECTIVES = {"attr-dict": "⟨{attributes}⟩?", "attr-dict-with-keyword": "⟨attributes {...}⟩?"}
 
 
-def enum_of(kind: AttrConstraint) -> Enum | None:
+def enum_of(kind: AttrConstraint[Any]) -> Enum | None:
     """The enum whose keywords spell an attribute of this kind."""
     notation = kind.notation
     if isinstance(notation, Converted):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Final, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar
 
 from mypy_extensions import mypyc_attr
 
@@ -31,12 +31,14 @@ OPERAND_SEGMENTS: Final = "operandSegmentSizes"
 RESULT_SEGMENTS: Final = "resultSegmentSizes"
 OPAQUE_PROPERTIES: Final = ""  # names the whole `<...>` of an unregistered op
 
+V_co = TypeVar("V_co", covariant=True)
+
 
 def _unchanged(value: Any) -> Any:
     return value
 
 
-class AttrConstraint:
+class AttrConstraint(Generic[V_co]):
     """What an op's attribute must be, the Python value behind it, and how formats spell it.
 
     `barrierc.syntax.kinds` has the usual ones.
@@ -47,7 +49,7 @@ class AttrConstraint:
         summary: str,
         accepts: Callable[[Attribute], bool],
         encode: Callable[[Any], Attribute | None] = _unchanged,
-        decode: Callable[[Any], Any] = _unchanged,
+        decode: Callable[[Any], V_co] = _unchanged,
         notation: object = None,
     ) -> None:
         self.summary = summary
@@ -58,7 +60,7 @@ class AttrConstraint:
         self.help = ""  # for an attribute that it does not accept
         self.required = True
         self.populated = False
-        self.absent: Any = None  # what `get` gives for an attribute that is not there
+        self.absent: V_co | None = None  # what `get` gives for an attribute that is not there
         self.default_attribute: Attribute | None = None
 
     def attribute(self, value: Any) -> Attribute | None:
@@ -73,7 +75,7 @@ class AttrConstraint:
             return ""
         return f"attribute '{name}' failed to satisfy constraint: {self.summary}"
 
-    def called(self, summary: str) -> AttrConstraint:
+    def called(self, summary: str) -> AttrConstraint[V_co]:
         copy = AttrConstraint(summary, self.accepts, self.encode, self.decode, self.notation)
         copy.help = self.help
         copy.required = self.required
@@ -82,18 +84,18 @@ class AttrConstraint:
         copy.default_attribute = self.default_attribute
         return copy
 
-    def spelled(self, notation: object) -> AttrConstraint:
+    def spelled(self, notation: object) -> AttrConstraint[V_co]:
         copy = self.called(self.summary)
         copy.notation = notation
         return copy
 
-    def where(self, holds: Callable[[Any], bool], summary: str) -> AttrConstraint:
+    def where(self, holds: Callable[[V_co], bool], summary: str) -> AttrConstraint[V_co]:
         """Narrow by a test of the Python value; `summary` continues the present one."""
         copy = self.called(f"{self.summary} {summary}")
         copy.accepts = lambda attribute: self.accepts(attribute) and holds(self.decode(attribute))
         return copy
 
-    def optional(self, default: Any = None) -> AttrConstraint:
+    def optional(self, default: Any = None) -> AttrConstraint[V_co]:
         """May be absent, and then reads as `default`."""
         copy = self.called(self.summary)
         copy.required = False
@@ -102,7 +104,7 @@ class AttrConstraint:
             copy.absent = self.decode(copy.default_attribute)
         return copy
 
-    def default(self, default: Any) -> AttrConstraint:
+    def default(self, default: Any) -> AttrConstraint[V_co]:
         """Is set to `default` where absent, so that the generic form always shows it."""
         copy = self.optional(default)
         copy.populated = True
@@ -206,7 +208,7 @@ class OpDef:
         name: str,
         summary: str,
         operands: Mapping[str, Type | Constraint],
-        attributes: Mapping[str, AttrConstraint],
+        attributes: Mapping[str, AttrConstraint[Any]],
         results: Mapping[str, Type | Constraint],
         regions: Mapping[str, RegionConstraint],
         successors: Mapping[str, Successor],

@@ -65,7 +65,7 @@ class Dialect:
         summary: str,
         *,
         operands: Mapping[str, Type | Constraint] | None = None,
-        attributes: Mapping[str, AttrConstraint] | None = None,
+        attributes: Mapping[str, AttrConstraint[Any]] | None = None,
         results: Mapping[str, Type | Constraint] | None = None,
         regions: Mapping[str, RegionConstraint] | None = None,
         successors: Mapping[str, Successor] | None = None,

@@ -81,7 +81,7 @@ class Enum(Notation):
 
     def attribute_kind(
         self, dialect: Dialect, mnemonic: str, format: str = "$value"
-    ) -> AttrConstraint:
+    ) -> AttrConstraint[Any]:
         """Declare `#dialect<mnemonic value>`, or with brackets in the format `#dialect.name<x>`."""
         members = {"value": parameter(self), "__module__": __name__}
         cls: Any = declare(dialect, mnemonic, format)(type(mnemonic, (EnumAttr,), members))
@@ -94,7 +94,7 @@ class Enum(Notation):
             Stripped(cls),
         )
 
-    def integer_kind(self, type: Type = I32) -> AttrConstraint:
+    def integer_kind(self, type: Type = I32) -> AttrConstraint[Any]:
         """Held as a plain integer attribute, but spelled by keyword in a format."""
 
         def encode(value: Any) -> IntegerAttr:

@@ -6,7 +6,7 @@ them. Enums are in `enums`; a dialect's own attribute class has `.kind(summary)`
 
 from __future__ import annotations
 
-from typing import Any, Final
+from typing import Any, Final, TypeVar
 
 from barrierc.ir.builtin import attributes as builtin
 from barrierc.ir.builtin import types
@@ -32,6 +32,9 @@ from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lexer import HASH_KEY, STRING_KEY, SYMBOL_KEY
 from barrierc.syntax.notations import NUMBER, Converted, ListOf
 from barrierc.syntax.reader import Reader
+
+A = TypeVar("A", bound=Attribute)
+V = TypeVar("V")
 
 
 class Presence(Notation):
@@ -100,14 +103,14 @@ def _value(attribute: Any) -> Any:
     return attribute.value
 
 
-def of_class(cls: type[Attribute], summary: str) -> AttrConstraint:
+def of_class(cls: type[A], summary: str) -> AttrConstraint[A]:
     """Any attribute of a class. Its Python value is the attribute itself."""
     return AttrConstraint(
         summary, lambda attribute: isinstance(attribute, cls), notation=OfClass(cls)
     )
 
 
-def integer_kind(type: Type) -> AttrConstraint:
+def integer_kind(type: Type) -> AttrConstraint[int]:
     """An `int`."""
     return AttrConstraint(
         f"{constraint(type).summary} attribute",
@@ -118,7 +121,7 @@ def integer_kind(type: Type) -> AttrConstraint:
     )
 
 
-def float_kind(type: FloatType) -> AttrConstraint:
+def float_kind(type: FloatType) -> AttrConstraint[float]:
     """A `float`."""
     return AttrConstraint(
         f"{constraint(type).summary} attribute",
@@ -129,7 +132,7 @@ def float_kind(type: FloatType) -> AttrConstraint:
     )
 
 
-def type_kind(given: Constraint, summary: str = "") -> AttrConstraint:
+def type_kind(given: Constraint, summary: str = "") -> AttrConstraint[Type]:
     """A `Type`."""
     return AttrConstraint(
         summary or f"type attribute of {given.summary}",
@@ -140,7 +143,7 @@ def type_kind(given: Constraint, summary: str = "") -> AttrConstraint:
     )
 
 
-def array_kind(element: AttrConstraint, summary: str) -> AttrConstraint:
+def array_kind(element: AttrConstraint[V], summary: str) -> AttrConstraint[tuple[V, ...]]:
     """An array attribute, as a tuple of its elements' Python values."""
     return AttrConstraint(
         summary,
@@ -158,7 +161,7 @@ def _present(attribute: Attribute | None) -> Attribute:
     return attribute
 
 
-def dense_array_kind(type: Type) -> AttrConstraint:
+def dense_array_kind(type: Type) -> AttrConstraint[tuple[int, ...]]:
     """`array<i32: 1, 2>`, which a format spells `[1, 2]`, as a tuple."""
 
     def encode(values: Any) -> Attribute:
@@ -179,41 +182,41 @@ def _values(attribute: Any) -> Any:
     return attribute.values
 
 
-def at_least(kind: AttrConstraint, lowest: int) -> AttrConstraint:
+def at_least(kind: AttrConstraint[int], lowest: int) -> AttrConstraint[int]:
     return kind.where(lambda value: value >= lowest, f"whose minimum value is {lowest}")
 
 
-def in_range(kind: AttrConstraint, lowest: int, highest: int) -> AttrConstraint:
+def in_range(kind: AttrConstraint[int], lowest: int, highest: int) -> AttrConstraint[int]:
     limited = at_least(kind, lowest)
     return limited.where(lambda value: value <= highest, f"whose maximum value is {highest}")
 
 
-def non_negative(kind: AttrConstraint) -> AttrConstraint:
+def non_negative(kind: AttrConstraint[int]) -> AttrConstraint[int]:
     return kind.where(lambda value: value >= 0, "whose value is non-negative")
 
 
-def positive(kind: AttrConstraint) -> AttrConstraint:
+def positive(kind: AttrConstraint[int]) -> AttrConstraint[int]:
     return kind.where(lambda value: value > 0, "whose value is positive")
 
 
-def one_of(kind: AttrConstraint, *values: int) -> AttrConstraint:
+def one_of(kind: AttrConstraint[int], *values: int) -> AttrConstraint[int]:
     listed = ", ".join([str(value) for value in values])
     return kind.where(lambda value: value in values, f"whose value is one of {{{listed}}}")
 
 
-def alignment(kind: AttrConstraint) -> AttrConstraint:
+def alignment(kind: AttrConstraint[int]) -> AttrConstraint[int]:
     return positive(kind).where(
         lambda value: value & (value - 1) == 0, "and whose value is a power of two > 0"
     )
 
 
-ANY: Final = AttrConstraint("any attribute", lambda attribute: True)
-TYPED: Final = AttrConstraint(
+ANY: Final[AttrConstraint[Attribute]] = AttrConstraint("any attribute", lambda attribute: True)
+TYPED: Final[AttrConstraint[Attribute]] = AttrConstraint(
     "TypedAttr instance", lambda attribute: attribute.value_type() is not None
 )
 
 # Optional by nature: its Python value is whether it is there.
-UNIT: Final = AttrConstraint(
+UNIT: Final[AttrConstraint[bool]] = AttrConstraint(
     "unit attribute",
     lambda attribute: attribute is builtin.UNIT,
     lambda present: builtin.UNIT if present else None,
@@ -230,10 +233,10 @@ I64: Final = integer_kind(types.I64)
 INDEX: Final = integer_kind(types.INDEX)
 F32: Final = float_kind(types.F32)
 F64: Final = float_kind(types.F64)
-BOOL: Final = AttrConstraint(
+BOOL: Final[AttrConstraint[bool]] = AttrConstraint(
     "bool attribute", I1.accepts, builtin.bool_attr, lambda flag: flag.value != 0, I1.notation
 )
-STRING: Final = AttrConstraint(
+STRING: Final[AttrConstraint[str]] = AttrConstraint(
     "string attribute",
     lambda attribute: isinstance(attribute, StringAttr),
     builtin.string_attr,
@@ -241,14 +244,14 @@ STRING: Final = AttrConstraint(
     Untyped(StringAttr, None),
 )
 SYMBOL_NAME: Final = STRING.spelled(Converted(notations.SYMBOL_NAME, builtin.string_attr, _value))
-SYMBOL_REF: Final = AttrConstraint(
+SYMBOL_REF: Final[AttrConstraint[SymbolRefAttr]] = AttrConstraint(
     "symbol reference attribute",
     lambda attribute: isinstance(attribute, SymbolRefAttr),
     builtin.symbol_ref,
     notation=OfClass(SymbolRefAttr, SYMBOL_KEY),
 )
 # Its Python value is the name, whereas that of SYMBOL_REF is the attribute.
-FLAT_SYMBOL_REF: Final = AttrConstraint(
+FLAT_SYMBOL_REF: Final[AttrConstraint[str]] = AttrConstraint(
     "flat symbol reference attribute",
     lambda attribute: isinstance(attribute, SymbolRefAttr) and len(attribute.path) == 1,
     builtin.symbol_ref,
@@ -259,7 +262,7 @@ TYPE: Final = type_kind(Constraint("any type", lambda type: True), "any type att
 FUNCTION_TYPE: Final = type_kind(
     Constraint("function type", lambda type: isinstance(type, FunctionType))
 )
-DICTIONARY: Final = AttrConstraint(
+DICTIONARY: Final[AttrConstraint[dict[str, Attribute]]] = AttrConstraint(
     "dictionary of named attribute values",
     lambda attribute: isinstance(attribute, DictionaryAttr),
     builtin.dictionary_attr,

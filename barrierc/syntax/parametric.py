@@ -66,7 +66,9 @@ class Parameter(Slot):
         return bool(getattr(subject, self.name) != self.default)
 
 
-def parameter(notation: Notation | AttrConstraint, default: Any = REQUIRED, key: str = "") -> Any:
+def parameter(
+    notation: Notation | AttrConstraint[Any], default: Any = REQUIRED, key: str = ""
+) -> Any:
     """A parameter whose values, which must be hashable, are those that `notation` reads.
 
     For a kind they are attributes. `key` is its name in a `struct(...)`, if not the field's.
@@ -301,7 +303,7 @@ class DialectType(Parametric, ElementType):
 
 class DialectAttribute(Parametric, Attribute):
     @classmethod
-    def kind(cls, summary: str) -> AttrConstraint:
+    def kind(cls, summary: str) -> AttrConstraint[Self]:
         """Any attribute of this class. A format prints it stripped, unless `qualified`."""
         return AttrConstraint(
             summary, lambda attribute: isinstance(attribute, cls), notation=Stripped(cls)

@@ -138,7 +138,7 @@ def convert_properties(definition: OpDef, given: Attributes) -> Attributes:
     return converted
 
 
-def _from_number(kind: AttrConstraint, number: IntegerAttr) -> Attribute:
+def _from_number(kind: AttrConstraint[Any], number: IntegerAttr) -> Attribute:
     """A number that the kind cannot hold stays as it is, for the verifier to refuse."""
     converted = kind.attribute(number.value)
     if converted is None or kind.decode(converted) is None:

@@ -23,7 +23,7 @@ _INTO = "`into` ($existing^):(`undef`)?"
 _TO = "`to` type($res) (`into` type($existing)^)?"
 
 
-def up_to(most: int) -> AttrConstraint:
+def up_to(most: int) -> AttrConstraint[int]:
     return kinds.non_negative(kinds.I32).where(
         lambda value: value <= most, f"whose maximum value is {most}"
     )

@@ -1,6 +1,7 @@
 """Matrix products across a wave, and dot products within a lane."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu import matrix_verifiers as checks
@@ -77,7 +78,7 @@ def _vectors(lengths: Sequence[int], *elements: Type) -> Constraint:
     return vector_of(*elements, lengths=lengths)
 
 
-def _flags(names: str) -> dict[str, AttrConstraint]:
+def _flags(names: str) -> dict[str, AttrConstraint[bool]]:
     return dict.fromkeys(names.split(), kinds.UNIT)
 
 
@@ -91,7 +92,7 @@ def _product(
     chips: Chips,
     shapes: Sequence[Sequence[int]],
     operands: Mapping[str, Constraint],
-    attributes: Mapping[str, AttrConstraint],
+    attributes: Mapping[str, AttrConstraint[Any]],
     format: str,
 ) -> OpDef:
     """`shapes` lists what M, N and K may each be."""

@@ -1,5 +1,7 @@
 """The flags, predicates and type constraints of arithmetic."""
 
+from typing import Any
+
 from barrierc.dialects.arith import arith
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX, bit_width, is_signless
 from barrierc.ir.constraints import ANY_FLOAT, Constraint, any_of, scalar_or_container
@@ -27,7 +29,7 @@ OVERFLOW_FLAGS = Flags("Integer overflow arith flags", {"none": 0, "nsw": 1, "nu
 OVERFLOW = OVERFLOW_FLAGS.attribute_kind(arith, "overflow", "`<` $value `>`")
 
 
-def _numbered(keywords: str, type: Type) -> AttrConstraint:
+def _numbered(keywords: str, type: Type) -> AttrConstraint[Any]:
     numbers = ", ".join(str(number) for number in range(len(keywords.split())))
     summary = f"allowed {bit_width(type)}-bit signless integer cases: {numbers}"
     return Enum(summary, keywords).integer_kind(type)

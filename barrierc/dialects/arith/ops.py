@@ -1,5 +1,7 @@
 """Constants, arithmetic, comparisons and selection."""
 
+from typing import Any
+
 from barrierc.dialects.arith import arith
 from barrierc.dialects.arith.attributes import (
     BOOL_LIKE,
@@ -51,14 +53,14 @@ from barrierc.syntax.reader import Reader
 GRAMMAR = Grammar("arith")
 
 # The optional attributes of an op, each with its piece of format.
-Options = dict[str, tuple[AttrConstraint, str]]
+Options = dict[str, tuple[AttrConstraint[Any], str]]
 WRAPS: Options = {"overflowFlags": (OVERFLOW.default("none"), OVERFLOW_FORMAT)}
 EXACT: Options = {"isExact": (kinds.UNIT, "(`exact` $isExact^)?")}
 FAST: Options = {"fastmath": (FASTMATH.default("none"), FASTMATH_FORMAT)}
 ROUNDS: Options = {"roundingmode": (ROUNDING_MODE.optional(), ROUNDING_FORMAT)}
 
 
-def kinds_of(options: Options) -> dict[str, AttrConstraint]:
+def kinds_of(options: Options) -> dict[str, AttrConstraint[Any]]:
     return {attribute: kind for attribute, (kind, _) in options.items()}
 
 

@@ -63,13 +63,13 @@ class SelectObject(DialectAttribute):
             raise Invalid("the target attribute must be a GPU Target attribute", bare=True)
 
 
-HANDLER = AttrConstraint(
+HANDLER: AttrConstraint[Attribute] = AttrConstraint(
     "any attribute with the `OffloadingTranslationAttrTrait` trait.",
     lambda attribute: isinstance(attribute, SelectObject),
 ).optional()
-TARGETS = kinds.array_kind(AttrConstraint("", is_target), "array of GPU target attributes").where(
-    bool, "with at least 1 elements"
-)
+TARGETS: AttrConstraint[tuple[Attribute, ...]] = kinds.array_kind(
+    AttrConstraint("", is_target), "array of GPU target attributes"
+).where(bool, "with at least 1 elements")
 KNOWN_SIZE = kinds.DENSE_I32.where(
     lambda sizes: len(sizes) == 3 and min(sizes) >= 1,
     "with 3 elements (if present) and all elements >= 1",

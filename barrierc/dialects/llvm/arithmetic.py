@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from typing import Any
 
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import (
@@ -49,7 +50,7 @@ class Modifier:
 
     def __init__(
         self,
-        attributes: Mapping[str, AttrConstraint],
+        attributes: Mapping[str, AttrConstraint[Any]],
         before: str = "",
         after: str = "",
         traits: Sequence[Trait] = (),

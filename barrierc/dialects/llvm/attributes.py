@@ -48,7 +48,7 @@ def is_a(attribute: Attribute | None, mnemonic: str) -> bool:
     return type(attribute) is llvm.attributes.get(mnemonic)
 
 
-def kind_named(mnemonic: str, summary: str = "") -> AttrConstraint:
+def kind_named(mnemonic: str, summary: str = "") -> AttrConstraint[Attribute]:
     """Any `#llvm.mnemonic`."""
     return AttrConstraint(
         summary, lambda attribute: is_a(attribute, mnemonic), notation=LazyNotation(mnemonic)
@@ -80,7 +80,7 @@ class ZeroAttr(DialectAttribute):
 UNDEF, POISON, ZERO = UndefAttr.of(), PoisonAttr.of(), ZeroAttr.of()
 
 
-def flags_property(name: str, flags: Flags) -> tuple[AttrConstraint, Check]:
+def flags_property(name: str, flags: Flags) -> tuple[AttrConstraint[Any], Check]:
     """Flags held as an i32. Upstream words a stray bit as the fault of a property."""
     kind = flags.integer_kind(I32).default(0)
     is_valid = kind.accepts
@@ -178,7 +178,7 @@ CONVENTION = (
 FLAG_BEHAVIORS = numbered_runs({1: "error warning require override append append_unique max min"})
 
 
-def _array_of(mnemonic: str, summary: str) -> AttrConstraint:
+def _array_of(mnemonic: str, summary: str) -> AttrConstraint[tuple[Attribute, ...]]:
     return kinds.array_kind(kind_named(mnemonic), summary).optional()
 
 

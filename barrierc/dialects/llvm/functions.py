@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from barrierc.dialects.common.functions import (
     FUNCTION_ATTRIBUTES,
@@ -61,7 +62,7 @@ OPTIONAL_STRING = kinds.STRING.optional()
 COMDAT = kinds.SYMBOL_REF.optional()
 
 
-def each_of(names: str, kind: AttrConstraint) -> dict[str, AttrConstraint]:
+def each_of(names: str, kind: AttrConstraint[Any]) -> dict[str, AttrConstraint[Any]]:
     return dict.fromkeys(names.split(), kind)
 
 

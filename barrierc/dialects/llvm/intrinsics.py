@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm import llvm
@@ -87,8 +88,8 @@ def declare(
     result: Type | Constraint | None,
     overloads: str | None,
     *traits: Trait,
-    immediates: Mapping[str, AttrConstraint] | None = None,
-    others: Mapping[str, AttrConstraint] | None = None,
+    immediates: Mapping[str, AttrConstraint[Any]] | None = None,
+    others: Mapping[str, AttrConstraint[Any]] | None = None,
     arguments: str = "",
     effects: int | None = None,
     format: str | None = None,
@@ -119,7 +120,7 @@ def _typed(field: str) -> str:
 
 
 def _elementwise(
-    names: str, fields: str, type: Constraint, flags: Mapping[str, AttrConstraint]
+    names: str, fields: str, type: Constraint, flags: Mapping[str, AttrConstraint[Any]]
 ) -> None:
     operands = dict.fromkeys(fields.split(), type)
     declare(names, _APPLY, operands, LLVM_TYPE, "res", UNIFORM, others=flags, format=CALL)

@@ -1,6 +1,7 @@
 """Arithmetic with PTX's rounding, flushing and saturation, dot products and byte permutes."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm import nvvm, require, require_bare
@@ -46,7 +47,7 @@ def _float_op(
     summary: str,
     operands: str,
     type: Type | Constraint,
-    attributes: Mapping[str, AttrConstraint],
+    attributes: Mapping[str, AttrConstraint[Any]],
     needs: NvidiaAvailability = ANY_CHIP,
 ) -> OpDef:
     fields = operands.split()

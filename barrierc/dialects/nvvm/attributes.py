@@ -36,17 +36,17 @@ def space_of(op: Signature, field: str) -> int:
     return space
 
 
-def enum(mnemonic: str, summary: str, cases: str | dict[str, int]) -> AttrConstraint:
+def enum(mnemonic: str, summary: str, cases: str | dict[str, int]) -> AttrConstraint[str]:
     """`#nvvm.mnemonic<case>`."""
     return Enum(summary, cases).attribute_kind(nvvm, mnemonic, "`<` $value `>`")
 
 
-def keyword_enum(mnemonic: str, summary: str, cases: str) -> AttrConstraint:
+def keyword_enum(mnemonic: str, summary: str, cases: str) -> AttrConstraint[str]:
     """`#nvvm<mnemonic case>`, which a format spells as the bare case."""
     return Enum(summary, cases).attribute_kind(nvvm, mnemonic)
 
 
-def among(kind: AttrConstraint, cases: str) -> AttrConstraint:
+def among(kind: AttrConstraint[str], cases: str) -> AttrConstraint[str]:
     allowed = cases.split()
     return kind.where(allowed.__contains__, f"whose value is one of {{{', '.join(allowed)}}}")
 

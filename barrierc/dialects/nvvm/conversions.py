@@ -1,6 +1,7 @@
 """Conversions to and from narrow floats, two or four at a time."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from barrierc.dialects.nvvm import nvvm, require, require_bare
 from barrierc.dialects.nvvm.attributes import (
@@ -56,7 +57,7 @@ def ptx_name(type: Type) -> str:
 def _convert(
     name: str,
     operands: Fields,
-    attributes: Mapping[str, AttrConstraint],
+    attributes: Mapping[str, AttrConstraint[Any]],
     result: Type | Constraint,
     needs: NvidiaAvailability,
     format: str,
@@ -75,7 +76,7 @@ def _convert(
     )
 
 
-def _type_among(types: Sequence[Type]) -> AttrConstraint:
+def _type_among(types: Sequence[Type]) -> AttrConstraint[Type]:
     return kinds.type_kind(any_of(*types))
 
 

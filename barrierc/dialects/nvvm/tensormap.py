@@ -9,6 +9,7 @@ from barrierc.ir.constraints import any_of, optional
 from barrierc.ir.declaration import ANY_EFFECT, AttrConstraint
 from barrierc.ir.interfaces import writes
 from barrierc.ir.signature import Signature
+from barrierc.ir.terms import Attribute
 from barrierc.syntax import kinds
 
 NUMBER_FIELDS = {
@@ -31,7 +32,7 @@ ENUM_FIELDS = {
         "fill_mode": "zero oob_nan",
     }.items()
 }
-_ANY_CHOICE = AttrConstraint(
+_ANY_CHOICE: AttrConstraint[Attribute] = AttrConstraint(
     " or ".join(kind.summary for kind in ENUM_FIELDS.values()),
     lambda attribute: any(kind.accepts(attribute) for kind in ENUM_FIELDS.values()),
 )

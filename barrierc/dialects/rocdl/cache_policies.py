@@ -1,5 +1,7 @@
 """Cache policies: a raw number, or the bits of one family of chips, as in `gfx12<nt|scope_se>`."""
 
+from typing import Any
+
 from barrierc.dialects.rocdl import rocdl
 from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
 from barrierc.ir.builtin.types import I32
@@ -60,7 +62,7 @@ def print_cache_policy(p: Printer, op: Operation, policy: Attribute) -> str:
     return f"{family}<{policy.spell_stripped(p)}>"
 
 
-def _policy(summary: str, families: str) -> AttrConstraint:
+def _policy(summary: str, families: str) -> AttrConstraint[Any]:
     options = [kinds.I32, *[FAMILIES[family] for family in families.split()]]
     return AttrConstraint(
         f"{summary} cache policy attribute",

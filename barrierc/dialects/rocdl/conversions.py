@@ -4,6 +4,8 @@ A name ends with the format converted to and then the one converted from. `pk8` 
 values at once, and `sr` rounds stochastically.
 """
 
+from typing import Any
+
 from barrierc.dialects.llvm.types import LLVM_TYPE
 from barrierc.dialects.rocdl.availability import ALL, GFX950, GFX1250_UP, WITH_FP8, Chips
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
@@ -18,7 +20,7 @@ WIDE = (F16, BF16, F32)
 BITS = {"fp8": 8, "bf8": 8, "fp6": 6, "bf6": 6, "fp4": 4}
 
 # Each selector picks a part of one operand, and is spelled in brackets after it.
-SELECTORS: dict[str, tuple[AttrConstraint, str]] = {
+SELECTORS: dict[str, tuple[AttrConstraint[Any], str]] = {
     "srcSelIndex": (kinds.I32, "src"),
     "srcLoHiSel": (kinds.I1, "src"),
     "scaleSel": (kinds.I32, "scale"),

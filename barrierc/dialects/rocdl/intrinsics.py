@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.rocdl import rocdl
@@ -13,7 +14,7 @@ from barrierc.ir.declaration import AttrConstraint, OpDef, Trait
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
 
-Fields = Mapping[str, Type | Constraint | AttrConstraint]
+Fields = Mapping[str, Type | Constraint | AttrConstraint[Any]]
 
 OFF = kinds.I1.default(False)
 
@@ -58,7 +59,7 @@ def intrinsic(
     overloads: str = "",
     effects: int | None = None,
     traits: Sequence[Trait] = (),
-    hints: Mapping[str, AttrConstraint] | None = None,
+    hints: Mapping[str, AttrConstraint[Any]] | None = None,
     passed_as: Mapping[str, str] | None = None,
     returns: Type | None = None,
     same_types: Sequence[str] = (),

@@ -4,6 +4,8 @@ A name gives the accumulator's type, the shape MxNxK and the sources' types. How
 lane holds depends on the chip and the wave size, so the intrinsics are overloaded.
 """
 
+from typing import Any
+
 from barrierc.dialects.llvm.types import llvm_vector_of, scalar_or_vector_of
 from barrierc.dialects.rocdl.arithmetic import FP8_PAIRS
 from barrierc.dialects.rocdl.availability import GFX1250_UP, RDNA3_AND_4, RDNA4, Chips
@@ -16,7 +18,7 @@ from barrierc.ir.interfaces import MATRIX_PRODUCT
 
 FLAGS = dict.fromkeys(("signA", "signB", "clamp", "opsel", "reuseA", "reuseB"), OFF)
 # These are spelled as `name = keyword`, in this order.
-MODES: dict[str, AttrConstraint] = {
+MODES: dict[str, AttrConstraint[Any]] = {
     "fmtA": MATRIX_FORMAT.default("fp8_e4m3"),
     "fmtB": MATRIX_FORMAT.default("fp8_e4m3"),
     "modC": C_MODIFIER.default("none"),

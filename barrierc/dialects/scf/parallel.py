@@ -31,7 +31,7 @@ from barrierc.ir.declaration import (
     AttrConstraint,
 )
 from barrierc.ir.diagnostics import Invalid, note
-from barrierc.ir.terms import Type
+from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import HasParent, SingleBlock, constant_integer
 from barrierc.ir.tree import Operation, Region
 from barrierc.syntax import kinds
@@ -40,7 +40,7 @@ from barrierc.syntax.reader import Reader, Use
 
 BOUNDS = ("lowerBound", "upperBound", "step")
 FORALL_BOUNDS = ("LowerBound", "UpperBound", "Step")
-DEVICE_MAPPING = AttrConstraint(
+DEVICE_MAPPING: AttrConstraint[Attribute] = AttrConstraint(
     "a dialect's attribute", lambda attribute: str(attribute).startswith("#")
 )
 

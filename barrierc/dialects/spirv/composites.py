@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from barrierc.dialects.spirv.constraints import ANY, ANY_SCALAR, ANY_VECTOR, COMPOSITE, INTEGER
 from barrierc.dialects.spirv.instructions import IN_SPEC_CONSTANT, instruction, same_element
@@ -200,7 +201,7 @@ def extract(
 ) -> None:
     if not kinds.ARRAY.accepts(path):
         raise Invalid("expected a 32-bit integer array attribute for 'indices'")
-    indices = [getattr(each, "value", each) for each in kinds.ARRAY.decode(path)]
+    indices: list[Any] = [getattr(each, "value", each) for each in kinds.ARRAY.decode(path)]
     for index in indices:
         if not isinstance(index, int):
             raise Invalid(f"expected an 32-bit integer for index, but found '{index}'")

@@ -73,7 +73,7 @@ CONDITIONAL_BRANCH = spirv.op(
     rule="conditional_branch",
 )
 
-_LITERALS = AttrConstraint(
+_LITERALS: AttrConstraint[Attribute] = AttrConstraint(
     "integer elements attribute",
     lambda each: isinstance(each, DenseElements) and isinstance(each.type.element, IntegerType),
 )

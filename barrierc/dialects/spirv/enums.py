@@ -55,7 +55,7 @@ class SpirvFlags(SpirvEnum, Flags):
         return [keyword for keyword in self.cases if keyword in value]
 
 
-def enum_of(kind: AttrConstraint) -> SpirvEnum | None:
+def enum_of(kind: AttrConstraint[Any]) -> SpirvEnum | None:
     return _BY_SUMMARY.get(kind.summary)
 
 

@@ -21,7 +21,7 @@ from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.traits import Holds
 from barrierc.ir.tree import Operation
 
-Fields = Mapping[str, Constraint | AttrConstraint]
+Fields = Mapping[str, Constraint | AttrConstraint[Any]]
 
 IN_SPEC_CONSTANT = Flag("may be wrapped by spirv.SpecConstantOperation")
 

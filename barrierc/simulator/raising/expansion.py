@@ -7,6 +7,7 @@ raising `Invalid`, is just thrown away.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from barrierc.dialects.llvm.types import VOID, PointerType, StructType, pointer, struct
 from barrierc.ir.builder import Builder
@@ -40,7 +41,7 @@ def literal_value(value: Value) -> int | None:
     return int(constant.get("value").value)
 
 
-def case_numbered(kind: AttrConstraint, number: int) -> Attribute:
+def case_numbered(kind: AttrConstraint[Any], number: int) -> Attribute:
     """The attribute that an immediate stands for."""
     attribute = kind.attribute(number)
     if attribute is None or getattr(attribute, "value", number) is None:

@@ -97,7 +97,7 @@ def _sets(key: str, spell: Callable[[Any], str] = str) -> Setter:
     return lambda function, value: function.attributes.set(key, spell(value))
 
 
-def _scalar(*classes: type[IntegerAttr] | type[StringAttr]) -> AttrConstraint:
+def _scalar(*classes: type[IntegerAttr] | type[StringAttr]) -> AttrConstraint[Any]:
     kind = AttrConstraint(
         "", lambda each: isinstance(each, classes), decode=lambda each: each.value
     )
@@ -106,7 +106,7 @@ def _scalar(*classes: type[IntegerAttr] | type[StringAttr]) -> AttrConstraint:
 
 # What each attribute of a function must be, and what it does. They apply in the order of their
 # names, so the later ones override the defaults that `rocdl.kernel` sets.
-FUNCTION_ATTRIBUTES: dict[str, tuple[AttrConstraint, str, Setter]] = {
+FUNCTION_ATTRIBUTES: dict[str, tuple[AttrConstraint[Any], str, Setter]] = {
     "rocdl.flat_work_group_size": (kinds.STRING, "a string", _sets(SIZE_RANGE)),
     "rocdl.kernel": (kinds.ANY, "", _mark_kernel),
     "rocdl.max_flat_work_group_size": (
