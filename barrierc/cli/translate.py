@@ -95,6 +95,7 @@ class Translator:
         return translate(self._load(input), portable)
 
     def import_llvm(self, input: Source | bytes) -> Content:
+        from barrierc.dialects.llvm.functions import has_subprogram
         from barrierc.targets.llvmir.read import read_source
         from barrierc.targets.llvmir.read.importer import ImportOptions
 
@@ -104,7 +105,9 @@ class Translator:
         options.literal_structs = self.options.on(LITERAL_STRUCTS)
         options.drops_members = self.options.on(DROP_MEMBERS)
         source = Source(decode(input), self.job.name) if isinstance(input, bytes) else input
-        return job.show(read_source(source, options), self.options)
+        root = read_source(source, options)
+        has_lines = any(map(has_subprogram, root.regions[0].ops()))
+        return job.show(root, self.options, debug_info=has_lines)
 
     def serialize(self, input: Source | bytes) -> Content:
         from barrierc.targets.spirv import serialize

@@ -135,7 +135,8 @@ class ConstantPool:
         type: Any = constant.type
         if kind == ZERO and isinstance(type, StructType):
             return [zero(self.importer.reader, each) for each in type.elements]
-        if kind == ZERO and (isinstance(type, VectorType) or getattr(type, "count", 0)):
+        is_filled = isinstance(type, VectorType) or (isinstance(type, ArrayType) and type.count > 0)
+        if kind == ZERO and is_filled:
             return [zero(self.importer.reader, type.element)]
         is_data = kind != EXPRESSION and all(
             each.kind == NUMBER and bit_width(each.type) in _PACKED_WIDTHS

@@ -73,7 +73,7 @@ def _identity(importer: Importer, node: Node, at: int, noun: str) -> tuple[Attri
         raise importer.malformed(node, noun)
     if first[0] is not node and not isinstance(first[0], str):
         raise importer.malformed(node, noun)
-    id = DistinctAttr(UNIT) if first[0] is node else string_attr(first[0])
+    id = string_attr(first[0]) if isinstance(first[0], str) else DistinctAttr(UNIT)
     return id, string_attr(description[0]) if any(description) else None
 
 

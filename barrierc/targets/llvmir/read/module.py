@@ -174,7 +174,9 @@ class ModuleConverter:
         return expressions
 
     def _callbacks(self, symbol: Symbol, field: str) -> None:
-        if symbol.value is None or (not symbol.value.elements and getattr(symbol.type, "count", 1)):
+        if symbol.value is None or len(symbol.value.elements) != getattr(
+            symbol.type, "count", None
+        ):
             raise Invalid(f"unhandled global variable: @{symbol.name}")
         values: dict[str, list[Any]] = {field: [], "priorities": [], "data": []}
         for entry in symbol.value.elements:
