@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from functools import cache
 
-from barrierc.dialects.amdgpu.spaces import space_number
 from barrierc.dialects.llvm.types import PointerType
 from barrierc.dialects.rocdl.scheduling import covered_by
-from barrierc.hardware.address_spaces import FLAT, GLOBAL, LDS, PRIVATE
+from barrierc.hardware.address_spaces import FLAT, GLOBAL, LDS, PRIVATE, space_number
 from barrierc.ir.builtin.shaped import MemRefType, TensorType, VectorType, element_of
 from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.declaration import FREES, PURE, READS, WRITES, OpDef

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from barrierc.dialects.llvm.attributes import ZERO
 from barrierc.ir.builtin.elements import lanes_of
-from barrierc.ir.builtin.shaped import VectorType, element_of, lane_count, total_bits
+from barrierc.ir.builtin.shaped import VectorType, lane_count, lane_width, total_bits
 from barrierc.ir.builtin.types import bit_width
-from barrierc.ir.terms import Type
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation, Value
 from barrierc.semantics.integers import BINARY, CASTS, UNARY
@@ -57,10 +56,6 @@ def _joined(parts: Sequence[KnownBits], width: int) -> KnownBits:
     for part in parts:
         whole, offset = whole.with_part(offset, part), offset + part.width
     return whole.part(0, width)
-
-
-def _lane_width(type: Type) -> int:
-    return bit_width(element_of(type))
 
 
 def _shift_count(op: Operation, amount: KnownBits) -> int | None:
@@ -154,7 +149,7 @@ def _constant(value: Value, width: int) -> KnownBits:
     lanes = (0,) if constant is ZERO else lanes_of(constant)
     if not lanes:
         return exactly(None, width)
-    parts = [exactly(lane, _lane_width(value.type)) for lane in lanes]
+    parts = [exactly(lane, lane_width(value.type)) for lane in lanes]
     return _joined(parts * (lane_count(value.type) // len(lanes)), width)
 
 

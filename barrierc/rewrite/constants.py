@@ -8,8 +8,8 @@ from barrierc.dialects.ub import POISON
 from barrierc.ir.builtin.attributes import FloatAttr, IntegerAttr, float_from_bits, integer_attr
 from barrierc.ir.builtin.elements import DenseElements, dense_elements, lanes_of
 from barrierc.ir.builtin.floats import FloatFormat
-from barrierc.ir.builtin.shaped import ShapedType, element_of, is_number
-from barrierc.ir.builtin.types import FloatType, bit_width
+from barrierc.ir.builtin.shaped import ShapedType, element_of, is_number, lane_width
+from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Value
@@ -18,10 +18,6 @@ Constants = list[Attribute | None]
 Folded = Value | Attribute | None
 
 WIDEST_FOLDED = 4096  # bits; a power or a quotient of far wider integers takes hours
-
-
-def lane_width(type: Type) -> int:
-    return bit_width(element_of(type))
 
 
 def lane_format(type: Type) -> FloatFormat:

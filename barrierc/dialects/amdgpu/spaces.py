@@ -1,12 +1,10 @@
 """AMD's memory spaces, however a memref spells them, and the checks on indexed memrefs."""
 
 from barrierc.dialects.amdgpu import amdgpu
-from barrierc.hardware import address_spaces
-from barrierc.hardware.address_spaces import BUFFER_SPACES, GPU_SPACES
+from barrierc.hardware.address_spaces import BUFFER_SPACES, GPU_SPACES, space_number
 from barrierc.ir.builtin.shaped import MemRefType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
-from barrierc.ir.terms import Attribute
 from barrierc.syntax.enums import Enum
 
 ADDRESS_SPACE = Enum("AMDGPU-specific address spaces", " ".join(BUFFER_SPACES)).attribute_kind(
@@ -14,14 +12,9 @@ ADDRESS_SPACE = Enum("AMDGPU-specific address spaces", " ".join(BUFFER_SPACES)).
 )
 
 
-def space_number(space: Attribute | None) -> int | None:
-    """None for a memory space that upstream's amdgpu does not know."""
-    return address_spaces.space_number(space, ("gpu", "amdgpu"))
-
-
 def require_space(op: Signature, operand: str, message: str, *allowed: int) -> None:
     type: MemRefType = op.type_of(operand)
-    if space_number(type.space) not in allowed:
+    if space_number(type.space, ("gpu", "amdgpu")) not in allowed:
         names = [name for name, number in GPU_SPACES.items() if number in allowed]
         raise Invalid(message, f"give the memref the space #gpu.address_space<{names[0]}>")
 

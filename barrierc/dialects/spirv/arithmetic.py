@@ -30,8 +30,8 @@ from barrierc.dialects.spirv.instructions import (
     instruction,
     same_element,
 )
-from barrierc.dialects.spirv.types import StructType, is_composite, total_width
-from barrierc.ir.builtin.shaped import VectorType, lane_count, shaped_like, vector
+from barrierc.dialects.spirv.types import StructType, is_composite
+from barrierc.ir.builtin.shaped import VectorType, lane_count, shaped_like, total_bits, vector
 from barrierc.ir.builtin.types import BF16, I1, IntegerType
 from barrierc.ir.constraints import Constraint, any_of
 from barrierc.ir.declaration import COMMUTATIVE, PURE, Trait
@@ -367,10 +367,10 @@ def _check_integer_dot(op: Signature) -> None:
             "be 32-bits wide"
         )
     width = op.type_of("result").width
-    if total_width(factor) > width:
+    if total_bits(factor) > width:
         raise Invalid(
             f"result type has insufficient bit-width ({width} bits) for the specified vector "
-            f"operand type ({total_width(factor)} bits)"
+            f"operand type ({total_bits(factor)} bits)"
         )
 
 
@@ -378,7 +378,7 @@ def _dot_input(op: Signature) -> str:
     factor = op.type_of("vector1")
     if isinstance(factor, IntegerType):
         return "DotProductInput4x8BitPacked"
-    is_bytes = (lane_count(factor), total_width(factor)) == (4, 32)
+    is_bytes = (lane_count(factor), total_bits(factor)) == (4, 32)
     return "DotProductInput4x8Bit" if is_bytes else "DotProductInputAll"
 
 

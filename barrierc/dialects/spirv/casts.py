@@ -15,8 +15,8 @@ from barrierc.dialects.spirv.constraints import (
     lanes,
 )
 from barrierc.dialects.spirv.instructions import IN_SPEC_CONSTANT, instruction
-from barrierc.dialects.spirv.types import CooperativeMatrixType, PointerType, total_width
-from barrierc.ir.builtin.shaped import element_of
+from barrierc.dialects.spirv.types import CooperativeMatrixType, PointerType
+from barrierc.ir.builtin.shaped import element_of, total_bits
 from barrierc.ir.builtin.types import SIGNLESS, bit_width
 from barrierc.ir.constraints import Constraint, any_of
 from barrierc.ir.declaration import PURE, OpDef, Trait
@@ -101,10 +101,10 @@ def verify_bitcast(op: Signature) -> None:
                 raise Invalid(f"cooperative matrix {noun} must match", bare=True)
         if bit_width(source.element) != bit_width(element_of(target)):
             raise Invalid("mismatch in result and operand type bitwidth")
-    elif total_width(source) != total_width(target):
+    elif total_bits(source) != total_bits(target):
         raise Invalid(
-            f"mismatch in result type bitwidth {total_width(target)} and operand type bitwidth "
-            f"{total_width(source)}"
+            f"mismatch in result type bitwidth {total_bits(target)} and operand type bitwidth "
+            f"{total_bits(source)}"
         )
 
 

@@ -11,11 +11,10 @@ from barrierc.dialects.spirv.types import (
     CooperativeMatrixType,
     is_composite,
     is_scalar,
-    lane_type,
     part_count,
     part_type,
 )
-from barrierc.ir.builtin.shaped import VectorType, lane_count
+from barrierc.ir.builtin.shaped import VectorType, lane_count, lane_type
 from barrierc.ir.builtin.spelling import number_text
 from barrierc.ir.constraints import variadic
 from barrierc.ir.declaration import PURE

@@ -18,8 +18,7 @@ from barrierc.dialects.spirv.constraints import (
     vectors_of_any_rank,
 )
 from barrierc.dialects.spirv.instructions import instruction
-from barrierc.dialects.spirv.types import lane_type
-from barrierc.ir.builtin.shaped import VectorType, lane_count
+from barrierc.ir.builtin.shaped import VectorType, lane_count, lane_type
 from barrierc.ir.builtin.types import FunctionType, function_type
 from barrierc.ir.constraints import variadic
 from barrierc.ir.declaration import PURE

@@ -21,8 +21,8 @@ from barrierc.dialects.spirv.constraints import (
 )
 from barrierc.dialects.spirv.enums import IMAGE_OPERANDS, Quoted
 from barrierc.dialects.spirv.instructions import Fields, NeedsByType, instruction
-from barrierc.dialects.spirv.types import ImageType, SampledImageType, lane_type
-from barrierc.ir.builtin.shaped import VectorType, lane_count
+from barrierc.dialects.spirv.types import ImageType, SampledImageType
+from barrierc.ir.builtin.shaped import VectorType, lane_count, lane_type
 from barrierc.ir.builtin.types import NONE, IntegerType
 from barrierc.ir.constraints import Constraint, any_of, optional, variadic
 from barrierc.ir.declaration import PURE, READS, TERMINATOR, WRITES, Trait

@@ -25,11 +25,10 @@ from barrierc.dialects.spirv.types import (
     PointerType,
     StructType,
     is_composite,
-    lane_type,
     part_type,
 )
 from barrierc.ir.builtin.attributes import IntegerAttr, string_attr
-from barrierc.ir.builtin.shaped import shaped_like
+from barrierc.ir.builtin.shaped import lane_type, shaped_like
 from barrierc.ir.builtin.spelling import number_text, quote, symbol_text
 from barrierc.ir.builtin.types import I1
 from barrierc.ir.constraints import ANY_TYPE, optional, variadic

@@ -13,7 +13,6 @@ from barrierc.ir.builtin.shaped import (
     ShapedType,
     VectorType,
     extent_text,
-    lane_count,
     vector,
 )
 from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
@@ -26,7 +25,6 @@ from barrierc.ir.builtin.types import (
     FloatType,
     FunctionType,
     IntegerType,
-    bit_width,
 )
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type, intern
@@ -323,15 +321,6 @@ def held_types(type: Type) -> Sequence[Type]:
         return [type.image]
     has_element = (ShapedType, ArrayType, RuntimeArrayType, ImageType)
     return [type.element] if isinstance(type, has_element) else []
-
-
-def lane_type(type: Type) -> Type:
-    return type.element if isinstance(type, VectorType) else type
-
-
-def total_width(type: Type) -> int:
-    """The bits in a scalar or a vector."""
-    return lane_count(type) * bit_width(lane_type(type))
 
 
 # Syntax

@@ -229,9 +229,17 @@ def lane_count(type: Type) -> int:
     return type.element_count() if isinstance(type, VectorType) else 1
 
 
+def lane_type(type: Type) -> Type:
+    return type.element if isinstance(type, VectorType) else type
+
+
+def lane_width(type: Type) -> int:
+    return bit_width(element_of(type))
+
+
 def total_bits(type: Type) -> int:
     """The size of a number or a vector of numbers; 0 for any other type."""
-    return lane_count(type) * bit_width(type.element if isinstance(type, VectorType) else type)
+    return lane_count(type) * bit_width(lane_type(type))
 
 
 def shaped_like(type: Type, element: Type) -> Type:

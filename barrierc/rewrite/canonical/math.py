@@ -7,12 +7,13 @@ from collections.abc import Callable, Container
 
 from barrierc.dialects.math import math as dialect
 from barrierc.ir.builtin.floats import FloatFormat
+from barrierc.ir.builtin.shaped import lane_width
 from barrierc.ir.builtin.types import F32, F64
 from barrierc.ir.dialect import op_named
 from barrierc.ir.tree import Operation
 from barrierc.rewrite.canonical.arith import materialize_constant
 from barrierc.rewrite.canonical.arith.floats import fold_unary
-from barrierc.rewrite.constants import Constants, Folded, lane_format, lane_width, map_lanes
+from barrierc.rewrite.constants import Constants, Folded, lane_format, map_lanes
 from barrierc.semantics import integers, softfloat
 from barrierc.semantics.operations import operation_of, ops_computing
 

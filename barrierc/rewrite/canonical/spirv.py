@@ -14,12 +14,12 @@ from functools import partial
 from barrierc.dialects.spirv import control, spirv
 from barrierc.dialects.spirv.constants import CONSTANT_OP, SPEC_OPERATION, check_constant
 from barrierc.dialects.spirv.constraints import ANY
-from barrierc.dialects.spirv.types import is_scalar, lane_type, part_count
+from barrierc.dialects.spirv.types import is_scalar, part_count
 from barrierc.dialects.ub import POISON
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import ArrayAttr, array_attr
 from barrierc.ir.builtin.elements import DenseElements
-from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.shaped import VectorType, lane_type, lane_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import op_named
 from barrierc.ir.terms import Attribute, Type
@@ -30,7 +30,6 @@ from barrierc.rewrite.constants import (
     Folded,
     filled,
     integer_in,
-    lane_width,
     map_lanes,
     uniform_integer,
 )

@@ -5,18 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from barrierc.ir.builtin.floats import FloatFormat
+from barrierc.ir.builtin.shaped import lane_width
 from barrierc.ir.dialect import op_named
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.canonical.arith.floats import rounding_of
-from barrierc.rewrite.constants import (
-    Constants,
-    Folded,
-    integer_in,
-    lane_format,
-    lane_width,
-    map_lanes,
-)
+from barrierc.rewrite.constants import Constants, Folded, integer_in, lane_format, map_lanes
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
 from barrierc.semantics import softfloat

@@ -5,20 +5,14 @@ from __future__ import annotations
 from barrierc.dialects.ub import POISON
 from barrierc.ir.builtin.attributes import FloatAttr, bool_attr
 from barrierc.ir.builtin.floats import FloatFormat
+from barrierc.ir.builtin.shaped import lane_width
 from barrierc.ir.builtin.types import I1, IntegerType
 from barrierc.ir.dialect import op_named
 from barrierc.ir.traits import constant_integer, constant_of
 from barrierc.ir.tree import Operation
 from barrierc.rewrite.canonical.arith.casts import EXTENSIONS, narrow_operands
 from barrierc.rewrite.canonical.arith.constant import constant
-from barrierc.rewrite.constants import (
-    Constants,
-    Folded,
-    filled,
-    lane_width,
-    map_lanes,
-    uniform_integer,
-)
+from barrierc.rewrite.constants import Constants, Folded, filled, map_lanes, uniform_integer
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
 from barrierc.semantics import softfloat

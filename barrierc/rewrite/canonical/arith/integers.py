@@ -7,7 +7,7 @@ from collections.abc import Callable
 from barrierc.dialects.arith import arith
 from barrierc.dialects.arith.ops import OP_COMPUTING
 from barrierc.ir.builtin.attributes import IntegerAttr
-from barrierc.ir.builtin.shaped import shaped_like
+from barrierc.ir.builtin.shaped import lane_width, shaped_like
 from barrierc.ir.builtin.types import I1
 from barrierc.ir.dialect import op_named
 from barrierc.ir.traits import constant_integer, constant_of
@@ -19,7 +19,6 @@ from barrierc.rewrite.constants import (
     filled,
     integer_in,
     is_one,
-    lane_width,
     map_lanes,
     uniform_integer,
 )

@@ -7,7 +7,7 @@ from barrierc.dialects.vector.transfers import READ, WRITE
 from barrierc.dialects.vector.types import dimensions
 from barrierc.ir.builtin.affine import minor_identity_map
 from barrierc.ir.builtin.elements import lanes_of
-from barrierc.ir.builtin.shaped import DYNAMIC
+from barrierc.ir.builtin.shaped import DYNAMIC, lane_width
 from barrierc.ir.dialect import op_named
 from barrierc.ir.traits import constant_integer, constant_of
 from barrierc.ir.tree import Operation, Value
@@ -15,7 +15,7 @@ from barrierc.rewrite.canonical.memref.access import before_cast, fold_casts
 from barrierc.rewrite.canonical.vector.building import is_masked, transferred, vector_type
 from barrierc.rewrite.canonical.vector.masks import uniform_mask
 from barrierc.rewrite.canonical.vector.tensors import forwarded
-from barrierc.rewrite.constants import Constants, lane_width
+from barrierc.rewrite.constants import Constants
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Rewriter
 

@@ -7,7 +7,7 @@ from math import prod
 from barrierc.dialects.ub import POISON
 from barrierc.dialects.vector.lanes import BROADCAST, INSERT, POISON_INDEX, SHUFFLE
 from barrierc.ir.builtin.elements import dense_elements
-from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.shaped import VectorType, lane_width
 from barrierc.ir.dialect import op_named
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Value
@@ -34,7 +34,7 @@ from barrierc.rewrite.canonical.vector.queries import (
     splat_source,
     static_position,
 )
-from barrierc.rewrite.constants import Constants, integer_in, lane_width
+from barrierc.rewrite.constants import Constants, integer_in
 from barrierc.rewrite.patterns import Patterns, Rewriter
 from barrierc.semantics.integers import COMPARISONS, UNSIGNED
 

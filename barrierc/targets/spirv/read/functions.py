@@ -9,11 +9,11 @@ from barrierc.dialects.spirv import constants, control, enums, structure
 from barrierc.dialects.spirv.casts import BITCAST
 from barrierc.dialects.spirv.decorations import DECORATIONS
 from barrierc.dialects.spirv.opcodes import EXTENDED_SETS
-from barrierc.dialects.spirv.types import PointerType, lane_type
+from barrierc.dialects.spirv.types import PointerType
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, symbol_ref
 from barrierc.ir.builtin.locations import Location
-from barrierc.ir.builtin.shaped import lane_count
+from barrierc.ir.builtin.shaped import lane_count, lane_type
 from barrierc.ir.builtin.types import NONE, FunctionType, IntegerType
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from barrierc.dialects.llvm.memory import DYNAMIC_INDEX
-from barrierc.dialects.llvm.types import PointerType
 from barrierc.dialects.vector.access import has_plain_rows
+from barrierc.hardware.data_layout import DataLayout
 from barrierc.ir.builtin.attributes import array_attr, dictionary_attr, integer_attr
-from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, VectorType
-from barrierc.ir.builtin.types import I1, IntegerType, bit_width
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
+from barrierc.ir.builtin.types import I1
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_llvm.addressing import IN_BOUNDS, element_pointer, index
@@ -36,19 +36,11 @@ PATTERNS = Patterns()
 
 Options = Mapping[str, Any]
 
-WORD = 8  # bytes; no integer or pointer prefers more alignment in LLVM's default layout
-
-
-def _bits(type: Type) -> int:
-    if isinstance(type, VectorType):
-        return type.element_count() * _bits(type.element)
-    return 8 * WORD if isinstance(type, PointerType) else bit_width(type)
+DEFAULT_LAYOUT = DataLayout("")
 
 
 def _preferred_alignment(type: Type) -> int:
-    row = rows_of(type)[1]
-    natural = 1 << max(0, (_bits(row) - 1) // 8).bit_length()
-    return min(natural, WORD) if isinstance(row, IntegerType) else natural
+    return DEFAULT_LAYOUT.alignment(rows_of(type)[1], preferred=True)
 
 
 def _alignment(op: Operation, b: ConversionRewriter, data: Type, options: Options) -> int:
