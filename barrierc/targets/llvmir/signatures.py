@@ -112,6 +112,9 @@ _ROWS = {
         "T: T, i32 immarg": "mov.dpp8",
         "T: T, T, i32, i32, i1 immarg, i1 immarg": "permlane16",
     },
+    "amdgcn.raw.ptr.buffer.atomic.": {
+        "T: T, ptr addrspace(8), i32, i32, i32 immarg": "add sub and or xor inc dec swap smin umax",
+    },
     "amdgcn.wave.reduce.": {
         "T: T, i32 immarg": "add sub and or xor min max umin umax fadd fsub fmin fmax",
     },

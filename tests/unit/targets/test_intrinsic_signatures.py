@@ -29,6 +29,7 @@ SAMPLES = {
     "double": "f64",
     "ptr": "!llvm.ptr",
     "ptr addrspace(4)": "!llvm.ptr<4>",
+    "ptr addrspace(8)": "!llvm.ptr<8>",
     "<4 x float>": "vector<4xf32>",
     "<4 x i32>": "vector<4xi32>",
     "<8 x i32>": "vector<8xi32>",

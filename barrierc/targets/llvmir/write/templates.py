@@ -28,7 +28,7 @@ class Untranslatable(DiagnosticError):
 
     def __init__(self, op: Operation) -> None:
         message = f"LLVM Translation failed for operation: {op.name}"
-        if op.definition.dialect not in ("builtin", *DIALECTS):
+        if op.definition.dialect != "builtin" and op.definition.dialect not in DIALECTS:
             message = (
                 "cannot be converted to LLVM IR: missing `LLVMTranslationDialectInterface` "
                 f"registration for dialect for op: {op.name}"

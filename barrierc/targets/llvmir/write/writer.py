@@ -19,6 +19,7 @@ from barrierc.targets.llvmir.write.values import integer
 MODULES = ("builtin.module", "gpu.module")
 FUNCTION = "llvm.func"
 SYMBOLS = ("llvm.mlir.global", "llvm.mlir.alias", "llvm.mlir.ifunc")
+_WITHOUT_RULES = (FUNCTION, *SYMBOLS, *MODULES, "llvm.comdat_selector")
 _DEBUG_VERSION = "Debug Info Version"
 
 
@@ -40,7 +41,7 @@ def translate(root: Operation, portable: bool = True) -> list[str]:
 
 
 def is_translatable(op: Operation) -> bool:
-    if op.name in (FUNCTION, *SYMBOLS, *MODULES, "llvm.comdat_selector"):
+    if op.name in _WITHOUT_RULES:
         return True
     if op.definition.find(Intrinsic) is not None:
         return True
