@@ -34,6 +34,7 @@ class Dialect:
     """`topics` are the dialect's submodules that declare things, the most used first.
 
     They load in turn until a wanted name is found, so that a small file pays for few of them.
+    `topic_prefixes` name the topic that has all names with some prefix, to load it out of turn.
     `argument_topic` holds the verifier of argument attributes, and loads when one is met.
     Only barrierc's own code can name the ops of an `internal` dialect.
     """
@@ -44,10 +45,12 @@ class Dialect:
         topics: Sequence[str] = (),
         argument_topic: str = "",
         internal: bool = False,
+        topic_prefixes: Mapping[str, str] | None = None,
     ) -> None:
         self.name = name
         self.internal = internal
         self.unloaded_topics = list(topics)
+        self.topic_prefixes = topic_prefixes or {}
         self.argument_topic = argument_topic
         self.ops: dict[str, OpDef] = {}
         self.types: dict[str, Any] = {}  # by mnemonic; `barrierc.syntax.parametric` fills these
@@ -102,6 +105,10 @@ class Dialect:
 
     def lookup(self, table: Mapping[str, V], key: str) -> V | None:
         """Find `key` in a table that this dialect's topics fill."""
+        if key not in table:
+            for prefix, topic in self.topic_prefixes.items():
+                if key.startswith(prefix):
+                    self.load_topic(topic)
         while key not in table and self.unloaded_topics:
             self._load_next_topic()
         return table.get(key)
