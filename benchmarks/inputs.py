@@ -231,6 +231,69 @@ def located_output(op_count: int, seed: int) -> Iterator[str]:
     return compiler_output(op_count, seed, with_locations=True)
 
 
+class SourceLines:
+    """Locations as Triton gives them: most ops share a few lines, some of them in inlined code."""
+
+    def __init__(self, random: Random) -> None:
+        self.random = random
+        self.aliases = [
+            '#file = #llvm.di_file<"kernels.py" in "/src">\n',
+            '#library = #llvm.di_file<"standard.py" in "/lib">\n',
+            "#type = #llvm.di_subroutine_type<callingConvention = DW_CC_normal>\n",
+            "#unit = #llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_C, "
+            "file = #file, isOptimized = true, emissionKind = LineTablesOnly>\n",
+        ]
+        self.places: list[str] = []
+        self.current = ""
+
+    def alias(self, text: str) -> str:
+        name = f"#loc{len(self.aliases)}"
+        self.aliases.append(f"{name} = loc({text})\n")
+        return name
+
+    def line(self, file: str) -> str:
+        return self.alias(f'"{file}":{len(self.aliases)}:{self.random.randrange(4, 60)}')
+
+    def start_function(self, name: str, number: int, size: int) -> str:
+        """Gives the function's own location."""
+        self.aliases += [
+            f"#{name} = #llvm.di_subprogram<id = distinct[{number}]<>, compileUnit = #unit, "
+            f'scope = #file, name = "{name}", file = #file, line = {len(self.aliases)}, '
+            'subprogramFlags = "Definition|Optimized", type = #type>\n',
+            f"#{name}_inlined = #llvm.di_lexical_block_file<scope = #{name}, file = #library, "
+            "discriminator = 0>\n",
+        ]
+        self.places = [self.line("kernels.py") for _ in range(size // 30 + 1)]
+        for caller in self.places[::4]:
+            callee = self.alias(f"fused<#{name}_inlined>[{self.line('standard.py')}]")
+            named = self.alias(f'"value"({caller})')
+            self.places += [named, self.alias(f"callsite({callee} at {named})")]
+        self.current = self.places[0]
+        return self.alias(f"fused<#{name}>[{self.current}]")
+
+    def name_location(self) -> str:
+        if self.random.random() < 0.25:
+            self.current = self.random.choice(self.places)
+        return f" loc({self.current})"
+
+
+def debug_output(op_count: int, seed: int) -> Iterator[str]:
+    """The kernels of `compiler_output`, with debug info for their lines."""
+    random, source = Random(seed), SourceLines(Random(seed + 1))
+    yield "module {\n"
+    index = 0
+    while op_count > 0:
+        name, size = f"kernel{index}", min(op_count, random.randrange(200, 2000))
+        index += 1
+        location = source.start_function(name, index, size)
+        kernel = Kernel(random, source.name_location)
+        yield from kernel.write(name, size)[:-1]
+        yield f"  }} loc({location})\n"
+        op_count -= kernel.op_count
+    yield "}\n"
+    yield from source.aliases
+
+
 def distinct_lines(op_count: int, seed: int) -> Iterator[str]:
     """No two lines are alike, even with their names blanked: each has a number of its own."""
     random = Random(seed)
@@ -273,6 +336,7 @@ def shapeless_lines(op_count: int, seed: int) -> Iterator[str]:
 GENERATORS: dict[str, Callable[[int, int], Iterator[str]]] = {
     "compiler": compiler_output,
     "located": located_output,
+    "debug": debug_output,
     "distinct": distinct_lines,
     "shapeless": shapeless_lines,
     "kernels": kernels,

@@ -92,6 +92,8 @@ WORKLOADS = (
     Workload("translate", "compiler", 200_000, "translate", TO_LLVMIR),
     Workload("opt-located", "located", 200_000, "opt"),
     Workload("translate-located", "located", 200_000, "translate", TO_LLVMIR),
+    Workload("debug-info", "debug", 200_000, "translate", TO_LLVMIR),
+    Workload("debug-info-small", "debug", 1_000, "translate", TO_LLVMIR),
     Workload("clean", "compiler", 200_000, "opt", CLEAN),
     Workload("lowered-opt", "kernels", 86_000, "opt", steps=LOWERED),
     Workload("lowered-clean", "kernels", 86_000, "opt", CLEAN, LOWERED),
