@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from barrierc.dialects.affine import affine
 from barrierc.dialects.affine.scopes import AffineScope
+from barrierc.dialects.affine.speculation import map_effects
 from barrierc.dialects.affine.syntax import APPLIED_MAP
+from barrierc.dialects.common.mixed import known, merge
 from barrierc.dialects.memref.types import INDICES
 from barrierc.ir.builtin.attributes import UNIT, bool_attr
 from barrierc.ir.builtin.shaped import DYNAMIC
 from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.constraints import any_of, variadic, vector_of
-from barrierc.ir.declaration import PURE, AttrConstraint
+from barrierc.ir.declaration import PURE, UNSPECULATABLE, AttrConstraint
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import ELEMENTWISE, DerivedType, SameType
@@ -83,6 +85,21 @@ LINEARIZE = affine.op(
     format=f"(`disjoint` $disjoint^)? ` ` `[` $multi_index `]` `by` {BASIS} attr-dict "
     "`:` type($linear_index)",
 )
+
+
+@APPLY.effects_finder
+@MIN.effects_finder
+@MAX.effects_finder
+def applied_effects(op: Operation) -> int:
+    return map_effects(op.get("map"), op.operands)
+
+
+@DELINEARIZE.effects_finder
+def delinearize_effects(op: Operation) -> int:
+    """It divides by all of the basis but the bound on the first digit."""
+    basis = merge(op.get("static_basis"), op.group("dynamic_basis"))
+    divisors = basis[len(basis) - len(op.results) + 1 :]
+    return PURE if all((known(each) or 0) > 0 for each in divisors) else UNSPECULATABLE
 
 
 @APPLY.verifier

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from barrierc.dialects.affine import affine
 from barrierc.dialects.affine.scopes import check_inputs
+from barrierc.dialects.affine.speculation import map_effects
 from barrierc.dialects.affine.syntax import GRAMMAR, AffineValueMap, application_text
 from barrierc.dialects.common.atomics import COMBINERS, combines_floats
 from barrierc.dialects.common.loops import LOOP
@@ -67,7 +68,6 @@ FOR = affine.op(
     effects=RECURSIVE | UNSPECULATABLE,
     rule="for_op",
 )
-FOR.effects_finder(lambda op: RECURSIVE if op.get("step") == 1 else FOR.effects)
 
 
 def _if_edges(op: Operation) -> list[RegionEdge]:
@@ -103,6 +103,23 @@ PARALLEL = affine.op(
     effects=RECURSIVE,
     rule="parallel",
 )
+
+
+@FOR.effects_finder
+def for_effects(op: Operation) -> int:
+    lower, upper = [map_effects(*bounds_of(op, side)) for side in SIDES]
+    return RECURSIVE | lower | upper if op.get("step") == 1 else FOR.effects
+
+
+@IF.effects_finder
+def if_effects(op: Operation) -> int:
+    return RECURSIVE | map_effects(op.get("condition").constraints, op.operands)
+
+
+@PARALLEL.effects_finder
+def parallel_effects(op: Operation) -> int:
+    lower, upper = [map_effects(*parallel_map(op, side)) for side in SIDES]
+    return RECURSIVE | lower | upper
 
 
 @YIELD.op_verifier

@@ -7,21 +7,26 @@ from barrierc.ir.tree import Operation
 
 Parts = list[tuple[int, int]]  # the offset and width of each part of a counter, lowest first
 
-# From each generation on. `vm` counts both loads and stores.
+# From each generation on. `vm` counts loads, and before gfx10 stores too.
 _WAITCNT_FIELDS: dict[int, dict[str, Parts]] = {
     11: {"vm": [(10, 6)], "exp": [(0, 3)], "ds": [(4, 6)]},
     10: {"vm": [(0, 4), (14, 2)], "exp": [(4, 3)], "ds": [(8, 6)]},
     9: {"vm": [(0, 4), (14, 2)], "exp": [(4, 3)], "ds": [(8, 4)]},
     0: {"vm": [(0, 4)], "exp": [(4, 3)], "ds": [(8, 4)]},
 }
+MOST_STORES = 63  # on `vscnt`, which gfx10 and gfx11 have beside these
 
 
 def counts_of(wait: Operation, generation: int) -> dict[str, int]:
     """What a `memory_counter_wait` leaves unfinished, by the counters of that generation."""
     stated = {name: wait.get(name) for name in COUNTERS}
     counts = {name: count % (1 << 32) for name, count in stated.items() if count is not None}
-    if generation < 12 and counts.keys() & {"load", "store"}:
+    if generation >= 12 or not counts.keys() & {"load", "store"}:
+        return counts
+    if generation < 10:
         counts["vm"] = counts.pop("load", 0) + counts.pop("store", 0)
+    else:  # stores have their own counter; upstream's wait for as many loads does no harm
+        counts["vm"] = counts.pop("load", counts.get("store", 0))
     return counts
 
 

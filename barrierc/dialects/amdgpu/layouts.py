@@ -98,8 +98,8 @@ _LOG2_LESS_ONE, _EIGHTHS = Encoding(bias=1, logarithm=True), Encoding(shift=3)
 # count elements. In a gather, groups 2 and 3 hold the row indices, the first in the lowest bits.
 DESCRIPTOR = _by_name(
     Field("valid", 0, _at(0), 2, "1 for a descriptor in use"),
-    Field("gather", 0, _at(0, 30), 1, "whether it gathers rows"),
-    Field("wide_indices", 0, _at(0, 31), 1, "1 for i32 row indices, 0 for i16", modes=_ROWS),
+    Field("wide_indices", 0, _at(0, 30), 1, "1 for i32 row indices, 0 for i16", modes=_ROWS),
+    Field("gather", 0, _at(0, 31), 1, "whether it gathers rows"),
     Field("lds_address", 0, _at(1), 32, "the tile's byte address in LDS"),
     Field("global_address", 0, _at(2), 57, "the tile's byte address in global memory"),
     Field("type", 0, _at(3, 30), 2, "2 for a TDM descriptor"),

@@ -33,6 +33,7 @@ from barrierc.ir.builtin.attributes import float_attr
 from barrierc.ir.builtin.types import INDEX, FloatType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Region, Value
 from barrierc.rewrite.canonical.arith.constant import constant
 from barrierc.rewrite.conversion.driver import ConversionRewriter, Patterns, Target, convert
@@ -95,16 +96,21 @@ def _floor_divide(b: Builder, dividend: Value, divisor: Value) -> Value:
 
 
 def _ceil_divide(b: Builder, dividend: Value, divisor: Value) -> Value:
-    """`-(-a / d)` up to zero, and `(a - 1) / d + 1` above."""
+    """`a / d` up to zero, and `(a - 1) / d + 1` above.
+
+    Upstream has `-(-a / d)` for the first, which is wrong for the lowest index.
+    """
+    known = constant_integer(dividend)
+    negates = known is not None and abs(known) < 1 << 31  # an index may have only 32 bits
     zero, one = index_values(b, [0, 1])
     non_positive = b.value("arith.cmpi", dividend, zero, predicate="sle")
 
-    def negate_or(step: str, value: Value) -> Value:
-        negated = b.value("arith.subi", zero, value)
-        return b.value("arith.select", non_positive, negated, b.value(step, value, one))
+    def step_if_positive(step: str, value: Value) -> Value:
+        other = b.value("arith.subi", zero, value) if negates else value
+        return b.value("arith.select", non_positive, other, b.value(step, value, one))
 
-    quotient = b.value("arith.divsi", negate_or("arith.subi", dividend), divisor)
-    return negate_or("arith.addi", quotient)
+    quotient = b.value("arith.divsi", step_if_positive("arith.subi", dividend), divisor)
+    return step_if_positive("arith.addi", quotient)
 
 
 OPERATORS = {

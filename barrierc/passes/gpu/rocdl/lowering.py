@@ -31,6 +31,7 @@ from barrierc.passes.gpu.rewrites import (
     UNEXPANDED,
     WORKGROUP_REDUCTIONS,
 )
+from barrierc.passes.gpu.rocdl import barriers
 from barrierc.passes.gpu.rocdl import ops as rocdl_ops
 from barrierc.passes.gpu.rocdl.math import LEFT_TO_LLVM, MEDIAN, ROUTINES, SCALAR_MEDIAN
 from barrierc.passes.lowering import amdgpu_to_rocdl
@@ -82,8 +83,11 @@ def run(module: Operation, options: Options) -> None:
     own = kernels.RULES + rocdl_ops.RULES + assertions.TRAPS + UNEXPANDED
     own += RUNTIMES[options["runtime"]]
     patterns = state.core_patterns(module) + amdgpu_to_rocdl.patterns(chip) + own.given(state)
+    unfinished = barriers.Unfinished()
+    patterns += barriers.RULES.given(state, unfinished)
     assertions.branch_to_failures(module)
     convert(module, patterns + library + MEDIAN.given(chip), target, types)
+    unfinished.finish(module)
     _state_flat_sizes(module)
 
 

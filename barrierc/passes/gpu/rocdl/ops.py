@@ -1,13 +1,13 @@
-"""Lowers ids, barriers, shuffles and votes to rocdl."""
+"""Lowers ids, shuffles and votes to rocdl."""
 
 from __future__ import annotations
 
 from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.gpu.collectives import is_power_of_two
-from barrierc.dialects.llvm.metadata import ConstantRangeAttr, RelaxationAttr
-from barrierc.dialects.llvm.types import PointerType, TargetExtensionType, pointer
-from barrierc.dialects.rocdl.availability import GFX1000_UP, GFX1200_UP, GFX1250_UP
-from barrierc.hardware.address_spaces import CONSTANT, SHARED
+from barrierc.dialects.llvm.metadata import ConstantRangeAttr
+from barrierc.dialects.llvm.types import PointerType, pointer
+from barrierc.dialects.rocdl.availability import GFX1000_UP, GFX1200_UP
+from barrierc.hardware.address_spaces import CONSTANT
 from barrierc.hardware.chip import MAX_THREADS
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT
@@ -15,15 +15,13 @@ from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32, I64
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_integer
-from barrierc.ir.tree import Block, Operation, Value
+from barrierc.ir.tree import Operation, Value
 from barrierc.passes.gpu.ids import SIZES, as_index, interval, known_size, range_of
-from barrierc.passes.gpu.lowering import Lowering, address_of, call_library, require_bits
+from barrierc.passes.gpu.lowering import Lowering, call_library, require_bits
 from barrierc.passes.gpu.reductions import POWER_OF_TWO
-from barrierc.passes.lowering.amdgpu_to_rocdl.refusals import require
-from barrierc.passes.lowering.to_llvm.descriptors import gep, poison
+from barrierc.passes.lowering.to_llvm.descriptors import gep
 from barrierc.passes.lowering.to_llvm.words import join, number, resized, split, with_number
 from barrierc.rewrite.conversion.driver import ConversionRewriter
-from barrierc.rewrite.conversion.refusal import refusal
 from barrierc.rewrite.patterns import Decline, Patterns, Replacement
 
 RULES = Patterns()
@@ -36,10 +34,6 @@ SIZE_SOURCES: dict[str, tuple[str, int, Type]] = {
     "block": ("__ockl_get_local_size", 12, I16),
     "grid": ("__ockl_get_num_groups", 0, I32),
 }
-SYNC_SCOPES = {"subgroup": "wavefront", "workgroup": "workgroup", "cluster": "cluster"}
-FENCE_TAGS = {"workgroup": "local", "global": "global"}
-BARRIER_IDS = {"workgroup": -1, "cluster": -3}
-JOINED_BARRIER = 1  # waiting for any id above 0 waits for the named barrier last joined
 SHUFFLE_SOURCES = {"xor": "llvm.xor", "up": "llvm.sub", "down": "llvm.add"}
 
 
@@ -122,56 +116,6 @@ def lower_subgroup_id(op: Operation, b: ConversionRewriter, state: Lowering) -> 
         start = b.value("llvm.mul", size, thread, overflowFlags=NO_WRAP)
         thread = b.value("llvm.add", id, start, overflowFlags=NO_WRAP)
     return as_index(b, b.value("llvm.udiv", thread, b.value("rocdl.wavefrontsize", result=I32)))
-
-
-def _fence(op: Operation, b: Builder, ordering: str) -> None:
-    """Only memory that other threads can write needs a fence."""
-    spaces = op.get("address_spaces")
-    tags = [tag for space, tag in FENCE_TAGS.items() if spaces is None or space in spaces]
-    if tags:
-        fence = b.create("llvm.fence", ordering=ordering, syncscope=SYNC_SCOPES[op.get("scope")])
-        if len(tags) == 1:
-            fence.set_attribute("llvm.mmra", RelaxationAttr.of("amdgpu-synchronize-as", tags[0]))
-
-
-@RULES.on("gpu.barrier")
-def lower_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -> list[Value]:
-    handle, scope = b.optional("named_barrier"), op.get("scope")
-    if scope == "cluster":
-        require(op, state.chip, GFX1250_UP, "cluster scope barriers require gfx1250+")
-    _fence(op, b, "release")
-    if handle is not None:
-        require(op, state.chip, GFX1200_UP, "named barriers require gfx12+")
-        b.create("rocdl.s.barrier.join", handle)
-        b.create("rocdl.s.barrier.signal.var", handle, memberCnt=0)
-        b.create("rocdl.s.barrier.wait", id=JOINED_BARRIER)
-    elif scope == "subgroup":
-        b.create("rocdl.wave.barrier")
-    elif state.chip in GFX1200_UP:
-        b.create("rocdl.s.barrier.signal", id=BARRIER_IDS[scope])
-        b.create("rocdl.s.barrier.wait", id=BARRIER_IDS[scope])
-    else:
-        b.create("rocdl.s.barrier")
-    _fence(op, b, "acquire")
-    return []
-
-
-@RULES.on("gpu.initialize_named_barrier")
-def lower_named_barrier(op: Operation, b: ConversionRewriter, state: Lowering) -> Replacement:
-    require(op, state.chip, GFX1200_UP, "named barriers require gfx12+")
-    members = constant_integer(op.operands[0])
-    if members is None:
-        raise refusal(op, "named barrier member count must be a constant for ROCDL lowering")
-    if members <= 0:
-        raise refusal(op, "named barrier member count must be positive")
-    type = TargetExtensionType.of("amdgcn.named.barrier", (), (0,))
-    holder = state.add_global(op, "__named_barrier", type, addr_space=SHARED)
-    inside = Builder(op.location)
-    inside.place_at_end(holder.regions[0].add(Block()))
-    inside.create("llvm.return", poison(inside, type))
-    handle = address_of(b, holder)
-    b.create("rocdl.s.barrier.init", handle, memberCnt=members)
-    return handle
 
 
 @RULES.on("gpu.shuffle")

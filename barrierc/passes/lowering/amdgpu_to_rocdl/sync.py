@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.amdgpu.counters import counts_of, pack_waitcnt
+from barrierc.dialects.amdgpu.counters import MOST_STORES, counts_of, pack_waitcnt
 from barrierc.dialects.amdgpu.layouts import BARRIER_STATE, PARTICIPANTS, WORD
 from barrierc.dialects.llvm.metadata import RelaxationAttr
 from barrierc.dialects.rocdl.availability import GFX1200_UP, GFX1250_UP
@@ -60,7 +60,11 @@ def lower_counter_wait(op: Operation, b: ConversionRewriter, chip: Chip) -> list
         return []
     if "tensor" in counts:
         require(op, chip, GFX1250_UP, "unsupported chipset")
-    return b.create("rocdl.s.waitcnt", bitfield=pack_waitcnt(counts, generation)).results
+    b.create("rocdl.s.waitcnt", bitfield=pack_waitcnt(counts, generation))
+    if counts.get("store", MOST_STORES) < MOST_STORES:  # LLVM has no intrinsic for this
+        wait = f"s_waitcnt_vscnt null, {counts['store']:#x}"
+        b.create("llvm.inline_asm", asm_string=wait, constraints="~{memory}", has_side_effects=True)
+    return []
 
 
 def _barrier(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:

@@ -94,9 +94,9 @@ def lower_base(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     packer = Packer(b, GROUP_WORDS[0])
     packer.put_small("valid", layouts.VALID)
     if isinstance(base, GatherBaseType):
-        packer.put_small("gather", True)
         if base.index is I32:
             packer.put_small("wide_indices", True)
+        packer.put_small("gather", True)
     lds = element_pointer(op, b, "lds", "lds_indices")
     source = element_pointer(op, b, "global", "global_indices")
     packer.put(DESCRIPTOR["lds_address"], b.value("llvm.ptrtoint", lds, result=I32))

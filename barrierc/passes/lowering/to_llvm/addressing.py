@@ -35,6 +35,12 @@ def access_flags(type: MemRefType) -> Sequence[str]:
     return IN_BOUNDS if min(layout_of(type)[0], default=0) >= 0 else ("inbounds",)
 
 
+def _may_step_back(type: MemRefType) -> bool:
+    """A stride that a layout leaves dynamic may be negative."""
+    strides = layout_of(type)[0]
+    return type.layout is not None and any(each == DYNAMIC or each < 0 for each in strides)
+
+
 def buffer_pointer(b: ConversionRewriter, type: MemRefType, descriptor: Value) -> Value:
     """The address of the first element."""
     fields = Descriptor(b, descriptor)
@@ -53,6 +59,8 @@ def element_pointer(
     flags: Sequence[str] = (),
 ) -> Value:
     """The address of an element. `flags` are the GEP's, and carry over to the arithmetic."""
+    if _may_step_back(type):
+        flags = [flag for flag in flags if flag != "nuw"]
     base = buffer_pointer(b, type, descriptor)
     overflow = ["nsw"] * ("inbounds" in flags or "nusw" in flags) + ["nuw"] * ("nuw" in flags)
     distance: Value | None = None

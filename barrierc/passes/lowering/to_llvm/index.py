@@ -10,11 +10,13 @@ from typing import Any
 
 from barrierc.dialects.index import index
 from barrierc.ir.builtin.types import bit_width
+from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, llvm_types, lower
 from barrierc.passes.lowering.to_llvm.descriptors import constant
 from barrierc.passes.lowering.to_llvm.elementwise import renamings
 from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.semantics.integers import SIGNED, bounds
 from barrierc.semantics.operations import operation_of
 
 OPTIONS = (INDEX_BITWIDTH,)
@@ -66,9 +68,25 @@ def lower_unsigned_ceiling(op: Operation, b: ConversionRewriter) -> Value:
     return b.value("llvm.select", _compare(b, "eq", n, zero), zero, rounded)
 
 
-@PATTERNS.on("index.ceildivs", uniform=True)
+def _is_constant_but(value: Value, b: ConversionRewriter, *excluded: int) -> bool:
+    number = constant_integer(value)
+    return number is not None and SIGNED(number, llvm_types(b).index.width) not in excluded
+
+
+def _corrected_quotient(b: ConversionRewriter, step: int) -> Value:
+    """An inexact quotient moves by `step` if it has that sign. Nothing overflows on the way."""
+    (n, m), (zero, correction) = b.operands, _numbers(b, 0, step)
+    quotient, remainder = b.value("llvm.sdiv", n, m), b.value("llvm.srem", n, m)
+    has_sign = _compare(b, "sge" if step > 0 else "slt", b.value("llvm.xor", n, m), zero)
+    moves = b.value("llvm.and", _compare(b, "ne", remainder, zero), has_sign)
+    return b.value("llvm.select", moves, b.value("llvm.add", quotient, correction), quotient)
+
+
+@PATTERNS.on("index.ceildivs")
 def lower_signed_ceiling(op: Operation, b: ConversionRewriter) -> Value:
-    """A positive quotient is `(n - sign(m)) / m + 1`, and any other `-(-n / m)`."""
+    """Upstream has `(n - sign(m)) / m + 1` if positive, else `-(-n / m)`: wrong at the extremes."""
+    if not _is_constant_but(op.operands[0], b, *bounds(True, llvm_types(b).index.width)):
+        return _corrected_quotient(b, 1)
     (n, m), (zero, one, minus_one) = b.operands, _numbers(b, 0, 1, -1)
     m_positive = _compare(b, "sgt", m, zero)
     nudged = b.value("llvm.add", n, b.value("llvm.select", m_positive, minus_one, one))
@@ -79,9 +97,12 @@ def lower_signed_ceiling(op: Operation, b: ConversionRewriter) -> Value:
     return b.value("llvm.select", is_positive, positive, other)
 
 
-@PATTERNS.on("index.floordivs", uniform=True)
+@PATTERNS.on("index.floordivs")
 def lower_signed_floor(op: Operation, b: ConversionRewriter) -> Value:
-    """A negative quotient is `-1 - (-sign(m) - n) / m`, and any other `n / m`."""
+    """Upstream has `-1 - (-sign(m) - n) / m` if negative, else `n / m`: it traps at `-max / -1`."""
+    (dividend, divisor), highest = op.operands, bounds(True, llvm_types(b).index.width)[1]
+    if not (_is_constant_but(divisor, b, -1) or _is_constant_but(dividend, b, -highest)):
+        return _corrected_quotient(b, -1)
     (n, m), (zero, one, minus_one) = b.operands, _numbers(b, 0, 1, -1)
     m_negative = _compare(b, "slt", m, zero)
     nudged = b.value("llvm.sub", b.value("llvm.select", m_negative, one, minus_one), n)

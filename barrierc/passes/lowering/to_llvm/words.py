@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.ir.builder import Builder
-from barrierc.ir.builtin.shaped import total_bits, vector
+from barrierc.ir.builtin.shaped import element_of, total_bits, vector
 from barrierc.ir.builtin.types import I32, bit_width, integer
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Value
@@ -27,10 +27,10 @@ def as_type(b: Builder, value: Value, type: Type) -> Value:
 
 
 def resized(b: Builder, value: Value, type: Type) -> Value:
-    """An unsigned integer at another width."""
+    """An unsigned integer, or a vector of them, at another width."""
     if value.type is type:
         return value
-    grows = bit_width(value.type) < bit_width(type)
+    grows = bit_width(element_of(value.type)) < bit_width(element_of(type))
     return b.value("llvm.zext" if grows else "llvm.trunc", value, result=type)
 
 

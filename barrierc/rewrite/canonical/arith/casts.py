@@ -14,7 +14,7 @@ from barrierc.rewrite.constants import Constants, Folded, integer_in, lane_forma
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
 from barrierc.semantics import softfloat
-from barrierc.semantics.integers import CASTS, SIGNED, UNSIGNED, View
+from barrierc.semantics.integers import CASTS, SIGNED, UNSIGNED, View, bounds
 from barrierc.semantics.operations import operation_of
 
 PATTERNS = Patterns()
@@ -125,7 +125,20 @@ def merge_casts(op: Operation, b: Rewriter) -> Replacement:
     merged = None if inner is None else MERGES.get((op.name, inner.name))
     if inner is None or merged is None or op.attribute("roundingmode") is not None:
         return None
+    if op.name == "arith.truncf" and not _converts_exactly(inner):
+        return None  # rounding twice can give another float than rounding once
     return _recast(b, merged, inner, op)
+
+
+def _converts_exactly(cast: Operation) -> bool:
+    """Whether the float that it gives holds every integer of its operand's type."""
+    format, width = lane_format(cast.result.type), lane_width(cast.operands[0].type)
+    for extreme in bounds(operation_of(cast) == "sitofp", width):
+        bits = softfloat.rounded(format, (extreme, 1))
+        numerator, denominator = softfloat.ratio(format, bits) if format.is_finite(bits) else (1, 0)
+        if numerator != extreme * denominator:
+            return False
+    return True
 
 
 def narrow_operands(op: Operation) -> tuple[Operation, Operation] | None:

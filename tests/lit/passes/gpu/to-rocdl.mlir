@@ -22,7 +22,7 @@ gpu.module @m {
   // CHECK-NEXT: rocdl.s.barrier.wait id = -1
   // CHECK-NEXT: llvm.fence syncscope("workgroup") acquire
   // CHECK: rocdl.s.barrier.init %{{.*}} member_cnt = 2
-  // CHECK-NEXT: rocdl.s.barrier.join
+  // CHECK: rocdl.s.barrier.join
   // OLD: error: 'gpu.initialize_named_barrier' op named barriers require gfx12+
   gpu.func @barriers() {
     gpu.barrier memfence [#gpu.address_space<workgroup>]

@@ -9,8 +9,8 @@ from barrierc.dialects.llvm.memory import DYNAMIC_INDEX
 from barrierc.dialects.vector.access import has_plain_rows
 from barrierc.hardware.data_layout import DataLayout
 from barrierc.ir.builtin.attributes import array_attr, dictionary_attr, integer_attr
-from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
-from barrierc.ir.builtin.types import I1
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, VectorType
+from barrierc.ir.builtin.types import I1, IntegerType, integer
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_llvm.addressing import IN_BOUNDS, element_pointer, index
@@ -28,6 +28,7 @@ from barrierc.passes.lowering.to_llvm.elementwise import filled, rows_of
 from barrierc.passes.lowering.to_llvm.vector.lanes import as_row, result_row, splat
 from barrierc.passes.lowering.to_llvm.vector.transfers import TRANSFERS, is_contiguous
 from barrierc.passes.lowering.to_llvm.vector.unsupported import decline_unsupported
+from barrierc.passes.lowering.to_llvm.words import resized
 from barrierc.rewrite.canonical.vector.building import is_masked, transferred, vector_type
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.patterns import Decline, Patterns
@@ -62,6 +63,34 @@ def _address(
     return element_pointer(b, _memref(op), b.operand("base"), b.group(group), flags)
 
 
+def _in_memory(op: Operation, type: Type) -> Type:
+    """The vector whose lanes lie as the op's elements do.
+
+    LLVM packs a vector's lanes bit by bit, but each element of a memref takes whole bytes.
+    """
+    is_adjacent = "offsets" not in op.definition.operands
+    if not is_adjacent or isinstance(_memref(op).element, VectorType):
+        return type
+    row = as_row(type)
+    stride = _padded_bits(row.element)
+    if not stride or (row.element_count() == 1 and not row.is_scalable()):
+        return type
+    if not isinstance(row.element, IntegerType):
+        raise Decline(f"a memref leaves gaps between elements of '{row.element}'")
+    return row.with_element(integer(stride))
+
+
+def _padded_bits(element: Type) -> int:
+    """The bits from one element to the next, if that is more than it has; otherwise 0."""
+    stride = 8 * DEFAULT_LAYOUT.size(element)
+    return stride if stride != DEFAULT_LAYOUT.bits(element) else 0
+
+
+def _spread(op: Operation, b: ConversionRewriter, operand: str) -> Value:
+    value = b.operand(operand)
+    return resized(b, value, _in_memory(op, value.type))
+
+
 def _plain_access(
     op: Operation, b: ConversionRewriter, data: Type, options: Options
 ) -> tuple[Value, dict[str, Any]]:
@@ -75,14 +104,15 @@ def _plain_access(
 def lower_load(op: Operation, b: ConversionRewriter, options: Options) -> Value:
     type = result_row(op, b)
     address, attributes = _plain_access(op, b, type, options)
-    return b.value("llvm.load", address, result=type, **attributes)
+    return resized(
+        b, b.value("llvm.load", address, result=_in_memory(op, type), **attributes), type
+    )
 
 
 @PATTERNS.on("vector.store")
 def lower_store(op: Operation, b: ConversionRewriter, options: Options) -> Operation:
-    value = b.operand("valueToStore")
-    address, attributes = _plain_access(op, b, value.type, options)
-    return b.create("llvm.store", value, address, **attributes)
+    address, attributes = _plain_access(op, b, b.operand("valueToStore").type, options)
+    return b.create("llvm.store", _spread(op, b, "valueToStore"), address, **attributes)
 
 
 def _pointers(b: ConversionRewriter, start: Value, element: Type, offsets: Value) -> Value:
@@ -116,15 +146,16 @@ def _intrinsic(op: Operation) -> str:
 @PATTERNS.on("vector.maskedload", "vector.gather")
 def lower_masked_load(op: Operation, b: ConversionRewriter, options: Options) -> Value:
     type = result_row(op, b)
-    operands = _masked_target(op, b), b.operand("mask"), b.operand("pass_thru")
+    operands = _masked_target(op, b), b.operand("mask"), _spread(op, b, "pass_thru")
     alignment = _alignment(op, b, type, options)
-    return b.value(_intrinsic(op), *operands, result=type, alignment=alignment)
+    loaded = b.value(_intrinsic(op), *operands, result=_in_memory(op, type), alignment=alignment)
+    return resized(b, loaded, type)
 
 
 @PATTERNS.on("vector.maskedstore", "vector.scatter")
 def lower_masked_store(op: Operation, b: ConversionRewriter, options: Options) -> Operation:
     value = b.operand("valueToStore")
-    operands = value, _masked_target(op, b), b.operand("mask")
+    operands = _spread(op, b, "valueToStore"), _masked_target(op, b), b.operand("mask")
     return b.create(_intrinsic(op), *operands, alignment=_alignment(op, b, value.type, options))
 
 
@@ -138,13 +169,15 @@ def _argument_alignment(op: Operation, pointer_at: int) -> Attribute | None:
 @PATTERNS.on("vector.expandload")
 def lower_expanding_load(op: Operation, b: ConversionRewriter, options: Options) -> Value:
     type = result_row(op, b)
-    operands = _masked_target(op, b), b.operand("mask"), b.operand("pass_thru")
-    return b.value(_intrinsic(op), *operands, result=type, arg_attrs=_argument_alignment(op, 0))
+    operands = _masked_target(op, b), b.operand("mask"), _spread(op, b, "pass_thru")
+    aligned = _argument_alignment(op, 0)
+    loaded = b.value(_intrinsic(op), *operands, result=_in_memory(op, type), arg_attrs=aligned)
+    return resized(b, loaded, type)
 
 
 @PATTERNS.on("vector.compressstore")
 def lower_compressing_store(op: Operation, b: ConversionRewriter, options: Options) -> Operation:
-    operands = b.operand("valueToStore"), _masked_target(op, b), b.operand("mask")
+    operands = _spread(op, b, "valueToStore"), _masked_target(op, b), b.operand("mask")
     return b.create(_intrinsic(op), *operands, arg_attrs=_argument_alignment(op, 1))
 
 
@@ -179,6 +212,9 @@ def lower_type_cast(op: Operation, b: ConversionRewriter, options: Options) -> V
     type: MemRefType = op.type_of("result")
     if not type.is_static():
         raise Decline("its result must have a static shape")
+    element = b.types.convert(op.type_of("memref").element)
+    if not isinstance(element, VectorType) and _padded_bits(element):
+        raise Decline(f"a vector packs its lanes of '{element}', and a memref leaves gaps")
     source = Descriptor(b, b.operand("memref"))
     made = Descriptor.blank(b, b.types.convert(type))
     made.set(source.allocated(), ALLOCATED).set(source.aligned(), ALIGNED).set(0, OFFSET)

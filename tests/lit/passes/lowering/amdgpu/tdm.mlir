@@ -40,7 +40,7 @@ func.func @early_timeout(%words: vector<4xi32>, %mask: vector<16xi1>, %early: i1
 
 // CHECK-LABEL: @bases(
 // CHECK: insertelement <4 x i32> <i32 1, i32 poison, i32 poison, i32 poison>
-// CHECK: insertelement <4 x i32> <i32 1073741825, i32 poison, i32 poison, i32 poison>
+// CHECK: insertelement <4 x i32> <i32 -2147483647, i32 poison, i32 poison, i32 poison>
 // CHECK: insertelement <4 x i32> <i32 -1073741823, i32 poison, i32 poison, i32 poison>
 func.func @bases(%g: !global, %l: !lds, %i: index) {
   %0 = amdgpu.make_dma_base %g[%i], %l[%i] : !global, !lds -> !base
