@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from barrierc.ir.declaration import OpDef, Trait
-from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.terms import Type
 
 
 class Intrinsic(Trait):
@@ -17,8 +15,8 @@ class Intrinsic(Trait):
 
     `arguments` names the fields that are passed; by default, all operands in order. An attribute
     is passed as an immediate: a number keeps its type, a unit attribute is an i1, and an enum is
-    its number as an i32, or as an i8 if written `name:i8`. In a list, an attribute object stands
-    for a fixed immediate. `name:const` refuses an operand that is not a constant.
+    its number as an i32, or as an i8 if written `name:i8`. `name:const` refuses an operand that is
+    not a constant.
 
     `returns` is the type of the call, for an op that may state another. That is an error only if
     the result is used.
@@ -34,7 +32,7 @@ class Intrinsic(Trait):
         self,
         name: str,
         overloads: str = "",
-        arguments: str | Sequence[str | Attribute] | None = None,
+        arguments: str | None = None,
         returns: Type | None = None,
     ) -> None:
         self.name = name
@@ -42,8 +40,8 @@ class Intrinsic(Trait):
         self.arguments = arguments
         self.returns = returns
 
-    def fields(self, definition: OpDef) -> list[str | Attribute]:
+    def fields(self, definition: OpDef) -> list[str]:
         """The entries of `arguments`."""
         if self.arguments is None:
             return [name for name in definition.operands if name != "op_bundle_operands"]
-        return list(self.arguments.split() if isinstance(self.arguments, str) else self.arguments)
+        return self.arguments.split()

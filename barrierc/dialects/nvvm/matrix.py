@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import struct
 from barrierc.dialects.nvvm import nvvm, require
 from barrierc.dialects.nvvm.attributes import enum, pointer
@@ -95,7 +94,6 @@ TRANSPOSE = nvvm.op(
     results={"dst": I32},
     traits=[
         RequiresSM("75", ptx=78),
-        Intrinsic("llvm.nvvm.movmatrix.sync.aligned.m8n8.trans.b16"),
         CROSS_LANE,
     ],
     format="$src attr-dict `:` type($src)",

@@ -74,6 +74,8 @@ _INTRINSICS = {
     r"barrier0\.(?P<op>and|or)": (
         "{{ .reg .pred p; setp.ne.b32 p, $1, 0; bar.red.{op}.pred p, 0, p; selp.b32 $0, 1, 0, p; }}"
     ),
+    r"mbarrier\.arrive": "mbarrier.arrive.b64 $0, [$1]",
+    r"mbarrier\.arrive\.drop": "mbarrier.arrive_drop.b64 $0, [$1]",
     r"mbarrier\.test\.wait(?P<space>\.shared|)": "mbarrier.test_wait{space}.b64 $0, [$1], $2",
     r"atomic\.(?P<op>add|exch|and|x?or|cas)\.gen\.i\.(?P<scope>cta|sys)\.i(?P<bits>\d+)\.p0": (
         "atom.{scope}.{op}.u{bits} $0, [$1], {rest}"

@@ -35,6 +35,7 @@ class Translation:
         self.package = package
         self.unloaded_topics = list(topics)
         self.rules: dict[str, Callable[..., Any]] = {}
+        self.fallback: Callable[..., Any] | None = None
         self.hooks: dict[str, Callable[..., None]] = {}
 
     def op(self, *names: str) -> Callable[[F], F]:
@@ -52,10 +53,15 @@ class Translation:
 
         return register
 
+    def otherwise(self, rule: F) -> F:
+        """The rule for the ops that have none of their own."""
+        self.fallback = rule
+        return rule
+
     def rule(self, name: str) -> Callable[..., Any] | None:
         while name not in self.rules and self.unloaded_topics:
             import_module(f"{self.package}.{self.unloaded_topics.pop(0)}")
-        return self.rules.get(name)
+        return self.rules.get(name) or self.fallback
 
     # Each hook sees the attributes named `dialect.*` in the order of their names, and may raise
     # `Invalid`. Attach hooks in the package itself, not in a topic.

@@ -29,12 +29,9 @@ def call_declared(
     arguments: list[Operand] = []
     places: dict[int, int] = {}  # of the op's operands among the arguments
     for field in intrinsic.fields(op.signature.definition):
-        if isinstance(field, Attribute):
-            arguments.append(_immediate(field))
-            continue
         name, _, detail = field.partition(":")
         if name not in op.signature.definition.operands:
-            arguments.append(_attribute_argument(op, name, detail))
+            arguments.append(attribute_argument(op, name, detail))
             continue
         start, end = op.signature.operand_spans()[name]
         for position in range(start, end):
@@ -67,7 +64,7 @@ def _signless(type: Type) -> Type:
     return integer(int(getattr(type, "width", 64)))
 
 
-def _attribute_argument(op: Operation, name: str, type_name: str) -> Number:
+def attribute_argument(op: Operation, name: str, type_name: str) -> Number:
     kind = op.signature.definition.attributes[name]
     attribute = op.signature.properties.get(name) or kind.default_attribute
     type = scalar_named(type_name)
@@ -94,7 +91,7 @@ def _overloaded_type(b: Builder, field: str) -> Type:
     name, _, member = field.partition(".")
     if name.partition(":")[0] in op.signature.definition.attributes:
         name, _, type_name = name.partition(":")
-        return _attribute_argument(op, name, type_name).type
+        return attribute_argument(op, name, type_name).type
     type: Type = b.result_type if name in op.signature.definition.results else op.type_of(name)
     return values.member_type(type, int(member)) if member else type
 

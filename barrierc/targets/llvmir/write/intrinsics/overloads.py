@@ -198,7 +198,7 @@ def _described(dialect_name: str) -> dict[str, Described]:
 def _describe(definition: OpDef, intrinsic: Intrinsic) -> Described | None:
     """None where the op's operands are not simply the intrinsic's arguments."""
     fields = intrinsic.fields(definition)
-    names = [field.partition(":")[0] if isinstance(field, str) else "" for field in fields]
+    names = [field.partition(":")[0] for field in fields]
     if any(definition.operands[name].arity != ONE for name in names if name in definition.operands):
         return None
     places = []

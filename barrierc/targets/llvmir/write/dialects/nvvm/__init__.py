@@ -4,29 +4,26 @@ from typing import Any
 
 from barrierc.dialects.nvvm import COUNT_ATTRIBUTES, EXTENT_ATTRIBUTES
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.write.attributes.sets import Attributes
-from barrierc.targets.llvmir.write.builder import Builder
+from barrierc.targets.llvmir.write.builder import Builder, Result
+from barrierc.targets.llvmir.write.dialects.nvvm.forms import INLINE_HELP, call_form
 from barrierc.targets.llvmir.write.module import Function, Module
 from barrierc.targets.llvmir.write.translation import Translation
 from barrierc.targets.llvmir.write.values import Constant, integer
 
-TRANSLATION = Translation(
-    __name__,
-    topics=["threads", "mbarrier", "copies", "arithmetic", "matrices", "conversions", "tcgen05"],
-)
-
-INLINE_HELP = "LLVM has no intrinsic for this; --convert-nvvm-to-llvm turns it into inline PTX"
+TRANSLATION = Translation(__name__, topics=["irregular", "matrices", "tcgen05"])
 
 
-def named(*parts: object) -> str:
-    """An intrinsic's name. Parts that are empty, False, 0 or None are left out."""
-    return ".".join(["llvm.nvvm", *[str(part) for part in parts if part]])
-
-
-def refuse_predicate(b: Builder) -> None:
-    """The intrinsics take no predicate, and without it the op would run in every thread."""
-    if b.group("predicate"):
-        raise Invalid("cannot be translated while it has a predicate", INLINE_HELP)
+@TRANSLATION.otherwise
+def call_plainly(op: Operation, b: Builder) -> Result:
+    if (
+        op.name.startswith("nvvm.convert.")
+        and "sat" in op.signature.properties
+        and op.get("sat") == "sat"
+    ):
+        raise Invalid("cannot saturate to the unit interval", "did you mean 'satfinite'?")
+    return call_form(b)
 
 
 @TRANSLATION.op("nvvm.inline_ptx", "nvvm.mbarrier.try_wait.parity", "nvvm.wgmma.mma_async")
