@@ -15,6 +15,7 @@ from barrierc.cli.flags import Options, UsageError
 from barrierc.explain.sections import Section, Table
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.dialect import find_dialect, find_op
+from barrierc.ir.tree import Operation
 
 _INDENT = "  "
 _NOTHING = "no TDM descriptor, scheduling barrier or scheduling group to explain"
@@ -47,20 +48,22 @@ def command(console: Console, options: Options) -> int:
         console.write(output, [[draw(_about_op(options.input))]])
         return 0
 
-    def explain_chunk(source: Source) -> Content:
+    work = job.Job(options, console)
+
+    def explain_module(root: Operation, source: Source | None) -> Content:
         from barrierc.explain.files import explain_file
 
-        sections = explain_file(job.load(source, options))
-        return [draw(sections or [Section(f"{source.name}: {_NOTHING}", ())])]
+        sections = explain_file(root)
+        return [draw(sections or [Section(f"{work.name}: {_NOTHING}", ())])]
 
-    return job.Job(options, console).each_chunk(explain_chunk)
+    return work.each_module(explain_module)
 
 
 def _is_file(word: str) -> bool:
     """Whether it names a file, or was meant to. `./` makes a file of an op's name."""
     if word == STANDARD_STREAM or "/" in word or os.sep in word:
         return True
-    return find_op(word) is None and (word.endswith(".mlir") or os.path.exists(word))
+    return find_op(word) is None and (word.endswith((".mlir", ".ll")) or os.path.exists(word))
 
 
 def _about_op(name: str) -> list[Section]:
