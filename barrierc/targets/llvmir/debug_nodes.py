@@ -77,7 +77,7 @@ _ROWS: Final = {
     "retainedNodes:retained_nodes annotations",
     "LexicalBlock lexical_block": "scope! file line column",
     "LexicalBlockFile lexical_block_file": "scope! file discriminator!",
-    "Module module": "scope! name configMacros:config_macros includePath:include_path apinotes "
+    "Module module": "scope! name! configMacros:config_macros includePath:include_path apinotes "
     "file line isDecl:is_decl",
     "Namespace namespace": "name scope! exportSymbols:export_symbols",
     "CommonBlock common_block": "scope! declaration:decl! name file line",
@@ -96,7 +96,7 @@ _ROWS: Final = {
     "GlobalVariable global_variable": "name linkageName:linkage_name scope! file line type "
     "isLocal:is_local_to_unit! isDefinition:is_defined! align:align_in_bits",
     "GlobalVariableExpression global_variable_expression": "var! expr!",
-    "Label label": "scope! name file line",
+    "Label label": "scope! name! file! line!",
     "ImportedEntity imported_entity": "tag! name scope! entity file line elements",
 }
 _NUMBER_FIELDS: Final = {("LexicalBlockFile", "discriminator")}  # elsewhere the key has a node

@@ -224,7 +224,7 @@ class BodyWriter:
         try:
             return "" if debug is None else debug.attachment(location)
         except Invalid as fault:
-            raise fault.at(location) from None
+            raise Invalid(f"an op {fault.message}").at(location) from None
 
     def _name_results(self, template: Template, op: Operation) -> None:
         for index in range(len(template.results)):

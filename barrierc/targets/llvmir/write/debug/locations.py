@@ -13,6 +13,7 @@ from barrierc.ir.builtin.locations import (
     NameLocation,
     SourceOffset,
 )
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.write.debug.nodes import BLOCK, BLOCK_FILE, DebugNode, DebugNodes
@@ -20,6 +21,7 @@ from barrierc.targets.llvmir.write.module import Module, Node
 
 _LOCAL_SCOPES: Final = ("di_subprogram", "di_lexical_block", "di_lexical_block_file")
 _COLUMN_LIMIT: Final = 1 << 16  # LLVM forgets a larger column
+_MOST_PARTS: Final = 10_000  # of one location, whose aliases can double it line by line
 
 
 class DebugLocation(Node):
@@ -64,6 +66,7 @@ class DebugInfo:
         self.translated: dict[
             tuple[Location, DebugNode | None, DebugLocation | None], DebugLocation | None
         ] = {}
+        self.part_limit = 0  # the size of `translated` at which the current location is too large
 
     def declare(self, function: Operation) -> None:
         subprogram = _subprogram_in(function.location)
@@ -88,11 +91,15 @@ class DebugInfo:
         """In the current function."""
         if self.scope is None and isinstance(location, SourceOffset):
             return None
-        return self._translate(location, self.scope, None)
+        return self._locate_in(location, self.scope)
 
     def locate_loop(self, location: Location | None) -> DebugLocation | None:
         """The start or end of a loop must name its own scope."""
-        return None if location is None else self._translate(location, None, None)
+        return None if location is None else self._locate_in(location, None)
+
+    def _locate_in(self, location: Location, scope: DebugNode | None) -> DebugLocation | None:
+        self.part_limit = len(self.translated) + _MOST_PARTS
+        return self._translate(location, scope, None)
 
     def _translate(
         self, location: Location, scope: DebugNode | None, call: DebugLocation | None
@@ -106,6 +113,8 @@ class DebugInfo:
         key = location, scope, call
         if key in self.translated:
             return self.translated[key]
+        if len(self.translated) > self.part_limit:
+            raise Invalid(f"has a location of over {_MOST_PARTS:,} calls and fusions")
         node: DebugLocation | None = None
         if isinstance(location, CallSiteLocation):
             caller = self._translate(location.caller, scope, call) or call

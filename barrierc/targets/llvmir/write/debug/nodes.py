@@ -34,6 +34,15 @@ _DISTINCT_TAGS: Final = [
 ]
 _RETAINED_IN_RELEASE: Final = ("DILocalVariable", "DILabel", "DIImportedEntity")
 _EMPTY: Final = {Form.TEXT: '""', Form.NODE: "null", Form.BOOLEAN: "false"}  # any other is 0
+# What LLVM's parser demands: a field that cannot be null, by node, and the most that a field holds.
+_NEEDED: Final = {
+    UNIT: "file",
+    BLOCK: "scope",
+    BLOCK_FILE: "scope",
+    "DILocalVariable": "scope",
+    "DILabel": "scope",
+}
+_MOST: Final = {"arg": 0xFFFF, "column": 0xFFFF, "align": 0xFFFF_FFFF}
 _VIRTUAL: Final = frozenset(["Virtual", "PureVirtual"])
 # LLVM writes these flags first, in this order, and then the others from the lowest bit.
 _LEADING_FLAGS: Final = {
@@ -137,14 +146,26 @@ class DebugNodes:
                 node.fields[field.key] = value
         if recursion is not None:
             self.open_recursions.remove(recursion)
-        if node.name == SUBPROGRAM and not _VIRTUAL.isdisjoint(attribute.subprogram_flags):
-            node.fields["virtualIndex"] = "0"
+        self._complete(node, attribute)
         if is_portable():
             self._adapt_to_release(node)
-        if node.name == _GLOBAL:
-            node.fields.setdefault("expr", expression_text(None))
         node.distinct = _is_distinct(attribute, node)
         return node if node.distinct else self._unique(node)
+
+    def _complete(self, node: DebugNode, attribute: Any) -> None:
+        """Add what LLVM needs and the attribute does not state."""
+        if node.name in _NEEDED and _NEEDED[node.name] not in node.fields:
+            mnemonic, key = node.kind.mnemonic, _NEEDED[node.name]
+            raise Invalid(f"has a '#llvm.{mnemonic}' without a {key}, which LLVM does not allow")
+        if node.name == _GLOBAL:
+            node.fields.setdefault("expr", expression_text(None))
+        if node.name == SUBPROGRAM:
+            if not _VIRTUAL.isdisjoint(attribute.subprogram_flags):
+                node.fields["virtualIndex"] = "0"
+            if "type" not in node.fields:  # without one, `llc` crashes
+                type = self._new(BY_MNEMONIC["di_subroutine_type"])
+                type.fields["types"] = self.module.node()
+                node.fields["type"] = self._unique(type)
 
     def _new(self, kind: NodeKind) -> DebugNode:
         node = DebugNode(kind)
@@ -159,7 +180,10 @@ class DebugNodes:
         form = field.form
         if form is Form.TEXT:
             return quote(stated.value) if stated.value else None
-        if form is Form.NUMBER:  # address space 0 is not the lack of one
+        if form is Form.NUMBER:
+            if stated > _MOST.get(field.key, stated):
+                raise Invalid(f"has debug info whose '{field.key}' is over {_MOST[field.key]}")
+            # Address space 0 is not the lack of one.
             return str(stated) if stated or field.key == "dwarfAddressSpace" else None
         if form is Form.BOOLEAN:
             return "true" if stated else None
