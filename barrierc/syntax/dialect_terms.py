@@ -11,6 +11,7 @@ from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.dialect import Dialect, find_dialect
 from barrierc.ir.terms import intern
 from barrierc.syntax.reader import Reader
+from barrierc.syntax.releases import former_attribute
 
 UNREGISTERED_HINT: Final = (
     "If this is intended, please call allowUnregisteredDialects() on the MLIRContext, or use "
@@ -63,6 +64,8 @@ def _parse(reader: Reader, text: str, end: int) -> Term:
     if not dot:
         reader.expect("<")
         mnemonic = reader.take()
+    if sigil == "#" and dialect.lookup(dialect.attributes, mnemonic) is None:
+        dialect, mnemonic = former_attribute(dialect, mnemonic)
     is_wrapped = not dot or _accept_added_bracket(reader, dialect, sigil, mnemonic)
     term = read_named_term(reader, dialect, sigil, mnemonic, start)
     if is_wrapped:

@@ -19,6 +19,7 @@ from barrierc.syntax.dialect_terms import UNREGISTERED_HINT
 from barrierc.syntax.foreign import DEVICE_CODE, MOST_RESULTS, skip_foreign_op
 from barrierc.syntax.formats.assembly import assemble_custom, assemble_generic
 from barrierc.syntax.formats.compiled import CompiledFormat
+from barrierc.syntax.formats.immediates import fold_immediates, with_operands_for_immediates
 from barrierc.syntax.formats.ops import op_syntax
 from barrierc.syntax.formats.respelt import former_format, respelt_formats
 from barrierc.syntax.lalr.driver import Notation
@@ -340,6 +341,11 @@ class Parser(Reader):
         parts: list[Any] = _GENERIC_OP.read(self)
         if former is not None:
             self.draft.update(former.attributes() | implied_segments(definition, len(parts[0])))
+        if len(parts[0]) > len(definition.operands) and not definition.variable_operands:
+            earlier = with_operands_for_immediates(definition) if definition.registered else None
+            if earlier is not None and len(parts[0]) == len(earlier.operands):
+                self.draft.definition = earlier
+                return self._with_immediates(definition, assemble_generic(self.draft, parts))
         return assemble_generic(self.draft, parts)
 
     def _unregistered(self, name: str) -> OpDef:
@@ -417,13 +423,15 @@ class Parser(Reader):
             return None  # a region defines names, so it is read only once
         reached, previous_end, prefix = self.start, self.previous_end, self.op_prefix
         furthest, error = reached, None
-        for syntax in respelt_formats(failed.definition):
+        for definition, syntax in respelt_formats(failed.definition):
             del self.drafts[level:]
             self.depth = depth
             self.seek(start)
-            draft = self._new_draft(failed.definition, failed.named_results)
+            draft = self._new_draft(definition, failed.named_results)
             try:
                 read = self._read_format(syntax, draft)
+                if definition is not failed.definition:
+                    read = self._with_immediates(failed.definition, read)
                 if self.start > reached or not self._is_mid_statement():
                     return read
             except (Invalid, DiagnosticError) as fault:
@@ -437,6 +445,13 @@ class Parser(Reader):
         self.depth, self.op_prefix = depth, prefix
         self.seek(previous_end)
         return None
+
+    def _with_immediates(
+        self, definition: OpDef, read: tuple[Signature, list[Use]]
+    ) -> tuple[Signature, list[Use]]:
+        self.draft.is_ambiguous = True
+        self.op_prefix = definition.syntax_error_prefix
+        return fold_immediates(definition, read[0], read[1], self.names)
 
     def _read_formerly_named(self, name: str, named_results: int) -> tuple[Signature, list[Use]]:
         former = former_name(name)

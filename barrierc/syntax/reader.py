@@ -65,7 +65,7 @@ class Draft:
         self.successors: list[Use] = []
         self.arguments: list[Argument] = []
         self.named_results = 0  # how many results the text binds ahead of the op's name
-        self.is_ambiguous = False  # whether it took more than the next token to find its end
+        self.is_ambiguous = False  # whether reading it took more than its text and the next token
 
     def bind(self, name: str, uses: Sequence[Use], types: Sequence[Type] | None = None) -> None:
         self.operands[name] = list(uses)

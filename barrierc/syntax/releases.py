@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Final
 
-from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.ir.builtin.attributes import DenseArrayAttr, IntegerAttr
 from barrierc.ir.declaration import OPERAND_SEGMENTS, AttrConstraint, OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import Dialect, find_dialect, op_named
@@ -31,6 +31,8 @@ class Respelling:
         self.keywords: dict[str, str] = {}
         self.added: dict[str, str] = {}
         self.numbered: list[str] = []
+        self.segments = 0
+        self.immediates_were_operands = False
 
 
 class FormerName:
@@ -43,16 +45,14 @@ class FormerName:
 
     def attributes(self) -> Attributes:
         declared = op_named(self.name).attributes
-        return {
-            name: attribute
-            for name, value in self.implied.items()
-            if (attribute := declared[name].attribute(value)) is not None
-        }
+        made = {name: declared[name].attribute(value) for name, value in self.implied.items()}
+        return {name: attribute for name, attribute in made.items() if attribute is not None}
 
 
 RESPELLINGS: Final[dict[str, Respelling]] = {}
 FORMER_NAMES: Final[dict[str, FormerName]] = {}
 _KEYWORDS: Final[dict[str, Mapping[str, str]]] = {}
+_FORMER_ATTRIBUTES: Final[dict[tuple[str, str], tuple[Dialect, str]]] = {}
 _REGULAR: Final = Respelling()
 
 
@@ -65,13 +65,16 @@ def respell(
     keywords: Mapping[str, str] | None = None,
     added: Mapping[str, str] | None = None,
     numbered: str = "",
+    segments: int = 0,
+    immediates_were_operands: bool = False,
 ) -> None:
     """Say how the ops `names`, listed between spaces, differ in another release.
 
     Their format there is `format`, or their own with one part replaced by another, as `edit` says.
     `keywords` are the words that begin clauses, by field. `added` has the attributes that barrierc
     lacks, each with the text of its value that changes nothing. `numbered` is an attribute that
-    the generic form has as an integer, of any type.
+    the generic form has as an integer, of any type. `segments` is how many groups of operands
+    there were, the last ones being optional.
     """
     for name in names.split():
         respelling = RESPELLINGS.setdefault(f"{dialect.name}.{name}", Respelling())
@@ -79,6 +82,8 @@ def respell(
         respelling.added.update(added or {})
         respelling.format = format or respelling.format
         respelling.edit = edit or respelling.edit
+        respelling.segments = segments or respelling.segments
+        respelling.immediates_were_operands |= immediates_were_operands
         if numbered:
             respelling.numbered.append(numbered)
 
@@ -91,6 +96,16 @@ def clause_keywords(dialect: Dialect, keywords: Mapping[str, str]) -> None:
 def renamed(dialect: Dialect, old: str, new: str, format: str = "", **implied: Any) -> None:
     """`format` is the old op's, in the new one's field names, where that differs."""
     FORMER_NAMES[f"{dialect.name}.{old}"] = FormerName(f"{dialect.name}.{new}", format, implied)
+
+
+def renamed_attribute(dialect: Dialect, old: str, home: Dialect, new: str) -> None:
+    _FORMER_ATTRIBUTES[dialect.name, old] = home, new
+
+
+def former_attribute(dialect: Dialect, mnemonic: str) -> tuple[Dialect, str]:
+    """Today's dialect and mnemonic; the same ones if the attribute was never renamed."""
+    dialect.load_topic(TOPIC)
+    return _FORMER_ATTRIBUTES.get((dialect.name, mnemonic), (dialect, mnemonic))
 
 
 def _load(op_name: str) -> None:
@@ -130,7 +145,9 @@ def convert_properties(definition: OpDef, given: Attributes) -> Attributes:
     converted: Attributes = {}
     for name, value in given.items():
         if name in respelling.numbered and isinstance(value, IntegerAttr):
-            converted[name] = _from_number(definition.attributes[name], value)
+            converted[name] = from_number(definition.attributes[name], value)
+        elif name == OPERAND_SEGMENTS and isinstance(value, DenseArrayAttr):
+            converted[name] = _regrouped(value, respelling.segments, len(definition.operands))
         elif name not in respelling.added:
             converted[name] = value
         elif str(value) != respelling.added[name]:
@@ -138,13 +155,22 @@ def convert_properties(definition: OpDef, given: Attributes) -> Attributes:
     return converted
 
 
-def _from_number(kind: AttrConstraint[Any], number: IntegerAttr) -> Attribute:
+def from_number(kind: AttrConstraint[Any], number: IntegerAttr) -> Attribute:
     """A number that the kind cannot hold stays as it is, for the verifier to refuse."""
+    if kind.accepts(number):
+        return number
     converted = kind.attribute(number.value)
     if converted is None or kind.decode(converted) is None:
         return number
     is_cut = isinstance(converted, IntegerAttr) and converted.value != number.value
     return number if is_cut else converted
+
+
+def _regrouped(sizes: DenseArrayAttr, before: int, now: int) -> Attribute:
+    counts = list(sizes.values)
+    if len(counts) != before or any(counts[now:]):
+        return sizes
+    return segment_sizes((counts + [0] * now)[:now])
 
 
 def implied_segments(definition: OpDef, operands: int) -> Attributes:

@@ -1,7 +1,8 @@
-"""How later releases spell amdgpu's ops, where that does not follow from the declarations."""
+"""How other releases spell amdgpu's ops, where that does not follow from the declarations."""
 
 from barrierc.dialects.amdgpu import amdgpu
-from barrierc.syntax.releases import respell
+from barrierc.dialects.rocdl import rocdl
+from barrierc.syntax.releases import renamed_attribute, respell
 
 for access in ("load", "store"):
     respell(amdgpu, f"raw_buffer_{access}", edit=("(`sgprOffset` $sgprOffset^)?", "clauses"))
@@ -13,3 +14,7 @@ respell(
     format="""clauses custom<matrix_shape>($m, $n, $k) $sourceA `*` $sourceB `+` $destC attr-dict
         `:` type($sourceA) `,` type($sourceB) `,` type($destC)""",
 )
+
+# Earlier releases
+renamed_attribute(amdgpu, "mfma_perm_b", rocdl, "mfma_perm_b")
+renamed_attribute(amdgpu, "sched_barrier_opt", rocdl, "sched_group_mask")

@@ -9,7 +9,17 @@ from barrierc.ir.tree import Operation
 
 gpu = Dialect(
     "gpu",
-    topics=("attributes", "functions", "device", "launch", "host", "collectives", "mma", "binary"),
+    topics=(
+        "attributes",
+        "functions",
+        "device",
+        "launch",
+        "host",
+        "collectives",
+        "mma",
+        "binary",
+        "releases",
+    ),
 )
 
 CONTAINER = "gpu.container_module"

@@ -1,7 +1,7 @@
 """How other releases spell nvvm's ops, where that does not follow from the declarations."""
 
 from barrierc.dialects.nvvm import nvvm
-from barrierc.syntax.releases import clause_keywords, renamed, respell
+from barrierc.syntax.releases import clause_keywords, renamed, renamed_attribute, respell
 
 # Later releases
 
@@ -75,3 +75,5 @@ renamed(nvvm, "prefetch.tensormap", "prefetch", tensormap=True)
 renamed(
     nvvm, "vote.ballot.sync", "vote.sync", "$mask `,` $pred attr-dict `:` type($res)", kind="ballot"
 )
+respell(nvvm, "barrier", segments=3)
+renamed_attribute(nvvm, "redux_kind", nvvm, "reduction_kind")

@@ -8,4 +8,11 @@ from barrierc.syntax.releases import respell
 Enum("stages of a copy", "all").attribute_kind(rocdl, "async_stages", "`<` $value `>`")
 respell(rocdl, "asyncmark wait.asyncmark", added={"stages": "#rocdl.async_stages<all>"})
 
+# Earlier releases
 respell(rocdl, "sched.barrier sched.group.barrier", numbered="mask")
+
+for topic in ("memory", "mfma"):
+    rocdl.load_topic(topic)
+for name in [each.removeprefix("rocdl.") for each in rocdl.ops]:
+    if name.startswith(("mfma.", "smfmac.", "raw.ptr.buffer.")):
+        respell(rocdl, name, immediates_were_operands=True)

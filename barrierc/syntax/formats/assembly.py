@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Final
 
-from barrierc.ir.builtin.attributes import dictionary_attr
+from barrierc.ir.builtin.attributes import DenseArrayAttr, dictionary_attr
 from barrierc.ir.builtin.types import FunctionType
 from barrierc.ir.constraints import ONE
 from barrierc.ir.declaration import OPAQUE_PROPERTIES, OPERAND_SEGMENTS, OpDef
@@ -138,10 +138,18 @@ def assemble_generic(draft: Draft, parts: list[Any]) -> tuple[Signature, list[Us
 def _properties(definition: OpDef, stated: Attribute) -> Attributes:
     given = properties_of(stated)
     for name, value in given.items():
-        kind = definition.attributes.get(name)
-        if not (definition.owns(name) if kind is None else kind.accepts(value)):
+        if not _fits(definition, name, value):
             return _foreign_properties(definition, given)
     return given
+
+
+def _fits(definition: OpDef, name: str, value: Attribute) -> bool:
+    kind = definition.attributes.get(name)
+    if kind is not None:
+        return kind.accepts(value)
+    if name == OPERAND_SEGMENTS and isinstance(value, DenseArrayAttr):
+        return definition.segmented_operands and len(value.values) == len(definition.operands)
+    return definition.owns(name)
 
 
 def _foreign_properties(definition: OpDef, given: Attributes) -> Attributes:

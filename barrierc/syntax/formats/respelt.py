@@ -19,6 +19,7 @@ from barrierc.ir.declaration import OpDef
 from barrierc.ir.dialect import op_named
 from barrierc.syntax.core import ATTRIBUTE, DICTIONARY
 from barrierc.syntax.formats.compiled import CompiledFormat, Slot
+from barrierc.syntax.formats.immediates import with_operands_for_immediates
 from barrierc.syntax.formats.language import Element, parse_format
 from barrierc.syntax.formats.ops import AttributeDictionary, Property, SlotMaker
 from barrierc.syntax.kinds import PRESENCE
@@ -155,14 +156,18 @@ def _compiled(definition: OpDef, format: str) -> CompiledFormat:
     return _FORMATS[definition, format]
 
 
-def respelt_formats(definition: OpDef) -> list[CompiledFormat]:
-    """What to try, in turn, where the op's own syntax fails."""
+def respelt_formats(definition: OpDef) -> list[tuple[OpDef, CompiledFormat]]:
+    """What to try, in turn, where the op's own syntax fails, each with its declaration."""
     own, respelling = definition.format or "", respelling_of(definition)
     edited = "" if respelling.edit is None else own.replace(*respelling.edit)
     declared = definition.attributes  # `private` is also a linkage
     if "sym_name" in declared and "linkage" not in declared and "$sym_visibility" not in own:
         own = "visibility " + (own or f"custom<{definition.rule}>()")
-    return [_compiled(definition, each) for each in (respelling.format, edited, own) if each]
+    formats = [(definition, each) for each in (respelling.format, edited, own) if each]
+    earlier = with_operands_for_immediates(definition)
+    if earlier is not None:
+        formats.append((earlier, earlier.format or ""))
+    return [(declared, _compiled(declared, format)) for declared, format in formats]
 
 
 def former_format(former: FormerName) -> CompiledFormat:

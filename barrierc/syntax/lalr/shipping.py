@@ -17,7 +17,7 @@ def build_shipped_tables(destination: str) -> None:
     grammars = {name: grammar_text(name) for name in names}
     for dialect in all_dialects():
         formats = [op_syntax(definition) for definition in dialect.ops.values()]
-        formats += [each for op in dialect.ops.values() for each in respelt_formats(op)]
+        formats += [each for op in dialect.ops.values() for _, each in respelt_formats(op)]
         for cls in [*dialect.types.values(), *dialect.attributes.values()]:
             formats.append(cls.schema.syntax())
         grammars.update({each.grammar: each.grammar for each in formats if each is not None})

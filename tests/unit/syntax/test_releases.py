@@ -13,7 +13,7 @@ def test_each_row_fits_its_op():
         assert respelling.edit is None or op.format.count(respelling.edit[0]) == 1, name
         assert not respelling.added.keys() & op.attributes.keys(), name
         assert {*respelling.keywords, *respelling.numbered} <= op.attributes.keys(), name
-        assert all(each.entry() for each in respelt_formats(op)), name
+        assert all(each.entry() for _, each in respelt_formats(op)), name
 
 
 def test_a_former_name_is_no_present_one():

@@ -53,3 +53,11 @@ llvm.func @mask_with_no_meaning() {
   "rocdl.sched.barrier"() <{mask = 4096 : i32}> : () -> ()
   llvm.return
 }
+
+// -----
+
+llvm.func @immediate_that_varies(%buffer: !llvm.ptr<8>, %i: i32) {
+  // expected-error @+1 {{needs a constant for 'aux'}}
+  %0 = rocdl.raw.ptr.buffer.load %buffer, %i, %i, %i : f32
+  llvm.return
+}
