@@ -13,7 +13,10 @@ import barrierc.lit  # noqa: E402
 
 # A feature that a test may require, and the programs that it stands for.
 FEATURES = {
-    "llvm": ("FileCheck", "llc", "lli", "llvm-as", "opt"),
+    "llvm": ("FileCheck", "llc", "lli", "llvm-as", "llvm-link", "opt"),
+    "lld": ("ld.lld", "llvm-readelf"),
+    "clang": ("clang",),
+    "ptxas": ("ptxas",),
     "spirv-tools": ("spirv-as", "spirv-dis", "spirv-val"),
     "glslang": ("glslangValidator",),
 }

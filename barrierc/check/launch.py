@@ -15,7 +15,7 @@ from barrierc.dialects.gpu.functions import buffers_of
 from barrierc.dialects.gpu.launch import launch_buffers
 from barrierc.dialects.llvm.types import pointer
 from barrierc.hardware.address_spaces import SHARED_CLUSTER
-from barrierc.hardware.chip import NVIDIA_CHIPS, Chip
+from barrierc.hardware.chip import MAX_THREADS, NVIDIA_CHIPS, Chip
 from barrierc.hardware.vendors import AMD, NVIDIA
 from barrierc.ir.builtin.locations import Source, SourceOffset
 from barrierc.ir.diagnostics import suggestion
@@ -23,7 +23,6 @@ from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.tree import BlockArgument, Operation, Value
 
 MAX_STEPS: Final = 200_000_000
-MAX_THREADS: Final = 2048
 MAX_LANES: Final = 128
 _MOST_IN_CLUSTER: Final = 1024
 
@@ -174,7 +173,8 @@ class Launch:
         self.block = self._block()
         self.thread_count = prod(self.block)
         if min(self.block) < 1 or self.thread_count > MAX_THREADS:
-            message = f"a workgroup of {extent_text(self.block)} threads is beyond any chip"
+            message = f"a workgroup of {extent_text(self.block)} threads is more than any chip has"
+            message += f", {MAX_THREADS}"
             raise Stuck(kernel, message)
         self.stated_grid = settings.grid or self._stated.grid or ()
         self.workgroup = extent(settings.workgroup, 0)

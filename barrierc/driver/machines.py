@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
-from barrierc.dialects.nvvm.availability import ptx_version
-from barrierc.hardware import vendors
 from barrierc.hardware.chip import AMD_CHIPS, NVIDIA_CHIPS
+from barrierc.hardware.vendors import AMD, HOST, NVIDIA, vendor_of
 from barrierc.ir.queries import signatures_in
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
@@ -19,7 +19,7 @@ LOWERED_BY_ONE_PASS = ("nvgpu",)  # a later pass would only stumble over the typ
 
 
 class Stage:
-    """A pass, as a flag in which `{chip}` stands for the chip.
+    """A pass, as a flag in which `{chip}` stands for the chip, and `{marks}` for an option.
 
     It runs if the input has one of the ops or dialects that `needed_by` names, or if that is empty.
     """
@@ -33,34 +33,19 @@ STRUCTURE = (
     Stage("expand-strided-metadata", "memref"),
     Stage("lower-affine", "affine memref"),
     Stage("convert-vector-to-llvm", "vector nvgpu"),
-    Stage("convert-scf-to-cf", "scf affine vector nvgpu"),
+    Stage("convert-scf-to-cf", "scf affine vector nvgpu memref.copy"),
 )
 
 
-class Family:
-    """Chips that share a pipeline. `library` is where the functions named `prefix...` live."""
-
-    def __init__(
-        self, chips: Sequence[str], stages: Sequence[Stage], prefix: str = "", library: str = ""
-    ) -> None:
-        self.chips = chips
-        self.stages = stages
-        self.prefix = prefix
-        self.library = library
-
-
-HOST = Family(
-    ["host"],
-    [
+_STAGES = {
+    HOST: [
         *STRUCTURE,
         Stage("convert-to-llvm"),
         Stage("reconcile-unrealized-casts"),
-        Stage(f"prepare-for-llc=triple={vendors.HOST.triple}"),
+        Stage(f"prepare-for-llc=triple={HOST.triple}"),
     ],
-)
-NVIDIA = Family(
-    NVIDIA_CHIPS,
-    [
+    NVIDIA: [
+        Stage("gpu-make-freestanding", "memref llvm"),
         Stage("convert-nvgpu-to-nvvm", "nvgpu"),
         *STRUCTURE,
         Stage("convert-gpu-to-nvvm=standalone"),
@@ -68,37 +53,42 @@ NVIDIA = Family(
         Stage("reconcile-unrealized-casts"),
         Stage("prepare-for-llc"),
     ],
-    prefix="__nv_",
-    library="libdevice.10.bc, from the CUDA toolkit",
-)
-AMD = Family(
-    AMD_CHIPS,
-    [
+    AMD: [
+        Stage("gpu-make-freestanding", "memref llvm"),
         *STRUCTURE,
         Stage("convert-gpu-to-rocdl=chipset={chip} runtime=HIP standalone"),
         Stage("reconcile-unrealized-casts"),
-        Stage("prepare-for-llc"),
+        Stage("prepare-for-llc{marks}"),
     ],
-    prefix="__oc",
-    library="ocml.bc and ockl.bc, from ROCm's device libraries",
-)
-FAMILIES = {chip: family for family in (NVIDIA, AMD, HOST) for chip in family.chips}
-TARGETS = (*FAMILIES, SPIRV)
+}
+TARGETS = (*NVIDIA_CHIPS, *AMD_CHIPS, "host", SPIRV)
 
 
-def pipeline(root: Operation, chip: str, module: str = "") -> list[str]:
+class Goal(NamedTuple):
+    """What to compile for. `ptx` is 0 for the module's own version, or else the least."""
+
+    chip: str
+    module: str = ""
+    features: str = ""
+    ptx: int = 0
+    has_async_marks: bool = True
+
+
+def pipeline(root: Operation, goal: Goal) -> list[str]:
     """The passes that take `root` to the llvm dialect, as flags without their dashes."""
-    if chip == SPIRV:
+    if goal.chip == SPIRV:
         return []
-    stages = FAMILIES[chip].stages
-    flags = []
+    flags, vendor = [], vendor_of(goal.chip)
     present = {each.definition for each in signatures_in(root)}
     names = {name for each in present for name in (each.name, each.dialect)}
-    if FAMILIES[chip] is not HOST:
+    if vendor is not HOST:
         flags += ["gpu-kernel-outlining=sink-constants"] * ("gpu.launch" in names)
-        flags.append(f"gpu-select-module=chip={chip}" + (f" module={module}" if module else ""))
-    needed = [stage for stage in stages if not stage.needed_by or stage.needed_by & names]
-    return flags + [stage.flag.format(chip=chip) for stage in needed]
+        choices = {name: getattr(goal, name) for name in ("chip", "module", "features", "ptx")}
+        options = [f"{name}={value}" for name, value in choices.items() if value]
+        flags.append(f"gpu-select-module={' '.join(options)}")
+    needed = [stage for stage in _STAGES[vendor] if not stage.needed_by or stage.needed_by & names]
+    marks = "" if goal.has_async_marks else "=async-marks=false"
+    return flags + [stage.flag.format(chip=goal.chip, marks=marks) for stage in needed]
 
 
 def lower(root: Operation, flags: Sequence[str]) -> None:
@@ -121,14 +111,3 @@ def _refuse_declined(
         for op in root.walk():
             if op in refused:
                 raise not_legalized(op, reasons[op])
-
-
-def llc_flags(root: Operation, chip: str) -> list[str]:
-    """For a module that has been through its pipeline."""
-    if FAMILIES[chip] is HOST:
-        return ["-relocation-model=pic"]
-    stated = root.regions[0].ops()[0].get("targets")[0].features
-    features = [stated] if stated else []
-    if FAMILIES[chip] is NVIDIA:  # of several versions, llc takes the highest
-        features.append(f"+ptx{ptx_version(root, chip)}")
-    return [f"-mcpu={chip}", *([f"-mattr={','.join(features)}"] if features else [])]

@@ -58,7 +58,7 @@ _SHARED_KIB = {
     99: "sm_86 sm_89 sm_120 sm_121",
     160: "gfx950",
     163: "sm_80 sm_87",
-    227: "sm_90 sm_100 sm_101 sm_103 sm_110",
+    227: "sm_90 sm_100 sm_101 sm_103 sm_107 sm_110",
     320: "gfx1250 gfx1251",
 }
 
@@ -112,6 +112,15 @@ class Chip:
         base = self.name.removesuffix(self.suffix).partition(":")[0]
         listed = [kib for kib, names in _SHARED_KIB.items() if base in names.split()]
         return 1024 * (listed[0] if listed else 64 if base in AMD_CHIPS else 0)
+
+    @property
+    def max_static_shared_bytes(self) -> int:
+        """ptxas allows the whole of shared memory only on targets like `sm_90a`."""
+        return 48 * 1024 if self.vendor is NVIDIA and self.suffix != "a" else self.max_shared_bytes
+
+    @property
+    def max_cluster_size(self) -> int:
+        return 1 if self.is_before("sm_90") or self.is_before("gfx1250") else 16
 
     @cached_property
     def layout(self) -> DataLayout:

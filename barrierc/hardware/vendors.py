@@ -18,6 +18,9 @@ DATA_LAYOUTS = {
     "aarch64": "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-"
     "S128-Fn32",
 }
+SHORT_POINTER_LAYOUT = (  # of nvptx64, with llc's `--nvptx-short-ptr`
+    "e-p3:32:32-p4:32:32-p5:32:32-p6:32:32-p7:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"
+)
 NATURAL_LAYOUT = "e-i64:64-i128:128"  # for a triple that is not listed
 
 
@@ -38,6 +41,8 @@ class Vendor:
         stack_space: int = spaces.GENERIC,
         size_attributes: Mapping[str, str] = {},
         dynamic_memory_alignment: int | None = None,
+        largest_block: tuple[int, ...] = (),
+        largest_grid: tuple[int, ...] = (),
     ) -> None:
         self.name = name
         self.prefixes = prefixes
@@ -50,6 +55,8 @@ class Vendor:
         self.stack_space = stack_space
         self.size_attributes = size_attributes
         self.dynamic_memory_alignment = dynamic_memory_alignment
+        self.largest_block = largest_block
+        self.largest_grid = largest_grid
 
 
 NVIDIA = Vendor(
@@ -60,10 +67,12 @@ NVIDIA = Vendor(
     memories=spaces.NVPTX_MEMORIES,
     size_attributes={"known_block_size": "nvvm.maxntid", "known_cluster_size": "nvvm.cluster_dim"},
     dynamic_memory_alignment=16,
+    largest_block=(1024, 1024, 64),
+    largest_grid=(2**31 - 1, 65535, 65535),
 )
 AMD = Vendor(
     "AMD",
-    prefixes=("gfx", "amdgcn"),
+    prefixes=("gfx", "amdgcn", "amdgpu"),
     dialects=("rocdl", "amdgpu"),
     triple="amdgcn-amd-amdhsa",
     warp_noun="wave",

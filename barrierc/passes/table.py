@@ -168,11 +168,22 @@ _ROWS = (
         "Give GPU modules an AMD target",
         vendor_specific=True,
     ),
-    Pass("gpu-select-module", "gpu.select_module", "Keep one GPU module, for one chip", MODULE),
+    Pass(
+        "gpu-select-module",
+        "gpu.codegen.select_module",
+        "Keep one GPU module, for one chip",
+        MODULE,
+    ),
+    Pass(
+        "gpu-make-freestanding",
+        "gpu.codegen.freestanding",
+        "Rewrite what would call the host's runtime",
+        "gpu.module",
+    ),
     Pass(
         "prepare-for-llc",
-        "gpu.prepare_for_llc",
-        "State the triple, data layout, alignments and stack space",
+        "gpu.codegen.prepare_for_llc",
+        "State the chip, layout and alignments, and check its limits",
         MODULE,
     ),
     Pass(

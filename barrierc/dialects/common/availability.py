@@ -1,5 +1,8 @@
 """Which chips an op runs on."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from barrierc.ir.builtin.attributes import ArrayAttr
 from barrierc.ir.declaration import Trait
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
@@ -24,6 +27,11 @@ class ChipTarget:
     chip: str
     features: str
     triple: str
+
+    def with_features(self, features: Sequence[str]) -> Any:
+        attribute: Any = self
+        values = {name: getattr(self, name) for name in attribute.schema.parameters}
+        return attribute.of(**values | {"features": ",".join(features)})
 
     def check_module(self, module: Operation) -> None:
         check_chip(module, self.chip)

@@ -16,7 +16,7 @@ class Intrinsic(Trait):
     `arguments` names the fields that are passed; by default, all operands in order. An attribute
     is passed as an immediate: a number keeps its type, a unit attribute is an i1, and an enum is
     its number as an i32, or as an i8 if written `name:i8`. `name:const` refuses an operand that is
-    not a constant.
+    not a constant, and `false` is that constant.
 
     `returns` is the type of the call, for an op that may state another. That is an error only if
     the result is used.

@@ -42,10 +42,10 @@ _SCALE_FORMAT = "(`,` $scaleFactor^)?"
 _SAT = {"sat": SATURATION.default("none")}
 _MODES = {"rnd": ROUNDING.default("none"), **_SAT}
 
-_STOCHASTIC = RequiresSM("100a 103a", ptx=87)
+_STOCHASTIC = RequiresSM("100a 103a 107a", ptx=87)
 _FROM_HALVES = RequiresSM("100f 110f 120f", ptx=91)
 _TO_BFLOATS = RequiresSM("100f 110f 120f", ptx=92)
-_FIXED_POINT = RequiresSM("100a 103a 110a 120a 121a", ptx=91)
+_FIXED_POINT = RequiresSM("100a 103a 107a 110a 120a 121a", ptx=91)
 _SM_89 = RequiresSM("89", ptx=81)
 
 

@@ -43,10 +43,6 @@ class TargetAttr(DialectAttribute, ChipTarget):
             "All the elements in the `link` array must be strings.",
         )
 
-    def with_feature(self, feature: str) -> "TargetAttr":
-        values = {name: getattr(self, name) for name in self.schema.parameters}
-        return self.of(**values | {"features": f"{self.features},{feature}".lstrip(",")})
-
     def check_module(self, module: Operation) -> None:
         if not self.verify_target:
             return

@@ -84,7 +84,11 @@ nvvm.op(
     "Start to move the rows of a matrix in tensor memory down by one.",
     operands={"taddr": _TENSOR_ADDRESS},
     attributes=_GROUP,
-    traits=[RequiresSM("100a 101a 103a 110a", ptx=86), Access("taddr", READS | WRITES), _ASYNC],
+    traits=[
+        RequiresSM("100a 101a 103a 107a 110a", ptx=86),
+        Access("taddr", READS | WRITES),
+        _ASYNC,
+    ],
     format=f"$taddr {_TYPES}",
 )
 for name, summary, cases in (
@@ -249,7 +253,7 @@ def _product_needs(op: Signature) -> RequiresSM:
     if kind == "i8":
         return RequiresSM("100a 101a 110a", ptx)
     if kind in ("mxf4", "mxf4nvf4") and "sparseMetadata" in fields:
-        return RequiresSM("100a 101a 103a 110a", ptx)
+        return RequiresSM("100a 101a 103a 107a 110a", ptx)
     if "scaleInputD" in fields and op.count("scaleInputD"):
         return RequiresSM("100f", ptx)
     return RequiresSM("100f 101f 110f", ptx)

@@ -42,7 +42,7 @@ def _needs(op: Signature) -> RequiresSM:
     field, choice = op.get("field"), op.get("new_value_attr")
     case = "" if choice is None else choice.value
     if (field, case) == ("swizzle_mode", "b96"):
-        return RequiresSM("103a", ptx=88)
+        return RequiresSM("103a 107a", ptx=88)
     if field == "swizzle_atomicity" or "x16" in case:
         return RequiresSM("100f 101f 110f 120f", ptx=87)
     return RequiresSM("90a 100f 101f 110f 120f", ptx=83)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from functools import cache
 
 from barrierc.dialects.common.availability import Availability
 from barrierc.hardware.chip import Chip
 from barrierc.hardware.vendors import AMD
-from barrierc.ir.declaration import OpDef
+from barrierc.ir.declaration import OpDef, Trait
 from barrierc.ir.signature import Signature
+from barrierc.ir.terms import Type
 
 
 class Chips(Availability):
@@ -39,6 +41,23 @@ class Chips(Availability):
         if named.vendor is not AMD:
             return "it needs an AMD GPU"
         return "" if not named.version or named in self else f"it needs {self}"
+
+
+class TypeRule(Trait):
+    """For an op that takes other types on each chip. `unmet` gives a help line, or nothing."""
+
+    def __init__(self, unmet: Callable[[Chip, Signature], str]) -> None:
+        self.unmet = unmet
+
+
+def chips_by_type(field: str, chips: Mapping[Type, Chips]) -> TypeRule:
+    def unmet(chip: Chip, op: Signature) -> str:
+        type = op.type_of(field)
+        if type not in chips:
+            return f"it takes {', '.join([repr(str(each)) for each in chips])}"
+        return "" if chip in chips[type] else f"with '{type}', it needs {chips[type]}"
+
+    return TypeRule(unmet)
 
 
 def chips_of(definition: OpDef) -> Chips:

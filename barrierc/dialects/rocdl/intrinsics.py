@@ -25,6 +25,7 @@ class AMDIntrinsic(Intrinsic):
     `returns` is the one type that the intrinsic gives. Each entry of `same_types` names two fields
     that share a type. `constraints` narrows the types of fields. `marks` are kinds of metadata that
     the call carries. `widened` is an operand that LLVM takes as an i64, however narrow it is.
+    `released` is the call as LLVM 22 declares it, where that has other arguments.
     """
 
     has_rule = True
@@ -33,6 +34,7 @@ class AMDIntrinsic(Intrinsic):
     constraints: Mapping[str, Constraint] = {}
     marks: Sequence[str] = ()
     widened = ""
+    released: Intrinsic | None = None
 
 
 def packed(count: int, element: Type) -> Constraint:
@@ -66,6 +68,7 @@ def intrinsic(
     constraints: Mapping[str, Constraint] | None = None,
     marks: Sequence[str] = (),
     widened: str = "",
+    released: str = "",
     callee: str = "",
 ) -> OpDef:
     """`arguments` holds the operands and immediates in LLVM's order; the result is `res`.
@@ -87,6 +90,7 @@ def intrinsic(
         marks,
     )
     call.widened = widened
+    call.released = Intrinsic(callee, overloads, released) if released else None
     return rocdl.op(
         name,
         summary,

@@ -12,12 +12,15 @@ from barrierc.dialects.rocdl.availability import (
     GFX950_OR_1250_UP,
     GFX1000_UP,
     GFX1200_UP,
+    TypeRule,
 )
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed
-from barrierc.ir.builtin.types import I1, I32
+from barrierc.hardware.chip import Chip
+from barrierc.ir.builtin.types import I1, I32, I64, integer
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, exactly
 from barrierc.ir.declaration import PURE
 from barrierc.ir.interfaces import CROSS_LANE
+from barrierc.ir.signature import Signature
 from barrierc.ir.traits import SameType
 from barrierc.syntax import kinds
 from barrierc.syntax.parametric import Stripped
@@ -65,6 +68,12 @@ for name, summary, chips, operands, passed_as in (
         name, summary, chips, format, arguments, I32, passed_as=passed_as, traits=[CROSS_LANE]
     )
 
+
+def _narrower_than_wave(chip: Chip, op: Signature) -> str:
+    fits = op.type_of("res") in (I64, integer(chip.lanes))
+    return "" if fits else f"a wave has {chip.lanes} lanes, and each needs a bit"
+
+
 intrinsic(
     "ballot",
     "Gather one bit from each lane.",
@@ -74,7 +83,7 @@ intrinsic(
     LLVM_TYPE,
     overloads="res",
     constraints={"res": SIGNLESS_INTEGER},
-    traits=[CROSS_LANE],
+    traits=[CROSS_LANE, TypeRule(_narrower_than_wave)],
 )
 
 intrinsic(

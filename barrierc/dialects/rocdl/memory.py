@@ -18,6 +18,7 @@ from barrierc.dialects.rocdl.availability import (
     WITH_BUFFER_FMAX,
     WITH_LDS_DMA,
     Chips,
+    chips_by_type,
 )
 from barrierc.dialects.rocdl.cache_policies import (
     ATOMIC_POLICY,
@@ -27,8 +28,9 @@ from barrierc.dialects.rocdl.cache_policies import (
     OLD_POLICY,
 )
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
+from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.spelling import TermPrinter
-from barrierc.ir.builtin.types import I16, I32, I64, bit_width
+from barrierc.ir.builtin.types import BF16, F16, F32, F64, I16, I32, I64, bit_width
 from barrierc.ir.constraints import SIGNLESS_INTEGER, Constraint, constraint
 from barrierc.ir.declaration import PURE, READS, WRITES
 from barrierc.ir.interfaces import (
@@ -129,6 +131,29 @@ BUFFER_ATOMICS = {
     "smax": ("Take the greater signed integer", ALL, INTEGERS),
     "umin": ("Take the lesser unsigned integer", ALL, INTEGERS),
 }
+WITH_F64_ATOMICS = "gfx90a gfx94x gfx950 gfx1250+"
+ATOMIC_TYPES = {
+    "fadd": [
+        chips_by_type(
+            "vdata",
+            {
+                F32: WITH_BUFFER_FADD,
+                F64: Chips(WITH_F64_ATOMICS),
+                vector(2, F16): Chips("gfx908 gfx90a gfx94x gfx950 gfx1200+"),
+                vector(2, BF16): Chips("gfx950 gfx1200+"),
+            },
+        )
+    ],
+    "fmax": [
+        chips_by_type(
+            "vdata",
+            {
+                F32: Chips("gfx6xx gfx7xx gfx1000+"),
+                F64: Chips(f"gfx6xx gfx7xx gfx10xx {WITH_F64_ATOMICS}"),
+            },
+        )
+    ],
+}
 
 # The older ops take the resource as four words, which LLVM cannot analyse for aliasing.
 for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, I32))):
@@ -174,7 +199,12 @@ for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, 
             LLVM_TYPE,
             overloads="res",
             effects=READS | WRITES,
-            traits=[SameType("res", "vdata"), updates(_BUFFER), Combines(atomic)],
+            traits=[
+                SameType("res", "vdata"),
+                updates(_BUFFER),
+                Combines(atomic),
+                *ATOMIC_TYPES.get(atomic, ()),
+            ],
             hints=hints,
             constraints={"res": numbers},
         )
@@ -269,6 +299,7 @@ for name, direction in (("tensor.load.to.lds", "to"), ("tensor.store.from.lds", 
         arguments,
         traits=[AsyncCopy("dgroup0", "dgroup0", TENSORCNT, outward=direction == "from")],
         hints=ALIAS_ATTRIBUTES,
+        released="dgroup0 dgroup1 dgroup2 dgroup3 cachePolicy",  # no chip reads the fifth group
     )
 
 # A prefetch counts as a write so that it is not deleted for having no result.

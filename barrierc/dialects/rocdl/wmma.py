@@ -8,13 +8,16 @@ from typing import Any
 
 from barrierc.dialects.llvm.types import llvm_vector_of, scalar_or_vector_of
 from barrierc.dialects.rocdl.arithmetic import FP8_PAIRS
-from barrierc.dialects.rocdl.availability import GFX1250_UP, RDNA3_AND_4, RDNA4, Chips
+from barrierc.dialects.rocdl.availability import GFX1250_UP, RDNA3_AND_4, RDNA4, Chips, TypeRule
 from barrierc.dialects.rocdl.intrinsics import OFF, Fields, intrinsic, listed
 from barrierc.dialects.rocdl.matrix_modes import C_MODIFIER, MATRIX_FORMAT, SCALE_FORMAT, SCALE_ROW
-from barrierc.ir.builtin.types import BF16, F16, F32, I32, I64
+from barrierc.hardware.chip import Chip
+from barrierc.ir.builtin.shaped import element_of, total_bits
+from barrierc.ir.builtin.types import BF16, F16, F32, I32, I64, bit_width
 from barrierc.ir.constraints import ANY_INTEGER, Constraint, vector_of
 from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.interfaces import MATRIX_PRODUCT
+from barrierc.ir.signature import Signature
 
 FLAGS = dict.fromkeys(("signA", "signB", "clamp", "opsel", "reuseA", "reuseB"), OFF)
 # These are spelled as `name = keyword`, in this order.
@@ -37,6 +40,7 @@ PLAIN = "a b c"
 HALF = "a b c opsel"
 SIGNED = "signA a signB b c clamp"
 MODIFIED = "a b modC c reuseA reuseB"
+NEGATABLE = "false a false b modC:i16 c reuseA reuseB"  # MODIFIED, as LLVM 22 has it
 SPARSE = "a b c index"
 SPARSE_SIGNED = "signA a signB b c index clamp"
 SPARSE_REUSED = "signA a signB b c index reuseA reuseB"
@@ -81,6 +85,30 @@ FAMILIES: list[tuple[str, Constraint, Constraint, str, Chips]] = [
 ]
 
 
+SOURCE_BITS = {"f32": 32, "f16": 16, "bf16": 16, "iu4": 4}  # any other has 8
+
+
+def _fragment_rule(name: str) -> TypeRule:
+    """The lanes share each matrix, but on RDNA 3 each holds a whole row of the sources."""
+    _, _, shape, source = name.split(".")
+    row_bits = int(shape.rpartition("x")[2]) * SOURCE_BITS.get(source, 8)
+
+    def unmet(chip: Chip, op: Signature) -> str:
+        is_rdna3 = chip.is_before("gfx1170")
+        sum_bits = 32 if is_rdna3 else bit_width(element_of(op.type_of("c")))
+        wanted = {
+            "a": row_bits if is_rdna3 else max(16 * row_bits // chip.lanes, 32),
+            "c": 16 * 16 * sum_bits // chip.lanes,
+        }
+        for field, bits in wanted.items():
+            if total_bits(op.type_of(field)) != bits:
+                stated = f"'{op.type_of(field)}'"
+                return f"each of {chip.lanes} lanes holds {bits} bits of '{field}', not a {stated}"
+        return ""
+
+    return TypeRule(unmet)
+
+
 def _declare(
     name: str, source: Constraint, accumulator: Constraint, order: str, chips: Chips
 ) -> None:
@@ -102,6 +130,7 @@ def _declare(
         summary += ", rounding the f32 sum to bf16"
         result, overloads, same_types = BF16S, "res a c", ["a b"]
 
+    is_plain = arguments.keys().isdisjoint(("index", "scaleA"))
     operands = listed(" ".join(field for field in values if field in arguments))
     modes = " ".join(f"`,` `{mode}` `=` ${mode}" for mode in MODES if mode in arguments)
     intrinsic(
@@ -115,7 +144,8 @@ def _declare(
         same_types=same_types,
         constraints=dict.fromkeys(("a", "b"), ANY_FORMAT) if "fmtA" in arguments else None,
         passed_as={"modC": "i16"},
-        traits=[MATRIX_PRODUCT],
+        released=NEGATABLE if order is MODIFIED and source is not INTS else "",
+        traits=[MATRIX_PRODUCT, *([_fragment_rule(name)] if is_plain else [])],
     )
 
 

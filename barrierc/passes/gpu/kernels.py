@@ -80,7 +80,7 @@ def _alignment(op: Operation, space: str, index: int) -> int | None:
     return alignment.value
 
 
-def _cell_count(type: MemRefType) -> int:
+def cell_count(type: MemRefType) -> int:
     """A layout may reach further than the number of elements."""
     count = prod(type.shape)
     strides, offset = type.strides_and_offset() or ((), 0)
@@ -96,7 +96,7 @@ def _reserve(
         raise Decline(f"the size of its {space} buffer of type '{type}' is not static")
     types, alignment = llvm_types(b), _alignment(op, space, index)
     element, wanted = types.convert(type.element), types.pointer_to(type)
-    count = _cell_count(type)
+    count = cell_count(type)
     if count >= 1 << 63:
         raise Decline(f"its {space} buffer of type '{type}' is larger than any memory")
     if space == "workgroup":

@@ -19,6 +19,7 @@ func.func @other_vendor() {
 
 // -----
 
+// expected-warning @below {{the output holds no kernel}}
 func.func @needs_library(%x: f32) -> f32 {
   // expected-warning @below {{the output calls '__nv_tanhf', which it does not define}}
   %r = math.tanh %x : f32

@@ -9,9 +9,9 @@
 // CHECK: target triple = "nvptx64-nvidia-cuda"
 // CHECK-NOT: first
 // CHECK: define ptx_kernel void @second_kernel(
-// MLIR: gpu.module @first_kernel [#nvvm.target<chip = "sm_90">]
+// MLIR: gpu.module @first_kernel [#nvvm.target<chip = "sm_90", features = "+ptx{{[0-9]+}}">]
 // MLIR-NEXT: llvm.func @first_kernel(
-// FLAGS: --gpu-kernel-outlining=sink-constants '--gpu-select-module=chip=sm_90 module=first_kernel' {{.*}} --prepare-for-llc
+// FLAGS: --gpu-kernel-outlining=sink-constants '--gpu-select-module=chip=sm_90 module=first_kernel{{( ptx=[0-9]+)?}}' {{.*}} --prepare-for-llc
 // WHICH: error: there are 2 GPU modules
 // WHICH: pick one with --module: first_kernel, second_kernel
 // HOST: error: 'gpu.launch' op is device code

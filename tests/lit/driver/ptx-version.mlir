@@ -1,5 +1,7 @@
 // REQUIRES: llvm
-// RUN: barrierc compile %s --split-input-file --emit asm | filecheck %s
+// RUN: barrierc compile %s --split-input-file --emit asm --features +ptx60 | filecheck %s
+
+// A version that is too low for the code is raised.
 
 // The op becomes inline PTX, which says nothing of the version that it needs.
 // CHECK: .version 8.0
@@ -27,10 +29,24 @@ gpu.module @stack [#nvvm.target<chip = "sm_80">] {
 
 // -----
 
-// CHECK: .version 8.5
-gpu.module @stated [#nvvm.target<chip = "sm_90", features = "+ptx85">] {
-  gpu.func @k() kernel {
-    nvvm.cluster.wait
+// CHECK: .version 6.2
+// CHECK: activemask
+gpu.module @added_by_lowering [#nvvm.target<chip = "sm_70">] {
+  gpu.func @k(%x: f32, %lane: i32, %out: memref<f32>) kernel {
+    %y = gpu.subgroup_broadcast %x, specific_lane %lane : f32
+    memref.store %y, %out[] : memref<f32>
     gpu.return
+  }
+}
+
+// -----
+
+// CHECK: .version 8.3
+gpu.module @assembly [#nvvm.target<chip = "sm_90a">] {
+  llvm.func @k(%map: !llvm.ptr<1>) {
+    llvm.inline_asm has_side_effects
+        "tensormap.replace.tile.rank.global.b1024.b32 [$0], 1; // not tcgen05.ld.red", "l"
+        %map : (!llvm.ptr<1>) -> ()
+    llvm.return
   }
 }

@@ -5,11 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from barrierc.driver.llc import assemble
-from barrierc.ir.diagnostics import Invalid
-
 EXAMPLES = Path(__file__).parents[3] / "examples"
-CALLS_INTRINSIC = "declare void @llvm.amdgcn.new.thing(i32)\n"
 
 
 @pytest.mark.parametrize(("name", "chip"), [("pipeline", "sm_90"), ("stencil", "gfx942")])
@@ -26,32 +22,72 @@ def test_target_attribute_decides(barrierc_cli):
     assert "define amdgpu_kernel void @k()" in barrierc_cli("compile", stdin=text).stdout
 
 
-def fake_llc(folder, version, script):
-    path = folder / "llc"
-    answer = f'[ "$1" = --version ] && echo "LLVM version {version}.0" && exit'
-    path.write_text(f"#!/bin/sh\n{answer}\ncat > /dev/null\n{script}\n")
+KERNEL = """
+llvm.func @llvm.amdgcn.new.thing()
+llvm.func @k() {
+  llvm.call @llvm.amdgcn.new.thing() : () -> ()
+  llvm.return
+}"""
+EMPTY_KERNEL = "llvm.func @k() { llvm.return }"
+
+
+def fake(folder, name, version, script=""):
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / name
+    answer = f'[ "$1" = --version ] && echo "{version}" && exit'
+    path.write_text(f"#!/bin/sh\n{answer}\n{script}\n")
     path.chmod(0o755)
     return str(path)
 
 
+def fake_llc(folder, release, script=""):
+    return fake(folder, "llc", f"LLVM version {release}.0", script)
+
+
 @pytest.mark.parametrize(
-    ("version", "script", "complaint"),
+    ("release", "script", "complaint"),
     [
         (14, "", "is too old: LLVM 20 or later is needed"),
         (22, "echo \"'gfx9999' is not a recognized processor\" >&2", "the processor 'gfx9999'"),
         (22, "echo 'call llvm.amdgcn.new.thing@rel32'", "'llvm.amdgcn.new.thing' into an external"),
-        (22, "echo 'LLVM ERROR: Cannot select' >&2; exit 1", "failed on the LLVM IR"),
+        (22, "echo 'Cannot select: %llvm.amdgcn.new.thing' >&2; exit 1", "<stdin>:4:3: error:"),
+        (22, "echo 'In function: k' >&2; exit 1", "<stdin>:3:1: error:"),
     ],
 )
-def test_unfit_llc_is_reported(tmp_path, version, script, complaint):
-    with pytest.raises(Invalid, match=complaint):
-        assemble(fake_llc(tmp_path, version, script), [], CALLS_INTRINSIC)
+def test_unfit_llc_is_reported(barrierc_cli, tmp_path, release, script, complaint):
+    llc = fake_llc(tmp_path, release, script)
+    done = barrierc_cli("compile", "--target=gfx942", "--emit=asm", "--llc", llc, stdin=KERNEL)
+    assert done.status == 1
+    assert complaint in done.stderr
 
 
-def test_missing_llc_is_reported(tmp_path):
-    with pytest.raises(Invalid, match="cannot run"):
-        assemble(str(tmp_path / "absent"), [], "")
+def test_missing_llc_is_reported(barrierc_cli, tmp_path):
+    flags = "--target=gfx942", "--emit=asm", f"--llc={tmp_path}/absent"
+    assert "cannot run" in barrierc_cli("compile", *flags, stdin=KERNEL).stderr
 
 
-def test_assembly_is_passed_on(tmp_path):
-    assert assemble(fake_llc(tmp_path, 22, "echo s_endpgm"), [], CALLS_INTRINSIC) == b"s_endpgm\n"
+def test_a_lone_llc_will_do(barrierc_cli, tmp_path):
+    flags = "--target=gfx942", "--emit=asm", "--llc", fake_llc(tmp_path, 22, "echo s_endpgm")
+    done = barrierc_cli("compile", *flags, stdin=KERNEL)
+    assert (done.status, done.stdout) == (0, "s_endpgm\n")
+    assert "there is no opt beside" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("cuda", "features", "version"),
+    [
+        ("12.4", "", 84),
+        ("12.8", "", 87),
+        ("13.5", "", 88),
+        ("13.5", "+ptx80", 80),
+        ("13.5", "+ptx91", 88),
+    ],
+)
+def test_ptx_version_is_the_newest_that_both_tools_know(
+    barrierc_cli, tmp_path, cuda, features, version
+):
+    llc = fake_llc(tmp_path, 22, "printf '  ptx%s - a version\\n' 78 80 84 87 88 >&2")
+    tools = "--llc", llc, "--ptxas", fake(tmp_path, "ptxas", f"release {cuda}, V{cuda}.1")
+    flags = "--target=sm_90", f"--features={features}", *tools
+    done = barrierc_cli("compile", *flags, stdin=EMPTY_KERNEL)
+    assert done.stdout.startswith(f"; llc -mcpu=sm_90 -mattr=+ptx{version}\n")

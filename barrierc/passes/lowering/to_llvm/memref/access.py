@@ -151,7 +151,7 @@ def lower_distinctness(op: Operation, b: ConversionRewriter) -> list[Value]:
     return b.operands
 
 
-def _is_contiguous(type: MemRefType) -> bool:
+def is_contiguous(type: MemRefType) -> bool:
     if type.layout is None:
         return type.ranked
     if not type.is_static() or not type.element_count():
@@ -163,7 +163,7 @@ def _is_contiguous(type: MemRefType) -> bool:
 @PATTERNS.on("memref.copy")
 def lower_copy(op: Operation, b: ConversionRewriter) -> Operation:
     source, target = op.type_of("source"), op.type_of("target")
-    if not (_is_contiguous(source) and _is_contiguous(target)):
+    if not (is_contiguous(source) and is_contiguous(target)):
         return _copy_by_runtime(op, b, [source, target])
     descriptors = [Descriptor(b, each) for each in b.operands]
     count = index(b, 1)

@@ -31,7 +31,10 @@ def call_declared(
     for field in intrinsic.fields(op.signature.definition):
         name, _, detail = field.partition(":")
         if name not in op.signature.definition.operands:
-            arguments.append(attribute_argument(op, name, detail))
+            is_fixed = name == "false"
+            arguments.append(
+                values.boolean(False) if is_fixed else attribute_argument(op, name, detail)
+            )
             continue
         start, end = op.signature.operand_spans()[name]
         for position in range(start, end):

@@ -13,9 +13,10 @@ from functools import cache
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import VOID
+from barrierc.dialects.rocdl.intrinsics import AMDIntrinsic
 from barrierc.ir.builtin.attributes import float_from_bits, integer_attr
 from barrierc.ir.builtin.spelling import quote
-from barrierc.ir.builtin.types import F32, I32, FloatType
+from barrierc.ir.builtin.types import F32, I32, I64, FloatType
 from barrierc.ir.constraints import ONE
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
@@ -31,14 +32,14 @@ from barrierc.targets.llvmir.signatures import (
     WITHOUT_IMMEDIATES,
     Row,
 )
-from barrierc.targets.llvmir.spelling import type_text
+from barrierc.targets.llvmir.spelling import is_portable, type_text
 from barrierc.targets.llvmir.write.builder import Builder, Call
 from barrierc.targets.llvmir.write.intrinsics.calls import (
     describe_call,
     immediate_operand,
 )
 from barrierc.targets.llvmir.write.intrinsics.intrinsic_verifier import alloca_of, check_intrinsic
-from barrierc.targets.llvmir.write.values import Number, Operand, member_count, member_type
+from barrierc.targets.llvmir.write.values import Number, Operand, boolean, member_count, member_type
 
 _DIALECTS = {"nvvm": "nvvm", "amdgcn": "rocdl"}  # by the word after `llvm.`; otherwise llvm
 _TYPE_SUFFIX = r".*\.((nx)?v\d+)?([ifp]|bf)\d+"
@@ -73,8 +74,28 @@ def call_by_name(op: Operation, b: Builder) -> Operand:
     if type and b.module.translated.setdefault(("intrinsic", name), type) != type:
         # It must be overloaded. Any distinct suffix will do, as LLVM corrects it.
         overloads = [result, *[each.type for each in arguments]]
-    describe_call(b, parts, {at: at for at in range(len(arguments))})
+    places = {at: at for at in range(len(arguments))}
+    described = _described(dialect).get(name) if dialect == "rocdl" else None
+    if described is not None and len(arguments) == len(described.fields):
+        arguments, places = _as_released(b, described, arguments)
+    describe_call(b, parts, places)
     return b.intrinsic(name, arguments, result, overloads, parts)
+
+
+def _as_released(
+    b: Builder, described: Described, arguments: Sequence[Operand]
+) -> tuple[list[Operand], dict[int, int]]:
+    """The arguments that the op would pass, and where the attributes of each one go."""
+    call = described.definition.find(AMDIntrinsic)
+    assert call is not None
+    given, fields = dict(zip(described.fields, arguments)), described.fields
+    if call.released and is_portable():
+        fields = [each.partition(":")[0] for each in call.released.fields(described.definition)]
+    places = {at: fields.index(name) for at, name in enumerate(given) if name in fields}
+    if call.widened and given[call.widened].type is not I64:
+        given[call.widened] = b.cast("zext", given[call.widened], I64)
+        del places[described.fields.index(call.widened)]
+    return [given.get(name) or boolean(False) for name in fields], places
 
 
 @cache

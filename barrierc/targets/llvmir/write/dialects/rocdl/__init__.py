@@ -13,6 +13,7 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
 from barrierc.targets.llvmir.attribute_names import INSTRUCTION_MARKS
+from barrierc.targets.llvmir.spelling import is_portable
 from barrierc.targets.llvmir.write.builder import Builder
 from barrierc.targets.llvmir.write.intrinsics.calls import call_declared
 from barrierc.targets.llvmir.write.module import Function
@@ -49,7 +50,9 @@ def checked_call(op: Operation, b: Builder) -> Operand:
         position = op.signature.operand_spans()[call.widened][0]
         b.operands = b.operands.copy()
         b.operands[position] = b.cast("zext", b.operands[position], I64)
-    result = call_declared(b, call, type=call.returns)
+    result = call_declared(
+        b, call.released if call.released and is_portable() else call, type=call.returns
+    )
     for mark in call.marks:
         b.attach(mark, b.module.node())
     return result

@@ -1,0 +1,5 @@
+llvm.func @elsewhere()
+llvm.func @k() {
+  llvm.call @elsewhere() : () -> ()
+  llvm.return
+}
