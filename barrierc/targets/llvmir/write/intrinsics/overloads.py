@@ -85,16 +85,16 @@ def call_by_name(op: Operation, b: Builder) -> Operand:
 def _as_released(
     b: Builder, described: Described, arguments: Sequence[Operand]
 ) -> tuple[list[Operand], dict[int, int]]:
-    """The arguments that the op would pass, and where the attributes of each one go."""
+    """The arguments that the op would pass, and where the attributes of each go; -1 is nowhere."""
     call = described.definition.find(AMDIntrinsic)
     assert call is not None
     given, fields = dict(zip(described.fields, arguments)), described.fields
     if call.released and is_portable():
         fields = [each.partition(":")[0] for each in call.released.fields(described.definition)]
-    places = {at: fields.index(name) for at, name in enumerate(given) if name in fields}
+    places = {at: fields.index(name) if name in fields else -1 for at, name in enumerate(given)}
     if call.widened and given[call.widened].type is not I64:
         given[call.widened] = b.cast("zext", given[call.widened], I64)
-        del places[described.fields.index(call.widened)]
+        places[described.fields.index(call.widened)] = -1
     return [given.get(name) or boolean(False) for name in fields], places
 
 

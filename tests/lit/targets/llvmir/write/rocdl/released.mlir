@@ -3,9 +3,9 @@
 
 // LLVM 22 has these instructions, under intrinsics with other arguments.
 llvm.func @k(%4: vector<4xi32>, %8: vector<8xi32>, %a: vector<16xf16>, %c: vector<8xf32>) -> vector<8xf32> {
-  // CHECK: tensor_load_to_lds
+  // CHECK-DAG: tensor_load_to_lds
   rocdl.tensor.load.to.lds %4, %8, %4, %4, %8, 0 : vector<4xi32>, vector<8xi32>
-  // CHECK: v_wmma_f32_16x16x32_f16 {{.*}} matrix_b_reuse neg_lo:{{.}}0,0,1{{.}}
+  // CHECK-DAG: v_wmma_f32_16x16x32_f16 {{.*}} matrix_b_reuse neg_lo:[0,0,1]
   %d = rocdl.wmma.f32.16x16x32.f16 %a, %a, %c, modC = neg {reuseB = true}
       : (vector<16xf16>, vector<16xf16>, vector<8xf32>) -> vector<8xf32>
   llvm.return %d : vector<8xf32>
