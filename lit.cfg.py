@@ -22,7 +22,7 @@ FEATURES = {
 }
 
 config.name = "barrierc"
-config.suffixes = [".mlir", ".test"]
+config.suffixes = [".mlir", ".ll", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = ROOT
 config.test_exec_root = os.path.join(ROOT, "build", "lit")

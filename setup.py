@@ -31,6 +31,8 @@ COMPILED = {
     "rewrite/conversion": "casts driver legality rewrite_cache value_mapping",
     "passes/transforms": "cse",
     "targets/llvmir": "spelling",
+    "targets/llvmir/read": "attachments attributes bodies calls constants debug_info importer",
+    "targets/llvmir/read/parse": "*",
     "targets/llvmir/write": "bodies builder functions module printer symbols templates translation "
     "values writer",
     "targets/llvmir/write/attributes": "sets",

@@ -100,6 +100,7 @@ class Translator:
         from barrierc.targets.llvmir.read.importer import ImportOptions
 
         options = ImportOptions()
+        options.moves_records = True
         options.warns_of_hints = self.options.on(HINT_WARNINGS)
         options.prefers_named_intrinsics = self.options.on(NAMED_INTRINSICS)
         options.literal_structs = self.options.on(LITERAL_STRUCTS)

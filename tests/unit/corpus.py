@@ -1,5 +1,6 @@
 """The chunks of our own lit tests, as input for tests that range over all dialects."""
 
+import re
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
@@ -17,14 +18,20 @@ class Chunk(NamedTuple):
 
 
 @cache
-def chunks():
+def chunks(suffix="mlir"):
     found = []
-    for path in sorted((ROOT / "tests" / "lit").rglob("*.mlir")):
+    for path in sorted((ROOT / "tests" / "lit").rglob(f"*.{suffix}")):
         whole = path.read_text(errors="surrogateescape")
         run_lines = "\n".join(line for line in whole.split("\n") if "RUN:" in line)
         for number, text in enumerate(whole.split("// -----"), 1):
             found.append(Chunk(f"{path.relative_to(ROOT)} part {number}", text, run_lines))
     return found
+
+
+@cache
+def llvmir_chunks():
+    """Without their comments, which are most of their text."""
+    return [each._replace(text=re.sub(r"(?m)^ *;.*\n?", "", each.text)) for each in chunks("ll")]
 
 
 def parse(text):

@@ -11,7 +11,7 @@ import time
 import traceback
 from contextlib import suppress
 
-from corpus import parse, valid_chunks, wrong_use_lists
+from corpus import llvmir_chunks, parse, valid_chunks, wrong_use_lists
 from damage import damaged, own_binaries
 
 import barrierc
@@ -25,6 +25,11 @@ TYPES = [
     *["i4", "si8", "i16", "i24", "i128", "i20000", "f80", "f4E2M1FN", "complex<f32>"],
     *["vector<2xi32>", "vector<4xf32>", "vector<[4]xi8>", "vector<2x2xf16>", "vector<f32>"],
     *["memref<?xf32>", "memref<f32>", "memref<*xf32>", "tensor<2xi32>", "!llvm.ptr", "() -> ()"],
+]
+LLVM_TOKEN = re.compile(r'"[^"\n]*"|[%@#!$]?[-\w.$]+:?|\S')
+LLVM_TYPES = [
+    *["i1", "i8", "i32", "i64", "i128", "half", "float", "ppc_fp128", "void", "label", "token"],
+    *["ptr", "ptr addrspace(3)", "<2 x i32>", "<vscale x 2 x ptr>", "[2 x i8]", "{}", "metadata"],
 ]
 CHIPSETS = ["gfx908", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"]
 OPTION_VALUES = {
@@ -70,6 +75,34 @@ def mutate(text, chance):
     return text[: token.start()] + new + text[token.end() :]
 
 
+class LLVMIR(str):
+    """A text to import, not to parse."""
+
+
+def mutate_llvmir(text, chance):
+    tokens = list(LLVM_TOKEN.finditer(text))
+    if not tokens or chance.random() < 0.3:
+        return mutate(text, chance)
+    token = chance.choice(tokens)
+    match chance.randrange(4):
+        case 0:
+            old = re.escape(chance.choice(LLVM_TYPES))
+            return re.sub(rf"(?<!\w){old}(?!\w)", chance.choice(LLVM_TYPES), text)
+        case 1:
+            new = chance.choice(["null", "poison", "zeroinitializer", "!{}", '""', *LLVM_TYPES])
+        case 2:
+            new = chance.choice(tokens)[0]
+        case _:
+            new = chance.choice([each[0] for each in tokens if family(each[0]) == family(token[0])])
+    return text[: token.start()] + new + text[token.end() :]
+
+
+def read(source):
+    if isinstance(source, bytes):
+        return barrierc.from_spirv(source)
+    return barrierc.parse_llvmir(str(source)) if isinstance(source, LLVMIR) else parse(source)
+
+
 def seeds():
     """Each valid chunk in several forms, with the passes that its file's RUN lines name."""
     found = []
@@ -103,16 +136,25 @@ def assert_valid(module, after):
         raise AssertionError(f"invalid after {after}: {error}") from None
 
 
+def assert_reads_back(text):
+    try:
+        parse(text)
+    except barrierc.DiagnosticError as error:
+        raise AssertionError(f"invalid debug info: {error}") from None
+
+
 def exercise(source, passes):
     """Refusing the input is fine at any stage; an invalid result is not."""
     is_binary = isinstance(source, bytes)
     with suppress(barrierc.DiagnosticError, barrierc.PipelineError), barrierc.Collector():
-        module = barrierc.from_spirv(source) if is_binary else parse(source)
+        module = read(source)
         assert_valid(module, "printing")
         for step in passes:
             barrierc.run_passes(module, step, verify_each=False)
             assert_valid(module, step)
-        barrierc.to_text(module, debug_info=True)
+        located = barrierc.to_text(module, debug_info=True)
+        if isinstance(source, LLVMIR):
+            assert_reads_back(located)
         is_spirv = is_binary or "spirv.module" in source
         (barrierc.to_spirv if is_spirv else barrierc.to_llvmir)(module)
 
@@ -121,6 +163,7 @@ def trials(seed):
     chance = random.Random(seed)
     with barrierc.Collector():
         inputs, binaries = seeds(), list(own_binaries().values())
+    weights = [len(each.text) for each in llvmir_chunks()]
     while True:
         text, passes = chance.choice(inputs)
         if not passes or chance.random() < 0.4:
@@ -133,6 +176,9 @@ def trials(seed):
         elif kind < 0.11:
             steps = [re.sub(r"=(.*)", r"{\1}", each) for each in passes]
             yield text, [mutate(f"builtin.module(any(cse), {', '.join(steps)})", chance)]
+        elif kind < 0.3:
+            imported = chance.choices(llvmir_chunks(), weights)[0].text
+            yield LLVMIR(mutate_llvmir(imported, chance)), passes
         else:
             for _ in range(chance.choice([1, 1, 2])):
                 text = mutate(text, chance) or text

@@ -18,6 +18,7 @@ def read_module(text: str, name: str) -> Operation:
 
 def read_source(source: Source, options: ImportOptions) -> Operation:
     with DeepRecursion():
-        root = convert_module(Importer(parse_module(source, options.literal_structs), options))
+        reader = parse_module(source, options.literal_structs, options.uses_memo)
+        root = convert_module(Importer(reader, options))
         verify(root)
     return root

@@ -93,14 +93,17 @@ class AttributeSet:
             for member in importer.module.groups.get(each.arguments[0], []) if is_group else [each]:
                 (self.strings if member.is_string else self.keywords)[member.name] = member
 
-    def take_memory(self) -> list[int]:
-        """The access to each of `_ALL_PLACES`."""
-        effects = [3] * len(_ALL_PLACES)
+    def take_memory(self) -> Any:
+        """None where it may do anything."""
+        effects = [_ACCESSES.index("readwrite")] * len(_ALL_PLACES)
         for name in ("memory", *_OLD_MEMORY):
             if (stated := self.keywords.pop(name, None)) is not None:
                 words = stated.arguments if name == "memory" else _OLD_MEMORY[name].split()
-                effects = intersection(effects, _accesses(stated, words))
-        return effects
+                effects = [one & other for one, other in zip(effects, _accesses(stated, words))]
+        accesses = [_ACCESSES[at] for at in effects]
+        if set(accesses) == {"readwrite"}:
+            return None
+        return dialect_attribute("memory_effects").of(*accesses)
 
     def take_declared(self, definition: OpDef) -> Values:
         """Those that have an attribute of their own on this op."""
@@ -154,17 +157,6 @@ def _accesses(stated: Property, words: list[Any]) -> list[int]:
                 dict.fromkeys(places, _ACCESSES.index(_choice(stated, word, _ACCESSES)))
             )
     return list(accesses.values())
-
-
-def intersection(first: list[int], second: list[int]) -> list[int]:
-    return [one & other for one, other in zip(first, second)]
-
-
-def memory_attribute(effects: list[int]) -> Attribute | None:
-    if all(each == 3 for each in effects):
-        return None
-    made: Attribute = dialect_attribute("memory_effects").of(*[_ACCESSES[at] for at in effects])
-    return made
 
 
 def _allocation_size(attributes: AttributeSet) -> Any:

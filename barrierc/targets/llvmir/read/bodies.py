@@ -6,6 +6,7 @@ from typing import Final
 
 from barrierc.dialects.llvm.types import VOID
 from barrierc.ir.builtin.locations import UNKNOWN, Location
+from barrierc.ir.cfg import Dominance
 from barrierc.ir.diagnostics import DiagnosticError, Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Block, BlockArgument, Operation, Value
@@ -18,12 +19,12 @@ from barrierc.targets.llvmir.read.parse.entities import (
     Constant,
     Instruction,
     Local,
+    MetadataOperand,
     Node,
     Operand,
     Statement,
     Symbol,
 )
-from barrierc.targets.llvmir.spelling import type_text
 
 # Where the alignment that an instruction leaves out comes from: the type of this operand, or of
 # the result. An atomic update's is that type's size.
@@ -67,7 +68,8 @@ class BodyConverter:
         self.constants = ConstantPool(importer, entry)
         self.values: dict[str, Value] = {}
         self.incoming: dict[Statement, dict[str, Operand]] = {}  # of each phi, by predecessor
-        self.records: list[Statement] = []
+        self.records: list[tuple[Statement, Operation, bool]] = []  # for `_add_record`
+        self.dominance = Dominance()
         self.locations: dict[Node, Location] = {}
         for parameter in symbol.parameters:
             argument = BlockArgument(parameter.type, entry, function.location)
@@ -104,8 +106,11 @@ class BodyConverter:
     def convert(self) -> None:
         for each in self.order:
             self._convert_block(each, self.blocks[each.name])
-        for record in self.records:
-            self._place_record(record)
+        for record, before, is_early in self.records:
+            try:
+                self._add_record(record, before, is_early)
+            except Invalid as fault:
+                raise fault.at(self.importer.location(record.offset)) from None
 
     def _convert_block(self, source: BasicBlock, block: Block) -> None:
         importer = self.importer
@@ -116,20 +121,26 @@ class BodyConverter:
         if (self.symbol.name, source.name) in importer.module.addressed_blocks:
             tag = block_tag(importer, self.symbol.name, source.name)
             importer.add_op(block, "llvm.blocktag", {"tag": tag}, importer.location(source.offset))
+        records: list[tuple[Statement, bool]] = []  # since the last instruction
         for statement in source.statements:
             instruction = statement.instruction
+            if instruction.is_record:
+                records.append((statement, self._is_undefined(statement)))
+                continue
             try:
-                if instruction.is_record:
-                    self._note_record(statement, block)
-                    continue
                 if not instruction.is_complete:
                     _complete(importer, instruction, statement.offset)
-                if instruction.targets:
-                    block.append(self._branch(statement, source))
-                else:
-                    block.append(self._operation(statement))
+                op = (
+                    self._branch(statement, source)
+                    if instruction.targets
+                    else self._operation(statement)
+                )
             except Invalid as fault:
                 raise fault.at(importer.location(statement.offset)) from None
+            block.append(op)
+            if records:
+                self.records += [(record, op, is_early) for record, is_early in records]
+                records.clear()
 
     def _location(self, statement: Statement) -> Location:
         node = statement.location
@@ -155,7 +166,7 @@ class BodyConverter:
         name = user.names[operand.hole]
         message = f"use of undefined value '%{name}'"
         if name in self.values:
-            found, wanted = type_text(self.values[name].type), type_text(operand.type)
+            found, wanted = self.values[name].type, operand.type
             message = f"'%{name}' defined with type '{found}' but expected '{wanted}'"
         elif self._defines(name):
             message = f"the definition of '%{name}' does not dominate this use"
@@ -212,36 +223,39 @@ class BodyConverter:
 
     # Debug records
 
-    def _note_record(self, record: Statement, block: Block) -> None:
-        if record.instruction.name == "label":
-            self._place_record(record, block)
-        else:
-            self.records.append(record)
-
-    def _place_record(self, record: Statement, block: Block | None = None) -> None:
-        """Like upstream, put a variable's record right after the value that it describes."""
+    def _add_record(self, record: Statement, before: Operation, is_early: bool) -> None:
+        """`is_early` says that it comes before its value. Then it must move, to just after that."""
         from barrierc.targets.llvmir.read.debug_info import debug_importer
 
         importer, name = self.importer, f"llvm.intr.dbg.{record.instruction.name}"
         subject, values = debug_importer(importer).record(record)
-        is_lost = isinstance(subject, Local) and record.names[subject.hole] not in self.values
-        if not values or is_lost:
+        if not values or self._is_undefined(record):
             text = importer.line_at(record.offset)
             importer.drop_hint(record.offset, f"unhandled debug variable record {text}")
-        elif block is not None:
-            importer.add_op(block, name, values, self._location(record))
+            return
+        operands = [] if subject is None else [self._value(subject, record)]
+        signature = signature_of(name, [each.type for each in operands], VOID, values, [])
+        op, block = Operation(signature, operands, self._location(record)), before.block
+        home = operands[0].defining_block() if operands else block
+        assert block is not None and home is not None
+        if operands and (
+            importer.options.moves_records or is_early or not self.dominance.dominates(home, block)
+        ):
+            definer = operands[0].op
+            home.insert(op, home.first if definer is None else definer.next)
         else:
-            try:
-                value = self._value(subject, record)
-            except Invalid as fault:
-                raise fault.at(importer.location(record.offset)) from None
-            home, signature = (
-                value.defining_block(),
-                signature_of(name, [value.type], VOID, values, []),
-            )
-            assert home is not None
-            op = Operation(signature, [value], self._location(record))
-            home.insert(op, home.first if value.op is None else value.op.next)
+            block.insert(op, before)
+
+    def _is_undefined(self, record: Statement) -> bool:
+        """Whether it describes a value that is not converted yet, or is in an unreachable block."""
+        parts = [
+            each.metadata
+            for each in record.instruction.operands
+            if isinstance(each, MetadataOperand)
+        ]
+        return any(
+            isinstance(each, Local) and record.names[each.hole] not in self.values for each in parts
+        )
 
 
 def _branch_signature(branch: Instruction, operands: list[Value], sizes: list[int]) -> Signature:

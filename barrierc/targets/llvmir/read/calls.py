@@ -9,8 +9,6 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import op_named
 from barrierc.targets.llvmir.read.attributes import (
     AttributeSet,
-    intersection,
-    memory_attribute,
     parameter_array,
 )
 from barrierc.targets.llvmir.read.importer import Importer
@@ -93,15 +91,12 @@ def _call(
     type = _called_type(call, site)
     attributes = AttributeSet(importer, site.attributes)
     values = call.values = attributes.take_declared(CALL)
-    effects = attributes.take_memory()
     symbol = importer.module.symbols.get(callee_name(site))
     if symbol is None or symbol.kind not in ("function", "ifunc"):
         call.operands.insert(0, callee)
     elif _suits(type, symbol):
         assert isinstance(symbol.type, LLVMFunctionType)
         type, values["callee"] = symbol.type, symbol.name
-        if not site.bundles:  # which may touch memory that the callee does not
-            effects = intersection(effects, AttributeSet(importer, symbol.attributes).take_memory())
     else:
         importer.warn(offset, f"incompatible call and callee types: '{type}' and '{symbol.type}'")
         call.picks = [len(call.operands), *range(len(call.operands))]
@@ -109,7 +104,7 @@ def _call(
     values["var_callee_type"] = type if type.variadic else None
     values["CConv"], values["TailCallKind"] = site.convention, site.tail
     values["fastmathFlags"] = site.fastmath
-    values["memory_effects"] = memory_attribute(effects)
+    values["memory_effects"] = attributes.take_memory()
     values["arg_attrs"] = parameter_array(importer, [each.attributes for each in site.arguments])
     values["res_attrs"] = parameter_array(
         importer, [site.result_attributes] * (call.type is not VOID)

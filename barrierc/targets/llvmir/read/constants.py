@@ -33,6 +33,7 @@ from barrierc.targets.llvmir.read.parse.entities import (
     Constant,
     Instruction,
 )
+from barrierc.targets.llvmir.read.parse.values import constant as interned
 from barrierc.targets.llvmir.read.parse.values import zero
 
 _SPECIAL_OPS: Final = {
@@ -66,7 +67,7 @@ def attribute_of(constant: Constant) -> Attribute | None:
     if shaped is None:
         return None
     if kind == ZERO:
-        return dense_elements(shaped, [0] if shaped.element_count() else [])
+        return dense_elements(shaped, [0])
     if kind == SPLAT:
         return dense_elements(shaped, [constant.elements[0].value])
     numbers: list[int] = []
@@ -133,6 +134,8 @@ class ConstantPool:
         if kind == NUMBER:
             return []
         type: Any = constant.type
+        if kind == LOCAL_EQUIVALENT:
+            return [interned(self.importer.reader, type, ADDRESS, constant.value)]
         if kind == ZERO and isinstance(type, StructType):
             return [zero(self.importer.reader, each) for each in type.elements]
         is_filled = isinstance(type, VectorType) or (isinstance(type, ArrayType) and type.count > 0)

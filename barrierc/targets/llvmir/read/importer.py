@@ -28,6 +28,8 @@ class ImportOptions:
         self.drops_members = False  # of composite types in debug info
         self.prefers_named_intrinsics = False  # `llvm.call_intrinsic`, even where there is an op
         self.literal_structs = False
+        self.moves_records = False  # of debug info, to just after their values, as upstream does
+        self.uses_memo = True
 
 
 class ImportedLocation(LazyLocation):

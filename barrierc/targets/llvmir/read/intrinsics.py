@@ -12,12 +12,16 @@ from typing import Any, Final
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm import llvm
-from barrierc.dialects.llvm.types import VOID
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import op_named
+from barrierc.ir.verifier import verify_signature
 from barrierc.targets.llvmir.read.attributes import parameter_array, parameter_entries
-from barrierc.targets.llvmir.read.constants import attribute_of, metadata_value
+from barrierc.targets.llvmir.read.constants import (
+    attribute_of,
+    instruction_signature,
+    metadata_value,
+)
 from barrierc.targets.llvmir.read.importer import Importer, integer_in
 from barrierc.targets.llvmir.read.metadata import alias_scopes, generic_metadata
 from barrierc.targets.llvmir.read.parse.entities import (
@@ -40,7 +44,9 @@ _HOMES: Final = {
     "llvm.amdgcn.": "",
     "llvm.": "llvm.intrinsics",
 }
-_TYPE_SUFFIX: Final = r"(nx)?v\d|[abifp]\d|bf16|ppcf128|sl?_|t[a-z]+\b.*_|tspirv|x86amx"
+_TYPE_SUFFIX: Final = (
+    r"(nx)?v\d|[abifp]\d|bf16|ppcf128|sl?_|t(spirv|dx|amdgcn|aarch64|riscv)\b|x86amx"
+)
 _BUNDLES: Final = "op_bundle_operands"
 _SCOPE_DECLARATION: Final = "llvm.experimental.noalias.scope.decl"
 
@@ -73,22 +79,40 @@ def _op_for(name: str) -> OpDef | None:
 
 
 def resolve_intrinsic(importer: Importer, call: Instruction, site: CallSite, name: str) -> None:
-    definition = None
     arguments = _upgraded(name, site.arguments)
     if not importer.options.prefers_named_intrinsics:
         for prefix, help in llvm.absent_ops.items():
             if ("llvm.intr" + name[len("llvm") :]).startswith(prefix):
                 raise Invalid(f"unhandled intrinsic: {name}", help)
-        definition = _op_for(name)
-    if definition is None:
-        definition = op_named("llvm.call_intrinsic")
-        call.values["intrin"] = name
-        call.operands = [_as_value(importer, each.operand) for each in arguments]
-    else:
-        arguments = _fill_fields(importer, call, definition, arguments, name)
+        if (definition := _op_for(name)) is not None:
+            passed = _fill_fields(importer, call, definition, arguments, name)
+            _describe(importer, call, site, definition, passed)
+            if _is_valid(call):
+                return
+    call.values = {"intrin": name}
+    call.operands = [_as_value(importer, each.operand) for each in arguments]
+    _describe(importer, call, site, op_named("llvm.call_intrinsic"), arguments)
+
+
+def _is_valid(call: Instruction) -> bool:
+    """Some ops take fewer types than their intrinsics do."""
+    call.group_sizes = [len(call.operands), 0]
+    try:
+        verify_signature(instruction_signature(call))
+    except Invalid:
+        return False
+    return True
+
+
+def _describe(
+    importer: Importer,
+    call: Instruction,
+    site: CallSite,
+    definition: OpDef,
+    arguments: list[Argument],
+) -> None:
+    """Give the op what it can hold of the call's flags and attributes."""
     call.name = definition.name
-    if (call.type is VOID) == bool(definition.results) and "intrin" not in call.values:
-        raise Invalid(f"the intrinsic {name} has incorrect return type")
     declared, values = definition.attributes, call.values
     if "fastmathFlags" in declared:
         values["fastmathFlags"] = site.fastmath

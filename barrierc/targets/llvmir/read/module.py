@@ -16,7 +16,6 @@ from barrierc.targets.llvmir.read.attachments import function_attachment
 from barrierc.targets.llvmir.read.attributes import (
     GRID_CONSTANT,
     AttributeSet,
-    memory_attribute,
     parameter_array,
 )
 from barrierc.targets.llvmir.read.bodies import BodyConverter
@@ -240,7 +239,7 @@ class ModuleConverter:
         values["function_type"] = symbol.type
         values["CConv"] = symbol.stated("cc")
         values["garbageCollector"] = symbol.stated("gc")
-        values["memory_effects"] = memory_attribute(attributes.take_memory())
+        values["memory_effects"] = attributes.take_memory()
         values["passthrough"] = attributes.listed()
         values["arg_attrs"] = parameter_array(importer, lists)
         values["res_attrs"] = parameter_array(importer, [symbol.result_attributes])

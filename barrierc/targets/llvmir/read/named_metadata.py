@@ -92,22 +92,24 @@ class NamedMetadata:
         return texts
 
     def add_ops(self, block: Block, start: Location) -> None:
-        importer = self.importer
-
-        def add(name: str, first: Node, **values: Any) -> None:
-            importer.add_op(block, name, values, importer.location(first.offset, start))
-
-        for node in self.lists.pop("llvm.linker.options", []):
-            add("llvm.linker_options", node, options=self._texts(node))
-        nodes = self.lists.pop("llvm.module.flags", [])
-        if flags := [flag for each in nodes if (flag := self._flag(each)) is not None]:
-            add("llvm.module_flags", nodes[0], flags=flags)
         for name, nodes in self.lists.items():
-            converted = [generic_metadata(importer, each) for each in nodes]
-            if None in converted:
-                importer.warn(nodes[0].offset, f"skipping the named metadata '!{name}'")
-            elif nodes:
-                add("llvm.named_metadata", nodes[0], metadata_name=name, nodes=converted)
+            for op_name, values in self._ops(name, nodes):
+                location = self.importer.location(nodes[0].offset, start)
+                self.importer.add_op(block, op_name, values, location)
+
+    def _ops(self, name: str, nodes: list[Node]) -> list[tuple[str, dict[str, Any]]]:
+        if name == "llvm.linker.options":
+            return [("llvm.linker_options", {"options": self._texts(each)}) for each in nodes]
+        if name == "llvm.module.flags":
+            flags = [flag for each in nodes if (flag := self._flag(each)) is not None]
+            return [("llvm.module_flags", {"flags": flags})] if flags else []
+        converted = [generic_metadata(self.importer, each) for each in nodes]
+        if None in converted:
+            self.importer.warn(nodes[0].offset, f"skipping the named metadata '!{name}'")
+            return []
+        return (
+            [("llvm.named_metadata", {"metadata_name": name, "nodes": converted})] if nodes else []
+        )
 
     def _flag(self, node: Node) -> Attribute | None:
         behavior, key, stated = node.operands if len(node.operands) == 3 else (None, None, None)

@@ -26,15 +26,17 @@ from barrierc.targets.llvmir.read.parse.instructions import record
 from barrierc.targets.llvmir.read.parse.lexer import (
     LABEL_KEY,
     LOCAL_KEY,
+    MAX_LINE,
     RECORD_KEY,
     IRReader,
     local_name,
 )
 from barrierc.targets.llvmir.read.parse.metadata import metadata_list
 
+MEMO: Final = "memo"  # its key in the reader's state
+
 _NAME: Final = re.compile(r"%([-\w$.]+)", re.ASCII)
 _LOCATED: Final = ", !dbg !"
-_MAX_LINE: Final = 20_000
 # Tokens that continue no statement, so that one which fills its line ends there.
 _FOLLOWERS: Final = {
     *(LOCAL_KEY, LABEL_KEY, RECORD_KEY, "}"),
@@ -83,15 +85,14 @@ class Shape:
 
 
 class StatementMemo:
-    is_enabled = True  # tests compare the results with and without it
-
-    def __init__(self) -> None:
+    def __init__(self, is_enabled: bool) -> None:
+        self.is_enabled = is_enabled
         self.shapes: dict[str, Shape] = {}
 
     def read(self, reader: IRReader) -> Statement | None:
         """The next statement; None for a `uselistorder`."""
         text, start = reader.text, reader.start
-        end = text.find("\n", start, start + _MAX_LINE)
+        end = text.find("\n", start, start + MAX_LINE)
         if end < 0 or reader.key == RECORD_KEY or not self.is_enabled:
             return _parse(reader)
         located, number = text.find(_LOCATED, start, end), ""
@@ -156,8 +157,7 @@ class Numbering:
 
 
 def _take_body(reader: IRReader) -> dict[str, BasicBlock]:
-    memo: StatementMemo = reader.state.get("memo") or StatementMemo()
-    reader.state["memo"] = memo
+    memo: StatementMemo = reader.state[MEMO]
     numbering = Numbering(reader)
     blocks: dict[str, BasicBlock] = {}
     for parameter in reader.symbol.parameters:
@@ -177,7 +177,7 @@ def _take_body(reader: IRReader) -> dict[str, BasicBlock]:
         blocks[block.name] = block
         _fill(reader, block, memo, numbering)
     reader.advance()
-    reader.names = []
+    reader.names, reader.type_holes = [], []  # the last statement keeps its own
     return blocks
 
 

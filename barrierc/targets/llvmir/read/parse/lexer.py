@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+from itertools import count, filterfalse
 from typing import Any, Final
 
 from mypy_extensions import i64
 
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.builtin.spelling import DIGITS, LETTERS, from_bytes, to_bytes
-from barrierc.syntax.lexer import END_KEY, STRING_KEY, digits_end, identify
+from barrierc.syntax.lalr.driver import Notation
+from barrierc.syntax.lexer import END_KEY, MAX_NESTING, STRING_KEY, digits_end, identify
 from barrierc.syntax.reader import Reader
 from barrierc.targets.llvmir.read.parse.entities import Constant, Module, Node, Symbol
 
@@ -26,12 +30,15 @@ METADATA_NAME_KEY: Final = "<metadata name>"  # `!dbg`
 METADATA_STRING_KEY: Final = "<metadata string>"
 ATTACHED_KEY: Final = "<attached>"  # `, !dbg`
 
+MAX_LINE: Final = 20_000  # that a memo looks at
+
 _END: Final = 0xFF
 _NAME: Final = 1
 _DIGIT: Final = 2
 _SPACE: Final = 4
 _PUNCTUATION: Final = 8
 _HEX_DIGITS: Final = b"0123456789abcdefABCDEF"
+_CLOSERS: Final = {"<": ">", "[": "]", "{": "}"}
 _NAMELESS: Final = "mlir.llvm.nameless_global"
 
 
@@ -118,7 +125,10 @@ class IRReader(Reader):
         self.nodes: dict[str, Node] = {}
         self.constants: dict[tuple[Any, ...], Constant] = {}
         self.addresses: dict[Constant, int] = {}  # of symbols, with the offset of the first use
-        self.nameless_prefix = ""
+        self.nameless: dict[str, str] = {}  # the names given to numbered symbols
+        self.spare_names: Iterator[str] = iter(())
+        self.known_types: dict[str, tuple[Any, int]] = {}  # for `nested`
+        self.known_values: dict[str, tuple[Any, int]] = {}
 
     def advance(self) -> None:
         codes = self.codes
@@ -139,7 +149,8 @@ class IRReader(Reader):
             self._metadata(start)
         elif first == '"':
             end = self._string_end(start)
-            self._token(*((LABEL_KEY, end + 1) if codes[end] == ord(":") else (STRING_KEY, end)))
+            is_label = codes[end] == ord(":")
+            self._token(LABEL_KEY if is_label else STRING_KEY, end + 1 if is_label else end)
         elif first == "#":
             is_group = _is(codes, start + 1, _DIGIT)
             self._token(GROUP_KEY if is_group else RECORD_KEY, name_end(codes, start + 1))
@@ -221,6 +232,28 @@ class IRReader(Reader):
             is_kind = codes[self._blanks_end(end)] == ord("(")
             self._token(NODE_KIND_KEY if is_kind else METADATA_NAME_KEY, end)
 
+    def nested(self, rule: Notation, known: dict[str, tuple[Any, int]]) -> Any:
+        """Read a rule one level down. A text that ends at its first closer is read only once.
+
+        `known` holds the value of each such text, and how deep it nests.
+        """
+        start, closer = self.start, _CLOSERS.get(self.key)
+        end = self.text.find(closer, start, start + MAX_LINE) + 1 if closer else 0
+        text = self.text[start:end]
+        found = known.get(text)
+        if found is not None and self.depth + found[1] <= MAX_NESTING:
+            self.deepest = max(self.deepest, self.depth + found[1])
+            self.seek(end)
+            return found[0]
+        outer, self.deepest = self.deepest, self.depth
+        self.descend()
+        value = rule.read(self)
+        self.ascend()
+        if self.previous_end == end and "%" not in text:
+            known[text] = (value, self.deepest - self.depth)
+        self.deepest = max(self.deepest, outer)
+        return value
+
     # Names
 
     def take_hole(self) -> int:
@@ -235,11 +268,14 @@ class IRReader(Reader):
             return unescape(name[1:-1])
         if not name.isdigit():
             return name
-        if not self.nameless_prefix:
-            self.nameless_prefix = _NAMELESS + "_"
-            while self.nameless_prefix in self.text:
-                self.nameless_prefix += self.nameless_prefix
-        return self.nameless_prefix + name
+        if not self.nameless:
+            taken = set(re.findall(rf"(?m)^[ \t]*@({_NAMELESS}_\w+)", self.text))
+            self.spare_names = filterfalse(
+                taken.__contains__, map(f"{_NAMELESS}_{{}}".format, count())
+            )
+        if name not in self.nameless:
+            self.nameless[name] = next(self.spare_names)
+        return self.nameless[name]
 
     def node(self, number: str, offset: int) -> Node:
         """The node `!number`, which may be defined later."""

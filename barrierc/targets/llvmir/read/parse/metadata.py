@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, Final
 
 from barrierc.ir.diagnostics import Invalid
-from barrierc.targets.llvmir.read.parse.entities import Local, Node
+from barrierc.targets.llvmir.read.parse.entities import Local, Node, Operand
 from barrierc.targets.llvmir.read.parse.grammar import GRAMMAR, integer_of, is_word, terminal
 from barrierc.targets.llvmir.read.parse.lexer import (
+    MAX_LINE,
     METADATA_STRING_KEY,
     NODE_KEY,
     NODE_KIND_KEY,
@@ -18,6 +20,7 @@ from barrierc.targets.llvmir.read.parse.lexer import (
 from barrierc.targets.llvmir.read.parse.types import starts_type, take_type
 from barrierc.targets.llvmir.read.parse.values import VALUE, with_type
 
+_HOLE: Final = re.compile(r'(?<=[ !])([0-9]{1,18}(?=[ ,)}])|"[^"]*"(?=[ ,)}]))')
 _COMPOUND_STARTS: Final = ("!{", NODE_KIND_KEY, "distinct")
 
 
@@ -105,10 +108,14 @@ def distinct_node(reader: IRReader, node: Node) -> Node:
 
 @GRAMMAR.action
 def node_definition(reader: IRReader, number: str, body: Node) -> None:
-    node = reader.node(number, reader.rule_start)
+    _define(reader, number, body, reader.rule_start)
+
+
+def _define(reader: IRReader, number: str, body: Node, offset: int) -> None:
+    node = reader.node(number, offset)
     if node.is_defined:
         raise Invalid(f"metadata id '!{number}' is already used")
-    node.is_defined, node.offset, node.is_distinct = True, reader.rule_start, body.is_distinct
+    node.is_defined, node.offset, node.is_distinct = True, offset, body.is_distinct
     node.kind, node.operands, node.fields = body.kind, body.operands, body.fields
 
 
@@ -119,3 +126,73 @@ def named_metadata(reader: IRReader, name: str, *listed: Any) -> None:
         raise Invalid(f"expected only nodes in '!{name}'")
     named = reader.module.named_metadata.setdefault(name, Node(reader.rule_start, "", [], {}))
     named.operands += operands
+
+
+class NodeShape:
+    """The definitions that differ only in their numbers and strings, which are the holes.
+
+    A part is a field's name, or "" for an operand, with the hole that holds it or else its value.
+    """
+
+    def __init__(self, model: Node, texts: list[str]) -> None:
+        self.kind = model.kind
+        self.is_distinct = model.is_distinct
+        self.is_reference = [text.endswith("!") for text in texts]  # by hole
+        self.parts: list[tuple[str, int, Any]] = []
+        self.holes = 1  # the first is the node's own number
+        for name, value in [*model.fields.items(), *[("", each) for each in model.operands]]:
+            is_fixed = value is None or isinstance(value, tuple)
+            self.parts.append((name, 0 if is_fixed else self.holes, value))
+            self.holes += not is_fixed
+
+    def node(self, reader: IRReader, holes: list[str], offset: int) -> Node:
+        made = Node(offset, self.kind, [], {})
+        made.is_distinct = self.is_distinct
+        for name, hole, fixed in self.parts:
+            value = fixed
+            if hole:
+                text = holes[hole]
+                if text.startswith('"'):
+                    value = unescape(text[1:-1])
+                else:
+                    value = reader.node(text, offset) if self.is_reference[hole] else int(text)
+            if name:
+                made.fields[name] = value
+            else:
+                made.operands.append(value)
+        return made
+
+
+class NodeMemo:
+    """Stands in front of the driver for `!0 = ...`, and learns from what that has accepted."""
+
+    def __init__(self) -> None:
+        self.shapes: dict[str, NodeShape] = {}
+
+    def read(self, reader: IRReader) -> None:
+        start, number = reader.start, reader.spelling[1:]
+        end = reader.text.find("\n", start, start + MAX_LINE)
+        parts: list[str] = _HOLE.split(reader.text[start:end] if end > 0 else "")
+        holes, texts = parts[1::2], parts[::2]
+        key = "\n".join(texts)
+        shape = self.shapes.get(key)
+        if shape is not None and holes[0] == number and not reader.node(number, start).is_defined:
+            _define(reader, number, shape.node(reader, holes, start), start)
+            reader.seek(end)
+            return
+        GRAMMAR.rule("entity").read(reader)
+        model = reader.nodes[number]
+        if reader.previous_end == end and all(
+            map(_is_flat, model.operands + list(model.fields.values()))
+        ):
+            shape = NodeShape(model, texts)
+            is_plain = sum([key.count(mark) for mark in "({;/"]) == 1  # no inner node or comment
+            if is_plain and not (model.fields and model.operands) and shape.holes == len(holes):
+                self.shapes[key] = shape
+
+
+def _is_flat(value: object) -> bool:
+    """Whether its text is one hole, or none at all."""
+    if isinstance(value, tuple):
+        return all(isinstance(each, str) for each in value)
+    return not isinstance(value, Operand)

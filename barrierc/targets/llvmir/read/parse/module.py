@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, Final
 
 from barrierc.dialects.llvm.attributes import CONVENTIONS, LINKAGES
@@ -13,7 +14,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.syntax.lexer import END_KEY
 from barrierc.targets.llvmir.attribute_names import CONVENTION_WORDS, NUMBERED, PLAIN, TYPED
-from barrierc.targets.llvmir.read.parse import bodies  # noqa: F401 (it adds to the grammar)
+from barrierc.targets.llvmir.read.parse.bodies import MEMO, StatementMemo
 from barrierc.targets.llvmir.read.parse.entities import (
     BasicBlock,
     Node,
@@ -24,7 +25,8 @@ from barrierc.targets.llvmir.read.parse.entities import (
 )
 from barrierc.targets.llvmir.read.parse.grammar import GRAMMAR, terminal, words
 from barrierc.targets.llvmir.read.parse.instructions import checked_alignment
-from barrierc.targets.llvmir.read.parse.lexer import IRReader
+from barrierc.targets.llvmir.read.parse.lexer import NODE_KEY, IRReader
+from barrierc.targets.llvmir.read.parse.metadata import NodeMemo
 from barrierc.targets.llvmir.read.parse.types import without_ellipsis
 from barrierc.targets.llvmir.read.parse.values import VALUE, Untyped, as_constant, with_type
 
@@ -62,16 +64,23 @@ words("TYPE_ATTRIBUTE", "attribute", TYPED)
 words("ATTRIBUTE", "attribute", {*PLAIN, *NUMBERED, *_OLD_ATTRIBUTES.split()} - {"align", "range"})
 
 
-def parse_module(source: Source, literal_structs: bool) -> IRReader:
+def parse_module(source: Source, literal_structs: bool, uses_memo: bool) -> IRReader:
     """The reader, whose `module` is then whole."""
     reader = IRReader(source, literal_structs)
+    reader.state[MEMO] = StatementMemo(uses_memo)
     reader.advance()
-    entity = GRAMMAR.rule("entity")
+    entity, nodes = GRAMMAR.rule("entity"), NodeMemo()
     while reader.key != END_KEY:
-        entity.read(reader)
+        if reader.key == NODE_KEY and uses_memo:
+            nodes.read(reader)
+        else:
+            entity.read(reader)
     for number, node in reader.nodes.items():
         if not node.is_defined:
-            raise reader.error_at(node.offset, f"use of undefined metadata '!{number}'")
+            line = source.text.rfind("\n", 0, node.offset) + 1  # all that the memo knows
+            use = re.compile(f"!{number}(?![0-9])").search(source.text, line)
+            assert use is not None
+            raise reader.error_at(use.start(), f"use of undefined metadata '!{number}'")
     for address, offset in reader.addresses.items():
         name = address.value
         if name not in reader.module.symbols and not name.startswith("llvm."):

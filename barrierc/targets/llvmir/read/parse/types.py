@@ -76,9 +76,7 @@ def take_type(reader: IRReader) -> Type:
     elif key == LOCAL_KEY:
         type = _take_named(reader)
     elif key in _COMPOUND_STARTS:
-        reader.descend()
-        type = GRAMMAR.rule("compound_type").read(reader)
-        reader.ascend()
+        type = reader.nested(GRAMMAR.rule("compound_type"), reader.known_types)
     else:
         type = _SIMPLE[key] = _sized_type(key)
         reader.advance()

@@ -38,7 +38,6 @@ from barrierc.targets.llvmir.read.parse.entities import (
 from barrierc.targets.llvmir.read.parse.floats import float_bits
 from barrierc.targets.llvmir.read.parse.grammar import GRAMMAR, integer_of, terminal
 from barrierc.targets.llvmir.read.parse.lexer import GLOBAL_KEY, LOCAL_KEY, NUMBER_KEY, IRReader
-from barrierc.targets.llvmir.spelling import type_text
 
 _WORDS: Final = ("true", "false", "null", ZERO, UNDEF, POISON, NO_TOKEN)
 _UNSUPPORTED: Final = ("no_cfi", "ptrauth")
@@ -78,10 +77,8 @@ def _take_value(reader: IRReader) -> Untyped:
         return Untyped(reader.take(), None, offset)
     if key in _UNSUPPORTED:
         raise Invalid(f"unhandled constant, since {key} is unsupported")
-    reader.descend()
-    value: Untyped = GRAMMAR.rule("compound_value").read(reader)
-    reader.ascend()
-    return value
+    value: Untyped = reader.nested(GRAMMAR.rule("compound_value"), reader.known_values)
+    return Untyped(value.kind, value.value, offset)
 
 
 VALUE: Final = terminal("VALUE", "value token", _starts_value, _take_value, order=-1)
@@ -118,7 +115,7 @@ def as_constant(operand: Operand) -> Constant:
 
 
 def mismatch(noun: str, found: Type, wanted: Type) -> Invalid:
-    return Invalid(f"{noun} has type '{type_text(found)}' but expected '{type_text(wanted)}'")
+    return Invalid(f"{noun} has type '{found}' but expected '{wanted}'")
 
 
 @GRAMMAR.action
@@ -152,7 +149,7 @@ def _typed_constant(reader: IRReader, type: Type, untyped: Untyped) -> Constant:
         return zero(reader, type) if kind == ZERO else constant(reader, type, kind)
     if kind in _BRACKETED:
         if not isinstance(type, _BRACKETED[kind]):
-            raise Invalid(f"constant does not have the type '{type_text(type)}'")
+            raise Invalid(f"constant does not have the type '{type}'")
         return _aggregate(reader, type, value)
     made = _splat(reader, type, value) if kind == SPLAT else _self_typed(reader, kind, value)
     if made.type is not type:
@@ -164,7 +161,7 @@ def _number(reader: IRReader, type: Type, spelling: str) -> Constant:
     if isinstance(type, IntegerType):
         return number(reader, type, integer_of(spelling))
     if not isinstance(type, FloatType):
-        raise Invalid(f"unhandled constant: a number cannot have the type '{type_text(type)}'")
+        raise Invalid(f"unhandled constant: a number cannot have the type '{type}'")
     key = (type, spelling)
     found = reader.constants.get(key)
     if found is None:
@@ -204,7 +201,7 @@ def _aggregate(reader: IRReader, type: Any, elements: list[Constant]) -> Constan
     is_struct, is_vector = isinstance(type, StructType), isinstance(type, VectorType)
     count = len(type.elements) if is_struct else type.shape[0] if is_vector else type.count
     if count != len(elements) or not has_values(type) or (is_vector and type.is_scalable()):
-        raise Invalid(f"constant has the wrong number of elements for '{type_text(type)}'")
+        raise Invalid(f"constant has the wrong number of elements for '{type}'")
     for at, each in enumerate(elements):
         wanted = type.elements[at] if is_struct else type.element
         if each.type is not wanted:
