@@ -87,6 +87,8 @@ CLEAN = "--canonicalize --cse"
 LOWERED = (f"opt {TO_NVVM}",)
 DEBUG_INFO = "--mlir-print-debuginfo"
 TRACED = (f"opt {DEBUG_INFO}",)
+IMPORT = "--import-llvm"
+WRITTEN = ("translate --to-llvmir",)
 WORKLOADS = (
     Workload("opt", "compiler", 200_000, "opt"),
     Workload("translate", "compiler", 200_000, "translate", TO_LLVMIR),
@@ -104,6 +106,8 @@ WORKLOADS = (
     Workload("distinct", "distinct", 10_000, "opt", with_xdsl=True),
     Workload("shapeless", "shapeless", 10_000, "opt", with_xdsl=True),
     Workload("small", "compiler", 400, "translate", TO_LLVMIR),
+    Workload("import", "compiler", 200_000, "translate", IMPORT, WRITTEN),
+    Workload("import-kernel", "compiler", 2_000, "translate", IMPORT, WRITTEN),
     Workload("spirv-write", "shaders", 200_000, "translate", TO_SPIRV),
     Workload(
         "spirv-read",

@@ -96,6 +96,14 @@ class DebugImporter:
         self.depth = 0
         self.steps_left = _STEPS_PER_NODE * len(importer.reader.nodes) + 1000
         self.has_warned = False
+        # Trunk lists a static local in its subprogram too. The writer does that from the global.
+        symbols = importer.module.symbols.values()
+        self.attached = {
+            node
+            for each in symbols
+            for _, node in each.attachments
+            if node.kind == "DIGlobalVariableExpression"
+        }
 
     def location(self, node: Node) -> Location:
         location: Location = self.importer.once(_location, node)
@@ -242,7 +250,9 @@ class DebugImporter:
             return None
         height = self.height
         element = getattr(notation, "element", None)
-        items = [self._item(each, key, element) for each in listed.operands]
+        items = [
+            self._item(each, key, element) for each in listed.operands if each not in self.attached
+        ]
         if has_members and self._is_too_tangled(node, self.height):
             self.height = height
             return None
