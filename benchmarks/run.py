@@ -107,7 +107,7 @@ WORKLOADS = (
     Workload("shapeless", "shapeless", 10_000, "opt", with_xdsl=True),
     Workload("small", "compiler", 400, "translate", TO_LLVMIR),
     Workload("import", "compiler", 200_000, "translate", IMPORT, WRITTEN),
-    Workload("import-kernel", "compiler", 2_000, "translate", IMPORT, WRITTEN),
+    Workload("import-kernel", "debug", 1_000, "translate", IMPORT, WRITTEN),
     Workload("spirv-write", "shaders", 200_000, "translate", TO_SPIRV),
     Workload(
         "spirv-read",

@@ -84,7 +84,7 @@ def parse_chunk(source: Source, options: Options) -> Operation:
 
 def show(op: Operation, options: Options, debug_info: bool = False) -> list[str]:
     """Print an op, as the `PRINTING` flags say. `debug_info` is the default of its flag."""
-    stated = [on for flag, on in options.given if flag is DEBUG_INFO]
+    stated = [bool(on) for flag, on in options.given if flag is DEBUG_INFO]
     return print_op(
         op,
         generic=options.on(GENERIC),

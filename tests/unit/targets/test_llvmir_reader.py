@@ -18,6 +18,10 @@ from barrierc.targets.llvmir.read.parse.floats import float_bits
 LOSSY = r"No predecessors!|^entry:|call .*@llvm\.amdgcn.*!invariant\.load"
 
 
+def without_comments(text):
+    return re.sub(r"/\*.*?\*/ ", "", text)
+
+
 def written(portable):
     """All that the writer makes of the lit tests' modules, imported ones too."""
     reads = [(parse, each) for each in valid_chunks()]
@@ -29,7 +33,7 @@ def written(portable):
         except barrierc.DiagnosticError:
             continue
         if not re.search(LOSSY, text, re.MULTILINE):
-            yield chunk.name, text
+            yield chunk.name, without_comments(text)
 
 
 @pytest.mark.parametrize("portable", [True, False])
@@ -38,10 +42,10 @@ def test_write_import_write_gives_the_same_text(portable):
     assert len(cases) > 50
     for name, text in cases.items():
         module = barrierc.parse_llvmir(text)
-        assert barrierc.to_llvmir(module, portable) == text, name
+        assert without_comments(barrierc.to_llvmir(module, portable)) == text, name
         assert wrong_use_lists(module) == []
         reread = barrierc.parse(barrierc.to_text(module, debug_info=True))
-        assert barrierc.to_llvmir(reread, portable) == text, name
+        assert without_comments(barrierc.to_llvmir(reread, portable)) == text, name
 
 
 @pytest.mark.parametrize("portable", [True, False])

@@ -126,7 +126,10 @@ class AttributeSet:
         """The rest in LLVM's own words and order: each a name, or a name and a value."""
         for stated in self.keywords.values():
             if stated.name not in ORDER or stated.name in TYPED:
-                self.importer.warn(stated.offset, f"skipping the unknown attribute '{stated.name}'")
+                self.importer.warn(
+                    stated.offset,
+                    f"'{stated.name}' attribute is invalid on current operation, skipping it",
+                )
         known = [name for name in self.keywords if name in ORDER and name not in TYPED]
         pairs = [(name, _as_text(self.keywords[name])) for name in sorted(known, key=ORDER.index)]
         pairs += [(key, self.strings[key].arguments[0]) for key in sorted(self.strings)]
@@ -281,6 +284,8 @@ def parameter_entries(importer: Importer, stated: list[Property]) -> dict[str, A
             entries["llvm.nocapture"] = UNIT
         elif not each.is_string and (value := _parameter_value(each)) is not None:
             entries["llvm." + each.name] = value
+        elif each.name.startswith("swift"):  # these choose a register
+            importer.warn(each.offset, f"skipping '{each.name}', which has no attribute")
         else:
             importer.drop_hint(each.offset, f"unhandled parameter attribute: {each.name}")
     return entries

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Final
 
 from barrierc.dialects.llvm import llvm
-from barrierc.dialects.llvm.types import METADATA, ArrayType, StructType
+from barrierc.dialects.llvm.types import METADATA, ArrayType, StructType, is_scalable
 from barrierc.ir.builtin.attributes import float_from_bits, integer_attr, string_attr, symbol_ref
 from barrierc.ir.builtin.elements import dense_elements, written_out
 from barrierc.ir.builtin.locations import Location
@@ -67,7 +67,7 @@ def attribute_of(constant: Constant) -> Attribute | None:
     if shaped is None:
         return None
     if kind == ZERO:
-        return dense_elements(shaped, [0])
+        return None if is_scalable(type) else dense_elements(shaped, [0])
     if kind == SPLAT:
         return dense_elements(shaped, [constant.elements[0].value])
     numbers: list[int] = []

@@ -116,11 +116,14 @@ def integer_of(spelling: str) -> int:
     return value - (1 << value.bit_length()) if value and spelling[0] == "s" else value
 
 
-def take_integer(reader: IRReader) -> int:
-    value = integer_of(reader.spelling)
+def _take_long_integer(reader: IRReader) -> int:
+    return integer_of(reader.take())
+
+
+def _take_integer(reader: IRReader) -> int:
+    value = _take_long_integer(reader)
     if value.bit_length() > 64:
         raise Invalid("expected a number that fits 64 bits")
-    reader.advance()
     return value
 
 
@@ -155,7 +158,8 @@ def _take_symbol_name(reader: IRReader) -> str:
     return reader.take_symbol_name()
 
 
-token("INTEGER", "integer", NUMBER_KEY, take_integer)
+token("INTEGER", "integer", NUMBER_KEY, _take_integer)
+token("BOUND", "integer", NUMBER_KEY, _take_long_integer)
 token("STRING", "string constant", STRING_KEY, _take_string)
 token("LOCAL", "a '%' name", LOCAL_KEY, _take_hole)
 token("PARAMETER_NAME", "a '%' name", LOCAL_KEY, _take_parameter_name)

@@ -164,7 +164,8 @@ class IRReader(Reader):
         while True:
             while _is(codes, at, _SPACE):
                 at += 1
-            if codes[at] == ord(";"):
+            # A line that starts with `^` is the summary for ThinLTO, which LLVM skips too.
+            if codes[at] == ord(";") or (codes[at] == ord("^") and codes[at - 1] == ord("\n")):
                 while codes[at] != ord("\n") and codes[at] != ord("\r") and codes[at] != _END:
                     at += 1
             elif codes[at] == ord("/") and codes[at + 1] == ord("*"):

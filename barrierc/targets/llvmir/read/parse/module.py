@@ -46,7 +46,10 @@ _PLACEMENTS: Final = {
     *("align", "addrspace", "comdat"),
     *(*_UNNAMED_ADDRESSES, *_NAMING_PLACEMENTS, *_CONSTANT_PLACEMENTS),
 }
-_CONVENTIONS: Final = {word: case for case, word in CONVENTION_WORDS.items()}
+_CONVENTIONS: Final = {
+    **{f"cc{number}": case for case, number in CONVENTIONS.cases.items()},
+    **{word: case for case, word in CONVENTION_WORDS.items()},
+}
 
 words("QUALIFIER", "a linkage", [*LINKAGES.cases, *_QUALIFIERS.split(), *_UNNAMED_ADDRESSES])
 words("CONVENTION", "calling convention", _CONVENTIONS)

@@ -29,6 +29,7 @@ define void @intrinsics(ptr %p, float %x, <2 x i1> %mask, <2 x i32> %v, ...) {
   %e = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %f = call float @llvm.nvvm.rcp.approx.ftz.f(float %x)
   %g = call i32 @llvm.amdgcn.workitem.id.x()
+  %h = call <2 x half> @llvm.ldexp.v2f16.v2i32(<2 x half> poison, <2 x i32> %v)
   ret void
 }
 
@@ -49,14 +50,15 @@ attributes #0 = { nofree noinline optnone uwtable(sync) vscale_range(2) "frame-p
 ; CHECK:     %0 = llvm.mlir.constant(2.000000e+00 : f32) : f32
 ; CHECK:     %1 = llvm.mlir.constant(true) : i1
 ; CHECK:     %2 = llvm.mlir.constant(16 : i64) : i64
-; CHECK:     %3 = llvm.intr.fma(%arg1, %arg1, %0) {fastmathFlags = #llvm.fastmath<nsz>} : (f32, f32, f32) -> f32
-; CHECK:     %4 = "llvm.intr.ctlz"(%arg3) <{is_zero_poison = true}> : (vector<2xi32>) -> vector<2xi32>
-; CHECK:     %5 = "llvm.intr.is.fpclass"(%arg1) <{bit = 3 : i32}> : (f32) -> i1
+; CHECK:     %4 = llvm.intr.fma(%arg1, %arg1, %0) {fastmathFlags = #llvm.fastmath<nsz>} : (f32, f32, f32) -> f32
+; CHECK:     %5 = "llvm.intr.ctlz"(%arg3) <{is_zero_poison = true}> : (vector<2xi32>) -> vector<2xi32>
+; CHECK:     %6 = "llvm.intr.is.fpclass"(%arg1) <{bit = 3 : i32}> : (f32) -> i1
 ; CHECK:     "llvm.intr.memcpy.inline"(%arg0, %arg0) <{arg_attrs = [{llvm.align = 4 : i64}, {}], isVolatile = false, len = 8 : i64}> : (!llvm.ptr, !llvm.ptr) -> ()
-; CHECK:     %6 = llvm.intr.masked.load %arg0, %arg2, %arg3 {alignment = 8 : i32} : (!llvm.ptr, vector<2xi1>, vector<2xi32>) -> vector<2xi32>
-; CHECK:     llvm.intr.masked.store %6, %arg0, %arg2 {alignment = 4 : i32} : vector<2xi32>, vector<2xi1> into !llvm.ptr
+; CHECK:     %7 = llvm.intr.masked.load %arg0, %arg2, %arg3 {alignment = 8 : i32} : (!llvm.ptr, vector<2xi1>, vector<2xi32>) -> vector<2xi32>
+; CHECK:     llvm.intr.masked.store %7, %arg0, %arg2 {alignment = 4 : i32} : vector<2xi32>, vector<2xi1> into !llvm.ptr
 ; CHECK:     llvm.intr.assume %1 ["align"(%arg0, %2 : !llvm.ptr, i64)] : i1
 ; CHECK:     llvm.intr.vastart %arg0 : !llvm.ptr
-; CHECK:     %7 = nvvm.read.ptx.sreg.tid.x : i32
-; CHECK:     %8 = nvvm.rcp.approx.ftz.f %arg1 : f32
-; CHECK:     %9 = llvm.call_intrinsic "llvm.amdgcn.workitem.id.x"() : () -> i32
+; CHECK:     %8 = nvvm.read.ptx.sreg.tid.x : i32
+; CHECK:     %9 = nvvm.rcp.approx.ftz.f %arg1 : f32
+; CHECK:     %10 = llvm.call_intrinsic "llvm.amdgcn.workitem.id.x"() : () -> i32
+; CHECK:     %11 = llvm.call_intrinsic "llvm.ldexp.v2f16.v2i32"(%3, %arg3)
