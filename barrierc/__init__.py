@@ -180,7 +180,8 @@ def check_kernels(
     Settings that do not fit the input raise `ValueError`.
     """
     from barrierc.check.checker import check
-    from barrierc.check.launch import MAX_STEPS, Settings
+    from barrierc.simulator.budget import MAX_STEPS
+    from barrierc.simulator.settings import Settings
 
     launch = target, kernel, arguments or {}, block, grid, workgroup, wave_size
     with _guarded(root):

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from barrierc.analysis.kernels import Extent, kernel_name
-from barrierc.check.code import Program
-from barrierc.check.kernel import write_kernel
-from barrierc.check.launch import BadSettings, Input, Launch, Settings, argument_names, find_kernels
-from barrierc.check.machine import Machine, Progress
-from barrierc.check.report import CLEAN, FAULTY, INCOMPLETE, Finding, Report
-from barrierc.check.timeline import Timeline
-from barrierc.check.values import Stuck
-from barrierc.hardware.vendors import AMD
+from barrierc.analysis.kernels import Kernels, extent, kernel_name
+from barrierc.analysis.target import resolve_chip
+from barrierc.check.detector import RaceDetector
+from barrierc.check.report import Report
+from barrierc.hardware.address_spaces import address_space_of
 from barrierc.ir.builtin.locations import Source
-from barrierc.ir.diagnostics import suggestion
-from barrierc.ir.tree import Operation
+from barrierc.ir.builtin.shaped import MemRefType
+from barrierc.ir.tree import Operation, Value
+from barrierc.simulator.budget import Budget, Progress
+from barrierc.simulator.faults import Cause
+from barrierc.simulator.launch import Launch
+from barrierc.simulator.memory.address_space import AddressSpace
+from barrierc.simulator.memory.allocations import Buffer
+from barrierc.simulator.names import argument_names
+from barrierc.simulator.raising import raise_ops
+from barrierc.simulator.runtime.execution import execute
+from barrierc.simulator.runtime.machine import Machine
+from barrierc.simulator.settings import Settings, find_kernels, parameters_of
+from barrierc.simulator.values.memrefs import extent_in_bytes, new_memref
+from barrierc.simulator.values.numbers import uniform, width_of
+from barrierc.simulator.values.unknown import Datum
 
 
 def check(
@@ -24,72 +33,48 @@ def check(
 ) -> list[Report]:
     """`source` is the text of `root`, which names arguments that state a location of their own."""
     settings.validate()
-    kernels = find_kernels(root, settings)
-    names = [name for kernel in kernels for name in argument_names(kernel, source).values()]
-    for name in settings.arguments:
-        if name not in names:
-            help = suggestion(name, names) or f"the arguments are: {', '.join(names) or 'none'}"
-            raise BadSettings(f"no kernel has an argument '{name}'", help)
-    if not kernels:
-        first = next((op for region in root.regions for op in region.ops()), root)
-        return [_unchecked("", Stuck(first, "the input has no kernel"))]
-    input, reports = Input(root, source), []
-    for kernel in kernels:
-        try:
-            launch = Launch(input, kernel, settings)
-            report = _check_workgroup(launch, progress)
-            last = launch.last_workgroup()
-            if last is not None and report.verdict == CLEAN:
-                launch = Launch(input, kernel, settings._replace(workgroup=last))
-                report = _with_last(report, _check_workgroup(launch, progress), last)
-            reports.append(report)
-        except Stuck as stuck:
-            stuck.op = stuck.op or kernel
-            reports.append(_unchecked(kernel_name(kernel), stuck))
+    root = raise_ops(root)
+    kernels, reports = Kernels(root), []
+    for kernel in find_kernels(root, settings):
+        stated = kernels.geometry(kernel)
+        chip = resolve_chip(kernel, settings.target, settings.wave_size or stated.wave_size or 0)
+        block = extent(settings.block or stated.block or stated.block_bound or ())
+        grid = extent(settings.grid or stated.grid or ())
+        launch = Launch(
+            kernel, chip, block, grid, extent(stated.cluster or ()), stated.dynamic_shared_bytes
+        )
+        addresses = AddressSpace(Budget(settings.max_steps, progress))
+        machine = Machine(launch, addresses, RaceDetector())
+        machine.allows_unknown = True
+        names = argument_names(kernel, source)
+        execute(
+            machine,
+            {
+                each: _argument(machine, each, names[each], settings)
+                for each in parameters_of(kernel)
+            },
+        )
+        report = Report(kernel_name(kernel))
+        report.findings = list(dict.fromkeys(machine.findings.values()))
+        report.gaps, report.warnings = list(machine.gaps.values()), list(machine.warnings.values())
+        report.assumptions = list(machine.assumptions)
+        reports.append(report)
     return reports
 
 
-def _unchecked(name: str, stuck: Stuck) -> Report:
-    assert stuck.op is not None
-    report = Report(name)
-    report.gaps.append(Finding(INCOMPLETE, stuck.message, [(stuck.op, "")], stuck.help))
-    return report
-
-
-def _with_last(first: Report, last: Report, workgroup: Extent) -> Report:
-    """Faults at the edges of the data show only in the last workgroup."""
-    if last.verdict == FAULTY:
-        return last
-    if last.verdict == CLEAN:
-        first.assumptions.insert(1, f"likewise the last workgroup, {workgroup}")
-        for assumption in last.assumptions[1:]:
-            first.assume(assumption)
-    return first
-
-
-def _check_workgroup(launch: Launch, progress: Progress | None) -> Report:
-    """Lanes that run on their own have fewer edges between them than those of an AMD wave, and
-    run several times as fast. So only a kernel that is not clean that way runs in lockstep.
-    """
-    machine = _run(launch, progress, lockstep=False, eager=False)
-    if launch.vendor == AMD and (machine.report.findings or machine.stuck):
-        machine = _run(launch, progress, lockstep=True, eager=False)
-    if machine.unrepeated_polls and machine.report.verdict != FAULTY:
-        other = _run(launch, progress, machine.lockstep, eager=True).report
-        if other.findings or not machine.report.gaps:
-            return other
-    return machine.report
-
-
-def _run(launch: Launch, progress: Progress | None, lockstep: bool, eager: bool) -> Machine:
-    program = Program(launch, lockstep)
-    start = write_kernel(program)
-    machine = Machine(launch, program.addresses, lockstep, eager)
-    machine.stops_at_first = launch.vendor == AMD and not lockstep and not eager
-    if launch.settings.timeline:
-        lanes = [str(warp) for warp in machine.warps]
-        machine.timeline = machine.report.timeline = Timeline(lanes)
-    for assumption in launch.assumptions + program.assumptions:
-        machine.report.assume(assumption)
-    machine.run(start, progress)
-    return machine
+def _argument(machine: Machine, parameter: Value, name: str, settings: Settings) -> Datum:
+    type, addresses, given = parameter.type, machine.addresses, settings.arguments.get(name)
+    if isinstance(type, MemRefType):
+        layout = machine.launch.chip.layout
+        size = extent_in_bytes(layout, type, type.shape)
+        buffer = Buffer(f"%{name}", size, shape=type.shape, element_size=layout.size(type.element))
+        return new_memref(
+            addresses.add_unknown(buffer), type, [uniform(each) for each in type.shape]
+        )
+    if address_space_of(type) is not None:
+        return addresses.add_unknown(Buffer(f"%{name}", None if given is None else int(given)))
+    if given is not None:
+        return uniform(int(given), width_of(type))
+    return addresses.unknown(
+        type, Cause(f"the argument %{name}", advice=f"pass --arg {name}=VALUE")
+    )

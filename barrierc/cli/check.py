@@ -12,9 +12,7 @@ from typing import Final
 import click
 
 from barrierc.check.checker import check
-from barrierc.check.launch import MAX_STEPS, BadSettings, Settings
-from barrierc.check.machine import Progress
-from barrierc.check.report import CLEAN, FAULTY, INCOMPLETE, Report, as_json, counted, verdict_of
+from barrierc.check.report import CLEAN, FAULTY, Report, as_json, verdict_of
 from barrierc.cli import job
 from barrierc.cli.commands import SectionedCommand, input_argument
 from barrierc.cli.console import Console, Content, printable
@@ -22,6 +20,9 @@ from barrierc.cli.flags import Options, UsageError
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import report
 from barrierc.ir.tree import Operation
+from barrierc.simulator.budget import MAX_STEPS, Progress
+from barrierc.simulator.faults import INCOMPLETE, counted
+from barrierc.simulator.settings import BadSettings, Settings
 
 STATUSES: Final = {CLEAN: 0, FAULTY: 1, INCOMPLETE: 3}
 _QUIET_STEPS: Final = 2_000_000  # a run that is shorter shows no progress bar

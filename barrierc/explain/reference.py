@@ -11,7 +11,6 @@ from barrierc.analysis.instruction_classes import (
     computation_of,
     copy_of,
 )
-from barrierc.check.models import synchronization_of
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm.availability import NvidiaAvailability
 from barrierc.dialects.rocdl.availability import ALL, Chips
@@ -29,6 +28,7 @@ from barrierc.ir.diagnostics import suggestion
 from barrierc.ir.dialect import all_dialects, find_dialect
 from barrierc.ir.traits import DerivedType, HasParent, Holds, SameType, SameTypeThroughout
 from barrierc.passes.table import passes_that_lower
+from barrierc.simulator.models import synchronization_of
 from barrierc.syntax.enums import Flags
 from barrierc.targets.llvmir.write.translation import translation_of
 

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 from barrierc.ir.declaration import GRAPH_REGIONS
 from barrierc.ir.tree import Block, Operation, Region, Value
 
-Edges = Callable[[Block], Sequence[Block]]
+AnyBlock = TypeVar("AnyBlock")  # of the tree, or of the simulator
 
 
 def depth_first(
-    starts: Sequence[Block], avoiding: Iterable[Block] = (), edges: Edges | None = None
-) -> list[Block]:
-    """The blocks that each of `starts` reaches in turn, each after those that dominate it.
-
-    `edges` gives the blocks that follow one, if those are not its successors.
-    """
-    order: list[Block] = []
+    starts: Sequence[AnyBlock],
+    avoiding: Iterable[AnyBlock] = (),
+    edges: Callable[[Any], Sequence[Any]] = Block.successors,
+) -> list[AnyBlock]:
+    """The blocks that each of `starts` reaches in turn, each after those that dominate it."""
+    order: list[AnyBlock] = []
     seen = set(avoiding)
     pending = list(reversed(starts))
     while pending:
@@ -25,7 +25,7 @@ def depth_first(
         if block not in seen:
             seen.add(block)
             order.append(block)
-            pending.extend(reversed(block.successors() if edges is None else edges(block)))
+            pending.extend(reversed(edges(block)))
     return order
 
 
@@ -44,21 +44,30 @@ def unreachable_blocks(region: Region) -> set[Block]:
 
 def post_order(region: Region) -> list[Block]:
     """The reachable blocks, each after those that it leads to, loops aside."""
-    order: list[Block] = []
-    seen = {region.entry}
-    path = [region.entry]
+    return post_order_from(region.entry, Block.successors)
+
+
+def post_order_from(
+    entry: AnyBlock, edges: Callable[[AnyBlock], Sequence[AnyBlock]]
+) -> list[AnyBlock]:
+    order: list[AnyBlock] = []
+    seen = {entry}
+    path = [entry]
+    successors = [edges(entry)]
     next_edges = [0]
     while path:
-        successors = path[-1].successors()
         edge = next_edges[-1]
-        if edge == len(successors):
+        if edge == len(successors[-1]):
             order.append(path.pop())
+            successors.pop()
             next_edges.pop()
             continue
         next_edges[-1] = edge + 1
-        if successors[edge] not in seen:
-            seen.add(successors[edge])
-            path.append(successors[edge])
+        target = successors[-1][edge]
+        if target not in seen:
+            seen.add(target)
+            path.append(target)
+            successors.append(edges(target))
             next_edges.append(0)
     return order
 

@@ -12,13 +12,13 @@ import time
 import traceback
 from contextlib import suppress
 
+from barrierc.check.launch import BadSettings, Settings, argument_names, find_kernels
 from corpus import parse, valid_chunks
 from test_mutations import SECONDS_PER_INPUT, mutate
 
 import barrierc
 from barrierc.check.checker import check
 from barrierc.check.drawing import draw
-from barrierc.check.launch import BadSettings, Settings, argument_names, find_kernels
 
 STEPS = 30_000
 LOWERINGS = {

@@ -9,7 +9,6 @@ from passes.test_tdm_layout import KERNEL, TILE, random_value
 
 import barrierc
 from barrierc.analysis import instruction_classes as classification
-from barrierc.check.models import synchronization_of
 from barrierc.cli.console import Console
 from barrierc.cli.main import run
 from barrierc.dialects.amdgpu.layouts import DESCRIPTOR
@@ -17,6 +16,7 @@ from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.spirv.instructions import Instruction
 from barrierc.explain.files import explain_file
 from barrierc.ir.dialect import dialect_names, find_dialect
+from barrierc.simulator.models import synchronization_of
 
 
 @pytest.mark.parametrize("dialect", dialect_names())

@@ -1,0 +1,117 @@
+"""What can go wrong in a run: faults of the kernel, and things that cannot be simulated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Final, NamedTuple
+
+from barrierc.ir.builtin.locations import Location
+from barrierc.ir.diagnostics import Diagnostic, note
+from barrierc.ir.tree import Operation
+
+RACE: Final = "race"
+DEADLOCK: Final = "deadlock"
+DIVERGENCE: Final = "divergence"
+UNINITIALIZED: Final = "uninitialized"
+OUT_OF_BOUNDS: Final = "out-of-bounds"
+MISUSE: Final = "barrier-misuse"
+INCOMPLETE: Final = "incomplete"
+
+# Only ever warnings.
+PROXY_FENCE: Final = "proxy-fence"
+UNFINISHED_COPY: Final = "unfinished-copy"
+
+_MOST_PLACES: Final = 12
+
+Label = tuple[Operation, str]
+
+
+class Place(NamedTuple):
+    location: Location
+    label: str
+
+    def as_json(self) -> dict[str, object]:
+        at = self.location.file_position()
+        file, line, column = (at.file, at.line, at.column) if at else ("<unknown>", 0, 0)
+        return {"file": file, "line": line, "column": column, "label": self.label}
+
+
+class Finding:
+    """The first of `places` is where it shows; the others explain it."""
+
+    def __init__(self, kind: str, message: str, labels: Sequence[Label], help: str = "") -> None:
+        self.kind = kind
+        self.message = message
+        self.places = [Place(op.location, label) for op, label in labels]
+        self.help = help
+
+    def add_place(self, op: Operation, label: str) -> None:
+        is_new = all(each.location.resolved() is not op.location.resolved() for each in self.places)
+        if is_new and len(self.places) < _MOST_PLACES:
+            self.places.append(Place(op.location, label))
+
+    def diagnostic(self, severity: str) -> Diagnostic:
+        notes = [note(place.location, place.label) for place in self.places if place.label]
+        message = f"{self.kind}: {self.message}"
+        return Diagnostic(self.places[0].location, message, severity, notes, [self.help])
+
+    def as_json(self) -> dict[str, object]:
+        places = [place.as_json() for place in self.places]
+        return {"kind": self.kind, "message": self.message, "locations": places, "help": self.help}
+
+
+class Cause(NamedTuple):
+    """Why a value is unknown. With `advice` it can be supplied, so its sample proves nothing."""
+
+    source: str
+    op: Operation | None = None
+    advice: str = ""
+
+
+class Halt(Exception):
+    """Nothing that would happen after the last finding means anything."""
+
+
+class Unsupported(Exception):
+    """The run cannot be followed past `op`, which is by default the op that is executing."""
+
+    def __init__(
+        self, message: str, help: str = "", op: Operation | None = None, cause: Cause | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.help = help
+        self.op = op
+        self.cause = cause
+
+
+class Undecided(Unsupported):
+    def __init__(self, what: str, cause: Cause, op: Operation | None = None) -> None:
+        super().__init__(f"{what} depends on {cause.source}", cause.advice, op, cause)
+
+
+class OutOfBudget(Unsupported):
+    """Ends the whole run, where `Unsupported` stops only the threads that meet it."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(noun: str, numbers: Iterable[int]) -> str:
+    """Such as "thread 3" or "threads 0-31, 64"."""
+    runs: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    texts = [str(low) if low == high else f"{low}-{high}" for low, high in runs]
+    plural = "" if len(runs) == 1 and runs[0][0] == runs[0][1] else "s"
+    return f"{noun}{plural} {', '.join(texts[:4])}{', ...' if len(texts) > 4 else ''}"
+
+
+def agreeing(threads: Sequence[int], verb: str) -> str:
+    """Such as "thread 3 waits" or "threads 0-31 wait"."""
+    ending = "" if len(threads) > 1 else "es" if verb.endswith("ch") else "s"
+    return f"{listed('thread', threads)} {verb}{ending}"

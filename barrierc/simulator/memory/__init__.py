@@ -1,0 +1,1 @@
+"""Simulated memory: allocations, the pointers that reach them, and reads and writes."""

@@ -1,0 +1,92 @@
+"""What each op does when it runs: a model compiles the op into steps (see `runtime.compiler`).
+
+    @model("nvvm.bar.warp.sync", counts="the lanes of its mask", orders="all memory, among those")
+    def warp_sync(op: Operation, c: Compiler) -> None:
+        c.wait(gather_masked, op.value("mask"))
+        c.run(lambda lanes: lanes.workgroup.clocks.exchange(lanes.threads, FULL))
+
+A model raises `Unsupported` for a form that it does not cover. That of a synchronization op also
+says in words what the op counts and what it orders, for `barrierc explain`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from barrierc.ir.declaration import OpDef, Trait
+from barrierc.ir.tree import Operation
+
+if TYPE_CHECKING:
+    from barrierc.simulator.runtime.compiler import Compiler
+
+Model = Callable[[Operation, "Compiler"], None]
+
+
+class Synchronization(NamedTuple):
+    """`counts` is empty for an op that counts nothing, such as a fence."""
+
+    counts: str
+    orders: str
+
+
+# The modules that hold each dialect's models. Those of `_BY_TRAIT` serve every dialect.
+_BY_TRAIT: Final = "core.arithmetic core.control"
+_MODULES: Final = {
+    "llvm": "llvm.pointers llvm.aggregates llvm.memory",
+    "memref": "memref.access",
+    "gpu": "gpu.ids gpu.barriers",
+    "nvvm": "gpu.ids",
+    "rocdl": "gpu.ids",
+}
+
+_MODELS: Final[dict[str, Model]] = {}
+_TRAIT_MODELS: Final[list[tuple[Callable[[OpDef], object], Model]]] = []
+_SYNCHRONIZATIONS: Final[dict[str, Synchronization]] = {}
+_LOADED: Final[set[str]] = set()
+
+
+def model(*names: str, counts: str = "", orders: str = "") -> Callable[[Model], Model]:
+    """Each of `names` may list several ops."""
+
+    def register(compile: Model) -> Model:
+        for name in " ".join(names).split():
+            _MODELS[name] = compile
+            if orders:
+                _SYNCHRONIZATIONS[name] = Synchronization(counts, orders)
+        return compile
+
+    return register
+
+
+def trait_model(trait: Trait | type[Trait]) -> Callable[[Model], Model]:
+    """For every op that has a trait, or one of a class, and no model by name."""
+
+    def register(compile: Model) -> Model:
+        if isinstance(trait, Trait):
+            _TRAIT_MODELS.append((lambda definition: definition.has(trait), compile))
+        else:
+            _TRAIT_MODELS.append((lambda definition: definition.find(trait), compile))
+        return compile
+
+    return register
+
+
+def _load(dialect: str) -> None:
+    if dialect not in _LOADED:
+        _LOADED.add(dialect)
+        for module in f"{_BY_TRAIT} {_MODULES.get(dialect, '')}".split():
+            import_module(f"{__name__}.{module}")
+
+
+def model_for(definition: OpDef) -> Model | None:
+    _load(definition.dialect)
+    by_trait = (compile for applies, compile in _TRAIT_MODELS if applies(definition))
+    return _MODELS.get(definition.name) or next(by_trait, None)
+
+
+def synchronization_of(name: str) -> Synchronization | None:
+    """What the op of this name counts and orders; None if it does not synchronize."""
+    _load(name.partition(".")[0])
+    return _SYNCHRONIZATIONS.get(name)

@@ -1,0 +1,1 @@
+"""Models of arithmetic and control flow, which every dialect has."""

@@ -1,0 +1,60 @@
+"""Loads, stores and atomics of any dialect, once its model has worked out the pointer."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Value
+from barrierc.semantics.operations import Combines
+from barrierc.simulator.memory.typed import Codec, loader, storer
+from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
+from barrierc.simulator.sync import atomics
+from barrierc.simulator.sync.clocks import Order
+from barrierc.simulator.values.arithmetic import arithmetic, comparison
+from barrierc.simulator.values.unknown import Datum, select
+
+ATOMIC_ORDER: Final = "what its ordering says, between it and the atomic whose value it reads"
+
+
+def load(c: Compiler, pointer: Operand, type: Type, order: Order | None = None) -> Register:
+    """With an `order` it is atomic."""
+    if order is None:
+        return c.run(loader(c.layout, type), pointer)
+    return c.wait(atomics.load, Codec(c.layout, type), order, pointer)
+
+
+def store(c: Compiler, pointer: Operand, value: Value, order: Order | None = None) -> None:
+    if order is None:
+        c.run(storer(c.layout, value.type), pointer, value)
+    else:
+        c.run(atomics.store, Codec(c.layout, value.type), order, pointer, value)
+    c.block.stores = True
+
+
+def combine_atomically(c: Compiler, pointer: Operand, operand: Operand, order: Order) -> None:
+    """For an op with the trait `Combines`. Its result, if it has one, is the old value."""
+    op = c.op
+    trait, type = (
+        op.definition.find(Combines),
+        operand.type if isinstance(operand, Value) else op.result.type,
+    )
+    assert trait is not None
+    combine = arithmetic(trait.operation_of(op.signature), type)
+    old = c.wait(atomics.update, Codec(c.layout, type), order, combine, pointer, operand)
+    if op.results:
+        c.define(old)
+
+
+def compare_and_swap(
+    c: Compiler, pointer: Operand, expected: Value, new: Value, success: Order, failure: Order
+) -> Register:
+    """Gives the old value."""
+    equals = comparison("eq", expected.type)
+
+    def swapped(old: Datum, expected: Datum, new: Datum) -> Datum:
+        return select(equals(old, expected), new, old)
+
+    return c.wait(
+        atomics.update, Codec(c.layout, new.type), success, swapped, pointer, expected, new
+    )

@@ -1,0 +1,131 @@
+"""Making pointers: to globals and variables, to parts of them, and from integers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from barrierc.dialects.llvm.memory import gep_indices_of
+from barrierc.hardware.address_spaces import Memory
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.terms import Type
+from barrierc.ir.tree import Operation, Value
+from barrierc.simulator.faults import Unsupported
+from barrierc.simulator.memory.address_space import pointer_to
+from barrierc.simulator.memory.allocations import Buffer
+from barrierc.simulator.models import model
+from barrierc.simulator.names import result_name
+from barrierc.simulator.runtime.compiler import WORKGROUP, Compiler, Operand, Register
+from barrierc.simulator.runtime.lanes import Lanes
+from barrierc.simulator.values.arithmetic import resizing
+from barrierc.simulator.values.composites import STRUCTS, array_shape, member_offset, member_type
+from barrierc.simulator.values.numbers import Array, width_of
+from barrierc.simulator.values.pointers import displaced
+from barrierc.simulator.values.unknown import Datum, rearranged
+
+
+def typed_buffer(c: Compiler, name: str, type: Type, memory: str, count: int = 1) -> Buffer:
+    shape, element_size = array_shape(c.layout, type)
+    return Buffer(
+        name, count * c.layout.size(type), memory, [count] * (count > 1) + shape, element_size
+    )
+
+
+@model("llvm.mlir.addressof")
+def address_of(op: Operation, c: Compiler) -> None:
+    name = op.get("global_name")
+    definition = c.program.symbols.lookup(op, name)
+    if definition is None or definition.name != "llvm.mlir.global":
+        raise Unsupported(f"the address of @{name} is not modelled")
+    type, memory = definition.get("global_type"), c.chip.memory_of(op.result.type)
+    if memory != Memory.SHARED:
+        raise Unsupported("a global outside shared memory is not modelled")
+    if c.layout.size(type):
+        buffer = c.machine.buffers.declare(
+            definition, lambda: typed_buffer(c, f"@{name}", type, memory)
+        )
+    else:
+        buffer = c.machine.buffers.dynamic_shared()
+    c.define(c.pointer_to(buffer))
+
+
+@model("llvm.alloca")
+def allocate(op: Operation, c: Compiler) -> None:
+    """One in the entry block has the same place each time; any other gets a new one."""
+    name, type, count = result_name(op, "variable"), op.get("elem_type"), op.value("arraySize")
+
+    def declare(number: int) -> Array:
+        return pointer_to(
+            c.machine.buffers.declare(
+                object(), lambda: typed_buffer(c, name, type, Memory.PRIVATE, number)
+            )
+        )
+
+    def anew(lanes: Lanes, counts: Datum) -> Array:
+        return declare(int(lanes.known(counts, "the size of a variable").max()))
+
+    fixed = c.constant(count)
+    is_fixed = getattr(fixed, "shape", None) == (1,) and c.block is c.routine.entry
+    c.define(declare(int(fixed[0])) if is_fixed else c.run(anew, count))
+
+
+def _lanewise(c: Compiler, operand: Operand, type: Type | None, result: Type) -> Operand:
+    """A scalar that stands beside vectors gets an axis for their lanes."""
+    if isinstance(result, VectorType) and not isinstance(type, VectorType):
+        return c.pure(
+            lambda value: rearranged(lambda a: a.reshape(-1, 1).repeat(result.shape[0], 1), value),
+            operand,
+        )
+    return operand
+
+
+def part_pointer(
+    c: Compiler, base: Value, type: Type, first: Value | int, rest: Sequence[Value | int]
+) -> Register:
+    """To a part of element `first` of an array of `type`."""
+    result, constant, terms = c.op.result.type, 0, []
+    scaled = [(first, c.layout.size(type))] if first != 0 else []
+    for index in rest:
+        if isinstance(type, STRUCTS):
+            member = index if isinstance(index, int) else int(c.constant(index).flat[0])
+            constant += member_offset(c.layout, type, member)
+            type = member_type(type, member)
+        else:
+            scaled.append((index, member_offset(c.layout, type, 1)))
+            type = member_type(type)
+    for index, size in scaled:
+        if isinstance(index, int):
+            constant += index * size
+        else:
+            terms.append(_lanewise(c, c.integer("mul", c.index(index), size), index.type, result))
+    offset: Operand = c.index(constant)
+    for term in terms:
+        offset = c.integer("add", offset, term)
+    return c.pure(displaced, _lanewise(c, base, base.type, result), offset)
+
+
+@model("llvm.getelementptr")
+def element_pointer(op: Operation, c: Compiler) -> None:
+    first, *rest = gep_indices_of(op) or [0]
+    c.define(part_pointer(c, op.value("base"), op.get("elem_type"), first, rest))
+
+
+@model("llvm.addrspacecast llvm.freeze")
+def same(op: Operation, c: Compiler) -> None:
+    c.define(op.operands[0])
+
+
+@model("llvm.ptrtoint llvm.ptrtoaddr")
+def to_integer(op: Operation, c: Compiler) -> None:
+    pointer, width = op.operands[0], width_of(op.result.type)
+    is_narrow = c.chip.memory_of(pointer.type) in (Memory.SHARED, Memory.CLUSTER_SHARED)
+    kept = min(width, 32 if is_narrow else 64)
+    c.define(c.pure(resizing("zext", kept, width), c.pure(resizing("trunc", 64, kept), pointer)))
+
+
+@model("llvm.inttoptr")
+def to_pointer(op: Operation, c: Compiler) -> None:
+    """Not at compile time, when some buffers may still lack their addresses."""
+    address, type = c.index(op.operands[0], is_signed=False), op.result.type
+    c.define(
+        c.pure(lambda _, address: c.machine.buffers.pointer_from(address, type), WORKGROUP, address)
+    )

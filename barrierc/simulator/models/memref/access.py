@@ -1,0 +1,140 @@
+"""Declaring memrefs, and finding, loading and storing their elements."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
+from barrierc.ir.tree import Operation, Value
+from barrierc.simulator.faults import Unsupported
+from barrierc.simulator.memory.accesses import report_out_of_bounds
+from barrierc.simulator.memory.allocations import Buffer
+from barrierc.simulator.models import model
+from barrierc.simulator.models.core.accesses import load, store
+from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
+from barrierc.simulator.runtime.lanes import Lanes
+from barrierc.simulator.values.memrefs import (
+    BASE,
+    OFFSET,
+    SIZES,
+    STRIDES,
+    MemRef,
+    extent_in_bytes,
+    new_memref,
+)
+from barrierc.simulator.values.numbers import signed, uniform
+from barrierc.simulator.values.pointers import OFFSET_BITS, displaced
+from barrierc.simulator.values.unknown import Datum, Unknown, code_array, sample_of, where
+
+
+def memref_type(value: Value) -> MemRefType:
+    assert isinstance(value.type, MemRefType)
+    return value.type
+
+
+def memref_buffer(
+    c: Compiler, name: str, type: MemRefType, memory: str, sizes: Sequence[int]
+) -> Buffer:
+    is_dense = type.layout is None or type.layout.is_identity()
+    element_size = c.layout.size(type.element) if is_dense else 0
+    return Buffer(name, extent_in_bytes(c.layout, type, sizes), memory, sizes, element_size)
+
+
+def declared_memref(
+    c: Compiler, key: Hashable, name: str, type: MemRefType, memory: str
+) -> Register:
+    """Of a static shape, on the one buffer of this key."""
+    if not type.is_static():
+        raise Unsupported(f"the size of {name} is not known")
+    buffer = c.machine.buffers.declare(
+        key, lambda: memref_buffer(c, name, type, memory, type.shape)
+    )
+    sizes = [uniform(size) for size in type.shape]
+    return c.pure(lambda base: new_memref(base, type, sizes), c.pointer_to(buffer))
+
+
+def _part(c: Compiler, stated: int, memref: Value, *path: int) -> Register:
+    """From the type where that states it."""
+    if stated != DYNAMIC:
+        return c.index(stated)
+    whole = c.member(memref, path[0])
+    return c.member(whole, path[1]) if path[1:] else whole
+
+
+def sizes_of(c: Compiler, memref: Value) -> list[Register]:
+    return [_part(c, size, memref, SIZES, at) for at, size in enumerate(memref_type(memref).shape)]
+
+
+def strides_and_offset(c: Compiler, memref: Value) -> tuple[list[Register], Register]:
+    type = memref_type(memref)
+    layout = type.strides_and_offset()
+    if layout is None:
+        raise Unsupported(f"the layout of {type} is not modelled")
+    strides = [_part(c, stride, memref, STRIDES, at) for at, stride in enumerate(layout[0])]
+    return strides, _part(c, layout[1], memref, OFFSET)
+
+
+def element_pointer(
+    c: Compiler, memref: Value, indices: Sequence[Operand], checked: bool = True
+) -> Register:
+    """`indices` have 64 bits. If `checked`, each must be below its dimension's size."""
+    strides, offset = strides_and_offset(c, memref)
+    for index, stride in zip(indices, strides):
+        offset = c.integer("add", offset, c.integer("mul", index, stride))
+    size = c.layout.size(memref_type(memref).element)
+    pointer = c.pure(displaced, c.member(memref, BASE), c.integer("mul", offset, size))
+    if not checked or not indices:
+        return pointer
+    return c.run(_check_indices, pointer, memref, list(indices))
+
+
+def _check_indices(lanes: Lanes, pointer: Datum, memref: MemRef, indices: Sequence[Datum]) -> Datum:
+    """An index that is out of range is reported, and its access is dropped."""
+    for index, size in zip(indices, memref.sizes):
+        is_beyond = sample_of(index) >= sample_of(size)
+        if index.__class__ is Unknown or size.__class__ is Unknown:
+            is_beyond = is_beyond & (code_array(index) == 0) & (code_array(size) == 0)
+        if is_beyond.any() and (is_beyond & lanes.mask).any():
+            return _report_indices(
+                lanes, np.broadcast_to(is_beyond, len(lanes.mask)), pointer, memref, indices
+            )
+    return pointer
+
+
+def _report_indices(
+    lanes: Lanes, is_beyond: Datum, pointer: Datum, memref: MemRef, indices: Sequence[Datum]
+) -> Datum:
+    threads = (is_beyond & lanes.mask).nonzero()[0]
+    number = int(sample_of(memref.base)[threads[0] % len(sample_of(memref.base))]) >> OFFSET_BITS
+    buffer = lanes.machine.addresses.regions.get(number)
+    if not isinstance(buffer, Buffer):
+        return pointer  # a buffer resource has bounds of its own
+
+    def text(value: Datum) -> str:
+        return "?" if value.__class__ is Unknown else str(signed(value)[threads[0] % len(value)])
+
+    subscripts, shape = ", ".join(map(text, indices)), "x".join(map(text, memref.sizes))
+    what = f"uses element [{subscripts}] of a memref of size {shape} in {buffer.name}"
+    report_out_of_bounds(lanes, threads, lanes.workgroup.allocation_of(buffer), what)
+    return where(is_beyond, uniform(lanes.machine.addresses.resource(0, 0)), pointer)
+
+
+def element_of_operands(
+    op: Operation, c: Compiler, memref: str, indices: str = "indices", checked: bool = True
+) -> Register:
+    """The same for two of the op's operands."""
+    return element_pointer(
+        c, op.value(memref), [c.index(each) for each in op.group(indices)], checked
+    )
+
+
+@model("memref.load")
+def load_op(op: Operation, c: Compiler) -> None:
+    c.define(load(c, element_of_operands(op, c, "memref"), op.result.type))
+
+
+@model("memref.store")
+def store_op(op: Operation, c: Compiler) -> None:
+    store(c, element_of_operands(op, c, "memref"), op.value("value"))

@@ -1,0 +1,73 @@
+"""The compiled code of one launch. A function is compiled when it is first called."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from math import prod
+from typing import Any, Final
+
+from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.symbols import SymbolTables
+from barrierc.ir.tree import Operation, Value
+from barrierc.simulator.faults import Unsupported
+from barrierc.simulator.models import model_for
+from barrierc.simulator.models.entry import entry_arguments
+from barrierc.simulator.models.unmodelled import without_model
+from barrierc.simulator.runtime.blocks import Registers, Routine
+from barrierc.simulator.runtime.compiler import Compiler, Register
+from barrierc.simulator.runtime.machine import Machine
+from barrierc.simulator.values.numbers import shape_of, width_of
+from barrierc.simulator.values.unknown import Datum
+
+MOST_ELEMENTS: Final = 1 << 16  # of one thread's vector
+WIDEST_INTEGER: Final = 4096
+
+
+class Program:
+    """`given` has the kernel's arguments, and what a `gpu.launch` takes from around it.
+
+    They become constants, as do the threads' ids, so most address arithmetic is done only once.
+    """
+
+    def __init__(self, machine: Machine, given: Mapping[Value, Datum]) -> None:
+        self.machine = machine
+        self.symbols = SymbolTables()
+        self.constants: list[Any] = [None]  # by register; None for one that varies
+        self._routines: dict[tuple[Operation, int], Routine] = {}
+        kernel = machine.launch.kernel
+        c = Compiler(self, kernel)
+        for value, datum in given.items():
+            c.bind(value, datum)
+        self.main = c.finish(kernel, entry_arguments(kernel, c))
+
+    def new_register(self, constant: Any) -> Register:
+        self.constants.append(constant)
+        return Register(len(self.constants) - 1)
+
+    def supply(self, registers: Registers) -> None:
+        """Give a workgroup the registers that it lacks so far."""
+        registers += self.constants[len(registers) :]
+
+    def routine(self, function: Operation, depth: int) -> Routine:
+        if (function, depth) not in self._routines:
+            c = Compiler(self, function, len(function.regions[0].entry.arguments))
+            self._routines[function, depth] = c.finish(function, c.enter(c.block))
+        return self._routines[function, depth]
+
+    def compile_op(self, c: Compiler) -> None:
+        """An op that cannot be followed stops only the lanes that reach it."""
+        op, block = c.op, c.block
+        try:
+            for type in op.signature.result_types:
+                if prod(shape_of(type)) > MOST_ELEMENTS or width_of(type) > WIDEST_INTEGER:
+                    raise Unsupported(f"a value of type {type} is too large to follow")
+                if any(getattr(type, "scalable", ())):
+                    raise Unsupported("scalable vectors are not modelled")
+            (model_for(op.definition) or without_model)(op, c)
+        except (Unsupported, Invalid) as reason:
+            c.op, c.block, block.edges, block.callee = op, block, (), None
+            c.refuse(
+                reason
+                if isinstance(reason, Unsupported)
+                else Unsupported(f"'{op.name}' {reason.message}")
+            )

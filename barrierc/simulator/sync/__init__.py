@@ -1,0 +1,1 @@
+"""Barriers, queues and atomics, and the clocks that say what each thread is sure to have seen."""
