@@ -21,11 +21,13 @@ NUMBER_FIELDS = {
     "element_stride": I32,
 }
 PER_DIMENSION = ("box_dim", "global_dim", "global_stride", "element_stride")
+ELEMENT_TYPES = (
+    "u8 u16 u32 s32 u64 s64 f16 f32 f32.ftz f64 bf16 tf32 tf32.ftz b4x16 b4x16_p64 b6x16_p32"
+)
 ENUM_FIELDS = {
     field: enum(f"tensormap_{field}", f"NVVM Tensormap {field.replace('_', ' ').title()}", cases)
     for field, cases in {
-        "elemtype": "u8 u16 u32 s32 u64 s64 f16 f32 f32.ftz f64 bf16 tf32 tf32.ftz b4x16 "
-        "b4x16_p64 b6x16_p32",
+        "elemtype": ELEMENT_TYPES,
         "interleave_layout": "no_interleave b16 b32",
         "swizzle_mode": "no_swizzling b32 b64 b128 b96",
         "swizzle_atomicity": "b16 b32 b32_flip_b8 b64",

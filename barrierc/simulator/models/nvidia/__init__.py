@@ -1,0 +1,1 @@
+"""NVIDIA's ops: the nvvm and nvgpu dialects, and the PTX that neither expresses."""
