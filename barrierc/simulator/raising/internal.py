@@ -13,6 +13,17 @@ from barrierc.ir.builtin.types import I1, I32, I64
 from barrierc.ir.constraints import optional, variadic
 from barrierc.ir.declaration import CONVERGENT, PURE
 from barrierc.ir.dialect import Dialect, op_named
+from barrierc.ir.interfaces import (
+    CP_ASYNC_BULK,
+    CROSS_LANE,
+    FENCES,
+    MBARRIER,
+    Async,
+    AsyncCopy,
+    behaviours_of,
+    reads,
+    writes,
+)
 from barrierc.syntax import kinds
 
 ptx = Dialect("ptx", internal=True)
@@ -34,6 +45,7 @@ ptx.op(
     },
     attributes={name: kind for name, kind in _WGMMA.attributes.items() if name != "scaleD"},
     results=_WGMMA.results,
+    traits=behaviours_of(_WGMMA),
 ).signature_checks.extend(_WGMMA.signature_checks)
 
 _REDUCTION = op_named("nvvm.barrier.reduction")
@@ -43,12 +55,13 @@ ptx.op(
     operands={"barrierId": I32, "reductionPredicate": I32, "numberOfThreads": I32},
     attributes=_REDUCTION.attributes,
     results=_REDUCTION.results,
+    traits=behaviours_of(_REDUCTION),
 )
 ptx.op(
     "activemask",
     "Give the mask of the warp's lanes that execute this together.",
     results={"res": I32},
-    traits=[Intrinsic("llvm.nvvm.activemask")],
+    traits=[Intrinsic("llvm.nvvm.activemask"), CROSS_LANE],
     effects=CONVERGENT,
 )
 ptx.op(
@@ -80,6 +93,7 @@ ptx.op(
     "as nvvm.fence.proxy.release does.",
     operands={"dst": pointer(GLOBAL), "src": pointer(SHARED)},
     attributes={"scope": SCOPE},
+    traits=[reads("src"), writes("dst"), FENCES],
 )
 ptx.op(
     "cp.reduce.async.bulk",
@@ -92,6 +106,7 @@ ptx.op(
         "mbar": optional(pointer(SHARED_CLUSTER)),
     },
     attributes={"bin_op": _UPDATE, "element": kinds.TYPE},
+    traits=[AsyncCopy("srcMem", "dstMem", CP_ASYNC_BULK, outward=True)],
 )
 ptx.op(
     "st.async",
@@ -99,6 +114,7 @@ ptx.op(
     "atomically. A barrier in the same block as `addr` counts the bytes.",
     operands={"addr": pointer(SHARED_CLUSTER), "value": LLVM_TYPE, "mbar": pointer(SHARED_CLUSTER)},
     attributes={"bin_op": _UPDATE.optional()},
+    traits=[writes("addr"), Async(MBARRIER)],
 )
 
 AMD_COUNTERS = ("vmcnt", "expcnt", "lgkmcnt", "vscnt")
@@ -106,6 +122,7 @@ amdgcn.op(
     "s.waitcnt",
     "As rocdl.s.waitcnt, with each counter by its name. An absent one is not waited for.",
     attributes=dict.fromkeys(AMD_COUNTERS, kinds.I32.optional()),
+    traits=behaviours_of(op_named("rocdl.s.waitcnt")),
 )
 
 
@@ -120,7 +137,10 @@ def _like(sibling: str, name: str, summary: str) -> None:
         operands=model.operands,
         attributes=model.attributes,
         results=model.results,
-        traits=[Intrinsic(f"llvm.amdgcn.{name}", call.overloads, call.arguments)],
+        traits=[
+            Intrinsic(f"llvm.amdgcn.{name}", call.overloads, call.arguments),
+            *behaviours_of(model),
+        ],
         effects=model.effects,
     )
 
@@ -152,10 +172,16 @@ amdgcn.op(
     "Give `src` in one lane, the same for the whole wave, and `old` in the others.",
     operands={"src": LLVM_TYPE, "lane": I32, "old": LLVM_TYPE},
     results={"res": LLVM_TYPE},
-    traits=[Intrinsic("llvm.amdgcn.writelane", "res")],
+    traits=[Intrinsic("llvm.amdgcn.writelane", "res"), CROSS_LANE],
     effects=CONVERGENT,
 )
 for name, what in (("s.memtime", "cycle counter"), ("s.memrealtime", "real-time counter")):
     amdgcn.op(
-        name, f"Read the {what}.", results={"res": I64}, traits=[Intrinsic(f"llvm.amdgcn.{name}")]
+        name,
+        f"Read the {what}.",
+        results={"res": I64},
+        traits=[
+            Intrinsic(f"llvm.amdgcn.{name}"),
+            *behaviours_of(op_named("nvvm.read.ptx.sreg.clock64")),
+        ],
     )

@@ -17,6 +17,7 @@ from barrierc.hardware.address_spaces import (
     GENERIC,
     GLOBAL,
     LOCAL,
+    PARAMETER,
     SHARED,
     SHARED_CLUSTER,
 )
@@ -40,9 +41,13 @@ SPACES = {
     "shared::cluster": SHARED_CLUSTER,
     "const": CONSTANT,
     "local": LOCAL,
+    "param": PARAMETER,
+    "param::entry": PARAMETER,
 }
 # An address in either space of a pair is the same number in the other.
 _SAME_ADDRESSES = ({GENERIC, GLOBAL}, {SHARED, SHARED_CLUSTER})
+
+_HIGH_HALVES = {"%clock_hi": "%clock64", "%globaltimer_hi": "%globaltimer"}
 
 _HANDLERS: dict[str, Handler] = {}
 
@@ -254,6 +259,8 @@ def _special_register(b: Expansion, name: str) -> Value:
         return b.value("nvvm.read.ptx.sreg.warpsize")
     if found := re.fullmatch(r"%reserved_smem_offset_(begin|end|cap|0|1)", name):
         return b.value("ptx.reserved_smem_offset", part=found[1])
+    if name in _HIGH_HALVES:
+        return b.resize(b.apply("lshr", _special_register(b, _HIGH_HALVES[name]), 32), I32)
     definition = find_op(f"nvvm.read.ptx.sreg.{name[1:].replace('_', '.')}")
     if not name.startswith("%") or definition is None:
         raise Invalid(f"'{name}' is no register that the assembly declares")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from barrierc.ir.builtin.shaped import VectorType, element_of, vector
+from barrierc.ir.builtin.shaped import element_of, vector
 from barrierc.ir.builtin.types import F32, I1, I8, I16, I32, FloatType, integer
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
@@ -300,40 +300,42 @@ _PREDICATES = {
 }
 
 
-def _compare(i: Instruction, b: Expansion) -> tuple[Value, Value]:
-    """The outcome and its opposite, each combined with a further predicate if there is one."""
+def _compare(i: Instruction, b: Expansion) -> tuple[list[Value], Callable[[Value], Value]]:
+    """The outcome for each lane, and what combines an outcome with any further predicate."""
     name, type = i.type()
-    if isinstance(type, VectorType) or type is I1:
-        raise Invalid(f"values of type '{name}' are not compared")
-    predicates = _PREDICATES["f" if isinstance(type, FloatType) else name[0]]
-    operands = i.read_all(type, 2)
-    if isinstance(type, FloatType) and i.flag("ftz"):
+    predicates = _PREDICATES.get("f" if "f" in name else name[0], _EQUALITIES)
+    predicate, operands = predicates[i.require(" ".join(predicates))], i.read_all(type, 2)
+    if "f" in name and i.flag("ftz"):
         operands = [floats.flush(b, each) for each in operands]
-    predicate = predicates[i.require(" ".join(predicates))]
     left, right = map(literal_value, operands)
     # This is how an immediate becomes a predicate, which some ops want as an attribute.
     if predicate in _EQUALITIES and left is not None and right is not None:
         holds = b.constant((left == right) == (predicate == "eq"), I1)
     else:
         holds = b.compare(predicate, *operands)
-    fails, combiner = b.apply("xor", holds, 1), i.choice("and or xor")
-    if not combiner:
-        return holds, fails
-    further = i.read(I1)
-    return b.apply(combiner, holds, further), b.apply(combiner, fails, further)
+    combiner = i.choice("and or xor")
+    further = i.read_if(combiner, I1)
+    return b.lanes(holds), lambda each: b.apply(combiner, each, further) if further else each
 
 
 @instruction("setp")
 def set_predicate(i: Instruction, b: Expansion) -> None:
-    for target, value in zip(i.pair(), _compare(i, b), strict=True):
-        i.write(target, value)
+    """A second destination gets the upper lane's outcome, or for a scalar the opposite one."""
+    targets, (outcomes, combine) = i.pair(), _compare(i, b)
+    for target, outcome in zip(targets, [*outcomes, b.apply("xor", outcomes[0], 1)], strict=False):
+        i.write(target, combine(outcome))
 
 
 @instruction("set")
 def set_number(i: Instruction, b: Expansion) -> None:
-    type, target = TYPES[i.require("u32 s32 f32 f16 bf16 u16 s16")], i.next()
-    truth = b.constant(1 if isinstance(type, FloatType) else -1, type)
-    i.write(target, b.select(_compare(i, b)[0], truth, 0))
+    """The lanes of a pair share the destination."""
+    type, target, (outcomes, combine) = i.type()[1], i.next(), _compare(i, b)
+    if isinstance(element_of(type), FloatType):
+        truth = b.constant(1, element_of(type))
+    else:
+        truth = b.constant(-1, integer(bits_of(type) // len(outcomes) or 1))
+    lanes = [b.select(combine(each), truth, 0) for each in outcomes]
+    i.write(target, b.vector(lanes) if len(lanes) > 1 else lanes[0])
 
 
 @instruction("selp")

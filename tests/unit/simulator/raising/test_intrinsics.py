@@ -50,6 +50,14 @@ def alone_in_a_module(op):
     return module
 
 
+FURTHER = """llvm.func @f(%map: !llvm.ptr) {
+  %size = llvm.mlir.constant(128 : i32) : i32
+  nvvm.fence.proxy.acquire #nvvm.mem_scope<gpu> %map, %size
+  nvvm.pmevent mask = 5
+  llvm.return
+}"""
+
+
 @cache
 def samples():
     ops = [
@@ -58,6 +66,7 @@ def samples():
         if "nvvm." in chunk.text or "rocdl." in chunk.text
         for op in parse(chunk.text).walk()
     ]
+    ops += parse(FURTHER).walk()
     return list({op.signature: op for op in ops if is_one_call(op)}.values())
 
 
