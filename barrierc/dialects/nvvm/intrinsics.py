@@ -12,6 +12,7 @@ from barrierc.ir.builtin.shaped import VectorType, element_of
 from barrierc.ir.builtin.types import F32, F64, I16, I64
 from barrierc.ir.dialect import op_named
 from barrierc.ir.signature import Signature
+from barrierc.ir.terms import Type
 
 Row = tuple[str, str, str | None, dict[str, Any]]
 
@@ -135,7 +136,8 @@ def _halves(op: Signature) -> str:
 
 
 def _arithmetic() -> Iterator[Row]:
-    letter: Facts = {"letter": lambda op: {F32: "f", F64: "d"}.get(element_of(op.type_of("res")))}
+    letters: dict[Type, str] = {F32: "f", F64: "d"}
+    letter: Facts = {"letter": lambda op: letters.get(element_of(op.type_of("res")))}
 
     def wide(op: str, name: str) -> Row:
         return row(op, name + ".{letter}", derived=letter, by_lane=True)

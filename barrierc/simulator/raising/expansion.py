@@ -85,8 +85,8 @@ class Expansion(Builder):
 
     def number(self, value: Value) -> int | None:
         """The signed value of an integer constant."""
-        if value in self.operands:
-            return self._number_at(self.operands.index(value))
+        if value.defining_block() is self.entry and value.op is None:
+            return self._number_at(value.index())
         return literal_value(value)
 
     def immediate(self, value: Value) -> int:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
-from barrierc.ir.builtin.shaped import VectorType
-from barrierc.ir.builtin.types import I32, I64, FloatType, IntegerType
+from barrierc.ir.builtin.shaped import element_of, vector
+from barrierc.ir.builtin.types import I1, I32, I64, FloatType, IntegerType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Value
 from barrierc.simulator.raising.expansion import Expansion
@@ -14,6 +15,8 @@ from barrierc.simulator.raising.numbers import extreme_number, saturating_intege
 Rule = Callable[[Expansion, str], None]
 
 IRREGULAR: dict[str, Rule] = {}
+
+_FLOAT_WMMA = re.compile(r"llvm\.amdgcn\.wmma\.b?f")
 
 
 def _rule(*names: str) -> Callable[[Rule], Rule]:
@@ -61,6 +64,8 @@ def access_masked(b: Expansion, name: str) -> None:
 
 @_rule("maximumnum", "minimumnum")
 def choose_number(b: Expansion, name: str) -> None:
+    if not all(isinstance(element_of(each.type), FloatType) for each in b.operands):
+        raise Invalid("it takes floats")
     end = name.removeprefix("llvm.")[:3]
     b.results = [extreme_number(b, end, *b.arguments(2))]
 
@@ -72,7 +77,7 @@ def canonicalize(b: Expansion, name: str) -> None:
 
 @_rule("fptosi.sat", "fptoui.sat")
 def saturate(b: Expansion, name: str) -> None:
-    type = b.result_type.element if isinstance(b.result_type, VectorType) else b.result_type
+    type = element_of(b.result_type)
 
     def convert(lane: Value) -> Value:
         if not (
@@ -103,3 +108,17 @@ def permute_bytes(b: Expansion, name: str) -> None:
             "or", result, b.apply("shl", b.apply("and", b.resize(byte, I32), 0xFF), shift)
         )
     b.results = [result]
+
+
+def upgrade(b: Expansion, name: str) -> str:
+    """Give a call in LLVM 22's spelling the operands that later releases take, and their name."""
+    operands = b.operands
+    if re.fullmatch(r"llvm\.amdgcn\.tensor\.(load\.to|store\.from)\.lds(\.d2)?", name):
+        if len(operands) in (3, 5):  # it had two or four groups of words
+            groups = [vector([words], I32) for words in (4, 4, 8)][len(operands) - 3 :]
+            operands[-1:-1] = [b.value("llvm.mlir.zero", result=type) for type in groups]
+        return name.removesuffix(".d2")
+    has_negations = _FLOAT_WMMA.match(name) and len(operands) == 8 and operands[0].type is I1
+    if has_negations and b.number(operands[0]) == b.number(operands[2]) == 0:
+        del operands[2], operands[0]
+    return name

@@ -175,6 +175,15 @@ amdgcn.op(
     traits=[Intrinsic("llvm.amdgcn.writelane", "res"), CROSS_LANE],
     effects=CONVERGENT,
 )
+amdgcn.op(
+    "s.setreg",
+    "Write bits of a hardware register. `field` packs its number (bits 0 to 5), the first bit "
+    "(6 to 10) and the width less one. Triton sets FP16_OVFL, bit 23 of register 1, so that "
+    "conversions to f16 and fp8 clamp to the greatest finite value.",
+    operands={"value": I32},
+    attributes={"field": kinds.I32},
+    traits=[Intrinsic("llvm.amdgcn.s.setreg", arguments="field value")],
+)
 for name, what in (("s.memtime", "cycle counter"), ("s.memrealtime", "real-time counter")):
     amdgcn.op(
         name,

@@ -22,7 +22,7 @@ from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.verifier import verify_signature
 from barrierc.simulator.raising.expansion import Expansion, case_numbered
-from barrierc.simulator.raising.generic_intrinsics import IRREGULAR
+from barrierc.simulator.raising.generic_intrinsics import IRREGULAR, upgrade
 
 _TYPE_SUFFIX = re.compile(r"\.((nx)?v\d+)?([ifp]|bf)\d+$")
 _KEPT = ("fastmathFlags", "arg_attrs")
@@ -42,6 +42,7 @@ def expand(b: Expansion, name: str) -> None:
         if name != "llvm.assume":
             raise Invalid("it has operand bundles")
         del b.operands[1:]  # they are further promises
+    name = upgrade(b, name)
     family, stems = name.split(".")[1], _stems(name)
     for stem in stems:
         if stem in IRREGULAR:

@@ -4,7 +4,7 @@
 // Intrinsics that are called by name are explained as their ops, and an empty tie hides nothing.
 
 // CHECK: TDM descriptor (tiled)
-// CHECK-NEXT: group 0  00000001 00000040 00000000 80000000
+// CHECK: group 0  00000001 00000040 00000000 80000000
 // CHECK: lds_address {{ *}}0x40
 llvm.func @copy(%sizes: vector<8xi32>) {
   %words = llvm.mlir.constant(dense<[1, 64, 0, 0x80000000]> : vector<4xi32>) : vector<4xi32>

@@ -2,9 +2,10 @@
 
 import random
 import re
+from contextlib import suppress
 
 import pytest
-from corpus import parse, wrong_use_lists
+from corpus import parse, valid_chunks, wrong_use_lists
 
 import barrierc
 from barrierc.simulator.raising import raise_ops, why_unraised
@@ -72,7 +73,7 @@ ASSEMBLY = [
      "ptr<7> ... nvvm.mbarrier.arrive.expect_tx ... relaxed = true"),
     ("cp.async.ca.shared.global [$0], [$1], 8, $2; cp.async.wait_all;", "rlb",
      "llvm.select ... cp.async.shared.global ... commit.group ... wait.group 0"),
-    (f"{TMA}.shared::cluster.global.{BY_BARRIER}.multicast::cluster [$0], [$1, {{1, 2}}], [$2], $3;",
+    (f"{TMA}.shared::cluster.global.{BY_BARRIER}.multicast::cluster [$0],[$1,{{1,2}}],[$2],$3;",
      "rlrh", "tensor.shared.cluster.global ... multicast_mask"),
     ("cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.tile.bulk_group [$0, {4}], [$1];", "lr",
      "nvvm.cp.async.bulk.tensor.reduce ... add"),
@@ -88,7 +89,7 @@ ASSEMBLY = [
     (f"{WGMMA}, {{$4, $4, $4, $4}}, $5, $6, 1, 1, 1;", "rr:01rlb", "ptx.wgmma.mma_async"),
     ("tcgen05.ld.sync.aligned.16x128b.x1.pack::16b.b32 {$0, $1}, [$2];", "rr:r",
      "ptr<6> ... nvvm.tcgen05.ld ... pack ... vector<2xi32>"),
-    ("tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X [$0], $1, $1, $0, [$0], [$0], $2;",
+    ("tcgen05.mma.cta_group::2.kind::mxf4.block_scale.scale_vec::2X [$0],$1,$1,$0,[$0],[$0],$2;",
      "rlb", "nvvm.tcgen05.mma.block_scale ... block32 ... cta_2"),
     ("shfl.sync.up.b32 $0|$1, $2, 1, 0, -1;", "rb:r", "nvvm.shfl.sync ... up ... is_valid"),
     ("redux.sync.min.u32 $0, $1, -1;", "r:r", "nvvm.redux.sync ... umin"),
@@ -169,7 +170,7 @@ def test_each_op_has_its_own_immediates_and_location():
       llvm.return
     }""")
     waits = [op for op in raise_ops(module).walk() if op.name == "nvvm.cp.async.wait.group"]
-    assert [(op.get("n"), op.location.file_position()[1]) for op in waits] == [(1, 4), (2, 5)]
+    assert [(op.get("n"), op.location.file_position().line) for op in waits] == [(1, 4), (2, 5)]
 
 
 def test_inline_ptx_updates_its_operands():
@@ -178,6 +179,34 @@ def test_inline_ptx_updates_its_operands():
       llvm.return %x : i32
     }""")
     assert_raises_to(module, "%1 = scf.if %arg1 ... llvm.add %arg0 ... llvm.return %1")
+
+
+def test_the_arguments_of_llvm_22_are_upgraded():
+    module = parse("""llvm.func @f(%a: vector<16xf16>, %c: vector<8xf32>, %w: vector<4xi32>) {
+      %no = llvm.mlir.constant(false) : i1
+      %mode = llvm.mlir.constant(0 : i16) : i16
+      %policy = llvm.mlir.constant(0 : i32) : i32
+      %sizes = llvm.mlir.poison : vector<8xi32>
+      %d = llvm.call_intrinsic "llvm.amdgcn.wmma.f32.16x16x32.f16"(
+          %no, %a, %no, %a, %mode, %c, %no, %no)
+          : (i1, vector<16xf16>, i1, vector<16xf16>, i16, vector<8xf32>, i1, i1) -> vector<8xf32>
+      "test.use"(%d) : (vector<8xf32>) -> ()
+      llvm.call_intrinsic "llvm.amdgcn.tensor.load.to.lds.d2"(%w, %sizes, %policy)
+          : (vector<4xi32>, vector<8xi32>, i32) -> ()
+      llvm.return
+    }""")
+    assert_raises_to(module, "16x16x32.f16 %arg0, %arg0, %arg1 ... zero ... tensor.load.to.lds")
+
+
+def test_what_our_own_lowering_writes_is_raised():
+    reasons = []
+    for chunk in valid_chunks():
+        if "convert-nvvm-to-llvm" in chunk.run_lines and "inline_ptx" not in chunk.text:
+            module = parse(chunk.text)
+            with suppress(barrierc.DiagnosticError):
+                barrierc.run_passes(module, "convert-nvvm-to-llvm")
+                reasons += [why_unraised(op) for op in module.walk() if "asm" in op.name]
+    assert set(reasons) == {""}
 
 
 def test_a_function_with_a_body_is_no_library_call():
