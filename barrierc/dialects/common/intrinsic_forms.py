@@ -19,7 +19,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from string import Formatter
 from typing import Any
 
 from barrierc.dialects.common.intrinsics import Intrinsic
@@ -146,18 +145,20 @@ class Form(Intrinsic):
     @staticmethod
     def parse_field(field: str) -> tuple[str, str, str]:
         """The name in an entry of `arguments`, the mark after it, and the rest."""
-        name = re.split("[=?:]", field)[0]
+        name = field.partition("=")[0].partition(":")[0].removesuffix("?")
         return name, field[len(name) : len(name) + 1], field[len(name) + 1 :]
 
     @cached_property
     def parts(self) -> list[str | Hole]:
+        text, *pieces = self.name.split("{")
         parts: list[str | Hole] = []
-        for text, field, table, conversion in Formatter().parse(self.name):
-            dot = "." if field and text.endswith(".") else ""
+        for piece in pieces:
+            dot = "." if text.endswith(".") else ""
             parts.append(text.removesuffix(dot))
-            if field:
-                parts.append(Hole(self, dot, field, table or "", conversion == "d"))
-        return parts
+            hole, _, text = piece.partition("}")
+            field, _, table = hole.partition(":")
+            parts.append(Hole(self, dot, field.removesuffix("!d"), table, field.endswith("!d")))
+        return [*parts, text]
 
     def name_for(self, op: Signature) -> str | None:
         """Without its overloaded types. None if the form does not apply."""

@@ -294,6 +294,7 @@ def _tcgen05() -> Iterator[Row]:
 
 
 _TOPICS = (_threads, _mbarriers, _copies, _arithmetic, _matrices, _conversions, _tcgen05)
+_OWN_TOPICS = {"convert": _conversions, "tcgen05": _tcgen05}  # by the word after `nvvm.`
 
 
 @cache
@@ -307,7 +308,9 @@ def _rows(topic: Callable[[], Iterator[Row]]) -> dict[str, list[Row]]:
 @cache
 def forms_of(op_name: str) -> list[Form]:
     """Topics are gone through in turn, so that a small file pays for few of them."""
-    rows = next((_rows(topic)[op_name] for topic in _TOPICS if op_name in _rows(topic)), [])
+    own = _OWN_TOPICS.get(op_name.split(".")[1])
+    topics = [own] if own else _TOPICS
+    rows = next((_rows(topic)[op_name] for topic in topics if op_name in _rows(topic)), [])
     return [
         Form(op_named(op_name), f"llvm.nvvm.{name}", arguments, **details)
         for _, name, arguments, details in rows

@@ -16,6 +16,8 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any, Final, TypeVar
 
+from mypy_extensions import mypyc_attr
+
 from barrierc.ir.terms import Attribute
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -28,6 +30,7 @@ ARGUMENT: Final = "argument"
 INSTRUCTION: Final = "instruction"
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Translation:
     """`topics` are submodules, which load in turn until one has the rule for a wanted op."""
 
@@ -35,7 +38,6 @@ class Translation:
         self.package = package
         self.unloaded_topics = list(topics)
         self.rules: dict[str, Callable[..., Any]] = {}
-        self.fallback: Callable[..., Any] | None = None
         self.hooks: dict[str, Callable[..., None]] = {}
 
     def op(self, *names: str) -> Callable[[F], F]:
@@ -53,15 +55,10 @@ class Translation:
 
         return register
 
-    def otherwise(self, rule: F) -> F:
-        """The rule for the ops that have none of their own."""
-        self.fallback = rule
-        return rule
-
     def rule(self, name: str) -> Callable[..., Any] | None:
         while name not in self.rules and self.unloaded_topics:
             import_module(f"{self.package}.{self.unloaded_topics.pop(0)}")
-        return self.rules.get(name) or self.fallback
+        return self.rules.get(name)
 
     # Each hook sees the attributes named `dialect.*` in the order of their names, and may raise
     # `Invalid`. Attach hooks in the package itself, not in a topic.

@@ -201,8 +201,11 @@ def test_the_arguments_of_llvm_22_are_upgraded():
 def test_what_our_own_lowering_writes_is_raised():
     reasons = []
     for chunk in valid_chunks():
-        if "convert-nvvm-to-llvm" in chunk.run_lines and "inline_ptx" not in chunk.text:
+        if "convert-nvvm-to-llvm" in chunk.run_lines:
             module = parse(chunk.text)
+            for function in module.regions[0].ops():
+                if any(op.name == "nvvm.inline_ptx" for op in function.walk()):
+                    function.erase()  # its text is the test's, not the lowering's
             with suppress(barrierc.DiagnosticError):
                 barrierc.run_passes(module, "convert-nvvm-to-llvm")
                 reasons += [why_unraised(op) for op in module.walk() if "asm" in op.name]

@@ -1,5 +1,7 @@
 """Translates the nvvm dialect: kernel attributes here, and the ops by topic."""
 
+from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from barrierc.dialects.nvvm import COUNT_ATTRIBUTES, EXTENT_ATTRIBUTES
@@ -12,16 +14,24 @@ from barrierc.targets.llvmir.write.module import Function, Module
 from barrierc.targets.llvmir.write.translation import Translation
 from barrierc.targets.llvmir.write.values import Constant, integer
 
-TRANSLATION = Translation(__name__, topics=["irregular", "matrices", "tcgen05"])
+# By the word after `nvvm.`, the module with the rules of those ops; for any other, `irregular`.
+_TOPICS = {"mma": "matrices", "wmma": "matrices", "tcgen05": "tcgen05"}
 
 
-@TRANSLATION.otherwise
+class FormsByDefault(Translation):
+    """An op with no rule of its own is the call that one of its forms describes."""
+
+    def rule(self, name: str) -> Callable[..., Any] | None:
+        import_module(f"{__name__}.{_TOPICS.get(name.split('.')[1], 'irregular')}")
+        return self.rules.get(name, call_plainly)
+
+
+TRANSLATION = FormsByDefault(__name__)
+
+
 def call_plainly(op: Operation, b: Builder) -> Result:
-    if (
-        op.name.startswith("nvvm.convert.")
-        and "sat" in op.signature.properties
-        and op.get("sat") == "sat"
-    ):
+    converts = op.name.startswith("nvvm.convert.") and "sat" in op.definition.attributes
+    if converts and op.get("sat") == "sat":
         raise Invalid("cannot saturate to the unit interval", "did you mean 'satfinite'?")
     return call_form(b)
 
