@@ -174,11 +174,8 @@ declare(" ".join(f"{sign}{op}.with.overflow" for sign in "su" for op in ("add", 
         Check(_check_operand_elements))
 declare("lrint llrint lround", "Round to an integer.", _FLOAT, LLVM_TYPE, "res val", format=CALL)
 declare("llround", "Round to an integer.", {"val": LLVM_FLOAT}, LLVM_TYPE, "res val", format=CALL)
-declare("powi", "Raise a float to an integer power.", {**_FLOAT, "power": SIGNLESS_INTEGER},
-        LLVM_TYPE, "val power", others=FASTMATH, format=CALL)
-declare("ldexp", "Multiply a float by a power of 2.",
-        {**_FLOAT, "power": INTEGERS.called(SIGNLESS_INTEGER.summary)}, LLVM_TYPE, "val power",
-        others=FASTMATH, format=CALL)
+declare("powi ldexp", "Apply `llvm.{}` to a float and an integer power.",
+        {**_FLOAT, "power": SIGNLESS_INTEGER}, LLVM_TYPE, "val power", others=FASTMATH, format=CALL)
 declare("frexp", "Split a float into fraction and exponent.", _FLOAT, LLVM_TYPE, "res.0 res.1",
         others=FASTMATH, format=CALL)
 declare("sincos", "Give a sine and a cosine.", _FLOAT, LLVM_TYPE, "val", Check(_check_pair),

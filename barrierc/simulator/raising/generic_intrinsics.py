@@ -70,6 +70,14 @@ def choose_number(b: Expansion, name: str) -> None:
     b.results = [extreme_number(b, end, *b.arguments(2))]
 
 
+@_rule("ldexp")
+def scale(b: Expansion, name: str) -> None:
+    """The op takes one power, where the intrinsic has one for each lane."""
+    if len({len(b.lanes(each)) for each in b.arguments(2)}) > 1:
+        raise Invalid("its arguments differ in their lanes")
+    b.results = [b.lanewise(lambda value, power: b.apply("intr.ldexp", value, power), *b.operands)]
+
+
 @_rule("canonicalize")
 def canonicalize(b: Expansion, name: str) -> None:
     b.results = [b.apply("fmul", *b.arguments(1), 1)]

@@ -115,6 +115,7 @@ CALLS = [
     ("llvm.nvvm.elect.sync", "i32", "i32 i1", "nvvm.elect.sync ... ballot ... cttz"),
     ("llvm.nvvm.barrier.cta.red.or.aligned.all", "i32 i1", "i1", "nvvm.barrier.reduction"),
     ("llvm.amdgcn.ds.permute", "i32 i32", "i32", "amdgcn.ds.permute"),
+    ("llvm.ldexp", "vector<2xf32> vector<2xi32>", "vector<2xf32>", "intr.ldexp ... intr.ldexp"),
     ("llvm.smax.i32", "i32 i32", "i32", "llvm.intr.smax"),
     ("llvm.maximumnum.f32", "f32 f32", "f32", '"uno" ... llvm.intr.maximum'),
     ("__nv_tanhf", "f32", "f32", "math.tanh"),

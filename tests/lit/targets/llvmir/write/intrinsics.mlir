@@ -296,11 +296,9 @@ llvm.mlir.global external thread_local @local() : i32
 // CHECK-NEXT: call void @llvm.amdgcn.s.barrier.init(ptr addrspace(3) %0, i32 %1)
 // CHECK-NEXT: call <2 x half> @llvm.amdgcn.sqrt.v2f16(<2 x half> %2)
 // CHECK-NEXT: call <2 x half> @llvm.ldexp.v2f16.v2i32(<2 x half> %2, <2 x i32> %3)
-// CHECK-NEXT: call <2 x half> @llvm.ldexp.v2f16.v2i32(<2 x half> %2, <2 x i32> %3)
 llvm.func @wider_than_the_op(%p: !llvm.ptr<3>, %n: i32, %x: vector<2xf16>, %e: vector<2xi32>) {
   llvm.call_intrinsic "llvm.amdgcn.s.barrier.init"(%p, %n) : (!llvm.ptr<3>, i32) -> ()
   %0 = llvm.call_intrinsic "llvm.amdgcn.sqrt"(%x) : (vector<2xf16>) -> vector<2xf16>
   %1 = llvm.call_intrinsic "llvm.ldexp"(%x, %e) : (vector<2xf16>, vector<2xi32>) -> vector<2xf16>
-  %scaled = llvm.intr.ldexp(%x, %e) : (vector<2xf16>, vector<2xi32>) -> vector<2xf16>
   llvm.return
 }
