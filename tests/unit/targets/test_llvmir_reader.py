@@ -53,7 +53,7 @@ def test_write_import_write_gives_the_same_text(portable):
 def test_every_kind_of_float_keeps_its_bits(name, portable):
     type, chance = FLOAT_TYPES[name], random.Random(1)
     specials = [0, 1, type.format.infinity(True), type.format.encode(0.1), type.format.encode(2.0)]
-    nans = [type.format.infinity(sign) | 1 << at for sign in (0, 1) for at in (0, 6)]
+    nans = [type.format.infinity(sign) | 1 << at for sign in (False, True) for at in (0, 6)]
     patterns = specials + nans + [chance.getrandbits(type.width) for _ in range(50)]
     lines = [f"llvm.mlir.global @g{at}({n:#x} : {name}) : {name}" for at, n in enumerate(patterns)]
     module = barrierc.parse_llvmir(barrierc.to_llvmir(barrierc.parse("\n".join(lines)), portable))
@@ -99,10 +99,10 @@ def test_the_next_line_may_continue_a_known_one():
 
 
 def test_lines_that_differ_in_a_named_type_are_not_alike():
-    text = "%a = type { i8 }\n%b = type { i64 }\ndefine void @f() {\n"
-    text += "%x = alloca %a\n%y = alloca %b\n%z = alloca %a\nret void\n}"
+    text = '%a = type { i8 }\n%"b c" = type { i64 }\ndefine void @f() {\n'
+    text += '%x = alloca %a\n%y = alloca %"b c"\n%z = alloca %"a"\nret void\n}'
     slots = [op for op in barrierc.parse_llvmir(text).walk() if op.name == "llvm.alloca"]
-    assert [op.get("elem_type").name for op in slots] == ["a", "b", "a"]
+    assert [op.get("elem_type").name for op in slots] == ["a", "b c", "a"]
 
 
 def chunk_named(name):
@@ -117,6 +117,15 @@ def test_an_op_knows_its_line_and_its_source_line():
     assert (add.file_position().file, add.resolved().file_position().file) == ("a.ll", "a.c")
     assert leave.file_position().line == add.file_position().line + 2
     assert leave.resolved().file_position() is None
+
+
+def test_a_record_stays_in_place_unless_its_value_comes_later():
+    record = "#dbg_value(i32 %{}, !0, !DIExpression(), !DILocation(scope: !1))\n"
+    text = "define void @f(i32 %x) !dbg !1 {\n" + record.format("z") + "%y = add i32 %x, %x\n"
+    text += record.format("x") + "%z = mul i32 %y, %y\nret void\n}\n"
+    text += "!0 = !DILocalVariable(scope: !1)\n!1 = distinct !DISubprogram()"
+    names = [op.name.rpartition(".")[2] for op in barrierc.parse_llvmir(text).walk()[2:]]
+    assert names == ["add", "value", "mul", "value", "return"]
 
 
 def test_a_mark_and_other_line_ends_read_like_a_clean_file():

@@ -35,7 +35,7 @@ from barrierc.targets.llvmir.read.parse.metadata import metadata_list
 
 MEMO: Final = "memo"  # its key in the reader's state
 
-_NAME: Final = re.compile(r"%([-\w$.]+)", re.ASCII)
+_NAME: Final = re.compile(r'%([-\w$.]+|"[^"]+")', re.ASCII)
 _LOCATED: Final = ", !dbg !"
 # Tokens that continue no statement, so that one which fills its line ends there.
 _FOLLOWERS: Final = {
@@ -78,10 +78,10 @@ class Shape:
 
     def __init__(self, type_holes: list[int]) -> None:
         self.type_holes = type_holes
-        self.instructions: dict[str, tuple[Instruction, int]] = {}  # and what its types expand to
+        self.instructions: dict[object, tuple[Instruction, int]] = {}  # with its types' expansion
 
-    def variant(self, names: list[str]) -> str:
-        return " ".join([names[hole] for hole in self.type_holes]) if self.type_holes else ""
+    def variant(self, names: list[str]) -> object:
+        return tuple([names[hole] for hole in self.type_holes]) if self.type_holes else None
 
 
 class StatementMemo:
@@ -105,6 +105,10 @@ class StatementMemo:
             line = text[start:first] + ("0" if number else "") + text[last:end]
         parts: list[str] = _NAME.split(line)
         names, key = parts[1::2], "\n".join(parts[::2])
+        if '%"' in line:
+            names = [local_name(each) for each in names]
+            if located >= 0 and _LOCATED not in key:  # it was part of a name
+                return _parse(reader)
         shape = self.shapes.get(key)
         known = None if shape is None else shape.instructions.get(shape.variant(names))
         if known is not None:
@@ -119,7 +123,6 @@ class StatementMemo:
             made is not None
             and reader.previous_end <= end < reader.start
             and made.names == names
-            and '%"' not in line
             and "/*" not in line
             and (reader.location_offset == located and number if made.location else located < 0)
         ):
