@@ -10,7 +10,7 @@ from barrierc.analysis.known_bits import KnownBitsAnalysis
 from barrierc.dialects.llvm.types import StructType
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import wrap_signed
-from barrierc.ir.builtin.types import IntegerType
+from barrierc.ir.builtin.types import I32, IntegerType
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.effects import is_dead
 from barrierc.ir.signature import Signature
@@ -18,6 +18,7 @@ from barrierc.ir.symbols import symbol_name
 from barrierc.ir.tree import Operation, Value, new_operation
 from barrierc.rewrite.patterns import Rewriter
 from barrierc.simulator.raising.expansion import Expansion, pack
+from barrierc.simulator.raising.reflection import REFLECTORS, Reflection
 
 INLINE_PTX = "nvvm.inline_ptx"
 _CALLS = ("llvm.call", "func.call")
@@ -103,11 +104,14 @@ class Expansions:
 
     def __init__(self) -> None:
         self.known = KnownBitsAnalysis()
+        self.reflection = Reflection()
         self.immediates: dict[Signature, list[int]] = {}
         self.outcomes: dict[tuple[object, ...], Expansion | str] = {}
 
     def of(self, op: Operation) -> Expansion | str:
         """The expansion, or else why there is none."""
+        if op.name != "llvm.inline_asm" and _callee(op.signature) in REFLECTORS:
+            return self._reflect(op)
         immediates = self.immediates.setdefault(op.signature, [])
         outcome = self.outcomes.get(self._key(op, immediates))
         if outcome is None:
@@ -120,6 +124,14 @@ class Expansions:
             outcome = _attempt(op.signature, number_at)
             self.outcomes[self._key(op, immediates)] = outcome
         return outcome
+
+    def _reflect(self, op: Operation) -> Expansion | str:
+        answer = self.reflection.answer(op)
+        if answer is None or op.signature.result_types != [I32]:
+            return "what it asks about the compilation is not known"
+        b = Expansion(op.signature, lambda position: None)
+        b.results = [b.constant(answer)]
+        return b
 
     def _key(self, op: Operation, immediates: list[int]) -> tuple[object, ...]:
         return op.signature, *[self._number(op.operands[at]) for at in immediates]

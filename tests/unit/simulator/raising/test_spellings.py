@@ -213,6 +213,21 @@ def test_what_our_own_lowering_writes_is_raised():
     assert set(reasons) == {""}
 
 
+@pytest.mark.parametrize(("question", "answer"), [("FTZ", 1), ("PREC_DIV", 0), ("ARCH", 890)])
+def test_libdevice_learns_how_it_is_compiled(question, answer):
+    module = parse(f"""gpu.module @m [#nvvm.target<chip = "sm_89">] {{
+      llvm.module_flags [#llvm.mlir.module_flag<override, "nvvm-reflect-ftz", 1 : i32>]
+      llvm.mlir.global constant @name("__CUDA_{question}\\00")
+      llvm.func @__nvvm_reflect(!llvm.ptr) -> i32
+      llvm.func @f() -> i32 {{
+        %name = llvm.mlir.addressof @name : !llvm.ptr
+        %r = llvm.call @__nvvm_reflect(%name) : (!llvm.ptr) -> i32
+        llvm.return %r : i32
+      }}
+    }}""")
+    assert_raises_to(module, f"%1 = llvm.mlir.constant({answer} : i32) ... llvm.return %1")
+
+
 def test_a_function_with_a_body_is_no_library_call():
     module = parse("""llvm.func @__nv_sinf(%x: f32) -> f32 {
       %r = llvm.call @__nv_sinf(%x) : (f32) -> f32
