@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -51,6 +52,8 @@ def test_commands_run_in_order(page, tmp_path):
         if command.startswith(RUN_ELSEWHERE):
             continue
         if re.search(r"\bllc\b|--emit asm", command) and not recent_llvm("llc"):
+            continue
+        if "--emit obj" in command and not (recent_llvm("llc") and shutil.which("ptxas")):
             continue
         stated = re.search(r"# exits (\d)", command)
         done = shell(command, tmp_path)
