@@ -36,7 +36,7 @@ _BY_TRAIT: Final = "core.arithmetic core.control"
 _MODULES: Final = {
     "llvm": "llvm.pointers llvm.aggregates llvm.memory",
     "memref": "memref.access",
-    "gpu": "gpu.ids gpu.barriers",
+    "gpu": "gpu.ids gpu.barriers gpu.lanes",
     "nvvm": "gpu.ids",
     "rocdl": "gpu.ids",
 }

@@ -210,6 +210,8 @@ class Clocks:
         self.bank = Bank(workgroup, None, self.unit)
         self.present = _Knowledge(self.size, self.unit)
         self.own(self.bank)[[EXECUTION, SHARED, GLOBAL]] = FOREVER
+        # Where a thread has arrived or waited since its warp last shared what it knows of that.
+        self.has_news: Array = np.zeros(self.size, bool)
         self.fenced: dict[int, _Knowledge] = {}  # as of the last release fence, by its scope
         self.unacquired: dict[int, ViewTable] = {}  # seen by relaxed reads, by the scope needed
 
@@ -258,6 +260,7 @@ class Clocks:
         """Marks this moment in these threads, for `knows_all` to ask about."""
         if not self.is_active:
             return NOTHING
+        self.has_news[threads] = True
         return view_of(self.bank, threads // self.unit, self.machine.tick(), NO_MEMORY)
 
     def publish(self, threads: Array, order: Order, reach: int = WORKGROUP) -> View:
@@ -278,6 +281,7 @@ class Clocks:
         """Learn what was published. Memory that is not acquired awaits an acquire fence."""
         if not view.rows:
             return
+        self.has_news[threads] = True
         acquired = order.acquire if order.scope >= reach else 0
         self.present.views.update(threads, lambda old: old.joined(view, acquired | NO_MEMORY))
         if acquired != ALL_MEMORY:

@@ -9,7 +9,6 @@ import numpy as np
 from barrierc.hardware.address_spaces import Memory
 from barrierc.ir.tree import Operation
 from barrierc.simulator.models import model
-from barrierc.simulator.monitor import WAIT
 from barrierc.simulator.names import result_name
 from barrierc.simulator.runtime.compiler import Compiler, Operand
 from barrierc.simulator.runtime.lanes import Lanes
@@ -20,22 +19,13 @@ from barrierc.simulator.sync.barriers import (
     workgroup_barrier,
 )
 from barrierc.simulator.sync.clocks import ALL_MEMORY, GLOBAL_MEMORY, SHARED_MEMORY, Order
+from barrierc.simulator.sync.exchanges import order_warps
 from barrierc.simulator.sync.queues import await_for_compiler
 from barrierc.simulator.sync.rendezvous import gather_warps, gather_workgroup
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.unknown import Datum
 
 _FENCED: Final = {Memory.SHARED: SHARED_MEMORY, Memory.GLOBAL: GLOBAL_MEMORY}
-
-
-def exchange_in_warps(lanes: Lanes, order: Order) -> None:
-    """The active lanes of each warp learn each other's past."""
-    workgroup = lanes.workgroup
-    if workgroup.clocks.is_active and not lanes.machine.launch.lockstep:
-        warps = workgroup.warp_of[lanes.threads]
-        for threads in np.split(lanes.threads, np.flatnonzero(np.diff(warps)) + 1):
-            workgroup.clocks.exchange(threads, order)
-        lanes.note(lanes.threads, WAIT, object())
 
 
 def _pass_workgroup(lanes: Lanes, order: Order) -> None:
@@ -48,7 +38,7 @@ def uniform_barrier(c: Compiler, scope: str, order: Order) -> None:
     """One that every thread of the subgroup, workgroup or cluster must reach."""
     c.wait(gather_warps if scope == "subgroup" else gather_workgroup)
     if scope == "subgroup":
-        c.run(exchange_in_warps, order)
+        c.run(order_warps, order)
     elif scope == "workgroup":
         c.wait(_pass_workgroup, order)
     else:

@@ -20,7 +20,7 @@ from barrierc.simulator.values.arithmetic import resizing
 from barrierc.simulator.values.composites import STRUCTS, array_shape, member_offset, member_type
 from barrierc.simulator.values.numbers import Array, width_of
 from barrierc.simulator.values.pointers import displaced
-from barrierc.simulator.values.unknown import Datum, rearranged
+from barrierc.simulator.values.unknown import Datum, broadcast_lanes
 
 
 def typed_buffer(c: Compiler, name: str, type: Type, memory: str, count: int = 1) -> Buffer:
@@ -71,10 +71,7 @@ def allocate(op: Operation, c: Compiler) -> None:
 def _lanewise(c: Compiler, operand: Operand, type: Type | None, result: Type) -> Operand:
     """A scalar that stands beside vectors gets an axis for their lanes."""
     if isinstance(result, VectorType) and not isinstance(type, VectorType):
-        return c.pure(
-            lambda value: rearranged(lambda a: a.reshape(-1, 1).repeat(result.shape[0], 1), value),
-            operand,
-        )
+        return c.pure(broadcast_lanes, operand, result.shape)
     return operand
 
 
