@@ -63,9 +63,12 @@ class AddressSpace:
 
     def add_unknown(self, buffer: Buffer) -> Array:
         """The same, for one whose contents nobody has supplied."""
+        self.make_unknown(buffer)
+        return self.add(buffer)
+
+    def make_unknown(self, buffer: Buffer) -> None:
         cause = Cause(f"the contents of {buffer.name}")
         buffer.initial_code, buffer.sample = self.causes.code(cause), sample_contents(self.seed)
-        return self.add(buffer)
 
     def unknown(self, type: Type, cause: Cause) -> Datum:
         """A value that all threads hold, with a sample of its own."""

@@ -34,7 +34,7 @@ class Synchronization(NamedTuple):
 # The modules that hold each dialect's models. Those of `_BY_TRAIT` serve every dialect.
 _BY_TRAIT: Final = "core.arithmetic core.control"
 _MODULES: Final = {
-    "llvm": "llvm.pointers llvm.aggregates llvm.memory",
+    "llvm": "llvm.pointers llvm.aggregates llvm.memory llvm.globals llvm.vectors",
     "memref": "memref.access",
     "gpu": "gpu.ids gpu.barriers gpu.lanes",
     "nvvm": "gpu.ids",

@@ -86,12 +86,16 @@ def test_every_name_has_a_meaning():
 
 def same_floats(format, got, expected):
     pairs = zip(bits_of(got).tolist(), expected, strict=True)
-    return [(a, b) for a, b in pairs if a != b and not (format.is_nan(a) and format.is_nan(b))] == []
+    return [
+        (a, b) for a, b in pairs if a != b and not (format.is_nan(a) and format.is_nan(b))
+    ] == []
 
 
 def moderate(type, seed):
     rng = random.Random(seed)
-    values = [rng.choice([0.0, 1.0, rng.uniform(-4, 4), rng.uniform(-1e-3, 1e-3)]) for _ in range(200)]
+    values = [
+        rng.choice([0.0, 1.0, rng.uniform(-4, 4), rng.uniform(-1e-3, 1e-3)]) for _ in range(200)
+    ]
     return [type.format.encode(each) for each in values]
 
 
@@ -132,7 +136,9 @@ def test_a_long_integer_is_rounded_once():
     assert from_integers(just_past_halfway, FLOATS["f32"])[0] == 2.0**60 + 2.0**37
 
 
-@pytest.mark.parametrize("name", "add sub mul shl lshr ashr and or xor udiv sdiv urem srem smod umin smax".split())
+@pytest.mark.parametrize(
+    "name", "add sub mul shl lshr ashr and or xor udiv sdiv urem srem smod umin smax".split()
+)
 def test_bounds_hold_every_result(name):
     rng, type = np.random.default_rng(7), integer(8)
     ends = np.sort(rng.integers(-128, 128, (2, 2, 3000)) >> rng.integers(0, 7, (2, 1, 3000)), 1)

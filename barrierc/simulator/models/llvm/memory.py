@@ -6,6 +6,7 @@ from typing import Final
 
 from barrierc.ir.builtin.attributes import ArrayAttr
 from barrierc.ir.tree import Operation
+from barrierc.simulator.memory.bulk import copy_bytes, fill_bytes
 from barrierc.simulator.models import model
 from barrierc.simulator.models.core.accesses import (
     ATOMIC_ORDER,
@@ -14,7 +15,7 @@ from barrierc.simulator.models.core.accesses import (
     load,
     store,
 )
-from barrierc.simulator.runtime.compiler import Compiler
+from barrierc.simulator.runtime.compiler import Compiler, Register
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.sync.clocks import (
     ALL_MEMORY,
@@ -99,3 +100,17 @@ def fence(lanes: Lanes, order: Order) -> None:
 )
 def fence_op(op: Operation, c: Compiler) -> None:
     c.run(fence, order_of(op, op.get("ordering")))
+
+
+def _length(op: Operation, c: Compiler) -> Register:
+    return c.index(op.get("len") if "len" in op.definition.attributes else op.value("len"), False)
+
+
+@model("llvm.intr.memcpy llvm.intr.memmove llvm.intr.memcpy.inline")
+def copy(op: Operation, c: Compiler) -> None:
+    c.run(copy_bytes, op.value("dst"), op.value("src"), _length(op, c))
+
+
+@model("llvm.intr.memset llvm.intr.memset.inline")
+def fill(op: Operation, c: Compiler) -> None:
+    c.run(fill_bytes, op.value("dst"), op.value("val"), _length(op, c))

@@ -9,7 +9,6 @@ from barrierc.hardware.address_spaces import Memory
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.address_space import pointer_to
 from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.models import model
@@ -18,6 +17,7 @@ from barrierc.simulator.runtime.compiler import WORKGROUP, Compiler, Operand, Re
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.arithmetic import resizing
 from barrierc.simulator.values.composites import STRUCTS, array_shape, member_offset, member_type
+from barrierc.simulator.values.constants import zero
 from barrierc.simulator.values.numbers import Array, width_of
 from barrierc.simulator.values.pointers import displaced
 from barrierc.simulator.values.unknown import Datum, broadcast_lanes
@@ -28,24 +28,6 @@ def typed_buffer(c: Compiler, name: str, type: Type, memory: str, count: int = 1
     return Buffer(
         name, count * c.layout.size(type), memory, [count] * (count > 1) + shape, element_size
     )
-
-
-@model("llvm.mlir.addressof")
-def address_of(op: Operation, c: Compiler) -> None:
-    name = op.get("global_name")
-    definition = c.program.symbols.lookup(op, name)
-    if definition is None or definition.name != "llvm.mlir.global":
-        raise Unsupported(f"the address of @{name} is not modelled")
-    type, memory = definition.get("global_type"), c.chip.memory_of(op.result.type)
-    if memory != Memory.SHARED:
-        raise Unsupported("a global outside shared memory is not modelled")
-    if c.layout.size(type):
-        buffer = c.machine.buffers.declare(
-            definition, lambda: typed_buffer(c, f"@{name}", type, memory)
-        )
-    else:
-        buffer = c.machine.buffers.dynamic_shared()
-    c.define(c.pointer_to(buffer))
 
 
 @model("llvm.alloca")
@@ -106,7 +88,12 @@ def element_pointer(op: Operation, c: Compiler) -> None:
     c.define(part_pointer(c, op.value("base"), op.get("elem_type"), first, rest))
 
 
-@model("llvm.addrspacecast llvm.freeze")
+@model(
+    "llvm.addrspacecast llvm.freeze llvm.intr.expect llvm.intr.expect.with.probability",
+    "llvm.intr.launder.invariant.group llvm.intr.strip.invariant.group llvm.intr.ssa.copy",
+    "llvm.intr.threadlocal.address llvm.intr.annotation llvm.intr.ptr.annotation",
+    "llvm.intr.arithmetic.fence",
+)
 def same(op: Operation, c: Compiler) -> None:
     c.define(op.operands[0])
 
@@ -126,3 +113,18 @@ def to_pointer(op: Operation, c: Compiler) -> None:
     c.define(
         c.pure(lambda _, address: c.machine.buffers.pointer_from(address, type), WORKGROUP, address)
     )
+
+
+@model("llvm.intr.ptrmask")
+def mask_pointer(op: Operation, c: Compiler) -> None:
+    c.define(c.integer("and", op.value("ptr"), c.index(op.value("mask"))))
+
+
+@model("llvm.intr.stacksave llvm.intr.invariant.start llvm.intr.is.constant")
+def token(op: Operation, c: Compiler) -> None:
+    c.define(zero(op.result.type))
+
+
+@model("llvm.intr.stackrestore")
+def restore_stack(op: Operation, c: Compiler) -> None:
+    """Variables last as long as their workgroup."""
