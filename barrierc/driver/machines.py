@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from barrierc.hardware.chip import AMD_CHIPS, NVIDIA_CHIPS
 from barrierc.hardware.vendors import AMD, HOST, NVIDIA, vendor_of
+from barrierc.ir.builtin.shaped import element_of
+from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.queries import signatures_in
+from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
 from barrierc.passes.manager import Pipeline
@@ -16,6 +19,7 @@ from barrierc.rewrite.conversion.declined import Declined, not_legalized
 SPIRV = "spirv"
 LOWERED = ("llvm", "nvvm", "rocdl")  # the dialects in which every pipeline ends
 LOWERED_BY_ONE_PASS = ("nvgpu",)  # a later pass would only stumble over the types of what is left
+SMALL_FLOATS = "arith-on-small-floats"  # what a stage may be needed by, beside ops and dialects
 
 
 class Stage:
@@ -32,7 +36,7 @@ class Stage:
 STRUCTURE = (
     Stage("expand-strided-metadata", "memref"),
     Stage("lower-affine", "affine memref"),
-    Stage("convert-vector-to-llvm", "vector nvgpu"),
+    Stage("convert-vector-to-llvm", f"vector nvgpu {SMALL_FLOATS}"),
     Stage("convert-scf-to-cf", "scf affine vector nvgpu memref.copy"),
 )
 
@@ -55,6 +59,7 @@ _STAGES = {
     ],
     AMD: [
         Stage("gpu-make-freestanding", "memref llvm"),
+        Stage("convert-arith-to-amdgpu=chipset={chip} standalone", SMALL_FLOATS),
         *STRUCTURE,
         Stage("convert-gpu-to-rocdl=chipset={chip} runtime=HIP standalone"),
         Stage("reconcile-unrealized-casts"),
@@ -74,13 +79,19 @@ class Goal(NamedTuple):
     has_async_marks: bool = True
 
 
+def _describe(op: Signature) -> list[str]:
+    elements = map(element_of, (*op.operand_types, *op.result_types))
+    is_small = any(isinstance(each, FloatType) and each.width <= 8 for each in elements)
+    dialect = op.definition.dialect
+    return [op.name, dialect, *[SMALL_FLOATS] * (is_small and dialect == "arith")]
+
+
 def pipeline(root: Operation, goal: Goal) -> list[str]:
     """The passes that take `root` to the llvm dialect, as flags without their dashes."""
     if goal.chip == SPIRV:
         return []
     flags, vendor = [], vendor_of(goal.chip)
-    present = {each.definition for each in signatures_in(root)}
-    names = {name for each in present for name in (each.name, each.dialect)}
+    names = {name for each in signatures_in(root) for name in _describe(each)}
     if vendor is not HOST:
         flags += ["gpu-kernel-outlining=sink-constants"] * ("gpu.launch" in names)
         choices = {name: getattr(goal, name) for name in ("chip", "module", "features", "ptx")}

@@ -108,6 +108,11 @@ _ROWS = (
         lowers="arith cf func index math memref ub vector",
     ),
     Pass(
+        "convert-arith-to-amdgpu",
+        "lowering.arith_to_amdgpu",
+        "Turn casts of small floats into amdgpu ops",
+    ),
+    Pass(
         "convert-amdgpu-to-rocdl",
         "lowering.amdgpu_to_rocdl",
         "Lower amdgpu to rocdl",
