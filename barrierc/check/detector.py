@@ -28,6 +28,7 @@ from barrierc.simulator.sync.clocks import (
     CLUSTER,
     COLUMN_BITS,
     DEVICE,
+    EXECUTION,
     GLOBAL,
     PROXY_OF,
     SHARED,
@@ -212,9 +213,8 @@ class _Check:
         )
         is_known = clocks.knows(threads, agents, earlier.times, self.clock)
         if self.engine is not None and self.engine.by_proxy:
-            is_unfenced = is_known & ~clocks.knows(
-                threads, agents, earlier.times, PROXY_OF[self.clock]
-            )
+            is_fenced = clocks.knows(threads, agents, earlier.times, PROXY_OF[self.clock])
+            is_unfenced, is_known = is_known & ~is_fenced, is_known | is_fenced
             for conflict, _ in self._conflicts(at, earlier, is_unfenced):
                 if conflict.earlier.engine is None or not conflict.earlier.engine.by_proxy:
                     report_unfenced(conflict)
@@ -302,6 +302,11 @@ class _Check:
             and earlier.engine.in_order
         ):
             return np.asarray(agents == self.who[ours] & AGENT_MASK)
+        is_plain_write = earlier.writes and earlier.engine is None
+        if later.engine is not None and self.clock == SHARED and len(workgroup.cluster) > 1:
+            # An arrival in another block frees a stage for the next copy, whatever its scope.
+            is_over = workgroup.clocks.knows(self.threads[ours], agents, theirs.times, EXECUTION)
+            return is_over & (later.writes and not is_plain_write)
         are_stores = all(
             each.writes and each.engine is None and each.scope is None for each in (earlier, later)
         )

@@ -16,6 +16,7 @@ from barrierc.simulator.memory.address_space import BufferResource
 from barrierc.simulator.memory.allocations import WIDEST_UNIT, Allocation, Cells, sample_contents
 from barrierc.simulator.memory.journal import blur
 from barrierc.simulator.monitor import ANY_DATA, PLAIN, Access, AccessFlags, Doubt
+from barrierc.simulator.sync.clusters import note_remote_use
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.pointers import BIAS, OFFSET_BITS, RANK_SHIFT, base_address
 from barrierc.simulator.values.unknown import (
@@ -89,6 +90,8 @@ def _spans(
         report_out_of_bounds(lanes, threads, None, f"{verb} {what}")
         return
     allocation = (workgroup.cluster[rank] if has_ranks else workgroup).allocation_of(region)
+    if has_ranks and rank != workgroup.rank:
+        note_remote_use(lanes, threads, workgroup.cluster[rank])
     base += region.address + (rank << RANK_SHIFT)
     first = -BIAS if allocation.origin else 0
     last = (BIAS if region.size is None else region.size) - size
@@ -139,6 +142,8 @@ def _observe(
 ) -> None:
     monitor = lanes.machine.monitor
     if monitor.is_active and not span.allocation.is_private and not flags.silent:
+        if span.allocation.guard is not None:
+            span.allocation.guard(lanes, span.positions, size)
         threads, speculation = threads[span.rows], lanes.speculation
         if doubt is not None:
             doubt = doubt._replace(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Final
@@ -103,6 +103,7 @@ class Allocation:
         self._filled = bytearray()
         self._ranges: Array | None = None  # the size, low and high of an integer at each position
         self.objects: dict[int, Any] = {}  # the barrier or flag at a position
+        self.guard: Callable[[Any, Array, int], None] | None = None  # vets each access as data
         self.is_written = False
         self.is_blurred = False  # it was written somewhere that is not known
         self.read_anywhere: Undecided | None = None

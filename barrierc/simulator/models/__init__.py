@@ -33,11 +33,14 @@ class Synchronization(NamedTuple):
 
 # The modules that hold each dialect's models. Those of `_BY_TRAIT` serve every dialect.
 _BY_TRAIT: Final = "core.arithmetic core.control"
+_NVIDIA: Final = "nvidia.barriers nvidia.fences nvidia.mbarriers nvidia.clusters"
 _MODULES: Final = {
     "llvm": "llvm.pointers llvm.aggregates llvm.memory llvm.globals llvm.vectors",
     "memref": "memref.access",
     "gpu": "gpu.ids gpu.barriers gpu.lanes",
-    "nvvm": "gpu.ids",
+    "nvvm": f"gpu.ids {_NVIDIA}",
+    "nvgpu": _NVIDIA,
+    "ptx": _NVIDIA,
     "rocdl": "gpu.ids",
 }
 

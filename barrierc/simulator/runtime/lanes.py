@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -155,6 +155,15 @@ class Lanes:
         for thread, *key in zip(self.threads.tolist(), *[each.tolist() for each in columns]):
             groups.setdefault(tuple(key), []).append(thread)
         return [(np.array(threads), list(map(int, key))) for key, threads in groups.items()]
+
+    def parts(self, what: str, *scalars: Datum) -> Iterator[tuple[Lanes, list[int]]]:
+        """The same, each as a group of its own for the time being, which may wait."""
+        groups = self.distinct(what, *scalars)
+        for threads, numbers in groups:
+            part = self if len(groups) == 1 else self.split_off(self.flags(threads))
+            yield part, numbers
+            if part is not self:
+                self.set_mask(self.mask | part.mask)
 
     def require_certain(self) -> None:
         """For an op that synchronizes, which cannot be tried on both sides of a branch."""

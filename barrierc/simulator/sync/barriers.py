@@ -49,6 +49,7 @@ class Barrier:
         self.current = Generation(self, 0)
         # The generation that each thread has arrived in and not yet waited for, or else -1.
         self.pending = {each: np.full(each.size, -1) for each in workgroups}
+        self.is_waiting = {each: np.zeros(each.size, bool) for each in workgroups}  # at one op
         self._complete: dict[int, Generation] = {}
         for workgroup in workgroups:
             workgroup.on_exit.append(self.try_to_open)
@@ -248,9 +249,7 @@ def arrive_and_wait(
     """A step for `Compiler.wait`. Lanes that come back to it after waiting do not arrive again."""
     if offer is None and barrier.pass_at_once(lanes, order):
         return []
-    is_waiting = lanes.workgroup.state(
-        (barrier, "waiting"), lambda: np.zeros(len(lanes.mask), bool)
-    )
+    is_waiting = barrier.is_waiting[lanes.workgroup]
     if not is_waiting[lanes.threads].all():
         arriving = lanes.split_off(~is_waiting)
         barrier.arrive(arriving, order, offer)

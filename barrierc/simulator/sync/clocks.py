@@ -114,6 +114,13 @@ class View:
                 rows[bank] = new if old is None else np.maximum(old, new)
         return View(rows)
 
+    def includes(self, steps: View) -> bool:
+        """Whether it has all that `steps` has in its EXECUTION clock."""
+        return all(
+            bank in self.rows and (self.rows[bank][EXECUTION] >= row[EXECUTION]).all()
+            for bank, row in steps.rows.items()
+        )
+
     def times(self, agents: Array, clock: int) -> Array:
         """Up to which each of these agents is known."""
         known = np.zeros(len(agents), np.int32)

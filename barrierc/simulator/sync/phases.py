@@ -8,7 +8,7 @@ that it may; and it must be ordered before the end of the next one.
 from __future__ import annotations
 
 from functools import partial
-from typing import Final, NoReturn
+from typing import Final, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -20,10 +20,13 @@ from barrierc.simulator.monitor import ARRIVE, FLIP, WAIT, AccessFlags, Transfer
 from barrierc.simulator.runtime.lanes import Lanes, WaitCondition
 from barrierc.simulator.runtime.workgroup import Workgroup
 from barrierc.simulator.sync.clocks import (
+    CLUSTER,
     EXECUTION,
+    NO_MEMORY,
     NOTHING,
     RELAXED,
     SHARED,
+    SHARED_PROXY,
     Bank,
     Engine,
     Explanation,
@@ -36,6 +39,18 @@ from barrierc.simulator.values.numbers import Array, uniform
 
 SIZE: Final = 8
 _BANK_WIDTH: Final = 64
+# CUTLASS's pipelines arrive in other blocks at the default scope, and then start work there.
+_AT_ANY_SCOPE: Final = NO_MEMORY | 1 << SHARED_PROXY
+
+
+class Prelude(NamedTuple):
+    """A step that must come before its phase ends. If it `follows_bytes`, a copy can ensure it."""
+
+    op: Operation
+    step: View
+    follows_bytes: bool
+    mishap: str
+    help: str
 
 
 class Phase(WaitCondition):
@@ -47,9 +62,11 @@ class Phase(WaitCondition):
         self.bytes_expected = 0
         self.bytes_landed = 0
         self.view: View = NOTHING
+        self.remote_view: View = NOTHING  # what only a wait at cluster scope acquires
         self.steps: View = NOTHING  # whoever knows of all these knows that the phase is over
         self.ops: dict[Operation, str] = {}
-        self.announcements: list[tuple[Operation, View]] = []  # bytes expected with no arrival
+        self.arrived: View = NOTHING  # what the arrivals know, without the copies
+        self.preludes: list[Prelude] = []
         self.observers: list[tuple[Operation, Array, int]] = []  # went on when they saw it begin
 
     def state(self) -> str:
@@ -91,6 +108,10 @@ class PhasedBarrier:
 
     def is_unused(self) -> bool:
         return len(self.phases) == 1 and not self.phases[0].ops
+
+    def has_users(self) -> bool:
+        """Whether any thread has so much as looked at it."""
+        return bool(self._seen)
 
     def retire(self, lanes: Lanes, threads: Array) -> None:
         """Its bytes are put to a new use, which must come after every use so far."""
@@ -176,8 +197,26 @@ class PhasedBarrier:
             arriving, threads = self._portions(lanes, threads, count)
             phase = self._enter(lanes, arriving, "threads arrive here")
             phase.steps = phase.steps.joined(clocks.step(arriving))
-            self._count(lanes, arriving, count, clocks.publish(arriving, order))
+            published = clocks.publish(arriving, order)
+            if lanes.workgroup is not self.home:
+                remote = clocks.publish(arriving, order, CLUSTER)
+                phase.remote_view = phase.remote_view.joined(remote)
+                published = NOTHING.joined(published, _AT_ANY_SCOPE)
+            self._count(lanes, arriving, count, published)
         return first
+
+    def arrive_early(self, lanes: Lanes, threads: Array, count: int, order: Order) -> Phase:
+        """The same, with the promise that this does not complete the phase."""
+        phase = self.arrive(lanes, threads, count, order)
+        if phase is not self.phases[-1]:
+            self.refuse(lanes, f"this must not complete phase {phase.number} of {self.name}")
+        self._precede_end(lanes, threads, "with this arrival", "order another arrival after it")
+        return phase
+
+    def _precede_end(self, lanes: Lanes, threads: Array, mishap: str, help: str) -> None:
+        phase, step = self.phases[-1], lanes.workgroup.clocks.step(threads)
+        follows_bytes = phase.bytes_expected > phase.bytes_landed
+        phase.preludes.append(Prelude(lanes.op, step, follows_bytes, mishap, help))
 
     def arrive_after(
         self, lanes: Lanes, threads: Array, queues: Queues, count: int, work: View = NOTHING
@@ -209,6 +248,8 @@ class PhasedBarrier:
     def _count(self, lanes: Lanes, threads: Array, count: int, published: View) -> None:
         phase = self.phases[-1]
         phase.view = phase.view.joined(published)
+        if count:
+            phase.arrived = phase.arrived.joined(published, NO_MEMORY)
         phase.pending -= count * len(threads)
         lanes.note(threads, ARRIVE, phase, self.name)
         self.machine.changes += 1
@@ -217,9 +258,11 @@ class PhasedBarrier:
     def expect_bytes(self, lanes: Lanes, threads: Array, size: int, arrives: bool) -> None:
         """Each thread adds `size`. If it `arrives`, that follows at once."""
         phase = self._enter(lanes, threads, f"this expects {size} bytes")
+        if not arrives:
+            help = "expect the bytes, then arrive"
+            self._precede_end(lanes, threads, "before it expects these bytes", help)
         phase.bytes_expected += size * len(threads)
         if not arrives:
-            phase.announcements.append((lanes.op, lanes.workgroup.clocks.step(threads)))
             self._try_to_flip(lanes)
 
     def transfer_flags(self, engine: Engine) -> AccessFlags:
@@ -266,13 +309,11 @@ class PhasedBarrier:
         if phase.pending or phase.bytes_expected != phase.bytes_landed:
             return
         self.phases.append(Phase(self, phase.number + 1))
-        for op, step in phase.announcements:
-            if not _includes(phase.view, step):
-                message = (
-                    f"phase {phase.number} of {self.name} can end before it expects these bytes"
-                )
+        for op, step, follows_bytes, mishap, help in phase.preludes:
+            if not (phase.view if follows_bytes else phase.arrived).includes(step):
+                message = f"phase {phase.number} of {self.name} can end {mishap}"
                 labels = [(op, "no arrival is ordered after this"), *phase.labels()]
-                finding = Finding(MISUSE, message, labels, "expect the bytes, then arrive")
+                finding = Finding(MISUSE, message, labels, help)
                 self.machine.find((MISUSE, op), finding, lanes, lanes.threads[:1])
         self._check_lap(lanes, phase)
         self.machine.monitor.event(
@@ -289,6 +330,7 @@ class PhasedBarrier:
         if flips:
             phase = self.phases[flips - 1]
             clocks.observe(threads, phase.view, order)
+            clocks.observe(threads, phase.remote_view, order, CLUSTER)
             lanes.note(threads, WAIT, phase, f"{self.name}, phase {phase.number}")
         if clocks.is_active:
             self.phases[flips].observers.append((lanes.op, threads, self.machine.tick()))
@@ -377,13 +419,6 @@ class PhasedBarrier:
                 ]
                 help = "make the next phase's arrivals wait until every waiter has passed"
                 self.machine.find(self.cause, Finding(MISUSE, message, labels, help), lanes, lapped)
-
-
-def _includes(view: View, steps: View) -> bool:
-    return all(
-        bank in view.rows and (view.rows[bank][EXECUTION] >= row[EXECUTION]).all()
-        for bank, row in steps.rows.items()
-    )
 
 
 def locate(lanes: Lanes, threads: Array, pointer: int) -> tuple[Allocation, int]:

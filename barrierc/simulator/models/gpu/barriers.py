@@ -50,10 +50,8 @@ def _named_barriers(lanes: Lanes) -> list[Barrier]:
 
 
 def _pass_named(lanes: Lanes, handle: Datum, order: Order) -> None:
-    for threads, (index,) in lanes.distinct("the barrier", handle):
-        part = lanes.split_off(lanes.flags(threads))
+    for part, (index,) in lanes.parts("the barrier", handle):
         arrive_and_wait(part, _named_barriers(lanes)[index], order)
-        lanes.set_mask(lanes.mask | part.mask)
 
 
 def named_barrier(c: Compiler, handle: Operand, order: Order) -> None:
