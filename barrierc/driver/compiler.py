@@ -6,7 +6,7 @@ from barrierc.analysis.kernels import is_marked_kernel
 from barrierc.analysis.target import resolve_chip
 from barrierc.dialects.common.availability import targets_of
 from barrierc.driver.machines import SPIRV, TARGETS, Goal
-from barrierc.driver.toolchain import FIRST_WITH_ASYNC_MARKS, Toolchain
+from barrierc.driver.toolchain import WRITTEN_FOR_LLVM, Toolchain
 from barrierc.hardware.chip import FIRST_PTX
 from barrierc.hardware.vendors import AMD, HOST, NVIDIA, vendor_of
 from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report
@@ -41,7 +41,7 @@ def complete_goal(root: Operation, asked: Goal, tools: Toolchain, emit: str) -> 
         return goal._replace(ptx=min(filter(None, versions), default=0))
     if vendor_of(chip) is AMD and emit in MACHINE_CODE:
         release = tools.required_llc().release
-        return goal._replace(has_async_marks=not 0 < release < FIRST_WITH_ASYNC_MARKS)
+        return goal._replace(for_llvm22=0 < release <= WRITTEN_FOR_LLVM)
     return goal
 
 

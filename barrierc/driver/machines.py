@@ -23,7 +23,7 @@ SMALL_FLOATS = "arith-on-small-floats"  # what a stage may be needed by, beside 
 
 
 class Stage:
-    """A pass, as a flag in which `{chip}` stands for the chip, and `{marks}` for an option.
+    """A pass, as a flag in which `{chip}` stands for the chip, and `{release}` for an option.
 
     It runs if the input has one of the ops or dialects that `needed_by` names, or if that is empty.
     """
@@ -63,7 +63,7 @@ _STAGES = {
         *STRUCTURE,
         Stage("convert-gpu-to-rocdl=chipset={chip} runtime=HIP standalone"),
         Stage("reconcile-unrealized-casts"),
-        Stage("prepare-for-llc{marks}"),
+        Stage("prepare-for-llc{release}"),
     ],
 }
 TARGETS = (*NVIDIA_CHIPS, *AMD_CHIPS, "host", SPIRV)
@@ -76,7 +76,7 @@ class Goal(NamedTuple):
     module: str = ""
     features: str = ""
     ptx: int = 0
-    has_async_marks: bool = True
+    for_llvm22: bool = False
 
 
 def _describe(op: Signature) -> list[str]:
@@ -98,8 +98,8 @@ def pipeline(root: Operation, goal: Goal) -> list[str]:
         options = [f"{name}={value}" for name, value in choices.items() if value]
         flags.append(f"gpu-select-module={' '.join(options)}")
     needed = [stage for stage in _STAGES[vendor] if not stage.needed_by or stage.needed_by & names]
-    marks = "" if goal.has_async_marks else "=async-marks=false"
-    return flags + [stage.flag.format(chip=goal.chip, marks=marks) for stage in needed]
+    release = "=llvm22" * goal.for_llvm22
+    return flags + [stage.flag.format(chip=goal.chip, release=release) for stage in needed]
 
 
 def lower(root: Operation, flags: Sequence[str]) -> None:

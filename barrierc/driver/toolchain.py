@@ -16,7 +16,6 @@ from barrierc.ir.diagnostics import Invalid
 
 OLDEST_LLVM = 20  # earlier releases cannot read getelementptr's flags, nor many intrinsics
 WRITTEN_FOR_LLVM = 22
-FIRST_WITH_ASYNC_MARKS = 23
 NEWER_LLC = "name a newer one with --llc, or write LLVM IR with --emit llvm"
 INSTALL_LLVM = f"install LLVM {WRITTEN_FOR_LLVM}, as with 'apt install llvm-22'"
 

@@ -18,20 +18,19 @@ from barrierc.dialects.nvvm.availability import ptx_version
 from barrierc.hardware.address_spaces import SHARED
 from barrierc.hardware.chip import Chip
 from barrierc.hardware.data_layout import DataLayout
-from barrierc.hardware.vendors import NVIDIA, SHORT_POINTER_LAYOUT
+from barrierc.hardware.vendors import AMD, NVIDIA, SHORT_POINTER_LAYOUT
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, StringAttr, string_attr
 from barrierc.ir.queries import ops_named
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
-from barrierc.passes.gpu.codegen import features, limits
-from barrierc.passes.gpu.codegen.async_marks import drop_async_marks
+from barrierc.passes.gpu.codegen import features, limits, llvm22
 from barrierc.passes.gpu.codegen.launch_bounds import DYNAMIC_SHARED_BYTES
 from barrierc.passes.options import Option, Options
 
 OPTIONS = (
     Option("triple", "", "The triple of the host code."),
-    Option("async-marks", True, "The llc has AMD's async marks, as from LLVM 23."),
+    Option("llvm22", False, "Do without what AMD's back end learnt after LLVM 22."),
 )
 
 WIDEST_ACCESS = 16  # bytes; LLVM assumes this alignment of a large global that states none
@@ -47,8 +46,8 @@ def run(root: Operation, options: Options) -> None:
             limits.check_module(module, chip)
             for op in module.regions[0].ops():
                 op.set_attribute(DYNAMIC_SHARED_BYTES, None)
-            if not options["async-marks"]:
-                drop_async_marks(module, chip)
+            if options["llvm22"] and chip.vendor is AMD:
+                llvm22.adapt(module, chip)
 
 
 def _describe_host(module: Operation, host: Chip) -> None:

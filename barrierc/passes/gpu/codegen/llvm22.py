@@ -1,0 +1,83 @@
+"""Does without what AMD's back end learnt after LLVM 22: async marks, and finding scalar operands.
+
+rocdl.load.async.to.lds ...          rocdl.load.to.lds ...
+rocdl.asyncmark                =>
+rocdl.wait.asyncmark 1               rocdl.s.waitcnt 3952
+"""
+
+from __future__ import annotations
+
+import re
+
+from barrierc.dialects.rocdl.availability import GFX1250_UP
+from barrierc.hardware.chip import Chip
+from barrierc.ir.builder import Builder
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.diagnostics import WARNING, Diagnostic, report
+from barrierc.ir.traits import constant_integer
+from barrierc.ir.tree import Operation
+
+_BY_NAME = "llvm.call_intrinsic"
+# The copies that async marks track. Without `.async`, each name is that of the same instruction.
+_TRACKED = ("raw.ptr.buffer.load.async.lds", "load.async.to.lds", "global.load.async.lds")
+_TENSOR_COPIES = ("tensor.load.to.lds", "tensor.store.from.lds")
+_NO_VECTOR_MEMORY = {9: 0x0F70, 10: 0x3F70}  # s_waitcnt vmcnt(0), by generation
+
+
+def adapt(module: Operation, chip: Chip) -> None:
+    has_warned = False
+    for op in module.walk():
+        name, b = _intrinsic_of(op), Builder(op.location)
+        b.place_before(op)
+        if name in _TRACKED:
+            _untrack(op, b)
+        elif name in _TENSOR_COPIES:
+            _make_scalar(op, b)
+        elif name == "asyncmark":
+            op.erase()
+        elif name == "wait.asyncmark":
+            count = constant_integer(op.operands[0]) if op.operands else op.get("count")
+            if count and not has_warned:
+                has_warned = True
+                message = "without async marks, the kernel waits here for all of its copies"
+                help = "this llc lacks them; name a newer one with --llc"
+                report(Diagnostic(op.location, message, WARNING, help=[help]))
+            _wait_for_all(b, chip)
+            op.erase()
+
+
+def _intrinsic_of(op: Operation) -> str:
+    """What follows `llvm.amdgcn.` in its name, less the types; empty for any other op."""
+    name: str = op.get("intrin") if op.name == _BY_NAME else op.name
+    match = re.fullmatch(r"(?:rocdl|llvm\.amdgcn)\.(.*?)(\.p[0-9]+)?", name)
+    return match[1] if match else ""
+
+
+def _untrack(op: Operation, b: Builder) -> None:
+    if op.name == _BY_NAME:
+        op.set_attribute("intrin", op.get("intrin").replace(".async", ""))
+    else:
+        b.create(op.name.replace(".async", ""), *op.operands, extra=op.attributes())
+        op.erase()
+
+
+def _wait_for_all(b: Builder, chip: Chip) -> None:
+    if chip in GFX1250_UP:
+        b.create("rocdl.s.wait.asynccnt", count=0)
+        b.create("rocdl.s.wait.tensorcnt", count=0)
+    else:
+        b.create("rocdl.s.waitcnt", bitfield=_NO_VECTOR_MEMORY[chip.generation])
+
+
+def _make_scalar(op: Operation, b: Builder) -> None:
+    """llc fails on a descriptor in vector registers, even one that it knows to be uniform.
+
+    It would drop the read of a uniform value's first lane, so empty assembly hides the value.
+    """
+    for at, group in enumerate(op.operands):
+        is_constant = group.op is not None and not group.op.operands
+        if isinstance(group.type, VectorType) and not is_constant:
+            hidden = b.value(
+                "llvm.inline_asm", [group], result=group.type, asm_string="", constraints="=v,0"
+            )
+            op.set_operand(at, b.value("rocdl.readfirstlane", hidden, result=group.type))
