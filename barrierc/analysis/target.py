@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Set
 from typing import Any, NamedTuple
 
 from barrierc.analysis.kernels import passthrough
 from barrierc.dialects.common.availability import targets_of
-from barrierc.hardware.chip import WAVE32, WAVE64, Chip
+from barrierc.hardware.chip import NVIDIA_CHIPS, WAVE32, WAVE64, Chip
 from barrierc.hardware.vendors import UNKNOWN, VENDORS, Vendor, vendor_of
 from barrierc.ir.builtin.attributes import StringAttr
 from barrierc.ir.queries import dialects_in
@@ -60,6 +61,7 @@ def _stated_by(op: Operation) -> Iterator[_Stated]:
     described: Any = op.attribute("llvm.target")
     if hasattr(described, "triple"):
         yield _Stated(described.chip, _joined(described.features), described.triple)
+    yield _Stated(_implied_chip(op))
 
 
 def _own(op: Operation) -> _Stated:
@@ -71,6 +73,15 @@ def _own(op: Operation) -> _Stated:
         _text(op, "llvm.target_triple"),
         _text(op, "llvm.data_layout") or _specified_layout(op),
     )
+
+
+def _implied_chip(op: Operation) -> str:
+    """By Triton's attribute, or by a triple such as `amdgpu9.42-amd-amdhsa`."""
+    backend, _, name = _text(op, "ttg.target").partition(":")
+    if backend == "cuda":  # Triton uses the instructions that only this very chip has
+        return f"sm_{name}a" if f"sm_{name}a" in NVIDIA_CHIPS else f"sm_{name}"
+    triple = re.match(r"amdgpu([0-9]+)\.([0-9a-f]{2})-", _text(op, "llvm.target_triple"))
+    return name if backend == "hip" else f"gfx{triple[1]}{triple[2]}" if triple else ""
 
 
 def _specified_layout(op: Operation) -> str:

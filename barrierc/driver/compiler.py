@@ -47,7 +47,9 @@ def complete_goal(root: Operation, asked: Goal, tools: Toolchain, emit: str) -> 
 
 def _choose_chip(holders: list[Operation], modules: list[Operation], target: str) -> str:
     for op in holders:
-        if op.name in ("gpu.module", "gpu.launch") and vendor_of(target) is HOST:
+        triple = getattr(op.attribute("llvm.target_triple"), "value", "")
+        is_device = op.name in ("gpu.module", "gpu.launch") or vendor_of(triple) in (NVIDIA, AMD)
+        if is_device and vendor_of(target) is HOST:
             raise op.error("is device code", "compile it with a chip as the target")
         if op.name == "spirv.module" and target not in ("", SPIRV):
             raise op.error(f"cannot be compiled for {target}", "use --target spirv")

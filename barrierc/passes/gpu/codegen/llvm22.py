@@ -12,7 +12,6 @@ import re
 from barrierc.dialects.rocdl.availability import GFX1250_UP
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builder import Builder
-from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.diagnostics import WARNING, Diagnostic, report
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation
@@ -20,7 +19,6 @@ from barrierc.ir.tree import Operation
 _BY_NAME = "llvm.call_intrinsic"
 # The copies that async marks track. Without `.async`, each name is that of the same instruction.
 _TRACKED = ("raw.ptr.buffer.load.async.lds", "load.async.to.lds", "global.load.async.lds")
-_TENSOR_COPIES = ("tensor.load.to.lds", "tensor.store.from.lds")
 _NO_VECTOR_MEMORY = {9: 0x0F70, 10: 0x3F70}  # s_waitcnt vmcnt(0), by generation
 
 
@@ -31,7 +29,7 @@ def adapt(module: Operation, chip: Chip) -> None:
         b.place_before(op)
         if name in _TRACKED:
             _untrack(op, b)
-        elif name in _TENSOR_COPIES:
+        elif op.name == "llvm.inline_asm" and op.get("constraints") == "=s,0" and op.operands:
             _make_scalar(op, b)
         elif name == "asyncmark":
             op.erase()
@@ -70,14 +68,10 @@ def _wait_for_all(b: Builder, chip: Chip) -> None:
 
 
 def _make_scalar(op: Operation, b: Builder) -> None:
-    """llc fails on a descriptor in vector registers, even one that it knows to be uniform.
+    """Triton pins a descriptor to scalar registers, and llc cannot move it there from vector ones.
 
     It would drop the read of a uniform value's first lane, so empty assembly hides the value.
     """
-    for at, group in enumerate(op.operands):
-        is_constant = group.op is not None and not group.op.operands
-        if isinstance(group.type, VectorType) and not is_constant:
-            hidden = b.value(
-                "llvm.inline_asm", [group], result=group.type, asm_string="", constraints="=v,0"
-            )
-            op.set_operand(at, b.value("rocdl.readfirstlane", hidden, result=group.type))
+    type = op.operands[0].type
+    hidden = b.value("llvm.inline_asm", op.operands, result=type, asm_string="", constraints="=v,0")
+    op.set_operand(0, b.value("rocdl.readfirstlane", hidden, result=type))

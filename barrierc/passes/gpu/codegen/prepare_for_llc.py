@@ -10,6 +10,7 @@ shared memory, and the address space of the stack:
 from __future__ import annotations
 
 from barrierc.analysis.kernels import is_marked_kernel
+from barrierc.analysis.target import resolve_chip
 from barrierc.dialects.common.availability import ChipTarget, targets_of
 from barrierc.dialects.gpu.functions import is_kernel
 from barrierc.dialects.llvm.metadata import TargetFeaturesAttr
@@ -17,10 +18,9 @@ from barrierc.dialects.llvm.types import VOID, ArrayType, TargetExtensionType, p
 from barrierc.dialects.nvvm.availability import ptx_version
 from barrierc.hardware.address_spaces import SHARED
 from barrierc.hardware.chip import Chip
-from barrierc.hardware.data_layout import DataLayout
 from barrierc.hardware.vendors import AMD, NVIDIA, SHORT_POINTER_LAYOUT
 from barrierc.ir.builder import Builder
-from barrierc.ir.builtin.attributes import UNIT, StringAttr, string_attr
+from barrierc.ir.builtin.attributes import UNIT, string_attr
 from barrierc.ir.queries import ops_named
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
@@ -72,10 +72,8 @@ def _describe_device(module: Operation, target: ChipTarget) -> Chip:
 
 def _has_short_pointers(module: Operation) -> bool:
     """Triton holds shared addresses in 32 bits, though its MLIR states no layout."""
-    stated = module.attribute("llvm.data_layout")
-    if isinstance(stated, StringAttr):
-        return DataLayout(stated.value).of_pointer(SHARED).bits == 32
-    return module.attribute("ttg.target") is not None
+    is_short = resolve_chip(module).layout.of_pointer(SHARED).bits == 32
+    return is_short or module.attribute("ttg.target") is not None
 
 
 def _prepare_device_code(module: Operation, chip: Chip) -> None:

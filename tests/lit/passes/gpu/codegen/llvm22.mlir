@@ -46,12 +46,10 @@ gpu.module @m [#rocdl.target<chip = "gfx942">] {
 gpu.module @m [#rocdl.target<chip = "gfx1250">] {
   // CHECK-LABEL: llvm.func @descriptor
   llvm.func @descriptor(%group: vector<4xi32>) {
-    %8 = llvm.mlir.zero : vector<8xi32>
-    %4 = llvm.mlir.zero : vector<4xi32>
     // CHECK: %[[HIDDEN:.*]] = llvm.inline_asm {{.*}}"", "=v,0" %arg0
     // CHECK-NEXT: %[[SCALAR:.*]] = rocdl.readfirstlane %[[HIDDEN]]
-    // CHECK-NEXT: rocdl.tensor.load.to.lds %[[SCALAR]], %0, %1, %1, %0
-    rocdl.tensor.load.to.lds %group, %8, %4, %4, %8, 0 : vector<4xi32>, vector<8xi32>
+    // CHECK-NEXT: llvm.inline_asm {{.*}}"", "=s,0" %[[SCALAR]]
+    %pinned = llvm.inline_asm has_side_effects "", "=s,0" %group : (vector<4xi32>) -> vector<4xi32>
     llvm.return
   }
 }
