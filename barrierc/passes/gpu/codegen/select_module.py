@@ -117,7 +117,9 @@ def _features(
     if vendor_of(triple) in (NVIDIA, AMD) and vendor_of(triple) is not chip.vendor:
         raise Invalid(f"code for '{triple}' cannot be compiled for {chip}", bare=True)
     listed = list(resolve_chip(module, chip.name).features)
-    if meant.vendor is chip.vendor and not listed and len(chip.wave_sizes) > 1:
+    if triple and meant.version and meant.vendor is AMD and meant.name != chip.name:
+        listed = [f"+wavefrontsize{meant.lanes}"]  # lowered code has its chip's lanes built in
+    elif meant.vendor is chip.vendor and not listed and len(chip.wave_sizes) > 1:
         listed = features.wave_features(meant.features)
     listed += given
     wanted = {size for size in wave_sizes if size}
