@@ -30,7 +30,7 @@ from barrierc.passes.gpu.codegen.limits import is_declaration
 DEFAULT_LEVEL = 2
 DEFAULT_ABI = 600  # the version of the code object that llc writes
 MOST_LINES = 6
-_FIRST_WITH_REFLECT_FLAG = 21
+_FIRST_WITH_REFLECT = 21  # the LLVM that has the flag below
 
 
 def llc_flags(chip: Chip) -> list[str]:
@@ -101,10 +101,14 @@ class Backend:
 
     # LLVM's steps
 
+    def _options(self) -> list[str]:
+        """Of opt and llc alike."""
+        options = [f"-O{self.level}", *self.flags]
+        if self.chip.vendor is NVIDIA and self.tools.required_llc().release >= _FIRST_WITH_REFLECT:
+            options.append("--nvvm-reflect-add=__CUDA_PREC_SQRT=1")  # as nvcc links libdevice
+        return options
+
     def _optimized(self, must_link: bool = False) -> bytes:
-        release = self.tools.required_llc().release
-        if self.chip.vendor is NVIDIA and release >= _FIRST_WITH_REFLECT_FLAG:
-            self.flags.append("--nvvm-reflect-add=__CUDA_PREC_SQRT=1")  # as nvcc links libdevice
         code = self._linked(must_link)
         if not self.level:
             return code
@@ -113,10 +117,10 @@ class Backend:
             message = f"there is no opt beside {self.tools.llc_title()}, so the code may be slow"
             report(Diagnostic(self.module.location, message, WARNING, help=[INSTALL_LLVM]))
             return code
-        return self._step(f"'{opt}'", [opt, f"-O{self.level}", *self.flags], code)
+        return self._step(f"'{opt}'", [opt, *self._options()], code)
 
     def _llc(self, code: bytes, *more: str) -> bytes:
-        command = [self.tools.required_llc().path, f"-O{self.level}", *self.flags, *more]
+        command = [self.tools.required_llc().path, *self._options(), *more]
         return self._step(self.tools.llc_title(), command, code)
 
     def _step(self, title: str, command: Sequence[str], code: bytes) -> bytes:

@@ -42,12 +42,12 @@ _MATH = {
 
 
 def run(module: Operation, options: Options) -> None:
-    symbols = Symbols()
+    symbols, vendor = Symbols(), resolve_chip(module).vendor
     for op in ops_named(module, "memref.alloc", "memref.dealloc", "memref.copy", *_MATH):
         b = Builder(op.location)
         b.place_before(op)
         if op.name in _MATH:
-            _raise_to_math(op, b, resolve_chip(module).vendor)
+            _raise_to_math(op, b, vendor)
         elif op.name == "memref.copy":
             _copy_by_loops(op, b)
         elif address_space_of((op.results or op.operands)[0].type) in (SHARED, PRIVATE):

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import cache
 
 from barrierc.analysis.kernels import is_marked_kernel
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import TargetExtensionType
 from barrierc.dialects.nvvm.availability import needs_of_text, text_of
 from barrierc.dialects.rocdl import rocdl
-from barrierc.dialects.rocdl.availability import GFX1250_UP, TypeRule, chips_of
+from barrierc.dialects.rocdl.availability import GFX1250_UP, Chips, TypeRule, chips_of
 from barrierc.hardware.address_spaces import SHARED
 from barrierc.hardware.chip import Chip
 from barrierc.hardware.vendors import AMD, NVIDIA
@@ -89,15 +90,19 @@ def _unmet_by_text(text: str, chip: Chip) -> str:
             if not needs.are_met_by(chip.name):
                 return f"'{word}' needs {needs}"
     elif text.startswith("llvm.amdgcn."):
-        ops = {
-            intrinsic.name: definition
-            for definition in rocdl.load_all().ops.values()
-            if (intrinsic := definition.find(Intrinsic))
-        }
-        definition = ops.get(re.sub(r"(\.(p[0-9]+|v[0-9]+[a-z]+[0-9]+))+$", "", text))
-        if definition is not None and chip not in chips_of(definition):
-            return f"it needs {chips_of(definition)}"
+        chips = _chips_by_intrinsic().get(re.sub(r"(\.(p[0-9]+|v[0-9]+[a-z]+[0-9]+))+$", "", text))
+        if chips is not None and chip not in chips:
+            return f"it needs {chips}"
     return ""
+
+
+@cache
+def _chips_by_intrinsic() -> dict[str, Chips]:
+    return {
+        intrinsic.name: chips_of(definition)
+        for definition in rocdl.load_all().ops.values()
+        if (intrinsic := definition.find(Intrinsic))
+    }
 
 
 def is_declaration(symbol: Operation) -> bool:
