@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from contextlib import AbstractContextManager
     from os import PathLike
+    from typing import Any
 
     from barrierc.check.report import Report
     from barrierc.ir.builder import Builder
@@ -46,6 +47,7 @@ __all__ = [
     "parse_file",
     "parse_llvmir",
     "parse_type",
+    "run",
     "run_passes",
     "to_llvmir",
     "to_spirv",
@@ -168,24 +170,61 @@ def check_kernels(
     *,
     target: str = "",
     kernel: str = "",
-    arguments: Mapping[str, int | str] | None = None,
+    arguments: Mapping[str, object] | Sequence[object] | None = None,
     block: Sequence[int] = (),
     grid: Sequence[int] = (),
     workgroup: Sequence[int] = (),
+    cluster: Sequence[int] = (),
     wave_size: int = 0,
+    shared_bytes: int | None = None,
+    bindings: Mapping[int, object] | None = None,
+    push_constants: Sequence[float | None] = (),
     max_steps: int = 0,
+    accept: Sequence[str] = (),
+    warnings_as_errors: bool = False,
 ) -> list[Report]:
     """Look for races and deadlocks, as `barrierc check` does, and give a report for each kernel.
 
+    The keywords are those of a launch file, where a NumPy array is a buffer with contents.
     Settings that do not fit the input raise `ValueError`.
     """
     from barrierc.check.checker import check
-    from barrierc.simulator.budget import MAX_STEPS
-    from barrierc.simulator.settings import Settings
+    from barrierc.simulator.launching.launch_file import from_keywords
 
-    launch = target, kernel, arguments or {}, block, grid, workgroup, wave_size
+    settings = from_keywords(
+        target=target,
+        kernel=kernel,
+        arguments=arguments,
+        block=block,
+        grid=grid,
+        workgroup=workgroup,
+        cluster=cluster,
+        wave_size=wave_size,
+        shared_bytes=shared_bytes,
+        bindings=bindings,
+        push_constants=push_constants,
+        max_steps=max_steps,
+        accept=accept,
+        warnings_as_errors=warnings_as_errors,
+    )
     with _guarded(root):
-        return check(root, Settings(*launch, max_steps or MAX_STEPS))
+        return check(root, settings)
+
+
+def run(
+    root: Operation, *arguments: object, entry: str = "", check: bool = True, **launch: Any
+) -> str:
+    """Execute a kernel or a program, as `barrierc run` does, and give what it prints.
+
+    NumPy arrays among `arguments` and `bindings` are changed in place. The other keywords are those
+    of `check_kernels`. A finding, or a run that cannot go on, raises `DiagnosticError`.
+    """
+    from barrierc.check.runner import run_in_place
+    from barrierc.simulator.launching.launch_file import from_keywords
+
+    settings = from_keywords(arguments=arguments, **launch)._replace(entry=entry)
+    with _guarded(root):
+        return run_in_place(root, settings, check)
 
 
 def to_text(

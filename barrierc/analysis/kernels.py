@@ -114,6 +114,9 @@ class Kernels:
         is_entry_point = (function.parent(), symbol_name(function)) in self._modes
         return is_entry_point or is_marked_kernel(function)
 
+    def is_host_code(self, function: Operation) -> bool:
+        return not self._is_marked(function) and function.ancestor(*DEVICE_MODULES) is None
+
     def _unreferenced(self, ops: Sequence[Operation]) -> list[Operation]:
         referenced = {
             reference.name

@@ -33,7 +33,7 @@ class UnderlyingObjects:
         while address not in self.found:
             self.found[address] = None  # unreachable code may derive a view from itself
             views.append(address)
-            source = _viewed(address)
+            source = viewed(address)
             if source is None:
                 self.found[address] = self._allocation(address)
             else:
@@ -57,7 +57,7 @@ def _is_address(value: Value) -> bool:
     return isinstance(value.type, MemRefType | PointerType)
 
 
-def _viewed(address: Value) -> Value | None:
+def viewed(address: Value) -> Value | None:
     """The one address from which this one is computed."""
     op = address.op
     if op is None or op.definition.effects != PURE:

@@ -1,28 +1,29 @@
-"""Checks each kernel of a module."""
+"""Checks each launch of each kernel of a module."""
 
 from __future__ import annotations
 
-from barrierc.analysis.kernels import Kernels, extent, kernel_name
-from barrierc.analysis.target import resolve_chip
-from barrierc.check.detector import RaceDetector
+from collections.abc import Mapping
+from typing import Final
+
+from barrierc.analysis.kernels import FUNCTIONS, extent, kernel_name
+from barrierc.check.grids import ORIGIN, SHARE, run_chosen, run_grid, run_unknown_grid
+from barrierc.check.launches import HostWalk, described_values
 from barrierc.check.report import Report
-from barrierc.hardware.address_spaces import address_space_of
+from barrierc.check.samples import further_samples
+from barrierc.check.trial import Trial, run_once
 from barrierc.ir.builtin.locations import Source
-from barrierc.ir.builtin.shaped import MemRefType
 from barrierc.ir.tree import Operation, Value
-from barrierc.simulator.budget import Budget, Progress
-from barrierc.simulator.faults import Cause
-from barrierc.simulator.launch import Launch
+from barrierc.simulator.budget import Progress
+from barrierc.simulator.faults import INCOMPLETE, OUT_OF_BOUNDS, Finding, Unsupported
+from barrierc.simulator.launch import KernelStart
+from barrierc.simulator.launching.arguments import check_names, parameters_of
+from barrierc.simulator.launching.planning import Input, Plan
+from barrierc.simulator.launching.settings import Settings
 from barrierc.simulator.memory.address_space import AddressSpace
-from barrierc.simulator.memory.allocations import Buffer
-from barrierc.simulator.names import argument_names
-from barrierc.simulator.raising import raise_ops
-from barrierc.simulator.runtime.execution import execute
 from barrierc.simulator.runtime.machine import Machine
-from barrierc.simulator.settings import Settings, find_kernels, parameters_of
-from barrierc.simulator.values.memrefs import extent_in_bytes, new_memref
-from barrierc.simulator.values.numbers import uniform, width_of
 from barrierc.simulator.values.unknown import Datum
+
+_SHARE_OF_SAMPLES: Final = 4 * SHARE
 
 
 def check(
@@ -31,50 +32,90 @@ def check(
     source: Source | None = None,
     progress: Progress | None = None,
 ) -> list[Report]:
-    """`source` is the text of `root`, which names arguments that state a location of their own."""
-    settings.validate()
-    root = raise_ops(root)
-    kernels, reports = Kernels(root), []
-    for kernel in find_kernels(root, settings):
-        stated = kernels.geometry(kernel)
-        chip = resolve_chip(kernel, settings.target, settings.wave_size or stated.wave_size or 0)
-        block = extent(settings.block or stated.block or stated.block_bound or ())
-        grid = extent(settings.grid or stated.grid or ())
-        launch = Launch(
-            kernel, chip, block, grid, extent(stated.cluster or ()), stated.dynamic_shared_bytes
-        )
-        addresses = AddressSpace(Budget(settings.max_steps, progress))
-        machine = Machine(launch, addresses, RaceDetector())
-        machine.allows_unknown = True
-        names = argument_names(kernel, source)
-        execute(
-            machine,
-            {
-                each: _argument(machine, each, names[each], settings)
-                for each in parameters_of(kernel)
-            },
-        )
-        report = Report(kernel_name(kernel))
-        report.findings = list(dict.fromkeys(machine.findings.values()))
-        report.gaps, report.warnings = list(machine.gaps.values()), list(machine.warnings.values())
-        report.assumptions = list(machine.assumptions)
-        reports.append(report)
-    return reports
+    """`source` is the text of `root`, which has the names of its values."""
+    input = Input(root, settings, source)
+    kernels = input.chosen_kernels()
+    checker = _Checker(input, kernels, progress)
+    walk = HostWalk(input, kernels, checker.check_launch, progress)
+    owners = [each.ancestor(*FUNCTIONS) if each.name == "gpu.launch" else each for each in kernels]
+    names = [
+        [input.names(function)[each] for each in parameters_of(function)]
+        for function in filter(None, [*owners, *walk.roots])
+    ]
+    check_names(settings, names, "kernel")
+    if not kernels:
+        report, first = Report(""), next((op for each in root.regions for op in each.ops()), root)
+        report.add_gap(Unsupported("the input has no kernel"), first)
+        return [report]
+    for start in walk.run():
+        checker.check_launch(start, None)
+    for report in checker.reports.values():
+        report.conclude(settings)
+    return list(checker.reports.values())
 
 
-def _argument(machine: Machine, parameter: Value, name: str, settings: Settings) -> Datum:
-    type, addresses, given = parameter.type, machine.addresses, settings.arguments.get(name)
-    if isinstance(type, MemRefType):
-        layout = machine.launch.chip.layout
-        size = extent_in_bytes(layout, type, type.shape)
-        buffer = Buffer(f"%{name}", size, shape=type.shape, element_size=layout.size(type.element))
-        return new_memref(
-            addresses.add_unknown(buffer), type, [uniform(each) for each in type.shape]
-        )
-    if address_space_of(type) is not None:
-        return addresses.add_unknown(Buffer(f"%{name}", None if given is None else int(given)))
-    if given is not None:
-        return uniform(int(given), width_of(type))
-    return addresses.unknown(
-        type, Cause(f"the argument %{name}", advice=f"pass --arg {name}=VALUE")
-    )
+class _Checker:
+    def __init__(self, input: Input, kernels: list[Operation], progress: Progress | None) -> None:
+        self.input = input
+        self.progress = progress
+        self.reports = {kernel: Report(kernel_name(kernel)) for kernel in kernels}
+
+    def check_launch(self, start: KernelStart, memory: AddressSpace | None) -> Machine | None:
+        """`memory` is that of the host code which has led here. Gives the first run, if any."""
+        report = self.reports[start.kernel]
+
+        def bind(machine: Machine) -> Mapping[Value, Datum]:
+            return described_values(self.input, machine, start)
+
+        try:
+            plan = self.input.plan(start.kernel, start)
+            trial = Trial(self.input, plan.launch, bind, lambda _: (), memory, None, self.progress)
+            trial, machine, workgroups = self._run(trial, plan)
+            report.assume(workgroups, *plan.assumptions)
+            self._gather(report, plan, machine)
+            self._run_further_samples(report, plan, trial, machine)
+        except Unsupported as reason:
+            report.add_gap(reason, start.kernel)
+            return None
+        return machine
+
+    def _run(self, trial: Trial, plan: Plan) -> tuple[Trial, Machine, str]:
+        if chosen := self.input.settings.workgroup:
+            return run_chosen(trial, extent(chosen, 0))
+        return run_grid(trial) if plan.has_grid else run_unknown_grid(trial)
+
+    def _gather(self, report: Report, plan: Plan, machine: Machine) -> None:
+        if plan.is_block_guessed:
+            _doubt_bounds(machine)
+        report.add(machine)
+
+    def _run_further_samples(
+        self, report: Report, plan: Plan, trial: Trial, first: Machine
+    ) -> None:
+        """Where the workgroups that ran take too long to repeat, the first stands for them."""
+        samples, budget = further_samples(first), first.budget
+        if not samples or first.findings:
+            return
+        allowance, cost = budget.max_steps // _SHARE_OF_SAMPLES, budget.steps
+        origins = list(trial.origins(first))
+        if cost * len(samples) > allowance and len(origins) > 1 and not first.awaits_others:
+            trial, cost = trial._replace(origins=lambda _: [ORIGIN]), cost // len(origins)
+        samples = samples[: max(allowance // max(cost, 1), 1)]
+        for sample in samples:
+            machine = run_once(trial._replace(sample=sample))
+            self._gather(report, plan, machine)
+            if machine.findings:
+                return
+        if first.relies_on_samples:
+            stores = "stores to one place have the same bits for all data"
+            report.assume(f"{stores}, as they have for {len(samples) + 1} samples of it")
+
+
+def _doubt_bounds(machine: Machine) -> None:
+    """With as many threads as its limit allows, a kernel may have more than it is meant for."""
+    stray = [each for each in machine.findings.values() if each.kind == OUT_OF_BOUNDS]
+    if stray:
+        machine.findings.clear()
+        message = f"{stray[0].message}, if the workgroup is as large as the kernel's limit allows"
+        gap = machine.gaps[stray[0]] = Finding(INCOMPLETE, message, [], "pass --block X,Y,Z")
+        gap.places = stray[0].places

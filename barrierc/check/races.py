@@ -169,6 +169,8 @@ def _missing_edge(conflict: Conflict) -> Explanation:
 def _report(conflict: Conflict, finding: Finding) -> None:
     """Races have one cause if they share an op and a buffer, or follow the same synchronization."""
     lanes, buffer = conflict.lanes, conflict.allocation.buffer
+    if lanes.machine.accepts(finding):
+        return
     findings, first_op, op = lanes.machine.findings, conflict.earlier.op, conflict.later.op
     causes: list[Hashable] = [(RACE, buffer, first_op), (RACE, buffer, op)]
     causes.append((RACE, "after", lanes.workgroup.last_sync[conflict.thread] or buffer))

@@ -15,7 +15,7 @@ from barrierc.ir.diagnostics import suggestion
 
 # A subcommand lives in the module of its name, as a `TOOL` or as a click `command`.
 TOOLS: Final = ("opt", "translate")
-CLICK_COMMANDS: Final = ("compile", "check", "explain")
+CLICK_COMMANDS: Final = ("compile", "check", "run", "explain")
 
 _TRUTH: Final = {"true": "1", "1": "1", "false": "", "0": ""}
 

@@ -21,6 +21,10 @@ INCOMPLETE: Final = "incomplete"
 PROXY_FENCE: Final = "proxy-fence"
 UNFINISHED_COPY: Final = "unfinished-copy"
 
+KINDS: Final = (
+    *(RACE, DEADLOCK, DIVERGENCE, UNINITIALIZED, OUT_OF_BOUNDS, MISUSE),
+    *(PROXY_FENCE, UNFINISHED_COPY),
+)
 _MOST_PLACES: Final = 12
 
 Label = tuple[Operation, str]
@@ -36,6 +40,19 @@ class Place(NamedTuple):
         return {"file": file, "line": line, "column": column, "label": self.label}
 
 
+class Acceptance(NamedTuple):
+    """A finding that the user knows of. `file` may be the end of a path, or empty for any."""
+
+    kind: str
+    file: str
+    line: int
+
+    def covers(self, place: Place) -> bool:
+        positions = place.location.file_position(), place.location.resolved().file_position()
+        files = [f"/{at.file}" for at in positions if at is not None and at.line == self.line]
+        return any(not self.file or each.endswith(f"/{self.file}") for each in files)
+
+
 class Finding:
     """The first of `places` is where it shows; the others explain it."""
 
@@ -44,6 +61,17 @@ class Finding:
         self.message = message
         self.places = [Place(op.location, label) for op, label in labels]
         self.help = help
+
+    def __str__(self) -> str:
+        at = self.places[0].as_json()
+        return f"{at['file']}:{at['line']}:{at['column']}: {self.kind}: {self.message}"
+
+    def is_among(self, acceptances: Iterable[Acceptance]) -> bool:
+        """A race is accepted at either of its accesses."""
+        places = self.places[: 2 if self.kind == RACE else 1]
+        return any(
+            each.kind == self.kind and each.covers(at) for each in acceptances for at in places
+        )
 
     def add_place(self, op: Operation, label: str) -> None:
         is_new = all(each.location.resolved() is not op.location.resolved() for each in self.places)
@@ -83,6 +111,13 @@ class Unsupported(Exception):
         self.help = help
         self.op = op
         self.cause = cause
+
+    def as_finding(self, op: Operation) -> Finding:
+        """At `op`, unless it has one of its own."""
+        labels = [(self.op or op, "")]
+        if self.cause is not None and self.cause.op is not None:
+            labels.append((self.cause.op, "the unknown value comes from here"))
+        return Finding(INCOMPLETE, self.message, labels, self.help)
 
 
 class Undecided(Unsupported):

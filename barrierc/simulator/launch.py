@@ -2,18 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from barrierc.analysis.kernels import Extent
 from barrierc.hardware.chip import Chip
 from barrierc.hardware.vendors import AMD
-from barrierc.ir.tree import Operation
+from barrierc.ir.tree import Operation, Value
 
 SINGLE: Extent = (1, 1, 1)
+
+
+class KernelStart(NamedTuple):
+    """What host code asks for at `op`. A size is None where it is not known.
+
+    `given` has the kernel's parameters, or what a `gpu.launch` takes from around it.
+    """
+
+    op: Operation
+    kernel: Operation
+    given: Mapping[Value, Any]
+    block: Extent | None = None
+    grid: Extent | None = None
+    cluster: Extent | None = None
+    shared_bytes: int | None = None
+    assumptions: Sequence[str] = ()  # that were made on the way here
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import numpy as np
 from barrierc.hardware.address_spaces import Memory
 from barrierc.simulator.faults import OUT_OF_BOUNDS, Cause, Finding, Undecided
 from barrierc.simulator.memory.address_space import BufferResource
-from barrierc.simulator.memory.allocations import WIDEST_UNIT, Allocation, Cells, sample_contents
+from barrierc.simulator.memory.allocations import WIDEST_UNIT, Allocation, Cells
 from barrierc.simulator.memory.journal import blur
 from barrierc.simulator.monitor import ANY_DATA, PLAIN, Access, AccessFlags, Doubt
 from barrierc.simulator.sync.clusters import note_remote_use
@@ -121,14 +121,15 @@ def report_out_of_bounds(
     if lanes.speculation is not None:
         what = f"whether {message.replace(', which has', ', beyond its')},"
         machine.leave_gap(Undecided(what, lanes.speculation.cause, lanes.op))
-    else:
-        finding = Finding(OUT_OF_BOUNDS, message, [(lanes.op, "")])
+    elif not machine.accepts(finding := Finding(OUT_OF_BOUNDS, message, [(lanes.op, "")])):
         machine.find((OUT_OF_BOUNDS, allocation and allocation.buffer), finding, lanes, threads)
         machine.findings[OUT_OF_BOUNDS, allocation and allocation.buffer].add_place(
             lanes.op, "likewise here"
         )
     if allocation is not None:
         allocation.is_blurred = True  # the element that was meant may stay unwritten
+        if not (allocation.is_shared or allocation.is_private or machine.first_to_leave_buffer):
+            machine.first_to_leave_buffer = lanes.workgroup.id
 
 
 def _observe(
@@ -335,7 +336,7 @@ def _read_unknown(
     if reaches is None:
         _read_anywhere(lanes, pointers, cause)
         indices = (pointers.sample % (1 << 32)).astype(np.int64)[:, None] + np.arange(size)
-        return Unknown(sample_contents(machine.addresses.seed).take(indices, mode="wrap"), code)
+        return Unknown(machine.addresses.sample.take(indices, mode="wrap"), code)
     data = read(
         lanes, threads, pointers.sample, size, flags, _doubts(lanes, cause, len(threads), doubt)
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Hashable
 from typing import Final, NamedTuple
 
@@ -21,7 +22,7 @@ from barrierc.simulator.values.pointers import (
     RANK_SHIFT,
     base_address,
 )
-from barrierc.simulator.values.unknown import Causes, Datum, Unknown
+from barrierc.simulator.values.unknown import Causes, Datum, Unknown, sample_of
 
 _ALIGNMENT: Final = 1024  # the most that a swizzled tile needs
 
@@ -34,11 +35,11 @@ class BufferResource(NamedTuple):
 
 
 class AddressSpace:
-    """What host code and the kernels that it launches have in common. `seed` picks the samples."""
+    """What host code and the kernels that it launches have in common."""
 
-    def __init__(self, budget: Budget, seed: int = 0) -> None:
+    def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.seed = seed
+        self.sample = sample_contents(0)  # stands for the data that nobody supplied
         self.causes = Causes()
         self.regions: dict[int, Buffer | BufferResource] = {}
         self.allocations: dict[int, Allocation] = {}  # of the global buffers
@@ -46,6 +47,40 @@ class AddressSpace:
         self._resources: dict[BufferResource, int] = {}
         self._last_number = 0
         self._samples_taken = 0
+
+    def copy(self, budget: Budget, sample: Array) -> AddressSpace:
+        """For a launch that leaves this one as it is, and that may take another sample."""
+        twin = copy.copy(self)
+        twin.budget, twin.sample = budget, sample
+        twin.regions, twin.symbols = dict(self.regions), dict(self.symbols)
+        twin._resources = dict(self._resources)
+        twin.allocations = {at: each.copy(budget) for at, each in self.allocations.items()}
+        for allocation in twin.allocations.values():
+            allocation.sample = None if allocation.sample is None else sample
+        return twin
+
+    def take_writes(self, twin: AddressSpace) -> set[int]:
+        """Those of a launch that ran on a copy. Gives the numbers of the buffers."""
+        written = {at for at, each in twin.allocations.items() if each.is_written}
+        for number in written & self.allocations.keys():
+            self.allocations[number].take_contents(twin.allocations[number])
+        return written
+
+    def blur(self, numbers: set[int], code: int) -> None:
+        """These buffers may have been written with anything."""
+        for number in numbers & self.allocations.keys():
+            self.allocations[number].forget_contents(code)
+
+    def numbers_in(self, datum: Datum) -> set[int]:
+        """Of the buffers into which any part of a value points."""
+        if isinstance(datum, tuple):
+            return {number for part in datum for number in self.numbers_in(part)}
+        sample = sample_of(datum)
+        return set((sample >> OFFSET_BITS).ravel().tolist()) if sample.dtype == np.uint64 else set()
+
+    def begin_launch(self) -> None:
+        for allocation in self.allocations.values():
+            allocation.begin_launch()
 
     def _number(self, region: Buffer | BufferResource) -> int:
         self._last_number += 1
@@ -68,7 +103,7 @@ class AddressSpace:
 
     def make_unknown(self, buffer: Buffer) -> None:
         cause = Cause(f"the contents of {buffer.name}")
-        buffer.initial_code, buffer.sample = self.causes.code(cause), sample_contents(self.seed)
+        buffer.initial_code, buffer.sample = self.causes.code(cause), self.sample
 
     def unknown(self, type: Type, cause: Cause) -> Datum:
         """A value that all threads hold, with a sample of its own."""
@@ -77,7 +112,7 @@ class AddressSpace:
             return tuple([self.unknown(member, cause) for member in members])
         self._samples_taken += WIDEST_UNIT
         at = self._samples_taken + np.arange(packed_size(type))
-        data = sample_contents(self.seed).take(at, mode="wrap")
+        data = self.sample.take(at, mode="wrap")
         return Unknown(unpacker(type)(data[None]), self.causes.code(cause))
 
     def free(self, pointer: int) -> None:

@@ -38,6 +38,7 @@ class Buffer:
     initial_code: int = 0
     sample: Array | None = None
     contents: Array | None = None  # bytes; in global memory they are changed in place
+    content_codes: Array | None = None  # where some of `contents` is only a sample
     number: int = 0
     address: int = 0  # within shared memory
     views: list[tuple[int, Buffer]] = field(default_factory=list)  # named parts, by offset
@@ -100,6 +101,8 @@ class Allocation:
         self.capacity = None if buffer.size is None else self.stride * copies
         self.data: Array = np.zeros(0, np.uint8)
         self.codes: Codes = buffer.initial_code
+        self.fresh_code = buffer.initial_code  # of the pages that are not yet filled
+        self.sample = buffer.sample
         self._filled = bytearray()
         self._ranges: Array | None = None  # the size, low and high of an integer at each position
         self.objects: dict[int, Any] = {}  # the barrier or flag at a position
@@ -109,10 +112,40 @@ class Allocation:
         self.read_anywhere: Undecided | None = None
         self.shadow: Any = None  # the monitor's
         if buffer.contents is not None:
-            self.data = buffer.contents
-            if self.is_private:
-                self.data = np.tile(np.pad(self.data, (0, self.stride - len(self.data))), copies)
+            self.data = self._for_each_copy(buffer.contents, copies)
+            if buffer.content_codes is not None:
+                self.codes = self._for_each_copy(buffer.content_codes, copies)
             self._filled = bytearray(b"\1") * ((len(self.data) >> _PAGE_BITS) + 1)
+
+    def _for_each_copy(self, array: Array, copies: int) -> Array:
+        return np.tile(extended(array, self.stride), copies) if self.is_private else array
+
+    def copy(self, budget: Budget) -> Allocation:
+        """With the same contents, as another launch would find them."""
+        twin = Allocation(self.buffer, budget)
+        twin.take_contents(self)
+        return twin
+
+    def take_contents(self, other: Allocation) -> None:
+        has_array = other.codes.__class__ is not int
+        self.data, self._filled = np.zeros(len(other.data), np.uint8), other._filled.copy()
+        self.codes = np.zeros(len(other.data), np.uint8) if has_array else other.codes
+        self.fresh_code = other.fresh_code
+        for page in np.flatnonzero(np.frombuffer(bytes(self._filled), np.uint8)).tolist():
+            part = slice(page << _PAGE_BITS, page + 1 << _PAGE_BITS)
+            self.data[part] = other.data[part]
+            if has_array:
+                self.codes[part] = other.codes[part]
+
+    def forget_contents(self, code: int) -> None:
+        """Any of its bytes may have been written with anything."""
+        self.codes = self.fresh_code = code
+
+    def begin_launch(self) -> None:
+        """Forget how earlier launches used it."""
+        self.shadow = self.read_anywhere = None
+        self.is_written = self.is_blurred = False
+        self.objects = {}
 
     def place(self, position: int) -> str:
         return self.buffer.place(
@@ -142,7 +175,7 @@ class Allocation:
 
     def _fill(self, page: int) -> None:
         self._filled[page] = 1
-        start, sample = page << _PAGE_BITS, self.buffer.sample
+        start, sample = page << _PAGE_BITS, self.sample
         part = slice(start, min(start + (1 << _PAGE_BITS), len(self.data)))
         if not self.is_shared and not self.is_private:
             self.budget.hold(part.stop - start)
@@ -150,7 +183,7 @@ class Allocation:
             phase = start + self.buffer.number * 7919 * WIDEST_UNIT  # so that buffers differ
             self.data[part] = sample.take(np.arange(phase, phase + part.stop - start), mode="wrap")
         if self.codes.__class__ is not int:
-            self.codes[part] = self.buffer.initial_code
+            self.codes[part] = self.fresh_code
 
     def filled_bytes(self) -> int:
         return min(self._filled.count(1) << _PAGE_BITS, len(self.data))

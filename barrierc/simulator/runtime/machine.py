@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, Final, NoReturn
 
 import numpy as np
 
+from barrierc.analysis.kernels import Extent
 from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import (
-    INCOMPLETE,
     MISUSE,
     RACE,
     UNINITIALIZED,
+    Acceptance,
     Finding,
     Halt,
     Label,
     Undecided,
     Unsupported,
 )
-from barrierc.simulator.launch import Launch
+from barrierc.simulator.launch import KernelStart, Launch
 from barrierc.simulator.memory.address_space import AddressSpace
-from barrierc.simulator.memory.allocations import Allocation
+from barrierc.simulator.memory.allocations import Allocation, Buffer
 from barrierc.simulator.memory.declarations import Declarations
 from barrierc.simulator.monitor import Monitor
 from barrierc.simulator.runtime.lanes import Lanes
@@ -34,6 +35,10 @@ if TYPE_CHECKING:
 
 _MOST_GAPS: Final = 4
 _GUARDED: Final = "what is written only under an unknown branch is read only where it was written"
+
+
+def _refuse_start(start: KernelStart) -> None:
+    raise Unsupported("a kernel that launches another is not modelled")
 
 
 class Machine:
@@ -54,6 +59,9 @@ class Machine:
         self.monitor = monitor
         self.write = write
         self.buffers = Declarations(launch, addresses, monitor.is_active)
+        self.bindings: dict[int, Buffer] = {}  # SPIR-V's, as far as the user gave them
+        self.push_constants: Sequence[int | float | None] = ()
+        self.start_kernel: Callable[[KernelStart], None] = _refuse_start  # for host code
         self.banks: list[Bank] = []
         self.time = 0  # counts accesses and arrivals
         self.changes = 0  # to anything that a thread could be polling
@@ -64,6 +72,11 @@ class Machine:
         self.gaps: dict[Hashable, Finding] = {}
         self.warnings: dict[Hashable, Finding] = {}
         self.assumptions: dict[str, None] = {}
+        self.acceptances: Sequence[Acceptance] = ()
+        self.accepted: dict[Hashable, Finding] = {}
+        self.first_to_leave_buffer: Extent | None = None  # of the workgroups, in global memory
+        self.awaits_others = False  # some workgroup could not go on until another had started
+        self.has_run_all = False  # every workgroup of the grid has ended
         self.has_halted = False
         self.has_lost_threads = False  # some could not be followed, so a standstill means nothing
 
@@ -88,14 +101,24 @@ class Machine:
 
     def find(self, cause: Hashable, finding: Finding, lanes: Lanes, threads: Array) -> None:
         """Report a finding, unless its cause has been reported."""
-        if cause not in self.findings:
+        if not self.accepts(finding) and cause not in self.findings:
             self.findings[cause] = finding
             self.monitor.found(finding, lanes, threads)
+
+    def accepts(self, finding: Finding) -> bool:
+        """One that the user knows of is set aside, so that no other is taken for its like."""
+        is_accepted = bool(self.acceptances) and finding.is_among(self.acceptances)
+        if is_accepted:
+            self.accepted.setdefault((finding.kind, finding.places[0].location), finding)
+        return is_accepted
 
     def halt(self, finding: Finding, lanes: Lanes, threads: Array) -> NoReturn:
         if lanes.speculation is not None:
             raise Undecided(f"whether {finding.message}", lanes.speculation.cause)
         self.find(finding, finding, lanes, threads)
+        if finding not in self.findings:
+            message = f"nothing can be checked past the accepted {finding.kind}"
+            self.leave_gap(Unsupported(message, op=lanes.op))
         raise Halt
 
     def misuse(self, lanes: Lanes, message: str, help: str = "", *labels: Label) -> NoReturn:
@@ -106,10 +129,7 @@ class Machine:
     def leave_gap(self, reason: Unsupported) -> None:
         op, cause = reason.op or self.launch.kernel, reason.cause
         if (cause or op) not in self.gaps and len(self.gaps) < _MOST_GAPS:
-            labels = [(op, "")]
-            if cause is not None and cause.op is not None:
-                labels.append((cause.op, "the unknown value comes from here"))
-            self.gaps[cause or op] = Finding(INCOMPLETE, reason.message, labels, reason.help)
+            self.gaps[cause or op] = reason.as_finding(op)
 
     def is_past_shared_memory(self, address: int) -> bool:
         """An AMD chip drops such an access, and compilers mask lanes by sending them there."""
@@ -156,5 +176,5 @@ class Machine:
             labels = [(cause.op, ""), (use, "the value is used here")]
         help = "shared memory holds garbage when a workgroup starts"
         key = UNINITIALIZED, source and source.buffer
-        finding = self.findings.setdefault(key, Finding(UNINITIALIZED, message, labels, help))
-        finding.add_place(cause.op or use, "likewise here")
+        if not self.accepts(finding := Finding(UNINITIALIZED, message, labels, help)):
+            self.findings.setdefault(key, finding).add_place(cause.op or use, "likewise here")

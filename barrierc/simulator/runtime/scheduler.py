@@ -52,10 +52,8 @@ class Scheduler:
     def __init__(self, machine: Machine, origins: Iterable[Extent] | None = None) -> None:
         launch = machine.launch
         self.machine = machine
-        listed = None if origins is None else list(origins)
-        self.total = prod(launch.grid) if listed is None else len(listed) * prod(launch.cluster)
-        self.is_partial = self.total < prod(launch.grid)
-        self.unstarted = iter(launch.cluster_origins() if listed is None else listed)
+        self.total = prod(launch.grid)
+        self.unstarted = iter(launch.cluster_origins() if origins is None else origins)
         self.resident: list[Workgroup] = []
         self.ended = 0
         self._preempted = _Turn()
@@ -64,6 +62,7 @@ class Scheduler:
         machine = self.machine
         try:
             self._run_to_end()
+            machine.has_run_all = self.ended == self.total
         except Unsupported as reason:
             machine.has_lost_threads = True
             machine.leave_gap(reason)
@@ -159,9 +158,10 @@ class Scheduler:
         may_end = idle_rounds < _IDLE_ROUNDS or any(map(_may_end_by_itself, pollers))
         awaits_others = any(condition.is_global for condition in pollers.values())
         if awaits_others and (not may_end or idle_rounds > _IDLE_BEFORE_STARTING):
+            self.machine.awaits_others = True
             if self._start_cluster():
                 return True
-            if not may_end and (self.is_partial or len(self.resident) >= _MOST_RESIDENT):
+            if not may_end and self.ended + len(self.resident) < self.total:
                 message = "this may wait for a workgroup that was not run with it"
                 raise Unsupported(message, "pass a smaller --grid", next(iter(pollers)).op)
         if may_end and idle_rounds > _MOST_IDLE_ROUNDS:
