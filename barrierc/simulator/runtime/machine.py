@@ -45,6 +45,7 @@ class Machine:
     """`write` takes what the kernel prints."""
 
     program: Program
+    cancel_cluster: Callable[[], Extent | None]  # gives the origin of one that will now not start
 
     def __init__(
         self,

@@ -57,6 +57,7 @@ class Scheduler:
         self.resident: list[Workgroup] = []
         self.ended = 0
         self._preempted = _Turn()
+        machine.cancel_cluster = self._cancel_cluster
 
     def run(self) -> None:
         machine = self.machine
@@ -102,6 +103,11 @@ class Scheduler:
             workgroup.ready.add(Lanes(workgroup, workgroup.live, entry))
         self.resident += cluster
         return True
+
+    def _cancel_cluster(self) -> Extent | None:
+        origin = next(self.unstarted, None)
+        self.ended += 0 if origin is None else prod(self.machine.launch.cluster)
+        return origin
 
     def _retire(self) -> None:
         ended = [each for each in self.resident if not any(w.live_count for w in each.cluster)]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Final
+from collections.abc import Callable
+from typing import Any, Final
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from barrierc.simulator.values.numbers import Array, uniform
 from barrierc.simulator.values.unknown import Datum, marked, sample_of, worst_code
 
 _BARRIERS: Final = 16
-_TALLIES: Final = {"popc": np.count_nonzero, "and": np.all, "or": np.any}
+_TALLIES: Final[dict[str, Callable[[Array], Any]]] = {"popc": np.sum, "and": np.all, "or": np.any}
 _WHOLE_BLOCK: Final = 1 << 32  # a count that no operand can hold
 
 

@@ -33,8 +33,8 @@ from barrierc.simulator.sync.clocks import DEVICE, SHARED, Engine
 from barrierc.simulator.sync.phases import barrier_at
 from barrierc.simulator.sync.queues import COMPLETE, SHARED_SIDE, queues_of
 from barrierc.simulator.values.arithmetic import arithmetic
-from barrierc.simulator.values.numbers import Array, uniform, width_of
-from barrierc.simulator.values.packing import packed_size, packer, unpacker
+from barrierc.simulator.values.numbers import Array, width_of
+from barrierc.simulator.values.packing import packer, unpacker
 from barrierc.simulator.values.pointers import displaced
 from barrierc.simulator.values.unknown import Datum, rearranged, sample_of
 
@@ -63,7 +63,9 @@ def combining(kind: str, element: Type) -> Write:
     """A write that combines its elements with those in memory, atomically."""
     combine = arithmetic(combiner(kind, element), element)
 
-    def write(lanes: Lanes, threads: Array, pointers: Datum, data: Datum, flags: AccessFlags) -> None:
+    def write(
+        lanes: Lanes, threads: Array, pointers: Datum, data: Datum, flags: AccessFlags
+    ) -> None:
         size = sample_of(data).shape[1]
         type = vector([8 * size // width_of(element)], element)
         is_disjoint = (np.diff(np.sort(sample_of(pointers))) >= size).all()
@@ -101,6 +103,10 @@ class Delivery(NamedTuple):
             for rank in ranks
             for counting in [rank & ~1 | parity if self.is_paired else rank]
         ]
+
+    def send(self, lanes: Lanes, rows: Datum) -> None:
+        """Bytes that come from no memory."""
+        self.carry_out(lanes, sample_of(rows).shape[1], lambda _: rows)
 
     def carry_out(self, lanes: Lanes, size: int, fetch: Callable[[AccessFlags], Datum]) -> None:
         """`fetch` gives a row of bytes for each thread, of which a barrier counts `size`."""
@@ -150,9 +156,8 @@ def _ends(
     if size % _ALIGNMENT:
         message = f"the size of this copy must be a multiple of {_ALIGNMENT}, but is {size}"
         report_misuse(lanes, threads, message)
-    targets, sources = rows_of(
-        (lanes.pick(targets), lanes.pick(sources)), lanes.threads.searchsorted(threads)
-    )
+    rows = lanes.threads.searchsorted(threads)
+    targets, sources = [rows_of(lanes.pick(each), rows) for each in (targets, sources)]
     require_aligned(lanes, threads, targets, _ALIGNMENT, "destination")
     require_aligned(lanes, threads, sources, _ALIGNMENT, "source")
     return targets, sources
@@ -243,7 +248,7 @@ def store_remotely(op: Operation, c: Compiler) -> None:
         for part, (barrier,) in lanes.parts(_OPERANDS, barriers):
             to, rows = part.known(targets, _SHARED_ADDRESS), part.pick(data)
             delivery = Delivery(part.threads, to, barrier, engine=_REMOTE_STORE, write=write)
-            delivery.carry_out(part, packed_size(type), lambda _, rows=rows: rows)
+            delivery.send(part, rows)
 
     c.run(send, op.value("addr"), c.pure(packer(type), op.value("value")), op.value("mbar"))
 

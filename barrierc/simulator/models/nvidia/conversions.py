@@ -43,7 +43,7 @@ def _to_power_of_two(numbers: Array, is_upward: bool, saturates: bool) -> Array:
     """The bits of an E8M0, which has neither sign nor zero."""
     logarithm = np.log2(np.abs(numbers))
     exponent = (np.ceil if is_upward else np.floor)(logarithm) + 127
-    return np.nan_to_num(exponent.clip(0, 255 - saturates), nan=255).astype(np.uint8)
+    return np.where(np.isnan(numbers), 255, exponent.clip(0, 255 - saturates)).astype(np.uint8)
 
 
 def _converter(op: Operation, type: Type) -> Callable[[Array], Array]:
@@ -124,7 +124,9 @@ def to_tf32(op: Operation, c: Compiler) -> None:
 
     def convert(numbers: Array) -> Array:
         bits = bits_of(_rectified(numbers) if rectifies else numbers)
-        magnitude = whole((bits & 0x7FFF_FFFF) / (1 << _TF32_DROPS)).astype(np.uint32) << _TF32_DROPS
+        magnitude = (
+            whole((bits & 0x7FFF_FFFF) / (1 << _TF32_DROPS)).astype(np.uint32) << _TF32_DROPS
+        )
         magnitude = np.minimum(magnitude, largest) if saturates else magnitude
         return np.where(np.isnan(numbers), 0x7FFF_E000, magnitude | bits & 1 << 31)
 

@@ -155,7 +155,9 @@ def create(op: Operation, c: Compiler) -> None:
             shape=shape,
             strides=tuple(stride * width // 8 for stride in strides[1:]),
             box=extents,
-            element=_ELEMENTS.get(type.tensor.element, "b4x16" if width == 4 else f"u{max(width, 8)}"),
+            element=_ELEMENTS.get(
+                type.tensor.element, "b4x16" if width == 4 else f"u{max(width, 8)}"
+            ),
             swizzle=SWIZZLE_BYTES.get(type.swizzle, 0),
             fills_nan=type.oob == "nan",
         )

@@ -1,4 +1,4 @@
-"""Cluster launch control: a cluster cancels one that has not started, and does its work."""
+"""Ending a thread early, and cancelling a cluster that has not started, to do its work."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Final
 
 import numpy as np
 
+from barrierc.analysis.kernels import FUNCTIONS
 from barrierc.ir.tree import Operation
 from barrierc.simulator.models import model
 from barrierc.simulator.models.nvidia.bulk import LOAD_WORDS, NO_MULTICAST, Delivery
@@ -29,15 +30,14 @@ def _try_to_cancel(lanes: Lanes, multicasts: bool, answers: Datum, barriers: Dat
     for threads, (target, barrier) in lanes.distinct("the place of the answer", answers, barriers):
         for thread in threads[:, None]:
             may_succeed = next(requests) < _MOST_CANCELLED
-            origin = next(lanes.machine.unstarted, None) if may_succeed else None
+            origin = lanes.machine.cancel_cluster() if may_succeed else None
             words = np.array([[*origin, 1] if origin else [0] * len(_FIELDS)], np.uint32)
-            Delivery(thread, uniform(target), barrier, mask).carry_out(
-                lanes, words.nbytes, lambda _, words=words: words.view(np.uint8)
-            )
+            Delivery(thread, uniform(target), barrier, mask).send(lanes, words.view(np.uint8))
 
 
 @model("nvvm.clusterlaunchcontrol.try.cancel", **LOAD_WORDS)
 def try_cancel(op: Operation, c: Compiler) -> None:
+    c.machine.reads_workgroup_id[0] = True
     c.run(_try_to_cancel, bool(op.get("multicast")), *op.operands)
 
 
@@ -45,3 +45,12 @@ def try_cancel(op: Operation, c: Compiler) -> None:
 def query(op: Operation, c: Compiler) -> None:
     word = c.integer("lshr", op.operands[0], 32 * _FIELDS.index(op.get("query_type")), 128)
     c.define(c.pure(resizing("trunc", 128, width_of(op.result.type)), word))
+
+
+@model("nvvm.exit")
+def exit_thread(op: Operation, c: Compiler) -> None:
+    """In the kernel itself it is a return, which unknown data may decide."""
+    if op.ancestor("gpu.launch", *FUNCTIONS) is c.launch.kernel:
+        c.jump(c.routine.exit)
+    else:
+        c.run(lambda lanes: lanes.workgroup.end(lanes))

@@ -19,7 +19,13 @@ from barrierc.simulator.values.unknown import Datum, tainted
 _SREG: Final = "nvvm.read.ptx.sreg."
 _RESERVED: Final = "the shared memory that the driver reserves"
 _RESERVED_BYTES: Final = 1024
-_RESERVED_PARTS: Final = {"begin": 0, "0": 0, "1": 64, "end": _RESERVED_BYTES, "cap": _RESERVED_BYTES}
+_RESERVED_PARTS: Final = {
+    "begin": 0,
+    "0": 0,
+    "1": 64,
+    "end": _RESERVED_BYTES,
+    "cap": _RESERVED_BYTES,
+}
 
 
 @model(*[_SREG + name for name in ("clock", "clock64", "globaltimer", "globaltimer.lo")])
@@ -39,7 +45,9 @@ def dynamic_shared_size(op: Operation, c: Compiler) -> None:
     size, source = c.launch.shared_bytes, "the size of dynamic shared memory"
     if size is None and not c.machine.allows_unknown:
         raise Unsupported(f"{source} is not known", "pass --shared")
-    c.define(c.unknown(op.result.type, source, "pass --shared") if size is None else uniform(size, 32))
+    c.define(
+        c.unknown(op.result.type, source, "pass --shared") if size is None else uniform(size, 32)
+    )
 
 
 @model("ptx.reserved_smem_offset")

@@ -16,13 +16,13 @@ from barrierc.simulator.values.numbers import Array, signed, uniform
 from barrierc.simulator.values.packing import caster
 from barrierc.simulator.values.unknown import (
     Datum,
-    codes_of,
     concatenated,
     elementwise,
     mixing,
     rearranged,
     sample_of,
     tainted,
+    worst_code,
 )
 
 # What the default mode would need to do the same, by the selector's two low bits (PTX ISA, "prmt").
@@ -47,7 +47,7 @@ def _permuted(low: Datum, high: Datum, selector: Datum) -> Datum:
     if (nibbles > 7).any():
         picked = elementwise(lambda a: np.where(nibbles > 7, -(a >> 7), a))(picked)
     if selector is not sample_of(selector):  # any byte may be picked
-        picked = tainted(picked, codes_of(mixing(lambda a, b: b)(choices, selector)))
+        picked = tainted(picked, worst_code((choices, selector)))
     return _join(picked)
 
 

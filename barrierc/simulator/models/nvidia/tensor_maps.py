@@ -42,6 +42,7 @@ _FIELDS: Final = [
     ("rank", "<u4"),  # less one
     *[(name, "u1") for name in _CHOICES],
 ]
+_LISTS: Final = [field[0] for field in _FIELDS if len(field) == 3]  # with one for each dimension
 LAYOUT: Final = np.dtype([*_FIELDS, ("spare", "u1", TENSOR_MAP_BYTES - np.dtype(_FIELDS).itemsize)])
 
 
@@ -123,7 +124,7 @@ class TensorMap(NamedTuple):
         record = np.zeros(1, LAYOUT)
         record["global_address"], record["rank"] = self.address, len(self.shape) - 1
         lists = self.strides, self.shape, self.box, self.element_strides
-        for (name, *_), numbers in zip(_FIELDS[1:], lists):
+        for name, numbers in zip(_LISTS, lists):
             record[name][0, : len(numbers)] = numbers
         choices = self.element, self.swizzle, self.interleave, self.fills_nan, self.swizzle_atom
         for (name, cases), choice in zip(_CHOICES.items(), choices):
@@ -133,10 +134,13 @@ class TensorMap(NamedTuple):
     @staticmethod
     def decode(data: bytes) -> TensorMap | None:
         """None if these bytes are no tensor map at all."""
-        address, strides, shape, box, steps, last, *numbers, _ = np.frombuffer(data, LAYOUT).item()
-        if last >= MAX_RANK or any(n >= len(c) for n, c in zip(numbers, _CHOICES.values())):
+        record = np.frombuffer(data, LAYOUT)[0]
+        rank = int(record["rank"]) + 1
+        if rank > MAX_RANK or any(record[name] >= len(_CHOICES[name]) for name in _CHOICES):
             return None
-        element, *modes = [cases[n] for n, cases in zip(numbers, _CHOICES.values())]
-        lists = strides[:last], shape[: last + 1], box[: last + 1], steps
-        strides, shape, box, steps = [tuple(each.tolist()) for each in lists]
-        return TensorMap(address, shape, strides, box, element, steps, *modes)
+        element, *modes = [cases[record[name]] for name, cases in _CHOICES.items()]
+        strides, shape, box, steps = [tuple(record[name].tolist()) for name in _LISTS]
+        address = int(record["global_address"])
+        return TensorMap(
+            address, shape[:rank], strides[: rank - 1], box[:rank], element, steps, *modes
+        )

@@ -59,6 +59,7 @@ _OPERANDS: Final = "the shared address, the mask or the barrier of a copy"
 _UNDESCRIBED: Final = "TMA's accesses to global memory are in bounds and do not race"
 _DESCRIBE_IT: Final = 'describe it as a "tensor_map" in a launch file'
 _FLOATS: Final = {"f16": F16, "bf16": BF16, "f32": F32, "f32.ftz": F32, "tf32": F32, "f64": F64}
+_REDUCTIONS: Final = {"min": "{}min", "max": "{}max", "inc": "uinc_wrap", "dec": "udec_wrap"}
 _NAN: Final = np.array([0x7FF7], np.uint16).view(np.uint8)  # as the fill of any float type
 _PACKED_GROUP: Final = 16  # elements of 4 or 6 bits, which some types pad to as many bytes
 
@@ -75,7 +76,8 @@ class _Form(NamedTuple):
 @lru_cache(256)
 def _swizzle_order(phase: int, size: int, span: int, atom: int) -> Array:
     """For each 16 bytes of a box in shared memory, which of the plain box they are, and back."""
-    return (swizzled(phase + np.arange(0, size, ALIGNMENT), span, atom) - phase) // ALIGNMENT
+    addresses = phase + np.arange(0, size, ALIGNMENT)
+    return np.asarray((swizzled(addresses, span, atom) - phase) // ALIGNMENT)
 
 
 @lru_cache(256)
@@ -206,9 +208,8 @@ _flaw: Final = lru_cache(256)(TensorMap.flaw)
 def _writer(reduction: str, element: str) -> Write:
     if not reduction:
         return accesses.write
-    type = _FLOATS.get(element, integer(ELEMENT_BITS[element]))
-    unsigned = {"min": "umin", "max": "umax", "inc": "uinc_wrap", "dec": "udec_wrap"}
-    return combining(unsigned.get(reduction, reduction) if element[0] == "u" else reduction, type)
+    kind = _REDUCTIONS.get(reduction, reduction).format("f" if element in _FLOATS else element[0])
+    return combining(kind, _FLOATS.get(element, integer(ELEMENT_BITS[element])))
 
 
 def _unknown_bytes(lanes: Lanes, size: int, code: int) -> Unknown:
@@ -280,7 +281,10 @@ def _operands(op: Operation, c: Compiler, side: str) -> list[Operand]:
     else:
         map, shared, box_bytes = op.value("tmaDescriptor"), op.value(f"{side}Mem"), 0
     form = _Form(
-        stated.get("mode", "tile"), box_bytes, stated.get("group") == "cta_2", stated.get("redKind", "")
+        stated.get("mode", "tile"),
+        box_bytes,
+        stated.get("group") == "cta_2",
+        stated.get("redKind", ""),
     )
     coordinates = [
         c.pure(resizing("trunc", 64, 32), c.index(each)) for each in op.group("coordinates")

@@ -49,7 +49,9 @@ def _meet_elsewhere(lanes: Lanes, masks: Array, has_met: Array) -> None:
     others = [each for each in workgroup.rendezvous.values() if each.lanes.op.name == name]
     if all(each.lanes.position == lanes.position for each in others):
         return
-    present = Lanes(workgroup, np.any([lanes.mask, *[e.lanes.mask for e in others]], 0), lanes.block)
+    present = Lanes(
+        workgroup, np.any([lanes.mask, *[e.lanes.mask for e in others]], 0), lanes.block
+    )
     absent = Lanes(workgroup, workgroup.live & ~present.mask, lanes.block)
     complete = present.split_off(ballot(absent, absent.mask) & masks == 0)
     if complete.count:
