@@ -42,6 +42,7 @@ class Launch:
     grid: Extent = SINGLE
     cluster: Extent = SINGLE
     shared_bytes: int | None = None
+    is_host: bool = False
 
     @property
     def thread_count(self) -> int:

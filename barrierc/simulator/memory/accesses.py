@@ -87,6 +87,8 @@ def _spans(
     rank = (low & _RANK_MASK) >> RANK_SHIFT if has_ranks else 0
     if region is None or rank >= len(workgroup.cluster):
         what = "memory of a block that the cluster lacks" if region else "a null or invalid pointer"
+        if freed := workgroup.machine.addresses.freed.get(low >> OFFSET_BITS):
+            what = f"{freed}, which has been freed"
         report_out_of_bounds(lanes, threads, None, f"{verb} {what}")
         return
     allocation = (workgroup.cluster[rank] if has_ranks else workgroup).allocation_of(region)

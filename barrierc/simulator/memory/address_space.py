@@ -44,6 +44,7 @@ class AddressSpace:
         self.regions: dict[int, Buffer | BufferResource] = {}
         self.allocations: dict[int, Allocation] = {}  # of the global buffers
         self.symbols: dict[Hashable, Buffer] = {}  # the global buffers that ops declare
+        self.freed: dict[int, str] = {}  # the names of buffers that are gone
         self._resources: dict[BufferResource, int] = {}
         self._last_number = 0
         self._samples_taken = 0
@@ -120,6 +121,7 @@ class AddressSpace:
         allocation = self.allocations.pop(pointer >> OFFSET_BITS, None)
         if allocation is not None:
             del self.regions[allocation.buffer.number]
+            self.freed[allocation.buffer.number] = allocation.buffer.name
             if allocation.buffer.contents is None:
                 self.budget.hold(-allocation.filled_bytes())
 

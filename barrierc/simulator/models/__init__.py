@@ -38,8 +38,11 @@ _NVIDIA: Final = """nvidia.barriers nvidia.fences nvidia.mbarriers nvidia.cluste
     nvidia.registers nvidia.conversions nvidia.small_integers"""
 _MODULES: Final = {
     "llvm": "llvm.pointers llvm.aggregates llvm.memory llvm.globals llvm.vectors",
-    "memref": "memref.access",
-    "gpu": "gpu.ids gpu.barriers gpu.lanes",
+    "builtin": "memref.casts",
+    "memref": "memref.allocation memref.elements memref.views memref.copies",
+    "vector": "vector.lanes vector.masks vector.memory vector.reductions host.printing",
+    "affine": "memref.affine",
+    "gpu": "memref.allocation gpu.ids gpu.barriers gpu.lanes",
     "nvvm": f"gpu.ids {_NVIDIA}",
     "nvgpu": _NVIDIA,
     "ptx": _NVIDIA,

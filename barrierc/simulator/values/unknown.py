@@ -261,3 +261,13 @@ def unstacked(vector: Datum) -> tuple[Datum, ...]:
         return rearranged(lambda a: a[:, at], vector)
 
     return tuple(map(column, range(sample_of(vector).shape[1])))
+
+
+def broadcast(value: Datum, shape: Sequence[int]) -> Datum:
+    """A scalar or a smaller vector in each thread, repeated to a vector's shape."""
+
+    def repeat(array: Array) -> Array:
+        added = (1,) * (len(shape) + 1 - array.ndim)
+        return np.broadcast_to(array.reshape(-1, *added, *array.shape[1:]), (len(array), *shape))
+
+    return rearranged(repeat, value)

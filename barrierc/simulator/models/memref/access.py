@@ -1,4 +1,4 @@
-"""Declaring memrefs, and finding, loading and storing their elements."""
+"""Declaring memrefs, and finding their elements."""
 
 from __future__ import annotations
 
@@ -11,8 +11,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.accesses import report_out_of_bounds
 from barrierc.simulator.memory.allocations import Buffer
-from barrierc.simulator.models import model
-from barrierc.simulator.models.core.accesses import load, store
+from barrierc.simulator.models.memref.maps import apply_map
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.memrefs import (
@@ -21,10 +20,12 @@ from barrierc.simulator.values.memrefs import (
     SIZES,
     STRIDES,
     MemRef,
+    element_size,
     extent_in_bytes,
+    linear_layout,
     new_memref,
 )
-from barrierc.simulator.values.numbers import signed, uniform
+from barrierc.simulator.values.numbers import Array, signed, uniform
 from barrierc.simulator.values.pointers import OFFSET_BITS, displaced
 from barrierc.simulator.values.unknown import Datum, Unknown, code_array, sample_of, where
 
@@ -38,8 +39,8 @@ def memref_buffer(
     c: Compiler, name: str, type: MemRefType, memory: str, sizes: Sequence[int]
 ) -> Buffer:
     is_dense = type.layout is None or type.layout.is_identity()
-    element_size = c.layout.size(type.element) if is_dense else 0
-    return Buffer(name, extent_in_bytes(c.layout, type, sizes), memory, sizes, element_size)
+    unit = element_size(c.layout, type) if is_dense else 0
+    return Buffer(name, extent_in_bytes(c.layout, type, sizes), memory, sizes, unit)
 
 
 def declared_memref(
@@ -51,8 +52,22 @@ def declared_memref(
     buffer = c.machine.buffers.declare(
         key, lambda: memref_buffer(c, name, type, memory, type.shape)
     )
-    sizes = [uniform(size) for size in type.shape]
-    return c.pure(lambda base: new_memref(base, type, sizes), c.pointer_to(buffer))
+    return static_memref(c, c.pointer_to(buffer), type)
+
+
+def memref_from(
+    c: Compiler,
+    base: Operand,
+    offset: Operand,
+    sizes: Sequence[Operand],
+    strides: Sequence[Operand],
+) -> Register:
+    return c.gather(MemRef, [base, offset, list(sizes), list(strides)])
+
+
+def static_memref(c: Compiler, base: Operand, type: MemRefType) -> Register:
+    _, offset, sizes, strides = new_memref(None, type, [uniform(size) for size in type.shape])
+    return memref_from(c, base, offset, sizes, strides)
 
 
 def _part(c: Compiler, stated: int, memref: Value, *path: int) -> Register:
@@ -76,26 +91,42 @@ def strides_and_offset(c: Compiler, memref: Value) -> tuple[list[Register], Regi
     return strides, _part(c, layout[1], memref, OFFSET)
 
 
+def element_offset(c: Compiler, memref: Value, indices: Sequence[Operand]) -> Register:
+    """In elements, from the aligned pointer."""
+    type = memref_type(memref)
+    if type.strides_and_offset() is None:
+        return apply_map(c, linear_layout(type)[0], indices)[0]
+    strides, offset = strides_and_offset(c, memref)
+    for index, stride in zip(indices, strides):
+        offset = c.integer("add", offset, c.integer("mul", index, stride))
+    return offset
+
+
 def element_pointer(
     c: Compiler, memref: Value, indices: Sequence[Operand], checked: bool = True
 ) -> Register:
     """`indices` have 64 bits. If `checked`, each must be below its dimension's size."""
-    strides, offset = strides_and_offset(c, memref)
-    for index, stride in zip(indices, strides):
-        offset = c.integer("add", offset, c.integer("mul", index, stride))
-    size = c.layout.size(memref_type(memref).element)
+    offset, size = element_offset(c, memref, indices), element_size(c.layout, memref_type(memref))
     pointer = c.pure(displaced, c.member(memref, BASE), c.integer("mul", offset, size))
     if not checked or not indices:
         return pointer
-    return c.run(_check_indices, pointer, memref, list(indices))
+    return c.run(check_indices, pointer, memref, list(indices))
 
 
-def _check_indices(lanes: Lanes, pointer: Datum, memref: MemRef, indices: Sequence[Datum]) -> Datum:
+def check_indices(
+    lanes: Lanes,
+    pointer: Datum,
+    memref: MemRef,
+    indices: Sequence[Datum],
+    is_used: Array | None = None,
+) -> Datum:
     """An index that is out of range is reported, and its access is dropped."""
     for index, size in zip(indices, memref.sizes):
         is_beyond = sample_of(index) >= sample_of(size)
         if index.__class__ is Unknown or size.__class__ is Unknown:
             is_beyond = is_beyond & (code_array(index) == 0) & (code_array(size) == 0)
+        if is_used is not None:
+            is_beyond = is_beyond & is_used
         if is_beyond.any() and (is_beyond & lanes.mask).any():
             return _report_indices(
                 lanes, np.broadcast_to(is_beyond, len(lanes.mask)), pointer, memref, indices
@@ -128,13 +159,3 @@ def element_of_operands(
     return element_pointer(
         c, op.value(memref), [c.index(each) for each in op.group(indices)], checked
     )
-
-
-@model("memref.load")
-def load_op(op: Operation, c: Compiler) -> None:
-    c.define(load(c, element_of_operands(op, c, "memref"), op.result.type))
-
-
-@model("memref.store")
-def store_op(op: Operation, c: Compiler) -> None:
-    store(c, element_of_operands(op, c, "memref"), op.value("value"))

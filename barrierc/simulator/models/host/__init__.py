@@ -1,0 +1,1 @@
+"""Models of host code: launches, printing, and the libraries that tests call."""
