@@ -13,10 +13,10 @@ from barrierc.ir.builtin.elements import Elements
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
 from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.tree import Operation, Value
-from barrierc.simulator.faults import Cause, Unsupported
+from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.accesses import locate
 from barrierc.simulator.memory.address_space import pointer_to
-from barrierc.simulator.memory.allocations import Buffer, sample_contents
+from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.memory.typed import Codec
 from barrierc.simulator.models import model
 from barrierc.simulator.models.memref.access import (
@@ -45,8 +45,10 @@ def _sized(c: Compiler, type: MemRefType, dynamic: Sequence[Value]) -> list[Regi
 
 
 def on_heap(lanes: Lanes, buffers: Sequence[Buffer]) -> Array:
-    """A pointer to each active lane's own new buffer."""
-    pointers = np.concatenate([lanes.machine.addresses.add(each) for each in buffers])
+    """A pointer to each active lane's own new buffer. A check takes its contents as unknown."""
+    addresses = lanes.machine.addresses
+    add = addresses.add_unknown if lanes.machine.allows_unknown else addresses.add
+    pointers = np.concatenate([add(each) for each in buffers])
     spread: Array = lanes.spread(pointers)
     return spread
 
@@ -171,8 +173,7 @@ def _global_buffer(c: Compiler, definition: Operation, name: str, memory: str) -
         addresses.budget.reserve(name, buffer.size or 0)
         buffer.contents = _contents(c, value, type)
     elif c.machine.allows_unknown:
-        buffer.initial_code = addresses.causes.code(Cause(f"the contents of {name}"))
-        buffer.sample = sample_contents(addresses.seed)
+        addresses.make_unknown(buffer)
     elif value is None:
         raise Unsupported(f"{name} is defined outside the input")
     return buffer
