@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Final
 
-from barrierc.analysis.kernels import FUNCTIONS, extent, kernel_name
+from barrierc.analysis.kernels import FUNCTIONS, Extent, extent, kernel_name
 from barrierc.check.grids import ORIGIN, SHARE, run_chosen, run_grid, run_unknown_grid
 from barrierc.check.launches import HostWalk, described_values
 from barrierc.check.report import Report
@@ -21,9 +22,19 @@ from barrierc.simulator.launching.planning import Input, Plan
 from barrierc.simulator.launching.settings import Settings
 from barrierc.simulator.memory.address_space import AddressSpace
 from barrierc.simulator.runtime.machine import Machine
+from barrierc.simulator.sync.schedules import (
+    ASCENDING,
+    FIXED_SCHEDULES,
+    IN_TURN,
+    LATE,
+    SHUFFLED,
+    Schedule,
+)
 from barrierc.simulator.values.unknown import Datum
 
 _SHARE_OF_SAMPLES: Final = 4 * SHARE
+_STEPS_TO_SHUFFLE: Final = 20_000_000  # that shuffled schedules may take in all
+_MOST_SHUFFLES: Final = 40
 
 
 def check(
@@ -73,6 +84,7 @@ class _Checker:
             trial, machine, workgroups = self._run(trial, plan)
             report.assume(workgroups, *plan.assumptions)
             self._gather(report, plan, machine)
+            self._run_other_schedules(report, plan, trial, machine)
             self._run_further_samples(report, plan, trial, machine)
         except Unsupported as reason:
             report.add_gap(reason, start.kernel)
@@ -88,6 +100,27 @@ class _Checker:
         if plan.is_block_guessed:
             _doubt_bounds(machine)
         report.add(machine)
+
+    def _run_other_schedules(
+        self, report: Report, plan: Plan, trial: Trial, first: Machine
+    ) -> None:
+        """One run speaks for all unless the order of atomics or the timing of a poll matters."""
+        schedules = [Schedule(ASCENDING, LATE)] * (first.unrepeated_polls > 0)
+        if first.depends_on_order:
+            more = min(_STEPS_TO_SHUFFLE // first.budget.steps, _MOST_SHUFFLES)
+            schedules = [*FIXED_SCHEDULES, *[Schedule(SHUFFLED, IN_TURN, at) for at in range(more)]]
+        if not schedules or first.findings:
+            return
+        origins = list(trial.origins(first))
+        for schedule in schedules:
+            order = origins[:: schedule.direction or ASCENDING]
+            machine = run_once(trial._replace(schedule=schedule, origins=partial(_listed, order)))
+            self._gather(report, plan, machine)
+            if machine.findings:
+                return
+        report.assume(
+            f"other orders of its atomics and polls act like the {len(schedules) + 1} that ran"
+        )
 
     def _run_further_samples(
         self, report: Report, plan: Plan, trial: Trial, first: Machine
@@ -109,6 +142,10 @@ class _Checker:
         if first.relies_on_samples:
             stores = "stores to one place have the same bits for all data"
             report.assume(f"{stores}, as they have for {len(samples) + 1} samples of it")
+
+
+def _listed(origins: list[Extent], machine: Machine) -> list[Extent]:
+    return origins
 
 
 def _doubt_bounds(machine: Machine) -> None:

@@ -98,7 +98,13 @@ class _Check:
 
     def _site_bits(self) -> Array | int:
         access, doubt = self.access, self.access.doubt
-        site = Site(self.lanes.op, access.data is not None, access.flags.scope, self.engine)
+        site = Site(
+            self.lanes.op,
+            access.data is not None,
+            access.flags.scope,
+            self.engine,
+            access.flags.is_volatile,
+        )
         if doubt is None:
             return self.detector.site_bits(site)
         data = access.data
@@ -283,6 +289,9 @@ class _Check:
     ) -> Array:
         earlier, later, workgroup = conflict.earlier, conflict.later, self.lanes.workgroup
         agents, other = theirs.who & AGENT_MASK, conflict.earlier_bank.workgroup
+        pairs = (earlier, later), (later, earlier)
+        if any(one.is_volatile and other.scope is not None for one, other in pairs):
+            return np.ones(len(ours), bool)
         if earlier.scope is not None and later.scope is not None:
             warps = workgroup.warp_of[theirs.who >> AGENT_BITS & (1 << COLUMN_BITS) - 1]
             distance = np.where(warps == workgroup.warp_of[self.threads[ours]], WARP, WORKGROUP)

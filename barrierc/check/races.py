@@ -42,6 +42,7 @@ class Site(NamedTuple):
     writes: bool
     scope: int | None
     engine: Engine | None
+    is_volatile: bool = False
     doubt: Condition | None = None
     is_ghost: bool = False
     bits: bytes = b""

@@ -16,6 +16,7 @@ from barrierc.simulator.memory.address_space import AddressSpace
 from barrierc.simulator.memory.allocations import sample_contents
 from barrierc.simulator.runtime.execution import execute
 from barrierc.simulator.runtime.machine import Machine
+from barrierc.simulator.sync.schedules import LATE, Schedule, Turns
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.unknown import Datum
 
@@ -36,6 +37,7 @@ class Trial(NamedTuple):
     memory: AddressSpace | None = None
     sample: Array | None = None
     progress: Progress | None = None
+    schedule: Schedule | None = None
 
 
 def run_once(trial: Trial) -> Machine:
@@ -45,6 +47,8 @@ def run_once(trial: Trial) -> Machine:
     addresses = (trial.memory or AddressSpace(budget)).copy(budget, sample)
     machine = Machine(trial.launch, addresses, RaceDetector())
     machine.allows_unknown = True
+    if trial.schedule is not None:
+        machine.turns, machine.is_eager = Turns(trial.schedule), trial.schedule.looks == LATE
     machine.acceptances = settings.accepted
     given = copied_in(machine, trial.bind(machine), trial.input.names(trial.launch.kernel))
     execute(machine, given, trial.origins(machine))

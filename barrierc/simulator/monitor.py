@@ -37,6 +37,7 @@ class AccessFlags(NamedTuple):
     scope: int | None = None
     transfer: Transfer | None = None
     silent: bool = False
+    is_volatile: bool = False  # it races with plain accesses, but not with atomic ones
 
 
 PLAIN: Final = AccessFlags()

@@ -53,7 +53,7 @@ class Block:
         self.index = 0  # in its routine's order
         self.loop: Block | None = None  # the header of the innermost loop that holds it
         self.loop_end = -1  # of a header: the index of its loop's last block
-        self.stores = False
+        self.assignments: list[tuple[int, int]] = []  # a value, and the variable that it goes to
 
     def successors(self) -> list[Block]:
         return [edge.target for edge in self.edges]
@@ -71,4 +71,5 @@ class Routine:
         self.exit = exit
         self.blocks: list[Block] = []
         self.inputs: dict[int, Sequence[int]] = {}  # of the step that defines each register
+        self.stored: set[int] = set()  # the registers that go to other memory than variables
         self.joins: dict[Block, Block | None] = {}

@@ -83,23 +83,3 @@ def _post_dominators(routine: Routine) -> dict[Block, Block | None]:
             has_changed |= nearest.get(block) is not common
             nearest[block] = common
     return dict(nearest)
-
-
-def has_state(header: Block) -> bool:
-    """Whether a loop can end for another reason than that something outside it changes."""
-    routine = header.routine
-    assert routine is not None
-    body = routine.blocks[header.index : header.loop_end + 1]
-    changing = set(header.parameters)
-    has_stores = any(block.stores for block in body)
-    for block in body:
-        for step in block.steps:
-            is_load = step.op is not None and has_stores and step is not block.steps[0]
-            if is_load or changing.intersection(routine.inputs.get(step.target, ())):
-                changing.add(step.target)
-        for edge in block.edges:
-            if block.selector in changing - {0} and not header.holds(edge.target):
-                return True
-            if block.selector in changing - {0} or changing.intersection(edge.arguments):
-                changing.update(edge.target.parameters)
-    return False

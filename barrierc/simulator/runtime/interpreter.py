@@ -26,7 +26,7 @@ def advance(lanes: Lanes, ready: ReadyQueue) -> int:
         lanes.machine.budget.spend((len(block.steps) + 1) * max(lanes.count, FEWEST_LANES))
         _take_steps(lanes, block)
         if lanes.count:
-            lanes.op, lanes.has_given_up = block.op, False
+            lanes.op, lanes.has_given_up, lanes.has_turn = block.op, False, False
             _leave(lanes, block, ready)
         if not lanes.count:
             return count

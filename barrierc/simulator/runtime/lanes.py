@@ -10,6 +10,7 @@ import numpy as np
 from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import Label, Undecided
 from barrierc.simulator.runtime.blocks import Block
+from barrierc.simulator.runtime.polls import Poll, classify
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.unknown import (
     PERHAPS_GARBAGE,
@@ -68,6 +69,7 @@ class Lanes:
         self.op: Operation = block.op
         self.speculation: Speculation | None = None
         self.has_given_up = False  # a poll of theirs has waited, and nothing else can run
+        self.has_turn = False  # at an atomic, under a schedule
         self.set_mask(mask)
 
     def set_mask(self, mask: Array) -> None:
@@ -180,6 +182,13 @@ class Lanes:
         """
         self.require_certain()
         self.workgroup.suspend(self.split_off(self.flags(threads)), condition, is_poll)
+
+    def poll(self) -> Poll:
+        """What the step that they are taking, if it reads a flag or a barrier, is for."""
+        polls, key = self.machine.program.polls, (self.block, self.callers)
+        if key not in polls:
+            polls[key] = classify(*key)
+        return polls[key]
 
     def note(self, threads: Array, kind: str, phase: Hashable, text: str = "") -> None:
         """Tell the monitor of a synchronization, and remember it as the threads' last."""

@@ -32,6 +32,7 @@ from barrierc.simulator.values.unknown import GARBAGE, GARBAGE_IN_SAMPLE, PERHAP
 if TYPE_CHECKING:
     from barrierc.simulator.runtime.program import Program
     from barrierc.simulator.sync.clocks import Bank
+    from barrierc.simulator.sync.schedules import Turns
 
 _MOST_GAPS: Final = 4
 _GUARDED: Final = "what is written only under an unknown branch is read only where it was written"
@@ -86,6 +87,9 @@ class Machine:
         self.reads_workgroup_id = [False] * 3  # by axis
         self.is_steered_by_data = False
         self.relies_on_samples = False  # stores of unknown data were let pass as the same bits
+        self.depends_on_order = False  # of its atomics
+        self.polls_global_memory = False
+        self.turns: Turns | None = None
         self.is_eager = False  # polls see the newest state that they may, and not the oldest
         self.unrepeated_polls = 0  # that failed although they might have succeeded
 

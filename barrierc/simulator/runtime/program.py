@@ -7,15 +7,17 @@ from math import prod
 from typing import Any, Final
 
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.interfaces import CROSS_LANE, Access, Barrier
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.models import model_for
 from barrierc.simulator.models.entry import entry_arguments
 from barrierc.simulator.models.unmodelled import without_model
-from barrierc.simulator.runtime.blocks import Registers, Routine
+from barrierc.simulator.runtime.blocks import Block, Registers, Routine
 from barrierc.simulator.runtime.compiler import Compiler, Register
 from barrierc.simulator.runtime.machine import Machine
+from barrierc.simulator.runtime.polls import Poll
 from barrierc.simulator.values.numbers import shape_of, width_of
 from barrierc.simulator.values.unknown import Datum
 
@@ -34,7 +36,12 @@ class Program:
         self.symbols = SymbolTables()
         self.constants: list[Any] = [None]  # by register; None for one that varies
         self._routines: dict[tuple[Operation, int], Routine] = {}
+        self.polls: dict[tuple[Block, tuple[Block, ...]], Poll] = {}  # by block and callers
         kernel = machine.launch.kernel
+        ops = (kernel.parent() or kernel).walk() if machine.monitor.is_active else []
+        # Without this, no thread can tell the order of atomics, or learn anything through them.
+        self.reads_atomically = any(map(_reads_atomically, ops))
+        self.exchanges_among_lanes = any(op.definition.has(CROSS_LANE) for op in ops)
         c = Compiler(self, kernel)
         for value, datum in given.items():
             c.bind(value, datum)
@@ -71,3 +78,13 @@ class Program:
                 if isinstance(reason, Unsupported)
                 else Unsupported(f"'{op.name}' {reason.message}")
             )
+
+
+def _reads_atomically(op: Operation) -> bool:
+    access = op.definition.find(Access)
+    if access is None or not op.results or op.definition.find(Barrier):
+        return False
+    is_volatile = any(
+        "volatile" in f"{name} {value}".lower() for name, value in op.signature.properties.items()
+    )
+    return (is_volatile or access.is_atomic(op)) and op.is_used()

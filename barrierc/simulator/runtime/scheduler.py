@@ -24,7 +24,6 @@ from barrierc.simulator.faults import (
     agreeing,
 )
 from barrierc.simulator.monitor import BLOCKED
-from barrierc.simulator.runtime.flow import has_state
 from barrierc.simulator.runtime.interpreter import advance
 from barrierc.simulator.runtime.lanes import Lanes, WaitCondition
 from barrierc.simulator.runtime.machine import Machine
@@ -33,13 +32,14 @@ from barrierc.simulator.sync.rendezvous import Rendezvous
 from barrierc.simulator.values.numbers import Array
 
 _TIME_SLICE: Final = 20_000  # blocks that lanes may run before those ahead of them get a turn
-_IDLE_ROUNDS: Final = 4  # of polls in which nothing changes, if no poll's loop has a state
+_IDLE_ROUNDS: Final = 4  # of polls in which nothing changes, if no poll can time out
 _MOST_IDLE_ROUNDS: Final = 20_000
 _IDLE_BEFORE_STARTING: Final = 256
+_MOST_INTERLEAVED: Final = 32  # workgroups that start together, under a schedule
 _MOST_RESIDENT: Final = 2048  # workgroups; more than any chip holds of those that wait for others
 
 
-class _Turn(WaitCondition):
+class _Preemption(WaitCondition):
     """Holds lanes that have used up their time slice."""
 
     def state(self) -> str:
@@ -56,7 +56,7 @@ class Scheduler:
         self.unstarted = iter(launch.cluster_origins() if origins is None else origins)
         self.resident: list[Workgroup] = []
         self.ended = 0
-        self._preempted = _Turn()
+        self._preempted = _Preemption()
         machine.cancel_cluster = self._cancel_cluster
 
     def run(self) -> None:
@@ -74,11 +74,18 @@ class Scheduler:
 
     def _run_to_end(self) -> None:
         machine, idle_rounds, changes = self.machine, 0, -1
+        while machine.turns and len(self.resident) < _MOST_INTERLEAVED and self._start_cluster():
+            pass
         while self.resident or self._start_cluster():
             if any([self._run_workgroup(each) for each in self.resident]):
                 self._retire()
                 continue
+            if machine.turns is not None and machine.turns.waiters:
+                machine.turns.release_next()
+                continue
             if self._preempted.waiters:
+                if machine.polls_global_memory:  # perhaps in a loop that does not look like it
+                    self._start_cluster()
                 self._preempted.wake()
                 continue
             if machine.has_lost_threads:
@@ -139,8 +146,9 @@ class Scheduler:
         return has_run
 
     def _next_lanes(self, workgroup: Workgroup) -> Lanes | None:
-        ready = workgroup.ready
-        if not (workgroup.suspended and self.machine.launch.lockstep):
+        ready, machine = workgroup.ready, self.machine
+        keeps_warps = machine.turns is not None and machine.program.exchanges_among_lanes
+        if not workgroup.suspended or not (machine.launch.lockstep or keeps_warps):
             return ready.pop(min(ready))
         for position in sorted(ready):
             is_held = _held_waves(workgroup, position)[workgroup.warp_of]
@@ -149,7 +157,7 @@ class Scheduler:
                 return ready.pop(position)
             if not is_held[lanes.threads].all():
                 free = lanes.split_off(~is_held)
-                free.has_given_up = lanes.has_given_up
+                free.has_given_up, free.has_turn = lanes.has_given_up, lanes.has_turn
                 return free
         return None
 
@@ -170,7 +178,7 @@ class Scheduler:
             if not may_end and self.ended + len(self.resident) < self.total:
                 message = "this may wait for a workgroup that was not run with it"
                 raise Unsupported(message, "pass a smaller --grid", next(iter(pollers)).op)
-        if may_end and idle_rounds > _MOST_IDLE_ROUNDS:
+        if may_end and idle_rounds > _MOST_IDLE_ROUNDS and self.machine.allows_unknown:
             message = (
                 f"this is polled {_MOST_IDLE_ROUNDS} times in vain, in a loop that may yet end"
             )
@@ -212,15 +220,18 @@ class Scheduler:
 
 
 def _held_waves(workgroup: Workgroup, position: tuple[int, ...]) -> Array:
-    """In lockstep, a wave's lanes do not go on while others of it wait further back."""
-    held = np.zeros(workgroup.machine.launch.warp_count, bool)
+    """In lockstep, a wave's lanes do not go on while others of it wait further back.
+
+    Nor do those of any warp that has shuffles to come, while others just await their turn.
+    """
+    machine = workgroup.machine
+    held = np.zeros(machine.launch.warp_count, bool)
     for lanes, (condition, _) in workgroup.suspended.items():
-        if not isinstance(condition, Rendezvous) and lanes.position < position:
+        holds = machine.launch.lockstep or condition is machine.turns
+        if holds and not isinstance(condition, Rendezvous) and lanes.position < position:
             held[workgroup.warp_of[lanes.threads]] = True
     return held
 
 
 def _may_end_by_itself(lanes: Lanes) -> bool:
-    """Whether the innermost loop around a poll counts, or there is none."""
-    loops = [block.loop for block in (*lanes.callers, lanes.block) if block.loop is not None]
-    return not loops or has_state(loops[-1])
+    return not lanes.poll().spins or lanes.poll().times_out

@@ -59,6 +59,7 @@ class Speculation:
         if outer is not None:
             self.is_ghost = is_ghost | outer.is_ghost
             self.cause = outer.cause if outer.cause.advice else self.cause
+        self.has_polled = False
         self.journal = Journal()
         self.laps: list[tuple[Block, int]] = []  # a header, and the bytes written up to that lap
 
@@ -76,7 +77,10 @@ class Speculation:
         if not chain or header is self.join:
             return False
         laps = [size for each in chain[::-1] for lapped, size in each.laps if lapped is header]
-        if len(laps) > _MOST_LAPS or any(each.code == POLLED for each in chain):
+        waits = any(each.code == POLLED for each in chain) and any(
+            each.has_polled for each in chain
+        )
+        if waits or len(laps) > _MOST_LAPS:
             raise Undecided("the end of a loop", self.cause, self.op)
         self.laps.append((header, self._blur_written(chain)))
         is_settled = laps[-1:] == [self.laps[-1][1]]

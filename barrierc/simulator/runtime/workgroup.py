@@ -31,6 +31,7 @@ class ReadyQueue(dict[Position, Lanes]):
         if other is not lanes:
             other.set_mask(other.mask | lanes.mask)
             other.has_given_up |= lanes.has_given_up
+            other.has_turn |= lanes.has_turn
 
 
 class Suspension(NamedTuple):

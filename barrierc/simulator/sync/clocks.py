@@ -49,9 +49,11 @@ class Order(NamedTuple):
     release: int = 0
     acquire: int = 0
     scope: int = DEVICE
+    is_volatile: bool = False  # and not atomic
 
 
 RELAXED: Final = Order()
+VOLATILE: Final = Order(is_volatile=True)
 FULL: Final = Order(ALL_MEMORY, ALL_MEMORY)
 
 

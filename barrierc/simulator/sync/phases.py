@@ -35,6 +35,7 @@ from barrierc.simulator.sync.clocks import (
     view_of,
 )
 from barrierc.simulator.sync.queues import Queues
+from barrierc.simulator.sync.schedules import keeps_failing
 from barrierc.simulator.values.numbers import Array, uniform
 
 SIZE: Final = 8
@@ -346,7 +347,10 @@ class PhasedBarrier:
         machine, is_complete = self.machine, flips < len(self.phases)
         failed = self._failed.setdefault(lanes.op, np.zeros(self.home.size, np.int64))
         if not blocks and machine.monitor.is_active and not machine.is_eager:
-            is_new = (self._seen[self.home][threads] < flips) & (failed[threads] != flips)
+            is_unsure = self._seen[self.home][threads] < flips
+            if is_unsure.any() and keeps_failing(lanes):
+                return threads[:0]
+            is_new = is_unsure & (failed[threads] != flips)
             failed[threads[is_new]] = flips
             machine.unrepeated_polls += int(np.count_nonzero(is_new))
             threads = threads[~is_new]

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
+import numpy as np
+
+from barrierc.hardware.address_spaces import Memory
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Value
 from barrierc.semantics.operations import Combines
@@ -12,6 +15,8 @@ from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.sync import atomics
 from barrierc.simulator.sync.clocks import Order
 from barrierc.simulator.values.arithmetic import arithmetic, comparison
+from barrierc.simulator.values.composites import members_of
+from barrierc.simulator.values.pointers import OFFSET_BITS
 from barrierc.simulator.values.unknown import Datum, select
 
 ATOMIC_ORDER: Final = "what its ordering says, between it and the atomic whose value it reads"
@@ -19,17 +24,26 @@ ATOMIC_ORDER: Final = "what its ordering says, between it and the atomic whose v
 
 def load(c: Compiler, pointer: Operand, type: Type, order: Order | None = None) -> Register:
     """With an `order` it is atomic."""
-    if order is None:
+    if order is None or members_of(type) is not None:
         return c.run(loader(c.layout, type), pointer)
     return c.wait(atomics.load, Codec(c.layout, type), order, pointer)
 
 
 def store(c: Compiler, pointer: Operand, value: Value, order: Order | None = None) -> None:
-    if order is None:
+    if order is None or members_of(value.type) is not None:
         c.run(storer(c.layout, value.type), pointer, value)
     else:
-        c.run(atomics.store, Codec(c.layout, value.type), order, pointer, value)
-    c.block.stores = True
+        c.wait(atomics.store, Codec(c.layout, value.type), order, pointer, value)
+    address = c.constant(pointer)
+    region = (
+        c.machine.addresses.regions.get(int(address[0]) >> OFFSET_BITS)
+        if isinstance(address, np.ndarray)
+        else None
+    )
+    if getattr(region, "memory", "") == Memory.PRIVATE:
+        c.block.assignments.append((c.register(value), c.register(pointer)))
+    else:
+        c.routine.stored.add(c.register(value))
 
 
 def combine_atomically(c: Compiler, pointer: Operand, operand: Operand, order: Order) -> None:
@@ -40,7 +54,8 @@ def combine_atomically(c: Compiler, pointer: Operand, operand: Operand, order: O
         operand.type if isinstance(operand, Value) else op.result.type,
     )
     assert trait is not None
-    combine = arithmetic(trait.operation_of(op.signature), type)
+    operation = trait.operation_of(op.signature)
+    combine = atomics.exchange if operation == "xchg" else arithmetic(operation, type)
     old = c.wait(atomics.update, Codec(c.layout, type), order, combine, pointer, operand)
     if op.results:
         c.define(old)
@@ -56,5 +71,5 @@ def compare_and_swap(
         return select(equals(old, expected), new, old)
 
     return c.wait(
-        atomics.update, Codec(c.layout, new.type), success, swapped, pointer, expected, new
+        atomics.swap, Codec(c.layout, new.type), success, failure, swapped, pointer, expected, new
     )

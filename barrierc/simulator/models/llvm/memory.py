@@ -22,8 +22,8 @@ from barrierc.simulator.sync.clocks import (
     CLUSTER,
     DEVICE,
     GLOBAL_MEMORY,
-    RELAXED,
     SHARED_MEMORY,
+    VOLATILE,
     WARP,
     WORKGROUP,
     Order,
@@ -57,7 +57,7 @@ def order_of(op: Operation, ordering: str) -> Order:
 def _access_order(op: Operation) -> Order | None:
     if op.get("ordering") not in (None, "not_atomic"):
         return order_of(op, op.get("ordering"))
-    return RELAXED if op.get("volatile_") else None
+    return VOLATILE if op.get("volatile_") else None
 
 
 @model("llvm.load")
