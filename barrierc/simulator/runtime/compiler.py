@@ -51,7 +51,7 @@ class Compiler:
         self.blocks: dict[SourceBlock, Block] = {}
         self._members: dict[Register, Sequence[Register]] = {}  # of the tuples that are made here
         self.block = self.new_block(parameters)
-        type = function.attribute("function_type")
+        type = getattr(function.attribute("function_type"), "value", None)
         self.routine = Routine(self.block, self.new_block(len(getattr(type, "results", ()))))
 
     # Registers
