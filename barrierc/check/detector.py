@@ -54,6 +54,9 @@ class RaceDetector(Monitor):
             self.sites.append(site)
         return self._numbers[site] << SITE_SHIFT
 
+    def raced(self, conflict: Conflict) -> None:
+        """A race that was not yet known has been reported."""
+
     def fully_synchronized(self, workgroup: Workgroup) -> None:
         for allocation in workgroup.allocations.values():
             if allocation.shadow is not None:
@@ -282,7 +285,9 @@ class _Check:
             if races.any():
                 only = np.zeros(len(chosen), bool)
                 only[alike[races][0]] = True
-                report_race(next(self._conflicts(at, earlier, only))[0])
+                race = next(self._conflicts(at, earlier, only))[0]
+                if report_race(race):
+                    self.detector.raced(race)
 
     def _is_harmless(
         self, conflict: Conflict, ours: Array, theirs: Entries, beside: Array | None

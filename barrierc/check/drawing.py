@@ -8,7 +8,8 @@ from textwrap import wrap
 from typing import Final
 
 from barrierc.check.report import Report
-from barrierc.check.timeline import ARRIVE, BLOCKED, COPY, DONE, FAULT, FLIP, WAIT, Event
+from barrierc.check.timeline import COPY, FAULT
+from barrierc.simulator.monitor import ARRIVE, BLOCKED, DONE, FLIP, WAIT
 
 _LEFT, _ROW, _COLUMN, _MARGIN, _LINE = 130, 38, 24, 16, 18
 _NARROWEST: Final = 760
@@ -43,11 +44,6 @@ def _escaped(text: str) -> str:
 
 def _text(x: float, y: float, words: str, style: str = "") -> str:
     return f'<text x="{x:g}" y="{y:g}" {style}>{_escaped(words)}</text>'
-
-
-def _line_of(event: Event) -> int:
-    position = event.location.file_position()
-    return position.line if position else 0
 
 
 class _Chart:
@@ -136,9 +132,7 @@ class _Chart:
             style = (
                 f'fill="{_RED}" font-weight="bold"' if event.kind == FAULT else f'fill="{_FAINT}"'
             )
-            label = _text(
-                0, 19, str(_line_of(event)), f'font-size="9" text-anchor="middle" {style}'
-            )
+            label = _text(0, 19, str(event.line), f'font-size="9" text-anchor="middle" {style}')
             paper = _PAPERS[list(self.rows).index(event.lane) % 2]
             label = f'<rect x="-4" y="11" width="8" height="10" fill="{paper}"/>{label}'
             yield (

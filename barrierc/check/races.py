@@ -100,10 +100,11 @@ def _is_witnessed(sites: tuple[Site, Site]) -> bool:
     return not any(site.is_ghost for site in sites) or (len(doubts) == 1 and doubts[0].is_branch)
 
 
-def report_race(conflict: Conflict) -> None:
+def report_race(conflict: Conflict) -> bool:
+    """Tells whether it is a new finding."""
     machine, earlier, later = conflict.lanes.machine, conflict.earlier, conflict.later
     if (RACE, earlier.op, later.op) in machine.findings:
-        return
+        return False
     (first, second), place = conflict.doers(), conflict.allocation.place(conflict.position)
     doubts = [site.doubt for site in (earlier, later) if site.doubt is not None]
     if not _is_witnessed((earlier, later)):
@@ -111,7 +112,7 @@ def report_race(conflict: Conflict) -> None:
         machine.leave_gap(
             Undecided(f"whether {second} and {first} race on {place}", cause, later.op)
         )
-        return
+        return False
     labels = [(later.op, f"{second} {later.verb} it"), (earlier.op, f"{first} {earlier.verb} it")]
     labels += dict.fromkeys(
         (
@@ -122,7 +123,7 @@ def report_race(conflict: Conflict) -> None:
     )
     edge, more, help = _missing_edge(conflict)
     message = f"{second} {later.verb} {place}, which {first} {earlier.verb}: {edge}"
-    _report(conflict, Finding(RACE, message, labels + more, help))
+    return _report(conflict, Finding(RACE, message, labels + more, help))
 
 
 def _missing_edge(conflict: Conflict) -> Explanation:
@@ -167,11 +168,11 @@ def _missing_edge(conflict: Conflict) -> Explanation:
     return "no barrier orders the two", labels, help
 
 
-def _report(conflict: Conflict, finding: Finding) -> None:
+def _report(conflict: Conflict, finding: Finding) -> bool:
     """Races have one cause if they share an op and a buffer, or follow the same synchronization."""
     lanes, buffer = conflict.lanes, conflict.allocation.buffer
     if lanes.machine.accepts(finding):
-        return
+        return False
     findings, first_op, op = lanes.machine.findings, conflict.earlier.op, conflict.later.op
     causes: list[Hashable] = [(RACE, buffer, first_op), (RACE, buffer, op)]
     causes.append((RACE, "after", lanes.workgroup.last_sync[conflict.thread] or buffer))
@@ -183,6 +184,7 @@ def _report(conflict: Conflict, finding: Finding) -> None:
             reported.add_place(each, f"this access to {buffer.name} races likewise")
     for cause in (*causes, (RACE, first_op, op), (RACE, buffer)):
         findings.setdefault(cause, reported or finding)
+    return reported is None
 
 
 def report_unfenced(conflict: Conflict) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Final
 
-from barrierc.check.timeline import Timeline
+from barrierc.check.timeline import Recorder, Timeline
 from barrierc.ir.diagnostics import ERROR, WARNING, Diagnostic
 from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import INCOMPLETE, Finding, Unsupported
@@ -40,6 +40,9 @@ class Report:
 
     def add(self, machine: Machine) -> None:
         """What one run has found. What an earlier run found at the same place is told once."""
+        is_first = self.timeline is None or (machine.findings and not self.findings)
+        if is_first and isinstance(machine.monitor, Recorder):
+            self.timeline = machine.monitor.chosen()
         _extend(self.findings, dict.fromkeys(machine.findings.values()))
         _extend(self.gaps, machine.gaps.values())
         _extend(self.warnings, machine.warnings.values())
@@ -64,8 +67,8 @@ class Report:
 
 
 def _extend(told: list[Finding], found: Iterable[Finding]) -> None:
-    known = {(each.kind, each.places[0].location) for each in told}
-    told += [each for each in found if (each.kind, each.places[0].location) not in known]
+    known = {each.key for each in told}
+    told += [each for each in found if each.key not in known]
 
 
 def verdict_of(reports: Sequence[Report]) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from barrierc.analysis.kernels import Extent
 from barrierc.check.detector import RaceDetector
+from barrierc.check.timeline import Recorder
 from barrierc.ir.tree import Value
 from barrierc.simulator.budget import Budget, Progress
 from barrierc.simulator.launch import Launch
@@ -45,7 +46,7 @@ def run_once(trial: Trial) -> Machine:
     budget = Budget(settings.max_steps, trial.progress)
     sample = sample_contents(0) if trial.sample is None else trial.sample
     addresses = (trial.memory or AddressSpace(budget)).copy(budget, sample)
-    machine = Machine(trial.launch, addresses, RaceDetector())
+    machine = Machine(trial.launch, addresses, Recorder() if settings.timeline else RaceDetector())
     machine.allows_unknown = True
     if trial.schedule is not None:
         machine.turns, machine.is_eager = Turns(trial.schedule), trial.schedule.looks == LATE

@@ -67,7 +67,7 @@ def command(console: Console, options: Options, format: str, timeline: str, **fl
             return [json.dumps(as_json(reports), indent=2), "\n"]
         return [] if verdict_of(reports) == FAULTY else [_summary(each) for each in reports]
 
-    status = job.Job(options, console).each_module(check_module)
+    status = job.Job(options, console).each_module(check_module, keeps_positions=True)
     if format == "text" and not verifies and verdict_of(everything) == FAULTY:
         console.say("".join(_summary(each) for each in everything if each.verdict == FAULTY))
     if timeline:

@@ -129,7 +129,9 @@ class Job:
             return self._finish()
         return self._split(work)
 
-    def each_module(self, work: Callable[[Operation, Source | None], Content]) -> int:
+    def each_module(
+        self, work: Callable[[Operation, Source | None], Content], keeps_positions: bool = False
+    ) -> int:
         """As `each_chunk`, for any compiler's MLIR, LLVM IR or SPIR-V. A binary has no source."""
         data = self.console.read(self.options.input)
         if format_of(data) is SPIRV_BINARY:
@@ -137,7 +139,9 @@ class Job:
             return self._finish()
         self.whole.text = decode(data)
         implicit_module = not self.options.on(NO_IMPLICIT_MODULE)
-        return self._split(lambda chunk: work(read_text(chunk, implicit_module), chunk))
+        return self._split(
+            lambda chunk: work(read_text(chunk, implicit_module, keeps_positions), chunk)
+        )
 
     def _split(self, work: Callable[[Source], Content]) -> int:
         for index, chunk in enumerate(chunks(self.whole, self.options.value(SPLIT_INPUT_FILE))):

@@ -14,6 +14,7 @@ from typing import Final
 from unicodedata import combining, east_asian_width
 
 from barrierc.cli.console import Console, printable
+from barrierc.driver.encoding import decode
 from barrierc.ir.builtin.locations import CallSiteLocation, FileLocation, NameLocation, Source
 from barrierc.ir.diagnostics import ERROR, NOTE, REMARK, WARNING, Diagnostic, note
 
@@ -22,6 +23,7 @@ Span = tuple[str, str]  # a text and its rich style
 _STYLES: Final = {ERROR: "bold red", WARNING: "bold magenta", NOTE: "bold", REMARK: "bold blue"}
 _WIDEST_EXCERPT: Final = 240
 _DEEPEST_CALL_STACK: Final = 10
+_LARGEST_SOURCE: Final = 1 << 22
 _ELLIPSIS: Final = "..."
 
 
@@ -82,13 +84,27 @@ def _callers(diagnostic: Diagnostic) -> list[Diagnostic]:
 
 
 def _line_at(place: FileLocation, source: Source) -> str:
+    """From the input, or else from the source file that a debug location names."""
+    if place.file != source.name:
+        source = Source(_text_of(place.file), place.file)
     source.position(0)  # indexes the lines
     index = place.line - source.first_line
-    if place.file != source.name or not 0 <= index < len(source.line_starts):
+    if not 0 <= index < len(source.line_starts):
         return ""
     start = source.line_starts[index]
     end = source.text.find("\n", start)
     return source.text[start : end if end >= 0 else None].rstrip("\r")
+
+
+def _text_of(path: str) -> str:
+    """Empty unless it is an ordinary file of a source's size."""
+    try:
+        if not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_SOURCE:
+            return ""
+        with open(path, "rb") as file:
+            return decode(file.read(_LARGEST_SOURCE))
+    except OSError:
+        return ""
 
 
 def _excerpt(line: str, column: int) -> tuple[str, int]:

@@ -65,7 +65,7 @@ def command(
             _save(console, save, outcome.buffers)
         return []
 
-    return job.Job(options, console).each_module(run_module)
+    return job.Job(options, console).each_module(run_module, keeps_positions=True)
 
 
 def _save(console: Console, folder: str, buffers: Mapping[str, Array]) -> None:

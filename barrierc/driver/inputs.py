@@ -25,7 +25,9 @@ def read_input(data: bytes, name: str) -> Operation:
     return root
 
 
-def read_text(source: Source, implicit_module: bool = True) -> Operation:
+def read_text(
+    source: Source, implicit_module: bool = True, keeps_positions: bool = False
+) -> Operation:
     """The verified module of MLIR or LLVM IR.
 
     Types, attributes and ops of other dialects are kept as opaque, and so is host code in such a
@@ -38,7 +40,11 @@ def read_text(source: Source, implicit_module: bool = True) -> Operation:
         return read_source(source, ImportOptions())
     require_mlir(source.text, source.name)
     root = parse(
-        source, allow_unregistered=True, foreign_host_code=True, implicit_module=implicit_module
+        source,
+        allow_unregistered=True,
+        foreign_host_code=True,
+        implicit_module=implicit_module,
+        keeps_positions=keeps_positions,
     )
     verify(root)
     return root

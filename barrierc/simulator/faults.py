@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Final, NamedTuple
 
-from barrierc.ir.builtin.locations import Location
-from barrierc.ir.diagnostics import Diagnostic, note
+from barrierc.ir.diagnostics import Diagnostic
 from barrierc.ir.tree import Operation
+from barrierc.simulator.places import Place
 
 RACE: Final = "race"
 DEADLOCK: Final = "deadlock"
@@ -30,16 +30,6 @@ _MOST_PLACES: Final = 12
 Label = tuple[Operation, str]
 
 
-class Place(NamedTuple):
-    location: Location
-    label: str
-
-    def as_json(self) -> dict[str, object]:
-        at = self.location.file_position()
-        file, line, column = (at.file, at.line, at.column) if at else ("<unknown>", 0, 0)
-        return {"file": file, "line": line, "column": column, "label": self.label}
-
-
 class Acceptance(NamedTuple):
     """A finding that the user knows of. `file` may be the end of a path, or empty for any."""
 
@@ -48,8 +38,7 @@ class Acceptance(NamedTuple):
     line: int
 
     def covers(self, place: Place) -> bool:
-        positions = place.location.file_position(), place.location.resolved().file_position()
-        files = [f"/{at.file}" for at in positions if at is not None and at.line == self.line]
+        files = [f"/{at.file}" for at in place.positions() if at.line == self.line]
         return any(not self.file or each.endswith(f"/{self.file}") for each in files)
 
 
@@ -59,8 +48,13 @@ class Finding:
     def __init__(self, kind: str, message: str, labels: Sequence[Label], help: str = "") -> None:
         self.kind = kind
         self.message = message
-        self.places = [Place(op.location, label) for op, label in labels]
+        self.places = [Place.of(op, label) for op, label in labels]
         self.help = help
+
+    @property
+    def key(self) -> Hashable:
+        """The same for what another run finds at the same op."""
+        return self.kind, self.places[0].location, self.places[0].written
 
     def __str__(self) -> str:
         at = self.places[0].as_json()
@@ -74,12 +68,13 @@ class Finding:
         )
 
     def add_place(self, op: Operation, label: str) -> None:
-        is_new = all(each.location.resolved() is not op.location.resolved() for each in self.places)
-        if is_new and len(self.places) < _MOST_PLACES:
-            self.places.append(Place(op.location, label))
+        if len(self.places) < _MOST_PLACES:
+            place = Place.of(op, label)
+            if all(each.location is not place.location for each in self.places):
+                self.places.append(place)
 
     def diagnostic(self, severity: str) -> Diagnostic:
-        notes = [note(place.location, place.label) for place in self.places if place.label]
+        notes = [each for place in self.places for each in place.notes()]
         message = f"{self.kind}: {self.message}"
         return Diagnostic(self.places[0].location, message, severity, notes, [self.help])
 

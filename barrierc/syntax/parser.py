@@ -55,14 +55,17 @@ def parse(
     allow_unregistered: bool = False,
     foreign_host_code: bool = False,
     implicit_module: bool = True,
+    keeps_positions: bool = False,
     memo: bool = True,
 ) -> Operation:
     """The text's one top-level op, not yet verified.
 
     With `implicit_module`, anything but a single module is wrapped in one. With
     `foreign_host_code`, an op beside the device code may be in an unknown dialect's own syntax.
+    With `keeps_positions`, an op that states a location also remembers where it is written.
     """
     parser = Parser(source, allow_unregistered, memo)
+    parser.keeps_positions = keeps_positions
     parser.skips_foreign_ops = foreign_host_code and any(
         name in source.text for name in DEVICE_CODE
     )
@@ -275,7 +278,9 @@ class Parser(Reader):
                 self.expansion - expansion,
                 self.default_dialect,
             )
-        location = self.read_location() if self.key == "loc" else draft.location
+        location = draft.location
+        if self.key == "loc":
+            location = self.stated_at(name_offset, self.read_location())
         op = Operation(found, operands, location)
         if draft.successors:
             op.successors = [self.blocks.mention(use.name, use.offset) for use in draft.successors]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Final
 
-from barrierc.ir.builtin.locations import Location, Source, SourceOffset
+from barrierc.ir.builtin.locations import Location, Source, SourceOffset, WrittenLocation
 from barrierc.ir.builtin.spelling import Term
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import DiagnosticError, Invalid
@@ -105,6 +105,7 @@ class Reader(Lexer):
         self.parameters: dict[str, Any] = {}  # of the dialect type or attribute being parsed
         self.aliases: dict[str, Alias] = {}  # by name, with its sigil
         self.location_aliases = LocationAliases(self)
+        self.keeps_positions = False
         self.terms: dict[str, Alias] = {}  # by their text
         self.state: dict[str, Any] = {}  # whatever a dialect must remember for this text alone
         self.op_prefix = ""  # of errors in an op's own syntax
@@ -120,6 +121,10 @@ class Reader(Lexer):
 
     def location(self, offset: int) -> Location:
         return SourceOffset(self.source, offset)
+
+    def stated_at(self, offset: int, stated: Location) -> Location:
+        """That of an op whose name is at `offset`, and that has a `loc(...)`."""
+        return WrittenLocation(self.source, offset, stated) if self.keeps_positions else stated
 
     def op_error(self, offset: int, message: str, help: str = "") -> DiagnosticError:
         """An error that starts with `custom op 'name'` inside an op's own syntax."""

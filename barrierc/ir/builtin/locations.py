@@ -112,6 +112,23 @@ class SourceOffset(LazyLocation):
         return self.source.position(self.offset)
 
 
+class WrittenLocation(LazyLocation):
+    """Stands for an op's debug location, if any, but shows diagnostics its own line of the IR."""
+
+    __slots__ = ("debug", "offset", "source")
+
+    def __init__(self, source: Source, offset: int, debug: Location) -> None:
+        self.source = source
+        self.offset = offset
+        self.debug = debug
+
+    def resolved(self) -> Location:
+        return self.debug.resolved()
+
+    def file_position(self) -> FileLocation | None:
+        return self.source.position(self.offset)
+
+
 class NameLocation(Location):
     def __init__(self, name: str, child: Location) -> None:
         self.name = name

@@ -114,7 +114,7 @@ class Machine:
         """One that the user knows of is set aside, so that no other is taken for its like."""
         is_accepted = bool(self.acceptances) and finding.is_among(self.acceptances)
         if is_accepted:
-            self.accepted.setdefault((finding.kind, finding.places[0].location), finding)
+            self.accepted.setdefault(finding.key, finding)
         return is_accepted
 
     def halt(self, finding: Finding, lanes: Lanes, threads: Array) -> NoReturn:

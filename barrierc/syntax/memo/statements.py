@@ -129,6 +129,8 @@ class Memo:
             location: Location | None = self.locations.recognize(following)
             if location is None:
                 return 0
+            if self.reader.keeps_positions:
+                location = self.reader.stated_at(self._name_at(shape), location)
             op, end = Operation(signature, operands, location), self.locations.end
         else:
             op, end = (

@@ -12,7 +12,7 @@ from barrierc.targets.llvmir.read.parse.module import parse_module
 
 
 def read_module(text: str, name: str) -> Operation:
-    """The verified `builtin.module` of a text. Its ops have `ImportedLocation`s."""
+    """The verified `builtin.module` of a text. Its ops have `WrittenLocation`s."""
     return read_source(Source(text, name), ImportOptions())
 
 

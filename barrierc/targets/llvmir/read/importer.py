@@ -7,7 +7,11 @@ from typing import Any, Final
 
 from barrierc.dialects.llvm.types import VOID
 from barrierc.hardware.data_layout import DataLayout
-from barrierc.ir.builtin.locations import UNKNOWN, FileLocation, LazyLocation, Location, Source
+from barrierc.ir.builtin.locations import (
+    UNKNOWN,
+    Location,
+    WrittenLocation,
+)
 from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.declaration import OPERAND_SEGMENTS
 from barrierc.ir.diagnostics import WARNING, Diagnostic, DiagnosticError, report
@@ -32,23 +36,6 @@ class ImportOptions:
         self.uses_memo = True
 
 
-class ImportedLocation(LazyLocation):
-    """Stands for an op's debug location, if any, but shows diagnostics its line of LLVM IR."""
-
-    __slots__ = ("debug", "offset", "source")
-
-    def __init__(self, source: Source, offset: int, debug: Location) -> None:
-        self.source = source
-        self.offset = offset
-        self.debug = debug
-
-    def resolved(self) -> Location:
-        return self.debug
-
-    def file_position(self) -> FileLocation | None:
-        return self.source.position(self.offset)
-
-
 class Importer:
     def __init__(self, reader: IRReader, options: ImportOptions) -> None:
         self.reader = reader
@@ -62,7 +49,7 @@ class Importer:
         self.height = 0  # of the tallest node converted inside the present one
 
     def location(self, offset: int, debug: Location = UNKNOWN) -> Location:
-        return ImportedLocation(self.reader.source, offset, debug)
+        return WrittenLocation(self.reader.source, offset, debug)
 
     def error(self, offset: int, message: str, help: str = "") -> DiagnosticError:
         return self.reader.error_at(offset, message, help)
