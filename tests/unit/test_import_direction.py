@@ -28,7 +28,6 @@ LAYERS = (
 )
 RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
 MOST_MODULES_IN_FOLDER = 16
-EXEMPT = ("check",)  # from the rules on circles and on folders
 
 
 @cache
@@ -98,7 +97,7 @@ def test_parts_import_only_earlier_layers():
 
 
 def test_no_modules_import_each_other():
-    assert not [" -> ".join(each) for each in circles() if part_of(each[0]) not in EXEMPT]
+    assert not [" -> ".join(each) for each in circles()]
 
 
 def test_folders_are_small_enough_to_survey():
@@ -106,7 +105,7 @@ def test_folders_are_small_enough_to_survey():
     sizes = Counter(path.parent for path in PACKAGE.rglob("*.py") if path.stem != "__init__")
     folders = {folder.relative_to(PACKAGE): size for folder, size in sizes.items()}
     crowded = [folder for folder, size in folders.items() if size > MOST_MODULES_IN_FOLDER]
-    assert not [folder for folder in crowded if folder.parts[0] not in ("dialects", *EXEMPT)]
+    assert not [folder for folder in crowded if folder.parts[0] != "dialects"]
 
 
 def test_only_the_command_line_prints_or_exits():

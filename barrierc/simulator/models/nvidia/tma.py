@@ -14,7 +14,6 @@ from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import Cause, Unsupported
 from barrierc.simulator.memory import accesses
 from barrierc.simulator.memory.accesses import rows_of
-from barrierc.simulator.memory.allocations import sample_contents
 from barrierc.simulator.models import model
 from barrierc.simulator.models.memref.access import element_pointer, memref_type
 from barrierc.simulator.models.nvidia.barriers import optional
@@ -214,7 +213,7 @@ def _writer(reduction: str, element: str) -> Write:
 
 def _unknown_bytes(lanes: Lanes, size: int, code: int) -> Unknown:
     start = lanes.machine.time * ALIGNMENT
-    sample = sample_contents(lanes.machine.addresses.seed)
+    sample = lanes.machine.addresses.sample
     return Unknown(sample.take(np.arange(start, start + size), mode="wrap")[None], code)
 
 
