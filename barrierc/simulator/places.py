@@ -75,6 +75,6 @@ def _frames(location: Location, folder: str) -> Iterator[FileLocation]:
         yield from _frames(location.caller, folder)
     elif isinstance(location, FusedLocation):
         file = getattr(location.metadata, "file", None)
-        folder = getattr(file, "directory", None) or folder
+        folder = getattr(getattr(file, "directory", None), "value", "") or folder
         parts = (list(_frames(each, folder)) for each in location.parts)
         yield from next(filter(None, parts), ())
