@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
+from benchmarks import simulation
 from benchmarks.inputs import GENERATORS
 from benchmarks.lit_suite import suite_commands, write_suite
 from benchmarks.synchronized import KERNELS
@@ -80,6 +81,28 @@ class Check(Workload):
         return {"barrierc": ["barrierc", self.tool, str(input)]}
 
 
+@dataclass(frozen=True)
+class Simulation:
+    """`barrierc COMMAND` beside Oclgrind with its own `flags`."""
+
+    name: str
+    problem: simulation.Problem
+    command: str
+    flags: str = ""
+    on_request: bool = False
+
+    def prepare(self, folder: Path, seed: int) -> dict[str, list[str]]:
+        stem, clang = folder / self.name, shutil.which("clang++", path=SEARCH_PATH)
+        if clang is None:
+            sys.exit(f"{self.name} needs clang++")
+        ours = simulation.write_for_barrierc(self.problem, stem, clang)
+        theirs = simulation.write_for_oclgrind(self.problem, stem)
+        return {
+            "barrierc": ["barrierc", *self.command.split(), *ours],
+            "oclgrind": ["oclgrind-kernel", *self.flags.split(), theirs],
+        }
+
+
 TO_NVVM = "--convert-scf-to-cf --convert-gpu-to-nvvm --reconcile-unrealized-casts"
 TO_SPIRV = "--no-implicit-module --serialize-spirv"
 TO_LLVMIR = "--mlir-to-llvmir"
@@ -89,7 +112,7 @@ DEBUG_INFO = "--mlir-print-debuginfo"
 TRACED = (f"opt {DEBUG_INFO}",)
 IMPORT = "--import-llvm"
 WRITTEN = ("translate --to-llvmir",)
-WORKLOADS = (
+WORKLOADS: tuple[Workload | Simulation, ...] = (
     Workload("opt", "compiler", 200_000, "opt"),
     Workload("translate", "compiler", 200_000, "translate", TO_LLVMIR),
     Workload("opt-located", "located", 200_000, "opt"),
@@ -118,6 +141,10 @@ WORKLOADS = (
         (f"translate {TO_SPIRV}",),
     ),
     LitSuite("lit", "compiler", 200, "opt"),
+    Simulation("run-matmul", simulation.matmul(256, 256, 256), "run --no-check"),
+    Simulation("run-reduction", simulation.reduction(1 << 20), "run --no-check"),
+    Simulation("run-scan", simulation.scan(1 << 19), "run --no-check"),
+    Simulation("check-tiles", simulation.matmul(32, 64, 4096), "check", "--data-races"),
     Check("check-matmul", "matmul", 64, "check"),
     *[
         Check(f"check-ring-{threads}x{tiles}", "ring", tiles, "check", threads=threads)
@@ -147,7 +174,7 @@ def measure(command: list[str]) -> Measurement:
     return Measurement(seconds, usage.ru_maxrss / 1024)
 
 
-def compare(workload: Workload, wanted: dict[str, list[str]], runs: int) -> None:
+def compare(workload: Workload | Simulation, wanted: dict[str, list[str]], runs: int) -> None:
     commands = {}
     for name, (word, *arguments) in wanted.items():
         if program := shutil.which(word, path=SEARCH_PATH):

@@ -33,7 +33,7 @@ from barrierc.simulator.sync.schedules import (
 from barrierc.simulator.values.unknown import Datum
 
 _SHARE_OF_SAMPLES: Final = 4 * SHARE
-_STEPS_TO_SHUFFLE: Final = 20_000_000  # that shuffled schedules may take in all
+_STEPS_TO_SHUFFLE: Final = 30_000_000  # after so many in other schedules, no shuffled one starts
 _MOST_SHUFFLES: Final = 40
 
 
@@ -107,20 +107,23 @@ class _Checker:
         """One run speaks for all unless the order of atomics or the timing of a poll matters."""
         schedules = [Schedule(ASCENDING, LATE)] * (first.unrepeated_polls > 0)
         if first.depends_on_order:
-            more = min(_STEPS_TO_SHUFFLE // first.budget.steps, _MOST_SHUFFLES)
-            schedules = [*FIXED_SCHEDULES, *[Schedule(SHUFFLED, IN_TURN, at) for at in range(more)]]
+            schedules = [
+                *FIXED_SCHEDULES,
+                *[Schedule(SHUFFLED, IN_TURN, at) for at in range(_MOST_SHUFFLES)],
+            ]
         if not schedules or first.findings:
             return
-        origins = list(trial.origins(first))
+        origins, runs, steps = list(trial.origins(first)), 1, 0
         for schedule in schedules:
+            if schedule.direction == SHUFFLED and steps > _STEPS_TO_SHUFFLE:
+                break
             order = origins[:: schedule.direction or ASCENDING]
             machine = run_once(trial._replace(schedule=schedule, origins=partial(_listed, order)))
+            runs, steps = runs + 1, steps + machine.budget.steps
             self._gather(report, plan, machine)
             if machine.findings:
                 return
-        report.assume(
-            f"other orders of its atomics and polls act like the {len(schedules) + 1} that ran"
-        )
+        report.assume(f"other orders of its atomics and polls act like the {runs} that ran")
 
     def _run_further_samples(
         self, report: Report, plan: Plan, trial: Trial, first: Machine

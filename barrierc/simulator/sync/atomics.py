@@ -34,6 +34,7 @@ from barrierc.simulator.values.unknown import (
     worst_code,
 )
 
+_STEPS_PER_ATOMIC: Final = 10_000  # that take about as long
 _SILENT: Final = AccessFlags(silent=True)
 _VOLATILE: Final = AccessFlags(is_volatile=True)
 
@@ -122,6 +123,7 @@ def _flags(lanes: Lanes, pointers: Datum, size: int, makes: bool) -> list[tuple[
 
 def _take_turn(lanes: Lanes, order: Order, is_read: bool) -> bool:
     turns = lanes.machine.turns
+    lanes.machine.budget.spend(_STEPS_PER_ATOMIC)
     if turns is not None:
         turns.hold(lanes, is_read, not (order.release or order.acquire or lanes.poll().spins))
     return lanes.count > 0
