@@ -227,6 +227,11 @@ class _Check:
             for conflict, _ in self._conflicts(at, earlier, is_unfenced):
                 if conflict.earlier.engine is None or not conflict.earlier.engine.by_proxy:
                     report_unfenced(conflict)
+        if self.engine is not None and self.engine.passes_stores and self.clock == SHARED:
+            is_own = agents == clocks.bank.agents_of(threads)
+            is_pending = is_own & (earlier.times > clocks.released_until(threads, SHARED))
+            for conflict, alike in self._conflicts(at, earlier, is_pending):
+                is_known[alike] &= not conflict.earlier.writes
         if is_known.all():
             return False
         self._judge(at, earlier, ~is_known)

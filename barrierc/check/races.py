@@ -142,6 +142,14 @@ def _missing_edge(conflict: Conflict) -> Explanation:
         wanted = "workgroup" if bank.workgroup is workgroup else "device"
         return "an atomic's scope leaves out the other thread", [], f"use {wanted} scope"
     threads, agents = np.array([thread]), np.array([conflict.earlier_who & AGENT_MASK])
+    engine = conflict.later.engine
+    if (
+        engine is not None
+        and engine.passes_stores
+        and agents == workgroup.clocks.bank.agents_of(threads)
+    ):
+        edge = f"a {engine.name} can pass the LDS stores of its own wave"
+        return edge, [], "wait for them first, with amdgpu.memory_counter_wait ds(0)"
     if workgroup.clocks.knows(threads, agents, np.array([conflict.earlier_time]), EXECUTION)[0]:
         memory, clock = ("shared", SHARED) if conflict.allocation.is_shared else ("global", GLOBAL)
         edge = f"the threads synchronize in between, but that does not order {memory} memory"

@@ -2,7 +2,20 @@
 
 from barrierc.dialects.amdgpu.elements import FP4, FP8, I4, is_float_of
 from barrierc.ir.builtin.shaped import element_of, lane_count, vector
-from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32, I64, FloatType, bit_width
+from barrierc.ir.builtin.types import (
+    BF16,
+    F16,
+    F32,
+    F64,
+    I8,
+    I16,
+    I32,
+    I64,
+    UNSIGNED,
+    FloatType,
+    IntegerType,
+    bit_width,
+)
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
@@ -15,6 +28,15 @@ def elements_of(op: Signature) -> tuple[Type, Type, Type]:
     """The element types of A, B and C."""
     a, b, c = [element_of(type) for type in op.operand_types[:3]]
     return a, b, c
+
+
+def integer_modes(op: Signature) -> dict[str, bool]:
+    """Whether each source is signed, and whether the sum saturates."""
+    modes = {"clamp": op.get("clamp")}
+    for matrix, element in zip("AB", elements_of(op), strict=False):
+        is_signed = isinstance(element, IntegerType) and element.signedness != UNSIGNED
+        modes[f"sign{matrix}"] = is_signed and not op.get(f"unsigned{matrix}")
+    return modes
 
 
 def _lengths(op: Signature) -> tuple[int, int, int]:

@@ -16,6 +16,7 @@ from barrierc.syntax.parametric import Stripped
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 
+_VOLATILE = 1 << 31
 _SCOPES = {"scope_se": 8, "scope_dev": 16, "scope_sys": 24, "nv": 32}
 _TEMPORAL_HINTS = {"nt": 1, "ht": 2, "lu": 3, "nt_rt": 4, "rt_nt": 5, "nt_ht": 6, "nt_wb": 7}
 _BITS = {
@@ -29,7 +30,7 @@ _BITS = {
 }
 FAMILIES = {
     family: Flags(
-        f"{chips} cache policy bits", {"none": 0, **bits, "volatile": 1 << 31}
+        f"{chips} cache policy bits", {"none": 0, **bits, "volatile": _VOLATILE}
     ).attribute_kind(rocdl, f"{family}_cache_policy")
     for family, (chips, bits) in _BITS.items()
 }
@@ -60,6 +61,15 @@ def print_cache_policy(p: Printer, op: Operation, policy: Attribute) -> str:
         return str(policy.unsigned())
     family = next(family for family, kind in FAMILIES.items() if kind.accepts(policy))
     return f"{family}<{policy.spell_stripped(p)}>"
+
+
+def is_volatile(policy: Attribute | None) -> bool:
+    if isinstance(policy, IntegerAttr):
+        return bool(policy.unsigned() & _VOLATILE)
+    return any(
+        policy and kind.accepts(policy) and "volatile" in kind.decode(policy)
+        for kind in FAMILIES.values()
+    )
 
 
 def _policy(summary: str, families: str) -> AttrConstraint[Any]:

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 ALL: Final = slice(None)
 READS_IN_BOUNDS: Final = "reads at unknown addresses stay within buffers that nothing writes"
 _MOST_IN_RANGE: Final = 1 << 22  # cells that one access at unknown addresses may reach, in all
+_WORD: Final = 4
 _RANK_MASK: Final = 0xFF << RANK_SHIFT
 
 Rows = Array | slice
@@ -156,9 +157,34 @@ def _observe(
             is_ghost = speculation.is_ghost[threads] | (doubt is not None and doubt.is_ghost)
             is_branch = doubt is None or doubt.is_branch
             doubt = Doubt(speculation.op, speculation.cause, is_ghost, is_branch)
-        monitor.access(
-            lanes, Access(span.allocation, threads, span.positions, size, flags, data, doubt)
-        )
+        access = Access(span.allocation, threads, span.positions, size, flags, data, doubt)
+        monitor.access(lanes, access)
+        for react in lanes.machine.on_access:
+            react(lanes, access)
+
+
+def _straddles_resource(lanes: Lanes, pointers: Array, size: int) -> bool:
+    """Whether some row has words on both sides of the end of a buffer resource."""
+    regions = lanes.machine.addresses.regions
+    if size <= _WORD or size % _WORD or not len(pointers):
+        return False
+    if not isinstance(regions.get(int(pointers[0]) >> OFFSET_BITS), BufferResource):
+        return False
+    numbers, offsets = pointers >> OFFSET_BITS, pointers.view(np.int64) & 0xFFFF_FFFF
+    for number in set(numbers.tolist()):
+        room = getattr(regions.get(number), "limit", 0) - offsets[numbers == number]
+        if ((room >= _WORD) & (room < size)).any():
+            return True
+    return False
+
+
+def _by_words(
+    threads: Array, pointers: Array, size: int, doubt: Doubt | None
+) -> tuple[Array, Array, Doubt | None]:
+    """The hardware checks each word of an access against the end of a resource."""
+    offsets = np.arange(0, size, _WORD, dtype=np.uint64)
+    doubt = doubt and doubt._replace(is_ghost=doubt.is_ghost.repeat(len(offsets)))
+    return threads.repeat(len(offsets)), (pointers[:, None] + offsets).ravel(), doubt
 
 
 def read(
@@ -176,6 +202,10 @@ def read(
     pointers = lanes.used(pointers, threads)
     if pointers.__class__ is Unknown:
         return _read_unknown(lanes, threads, pointers, size, flags, doubt)
+    if _straddles_resource(lanes, pointers, size):
+        threads, pointers, doubt = _by_words(threads, pointers, size, doubt)
+        words = read(lanes, threads, pointers, _WORD, flags, doubt)
+        return rearranged(lambda array: array.reshape(-1, size), words)
     parts = []
     for span in locate(lanes, threads, pointers, size, "reads"):
         _observe(lanes, span, threads, size, flags, None, doubt)
@@ -233,6 +263,9 @@ def write(
     if pointers.__class__ is Unknown:
         _write_unknown(lanes, threads, pointers, data, flags, doubt)
         return
+    if _straddles_resource(lanes, pointers, size):
+        threads, pointers, doubt = _by_words(threads, pointers, size, doubt)
+        data, size = rearranged(lambda array: array.reshape(-1, _WORD), data), _WORD
     for span in locate(lanes, threads, pointers, size, "writes"):
         part = data if span.rows is ALL else rows_of(data, span.rows)
         _observe(lanes, span, threads, size, flags, part, doubt)

@@ -32,6 +32,7 @@ class BufferResource(NamedTuple):
 
     base: int
     limit: int
+    stride: int = 0  # for a structured access, to which `limit` counts records
 
 
 class AddressSpace:
@@ -125,9 +126,9 @@ class AddressSpace:
             if allocation.buffer.contents is None:
                 self.budget.hold(-allocation.filled_bytes())
 
-    def resource(self, base: int, limit: int) -> int:
+    def resource(self, base: int, limit: int, stride: int = 0) -> int:
         """The pointer to the start of a buffer resource."""
-        resource = BufferResource(base, limit)
+        resource = BufferResource(base, limit, stride)
         if resource not in self._resources:
             self._resources[resource] = self._number(resource)
         return base_address(self._resources[resource])

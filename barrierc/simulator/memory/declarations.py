@@ -26,7 +26,7 @@ class Declarations:
         self.launch = launch
         self.addresses = addresses
         self.starts_unwritten = starts_unwritten
-        shared = Window(addresses, 0 if launch.lockstep else _NVIDIA_START)
+        self.shared = shared = Window(addresses, 0 if launch.lockstep else _NVIDIA_START)
         self._windows = {
             Memory.SHARED: shared,
             Memory.CLUSTER_SHARED: shared,

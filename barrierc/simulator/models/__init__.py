@@ -36,6 +36,10 @@ _BY_TRAIT: Final = "core.arithmetic core.control"
 _NVIDIA: Final = """nvidia.barriers nvidia.fences nvidia.mbarriers nvidia.clusters nvidia.warps
     nvidia.copies nvidia.bulk nvidia.descriptors nvidia.tma nvidia.launch_control
     nvidia.registers nvidia.conversions nvidia.small_integers"""
+_AMD: Final = (
+    "amd.barriers amd.counters amd.lds_barriers amd.buffers amd.copies amd.tdm amd.lanes "
+    "amd.transposes amd.matrices amd.conversions"
+)
 _MODULES: Final = {
     "llvm": "llvm.pointers llvm.aggregates llvm.memory llvm.globals llvm.vectors",
     "builtin": "memref.casts",
@@ -46,7 +50,9 @@ _MODULES: Final = {
     "nvvm": f"gpu.ids {_NVIDIA}",
     "nvgpu": _NVIDIA,
     "ptx": _NVIDIA,
-    "rocdl": "gpu.ids",
+    "rocdl": f"gpu.ids {_AMD}",
+    "amdgpu": _AMD,
+    "amdgcn": f"gpu.ids {_AMD}",
 }
 
 _MODELS: Final[dict[str, Model]] = {}

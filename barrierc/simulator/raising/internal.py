@@ -4,6 +4,8 @@ Only raising makes them: the parser does not know their dialects. Where a siblin
 fields have its names, so that one model can serve both.
 """
 
+from itertools import product
+
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.memory import ATOMIC_OPERATIONS
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
@@ -12,7 +14,7 @@ from barrierc.hardware.address_spaces import GLOBAL, SHARED, SHARED_CLUSTER
 from barrierc.ir.builtin.types import I1, I32, I64
 from barrierc.ir.constraints import optional, variadic
 from barrierc.ir.declaration import CONVERGENT, PURE
-from barrierc.ir.dialect import Dialect, op_named
+from barrierc.ir.dialect import Dialect, find_op, op_named
 from barrierc.ir.interfaces import (
     CP_ASYNC_BULK,
     CROSS_LANE,
@@ -24,6 +26,7 @@ from barrierc.ir.interfaces import (
     reads,
     writes,
 )
+from barrierc.semantics.operations import Combines
 from barrierc.syntax import kinds
 
 ptx = Dialect("ptx", internal=True)
@@ -126,43 +129,52 @@ amdgcn.op(
 )
 
 
-def _like(sibling: str, name: str, summary: str) -> None:
-    """The intrinsic `llvm.amdgcn.NAME`, which takes the arguments of a rocdl op."""
+def _like(sibling: str, name: str, summary: str, update: str = "") -> None:
+    """The intrinsic `llvm.amdgcn.NAME`, which takes the arguments of a rocdl op.
+
+    A buffer op may take its resource as four words instead, or an index after it.
+    """
     model = op_named(f"rocdl.{sibling}")
     call = model.find(Intrinsic)
     assert call is not None
+    operands, arguments = {}, call.fields(model)
+    for field, type in model.operands.items():
+        operands[field] = _WORDS if field == "rsrc" and ".ptr." not in name else type
+        if field == "rsrc" and name.startswith("struct."):
+            operands["vindex"] = model.operands["soffset"]
+            at = arguments.index("rsrc") + 1
+            arguments = [*arguments[:at], "vindex", *arguments[at:]]
     amdgcn.op(
         name,
         summary,
-        operands=model.operands,
+        operands=operands,
         attributes=model.attributes,
         results=model.results,
         traits=[
-            Intrinsic(f"llvm.amdgcn.{name}", call.overloads, call.arguments),
+            Intrinsic(f"llvm.amdgcn.{name}", call.overloads, " ".join(arguments)),
             *behaviours_of(model),
+            *([Combines(update)] if update else []),
         ],
         effects=model.effects,
     )
 
 
-# The buffer atomics that rocdl lacks, each with the `bin_op` of llvm.atomicrmw that it does.
+_WORDS = op_named("rocdl.raw.buffer.load").operands["rsrc"]
+BUFFER_FORMS = ("raw.ptr.buffer", "raw.buffer", "struct.ptr.buffer", "struct.buffer")
+# Each atomic update of a buffer, with its operation.
 BUFFER_UPDATES = {
-    "add": "add",
-    "sub": "sub",
+    **{name: name for name in "add sub and or xor smin smax umin umax fadd fmin fmax".split()},
     "swap": "xchg",
-    "and": "_and",
-    "or": "_or",
-    "xor": "_xor",
-    "smin": "min",
-    "umax": "umax",
-    "fmin": "fmin",
     "inc": "uinc_wrap",
     "dec": "udec_wrap",
 }
-for buffer in ("raw.ptr.buffer", "raw.buffer"):
-    for action, update in BUFFER_UPDATES.items():
-        summary = f"Do an atomic '{update}' in a buffer, and return the old value."
-        _like(f"{buffer}.atomic.smax", f"{buffer}.atomic.{action}", summary)
+BUFFER_COPIES = ("load.lds", "load.async.lds")
+BUFFER_ACTIONS = ("load", "store", "atomic.cmpswap", *[f"atomic.{each}" for each in BUFFER_UPDATES])
+for form, action in product(BUFFER_FORMS, (*BUFFER_ACTIONS, *BUFFER_COPIES)):
+    if find_op(f"rocdl.{form}.{action}") is None:
+        update = BUFFER_UPDATES.get(action.removeprefix("atomic."), "")
+        sibling = f"raw.ptr.buffer.{'atomic.smax' if update else action}"
+        _like(sibling, f"{form}.{action}", f"Do a '{action}' in a buffer.", update)
 
 _like("permlanex16", "permlane16", "Read a lane of this row of 16, picked by a table in two words.")
 _like("readfirstlane", "permlane64", "Read the lane 32 away, in the wave's other half.")

@@ -24,7 +24,7 @@ from barrierc.simulator.launch import KernelStart, Launch
 from barrierc.simulator.memory.address_space import AddressSpace
 from barrierc.simulator.memory.allocations import Allocation, Buffer
 from barrierc.simulator.memory.declarations import Declarations
-from barrierc.simulator.monitor import Monitor
+from barrierc.simulator.monitor import Access, Monitor
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.unknown import GARBAGE, GARBAGE_IN_SAMPLE, PERHAPS_GARBAGE
@@ -68,6 +68,7 @@ class Machine:
         self.time = 0  # counts accesses and arrivals
         self.changes = 0  # to anything that a thread could be polling
         self.objects: dict[Hashable, Any] = {}  # whatever models share between workgroups
+        self.on_access: dict[Callable[[Lanes, Access], None], None] = {}  # told after the monitor
         self.on_end: list[Callable[[], None]] = []
 
         self.findings: dict[Hashable, Finding] = {}  # by cause; several causes may share one

@@ -67,6 +67,7 @@ class Engine(NamedTuple):
     by_proxy: bool = False  # goes through NVIDIA's asynchronous proxy
     in_order: bool = False  # each access of a queue comes after the earlier ones
     awaited_by_compiler: bool = False  # before the wave's own accesses, and at its release fences
+    passes_stores: bool = False  # the wave's own to LDS, unless it has waited for them
 
 
 class Bank:
@@ -326,6 +327,22 @@ class Clocks:
             columns, kept = threads // bank.unit, fenced.own.setdefault(bank, bank.blank())
             released = np.minimum(own[:, columns], self.machine.time) * _FACTORS[mask]
             kept[:, columns] = np.maximum(kept[:, columns], released)
+
+    def release_until(self, thread: int, clock: int, time: int) -> None:
+        """As if the thread had passed a release fence of this clock back then."""
+        fenced = self.fenced.setdefault(WORKGROUP, _Knowledge(self.size, self.unit))
+        times = fenced.own.setdefault(self.bank, self.bank.blank())[clock]
+        times[thread // self.unit] = max(times[thread // self.unit], time)
+
+    def released_until(self, threads: Array, clock: int) -> Array:
+        """The time up to which each thread has released its own accesses, or seen them arrive."""
+        times, agents = np.zeros(len(threads), np.int32), self.bank.agents_of(threads)
+        for view, part in self.present.views.groups(threads):
+            times[part] = view.times(agents[part], clock)
+        for scope, fenced in self.fenced.items():
+            if scope >= WORKGROUP and self.bank in fenced.own:
+                times = np.maximum(times, fenced.own[self.bank][clock][threads // self.unit])
+        return times
 
     def fence_proxy(self, threads: Array, memories: int = ALL_MEMORY) -> None:
         """All that they know of becomes visible to NVIDIA's asynchronous proxy."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.amdgpu.elements import BF6, BF8, BF8_FNUZ, FP4, FP6, FP8, FP8_FNUZ
-from barrierc.dialects.rocdl.availability import Chips, chips_of
+from barrierc.dialects.amdgpu.elements import (
+    small_names,
+)
+from barrierc.dialects.rocdl.availability import chips_of
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import VectorType, element_of, lane_count, total_bits, vector
 from barrierc.ir.builtin.types import F32, I16, I32, bit_width
@@ -16,15 +18,6 @@ from barrierc.rewrite.conversion.refusal import refusal
 from barrierc.rewrite.patterns import Decline, Patterns
 
 RULES = Patterns()
-
-FNUZ_CHIPS = Chips("gfx94x")
-FNUZ_NAMES: dict[Type, str] = {FP8_FNUZ: "fp8", BF8_FNUZ: "bf8"}
-SMALL_NAMES: dict[Type, str] = {FP8: "fp8", BF8: "bf8", FP6: "fp6", BF6: "bf6", FP4: "fp4"}
-
-
-def small_names(chip: Chip) -> dict[Type, str]:
-    """The small floats that a chip works on, with their names in its instructions."""
-    return FNUZ_NAMES if chip in FNUZ_CHIPS else SMALL_NAMES
 
 
 def _format(op: Operation, field: str, chip: Chip) -> str:

@@ -5,8 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from barrierc.dialects.amdgpu.elements import BF6, BF8, E8M0, FP4, FP6, FP8
-from barrierc.dialects.amdgpu.matrix_verifiers import elements_of
+from barrierc.dialects.amdgpu.elements import (
+    E8M0,
+    FP4,
+    FP8,
+    MATRIX_FORMATS,
+    SMALL_NAMES,
+    small_names,
+)
+from barrierc.dialects.amdgpu.matrix_verifiers import elements_of, integer_modes
 from barrierc.dialects.rocdl.availability import CDNA3_UP, GFX950, GFX1250_UP, Chips, chips_of
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.attributes import bool_attr
@@ -17,7 +24,6 @@ from barrierc.ir.builtin.types import (
     F32,
     F64,
     I16,
-    UNSIGNED,
     IntegerType,
     bit_width,
 )
@@ -26,7 +32,6 @@ from barrierc.ir.declaration import OpDef
 from barrierc.ir.dialect import find_op, op_named
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.lowering.amdgpu_to_rocdl.conversions import SMALL_NAMES, small_names
 from barrierc.passes.lowering.amdgpu_to_rocdl.refusals import chips_help, require
 from barrierc.passes.lowering.to_llvm.words import as_type, as_words, number
 from barrierc.rewrite.conversion.driver import ConversionRewriter
@@ -35,13 +40,6 @@ from barrierc.rewrite.patterns import Patterns
 
 RULES = Patterns()
 
-MATRIX_FORMATS: dict[Type, str] = {
-    FP8: "fp8_e4m3",
-    BF8: "fp8_e5m2",
-    FP6: "fp6_e2m3",
-    BF6: "fp6_e3m2",
-    FP4: "fp4_e2m1",
-}
 SCALE_FORMATS: dict[Type, str] = {E8M0: "e8", FP8: "e4m3"}
 MFMA_CHIPS = Chips("gfx908 gfx90a gfx90c gfx94x gfx950")  # upstream's range takes in gfx90c
 
@@ -106,15 +104,6 @@ def _multiply(
     own = {name: attributes[name] for name in attributes if name in definition.attributes}
     product = b.value(definition.name, *operands, result=operands[2].type, extra=extra, **own)
     return as_type(b, product, op.result.type)
-
-
-def _integer_modes(op: Operation) -> dict[str, bool]:
-    """Whether each source is signed, and whether the sum saturates."""
-    modes = {"clamp": op.get("clamp")}
-    for matrix, element in zip("AB", elements_of(op.signature), strict=False):
-        is_signed = isinstance(element, IntegerType) and element.signedness != UNSIGNED
-        modes[f"sign{matrix}"] = is_signed and not op.get(f"unsigned{matrix}")
-    return modes
 
 
 def _broadcast(op: Operation) -> dict[str, Any]:
@@ -185,7 +174,9 @@ def lower_wmma(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     # Upstream writes `opsel` on every 16-bit accumulator, even where the op has no use for it.
     has_halves = element_of(op.result.type) in (F16, BF16)
     half: dict[str, Attribute] = {"opsel": bool_attr(op.get("subwordOffset") == 1)}
-    return _multiply(op, b, definition, _integer_modes(op), extra=half if has_halves else None)
+    return _multiply(
+        op, b, definition, integer_modes(op.signature), extra=half if has_halves else None
+    )
 
 
 @RULES.on("amdgpu.sparse_wmma")
@@ -200,7 +191,7 @@ def lower_sparse_wmma(op: Operation, b: ConversionRewriter, chip: Chip) -> Value
         if any(map(op.get, flags)) and attribute not in definition.attributes:
             raise refusal(op, f"intrinsic doesn't support {feature}")
     reuse = {"reuseA": op.get("reuseA"), "reuseB": op.get("reuseB")}
-    return _multiply(op, b, definition, _integer_modes(op) | reuse)
+    return _multiply(op, b, definition, integer_modes(op.signature) | reuse)
 
 
 @RULES.on("amdgpu.scaled_wmma")
@@ -222,7 +213,7 @@ def lower_scaled_wmma(op: Operation, b: ConversionRewriter, chip: Chip) -> Value
 @RULES.on("amdgpu.dot")
 def lower_dot(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
     first, second, accumulator = elements_of(op.signature)
-    modes = _integer_modes(op)
+    modes = integer_modes(op.signature)
     if isinstance(first, IntegerType):
         signs = "su" if modes["signA"] != modes["signB"] else "s" if modes["signA"] else "u"
         name = f"{signs}dot{lane_count(op.type_of('sourceA'))}"

@@ -28,7 +28,7 @@ from barrierc.simulator.values.unknown import Datum
 _FENCED: Final = {Memory.SHARED: SHARED_MEMORY, Memory.GLOBAL: GLOBAL_MEMORY}
 
 
-def _pass_workgroup(lanes: Lanes, order: Order) -> None:
+def pass_workgroup(lanes: Lanes, order: Order) -> None:
     if order.release & SHARED_MEMORY:
         await_for_compiler(lanes)
     arrive_and_wait(lanes, workgroup_barrier(lanes.workgroup), order)
@@ -40,7 +40,7 @@ def uniform_barrier(c: Compiler, scope: str, order: Order) -> None:
     if scope == "subgroup":
         c.run(order_warps, order)
     elif scope == "workgroup":
-        c.wait(_pass_workgroup, order)
+        c.wait(pass_workgroup, order)
     else:
         c.wait(lambda lanes: arrive_and_wait(lanes, cluster_barrier(lanes.workgroup), order))
 

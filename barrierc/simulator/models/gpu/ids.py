@@ -1,4 +1,4 @@
-"""Where a thread is in its launch, in every dialect."""
+"""Where a thread is in its launch, and when, in every dialect."""
 
 from __future__ import annotations
 
@@ -9,10 +9,14 @@ from typing import Final
 import numpy as np
 
 from barrierc.ir.tree import Operation
+from barrierc.simulator.budget import FEWEST_LANES
+from barrierc.simulator.faults import Cause
 from barrierc.simulator.launch import Launch, coordinate
 from barrierc.simulator.models import model
 from barrierc.simulator.runtime.compiler import WORKGROUP, Compiler, Register
-from barrierc.simulator.values.numbers import Array, width_of, wrapped
+from barrierc.simulator.runtime.lanes import Lanes
+from barrierc.simulator.values.numbers import Array, uniform, width_of, wrapped
+from barrierc.simulator.values.unknown import Datum, tainted
 
 _SREG: Final = "nvvm.read.ptx.sreg."
 
@@ -124,3 +128,18 @@ def index(op: Operation, c: Compiler) -> None:
         c.define(by_axis(c, quantity, "xyz".index(axis), width))
     else:
         c.define(scalar(c, quantity, width))
+
+
+@model(
+    *[_SREG + name for name in ("clock", "clock64", "globaltimer", "globaltimer.lo")],
+    "amdgcn.s.memtime amdgcn.s.memrealtime",
+)
+def clock(op: Operation, c: Compiler) -> None:
+    """It counts the simulator's steps. For a check it is unknown."""
+    machine, width = c.machine, width_of(op.result.type)
+    code = machine.addresses.causes.code(Cause("the clock", op)) if machine.allows_unknown else 0
+
+    def read(lanes: Lanes) -> Datum:
+        return tainted(uniform(machine.budget.steps // FEWEST_LANES, width), code)
+
+    c.define(c.run(read))

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final
 
+from barrierc.hardware.vendors import AMD
 from barrierc.ir.builtin.attributes import ArrayAttr
+from barrierc.ir.builtin.types import I64
 from barrierc.ir.tree import Operation
 from barrierc.simulator.memory.bulk import copy_bytes, fill_bytes
 from barrierc.simulator.models import model
@@ -62,7 +65,13 @@ def _access_order(op: Operation) -> Order | None:
 
 @model("llvm.load")
 def load_op(op: Operation, c: Compiler) -> None:
-    c.define(load(c, op.value("addr"), op.result.type, _access_order(op)))
+    plain = partial(load, c, op.value("addr"), op.result.type, _access_order(op))
+    if c.chip.vendor is AMD and op.result.type is I64:
+        from barrierc.simulator.models.amd.lds_barriers import load_or_poll
+
+        c.define(load_or_poll(c, op.value("addr"), plain))
+    else:
+        c.define(plain())
 
 
 @model("llvm.store")

@@ -6,15 +6,12 @@ from typing import Final
 
 from barrierc.hardware.address_spaces import Memory
 from barrierc.ir.tree import Operation
-from barrierc.simulator.budget import FEWEST_LANES
-from barrierc.simulator.faults import Cause, Unsupported
+from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.models import model
 from barrierc.simulator.runtime.compiler import Compiler
-from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.arithmetic import resizing
-from barrierc.simulator.values.numbers import uniform, width_of
-from barrierc.simulator.values.unknown import Datum, tainted
+from barrierc.simulator.values.numbers import uniform
 
 _SREG: Final = "nvvm.read.ptx.sreg."
 _RESERVED: Final = "the shared memory that the driver reserves"
@@ -26,18 +23,6 @@ _RESERVED_PARTS: Final = {
     "end": _RESERVED_BYTES,
     "cap": _RESERVED_BYTES,
 }
-
-
-@model(*[_SREG + name for name in ("clock", "clock64", "globaltimer", "globaltimer.lo")])
-def clock(op: Operation, c: Compiler) -> None:
-    """It counts the simulator's steps. For a check it is unknown."""
-    machine, width = c.machine, width_of(op.result.type)
-    code = machine.addresses.causes.code(Cause("the clock", op)) if machine.allows_unknown else 0
-
-    def read(lanes: Lanes) -> Datum:
-        return tainted(uniform(machine.budget.steps // FEWEST_LANES, width), code)
-
-    c.define(c.run(read))
 
 
 @model(f"{_SREG}dynamic.smem.size")
