@@ -185,6 +185,8 @@ class DLTILayout(DataLayout):
                 self.index_width = int(getattr(value, "value", INDEX_WIDTH))
             elif isinstance(key, (IntegerType, FloatType)):
                 self._known[key] = TypeLayout(key.width, [each // 8 for each in value.expanded()])
+            elif getattr(key, "value", key) == "dlti.endianness":
+                self.big_endian = value.value == "big"
             elif hasattr(key, "address_space"):
                 self.entries["p", key.address_space] = list(value.expanded())
 

@@ -97,6 +97,7 @@ class Node:
         self.predecessors: list[Node] = []
         self.parent: Node | None = None
         self.children: list[Node] = []
+        self.frontier: list[Node] = []  # filled in when first asked for
         self.enter = 0
         self.leave = 0
 
@@ -106,9 +107,11 @@ class Dominance:
 
     def __init__(self) -> None:
         self.trees: dict[Region, dict[Block, Node]] = {}
+        self.with_frontiers: set[Region] = set()
 
     def forget(self, region: Region) -> None:
         self.trees.pop(region, None)
+        self.with_frontiers.discard(region)
 
     def _node(self, block: Block) -> Node | None:
         region = block.region
@@ -132,6 +135,25 @@ class Dominance:
             return True
         upper, lower = self._node(first), self._node(second)
         return lower is None or (upper is not None and upper.enter <= lower.enter <= upper.leave)
+
+    def in_tree_order(self, blocks: Iterable[Block]) -> list[Block]:
+        """The reachable ones, each followed directly by those that it dominates."""
+        nodes = [node for node in map(self._node, blocks) if node is not None]
+        return [node.block for node in sorted(nodes, key=lambda node: node.enter)]
+
+    def merge_points(self, region: Region, blocks: Iterable[Block]) -> list[Block]:
+        """Where values defined in these blocks meet others: their iterated dominance frontier."""
+        pending = [node for node in map(self._node, blocks) if node is not None]
+        if pending and region not in self.with_frontiers:
+            self.with_frontiers.add(region)
+            _find_frontiers(self.trees[region].values())
+        found: dict[Block, None] = {}
+        while pending:
+            for node in pending.pop().frontier:
+                if node.block not in found:
+                    found[node.block] = None
+                    pending.append(node)
+        return list(found)
 
     def value_dominates(self, value: Value, user: Operation) -> bool:
         home = value.defining_block()
@@ -183,6 +205,17 @@ def _dominator_tree(region: Region) -> dict[Block, Node]:
         node.leave += node.enter
         parent.children.append(node)
     return nodes
+
+
+def _find_frontiers(nodes: Iterable[Node]) -> None:
+    for node in nodes:
+        for source in node.predecessors:
+            runner: Node | None = source
+            while runner is not None and runner is not node.parent:
+                if runner.frontier and runner.frontier[-1] is node:
+                    break
+                runner.frontier.append(node)
+                runner = runner.parent
 
 
 def _common_dominator(nodes: list[Node]) -> Node | None:

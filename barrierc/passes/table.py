@@ -65,6 +65,29 @@ _ROWS = (
     Pass(
         "reconcile-unrealized-casts", "transforms.reconcile_casts", "Delete casts that cancel out"
     ),
+    Pass("mem2reg", "memory.mem2reg", "Turn stack variables into values"),
+    Pass("sroa", "memory.sroa", "Split aggregates on the stack into their members"),
+    Pass("arith-expand", "expansion.arith", "Spell rounding divisions and the like in plain arith"),
+    Pass(
+        "arith-emulate-unsupported-floats",
+        "expansion.unsupported_floats",
+        "Compute some float types in a wider one",
+    ),
+    Pass("math-expand-ops", "expansion.math", "Replace math ops by formulas in commoner ones"),
+    Pass(
+        "convert-math-to-libm",
+        "expansion.libm",
+        "Turn math ops into calls of C's math library",
+        MODULE,
+    ),
+    Pass("memref-expand", "expansion.memref", "Turn reshapes into reinterpreting casts"),
+    Pass("affine-expand-index-ops", "expansion.affine_indices", "Spell linear indices in arith"),
+    Pass("scf-forall-to-for", "expansion.forall_to_for", "Turn scf.forall into nests of scf.for"),
+    Pass(
+        "scf-forall-to-parallel",
+        "expansion.forall_to_parallel",
+        "Turn scf.forall into scf.parallel",
+    ),
     Pass(
         "lower-affine",
         "lowering.lower_affine",

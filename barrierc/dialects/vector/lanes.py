@@ -26,6 +26,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import ELEMENTWISE, DerivedType, SameType
+from barrierc.semantics.operations import Computes
 from barrierc.syntax import kinds
 
 POISON_INDEX = -1
@@ -141,8 +142,7 @@ vector.op(
     "Multiply and add, rounding once.",
     operands={"lhs": _FLOATS, "rhs": _FLOATS, "acc": _FLOATS},
     results={"result": _FLOATS},
-    traits=[SameType("lhs", "rhs", "acc", "result"), ELEMENTWISE],
-    effects=PURE,
+    traits=[SameType("lhs", "rhs", "acc", "result"), ELEMENTWISE, Computes("fma")],
     format="$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)",
 )
 

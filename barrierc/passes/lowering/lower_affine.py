@@ -40,7 +40,7 @@ from barrierc.rewrite.conversion.driver import ConversionRewriter, Patterns, Tar
 from barrierc.semantics.identities import identity
 from barrierc.semantics.operations import combiner
 
-RULES = Patterns()
+RULES, LINEAR_INDICES = Patterns(), Patterns()
 
 PLAIN_ACCESSES = {
     "affine.load": "memref.load",
@@ -56,7 +56,8 @@ NO_WRAP = ("nsw", "nuw")
 
 
 def run(root: Operation, options: Mapping[str, object]) -> None:
-    convert(root, RULES, Target(legal=["arith", "memref", "scf", "vector"], illegal=["affine"]))
+    target = Target(legal=["arith", "memref", "scf", "vector"], illegal=["affine"])
+    convert(root, RULES + LINEAR_INDICES, target)
 
 
 # Expressions
@@ -271,8 +272,8 @@ def _strides(op: Operation, b: Builder, count: int, flags: Sequence[str]) -> lis
     return [b.value("vector.broadcast", stride, result=type) for stride in strides]
 
 
-@RULES.on("affine.delinearize_index")
-def lower_delinearize(op: Operation, b: ConversionRewriter) -> list[Value]:
+@LINEAR_INDICES.on("affine.delinearize_index")
+def lower_delinearize(op: Operation, b: Builder) -> list[Value]:
     linear = op.operands[0]
     if len(op.results) <= 1:
         return [linear] * len(op.results)
@@ -295,8 +296,8 @@ def _loops_not_defining(op: Operation, value: Value) -> int:
     return count
 
 
-@RULES.on("affine.linearize_index")
-def lower_linearize(op: Operation, b: ConversionRewriter) -> Value:
+@LINEAR_INDICES.on("affine.linearize_index")
+def lower_linearize(op: Operation, b: Builder) -> Value:
     digits = op.group("multi_index")
     if not digits:
         return constant(b, 0, op.result.type)

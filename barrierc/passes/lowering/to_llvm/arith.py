@@ -15,6 +15,7 @@ from barrierc.ir.builtin.shaped import MemRefType, element_of, shaped_like
 from barrierc.ir.builtin.types import F32, I1, bit_width, integer
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
+from barrierc.passes.expansion.divisions import ROUNDING_DIVISIONS
 from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, lower
 from barrierc.passes.lowering.to_llvm.descriptors import extract
 from barrierc.passes.lowering.to_llvm.elementwise import (
@@ -26,7 +27,6 @@ from barrierc.passes.lowering.to_llvm.elementwise import (
     renamings,
     require_llvm_floats,
 )
-from barrierc.rewrite import constants
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.patterns import Decline
 from barrierc.semantics.operations import operation_of
@@ -35,7 +35,7 @@ OPTIONS = (INDEX_BITWIDTH,)
 
 _RESIZES = name_pairs("arith", "extsi:sext extui:zext trunci:trunc extf:fpext truncf:fptrunc")
 
-PATTERNS = renamings(arith, _RESIZES)
+PATTERNS = renamings(arith, _RESIZES) + ROUNDING_DIVISIONS
 
 
 def run(op: Operation, options: Mapping[str, Any]) -> None:
@@ -129,37 +129,3 @@ def lower_wide_product(op: Operation, b: ConversionRewriter) -> list[Value]:
 
 
 # Divisions that round otherwise than toward zero become plain arithmetic, which is lowered in turn.
-
-
-def _number(op: Operation, b: ConversionRewriter, number: int) -> Value:
-    value = constants.filled(op.result.type, number)
-    if value is None:
-        raise Decline(f"'{op.result.type}' has no constants")
-    return b.value("arith.constant", value=value)
-
-
-@PATTERNS.on("arith.ceildivui", converts=False)
-def expand_unsigned_ceiling(op: Operation, b: ConversionRewriter) -> Value:
-    dividend, divisor = op.operands
-    zero = _number(op, b, 0)
-    is_zero = b.value("arith.cmpi", dividend, zero, predicate="eq")
-    one = _number(op, b, 1)
-    quotient = b.value("arith.divui", b.value("arith.subi", dividend, one), divisor)
-    return b.value("arith.select", is_zero, zero, b.value("arith.addi", quotient, one))
-
-
-@PATTERNS.on("arith.ceildivsi", "arith.floordivsi", converts=False)
-def expand_signed_rounding(op: Operation, b: ConversionRewriter) -> Value:
-    """An inexact quotient moves one step, if its sign is that of the direction."""
-    (dividend, divisor), upward = op.operands, op.name == "arith.ceildivsi"
-    # Users' CHECK lines see where the constants stand, and upstream places them so.
-    early = [_number(op, b, 0), _number(op, b, 1)] if upward else []
-    quotient = b.value("arith.divsi", dividend, divisor)
-    product = b.value("arith.muli", quotient, divisor)
-    inexact = b.value("arith.cmpi", dividend, product, predicate="ne")
-    zero = early[0] if upward else _number(op, b, 0)
-    signs = [b.value("arith.cmpi", each, zero, predicate="slt") for each in op.operands]
-    suits = b.value("arith.cmpi", *signs, predicate="eq" if upward else "ne")
-    moves = b.value("arith.andi", inexact, suits)
-    step = early[1] if upward else _number(op, b, -1)
-    return b.value("arith.select", moves, b.value("arith.addi", quotient, step), quotient)
