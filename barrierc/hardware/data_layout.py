@@ -53,6 +53,7 @@ class DataLayout:
         self.text = text
         self.big_endian = False
         self.program_space = 0
+        self.stack_alignment = 0  # in bytes; 0 where it is not stated
         self.index_width = INDEX_WIDTH
         self.non_integral: list[int] = []
         self.entries: dict[tuple[str, int], list[int]] = {}
@@ -64,6 +65,8 @@ class DataLayout:
                 self.big_endian = head == "E"
             elif head.startswith("P"):
                 self.program_space = int(head[1:])
+            elif head.startswith("S"):
+                self.stack_alignment = int(head[1:]) // 8
             elif head == "ni":
                 self.non_integral = [int(field) for field in fields]
             elif fields and head[0] in "aifvp":
@@ -187,6 +190,8 @@ class DLTILayout(DataLayout):
                 self._known[key] = TypeLayout(key.width, [each // 8 for each in value.expanded()])
             elif getattr(key, "value", key) == "dlti.endianness":
                 self.big_endian = value.value == "big"
+            elif getattr(key, "value", key) == "dlti.stack_alignment":
+                self.stack_alignment = value.value // 8
             elif hasattr(key, "address_space"):
                 self.entries["p", key.address_space] = list(value.expanded())
 
@@ -195,3 +200,9 @@ class DLTILayout(DataLayout):
 
     def of_vector(self, lanes: int, element: Type) -> TypeLayout:
         return self.of_bits("v", _power_of_two(lanes) * self.store_size(element) * 8)
+
+
+def stated_layout(module: Operation | None) -> DataLayout:
+    """By the module's `llvm.data_layout`, or else by MLIR's rules."""
+    text = getattr(module and module.attribute("llvm.data_layout"), "value", None)
+    return DataLayout(text) if isinstance(text, str) else DLTILayout(module)

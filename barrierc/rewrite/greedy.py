@@ -46,11 +46,13 @@ class GreedyConfig:
         region_simplify: str = "aggressive",
         max_iterations: int = 10,
         max_rewrites: int = NO_LIMIT,
+        fold: bool = True,
     ) -> None:
         self.top_down = top_down
         self.region_simplify = region_simplify
         self.max_iterations = max_iterations
         self.max_rewrites = max_rewrites
+        self.fold = fold
 
 
 class Outcome:
@@ -161,7 +163,7 @@ class _Driver(Rewriter):
             return
         self.regions.append(region)
         owner = region.op
-        if pool is None or owner is None or _keeps_constants(owner):
+        if pool is None or owner is None or keeps_constants(owner):
             pool = _ConstantPool(region.blocks[0])
         top_down = self.settings.top_down
         owner_is_queued = False
@@ -259,7 +261,7 @@ class _Driver(Rewriter):
         return True
 
     def try_folding(self, op: Operation, plan: _Plan) -> bool:
-        folded = fold(op, plan.folding)
+        folded = fold(op, plan.folding) if self.settings.fold else None
         if folded is None:
             return False
         if not folded:
@@ -330,7 +332,7 @@ def _uses_ahead(block: Block) -> bool:
     )
 
 
-def _keeps_constants(op: Operation) -> bool:
+def keeps_constants(op: Operation) -> bool:
     definition = op.signature.definition
     return definition.is_isolated or not definition.registered
 

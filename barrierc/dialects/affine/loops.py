@@ -9,10 +9,10 @@ from barrierc.dialects.affine.scopes import check_inputs
 from barrierc.dialects.affine.speculation import map_effects
 from barrierc.dialects.affine.syntax import GRAMMAR, AffineValueMap, application_text
 from barrierc.dialects.common.atomics import COMBINERS, combines_floats
-from barrierc.dialects.common.loops import LOOP
+from barrierc.dialects.common.loops import LOOP, Counters, Span
 from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge, declare_yield, exits
 from barrierc.dialects.memref.types import INDICES
-from barrierc.dialects.scf.counted_loops import COUNTED_LOOP
+from barrierc.dialects.scf.counted_loops import COUNTED_LOOP, steered_by
 from barrierc.dialects.scf.syntax import (
     Carried,
     body_text,
@@ -64,7 +64,7 @@ FOR = affine.op(
     attributes={**{f"{side}BoundMap": MAP for side in SIDES}, "step": kinds.INDEX},
     results=RESULTS,
     regions={"region": ONE_BLOCK},
-    traits=[ENDS_WITH_YIELD, LOOP, COUNTED_LOOP],
+    traits=[ENDS_WITH_YIELD, LOOP, COUNTED_LOOP, steered_by(lambda op: trip_count(op)), Counters(lambda op: _constant_spans(op))],
     effects=RECURSIVE | UNSPECULATABLE,
     rule="for_op",
 )

@@ -11,7 +11,7 @@ from typing import Any
 from barrierc.dialects.common.grammar import COMMON
 from barrierc.ir.builtin.attributes import DictionaryAttr, dictionary_attr
 from barrierc.ir.builtin.locations import Location
-from barrierc.ir.declaration import TreeTrait
+from barrierc.ir.declaration import Flag, TreeTrait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import find_dialect
 from barrierc.ir.terms import Attribute, Type
@@ -202,6 +202,9 @@ def body_text(p: Printer, op: Operation) -> str:
 def _builtin_types(op: Operation) -> tuple[Sequence[Type], Sequence[Type]]:
     type = op.get("function_type")
     return type.inputs, type.results
+
+
+BOUND_TO_FUNCTION = Flag("it means something only in the function where it was written")
 
 
 class Function(TreeTrait):

@@ -2,8 +2,23 @@
 
 from __future__ import annotations
 
-from barrierc.ir.declaration import Flag
+from collections.abc import Callable
+
+from barrierc.ir.declaration import Flag, Trait
+from barrierc.ir.tree import Operation, Value
 
 LOOP = Flag("its regions run repeatedly, and what does not vary may be computed ahead of it")
 KEEPS_BLOCKS = Flag("its blocks have roles by their places, so even unreachable ones must stay")
 NAMES_BLOCK = Flag("other ops refer to its block through it, so that stays even if unreachable")
+
+Span = tuple[int | Value, int | Value]
+
+
+class Counters(Trait):
+    """`spans(op)` gives, for the body's first arguments, where each starts and what it stays below."""
+
+    def __init__(self, spans: Callable[[Operation], list[Span]]) -> None:
+        self.spans = spans
+
+    def is_signed(self, op: Operation) -> bool:
+        return "unsignedCmp" not in op.signature.properties

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from barrierc.ir.constraints import ANY_TYPE, variadic
-from barrierc.ir.declaration import PURE, TERMINATOR, OpDef, TreeTrait
+from barrierc.ir.declaration import PURE, TERMINATOR, OpDef, Trait, TreeTrait
 from barrierc.ir.diagnostics import Invalid, note
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.traits import HasParent
-from barrierc.ir.tree import Block, Operation, Value
+from barrierc.ir.tree import Block, Operation, Region, Value
 
 
 class RegionEdge:
@@ -89,3 +89,24 @@ def declare_yield(dialect: Dialect, name: str, *parents: str) -> OpDef:
         effects=PURE,
         format="attr-dict ($results^ `:` type($results))?",
     )
+
+
+class Steering(Trait):
+    """Which of its edges a structured op takes from `source`: itself, or one of its terminators.
+
+    `targets(op, source, number)` gives the regions, and the op for its results, that may come next,
+    or None for any. `number` is the selector's, where there is one and that is known.
+    """
+
+    def __init__(
+        self,
+        targets: Callable[[Operation, Operation, int | None], list[Region | Operation] | None],
+        selector_name: str = "",
+    ) -> None:
+        self.targets = targets
+        self.selector_name = selector_name
+
+    def selector(self, source: Operation) -> Value | None:
+        """The operand that decides, where the source has one of that name."""
+        name = self.selector_name
+        return source.value(name) if name in source.definition.operands else None

@@ -48,6 +48,14 @@ PER_SUBGROUP = {
     "subgroup_size": "the number of threads in a subgroup",
     "num_subgroups": "the number of subgroups in a block",
 }
+# The size that bounds each id, and the one that each size is.
+IDS = {"gpu.thread_id": "block", "gpu.block_id": "grid", "gpu.cluster_block_id": "cluster"}
+SIZES = {
+    "gpu.block_dim": "block",
+    "gpu.grid_dim": "grid",
+    "gpu.cluster_dim_blocks": "cluster",
+    "gpu.cluster_dim": "",  # the number of clusters, which no attribute states
+}
 
 
 def _name_after_axis(op: Signature) -> list[str]:

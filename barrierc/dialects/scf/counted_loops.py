@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge
+from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge, Steering
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.constraints import SIGNLESS_OR_INDEX
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.traits import constant_of
-from barrierc.ir.tree import Operation, Value
+from barrierc.ir.tree import Operation, Region, Value
 
 
 def _edges(op: Operation) -> list[RegionEdge]:
@@ -42,6 +42,16 @@ class CountedLoop(RegionBranch):
 
 
 COUNTED_LOOP = CountedLoop(_edges)
+
+
+def steered_by(trip_count: Callable[[Operation], int | None]) -> Steering:
+    def targets(op: Operation, source: Operation, _: int | None) -> list[Region | Operation] | None:
+        trips = trip_count(op)
+        if source is not op:
+            return [op] if trips == 1 else None
+        return None if trips is None else [op.regions[0]] if trips > 0 else [op]
+
+    return Steering(targets)
 
 
 def _number(value: Value, unsigned: bool) -> int | None:

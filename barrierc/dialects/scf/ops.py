@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.common.loops import LOOP
+from barrierc.dialects.common.loops import LOOP, Counters
 from barrierc.dialects.common.region_branch import (
     YIELDS_RESULTS,
     RegionBranch,
     RegionEdge,
+    Steering,
     declare_yield,
 )
 from barrierc.dialects.scf import scf
-from barrierc.dialects.scf.counted_loops import COUNTED_LOOP, constant_trip_count
+from barrierc.dialects.scf.counted_loops import COUNTED_LOOP, constant_trip_count, steered_by
 from barrierc.dialects.scf.syntax import (
     GRAMMAR,
     Assignments,
@@ -70,10 +71,28 @@ FOR = scf.op(
     attributes={"unsignedCmp": kinds.UNIT},
     results=RESULTS,
     regions={"region": ONE_BLOCK},
-    traits=[ENDS_WITH_YIELD, SameType("lowerBound", "upperBound", "step"), LOOP, COUNTED_LOOP],
+    traits=[ENDS_WITH_YIELD, SameType("lowerBound", "upperBound", "step"), LOOP, COUNTED_LOOP, steered_by(lambda op: trip_count(op)), Counters(lambda op: [(op.operands[0], op.operands[1])])],
     effects=STAYS_IN_PLACE,
     rule="for_op",
 )
+
+Targets = list[Region | Operation] | None
+
+
+def _arm(op: Operation, source: Operation, condition: int | None) -> Targets:
+    return None if condition is None else [op.regions[0 if condition else 1]]
+
+
+def _after_test(op: Operation, source: Operation, condition: int | None) -> Targets:
+    return None if condition is None else [op.regions[1] if condition else op]
+
+
+def _case(op: Operation, source: Operation, index: int | None) -> Targets:
+    if index is None:
+        return None
+    cases = op.get("cases")
+    return [op.regions[cases.index(index) + 1 if index in cases else 0]]
+
 
 IF = scf.op(
     "if",
@@ -81,7 +100,7 @@ IF = scf.op(
     operands={"condition": I1},
     results=RESULTS,
     regions={"thenRegion": ONE_BLOCK, "elseRegion": AT_MOST_ONE_BLOCK},
-    traits=[ENDS_WITH_YIELD, NO_REGION_ARGUMENTS, YIELDS_RESULTS],
+    traits=[ENDS_WITH_YIELD, NO_REGION_ARGUMENTS, YIELDS_RESULTS, Steering(_arm, "condition")],
     effects=RECURSIVE,
     rule="if_op",
 )
@@ -112,7 +131,7 @@ WHILE = scf.op(
     operands={"inits": VALUES},
     results=RESULTS,
     regions={"before": ONE_BLOCK, "after": ONE_BLOCK},
-    traits=[SingleBlock(), LOOP, RegionBranch(_while_edges)],
+    traits=[SingleBlock(), LOOP, RegionBranch(_while_edges), Steering(_after_test, "condition")],
     effects=STAYS_IN_PLACE,
     rule="while_op",
 )
@@ -135,7 +154,7 @@ INDEX_SWITCH = scf.op(
     attributes={"cases": kinds.DENSE_I64},
     results=RESULTS,
     regions={"defaultRegion": ONE_BLOCK, "caseRegions": BLOCKS},
-    traits=[ENDS_WITH_YIELD, YIELDS_RESULTS],
+    traits=[ENDS_WITH_YIELD, YIELDS_RESULTS, Steering(_case, "arg")],
     effects=STAYS_IN_PLACE,
     rule="index_switch",
 )

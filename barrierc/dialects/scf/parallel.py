@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.common.grammar import indices_text
-from barrierc.dialects.common.loops import LOOP
+from barrierc.dialects.common.loops import LOOP, Counters
 from barrierc.dialects.common.mixed import Mixed, known, merge
 from barrierc.dialects.memref.types import INDICES
 from barrierc.dialects.scf import scf
@@ -52,7 +52,7 @@ PARALLEL = scf.op(
     operands={**dict.fromkeys(BOUNDS, INDICES), "initVals": VALUES},
     results=RESULTS,
     regions={"region": ONE_BLOCK},
-    traits=[SingleBlock("scf.reduce"), LOOP],
+    traits=[SingleBlock("scf.reduce"), LOOP, Counters(lambda op: list(zip(*map(op.group, BOUNDS[:2]), strict=True)))],
     effects=STAYS_IN_PLACE,
     rule="parallel",
 )
@@ -89,7 +89,7 @@ FORALL = scf.op(
     },
     results=RESULTS,
     regions={"region": ONE_BLOCK},
-    traits=[SingleBlock("scf.forall.in_parallel"), LOOP],
+    traits=[SingleBlock("scf.forall.in_parallel"), LOOP, Counters(lambda op: list(zip(*forall_bounds(op)[:2], strict=True)))],
     effects=STAYS_IN_PLACE,
     rule="forall",
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.gpu.attributes import AXES
+from barrierc.dialects.gpu.device import IDS, SIZES
 from barrierc.dialects.llvm.metadata import ConstantRangeAttr
 from barrierc.ir.builtin.attributes import DenseArrayAttr, wrap_signed
 from barrierc.ir.builtin.types import INDEX, bit_width
@@ -10,14 +11,6 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.naming import top_level
 
-# The size that bounds each id, and the one that each size is.
-IDS = {"gpu.thread_id": "block", "gpu.block_id": "grid", "gpu.cluster_block_id": "cluster"}
-SIZES = {
-    "gpu.block_dim": "block",
-    "gpu.grid_dim": "grid",
-    "gpu.cluster_dim_blocks": "cluster",
-    "gpu.cluster_dim": "",  # the number of clusters, which no attribute states
-}
 
 
 def known_size(op: Operation, level: str, axis: str) -> int | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from barrierc.hardware.data_layout import DataLayout, DLTILayout
+from barrierc.hardware.data_layout import DataLayout, stated_layout
 from barrierc.ir.builtin.attributes import StringAttr
 from barrierc.ir.queries import ops_named
 from barrierc.ir.symbols import nearest_table
@@ -21,10 +21,7 @@ class Slots:
     def _layout(self, op: Operation) -> DataLayout:
         module = nearest_table(op)
         if module not in self.layouts:
-            stated = None if module is None else module.attribute("llvm.data_layout")
-            self.layouts[module] = (
-                DataLayout(stated.value) if isinstance(stated, StringAttr) else DLTILayout(module)
-            )
+            self.layouts[module] = stated_layout(module)
         return self.layouts[module]
 
     def of(self, allocation: Operation) -> Slot:

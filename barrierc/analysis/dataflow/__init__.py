@@ -1,0 +1,1 @@
+"""The dataflow solver, and the analyses that run on it."""

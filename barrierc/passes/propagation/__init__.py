@@ -1,0 +1,1 @@
+"""Passes that act on what the dataflow solver finds."""
