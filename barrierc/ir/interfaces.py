@@ -71,6 +71,13 @@ class Access(Behaviour):
         return self.atomic or is_ordered
 
 
+class Locates(Trait):
+    """It takes the addresses of these places, named as for an `Access`, but does not use them."""
+
+    def __init__(self, *places: str) -> None:
+        self.places = [(place.split()[0], place.split()[1]) for place in places]
+
+
 def reads(place: str, atomic: bool = False) -> Access:
     return Access(place, READS, atomic)
 

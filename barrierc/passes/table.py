@@ -68,7 +68,9 @@ _ROWS = (
     Pass("inline", "inlining.inliner", "Replace calls by the bodies of the functions called"),
     Pass("sccp", "propagation.sccp", "Propagate constants through branches, regions and calls"),
     Pass("int-range-optimizations", "propagation.int_ranges", "Simplify by the ranges of integers"),
-    Pass("fold-memref-alias-ops", "memory.fold_aliases", "Access the memrefs behind views directly"),
+    Pass(
+        "fold-memref-alias-ops", "memory.fold_aliases", "Access the memrefs behind views directly"
+    ),
     Pass("mem2reg", "memory.mem2reg", "Turn stack variables into values"),
     Pass("sroa", "memory.sroa", "Split aggregates on the stack into their members"),
     Pass("arith-expand", "expansion.arith", "Spell rounding divisions and the like in plain arith"),

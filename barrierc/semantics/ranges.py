@@ -52,7 +52,10 @@ class Range:
 
     def intersection(self, other: Range) -> Range:
         """Where they share no value, none is ever computed, and either will do."""
-        unsigned, signed = _common(self.unsigned, other.unsigned), _common(self.signed, other.signed)
+        unsigned, signed = (
+            _common(self.unsigned, other.unsigned),
+            _common(self.signed, other.signed),
+        )
         is_empty = unsigned[0] > unsigned[1] or signed[0] > signed[1]
         return self if is_empty else Range(self.width, unsigned, signed)
 
@@ -123,7 +126,9 @@ BINARY_OPERATIONS: Final = frozenset([*INTERVALS, *_BITWISE])
 
 def readings_of(operation: str) -> tuple[bool, ...]:
     """Whether it reads its operands as signed. Where it wraps, it does not matter."""
-    return (False, True) if operation in _WRAPPING else (operation[0] == "s" or operation == "ashr",)
+    return (
+        (False, True) if operation in _WRAPPING else (operation[0] == "s" or operation == "ashr",)
+    )
 
 
 def _by_interval(operation: str, left: Range, right: Range, signed: bool, clamps: bool) -> Range:
@@ -173,7 +178,9 @@ def _always(predicate: str, left: Range, right: Range) -> bool:
     if predicate == "eq":
         number = left.only_value()
         other = right.only_value()
-        return number is not None and other is not None and (number - other) % (1 << left.width) == 0
+        return (
+            number is not None and other is not None and (number - other) % (1 << left.width) == 0
+        )
     if predicate == "ne":
         return all(
             _always(order, left, right) or _always(order, right, left) for order in ("slt", "ult")

@@ -284,6 +284,10 @@ class Parametric:
         term: Self = cls.schema.term(values, named)
         return term
 
+    def replace(self, **changes: Any) -> Self:
+        """The term with these parameters changed."""
+        return self.of(*[changes.get(name, vars(self)[name]) for name in self.schema.parameters])
+
     def verify(self) -> None:
         """Raise `Invalid` to refuse the parameters."""
 

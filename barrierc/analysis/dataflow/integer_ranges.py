@@ -211,7 +211,9 @@ class IntegerRanges(Analysis):
 
 
 def _counter(span: tuple[Mixed, Mixed], width: int, signed: bool, ask: Ask) -> Range | None:
-    ends: list[Any] = [exactly(each, width) if isinstance(each, int) else ask(each) for each in span]
+    ends: list[Any] = [
+        exactly(each, width) if isinstance(each, int) else ask(each) for each in span
+    ]
     if ends[0] is None or ends[1] is None:
         return None
     low, high = ends[0].read(signed)[0], ends[1].read(signed)[1] - 1

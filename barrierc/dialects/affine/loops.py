@@ -64,7 +64,13 @@ FOR = affine.op(
     attributes={**{f"{side}BoundMap": MAP for side in SIDES}, "step": kinds.INDEX},
     results=RESULTS,
     regions={"region": ONE_BLOCK},
-    traits=[ENDS_WITH_YIELD, LOOP, COUNTED_LOOP, steered_by(lambda op: trip_count(op)), Counters(lambda op: _constant_spans(op))],
+    traits=[
+        ENDS_WITH_YIELD,
+        LOOP,
+        COUNTED_LOOP,
+        steered_by(lambda op: _trip_count(op)),
+        Counters(lambda op: _constant_spans(op)),
+    ],
     effects=RECURSIVE | UNSPECULATABLE,
     rule="for_op",
 )
@@ -155,6 +161,16 @@ def constant_range(op: Operation) -> range | None:
     lower = op.get("lowerBoundMap").single_constant()
     upper = op.get("upperBoundMap").single_constant()
     return None if lower is None or upper is None else range(lower, upper, op.get("step"))
+
+
+def _trip_count(op: Operation) -> int | None:
+    values = constant_range(op)
+    return None if values is None else max(0, -((values.start - values.stop) // values.step))
+
+
+def _constant_spans(op: Operation) -> list[Span]:
+    values = constant_range(op)
+    return [] if values is None else [(values.start, values.stop)]
 
 
 @GRAMMAR.action

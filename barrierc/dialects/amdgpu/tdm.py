@@ -23,7 +23,7 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import PURE, OpDef
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.interfaces import TENSORCNT, AsyncCopy
+from barrierc.ir.interfaces import TENSORCNT, AsyncCopy, Locates
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import Holds
@@ -121,6 +121,7 @@ for name, summary, base in (
         },
         results={"base": base},
         traits=[
+            Locates("global global_indices", "lds lds_indices"),
             Holds(
                 "all of {global, lds} have same element type",
                 lambda op: op.type_of("global").element is op.type_of("lds").element,
@@ -212,7 +213,7 @@ def _descriptor(name: str, summary: str, head: Mapping[str, Constraint]) -> OpDe
         },
         attributes={numbers: kinds.DENSE_I64 for _, numbers in LISTS.values()},
         results={"desc": DESCRIPTOR},
-        traits=[GFX1250_UP],
+        traits=[GFX1250_UP, Locates("atomic_barrier_address atomic_barrier_indices")],
         effects=PURE,
         format=f"""$base {rows} {_SPELLED_LISTS}
             (`padShared` `(` $pad_amount^ `every` $pad_interval `)`)?

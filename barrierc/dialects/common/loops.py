@@ -15,7 +15,7 @@ Span = tuple[int | Value, int | Value]
 
 
 class Counters(Trait):
-    """`spans(op)` gives, for the body's first arguments, where each starts and what it stays below."""
+    """`spans(op)` gives, for the body's first arguments, the start of each and its limit."""
 
     def __init__(self, spans: Callable[[Operation], list[Span]]) -> None:
         self.spans = spans

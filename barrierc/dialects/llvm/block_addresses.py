@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from barrierc.dialects.common.functions import BOUND_TO_FUNCTION
 from barrierc.dialects.common.loops import NAMES_BLOCK
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import STRUCT
@@ -41,7 +42,7 @@ BLOCK_TAG = llvm.op(
     "blocktag",
     "Label this block, so that its address can be taken.",
     attributes={"tag": BlockTagAttr.kind("")},
-    traits=[NAMES_BLOCK, INERT],
+    traits=[NAMES_BLOCK, BOUND_TO_FUNCTION, INERT],
     format="$tag attr-dict",
 )
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from barrierc.dialects.common.functions import BOUND_TO_FUNCTION
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import (
@@ -227,9 +228,9 @@ declare("experimental.noalias.scope.decl", "Start a new instance of an alias sco
         None, INERT, others={"scope": kind_named("alias_scope", "LLVM dialect alias scope")},
         format="$scope attr-dict")
 
-for _name, _stem in (("vastart", "start"), ("vaend", "end")):
+for _name, _stem, _traits in (("vastart", "start", [BOUND_TO_FUNCTION]), ("vaend", "end", [])):
     declare(_name, f"{_stem.title()} a walk of the variadic arguments.", {"arg_list": ANY_POINTER},
-            None, None, Intrinsic(f"llvm.va_{_stem}", "arg_list"), effects=ANY_EFFECT,
+            None, None, Intrinsic(f"llvm.va_{_stem}", "arg_list"), *_traits, effects=ANY_EFFECT,
             format=_typed("arg_list"))
 declare("vacopy", "Copy a walk of the variadic arguments.",
         {"dest_list": ANY_POINTER, "src_list": ANY_POINTER}, None, None,

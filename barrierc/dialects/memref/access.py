@@ -34,7 +34,7 @@ from barrierc.ir.constraints import (
 )
 from barrierc.ir.declaration import ALLOCATES, FREES, PURE, READS, UNSPECULATABLE, WRITES
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.interfaces import PREFETCHES, reads, updates, writes
+from barrierc.ir.interfaces import PREFETCHES, Locates, reads, updates, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.symbols import is_symbol_table
 from barrierc.ir.traits import Check, SameType
@@ -160,7 +160,7 @@ memref.op(
     "Bring an element into a cache.",
     operands={"memref": ANY_MEMREF, "indices": INDICES},
     attributes=PREFETCH_HINTS,
-    traits=[INDEXED, PREFETCHES],
+    traits=[INDEXED, PREFETCHES, Locates("memref indices")],
     format="$memref `[` $indices `]` `,` custom<prefetch_hints>($isWrite, $localityHint, "
     "$isDataCache) attr-dict `:` type($memref)",
 )

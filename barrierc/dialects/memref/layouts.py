@@ -98,13 +98,18 @@ def kept_dimensions(full: MemRefType, reduced: MemRefType, by_strides: bool) -> 
     if by_strides:
         have = list(zip(have, layout_of(full)[0], strict=True))
         want = list(zip(want, layout_of(reduced)[0], strict=True))
+    order = list(enumerate(have))
+    if by_strides and DYNAMIC not in layout_of(full)[0]:
+        # Of unit dimensions with the same known stride, upstream keeps the last.
+        order.reverse()
+        want.reverse()
     kept: list[int] = []
-    for at, dimension in enumerate(have):
+    for at, dimension in order:
         if len(kept) < len(want) and dimension == want[len(kept)]:
             kept.append(at)
         elif full.shape[at] != 1:
             return None
-    return kept if len(kept) == len(want) else None
+    return sorted(kept) if len(kept) == len(want) else None
 
 
 def kept_by_subview(op: Operation) -> list[int]:

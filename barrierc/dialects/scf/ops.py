@@ -71,7 +71,14 @@ FOR = scf.op(
     attributes={"unsignedCmp": kinds.UNIT},
     results=RESULTS,
     regions={"region": ONE_BLOCK},
-    traits=[ENDS_WITH_YIELD, SameType("lowerBound", "upperBound", "step"), LOOP, COUNTED_LOOP, steered_by(lambda op: trip_count(op)), Counters(lambda op: [(op.operands[0], op.operands[1])])],
+    traits=[
+        ENDS_WITH_YIELD,
+        SameType("lowerBound", "upperBound", "step"),
+        LOOP,
+        COUNTED_LOOP,
+        steered_by(lambda op: trip_count(op)),
+        Counters(lambda op: [(op.operands[0], op.operands[1])]),
+    ],
     effects=STAYS_IN_PLACE,
     rule="for_op",
 )

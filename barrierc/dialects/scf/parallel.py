@@ -52,7 +52,11 @@ PARALLEL = scf.op(
     operands={**dict.fromkeys(BOUNDS, INDICES), "initVals": VALUES},
     results=RESULTS,
     regions={"region": ONE_BLOCK},
-    traits=[SingleBlock("scf.reduce"), LOOP, Counters(lambda op: list(zip(*map(op.group, BOUNDS[:2]), strict=True)))],
+    traits=[
+        SingleBlock("scf.reduce"),
+        LOOP,
+        Counters(lambda op: list(zip(*map(op.group, BOUNDS[:2]), strict=True))),
+    ],
     effects=STAYS_IN_PLACE,
     rule="parallel",
 )
@@ -89,7 +93,11 @@ FORALL = scf.op(
     },
     results=RESULTS,
     regions={"region": ONE_BLOCK},
-    traits=[SingleBlock("scf.forall.in_parallel"), LOOP, Counters(lambda op: list(zip(*forall_bounds(op)[:2], strict=True)))],
+    traits=[
+        SingleBlock("scf.forall.in_parallel"),
+        LOOP,
+        Counters(lambda op: list(zip(*forall_bounds(op)[:2], strict=True))),
+    ],
     effects=STAYS_IN_PLACE,
     rule="forall",
 )

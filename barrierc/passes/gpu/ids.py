@@ -12,7 +12,6 @@ from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.naming import top_level
 
 
-
 def known_size(op: Operation, level: str, axis: str) -> int | None:
     """What the enclosing function says of its `block`, `grid` or `cluster` size."""
     _, function = top_level(op)

@@ -35,8 +35,8 @@ def _append(op: Operation, name: str, more: Any) -> None:
 
 
 class Promises:
-    """Of one callee. `verdicts` go by an op's place in it, and name `noalias` parameters: those that
-    the op may access only, and those that it cannot access.
+    """Of one callee. `verdicts` go by an op's place in it, and name `noalias` parameters: those
+    that the op may access only, and those that it cannot access.
     """
 
     def __init__(self, callee: Callee) -> None:

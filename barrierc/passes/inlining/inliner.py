@@ -34,7 +34,9 @@ History = tuple[Operation, "History"] | None
 
 def run(root: Operation, options: Options) -> None:
     if not is_symbol_table(root):
-        raise root.error(" was scheduled to run under the inliner, but does not define a symbol table")
+        raise root.error(
+            " was scheduled to run under the inliner, but does not define a symbol table"
+        )
     try:
         pipelines = _pipelines(options)
     except PipelineError as fault:
@@ -138,7 +140,7 @@ class _Inliner:
         return history is not None or target in self.calls[target] or caller in self.calls[target]
 
     def _is_small(self, callee: Callee, caller_size: int) -> bool:
-        threshold = self.options["inlining-threshold"] & NO_THRESHOLD
+        threshold: int = self.options["inlining-threshold"] & NO_THRESHOLD
         return threshold > 0 and callee.size * 100 // caller_size <= threshold
 
     def _inline(self, call: Operation, caller: Operation, callee: Callee) -> list[Operation]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from barrierc.dialects.common.functions import entries_at
 from barrierc.dialects.llvm.memory import ALLOCA
-from barrierc.dialects.llvm.types import pointer_in
 from barrierc.dialects.memref.access import STACK_SCOPES
 from barrierc.hardware.data_layout import DataLayout, stated_layout
 from barrierc.ir.builder import Builder
@@ -35,7 +34,12 @@ class LLVMCalls:
             self.promises[callee] = Promises(callee)
 
     def adapt(
-        self, call: Operation, callee: Callee, body: Region, ops: list[Operation], passed: list[Value]
+        self,
+        call: Operation,
+        callee: Callee,
+        body: Region,
+        ops: list[Operation],
+        passed: list[Value],
     ) -> list[Value]:
         """`ops` are those of `body`. Gives the values that stand for the parameters."""
         self.promises[callee].keep(call, ops)
@@ -61,7 +65,9 @@ class LLVMCalls:
         wanted = max(_number(stated.get("llvm.align")), natural)
         if _only_reads(callee) and (wanted == natural or _aligned(value, wanted, layout)):
             return value
-        b = Builder(value.location if isinstance(value, BlockArgument) else (value.op or call).location)
+        b = Builder(
+            value.location if isinstance(value, BlockArgument) else (value.op or call).location
+        )
         b.place_at_start(_frame_of(call))
         one = b.value("llvm.mlir.constant", result=I64, value=integer_attr(1))
         copy = b.value("llvm.alloca", one, result=value.type, elem_type=type, alignment=wanted)
@@ -112,7 +118,9 @@ def _frame_of(call: Operation) -> Block:
     """The first block of the innermost region that has a stack frame of its own."""
     op = call
     while (parent := op.parent()) and not (
-        parent.definition.is_isolated or parent.name in STACK_SCOPES or not parent.definition.registered
+        parent.definition.is_isolated
+        or parent.name in STACK_SCOPES
+        or not parent.definition.registered
     ):
         op = parent
     assert op.block is not None and op.block.region is not None
@@ -147,7 +155,9 @@ def _move_stack_slots(call: Operation, body: Region) -> None:
             b.create(LIFETIMES[0], slot.result)
             marked.append(slot)
         slot.detach()
-        slot.set_operands([frame.value("llvm.mlir.constant", result=slot.operands[0].type, value=size)])
+        slot.set_operands(
+            [frame.value("llvm.mlir.constant", result=slot.operands[0].type, value=size)]
+        )
         frame.insert(slot)
     for end in [block.terminator() for block in body.blocks]:
         if end.definition.has(RETURNS):

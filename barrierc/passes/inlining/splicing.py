@@ -96,7 +96,9 @@ class Splicer:
             end.erase()
         else:
             head = self._split_before(call)
-            call.replace_uses([block.add_argument(each.type, call.location) for each in call.results])
+            call.replace_uses(
+                [block.add_argument(each.type, call.location) for each in call.results]
+            )
             for end in [each.terminator() for each in body.blocks]:
                 if end.definition.has(RETURNS):
                     self.b.start_at(end)

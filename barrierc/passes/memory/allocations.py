@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from barrierc.hardware.data_layout import DataLayout, stated_layout
-from barrierc.ir.builtin.attributes import StringAttr
 from barrierc.ir.queries import ops_named
 from barrierc.ir.symbols import nearest_table
 from barrierc.ir.tree import Operation

@@ -21,7 +21,9 @@ class MemRefSlot(Slot):
         return self.count == 1
 
     def mode_of(self, user: Operation) -> int:
-        is_access = user.name in ("memref.load", "memref.store") and user.value("memref") is self.pointer
+        is_access = (
+            user.name in ("memref.load", "memref.store") and user.value("memref") is self.pointer
+        )
         return user.definition.effects if is_access else 0
 
     def initial_value(self, b: Rewriter) -> Value:
@@ -51,9 +53,7 @@ class MemRefSlot(Slot):
         return None if position is None else [position]
 
     def allocate_member(self, b: Rewriter, member: int) -> Value:
-        return b.value(
-            "memref.alloca", result=memref((), self.type, None, self.memref.space)
-        )
+        return b.value("memref.alloca", result=memref((), self.type, None, self.memref.space))
 
     def rewire(self, user: Operation, b: Rewriter, members: dict[int, Value]) -> None:
         position = self._element_of(user)

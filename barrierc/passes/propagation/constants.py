@@ -46,6 +46,7 @@ class Constants(Analysis):
             if isinstance(each, Value):
                 found.append(VARIES if each.op is op else ask(each))
             else:
+                assert isinstance(each, Attribute)
                 found.append(Known(each, definition.dialect))
         return found
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.gpu.collectives import is_power_of_two
+from barrierc.dialects.gpu.device import SIZES
 from barrierc.dialects.llvm.metadata import ConstantRangeAttr
 from barrierc.dialects.llvm.types import PointerType, pointer
 from barrierc.dialects.rocdl.availability import GFX1000_UP, GFX1200_UP
@@ -16,7 +17,7 @@ from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32, I64
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.gpu.ids import SIZES, as_index, interval, known_size, range_of
+from barrierc.passes.gpu.ids import as_index, interval, known_size, range_of
 from barrierc.passes.gpu.lowering import Lowering, call_library, require_bits
 from barrierc.passes.gpu.reductions import POWER_OF_TWO
 from barrierc.passes.lowering.to_llvm.descriptors import gep
