@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Final
 
 from barrierc.analysis.kernels import FUNCTIONS, Extent, extent, kernel_name
 from barrierc.check.grids import ORIGIN, SHARE, run_chosen, run_grid, run_unknown_grid
+from barrierc.check.guesses import races_for_guesses
 from barrierc.check.launches import HostWalk, described_values
 from barrierc.check.report import Report
 from barrierc.check.samples import further_samples
 from barrierc.check.trial import Trial, run_once
 from barrierc.ir.builtin.locations import Source
-from barrierc.ir.tree import Operation, Value
+from barrierc.ir.tree import Operation
 from barrierc.simulator.budget import Progress
 from barrierc.simulator.faults import INCOMPLETE, OUT_OF_BOUNDS, Finding, Unsupported
 from barrierc.simulator.launch import KernelStart
@@ -30,7 +30,6 @@ from barrierc.simulator.sync.schedules import (
     SHUFFLED,
     Schedule,
 )
-from barrierc.simulator.values.unknown import Datum
 
 _SHARE_OF_SAMPLES: Final = 4 * SHARE
 _STEPS_TO_SHUFFLE: Final = 30_000_000  # after so many in other schedules, no shuffled one starts
@@ -74,10 +73,7 @@ class _Checker:
     def check_launch(self, start: KernelStart, memory: AddressSpace | None) -> Machine | None:
         """`memory` is that of the host code which has led here. Gives the first run, if any."""
         report = self.reports[start.kernel]
-
-        def bind(machine: Machine) -> Mapping[Value, Datum]:
-            return described_values(self.input, machine, start)
-
+        bind = partial(described_values, self.input, start)
         try:
             plan = self.input.plan(start.kernel, start)
             trial = Trial(self.input, plan.launch, bind, lambda _: (), memory, None, self.progress)
@@ -86,6 +82,8 @@ class _Checker:
             self._gather(report, plan, machine)
             self._run_other_schedules(report, plan, trial, machine)
             self._run_further_samples(report, plan, trial, machine)
+            if start.op is start.kernel and not report.findings:
+                report.findings += races_for_guesses(trial, machine)
         except Unsupported as reason:
             report.add_gap(reason, start.kernel)
             return None

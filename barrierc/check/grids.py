@@ -29,10 +29,12 @@ class Survey:
 
     def __init__(self) -> None:
         self.started: list[Extent] = []
+        self.is_cut_short = False
 
     def __call__(self, machine: Machine) -> Iterator[Extent]:
         for origin in self._origins(machine):
             if machine.findings and not machine.awaits_others:
+                self.is_cut_short = True
                 return
             self.started.append(origin)
             yield origin
@@ -56,6 +58,8 @@ class Survey:
         threads = f"with {extent_text(launch.block)} threads"
         if count == prod(launch.grid):
             return f"the whole grid of {grid} runs, {threads}{' each' * (count > 1)}"
+        if self.is_cut_short:
+            return f"the grid of {grid} runs up to its first finding, {threads} each"
         shown = self.started
         if len(shown) > _MOST_LISTED:
             shown = shown[: _MOST_LISTED // 2] + shown[-_MOST_LISTED // 2 :]

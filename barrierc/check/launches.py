@@ -173,7 +173,7 @@ def _stated_start(op: Operation, kernel: Operation) -> KernelStart:
     return KernelStart(op, kernel, {}, sizes(BLOCK), sizes(GRID), sizes(CLUSTER), shared)
 
 
-def described_values(input: Input, machine: Machine, start: KernelStart) -> dict[Value, Datum]:
+def described_values(input: Input, start: KernelStart, machine: Machine) -> dict[Value, Datum]:
     """What the settings say comes first, then what host code gave, then what the launch shows."""
     settings, kernel, names = input.settings, start.kernel, input.names(start.kernel)
     buffers = GivenBuffers(machine.addresses, settings)

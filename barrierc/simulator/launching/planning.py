@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from math import prod
 from typing import Final, NamedTuple
 
@@ -56,6 +57,11 @@ class Input:
         self.kernels = Kernels(self.root)
         self._names: dict[Operation, dict[Value, str]] = {}
         self._op_names: dict[Operation, set[str]] = {}
+
+    def with_settings(self, settings: Settings) -> Input:
+        twin = copy(self)
+        twin.settings = settings
+        return twin
 
     def names(self, function: Operation) -> dict[Value, str]:
         if function not in self._names:

@@ -24,6 +24,7 @@ from barrierc.simulator.values.pointers import (
 )
 from barrierc.simulator.values.unknown import Causes, Datum, Unknown, sample_of
 
+OWN_BUFFERS: Final = "a pointer that is loaded from unknown data leads to a buffer of its own"
 _ALIGNMENT: Final = 1024  # the most that a swizzled tile needs
 
 

@@ -15,7 +15,10 @@ from barrierc.ir.builtin.types import INDEX, integer
 from barrierc.ir.terms import Type
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory import accesses
+from barrierc.simulator.memory.address_space import OWN_BUFFERS
+from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.monitor import PLAIN, AccessFlags, Doubt
+from barrierc.simulator.names import result_name
 from barrierc.simulator.values.arithmetic import resizing
 from barrierc.simulator.values.composites import member_offset, members_of
 from barrierc.simulator.values.numbers import Array, shape_of, uniform, width_of
@@ -136,6 +139,8 @@ class Codec:
         if self._has_bounds and is_bounded and value.sample.dtype.kind == "u":
             low, high = bounds_of(data)
             value.bounds = low[..., 0], high[..., 0]
+        if self.is_pointer and value.__class__ is Unknown and lanes.machine.launch.is_host:
+            return _buffer_of_its_own(lanes, value)
         if self.stored_width == self.width:
             return value
         if self.is_pointer:
@@ -143,6 +148,19 @@ class Codec:
                 resizing("zext", self.stored_width, 64)(value), self.type
             )
         return resizing("sext", self.stored_width, self.width)(value)
+
+
+def _buffer_of_its_own(lanes: Lanes, pointer: Unknown) -> Datum:
+    """Host code often takes its buffers from a table. One entry always gives the same buffer."""
+    machine = lanes.machine
+    if pointer.bounds is not None or pointer.sample.shape != (1,) or not machine.allows_unknown:
+        return pointer
+    key = OWN_BUFFERS, int(pointer.sample[0])
+    if key not in machine.objects:
+        buffer = Buffer(result_name(lanes.op, "pointer"), None)
+        machine.objects[key] = machine.addresses.add_unknown(buffer)
+        machine.assume(OWN_BUFFERS)
+    return machine.objects[key]
 
 
 @cache

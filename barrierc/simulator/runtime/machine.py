@@ -21,7 +21,7 @@ from barrierc.simulator.faults import (
     Unsupported,
 )
 from barrierc.simulator.launch import KernelStart, Launch
-from barrierc.simulator.memory.address_space import AddressSpace
+from barrierc.simulator.memory.address_space import OWN_BUFFERS, AddressSpace
 from barrierc.simulator.memory.allocations import Allocation, Buffer
 from barrierc.simulator.memory.declarations import Declarations
 from barrierc.simulator.monitor import Access, Monitor
@@ -166,7 +166,7 @@ class Machine:
             if doubt is not None and allocation.is_written:
                 self.leave_gap(doubt)
         if self.wild_read is not None:
-            self.assume("a pointer that is loaded from unknown data leads to a buffer of its own")
+            self.assume(OWN_BUFFERS)
         for code, use in () if self.has_halted else self._garbage_uses.items():
             self._report_garbage(code, use)
 
