@@ -9,7 +9,7 @@ from typing import Final
 
 from barrierc.analysis.kernels import FUNCTIONS, Extent, extent
 from barrierc.analysis.underlying_objects import viewed
-from barrierc.dialects.gpu.launch import BLOCK, CLUSTER, GRID, sizes_of
+from barrierc.dialects.gpu.launch import BLOCK, CLUSTER, GRID, captured_values, sizes_of
 from barrierc.hardware.address_spaces import address_space_of
 from barrierc.ir.cfg import blocks_in_loops
 from barrierc.ir.symbols import symbol_name, symbol_references
@@ -188,7 +188,7 @@ def described_values(input: Input, start: KernelStart, machine: Machine) -> dict
     elif not values:
         host = kernel.ancestor(*FUNCTIONS)
         givens = supplied(settings, names, parameters_of(host) if host else [])
-        sources = {each: each for each in _captured(kernel)}
+        sources = {each: each for each in captured_values(kernel)}
     else:
         return values
     made: dict[Value, Datum] = {}  # by the host's value
@@ -208,13 +208,6 @@ def described_values(input: Input, start: KernelStart, machine: Machine) -> dict
             values[value] = made[source]
     _doubt_views(machine, start.op, list(made))
     return values
-
-
-def _captured(launch: Operation) -> list[Value]:
-    inside = launch.walk()[1:]
-    blocks = {op.block for op in inside}
-    used = [each for op in inside for each in op.operands]
-    return list(dict.fromkeys(each for each in used if each.defining_block() not in blocks))
 
 
 def _doubt_views(machine: Machine, op: Operation, values: Sequence[Value]) -> None:

@@ -127,6 +127,14 @@ def launch_buffers(launch: Operation) -> dict[str, list[BlockArgument]]:
     return buffers_after(launch, index_count(launch))
 
 
+def captured_values(launch: Operation) -> list[Value]:
+    """Those that the body takes from around it."""
+    inside = launch.walk()[1:]
+    blocks = {op.block for op in inside}
+    used = [each for op in inside for each in op.operands]
+    return list(dict.fromkeys(each for each in used if each.defining_block() not in blocks))
+
+
 def sizes_of(launch: Operation, names: tuple[str, ...]) -> list[Value]:
     return [size for name in names for size in launch.group(name)]
 

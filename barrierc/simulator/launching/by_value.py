@@ -64,7 +64,17 @@ def _copy_in(machine: Machine, parameter: Value, name: str, datum: Datum) -> Dat
     elif (data := _bytes_at(machine, datum, size)) is None:
         return datum
     is_constant = "nvvm.grid_constant" in attributes or "llvm.byref" in attributes
-    buffer = Buffer(name, size, Memory.PARAMETER if is_constant else Memory.PRIVATE)
+    return _holding(machine, name, Memory.PARAMETER if is_constant else Memory.PRIVATE, data)
+
+
+def as_parameter(machine: Machine, name: str, type: Type, value: Datum) -> Array:
+    """A pointer to a constant copy of a value that all threads hold."""
+    data = marked(*_bytes_of(machine.launch.chip.layout, type, value))
+    return _holding(machine, name, Memory.PARAMETER, data)
+
+
+def _holding(machine: Machine, name: str, memory: str, data: Datum) -> Array:
+    buffer = Buffer(name, sample_of(data).size, memory)
     buffer.contents = sample_of(data).flatten()
     buffer.content_codes = code_array(data).flatten() if data.__class__ is Unknown else None
     return pointer_to(machine.buffers.declare(buffer, lambda: buffer))

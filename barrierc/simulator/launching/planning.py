@@ -92,7 +92,7 @@ class Input:
         return _named(name, "host function", self.host_functions())[0]
 
     def host_launch(self, function: Operation) -> Launch:
-        return Launch(function, Chip(vendor=HOST))
+        return Launch(function, Chip(vendor=HOST), is_host=True)
 
     def plan(self, kernel: Operation, start: KernelStart | None = None) -> Plan:
         """The settings come first, then what the host code asks for, then the kernel's own word."""

@@ -10,8 +10,9 @@ import numpy as np
 from barrierc.hardware.address_spaces import Memory
 from barrierc.ir.terms import Type
 from barrierc.simulator.launch import Launch
-from barrierc.simulator.memory.address_space import AddressSpace, Window
+from barrierc.simulator.memory.address_space import AddressSpace, Window, pointer_to
 from barrierc.simulator.memory.allocations import Buffer
+from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.pointers import OFFSET_BITS
 from barrierc.simulator.values.unknown import UNWRITTEN, Datum, Unknown, bounds_of
 
@@ -49,6 +50,13 @@ class Declarations:
             is_global = buffer.number in self.addresses.allocations
             (self.addresses.symbols if is_global else self._declared)[key] = buffer
         return buffer
+
+    def on_stack(self, buffer: Buffer) -> Array:
+        """Points to a new private buffer. The host's is global, so that kernels can reach it."""
+        if not self.launch.is_host:
+            return pointer_to(self.declare(buffer, lambda: buffer))
+        buffer.memory = Memory.GLOBAL
+        return self.addresses.add(buffer)
 
     def dynamic_shared(self) -> Buffer:
         name = "dynamic shared memory"

@@ -40,13 +40,15 @@ _AMD: Final = (
     "amd.barriers amd.counters amd.lds_barriers amd.buffers amd.copies amd.tdm amd.lanes "
     "amd.transposes amd.matrices amd.conversions"
 )
+_FUNCTIONS: Final = "@"  # starts the name of a function that the input only declares
 _MODULES: Final = {
     "llvm": "llvm.pointers llvm.aggregates llvm.memory llvm.globals llvm.vectors",
     "builtin": "memref.casts",
     "memref": "memref.allocation memref.elements memref.views memref.copies",
     "vector": "vector.lanes vector.masks vector.memory vector.reductions host.printing",
+    _FUNCTIONS: "host.printing host.printf host.runner host.system host.mosaic",
     "affine": "memref.affine",
-    "gpu": "memref.allocation gpu.ids gpu.barriers gpu.lanes",
+    "gpu": "memref.allocation host.launches host.printf gpu.ids gpu.barriers gpu.lanes",
     "nvvm": f"gpu.ids {_NVIDIA}",
     "nvgpu": _NVIDIA,
     "ptx": _NVIDIA,
@@ -98,6 +100,12 @@ def model_for(definition: OpDef) -> Model | None:
     _load(definition.dialect)
     by_trait = (compile for applies, compile in _TRAIT_MODELS if applies(definition))
     return _MODELS.get(definition.name) or next(by_trait, None)
+
+
+def library_model(function: str) -> Model | None:
+    """That of a call to a function which has no body in the input."""
+    _load(_FUNCTIONS)
+    return _MODELS.get(_FUNCTIONS + function)
 
 
 def synchronization_of(name: str) -> Synchronization | None:

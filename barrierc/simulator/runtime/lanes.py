@@ -142,7 +142,11 @@ class Lanes:
 
     def known(self, value: Datum, what: str) -> Array:
         """A row for each active lane. Raises `Undecided`, which names `what`, if any is unknown."""
-        rows = self.used(self.pick(value), self.threads)
+        return self.certain(self.pick(value), self.threads, what)
+
+    def certain(self, rows: Datum, threads: Array, what: str) -> Array:
+        """The same, for rows of which each belongs to one of `threads`."""
+        rows = self.used(rows, threads)
         if rows.__class__ is Unknown:
             raise Undecided(what, self.machine.addresses.causes[worst_code(rows)])
         known: Array = rows

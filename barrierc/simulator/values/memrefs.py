@@ -20,6 +20,7 @@ from barrierc.simulator.values.numbers import uniform
 from barrierc.simulator.values.unknown import Datum
 
 BASE, OFFSET, SIZES, STRIDES = range(4)
+HIGHEST_RANK = 32  # of one whose rank is data
 
 
 class MemRef(NamedTuple):

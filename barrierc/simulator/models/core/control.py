@@ -17,14 +17,12 @@ from barrierc.ir.tree import Operation, Region
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.address_space import pointer_to
 from barrierc.simulator.memory.allocations import Buffer
-from barrierc.simulator.models import Model, model, trait_model
+from barrierc.simulator.models import library_model, model, trait_model
 from barrierc.simulator.runtime.compiler import WORKGROUP, Compiler, Operand, Register
+from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.arithmetic import comparison
 from barrierc.simulator.values.numbers import Array, width_of
-from barrierc.simulator.values.unknown import elementwise
-
-# The models of functions that have no body in the input, by name.
-LIBRARY: Final[dict[str, Model]] = {}
+from barrierc.simulator.values.unknown import Datum, elementwise
 
 
 @trait_model(RETURNS)
@@ -37,10 +35,24 @@ def trap(op: Operation, c: Compiler) -> None:
     c.branch(WORKGROUP, [])
 
 
+def fail(c: Compiler, reason: Callable[..., str], *operands: Operand) -> None:
+    """A trap at which `reason(lanes, *values)` says what the first of the threads does."""
+
+    def stop(lanes: Lanes, *values: Datum) -> None:
+        if lanes.speculation is None:
+            who = "the host" if c.launch.is_host else lanes.workgroup.thread_name(lanes.threads[0])
+            raise Unsupported(f"{who} {reason(lanes, *values)}")
+
+    c.run(stop, *operands)
+    c.branch(WORKGROUP, [])
+
+
 @model("cf.assert")
 def assertion(op: Operation, c: Compiler) -> None:
     failure, following = c.new_block(), c.new_block()
     c.branch(op.value("arg"), [c.edge(failure), c.edge(following)])
+    c.enter(failure)
+    fail(c, lambda lanes: f"fails the assertion: {op.get('msg')}")
     c.enter(following)
 
 
@@ -123,8 +135,8 @@ def call(op: Operation, c: Compiler) -> None:
     if callee is not None and callee.regions and callee.regions[0].blocks:
         arguments = trait.arguments_of(op)[: len(callee.regions[0].entry.arguments)]
         c.registers.update(zip(op.results, c.call(callee, arguments, len(op.results))))
-    elif symbol.name in LIBRARY:
-        LIBRARY[symbol.name](op, c)
+    elif (library := library_model(symbol.name)) is not None:
+        library(op, c)
     else:
         raise Unsupported(f"a call to {symbol}, which has no body here, is not modelled")
 

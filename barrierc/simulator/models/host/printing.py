@@ -1,51 +1,27 @@
-"""`vector.print`, with the text of MLIR's runner library."""
+"""`vector.print`, and the functions of MLIR's runner library that it is lowered to."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from math import copysign, isnan
 from typing import Any, Final
 
-import numpy as np
-
-from barrierc.ir.builtin.shaped import VectorType, element_of
-from barrierc.ir.builtin.types import UNSIGNED, FloatType, IntegerType
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import BF16, F16, F32, F64, I64, INDEX
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.simulator.models import model
-from barrierc.simulator.runtime.compiler import Compiler, Operand
-from barrierc.simulator.runtime.lanes import Lanes
-from barrierc.simulator.values.numbers import Array, signed, width_of
-from barrierc.simulator.values.unknown import Datum, sample_of
+from barrierc.simulator.models.host.output import Thread, emit, numbers_text
+from barrierc.simulator.runtime.compiler import Compiler
+from barrierc.simulator.values.numbers import Array, bits_of, from_bits
 
-PUNCTUATION: Final = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )"}
-
-
-def float_text(number: float) -> str:
-    """As `%g` gives it in C, where a NaN has a sign."""
-    return "-nan" if isnan(number) and copysign(1, number) < 0 else f"{number:g}"
-
-
-def numbers_text(array: Array, type: Type) -> Any:
-    """Nested lists of the elements' texts. A signless integer is signed, except for `i1`."""
-    element = element_of(type)
-    if isinstance(element, FloatType):
-        return np.frompyfunc(float_text, 1, 1)(array.astype(float)).tolist()
-    is_signed = isinstance(element, IntegerType) and element.signedness != UNSIGNED
-    numbers = signed(array, width_of(type)) if is_signed and width_of(type) > 1 else array
-    return np.frompyfunc("{:d}".format, 1, 1)(numbers).tolist()
-
-
-def emit(c: Compiler, text_of: Callable[..., str], *operands: Operand) -> None:
-    """Each active thread prints, in turn. `text_of` gets its row of each operand, as an array."""
-
-    def write(lanes: Lanes, *values: Datum) -> None:
-        columns = [sample_of(lanes.used(lanes.pick(each), lanes.threads)) for each in values]
-        if lanes.speculation is None:
-            texts = [text_of(*[each[at : at + 1] for each in columns]) for at in range(lanes.count)]
-            lanes.machine.write("".join(texts).encode(errors="surrogateescape"))
-
-    c.run(write, *operands)
+_PUNCTUATION: Final = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )"}
+_SCALARS: Final[dict[str, Type]] = {
+    "printF16": F16,
+    "printBF16": BF16,
+    "printF32": F32,
+    "printF64": F64,
+    "printI64": I64,
+    "printU64": INDEX,
+}
 
 
 def _nested(texts: Any) -> str:
@@ -56,15 +32,30 @@ def _nested(texts: Any) -> str:
 def print_op(op: Operation, c: Compiler) -> None:
     ending = op.get("stringLiteral")
     if ending is None:
-        ending = PUNCTUATION.get(op.get("punctuation"), "")
-    if not op.operands:
-        emit(c, lambda: ending)
-        return
-    type = op.operands[0].type
-    is_single = isinstance(type, VectorType) and not type.rank
+        ending = _PUNCTUATION.get(op.get("punctuation"), "")
 
-    def text_of(row: Array) -> str:
+    def text_of(thread: Thread, row: Array | None = None) -> str:
+        if row is None:
+            return str(ending)
+        type = op.operands[0].type
         texts = numbers_text(row, type)
-        return f"{_nested(texts if is_single else texts[0])}{ending}"
+        is_bracketed = isinstance(type, VectorType) and not type.rank
+        return f"{_nested(texts if is_bracketed else texts[0])}{ending}"
 
-    emit(c, text_of, op.operands[0])
+    emit(c, text_of, *op.operands)
+
+
+@model(*[f"@print{name.title()}" for name in _PUNCTUATION])
+def print_punctuation(op: Operation, c: Compiler) -> None:
+    emit(c, lambda _: _PUNCTUATION[op.get("callee").removeprefix("print").lower()])
+
+
+@model(*[f"@{name}" for name in _SCALARS])
+def print_scalar(op: Operation, c: Compiler) -> None:
+    type = _SCALARS[op.get("callee")]
+    emit(c, lambda _, row: numbers_text(from_bits(bits_of(row), type), type)[0], op.operands[0])
+
+
+@model("@printString")
+def print_string(op: Operation, c: Compiler) -> None:
+    emit(c, lambda thread, pointer: thread.string(int(pointer[0])), op.operands[0])

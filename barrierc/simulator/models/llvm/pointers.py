@@ -9,7 +9,6 @@ from barrierc.hardware.address_spaces import Memory
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.simulator.memory.address_space import pointer_to
 from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.models import model
 from barrierc.simulator.names import result_name
@@ -36,11 +35,7 @@ def allocate(op: Operation, c: Compiler) -> None:
     name, type, count = result_name(op, "variable"), op.get("elem_type"), op.value("arraySize")
 
     def declare(number: int) -> Array:
-        return pointer_to(
-            c.machine.buffers.declare(
-                object(), lambda: typed_buffer(c, name, type, Memory.PRIVATE, number)
-            )
-        )
+        return c.machine.buffers.on_stack(typed_buffer(c, name, type, Memory.PRIVATE, number))
 
     def anew(lanes: Lanes, counts: Datum) -> Array:
         return declare(int(lanes.known(counts, "the size of a variable").max()))

@@ -105,10 +105,13 @@ def element_offset(c: Compiler, memref: Value, indices: Sequence[Operand]) -> Re
 def element_pointer(
     c: Compiler, memref: Value, indices: Sequence[Operand], checked: bool = True
 ) -> Register:
-    """`indices` have 64 bits. If `checked`, each must be below its dimension's size."""
+    """`indices` have 64 bits. If `checked`, each must be below its dimension's size.
+
+    Without a monitor, as in host code, an access need only lie within its buffer.
+    """
     offset, size = element_offset(c, memref, indices), element_size(c.layout, memref_type(memref))
     pointer = c.pure(displaced, c.member(memref, BASE), c.integer("mul", offset, size))
-    if not checked or not indices:
+    if not (checked and indices and c.machine.monitor.is_active):
         return pointer
     return c.run(check_indices, pointer, memref, list(indices))
 

@@ -15,12 +15,10 @@ from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.accesses import locate
-from barrierc.simulator.memory.address_space import pointer_to
 from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.memory.typed import Codec
 from barrierc.simulator.models import model
 from barrierc.simulator.models.memref.access import (
-    declared_memref,
     memref_buffer,
     memref_from,
     memref_type,
@@ -61,8 +59,8 @@ def _allocator(c: Compiler, name: str, type: MemRefType, memory: str) -> Callabl
         if any(min(column) < 0 for column in columns):
             raise Unsupported(f"{name} is given a negative size")
         if memory == Memory.PRIVATE:
-            largest = memref_buffer(c, name, type, memory, [max(each) for each in columns])
-            base = pointer_to(lanes.machine.buffers.declare(object(), lambda: largest))
+            largest = [max(each) for each in columns]
+            base = lanes.machine.buffers.on_stack(memref_buffer(c, name, type, memory, largest))
         else:
             shapes = list(zip(*columns)) or [()] * lanes.count
             base = on_heap(lanes, [memref_buffer(c, name, type, memory, each) for each in shapes])
@@ -93,7 +91,7 @@ def allocated(c: Compiler, type: MemRefType, dynamic: Sequence[Value]) -> Regist
     if memory == Memory.SHARED and not c.launch.is_host:
         return _in_shared_memory(c, name, type, sizes)
     is_private = memory == Memory.PRIVATE or c.op.name == "memref.alloca"
-    memory = Memory.PRIVATE if is_private and not c.launch.is_host else Memory.GLOBAL
+    memory = Memory.PRIVATE if is_private else Memory.GLOBAL
     return c.run(_allocator(c, name, type, memory), *sizes)
 
 
@@ -113,13 +111,12 @@ def _ends_before_next(op: Operation) -> bool:
 
 @model("memref.alloca")
 def alloca(op: Operation, c: Compiler) -> None:
-    """The host's is in global memory, where its kernels can reach it."""
     type = memref_type(op.result)
     if c.chip.memory_of(type) == Memory.SHARED or not (type.is_static() and _ends_before_next(op)):
         alloc(op, c)
         return
-    memory = Memory.GLOBAL if c.launch.is_host else Memory.PRIVATE
-    c.define(declared_memref(c, object(), result_name(op, "buffer"), type, memory))
+    buffer = memref_buffer(c, result_name(op, "buffer"), type, Memory.PRIVATE, type.shape)
+    c.define(static_memref(c, c.machine.buffers.on_stack(buffer), type))
 
 
 def free(lanes: Lanes, pointers: Datum) -> None:

@@ -8,12 +8,10 @@ from barrierc.ir.builtin.types import INDEX, IntegerType, bit_width
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.faults import Unsupported
-from barrierc.simulator.memory.allocations import Buffer
-from barrierc.simulator.memory.typed import storer
+from barrierc.simulator.launching.by_value import as_parameter
 from barrierc.simulator.models import model
 from barrierc.simulator.models.memref.access import element_pointer, static_memref
 from barrierc.simulator.models.memref.descriptors import from_descriptor, to_descriptor
-from barrierc.simulator.monitor import AccessFlags
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.values.arithmetic import resizing
 from barrierc.simulator.values.composites import member_count
@@ -97,13 +95,12 @@ def _between_numbers(c: Compiler, value: Value, old: Type, new: Type) -> Registe
     return None
 
 
-def _passed_by_value(c: Compiler, value: Value) -> Register:
-    """Mosaic GPU so asks for the address of a kernel parameter, which the host gave as an array."""
-    name, size = "a kernel parameter", c.layout.size(value.type)
-    buffer = c.machine.buffers.declare(object(), lambda: Buffer(name, size))
-    pointer = c.pointer_to(buffer)
-    c.run(storer(c.layout, value.type, AccessFlags(silent=True)), pointer, value)
-    return pointer
+def _passed_by_value(c: Compiler, value: Value) -> Operand | None:
+    """Mosaic GPU so asks for the address of an array that its `gpu.launch` takes from the host."""
+    kernel = c.launch.kernel
+    if kernel.name != "gpu.launch" or kernel.regions[0].defines(value):
+        return None
+    return as_parameter(c.machine, "the kernel's parameter", value.type, c.constant(value))
 
 
 def _converted(c: Compiler, value: Value, new: Type) -> Operand | None:

@@ -32,6 +32,7 @@ from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.arithmetic import comparison, resizing
 from barrierc.simulator.values.memrefs import (
     BASE,
+    HIGHEST_RANK,
     SIZES,
     MemRef,
     dense_strides,
@@ -41,8 +42,6 @@ from barrierc.simulator.values.memrefs import (
 from barrierc.simulator.values.numbers import uniform, width_of
 from barrierc.simulator.values.pointers import OFFSET_BITS, base_address, displaced
 from barrierc.simulator.values.unknown import Datum, select, stacked
-
-_HIGHEST_RANK = 64
 
 
 @model("memref.memory_space_cast memref.assume_alignment memref.distinct_objects")
@@ -161,7 +160,7 @@ def reshape(op: Operation, c: Compiler) -> None:
 
     def reshaped(lanes: Lanes, source: MemRef, start: Datum, count: Datum) -> MemRef:
         rank = int(lanes.known(count, "the rank of a memref").max())
-        if rank > _HIGHEST_RANK:
+        if rank > HIGHEST_RANK:
             raise Unsupported(f"a memref of rank {rank} is not modelled")
         sizes = [widen(load(lanes, displaced(start, uniform(at * unit)))) for at in range(rank)]
         return MemRef(source.base, source.offset, tuple(sizes), dense_strides(sizes))

@@ -205,7 +205,8 @@ def _transferred(op: Operation, c: Compiler, data: Type) -> Elements:
         ]
         mask = both(c, mask, c.pure(leading_block, tuple(extents.values()), rooms))
     start = element_pointer(c, base, indices, checked=False)
-    start = c.run(_check_reach, extents, start, base, list(indices), mask)
+    if c.machine.monitor.is_active:
+        start = c.run(_check_reach, extents, start, base, list(indices), mask)
     return _block(c, base, start, extents, mask)
 
 
