@@ -9,7 +9,7 @@ import numpy as np
 from barrierc.simulator.memory import accesses
 from barrierc.simulator.memory.accesses import rows_of
 from barrierc.simulator.values.numbers import Array
-from barrierc.simulator.values.unknown import Datum, broadcast_lanes, tainted
+from barrierc.simulator.values.unknown import Datum, broadcast, tainted
 
 if TYPE_CHECKING:
     from barrierc.simulator.runtime.lanes import Lanes
@@ -31,5 +31,5 @@ def copy_bytes(lanes: Lanes, target: Datum, source: Datum, sizes: Datum) -> None
 
 def fill_bytes(lanes: Lanes, target: Datum, byte: Datum, sizes: Datum) -> None:
     for rows, size in _by_size(lanes, sizes):
-        data = broadcast_lanes(tainted(rows_of(lanes.pick(byte), rows), 0), (size,))
+        data = broadcast(tainted(rows_of(lanes.pick(byte), rows), 0), (size,))
         accesses.write(lanes, lanes.threads[rows], rows_of(lanes.pick(target), rows), data)

@@ -244,13 +244,6 @@ def concatenated(parts: Sequence[Datum], axis: int = 1) -> Datum:
     return rearranged(join, *parts)
 
 
-def broadcast_lanes(scalar: Datum, shape: Sequence[int]) -> Datum:
-    """As a vector, each lane of which is that scalar."""
-    return rearranged(
-        lambda a: np.broadcast_to(a.reshape(-1, *[1] * len(shape)), (len(a), *shape)), scalar
-    )
-
-
 def stacked(parts: Sequence[Datum]) -> Datum:
     """Values of one type as a vector of them."""
     return concatenated([rearranged(lambda a: a[:, None], part) for part in parts])

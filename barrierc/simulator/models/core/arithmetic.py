@@ -33,7 +33,7 @@ from barrierc.simulator.values.rounding import (
     to_integers,
     widened,
 )
-from barrierc.simulator.values.unknown import Datum, broadcast_lanes, elementwise, mixing, select
+from barrierc.simulator.values.unknown import Datum, broadcast, elementwise, mixing, select
 
 Function = Callable[..., Datum]
 
@@ -161,7 +161,7 @@ def _with_lanes(c: Compiler, operand: Value, shape: tuple[int, ...]) -> Operand:
     """A scalar beside vectors stands for each of their lanes."""
     if shape_of(operand.type) or not shape:
         return operand
-    return c.pure(broadcast_lanes, operand, shape)
+    return c.pure(broadcast, operand, shape)
 
 
 @trait_model(Computes)

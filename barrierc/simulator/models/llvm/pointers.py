@@ -19,7 +19,7 @@ from barrierc.simulator.values.composites import STRUCTS, array_shape, member_of
 from barrierc.simulator.values.constants import zero
 from barrierc.simulator.values.numbers import Array, width_of
 from barrierc.simulator.values.pointers import displaced
-from barrierc.simulator.values.unknown import Datum, broadcast_lanes
+from barrierc.simulator.values.unknown import Datum, broadcast
 
 
 def typed_buffer(c: Compiler, name: str, type: Type, memory: str, count: int = 1) -> Buffer:
@@ -48,7 +48,7 @@ def allocate(op: Operation, c: Compiler) -> None:
 def _lanewise(c: Compiler, operand: Operand, type: Type | None, result: Type) -> Operand:
     """A scalar that stands beside vectors gets an axis for their lanes."""
     if isinstance(result, VectorType) and not isinstance(type, VectorType):
-        return c.pure(broadcast_lanes, operand, result.shape)
+        return c.pure(broadcast, operand, result.shape)
     return operand
 
 

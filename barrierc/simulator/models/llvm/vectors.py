@@ -18,7 +18,7 @@ from barrierc.simulator.values.arithmetic import arithmetic
 from barrierc.simulator.values.constants import array_of, zero
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.pointers import displaced
-from barrierc.simulator.values.unknown import Datum, broadcast_lanes, mixing, select, unstacked
+from barrierc.simulator.values.unknown import Datum, broadcast, mixing, select, unstacked
 
 _REDUCTIONS: Final = "add mul and or xor smax smin umax umin fmax fmin fmaximum fminimum fadd fmul"
 
@@ -104,7 +104,7 @@ def masked(op: Operation, c: Compiler) -> None:
         offsets = c.register(np.arange(count, dtype=np.uint64)[None] * size)
         if layout == "packed":
             offsets = c.pure(mixing(lambda m: (m.cumsum(1, np.uint64) - m) * size), mask)
-        pointers = c.pure(displaced, c.pure(broadcast_lanes, pointers, (count,)), offsets)
+        pointers = c.pure(displaced, c.pure(broadcast, pointers, (count,)), offsets)
     if op.results:
         loaded = c.run(loader(c.layout, element), pointers, mask)
         c.define(c.pure(select, mask, loaded, op.optional(vector) or zero(type)))
