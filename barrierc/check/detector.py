@@ -73,6 +73,15 @@ class RaceDetector(Monitor):
             check.write()
 
 
+def _refills_in_cluster(conflict: Conflict) -> bool:
+    """An arrival in another block frees a stage for the next copy, whatever its scope."""
+    earlier, later, workgroup = conflict.earlier, conflict.later, conflict.lanes.workgroup
+    is_refill = later.writes and later.engine is not None and later.engine.by_proxy
+    is_remote_read = not earlier.writes and conflict.earlier_bank.workgroup is not workgroup
+    is_in_cluster = conflict.allocation.is_shared and len(workgroup.cluster) > 1
+    return is_refill and is_in_cluster and (is_remote_read or earlier.engine is not None)
+
+
 class _Check:
     """One access by many threads, as an entry for each cell that each of them touches."""
 
@@ -321,11 +330,8 @@ class _Check:
             and earlier.engine.in_order
         ):
             return np.asarray(agents == self.who[ours] & AGENT_MASK)
-        is_plain_write = earlier.writes and earlier.engine is None
-        if later.engine is not None and self.clock == SHARED and len(workgroup.cluster) > 1:
-            # An arrival in another block frees a stage for the next copy, whatever its scope.
-            is_over = workgroup.clocks.knows(self.threads[ours], agents, theirs.times, EXECUTION)
-            return is_over & (later.writes and not is_plain_write)
+        if _refills_in_cluster(conflict):
+            return workgroup.clocks.knows(self.threads[ours], agents, theirs.times, EXECUTION)
         are_stores = all(
             each.writes and each.engine is None and each.scope is None for each in (earlier, later)
         )

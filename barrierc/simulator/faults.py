@@ -15,11 +15,10 @@ DIVERGENCE: Final = "divergence"
 UNINITIALIZED: Final = "uninitialized"
 OUT_OF_BOUNDS: Final = "out-of-bounds"
 MISUSE: Final = "barrier-misuse"
+UNFINISHED_COPY: Final = "unfinished-copy"
 INCOMPLETE: Final = "incomplete"
 
-# Only ever warnings.
-PROXY_FENCE: Final = "proxy-fence"
-UNFINISHED_COPY: Final = "unfinished-copy"
+PROXY_FENCE: Final = "proxy-fence"  # only ever a warning
 
 KINDS: Final = (
     *(RACE, DEADLOCK, DIVERGENCE, UNINITIALIZED, OUT_OF_BOUNDS, MISUSE),

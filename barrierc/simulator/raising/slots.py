@@ -39,6 +39,6 @@ def bind_slots(b: Expansion) -> list[Slot]:
     ties = {str(number): slot for number, slot in enumerate(slots)}
     for constraint, value in zip(inputs, b.operands, strict=True):
         slot = ties.get(constraint) or Slot(constraint, None, None)
-        slot.value = value
+        slot.value = (b.members(value) or [value])[0]  # of a struct, LLVM passes the first member
         slots.append(slot)
     return slots

@@ -86,6 +86,10 @@ class Queues:
         if self.signal is not None and wait is None:
             return self.signal(workgroup, thread)
         own = thread // self.bank.unit if workgroup is self.workgroup else column
+        is_own = own == column and workgroup is self.workgroup
+        if is_own and self.done[SHARED, column] >= time > self.done[GLOBAL, column]:
+            label = wait.op, "this wait covers only the reading of its source"
+            return "its source is free, but it may still be writing", [label], "wait without `read`"
         for each in (column, own):
             if self._last_wait[each] is not None and self.done[SHARED, each] >= time:
                 owner = self.owner_name(column)

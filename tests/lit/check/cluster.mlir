@@ -5,10 +5,9 @@
 // RUN: sed 's/mapa .barrier, .c0/mapa %%barrier, %%c64/' %s | not barrierc check --block 96 2>&1 | filecheck %s --check-prefix=REMOTE
 
 // CHECK: starts: clean
-// CHECK: assumed: the cluster's other workgroups arrive at its barrier
 // FENCE: error: barrier-misuse: {{.*}} before it is initialized
 // STAYS: error: barrier-misuse: this can count towards phase 0 or phase 1
-// REMOTE: warning: incomplete: the shared memory of the cluster's other blocks is not modelled
+// REMOTE: warning: incomplete: this uses block 64 of a cluster, but the launch has no clusters
 
 llvm.mlir.global internal @barrier() {addr_space = 3 : i32} : i64
 llvm.func @leave() {

@@ -10,11 +10,11 @@
 
 // CHECK-NOT: warning
 // CHECK: product: clean
-// OPAQUE: help: pass --arg arg0=BYTES, the size of one box
+// OPAQUE: help: describe it as a "tensor_map" in a launch file
 // READING: error: race: {{.*}} wgmma group 0 is still pending: the wait leaves 1 in flight
 // PROXY: error: race: {{.*}} no proxy fence makes that write visible to the asynchronous proxy
 // STORING: error: race: {{.*}} bulk store group 0 is still pending
-// STORING: warning: unfinished-copy: thread 0 ends while a bulk store may still be reading
+// STORING: error: unfinished-copy: thread 0 ends while a bulk store may still be reading
 // BYTES: error: barrier-misuse: this can count towards phase 0 or phase 1
 
 !operand = memref<64x64xf16, 3>

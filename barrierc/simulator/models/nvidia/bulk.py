@@ -136,7 +136,7 @@ class _Outgoing:
             message = f"{name} ends while a bulk store may still be reading shared memory"
             help = "commit it, and wait with nvvm.cp.async.bulk.wait_group 0 {read}"
             finding = Finding(UNFINISHED_COPY, message, [(self.ops[unfinished[0]], "")], help)
-            lanes.machine.warnings.setdefault(UNFINISHED_COPY, finding)
+            lanes.machine.find(UNFINISHED_COPY, finding, lanes, unfinished)
 
 
 def take_out(lanes: Lanes, threads: Array, sources: Array, size: int) -> tuple[Datum, AccessFlags]:
