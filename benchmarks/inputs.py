@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from random import Random
 
 from benchmarks.kernels import kernels
+from benchmarks.passes import PASS_INPUTS
 from benchmarks.shaders import shaders
 
 POINTERS = ("!llvm.ptr<1>", "!llvm.ptr<3>")
@@ -341,6 +342,7 @@ GENERATORS: dict[str, Callable[[int, int], Iterator[str]]] = {
     "shapeless": shapeless_lines,
     "kernels": kernels,
     "shaders": shaders,
+    **PASS_INPUTS,
 }
 
 

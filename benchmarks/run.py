@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
-from benchmarks import simulation
+from benchmarks import passes, simulation
 from benchmarks.inputs import GENERATORS
 from benchmarks.lit_suite import suite_commands, write_suite
 from benchmarks.synchronized import KERNELS
@@ -140,6 +140,11 @@ WORKLOADS: tuple[Workload | Simulation, ...] = (
         "--deserialize-spirv",
         (f"translate {TO_SPIRV}",),
     ),
+    *[
+        Workload(f"pass-{name}-{size}", generator, lines, "opt", flags, on_request=True)
+        for name, generator, flags in passes.rows()
+        for size, lines in passes.SIZES.items()
+    ],
     LitSuite("lit", "compiler", 200, "opt"),
     Simulation("run-matmul", simulation.matmul(256, 256, 256), "run --no-check"),
     Simulation("run-reduction", simulation.reduction(1 << 20), "run --no-check"),

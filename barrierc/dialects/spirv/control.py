@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from barrierc.dialects.common.functions import Entries
+from barrierc.dialects.common.functions import BOUND_TO_FUNCTION, Entries
 from barrierc.dialects.common.grammar import COMMON, Branch
 from barrierc.dialects.common.loops import KEEPS_BLOCKS
 from barrierc.dialects.spirv import spirv
@@ -112,7 +112,14 @@ UNREACHABLE = instruction(
     "Unreachable", "End a block that never runs.", {}, None, *_LEAVES, STOPS, format="attr-dict"
 )
 instruction(
-    "Kill", "Discard the fragment, and stop.", {}, None, TERMINATOR, STOPS, format="attr-dict"
+    "Kill",
+    "Discard the fragment, and stop.",
+    {},
+    None,
+    TERMINATOR,
+    STOPS,
+    BOUND_TO_FUNCTION,
+    format="attr-dict",
 )
 
 

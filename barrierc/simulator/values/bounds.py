@@ -6,11 +6,12 @@ The rules compute in float64, where an overflow shows, and give up past the 53 b
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, Final
 
 import numpy as np
 
+from barrierc.semantics.intervals import INTERVALS, Numbers
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.unknown import Bounds, Datum, Unknown, bounds_of, marked
 
@@ -24,9 +25,11 @@ def _if_natural(lows: tuple[Array, ...], low: Any, high: Any) -> tuple[Any, Any]
     return np.where(holds, low, -np.inf), np.where(holds, high, np.inf)
 
 
-def _product(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Array]:
-    corners = a * c, a * d, b * c, b * d
-    return reduce(np.minimum, corners), reduce(np.maximum, corners)
+def _exact(operation: str) -> Rule:
+    return partial(INTERVALS[operation], Numbers(np.minimum, np.maximum, np.where))
+
+
+_product = _exact("mul")
 
 
 def _capped(a: Array, b: Array, c: Array, d: Array) -> tuple[Any, Any]:
@@ -53,10 +56,7 @@ def _shifted_in_zeros(width: int) -> Rule:
 
 
 _RULES: Final[dict[str, Rule]] = {
-    "add": lambda a, b, c, d: (a + c, b + d),
-    "sub": lambda a, b, c, d: (a - d, b - c),
-    "mul": _product,
-    "shl": lambda a, b, c, d: _product(a, b, np.exp2(c), np.exp2(d)),
+    **{operation: _exact(operation) for operation in "add sub mul shl smin smax".split()},
     "ashr": _halved,
     "and": _capped,
     "umin": _capped,
@@ -67,8 +67,6 @@ _RULES: Final[dict[str, Rule]] = {
     "urem": lambda a, b, c, d: _if_natural((c - 1,), 0, d - 1),
     "smod": lambda a, b, c, d: _if_natural((c - 1,), 0, d - 1),
     "srem": lambda a, b, c, d: _if_natural((c - 1,), np.where(a < 0, 1 - d, 0), d - 1),
-    "smin": lambda a, b, c, d: (np.minimum(a, c), np.minimum(b, d)),
-    "smax": lambda a, b, c, d: (np.maximum(a, c), np.maximum(b, d)),
     "sext": lambda a, b: (a, b),
     "trunc": lambda a, b: (a, b),
 }

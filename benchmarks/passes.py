@@ -1,0 +1,163 @@
+"""A small and a large input for each pass: `python -m benchmarks.run 'pass-*'`.
+
+An input repeats a step inside one function, where anything worse than linear shows. In a step, `$N`
+is its number, `$P` the one before, and `$R` a random number. The last `%x$N` is returned.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from random import Random
+from string import Template
+from typing import NamedTuple
+
+SIZES = {"small": 200, "large": 40_000}  # in lines
+
+
+class Steps(NamedTuple):
+    type: str
+    step: str
+    parameters: str = ""
+    before: str = ""  # other functions
+    dialect: str = "func"
+
+    def lines(self, count: int, seed: int) -> Iterator[str]:
+        random, step = Random(seed), Template(self.step)
+        steps = max(1, count // self.step.count("\n"))
+        yield self.before
+        yield f"{self.dialect}.func @f(%x0: {self.type}{self.parameters}) -> {self.type} {{"
+        for number in range(1, steps + 1):
+            yield step.substitute(N=number, P=number - 1, R=random.randrange(2, 100))
+        yield f"\n{self.dialect}.return %x{steps} : {self.type}\n}}\n"
+
+
+INPUTS = {
+    "calls": Steps(
+        "i32",
+        """
+        %c$N = arith.constant $R : i32
+        %x$N = func.call @g(%x$P, %c$N) : (i32, i32) -> i32""",
+        before="""func.func private @g(%a: i32, %b: i32) -> i32 {
+          %0 = arith.muli %a, %b : i32
+          %1 = arith.xori %0, %a : i32
+          return %1 : i32
+        }""",
+    ),
+    "variables": Steps(
+        "i32",
+        """
+        %one$N = llvm.mlir.constant(1 : i32) : i32
+        %v$N = llvm.alloca %one$N x i32 : (i32) -> !llvm.ptr
+        llvm.store %x$P, %v$N : i32, !llvm.ptr
+        llvm.cond_br %c, ^then$N, ^end$N
+        ^then$N:
+        %a$N = llvm.load %v$N : !llvm.ptr -> i32
+        %b$N = llvm.mul %a$N, %a$N : i32
+        llvm.store %b$N, %v$N : i32, !llvm.ptr
+        llvm.br ^end$N
+        ^end$N:
+        %x$N = llvm.load %v$N : !llvm.ptr -> i32""",
+        ", %c: i1",
+        dialect="llvm",
+    ),
+    "structs": Steps(
+        "i32",
+        """
+        %one$N = llvm.mlir.constant(1 : i32) : i32
+        %v$N = llvm.alloca %one$N x !llvm.struct<(f32, i32)> : (i32) -> !llvm.ptr
+        %p$N = llvm.getelementptr %v$N[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(f32, i32)>
+        llvm.store %x$P, %p$N : i32, !llvm.ptr
+        %x$N = llvm.load %p$N : !llvm.ptr -> i32""",
+        dialect="llvm",
+    ),
+    "branches": Steps(
+        "i32",
+        """
+        %k$N = arith.constant $R : i32
+        %r$N = arith.remui %x$P, %k$N : i32
+        %d$N = arith.addi %k$N, %k$N : i32
+        %t$N = arith.cmpi ult, %r$N, %d$N : i32
+        cf.cond_br %t$N, ^end$N(%r$N : i32), ^end$N(%d$N : i32)
+        ^end$N(%m$N: i32):
+        %x$N = arith.xori %m$N, %x0 : i32""",
+    ),
+    "views": Steps(
+        "f32",
+        """
+        %s$N = memref.subview %m[%i, 0] [8, 64] [1, 1]
+          : memref<128x64xf32> to memref<8x64xf32, strided<[64, 1], offset: ?>>
+        %a$N = memref.load %s$N[%i, %i] : memref<8x64xf32, strided<[64, 1], offset: ?>>
+        %x$N = arith.addf %a$N, %x$P : f32""",
+        ", %m: memref<128x64xf32>, %i: index",
+    ),
+    "reshapes": Steps(
+        "f32",
+        """
+        %s$N = memref.reshape %m(%shape) : (memref<?xf32>, memref<2xindex>) -> memref<?x?xf32>
+        %a$N = memref.load %s$N[%i, %i] : memref<?x?xf32>
+        %x$N = arith.addf %a$N, %x$P : f32""",
+        ", %m: memref<?xf32>, %shape: memref<2xindex>, %i: index",
+    ),
+    "divisions": Steps(
+        "i32",
+        """
+        %a$N = arith.muli %x$P, %x0 : i32
+        %b$N = arith.addi %a$N, %x$P : i32
+        %x$N = arith.floordivsi %b$N, %x0 : i32""",
+    ),
+    "functions": Steps(
+        "f32",
+        """
+        %a$N = math.sinh %x$P : f32
+        %b$N = arith.mulf %a$N, %x0 : f32
+        %x$N = math.exp2 %b$N : f32""",
+    ),
+    "halves": Steps(
+        "bf16",
+        """
+        %a$N = arith.mulf %x$P, %x0 : bf16
+        %x$N = arith.addf %a$N, %x$P : bf16""",
+    ),
+    "indices": Steps(
+        "index",
+        """
+        %d$N:2 = affine.delinearize_index %x$P into (8, $R) : index, index
+        %x$N = affine.linearize_index [%d$N#1, %d$N#0] by (128, 8) : index""",
+    ),
+    "foralls": Steps(
+        "index",
+        """
+        %x$N = arith.addi %x$P, %x0 : index
+        scf.forall (%i, %j) in (%x$N, $R) {
+          memref.store %i, %m[%j] : memref<?xindex>
+        }""",
+        ", %m: memref<?xindex>",
+    ),
+}
+
+# Each pass, with any options, and the name of its input.
+PASSES = {
+    "inline": "calls",
+    "mem2reg": "variables",
+    "sroa": "structs",
+    "sccp": "branches",
+    "int-range-optimizations": "branches",
+    "fold-memref-alias-ops": "views",
+    "arith-expand": "divisions",
+    "memref-expand": "reshapes",
+    "math-expand-ops": "functions",
+    "arith-emulate-unsupported-floats=source-types=bf16": "halves",
+    "affine-expand-index-ops": "indices",
+    "scf-forall-to-for": "foralls",
+    "scf-forall-to-parallel": "foralls",
+    "convert-math-to-libm": "functions",
+}
+
+PASS_INPUTS: dict[str, Callable[[int, int], Iterator[str]]] = {
+    name: steps.lines for name, steps in INPUTS.items()
+}
+
+
+def rows() -> list[tuple[str, str, str]]:
+    """The name, the input and the flag of each."""
+    return [(flag.partition("=")[0], input, f"--{flag}") for flag, input in PASSES.items()]
