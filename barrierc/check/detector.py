@@ -93,9 +93,11 @@ class _Check:
         self.shadow: Shadow = allocation.shadow
         self.clock = SHARED if allocation.is_shared else GLOBAL
         self.time = lanes.machine.tick()
-        cells = Cells(access.positions, access.size, self.shadow.unit)
+        cells = access.cells
         if cells.unit < self.shadow.unit:
             self.shadow.refine(cells.unit)
+        elif cells.unit > self.shadow.unit:
+            cells = Cells(access.positions, access.size, self.shadow.unit)
         self.cells: Array = cells.indices.ravel()
         self.span = cells.indices.shape[1]
         self.threads = access.threads.repeat(self.span) if self.span > 1 else access.threads

@@ -11,7 +11,7 @@ from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.unknown import Datum
 
 if TYPE_CHECKING:
-    from barrierc.simulator.memory.allocations import Allocation
+    from barrierc.simulator.memory.allocations import Allocation, Cells
     from barrierc.simulator.runtime.lanes import Lanes
     from barrierc.simulator.runtime.workgroup import Workgroup
     from barrierc.simulator.sync.clocks import Bank
@@ -61,6 +61,7 @@ class Access(NamedTuple):
     allocation: Allocation
     threads: Array
     positions: Array
+    cells: Cells
     size: int
     flags: AccessFlags
     data: Datum

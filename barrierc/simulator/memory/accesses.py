@@ -52,11 +52,35 @@ class Span(NamedTuple):
     allocation: Allocation
     rows: Rows
     positions: Array
+    cells: Cells
 
 
 def locate(lanes: Lanes, threads: Array, pointers: Array, size: int, verb: str) -> list[Span]:
     """Leaves out the rows that are out of bounds, after reporting them."""
-    return list(_spans(lanes, threads, pointers.view(np.int64), ALL, size, verb))
+    workgroup, memo = lanes.workgroup, lanes.machine.memo
+    is_constant = threads is lanes.threads and not pointers.flags.writeable
+    key = id(pointers), id(threads), size
+    if is_constant and key in memo.entries:
+        buffer, start, end, positions, cells = memo.entries[key]
+        allocation = workgroup.allocation_of(buffer)
+        allocation.reach(start, end)
+        return [Span(allocation, ALL, positions, cells)]
+    spans = list(_spans(lanes, threads, pointers.view(np.int64), ALL, size, verb))
+    if is_constant and len(spans) == 1 and spans[0].rows is ALL:
+        allocation, _, positions, cells = spans[0]
+        if (
+            workgroup.allocations.get(allocation.buffer.number) is allocation
+            and len(workgroup.cluster) == 1
+        ):
+            entry = (
+                allocation.buffer,
+                int(positions.min()),
+                int(positions.max()) + size,
+                positions,
+                cells,
+            )
+            memo.keep(key, entry, pointers, threads, cells.indices)
+    return spans
 
 
 def _within(rows: Rows, part: Array) -> Array:
@@ -108,11 +132,13 @@ def _spans(
         yield from _spans(lanes, threads[part], pointers[part], _within(rows, part), size, verb)
     elif allocation.is_private:
         allocation.reach(0, allocation.capacity or 0)
-        yield Span(allocation, rows, pointers - base + threads * allocation.stride)
+        positions = pointers - base + threads * allocation.stride
+        yield Span(allocation, rows, positions, Cells(positions, size))
     else:
         base -= allocation.origin
         allocation.reach(low - base, high - base + size)
-        yield Span(allocation, rows, pointers - base)
+        positions = pointers - base
+        yield Span(allocation, rows, positions, Cells(positions, size))
 
 
 def report_out_of_bounds(
@@ -157,7 +183,9 @@ def _observe(
             is_ghost = speculation.is_ghost[threads] | (doubt is not None and doubt.is_ghost)
             is_branch = doubt is None or doubt.is_branch
             doubt = Doubt(speculation.op, speculation.cause, is_ghost, is_branch)
-        access = Access(span.allocation, threads, span.positions, size, flags, data, doubt)
+        access = Access(
+            span.allocation, threads, span.positions, span.cells, size, flags, data, doubt
+        )
         monitor.access(lanes, access)
         for react in lanes.machine.on_access:
             react(lanes, access)
@@ -218,7 +246,7 @@ def read(
 def fetch(lanes: Lanes, span: Span, threads: Array, size: int) -> Datum:
     """The bytes of a span, of which the monitor is not told."""
     allocation = span.allocation
-    rows = allocation.get(Cells(span.positions, size))
+    rows = allocation.get(span.cells)
     if rows.__class__ is not Unknown:
         return rows
     if allocation.is_shared and worst_code(rows) == UNWRITTEN:
@@ -284,7 +312,7 @@ def put(lanes: Lanes, span: Span, threads: Array, data: Datum) -> None:
         lanes.speculation.journal.note(
             allocation, Cells(span.positions, size, 1).indices.ravel(), is_real
         )
-    allocation.set(Cells(span.positions, size), data)
+    allocation.set(span.cells, data)
     if data.__class__ is Unknown and data.bounds is not None and size <= 8:
         low, high = bounds_of(data)
         allocation.set_bounds(span.positions, size, (low[:, 0], high[:, 0]))
@@ -377,7 +405,7 @@ def _read_unknown(
     )
     for reach in reaches:
         _observe_reach(lanes, reach, flags, cause, False)
-        found = reach.span.allocation.get(Cells(reach.span.positions, reach.unit))
+        found = reach.span.allocation.get(reach.span.cells)
         code = max(code, min(worst_code(found), PERHAPS_GARBAGE))
     return tainted(data, code)
 

@@ -13,6 +13,7 @@ from barrierc.ir.terms import Type
 from barrierc.simulator.budget import Budget
 from barrierc.simulator.faults import Cause, OutOfBudget
 from barrierc.simulator.memory.allocations import WIDEST_UNIT, Allocation, Buffer, sample_contents
+from barrierc.simulator.runtime.memo import frozen
 from barrierc.simulator.values.composites import members_of
 from barrierc.simulator.values.numbers import Array, uniform
 from barrierc.simulator.values.packing import packed_size, unpacker
@@ -136,7 +137,7 @@ class AddressSpace:
 
 
 def pointer_to(buffer: Buffer) -> Array:
-    return uniform(base_address(buffer.number) + buffer.address)
+    return frozen(uniform(base_address(buffer.number) + buffer.address))
 
 
 class Window:

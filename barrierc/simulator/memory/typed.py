@@ -75,6 +75,8 @@ def load_bytes(
     lanes: Lanes, pointers: Datum, size: int, mask: Datum = None, flags: AccessFlags = PLAIN
 ) -> Datum:
     """`size` bytes, along a new last axis, for each pointer. They are 0 where `mask` is false."""
+    if mask is None and sample_of(pointers).ndim == 1:
+        return lanes.spread(accesses.read(lanes, lanes.threads, lanes.pick(pointers), size, flags))
     threads, pointers, shape, chosen, doubt = _selection(lanes, pointers, mask)
     rows = accesses.read(lanes, threads, pointers, size, flags, doubt)
 
@@ -84,13 +86,16 @@ def load_bytes(
             array[chosen] = found
         return array.reshape(*shape, size)
 
-    return lanes.spread(rows if chosen is None and len(shape) == 1 else rearranged(place, rows))
+    return lanes.spread(rearranged(place, rows))
 
 
 def store_bytes(
     lanes: Lanes, pointers: Datum, data: Datum, mask: Datum = None, flags: AccessFlags = PLAIN
 ) -> None:
     """`data` has the bytes for each pointer along its last axis."""
+    if mask is None and sample_of(pointers).ndim == 1:
+        accesses.write(lanes, lanes.threads, lanes.pick(pointers), lanes.pick(data), flags)
+        return
     if mask.__class__ is Unknown:
         old = load_bytes(lanes, pointers, sample_of(data).shape[-1], mask, AccessFlags(silent=True))
         data = select(mask, data, old)

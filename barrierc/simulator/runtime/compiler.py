@@ -19,8 +19,9 @@ from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.runtime.blocks import Block, Edge, Registers, Routine, Step
 from barrierc.simulator.runtime.flow import lay_out
 from barrierc.simulator.runtime.lanes import Lanes
+from barrierc.simulator.runtime.memo import frozen
 from barrierc.simulator.values.arithmetic import on_integers, resizing
-from barrierc.simulator.values.numbers import uniform, width_of
+from barrierc.simulator.values.numbers import POINTER, uniform, width_of
 from barrierc.simulator.values.unknown import Datum
 
 if TYPE_CHECKING:
@@ -119,7 +120,9 @@ class Compiler:
         inputs = [self.register(each) for each in operands]
         constants = [self.program.constants[each] for each in inputs]
         if all([each is not None for each in constants]):
-            return self.program.new_register(compute(*constants))
+            result = compute(*constants)
+            is_address = isinstance(result, np.ndarray) and result.dtype is POINTER
+            return self.program.new_register(frozen(result.copy()) if is_address else result)
         return self._add_step(compute, inputs, None)
 
     def run(self, compute: Callable[..., Datum], *operands: Operand) -> Register:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Final
 
 import numpy as np
@@ -12,7 +13,7 @@ from barrierc.simulator.runtime.blocks import Block, Edge
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.runtime.speculation import speculate
 from barrierc.simulator.runtime.workgroup import ReadyQueue
-from barrierc.simulator.values.numbers import Array
+from barrierc.simulator.values.numbers import BOOL, Array
 from barrierc.simulator.values.unknown import Unknown, code_array, sample_of
 
 _DEEPEST_CALLS: Final = 1000
@@ -115,19 +116,18 @@ def _branch(lanes: Lanes, block: Block, ready: ReadyQueue) -> None:
         selector = sample_of(selector)
     if not lanes.count:
         return
-    if len(selector) > 1:
-        chosen = selector if lanes.is_everyone else selector[lanes.threads]
-        if not _is_unanimous(chosen):
-            for index in np.unique(chosen)[1:].tolist():
-                side = lanes.split_off(selector == index)
-                follow(side, block.edges[index])
-                if side.count:
-                    ready.add(side)
-        selector = selector[lanes.threads[:1]]
-    follow(lanes, block.edges[int(selector[0])])
+    is_whole = lanes.is_everyone or len(selector) == 1
+    first, *others = _distinct(selector if is_whole else selector[lanes.threads])
+    for index in others:
+        side = lanes.split_off(selector if selector.dtype is BOOL else selector == index)
+        follow(side, block.edges[index])
+        if side.count:
+            ready.add(side)
+    follow(lanes, block.edges[first])
 
 
-def _is_unanimous(chosen: Array) -> bool:
-    if chosen.dtype == bool:
-        return np.count_nonzero(chosen) in (0, len(chosen))
-    return bool((chosen == chosen[0]).all())
+def _distinct(chosen: Array) -> Sequence[int]:
+    if chosen.dtype is not BOOL:
+        return np.flatnonzero(np.bincount(chosen)).tolist()
+    count = np.count_nonzero(chosen)
+    return (0,) if not count else (1,) if count == len(chosen) else (0, 1)

@@ -11,7 +11,7 @@ from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import Label, Undecided
 from barrierc.simulator.runtime.blocks import Block
 from barrierc.simulator.runtime.polls import Poll, classify
-from barrierc.simulator.values.numbers import Array
+from barrierc.simulator.values.numbers import POINTER, Array
 from barrierc.simulator.values.unknown import (
     PERHAPS_GARBAGE,
     Datum,
@@ -56,7 +56,7 @@ class WaitCondition:
 class Lanes:
     """`mask` has a flag for each thread of the workgroup, and `threads` lists those that are set.
 
-    The first is replaced, never changed. `op` is the op whose step they are taking.
+    Both are replaced, never changed. `op` is the op whose step they are taking.
     """
 
     def __init__(
@@ -74,7 +74,7 @@ class Lanes:
 
     def set_mask(self, mask: Array) -> None:
         self.mask = mask
-        self.threads: Array = mask.nonzero()[0]
+        self.threads = self.machine.memo.threads_of(mask)
         self.count = len(self.threads)
         self.is_everyone = self.count == len(mask)
 
@@ -101,6 +101,10 @@ class Lanes:
 
     def pick(self, value: Datum) -> Datum:
         """A row for each active lane."""
+        if value.__class__ is np.ndarray:
+            if value.dtype is POINTER and value.base is None and not value.flags.writeable:
+                return self.machine.memo.rows(value, self.threads)
+            return self._picked(value)
         if isinstance(value, tuple):
             return map_parts(self.pick, value)
         return rearranged(self._picked, value)
@@ -114,6 +118,8 @@ class Lanes:
         """The inverse of `pick`."""
         if self.is_everyone:
             return rows
+        if rows.__class__ is np.ndarray:
+            return self._spread(rows)
         if isinstance(rows, tuple):
             return map_parts(self.spread, rows)
         return rearranged(self._spread, rows)
@@ -154,6 +160,8 @@ class Lanes:
 
     def distinct(self, what: str, *scalars: Datum) -> list[tuple[Array, list[int]]]:
         """The active threads, in groups that agree on some known integers, with those integers."""
+        if all([each.__class__ is np.ndarray and len(each) == 1 for each in scalars]):
+            return [(self.threads, [int(each[0]) for each in scalars])]
         columns = [self.known(each, what) for each in scalars]
         if self.count == 1 or all((column == column[0]).all() for column in columns):
             return [(self.threads, [int(column[0]) for column in columns])]

@@ -26,6 +26,7 @@ from barrierc.simulator.memory.allocations import Allocation, Buffer
 from barrierc.simulator.memory.declarations import Declarations
 from barrierc.simulator.monitor import Access, Monitor
 from barrierc.simulator.runtime.lanes import Lanes
+from barrierc.simulator.runtime.memo import Memo
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.unknown import GARBAGE, GARBAGE_IN_SAMPLE, PERHAPS_GARBAGE
 
@@ -64,6 +65,7 @@ class Machine:
         self.bindings: dict[int, Buffer] = {}  # SPIR-V's, as far as the user gave them
         self.push_constants: Sequence[int | float | None] = ()
         self.start_kernel: Callable[[KernelStart], None] = _refuse_start  # for host code
+        self.memo = Memo()
         self.banks: list[Bank] = []
         self.time = 0  # counts accesses and arrivals
         self.changes = 0  # to anything that a thread could be polling

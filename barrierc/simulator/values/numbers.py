@@ -6,6 +6,7 @@ An integer is unsigned, in the narrowest dtype that has room, and its spare bits
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any, Final
 
 import ml_dtypes
@@ -21,6 +22,7 @@ DType = np.dtype[Any]
 
 UNSIGNED: Final[dict[int, DType]] = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 SIGNED: Final[dict[int, DType]] = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
+POINTER: Final = UNSIGNED[8]
 BOOL: Final[DType] = np.dtype(bool)
 WIDE: Final[DType] = np.dtype(object)
 FLOATS: Final[dict[str, DType]] = {
@@ -50,6 +52,7 @@ def shape_of(type: Type) -> tuple[int, ...]:
     return type.shape if isinstance(type, VectorType) else ()
 
 
+@cache
 def integer_dtype(width: int) -> DType:
     if width == 1:
         return BOOL

@@ -12,8 +12,9 @@ from barrierc.simulator.values.numbers import (
     UNSIGNED,
     WIDE,
     Array,
+    DType,
     bits_of,
-    from_bits,
+    dtype_of,
     integer_dtype,
     shape_of,
     width_of,
@@ -59,20 +60,27 @@ def _regrouped_codes(codes: Array, width: int, new_width: int) -> Array:
 
 
 def _converter(
-    rank: int, width: int, new_width: int, shape: Sequence[int], finish: Callable[[Array], Array]
+    rank: int, width: int, new_width: int, shape: Sequence[int], dtype: DType
 ) -> Callable[[Datum], Datum]:
     """From elements in the last `rank` axes to others of `shape`, whatever axes come before."""
-    count = prod(shape)
+    count, is_native = prod(shape), _is_native(width) and _is_native(new_width)
 
     def convert(array: Array, regroup: Callable[[Array, int, int], Array]) -> Array:
         leading = array.shape[: array.ndim - rank]
         flat = array.reshape(*leading, prod(array.shape[len(leading) :]))
         return regroup(flat, width, new_width)[..., :count].reshape(*leading, *shape)
 
+    def reinterpret(array: Array) -> Array:
+        if is_native:
+            leading = array.shape[: array.ndim - rank]
+            return array.ravel().view(dtype).reshape(*leading, *shape)
+        bits = convert(bits_of(array), regrouped)
+        return bits if dtype is WIDE else bits.view(dtype)
+
     def apply(datum: Datum) -> Datum:
         if datum.__class__ is not Unknown:
-            return finish(convert(bits_of(datum), regrouped))
-        sample, codes = finish(convert(bits_of(datum.sample), regrouped)), datum.codes
+            return reinterpret(datum)
+        sample, codes = reinterpret(datum.sample), datum.codes
         return marked(sample, codes if codes.__class__ is int else convert(codes, _regrouped_codes))
 
     return apply
@@ -81,11 +89,7 @@ def _converter(
 def caster(source: Type, result: Type) -> Callable[[Datum], Datum]:
     """A bitcast between scalars or vectors."""
     rank, shape = len(shape_of(source)), shape_of(result)
-    return _converter(rank, width_of(source), width_of(result), shape, _finisher(result))
-
-
-def _finisher(type: Type) -> Callable[[Array], Array]:
-    return lambda bits: bits if bits.dtype == WIDE else from_bits(bits, type)
+    return _converter(rank, width_of(source), width_of(result), shape, dtype_of(result))
 
 
 def packed_size(type: Type) -> int:
@@ -94,8 +98,8 @@ def packed_size(type: Type) -> int:
 
 def packer(type: Type) -> Callable[[Datum], Datum]:
     """Of a scalar, or of a vector, whose elements lie end to end as in LLVM."""
-    return _converter(len(shape_of(type)), width_of(type), 8, [packed_size(type)], lambda a: a)
+    return _converter(len(shape_of(type)), width_of(type), 8, [packed_size(type)], UNSIGNED[1])
 
 
 def unpacker(type: Type) -> Callable[[Datum], Datum]:
-    return _converter(1, 8, width_of(type), shape_of(type), _finisher(type))
+    return _converter(1, 8, width_of(type), shape_of(type), dtype_of(type))

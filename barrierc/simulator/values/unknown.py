@@ -196,6 +196,8 @@ def where(mask: Array, chosen: Datum, other: Datum) -> Datum:
     if isinstance(chosen, tuple):
         return map_parts(lambda a, b: where(mask, a, b), chosen, other)
     mask = aligned(mask, sample_of(chosen))
+    if chosen.__class__ is not Unknown and other.__class__ is not Unknown:
+        return np.where(mask, chosen, other)
 
     def choose(first: Array, second: Array) -> Array:
         return np.where(mask, first, second)

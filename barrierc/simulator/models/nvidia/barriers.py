@@ -42,7 +42,7 @@ def _named_barrier(lanes: Lanes, id: int, count: int, reduces: bool) -> Barrier:
             f"a barrier counts threads in whole warps of {lanes_each}, but the count is {count}"
         )
         misuse(lanes, message)
-    if barrier.is_waiting[workgroup][lanes.threads].all():
+    if np.count_nonzero(barrier.is_waiting[workgroup] & lanes.mask) == lanes.count:
         return barrier
     warps = None if count == _WHOLE_BLOCK else count // lanes_each
     for arrival in barrier.current.arrivals[:1]:
