@@ -62,7 +62,8 @@ class Barrier:
             warps, taken = workgroup.warp_of[threads], len(threads)
             if self.count is not None:  # more warps than it lacks go on to the next generation
                 room = max(self.count - self.current.arrived_warps(), 1)
-                taken = int(warps.searchsorted(np.unique(warps)[:room][-1], "right"))
+                if warps[-1] - warps[0] >= room:
+                    taken = int(warps.searchsorted(np.unique(warps)[:room][-1], "right"))
             self._record(lanes, threads[:taken], order, offer)
             threads = threads[taken:]
             self.try_to_open(lanes)
@@ -92,6 +93,8 @@ class Barrier:
         if previous is None or self.count is None:
             return
         is_after = workgroup.clocks.knows_all(threads, previous.steps)
+        if is_after.all():
+            return
         early = np.setdiff1d(workgroup.warp_of[threads], workgroup.warp_of[threads[is_after]])
         if len(early):
             warp = workgroup.warp_name(early[0])
@@ -110,7 +113,7 @@ class Barrier:
         if self.count is not None:
             return self.count
         members = [w.warp_of[w.live | self.current.present[w]] for w in self.workgroups]
-        return sum(len(np.unique(warps)) for warps in members)
+        return sum(np.count_nonzero(np.bincount(warps)) for warps in members)
 
     def try_to_open(self, lanes: Lanes) -> None:
         generation = self.current
@@ -118,7 +121,7 @@ class Barrier:
             return
         generation.is_complete = True
         self.previous, self.current = generation, Generation(self, generation.number + 1)
-        awaited = {number for each in self.pending.values() for number in np.unique(each).tolist()}
+        awaited = {number for each in self.pending.values() for number in each.tolist()}
         self._complete[generation.number] = generation
         self._complete = {
             number: each for number, each in self._complete.items() if number in awaited
@@ -137,7 +140,7 @@ class Barrier:
         lanes.require_certain()
         workgroup, pending, passing = lanes.workgroup, self.pending[lanes.workgroup], []
         pending[lanes.mask & (pending < 0)] = self.current.number
-        for number in np.unique(pending[lanes.threads]).tolist():
+        for number in sorted(set(pending[lanes.threads].tolist())):
             threads = lanes.threads[pending[lanes.threads] == number]
             generation = self._complete.get(number)
             if generation is None:

@@ -134,7 +134,12 @@ def gather_masked(lanes: Lanes, masks: Datum) -> None:
     if not is_named.all():
         at = is_named.argmin()
         name = workgroup.thread_name(lanes.threads[at])
-        lanes.machine.misuse(lanes, f"{name} is not in the mask {named[at]:#x} that it gives")
+        message = (
+            f"{name} executes '{lanes.op.name}', but its lane is not in the mask {named[at]:#x}"
+        )
+        lanes.machine.halt(
+            Finding(DIVERGENCE, message, [(lanes.op, "")]), lanes, lanes.threads[at:][:1]
+        )
     if _has_all_live(lanes):
         return
     bits, warps = 1 << np.arange(workgroup.size) % workgroup.wave_size, workgroup.warp_of

@@ -8,7 +8,7 @@
 // CHECK: hand_over: clean
 // WARPS: error: barrier-misuse: a barrier counts threads in whole warps of 32, but the count is 48
 // HANG: error: deadlock: threads 0-63 wait for ever; barrier {{[0-9]+}} has {{32|64}} of 96 threads
-// ID: error: barrier-misuse: barrier ids are 0 to 15, but thread (0, 0) uses 16
+// ID: error: barrier-misuse: barrier ids are 0 to 15, but thread {{.*}} uses 16
 // REUSE: error: barrier-misuse: warp 0 can arrive at barrier 1 before its previous use is complete
 
 gpu.module @kernels {

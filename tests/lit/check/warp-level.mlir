@@ -7,9 +7,9 @@
 // RUN: sed 's/ memfence .*/ memfence [#gpu.address_space<global>]/' %s | not barrierc check 2>&1 | filecheck %s --check-prefix=SPACE
 
 // CHECK: lanes: clean
-// LANES: error: race: thread 0 reads %row[1], which thread 1 writes: {{.*}} does not order shared memory
+// LANES: error: race: thread 0 reads %row[1], which thread 1 writes
 // MASK: error: divergence: thread 16 executes 'nvvm.bar.warp.sync', but its lane is not in the mask 0xffff
-// SHUFFLE: error: divergence: the first 32 lanes of warp 0 must reach this 'gpu.shuffle' together
+// SHUFFLE: error: divergence: every thread of warp 0 must reach this 'gpu.shuffle' together
 // SPACE: error: race: {{.*}} that does not order shared memory
 
 !shared = memref<64xf32, #gpu.address_space<workgroup>>

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
-from ptx_kernels import problems, run
+from ptx_kernels import kernel, problems, run
+
+import barrierc
 
 BULK_IN = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [s], [a], 128, [bar];"
 BULK_OUT = "cp.async.bulk.global.shared::cta.bulk_group [b], [s], 128;"
@@ -41,6 +43,15 @@ def test_bulk_stores(copy, expected):
     values, results = np.arange(-16, 16, dtype=np.int32), np.full(32, 9, np.int32)
     run(f"{FILL} @first {copy} {COMMIT} cp.async.bulk.wait_group 0;", values, results)
     assert results.tolist() == expected(values).tolist()
+
+
+def test_too_low_a_count_of_bytes_is_met_but_not_clean():
+    body = f"""{start(1)} @first mbarrier.arrive.expect_tx.shared.b64 _, [bar], 64; @first {BULK_IN}
+    {WAIT} ld.shared.b32 x, [own]; st.b32 [own_b], x;"""
+    values, results = np.arange(32, dtype=np.int32), np.zeros(32, np.int32)
+    barrierc.run(kernel(body), values, results, block=[32], target="sm_90", check=False)
+    assert results.tolist() == values.tolist()
+    assert "128 of 64 bytes" in problems(body)
 
 
 def test_bulk_fill():
