@@ -25,11 +25,11 @@ from barrierc.simulator.models.nvidia.copies import (
     report_misuse,
     require_aligned,
 )
-from barrierc.simulator.monitor import AccessFlags
+from barrierc.simulator.monitor import AccessFlags, Transfer
 from barrierc.simulator.runtime.compiler import Compiler
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.runtime.workgroup import Workgroup
-from barrierc.simulator.sync.clocks import DEVICE, SHARED, Engine
+from barrierc.simulator.sync.clocks import DEVICE, NO_MEMORY, SHARED, Engine, view_of
 from barrierc.simulator.sync.phases import barrier_at
 from barrierc.simulator.sync.queues import COMPLETE, SHARED_SIDE, queues_of
 from barrierc.simulator.values.arithmetic import arithmetic
@@ -117,7 +117,31 @@ class Delivery(NamedTuple):
             if size:
                 data = fetch(flags) if data is None else data
                 self.write(lanes, threads, targets, data, flags)
+                barrier.home.state(_Incoming, partial(_Incoming, barrier.home)).note(lanes, flags)
             barrier.land_bytes(lanes, threads, size * len(threads), self.engine)
+
+
+class _Incoming:
+    """The latest copy that each barrier of a block counts. Some thread must know of its end."""
+
+    def __init__(self, workgroup: Workgroup) -> None:
+        self.latest: dict[Transfer, tuple[Operation, int]] = {}
+        workgroup.on_exit.append(self._check_exit)
+
+    def note(self, lanes: Lanes, flags: AccessFlags) -> None:
+        assert flags.transfer is not None
+        self.latest[flags.transfer] = lanes.op, lanes.machine.time
+
+    def _check_exit(self, lanes: Lanes) -> None:
+        workgroup, machine = lanes.workgroup, lanes.machine
+        if workgroup.live_count or not machine.monitor.is_active or machine.findings:
+            return
+        known = workgroup.clocks.present.view(np.arange(workgroup.size), NO_MEMORY, machine.time)
+        for (bank, column), (op, time) in self.latest.items():
+            if not known.includes(view_of(bank, column or 0, time)):
+                message = "the workgroup ends while this copy may still be writing shared memory"
+                finding = Finding(UNFINISHED_COPY, message, [(op, "")], "wait for its mbarrier")
+                machine.find(UNFINISHED_COPY, finding, lanes, lanes.threads[:1])
 
 
 class _Outgoing:

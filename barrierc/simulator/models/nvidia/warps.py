@@ -11,7 +11,7 @@ from barrierc.hardware.chip import WARP_SIZE
 from barrierc.ir.builtin.types import F32, I32
 from barrierc.ir.tree import Operation
 from barrierc.semantics.operations import combiner
-from barrierc.simulator.faults import Cause
+from barrierc.simulator.faults import Cause, Unsupported
 from barrierc.simulator.models import model
 from barrierc.simulator.models.gpu.ids import scalar
 from barrierc.simulator.models.gpu.lanes import lanes_model
@@ -43,23 +43,20 @@ def _order_by_mask(lanes: Lanes, masks: Datum) -> None:
         order_warps(part, FULL)
 
 
-def _meet_elsewhere(lanes: Lanes, masks: Array, has_met: Array) -> None:
-    """Lanes may meet at different ops. Marks those whose whole mask is here or waits at one."""
-    workgroup, name = lanes.workgroup, lanes.op.name
-    others = [each for each in workgroup.rendezvous.values() if each.lanes.op.name == name]
-    if all(each.lanes.position == lanes.position for each in others):
-        return
-    present = Lanes(
-        workgroup, np.any([lanes.mask, *[e.lanes.mask for e in others]], 0), lanes.block
-    )
+def _complete_elsewhere(lanes: Lanes, masks: Array) -> Lanes | None:
+    """Lanes may meet at different ops. Gives those whose whole mask is here or waits at one."""
+    workgroup, op = lanes.workgroup, lanes.op
+    others = [
+        each.lanes
+        for each in workgroup.rendezvous.values()
+        if each.lanes.op.name == op.name and each.lanes.op.attributes() == op.attributes()
+    ]
+    if all(each.position == lanes.position for each in others):
+        return None
+    present = Lanes(workgroup, np.any([each.mask for each in (lanes, *others)], 0), lanes.block)
     absent = Lanes(workgroup, workgroup.live & ~present.mask, lanes.block)
-    complete = present.split_off(ballot(absent, absent.mask) & masks == 0)
-    if complete.count:
-        complete.op = lanes.op
-        _order_by_mask(complete, masks)
-        has_met[complete.threads] = True
-        for each in others:
-            each.wake()
+    present.op = op
+    return present.split_off(ballot(absent, absent.mask) & masks == 0)
 
 
 def _synchronize(lanes: Lanes, given: Datum) -> None:
@@ -70,9 +67,13 @@ def _synchronize(lanes: Lanes, given: Datum) -> None:
     lanes.require_certain()
     masks[lanes.threads] = lanes.known(given, _MASK)
     passing = lanes.split_off(has_met)
-    if lanes.count:
-        _meet_elsewhere(lanes, masks, has_met)
+    complete = _complete_elsewhere(lanes, masks) if lanes.count else None
+    if complete is not None and complete.count:
+        _order_by_mask(complete, masks)
+        has_met[complete.threads] = True
         passing.set_mask(passing.mask | lanes.split_off(has_met).mask)
+        for rendezvous in list(lanes.workgroup.rendezvous.values()):
+            rendezvous.wake()
     if lanes.count:
         gather_masked(lanes, masks)
     if lanes.count:
@@ -87,6 +88,14 @@ def warp_sync(op: Operation, c: Compiler) -> None:
 
 
 def _meet(lanes: Lanes, masks: Datum) -> None:
+    complete = _complete_elsewhere(lanes, sample_of(masks))
+    if complete is not None:
+        for each in lanes.workgroup.rendezvous.values():
+            is_partner = (each.absent & lanes.mask).any() and complete.mask[
+                each.lanes.threads
+            ].any()
+            if is_partner and each.lanes.position != lanes.position:
+                raise Unsupported("lanes that exchange values at different ops are not modelled")
     gather_masked(lanes, masks)
     if lanes.count:
         order_warps(lanes)

@@ -67,7 +67,9 @@ def test_an_arrival_at_any_scope_frees_a_stage_for_a_copy():
     arrival = "@first mbarrier.arrive.shared::cluster.b64 _, [z];"
     body = f"""@first mbarrier.init.shared.b64 [bar + -8], 1; st.shared.b32 [own], t;
     fence.proxy.async; {START} {OUT} {PEER} {{}} {arrival} {wait("cta")}
-    @first cp.async.bulk.shared::cluster.global.{COUNTED} [y], [a], 128, [z + -8]; {MEET}"""
+    @first cp.async.bulk.shared::cluster.global.{COUNTED} [y], [a], 128, [z + -8];
+    @first mbarrier.arrive.expect_tx.shared.b64 _, [bar + -8], 128;
+    F: mbarrier.try_wait.parity.shared.b64 p, [bar + -8], 0; @!p bra F;"""
     assert not problems(body.format("bar.sync 0;"), blocks=2)
     assert problems(body.format(""), blocks=2).startswith("race")
 

@@ -8,6 +8,7 @@ import barrierc
 
 BULK_IN = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [s], [a], 128, [bar];"
 BULK_OUT = "cp.async.bulk.global.shared::cta.bulk_group [b], [s], 128;"
+LOAD = f"@first mbarrier.arrive.expect_tx.shared.b64 _, [bar], 128; @first {BULK_IN}"
 FILL = "ld.b32 x, [own_a]; st.shared.b32 [own], x; fence.proxy.async; bar.sync 0;"
 COMMIT = "cp.async.bulk.commit_group;"
 WAIT = "W: mbarrier.try_wait.parity.shared.b64 p, [bar], 0; @!p bra W;"
@@ -69,6 +70,7 @@ def test_bulk_fill():
             "source of this copy must be aligned",
         ),
         ("@first cp.async.ca.shared.global [s], [a], 4, 5;", "takes 5 bytes from its source"),
+        (start(1) + LOAD, "unfinished-copy: the workgroup ends while"),
         (f"{FILL} @first {BULK_OUT} {COMMIT}", "unfinished-copy: thread 0 ends while"),
         (
             f"{FILL} @first {BULK_OUT} {COMMIT} cp.async.bulk.wait_group.read 0; st.b32 [b], 0;",
@@ -99,7 +101,7 @@ def test_fault(body, expected):
 @pytest.mark.parametrize(
     "body",
     [
-        f"st.b32 [own_a], t; fence.proxy.async.global; {start(1)} @first {BULK_IN}",
+        f"st.b32 [own_a], t; fence.proxy.async.global; {start(1)} {LOAD} {WAIT}",
         f"""mbarrier.init.shared.b64 [bar], 32; bar.sync 0;
         mbarrier.arrive.shared.b64 _, [bar]; {WAIT}""",
         f"""{start(32)} setp.lt.u32 q, t, 8; @q mbarrier.arrive_drop.shared.b64 _, [bar]; @q exit;

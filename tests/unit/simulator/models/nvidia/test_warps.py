@@ -99,6 +99,12 @@ def test_lanes_meet_at_different_warp_barriers():
     assert not problems(EXCHANGE.format(barriers * 2, 64))
 
 
+def test_shuffles_at_different_ops_are_no_divergence():
+    shuffle = "shfl.sync.bfly.b32 z, t, 16, 31, -1;"
+    body = f"setp.lt.u32 p, t, 16; @p {shuffle} @!p {shuffle} st.b32 [own_b], z;"
+    assert problems(body).startswith("incomplete: lanes that exchange values at different ops")
+
+
 def test_a_lane_outside_the_mask_gives_an_unknown_value():
     body = HALF + "shfl.sync.bfly.b32 x, own, {}, 31, y; st.shared.b32 [x], t;"
     assert not problems(body.format(1))
