@@ -305,7 +305,7 @@ def _check_chain(op: Signature, *sources: Signature | None) -> None:
         raise Invalid(f"invalid result type: expected '{expected}', but provided '{result}'")
 
 
-instruction(
+ACCESS_CHAIN = instruction(
     "AccessChain",
     "Point to a part of a composite.",
     {"base_ptr": POINTER, "indices": variadic(INTEGER)},
@@ -313,7 +313,8 @@ instruction(
     effects=PURE,
     format="""$base_ptr `[` $indices `]` attr-dict `:` type($base_ptr) `,` type($indices)
         `->` type(results)""",
-).op_verifier(_verify_access_chain)
+)
+ACCESS_CHAIN.op_verifier(_verify_access_chain)
 
 for name, promise in (("PtrAccessChain", ""), ("InBoundsPtrAccessChain", " within its bounds")):
     instruction(

@@ -55,6 +55,8 @@ _MODULES: Final = {
     "rocdl": f"gpu.ids {_AMD}",
     "amdgpu": _AMD,
     "amdgcn": f"gpu.ids {_AMD}",
+    "spirv": """spirv.constants spirv.control spirv.composites spirv.variables spirv.memory
+        spirv.synchronization spirv.groups spirv.matrices spirv.numbers spirv.images""",
 }
 
 _MODELS: Final[dict[str, Model]] = {}

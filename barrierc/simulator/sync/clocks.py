@@ -50,6 +50,7 @@ class Order(NamedTuple):
     acquire: int = 0
     scope: int = DEVICE
     is_volatile: bool = False  # and not atomic
+    carriers: int = ALL_MEMORY  # a fence and an atomic pair only if they have one in common
 
 
 RELAXED: Final = Order()
@@ -222,8 +223,9 @@ class Clocks:
         self.own(self.bank)[[EXECUTION, SHARED, GLOBAL]] = FOREVER
         # Where a thread has arrived or waited since its warp last shared what it knows of that.
         self.has_news: Array = np.zeros(self.size, bool)
-        self.fenced: dict[int, _Knowledge] = {}  # as of the last release fence, by its scope
-        self.unacquired: dict[int, ViewTable] = {}  # seen by relaxed reads, by the scope needed
+        # By a scope and carriers: as of the last such release fence, and seen by relaxed reads.
+        self.fenced: dict[tuple[int, int], _Knowledge] = {}
+        self.unacquired: dict[tuple[int, int], ViewTable] = {}
 
     def own(self, bank: Bank) -> Array:
         if bank not in self.present.own:
@@ -282,8 +284,8 @@ class Clocks:
             return NOTHING
         mask, now = NO_MEMORY | (order.release if order.scope >= reach else 0), self.machine.time
         view = self.present.view(threads, mask, now)
-        for scope, fenced in self.fenced.items() if mask != EVERYTHING else ():
-            if scope >= reach:
+        for (scope, carriers), fenced in self.fenced.items() if mask != EVERYTHING else ():
+            if scope >= reach and carriers & order.carriers:
                 view = view.joined(fenced.view(threads, EVERYTHING, now))
         return view
 
@@ -295,9 +297,10 @@ class Clocks:
         acquired = order.acquire if order.scope >= reach else 0
         self.present.views.update(threads, lambda old: old.joined(view, acquired | NO_MEMORY))
         if acquired != ALL_MEMORY:
-            if reach not in self.unacquired:
-                self.unacquired[reach] = ViewTable(self.size, self.unit)
-            self.unacquired[reach].update(threads, lambda old: old.joined(view))
+            key = reach, order.carriers
+            if key not in self.unacquired:
+                self.unacquired[key] = ViewTable(self.size, self.unit)
+            self.unacquired[key].update(threads, lambda old: old.joined(view))
 
     def exchange(self, threads: Array, order: Order, reach: int = WARP) -> None:
         """Let threads learn each other's past."""
@@ -311,14 +314,15 @@ class Clocks:
     def fence(self, threads: Array, order: Order) -> None:
         if not self.is_active:
             return
-        for reach, table in self.unacquired.items():
-            if order.acquire and reach <= order.scope:
+        for (reach, carriers), table in self.unacquired.items():
+            if order.acquire and reach <= order.scope and carriers & order.carriers:
                 for seen, part in table.groups(threads):
                     self.present.views.update(threads[part], _joining(seen, order.acquire))
         if order.release:
-            if order.scope not in self.fenced:
-                self.fenced[order.scope] = _Knowledge(self.size, self.unit)
-            self._snapshot(threads, order.release, self.fenced[order.scope])
+            key = order.scope, order.carriers
+            if key not in self.fenced:
+                self.fenced[key] = _Knowledge(self.size, self.unit)
+            self._snapshot(threads, order.release, self.fenced[key])
 
     def _snapshot(self, threads: Array, mask: int, fenced: _Knowledge) -> None:
         for view, part in self.present.views.groups(threads):

@@ -12,6 +12,7 @@ from typing import Any, Final
 import ml_dtypes
 import numpy as np
 
+from barrierc.dialects.spirv.types import CooperativeMatrixType
 from barrierc.ir.builtin.shaped import VectorType, element_of
 from barrierc.ir.builtin.types import FloatType, IntegerType
 from barrierc.ir.terms import Type
@@ -40,11 +41,12 @@ FLOATS: Final[dict[str, DType]] = {
         for name in names.split()
     },
 }
+_WITH_LANES: Final = (VectorType, CooperativeMatrixType)
 
 
 def width_of(type: Type) -> int:
     """The bits of one element in a register."""
-    element = element_of(type) if isinstance(type, VectorType) else type
+    element = element_of(type) if isinstance(type, _WITH_LANES) else type
     return element.width if isinstance(element, (IntegerType, FloatType)) else 64
 
 
@@ -61,7 +63,7 @@ def integer_dtype(width: int) -> DType:
 
 def dtype_of(type: Type) -> DType:
     """Of a scalar, or of a vector's elements."""
-    element = element_of(type) if isinstance(type, VectorType) else type
+    element = element_of(type) if isinstance(type, _WITH_LANES) else type
     if not isinstance(element, FloatType):
         return integer_dtype(width_of(element))
     if element.name not in FLOATS:

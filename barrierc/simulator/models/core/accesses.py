@@ -34,6 +34,11 @@ def store(c: Compiler, pointer: Operand, value: Value, order: Order | None = Non
         c.run(storer(c.layout, value.type), pointer, value)
     else:
         c.wait(atomics.store, Codec(c.layout, value.type), order, pointer, value)
+    note_store(c, pointer, value)
+
+
+def note_store(c: Compiler, pointer: Operand, value: Operand) -> None:
+    """For the analysis of what a loop depends on."""
     address = c.constant(pointer)
     region = (
         c.machine.addresses.regions.get(int(address[0]) >> OFFSET_BITS)

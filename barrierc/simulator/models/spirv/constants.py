@@ -1,0 +1,87 @@
+"""Constants. A specialization constant has its default."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from barrierc.dialects.spirv import constants
+from barrierc.dialects.spirv.types import CooperativeMatrixType, part_count, part_type
+from barrierc.ir.builtin.attributes import ArrayAttr
+from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.tree import Operation
+from barrierc.simulator.models import model
+from barrierc.simulator.models.spirv.layouts import share_of
+from barrierc.simulator.runtime.compiler import Compiler
+from barrierc.simulator.values.composites import members_of
+from barrierc.simulator.values.constants import constant, zero
+from barrierc.simulator.values.unknown import Datum, broadcast_lanes, stacked
+
+KEEPS_DEFAULTS: Final = "specialization constants keep their defaults"
+
+
+def held_as(c: Compiler, type: Type) -> Type:
+    return share_of(c.launch, type) if isinstance(type, CooperativeMatrixType) else type
+
+
+def zero_of(c: Compiler, type: Type) -> Datum:
+    members = members_of(type)
+    if members is None:
+        return zero(held_as(c, type))
+    zeros = {member: zero_of(c, member) for member in set(members)}
+    return tuple([zeros[member] for member in members])
+
+
+def _constant(c: Compiler, value: Attribute, type: Type) -> Datum:
+    members = members_of(type)
+    if isinstance(value, ArrayAttr) and members is not None:
+        return tuple([_constant(c, *part) for part in zip(value.elements, members)])
+    return constant(value, held_as(c, type))
+
+
+def _repeated(c: Compiler, part: Datum, type: Type) -> Datum:
+    held = held_as(c, type)
+    if isinstance(held, VectorType):
+        return broadcast_lanes(part, held.shape)
+    return (part,) * (part_count(type) or 0)
+
+
+def _replicated(c: Compiler, value: Attribute, type: Type) -> Datum:
+    inner = part_type(type)
+    return _repeated(
+        c, (_constant if constants.fits(value, inner) else _replicated)(c, value, inner), type
+    )
+
+
+@model("spirv.Constant")
+def constant_op(op: Operation, c: Compiler) -> None:
+    c.define(_constant(c, op.get("value"), op.result.type))
+
+
+@model("spirv.EXT.ConstantCompositeReplicate")
+def replicate(op: Operation, c: Compiler) -> None:
+    c.define(_replicated(c, op.get("value"), op.result.type))
+
+
+@model("spirv.Undef")
+def undefined(op: Operation, c: Compiler) -> None:
+    c.define(zero_of(c, op.result.type))
+
+
+def specialized(c: Compiler, name: str) -> Datum:
+    definition = c.program.symbols.lookup(c.op, name)
+    assert definition is not None
+    if definition.attribute("spec_id") is not None:
+        c.machine.assume(KEEPS_DEFAULTS)
+    if "default_value" in definition.definition.attributes:
+        return constant(definition.get("default_value"), definition.get("default_value").type)
+    type = definition.get("type")
+    parts = [specialized(c, each) for each in constants.constituents_of(definition)]
+    if definition.definition is constants.SPEC_REPLICATE:
+        return _repeated(c, parts[0], type)
+    return stacked(parts) if isinstance(type, VectorType) else tuple(parts)
+
+
+@model("spirv.mlir.referenceof")
+def reference(op: Operation, c: Compiler) -> None:
+    c.define(specialized(c, op.get("spec_const")))
