@@ -9,8 +9,14 @@ from typing import Final, NamedTuple
 
 from barrierc.dialects.gpu.functions import is_kernel
 from barrierc.dialects.gpu.launch import BLOCK, CLUSTER, GRID, sizes_of
-from barrierc.ir.builtin.attributes import ArrayAttr, DenseArrayAttr, IntegerAttr, StringAttr
-from barrierc.ir.symbols import symbol_name, symbol_references, visibility
+from barrierc.ir.builtin.attributes import (
+    ArrayAttr,
+    DenseArrayAttr,
+    IntegerAttr,
+    StringAttr,
+    string_attr,
+)
+from barrierc.ir.symbols import SymbolTables, symbol_name, symbol_references, visibility
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation
 
@@ -20,6 +26,7 @@ FUNCTIONS: Final = ("gpu.func", "llvm.func", "func.func", "spirv.func")
 DEVICE_MODULES: Final = ("gpu.module", "spirv.module")
 FLAT_SIZE_RANGE: Final = "amdgpu-flat-work-group-size"
 
+_SIZE: Final = string_attr("WorkgroupSize")
 _MARKS: Final = ("nvvm.kernel", "rocdl.kernel", "spirv.entry_point_abi")
 _BLOCK: Final = (
     "known_block_size",
@@ -83,6 +90,14 @@ def passthrough(function: Operation) -> dict[str, str]:
     return entries
 
 
+def _defaults(op: Operation, attribute: str) -> list[int]:
+    """Of the integer specialization constants that the attribute names."""
+    symbols = SymbolTables()
+    named = [symbols.lookup(op, name) for name in op.get(attribute)]
+    values = [each.attribute("default_value") for each in named if each is not None]
+    return [each.value for each in values if isinstance(each, IntegerAttr)]
+
+
 class Kernels:
     """The kernels under `root`: functions and `gpu.launch` ops.
 
@@ -95,6 +110,7 @@ class Kernels:
         self.functions = [op for op in ops if op.name in FUNCTIONS and op.regions[0].blocks]
         self._launches: dict[tuple[str | None, ...], list[Operation]] = {}
         self._modes: dict[tuple[Operation | None, str], dict[str, Sequence[int]]] = {}
+        self._sizes: dict[Operation | None, Sequence[int]] = {}  # that override a module's modes
         inline: list[Operation] = []
         for op in ops:
             if op.name == "gpu.launch":
@@ -106,6 +122,11 @@ class Kernels:
             elif op.name == "spirv.ExecutionMode":
                 modes = self._modes.setdefault((op.parent(), op.get("fn")), {})
                 modes[op.get("execution_mode")] = op.get("values")
+            elif op.name == "spirv.ExecutionModeId":
+                modes = self._modes.setdefault((op.parent(), op.get("fn")), {})
+                modes[op.get("execution_mode").removesuffix("Id")] = _defaults(op, "values")
+            elif op.name == "spirv.SpecConstantComposite" and op.attribute("built_in") is _SIZE:
+                self._sizes[op.parent()] = _defaults(op, "constituents")
         self.all = [op for op in self.functions if self._is_marked(op)] + inline
         if not self.all:
             self.all = self._unreferenced(ops)
@@ -175,6 +196,7 @@ class Kernels:
         return Geometry(
             block=_first(
                 stated.of_kernel(*_BLOCK),
+                self._sizes.get(kernel.parent()),
                 modes.get("LocalSize"),
                 getattr(abi_size, "values", abi_size),
                 [prod(warps + lanes)] if warps and lanes else None,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from barrierc.dialects.spirv.constraints import (
     ANY_FLOAT,
+    ANY_INT32,
     COOPERATIVE_MATRIX,
     FLOAT32,
     INT16,
@@ -16,12 +17,13 @@ from barrierc.dialects.spirv.constraints import (
 )
 from barrierc.dialects.spirv.instructions import IN_SPEC_CONSTANT, instruction
 from barrierc.dialects.spirv.types import CooperativeMatrixType, PointerType
-from barrierc.ir.builtin.shaped import element_of, total_bits
+from barrierc.ir.builtin.shaped import VectorType, element_of, total_bits
 from barrierc.ir.builtin.types import SIGNLESS, bit_width
 from barrierc.ir.constraints import Constraint, any_of
 from barrierc.ir.declaration import PURE, OpDef, Trait
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
+from barrierc.ir.terms import Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_SHAPE, Check
 from barrierc.ir.tree import Operation
 
@@ -67,6 +69,7 @@ for name, source, target, summary in (
     ("ConvertUToF", _INTEGERS, _FLOATS, "Convert an unsigned integer to a float."),
     ("INTEL.ConvertFToBF16", lanes(FLOAT32), lanes(INT16), "Round a float to a bfloat16's bits."),
     ("INTEL.ConvertBF16ToF", lanes(INT16), lanes(FLOAT32), "Widen a bfloat16's bits to a float."),
+    ("QuantizeToF16", lanes(FLOAT32), lanes(FLOAT32), "Round a float to an f16's value."),
     ("INTEL.RoundFToTF32", lanes(FLOAT32), lanes(FLOAT32), "Round a float to TF32's precision."),
 ):
     _cast(name, summary, source, target, *_LANEWISE)
@@ -83,11 +86,23 @@ _BITS = any_of(PLAIN_LANES, POINTER, COOPERATIVE_MATRIX)
 BITCAST = _cast("Bitcast", "Give the same bits another type.", _BITS, _BITS)
 
 
+def _is_address(integers: Type, pointer: Type) -> bool:
+    """Two words can hold the address of a physical buffer, where there are no 64-bit integers."""
+    is_pair = isinstance(integers, VectorType) and integers.shape == (2,)
+    return (
+        is_pair
+        and ANY_INT32.accepts(element_of(integers))
+        and (isinstance(pointer, PointerType) and pointer.storage_class == "PhysicalStorageBuffer")
+    )
+
+
 @BITCAST.verifier
 def verify_bitcast(op: Signature) -> None:
     source, target = op.operand_types[0], op.result_types[0]
     if source is target:
         raise Invalid("result type must be different from operand type", bare=True)
+    if _is_address(source, target) or _is_address(target, source):
+        return
     for cls, noun in ((CooperativeMatrixType, "cooperative matrix"), (PointerType, "pointer")):
         if isinstance(source, cls) != isinstance(target, cls):
             ends = ["" if isinstance(each, cls) else "non-" for each in (source, target)]

@@ -8,7 +8,10 @@ from typing import Any
 from barrierc.dialects.spirv.constraints import ANY, ANY_SCALAR, ANY_VECTOR, COMPOSITE, INTEGER
 from barrierc.dialects.spirv.instructions import IN_SPEC_CONSTANT, instruction, same_element
 from barrierc.dialects.spirv.types import (
+    ArrayType,
     CooperativeMatrixType,
+    StructType,
+    held_types,
     is_composite,
     is_scalar,
     part_count,
@@ -59,6 +62,39 @@ INSERT = instruction(
     effects=PURE,
     rule="insert",
 )
+
+COPY_OBJECT = instruction(
+    "CopyObject",
+    "Give a value again, to decorate it.",
+    {"operand": ANY},
+    ANY,
+    SameType("operand", "result"),
+    effects=PURE,
+    format="$operand attr-dict `:` type($result)",
+)
+
+COPY_LOGICAL = instruction(
+    "CopyLogical",
+    "Give an array or a struct a type that differs only in its layout.",
+    {"operand": COMPOSITE},
+    COMPOSITE,
+    effects=PURE,
+    format="$operand attr-dict `:` type($operand) `to` type($result)",
+)
+
+
+def _match_logically(first: Type, second: Type) -> bool:
+    if type(first) is not type(second) or not isinstance(first, (ArrayType, StructType)):
+        return first is second
+    is_as_long = part_count(first) == part_count(second)
+    return is_as_long and all(map(_match_logically, held_types(first), held_types(second)))
+
+
+@COPY_LOGICAL.verifier
+def verify_copy_logical(op: Signature) -> None:
+    if not _match_logically(op.type_of("operand"), op.type_of("result")):
+        raise Invalid("needs types that differ only in their names and decorations")
+
 
 SHUFFLE = instruction(
     "VectorShuffle",

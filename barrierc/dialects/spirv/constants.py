@@ -89,6 +89,15 @@ REPLICATE = instruction(
 
 instruction("Undef", "Give any value.", {}, ANY, effects=PURE, format="attr-dict `:` type($result)")
 
+NULL = instruction(
+    "ConstantNull",
+    "Give the zero of any type.",
+    {},
+    ANY,
+    effects=PURE,
+    format="attr-dict `:` type($result)",
+)
+
 SPEC_CONSTANT = instruction(
     "SpecConstant",
     "Name a scalar that the host may replace.",
@@ -114,6 +123,22 @@ SPEC_COMPOSITE, SPEC_REPLICATE = [
         ("EXT.SpecConstantCompositeReplicate", "constituent", kinds.FLAT_SYMBOL_REF, "one of them"),
     )
 ]
+
+SPEC_DERIVED = instruction(
+    "SpecConstantOp",
+    "Name the scalar that an op makes of specialization constants, for a type to refer to.",
+    {
+        "sym_name": kinds.SYMBOL_NAME,
+        "operation": kinds.STRING,
+        "constituents": SYMBOLS,
+        "indices": kinds.I32_ARRAY.optional(),
+        "default_value": kinds.TYPED,
+    },
+    None,
+    IN_MODULE,
+    SYMBOL,
+    format="$sym_name $operation $constituents `=` $default_value attr-dict",
+)
 
 REFERENCE = spirv.op(
     "mlir.referenceof",
@@ -329,11 +354,29 @@ def print_spec_composite(p: Printer, op: Operation) -> str:
     return f" {symbol_text(op.get('sym_name'))} ({parts}){attributes} : {p.text(op.get('type'))}"
 
 
+def is_scalar_constant(op: Operation) -> bool:
+    """Whether it is a specialization constant with a `default_value`."""
+    return op.definition in (SPEC_CONSTANT, SPEC_DERIVED)
+
+
+@SPEC_DERIVED.symbol_verifier
+def verify_derived(op: Operation, symbols: SymbolTables) -> None:
+    wrapped = spirv.load_all().ops.get(op.get("operation"))
+    if wrapped is None or not wrapped.has(IN_SPEC_CONSTANT):
+        raise Invalid(f"cannot compute {quote(op.get('operation'))} on specialization constants")
+    if not isinstance(op.get("default_value"), IntegerAttr):
+        raise Invalid("default value can only be a bool or an integer")
+    for name in op.get("constituents"):
+        part = symbols.lookup(op, name)
+        if part is None or spec_constant_type(part) is None:
+            raise Invalid(f"names {quote(name)}, which is no specialization constant")
+
+
 def spec_constant_type(op: Operation) -> Type | None:
     """None for an op that is no specialization constant."""
     if op.name not in SPEC_CONSTANTS:
         return None
-    type: Type = op.get("default_value").type if op.definition is SPEC_CONSTANT else op.get("type")
+    type: Type = op.get("default_value").type if is_scalar_constant(op) else op.get("type")
     return type
 
 

@@ -257,18 +257,44 @@ SELECTION, LOOP = [
     spirv.op(
         f"mlir.{name}",
         summary,
-        attributes={control.mnemonic: control.kind},
+        attributes={control.mnemonic: control.kind, **more},
         results={"results": variadic(ANY_TYPE)},
         regions={"body": ANY_REGION},
         traits=[IN_FUNCTION, KEEPS_BLOCKS],
         effects=ANY_EFFECT,
         rule=name,
     )
-    for name, control, summary in (
-        ("selection", SELECTION_CONTROL, "Hold a header, the blocks it chooses from, and a merge."),
-        ("loop", LOOP_CONTROL, "Hold an entry, a header, a body, a continue block and a merge."),
+    for name, control, more, summary in (
+        (
+            "selection",
+            SELECTION_CONTROL,
+            {},
+            "Hold a header, the blocks it chooses from, and a merge.",
+        ),
+        (
+            "loop",
+            LOOP_CONTROL,
+            {"parameters": kinds.I32_ARRAY.optional()},
+            "Hold an entry, a header, a body, a continue block and a merge.",
+        ),
     )
 ]
+
+# Each of these flags of a loop takes the next of its `parameters`.
+WITH_PARAMETER = LOOP_CONTROL.cases.keys() - {
+    "Unroll",
+    "DontUnroll",
+    "DependencyInfinite",
+    "NoFusionINTEL",
+}
+
+
+@LOOP.verifier
+def verify_parameters(op: Signature) -> None:
+    parameters, wanted = op.get("parameters"), len(WITH_PARAMETER & op.get("loop_control"))
+    if parameters is not None and len(parameters) != wanted:
+        raise Invalid(f"has {len(parameters)} parameters, but its flags take {wanted}")
+
 
 MERGE = spirv.op(
     "mlir.merge",
@@ -288,7 +314,7 @@ def construct(
     entries: Entries | None,
     body: Region,
 ) -> None:
-    (name,) = reader.draft.definition.attributes
+    name, *_ = reader.draft.definition.attributes
     reader.draft.set(name, control or frozenset())
     reader.draft.types["results"] = types or []
     reader.draft.update(entries)

@@ -19,15 +19,16 @@ from barrierc.dialects.spirv.constraints import (
 )
 from barrierc.dialects.spirv.instructions import instruction
 from barrierc.ir.builtin.shaped import VectorType, lane_count, lane_type
-from barrierc.ir.builtin.types import FunctionType, function_type
-from barrierc.ir.constraints import variadic
-from barrierc.ir.declaration import PURE
+from barrierc.ir.builtin.types import F64, FunctionType, function_type
+from barrierc.ir.constraints import exactly, variadic
+from barrierc.ir.declaration import ANY_EFFECT, PURE
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.interfaces import reads
+from barrierc.ir.interfaces import DEBUG_INFO, reads, writes
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import SAME_OPERANDS_AND_RESULT_TYPE, Check, DerivedType, SameType
 from barrierc.ir.tree import Operation
+from barrierc.syntax import kinds
 from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import ALL_OPERANDS, Reader, Use
@@ -46,6 +47,7 @@ _UNIFORM = (
     ("GL", FLOATS, _ONE, "Round RoundEven Trunc Floor Ceil Fract FAbs FSign"),
     ("GL", FLOATS, _ONE, "Sqrt InverseSqrt Normalize"),
     ("GL", FLOATS, _TWO, "FMin FMax NMin NMax Step Cross Reflect"),
+    ("GL", FLOATS, _THREE, "FaceForward"),
     ("GL", INTEGERS, _ONE, "SAbs SSign FindILsb"),
     ("GL", lanes(INT32), _ONE, "FindSMsb FindUMsb"),
     ("GL", INTEGERS, _TWO, "SMin SMax UMin UMax"),
@@ -184,13 +186,23 @@ def _check_fraction_and_exponent(op: Signature) -> None:
     raise Invalid(fault, bare=True)
 
 
+def _check_two_parts(op: Signature) -> None:
+    if op.type_of("result").elements != [op.type_of("operand")] * 2:
+        raise Invalid("result must be a struct with two members of the operand's type")
+
+
+_TWO_WORDS, _DOUBLE = vectors_of_any_rank(INT32, 2), exactly(F64)
 _TWO_FLOATS, _FOUR_FLOATS = vectors_of_any_rank(FLOAT32, 2), vectors_of_any_rank(FLOAT32, 4)
+_PACKINGS = {
+    **dict.fromkeys(("Half2x16", "Snorm2x16", "Unorm2x16"), (_TWO_FLOATS, INT32)),
+    **dict.fromkeys(("Snorm4x8", "Unorm4x8"), (_FOUR_FLOATS, INT32)),
+    "Double2x32": (_TWO_WORDS, _DOUBLE),
+}
 for name, source, target, traits in (
     ("GL.FrexpStruct", FLOATS, STRUCT, [Check(_check_fraction_and_exponent)]),
-    ("GL.PackHalf2x16", _TWO_FLOATS, INT32, []),
-    ("GL.PackSnorm4x8", _FOUR_FLOATS, INT32, []),
-    ("GL.UnpackHalf2x16", INT32, _TWO_FLOATS, []),
-    ("GL.UnpackSnorm4x8", INT32, _FOUR_FLOATS, []),
+    ("GL.ModfStruct", FLOATS, STRUCT, [Check(_check_two_parts)]),
+    *[(f"GL.Pack{name}", parts, whole, []) for name, (parts, whole) in _PACKINGS.items()],
+    *[(f"GL.Unpack{name}", whole, parts, []) for name, (parts, whole) in _PACKINGS.items()],
 ):
     instruction(
         name,
@@ -201,6 +213,37 @@ for name, source, target, traits in (
         effects=PURE,
         format="attr-dict $operand `:` type($operand) `->` type($result)",
     )
+
+instruction(
+    "GL.Refract",
+    _summary("GL.Refract"),
+    {"incident": FLOATS, "normal": FLOATS, "eta": FLOAT},
+    FLOATS,
+    SameType("incident", "normal", "result"),
+    effects=PURE,
+    format="operands attr-dict `:` type($result) `,` type($eta)",
+)
+
+for name in ("GL.Modf", "GL.Frexp"):
+    instruction(
+        name,
+        f"{_summary(name)} The second part is stored.",
+        {"x": FLOATS, "pointer": POINTER},
+        FLOATS,
+        SameType("x", "result"),
+        writes("pointer"),
+        format="operands attr-dict `:` type($x) `,` type($pointer)",
+    )
+
+DEBUG_PRINTF = instruction(
+    "NonSemantic.DebugPrintf",
+    "Have a debugging layer print values by a format string.",
+    {"format": kinds.STRING, "arguments": variadic(ANY)},
+    None,
+    DEBUG_INFO,
+    effects=ANY_EFFECT,
+    format="$format attr-dict (`,` $arguments^ `:` type($arguments))?",
+)
 
 instruction(
     "CL.printf",

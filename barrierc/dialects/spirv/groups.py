@@ -149,6 +149,7 @@ for name, result, summary in (
 
 for name, type, result, summary in (
     ("AllEqual", PLAIN_LANES, BOOL, "Tell whether all active invocations have one value."),
+    ("InverseBallot", _BALLOT, BOOL, "Tell whether a ballot has the invocation's own bit."),
     ("BallotFindLSB", _BALLOT, UNSIGNED, "Find the lowest bit that is set in a ballot."),
     ("BallotFindMSB", _BALLOT, UNSIGNED, "Find the highest bit that is set in a ballot."),
 ):
@@ -162,6 +163,32 @@ _subgroup_op(
     UNSIGNED,
     format="$group_operation $value attr-dict `:` type($value) `->` type($result)",
 )
+
+_subgroup_op(
+    "BallotBitExtract",
+    "Tell whether a ballot has a bit.",
+    {"value": _BALLOT, "index": UNSIGNED},
+    BOOL,
+    format="operands attr-dict `:` type(operands)",
+)
+
+# What came before the GroupNonUniform ops.
+for name, fields, result, summary in (
+    ("All", {"predicate": BOOL}, BOOL, "Tell whether a predicate holds in all active invocations."),
+    ("Any", {"predicate": BOOL}, BOOL, "Tell whether a predicate holds in any active invocation."),
+    ("AllEqual", {"predicate": BOOL}, BOOL, "Tell whether all active invocations agree."),
+    ("FirstInvocation", {"value": PLAIN_LANES}, PLAIN_LANES, "Take the first active value."),
+    ("ReadInvocation", {"value": PLAIN_LANES, "id": INTEGER}, PLAIN_LANES, "Take another's value."),
+):
+    instruction(
+        f"KHR.Subgroup{name}",
+        summary,
+        fields,
+        result,
+        SameType(next(iter(fields)), "result"),
+        CROSS_LANE,
+        format="operands attr-dict `:` type(operands)",
+    )
 
 instruction(
     "KHR.SubgroupBallot",
@@ -200,6 +227,7 @@ for name, source, summary in (
 ):
     _exchange(name, source, summary, Check(_check_unsigned_source))
 
+_exchange("QuadBroadcast", "index", "at this place in the same quad")
 SUBGROUP_BROADCAST = _exchange("Broadcast", "id", "whose id all name")
 
 

@@ -232,18 +232,33 @@ _access(
     _has_sampled_type("result"),
 )
 _access(
-    "ImageSampleExplicitLod",
-    "Sample at a stated level of detail.",
-    {"sampled_image": SAMPLED_IMAGE, "coordinate": _NUMBERS},
+    "ImageGather",
+    "Take one component of four texels.",
+    {"sampled_image": SAMPLED_IMAGE, "coordinate": FLOATS, "component": INTEGER},
     _TEXEL,
-    EXPLICIT,
-    *_SAMPLING,
+    NO_LEVEL,
+    _dim("Dim2D", "Cube", "Rect"),
+    _SINGLE_SAMPLED,
     _has_sampled_type("result"),
-    Holds(
-        "either Lod or Grad image operands must be present",
-        lambda op: bool(op.get("image_operands") & {"Lod", "Grad"}),
-    ),
 )
+for projection, how in (("", ""), ("Proj", " a projected coordinate")):
+    for comparison, more, result, then in (
+        ("", {}, _TEXEL, ""),
+        ("Dref", {"dref": FLOAT32}, NUMBER, ", and compare the depth with a reference"),
+    ):
+        _access(
+            f"ImageSample{projection}{comparison}ExplicitLod",
+            f"Sample{how} at a stated level of detail{then}.",
+            {"sampled_image": SAMPLED_IMAGE, "coordinate": _NUMBERS, **more},
+            result,
+            EXPLICIT,
+            *_SAMPLING,
+            _has_sampled_type("result"),
+            Holds(
+                "either Lod or Grad image operands must be present",
+                lambda op: bool(op.get("image_operands") & {"Lod", "Grad"}),
+            ),
+        )
 _access(
     "ImageSampleImplicitLod",
     "Sample at the level of detail that neighbouring invocations imply.",
@@ -306,6 +321,15 @@ QUERY_SIZE = instruction(
 )
 
 
+def _check_size_lanes(op: Signature) -> None:
+    wanted = _SIZE_LANES[_image(op).dim] + (_image(op).arrayed == "Arrayed")
+    found = lane_count(op.type_of("result"))
+    _require(
+        found == wanted,
+        f"expected the result to have {wanted} component(s), but found {found} component(s)",
+    )
+
+
 @QUERY_SIZE.verifier
 def verify_query_size(op: Signature) -> None:
     image = _image(op)
@@ -318,12 +342,37 @@ def verify_query_size(op: Signature) -> None:
         not (has_levels and image.dim in _LEVELLED_DIMS),
         "if Dim is 1D, 2D, 3D, or Cube, it must also have either an MS of 1 or a Sampled of 0 or 2",
     )
-    wanted = _SIZE_LANES[image.dim] + (image.arrayed == "Arrayed")
-    found = lane_count(op.type_of("result"))
-    _require(
-        found == wanted,
-        f"expected the result to have {wanted} component(s), but found {found} component(s)",
-    )
+    _check_size_lanes(op)
+
+
+_ALL_TYPES = "operands attr-dict `:` type(operands) `->` type($result)"
+
+instruction(
+    "ImageQuerySizeLod",
+    "Give the extents of one level of an image, and its number of layers if it has any.",
+    {"image": IMAGE, "level": INTEGER},
+    INTEGERS,
+    _dim(*_LEVELLED_DIMS),
+    _SINGLE_SAMPLED,
+    Check(_check_size_lanes),
+    effects=PURE,
+    format=_ALL_TYPES,
+)
+
+for noun in ("levels", "samples"):
+    name, summary = f"ImageQuery{noun.title()}", f"Count an image's {noun}."
+    instruction(name, summary, {"image": IMAGE}, INTEGER, effects=PURE, format=_ALL_TYPES)
+
+instruction(
+    "ImageTexelPointer",
+    "Point to a texel, for an atomic.",
+    {"image": POINTER, "coordinate": INTEGERS, "sample": INTEGER},
+    POINTER,
+    Holds("image points to an image", lambda op: IMAGE.accepts(op.type_of("image").pointee)),
+    Holds("result points into an image", lambda op: op.type_of("result").storage_class == "Image"),
+    effects=PURE,
+    format=_ALL_TYPES,
+)
 
 
 # Geometry and mesh stages

@@ -13,8 +13,8 @@ from barrierc.dialects.spirv.constraints import (
     cooperative,
 )
 from barrierc.dialects.spirv.enums import MATRIX_LAYOUT, MATRIX_OPERANDS, MEMORY_ACCESS
-from barrierc.dialects.spirv.instructions import Fields, instruction, same_element
-from barrierc.dialects.spirv.memory import ALIGNMENT
+from barrierc.dialects.spirv.instructions import IN_SPEC_CONSTANT, Fields, instruction, same_element
+from barrierc.dialects.spirv.memory import ACCESS_SCOPE, ALIGNMENT, check_scope
 from barrierc.dialects.spirv.types import MatrixType, is_scalar
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import IntegerType
@@ -100,6 +100,24 @@ _product(
     _agree("result columns", "vector2 elements"),
 )
 
+_SQUARE = _agree("matrix rows", "matrix columns")
+_product(
+    "GL.Determinant",
+    "Take a matrix's determinant.",
+    {"matrix": MATRIX},
+    FLOAT,
+    _SQUARE,
+    same_element("matrix", "result"),
+)
+_product(
+    "GL.MatrixInverse",
+    "Invert a matrix.",
+    {"matrix": MATRIX},
+    MATRIX,
+    _SQUARE,
+    SameType("matrix", "result"),
+)
+
 _SCALABLE = any_of(MATRIX, cooperative(FLOAT))
 instruction(
     "MatrixTimesScalar",
@@ -119,6 +137,7 @@ instruction(
     "Count the elements that each invocation holds.",
     {"cooperative_matrix_type": kinds.type_kind(COOPERATIVE_MATRIX)},
     INT32,
+    IN_SPEC_CONSTANT,
     effects=PURE,
     format="attr-dict `:` $cooperative_matrix_type",
 )
@@ -134,6 +153,7 @@ def _check_access(op: Signature, forbidden: str) -> None:
         raise Invalid("missing value for the 'Aligned' memory operand")
     if "Aligned" not in flags and op.get("alignment") is not None:
         raise Invalid("found alignment attribute for non-'Aligned' memory operand")
+    check_scope(op, flags)
 
 
 _ACCESS: Fields = {
@@ -141,6 +161,7 @@ _ACCESS: Fields = {
     "stride": INTEGER,
     "memory_operand": MEMORY_ACCESS.kind.optional(),
     "alignment": ALIGNMENT,
+    **ACCESS_SCOPE,
 }
 _ACCESS_FORMAT = """$stride `,` $matrix_layout (`,` $memory_operand^)? (`,` $alignment^)?
     attr-dict `:` type(operands)"""

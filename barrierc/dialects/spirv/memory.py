@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
@@ -18,11 +18,12 @@ from barrierc.dialects.spirv.constraints import (
     POINTER,
     vectors,
 )
-from barrierc.dialects.spirv.enums import MEMORY_ACCESS, STORAGE_CLASS, Quoted
+from barrierc.dialects.spirv.enums import MEMORY_ACCESS, SCOPE, STORAGE_CLASS, Quoted
 from barrierc.dialects.spirv.instructions import IN_FUNCTION, IN_MODULE, Fields, instruction
 from barrierc.dialects.spirv.types import (
     ArrayType,
     PointerType,
+    RuntimeArrayType,
     StructType,
     is_composite,
     part_type,
@@ -76,8 +77,15 @@ ALIGNMENT = kinds.alignment(kinds.I32).optional()
 LINKAGE = Linkage.kind("").optional()
 SPEC_CONSTANTS = (
     "spirv.SpecConstant",
+    "spirv.SpecConstantOp",
     "spirv.SpecConstantComposite",
     "spirv.EXT.SpecConstantCompositeReplicate",
+)
+INITIALIZERS = (
+    "spirv.Constant",
+    "spirv.ConstantNull",
+    "spirv.mlir.referenceof",
+    "spirv.mlir.addressof",
 )
 _ONLY_ON_GLOBALS = ("descriptor_set", "binding", "built_in")
 
@@ -99,6 +107,7 @@ GLOBAL_VARIABLE = spirv.op(
         "type": kinds.TYPE,
         "sym_name": kinds.STRING,
         "initializer": kinds.FLAT_SYMBOL_REF.optional(),
+        "zero_initialized": kinds.UNIT,
         "location": kinds.I32.optional(),
         "binding": kinds.I32.optional(),
         "descriptor_set": kinds.I32.optional(),
@@ -209,7 +218,7 @@ def verify_variable(op: Operation) -> None:
         raise Invalid("storage class must match result pointer's storage class")
     for initializer in op.operands:
         source = "" if initializer.op is None else initializer.op.name
-        if source not in ("spirv.Constant", "spirv.mlir.referenceof", ADDRESS_OF.name):
+        if source not in INITIALIZERS:
             raise Invalid("initializer must be the result of a constant or spirv.GlobalVariable op")
         if initializer.type is not type.pointee:
             raise Invalid(f"initializer must be a '{type.pointee}', but is a '{initializer.type}'")
@@ -231,6 +240,8 @@ def verify_global_variable(op: Operation) -> None:
         raise Invalid("result must be of a !spv.ptr type")
     if type.storage_class in ("Generic", "Function"):
         raise Invalid(f"storage class cannot be '{type.storage_class}'")
+    if op.get("initializer") is not None and op.get("zero_initialized"):
+        raise Invalid("cannot be zero_initialized and have an initializer")
     if op.get("initializer") is not None and is_imported(op):
         raise Invalid("with Import linkage type must not have an initializer")
     _check_aliasing(op, type)
@@ -327,6 +338,24 @@ for name, promise in (("PtrAccessChain", ""), ("InBoundsPtrAccessChain", " withi
             type($element) (`,` type($indices)^)? `->` type($result)""",
     ).op_verifier(_verify_access_chain)
 
+ARRAY_LENGTH = instruction(
+    "ArrayLength",
+    "Count the elements of the runtime array that ends a buffer.",
+    {"structure": POINTER, "array_member": kinds.I32},
+    INT32,
+    effects=PURE,
+    format="$structure `[` $array_member `]` attr-dict `:` type($structure)",
+)
+
+
+@ARRAY_LENGTH.verifier
+def verify_array_length(op: Signature) -> None:
+    struct = op.type_of("structure").pointee
+    last = struct.elements[op.get("array_member") :] if isinstance(struct, StructType) else []
+    if op.get("array_member") < 0 or [type(each) for each in last] != [RuntimeArrayType]:
+        raise Invalid("must name a struct's last member, which must be a runtime array")
+
+
 # Loads and stores
 
 
@@ -337,10 +366,14 @@ def _access_fields(prefix: str = "") -> Fields:
     }
 
 
+# Under Vulkan's memory model, how far a store is made available or a load visible.
+ACCESS_SCOPE: Fields = {"memory_scope": SCOPE.kind.optional()}
+SCOPED_ACCESSES = frozenset({"MakePointerAvailable", "MakePointerVisible"})
+
 LOAD = instruction(
     "Load",
     "Read memory.",
-    {"ptr": POINTER, **_access_fields()},
+    {"ptr": POINTER, **_access_fields(), **ACCESS_SCOPE},
     {"value": ANY},
     reads("ptr"),
     rule="load",
@@ -348,7 +381,7 @@ LOAD = instruction(
 STORE = instruction(
     "Store",
     "Write memory.",
-    {"ptr": POINTER, "value": ANY, **_access_fields()},
+    {"ptr": POINTER, "value": ANY, **_access_fields(), **ACCESS_SCOPE},
     None,
     writes("ptr"),
     rule="store",
@@ -382,8 +415,12 @@ def _place_text(op: Operation, name: str) -> str:
     return f' "{op.type_of(name).storage_class}" {op.value(name).name}'
 
 
+def _dictionary(p: Printer, op: Operation) -> str:
+    return p.dictionary(op, op.definition.attributes.keys() - ACCESS_SCOPE.keys())
+
+
 def _ending(p: Printer, op: Operation, type: Type) -> str:
-    return f"{p.dictionary(op, op.definition.attributes)} : {p.text(type)}"
+    return f"{_dictionary(p, op)} : {p.text(type)}"
 
 
 @GRAMMAR.action
@@ -428,7 +465,7 @@ def print_load(p: Printer, op: Operation) -> str:
 def print_store(p: Printer, op: Operation) -> str:
     value = op.value("value")
     stored = f"{_place_text(op, 'ptr')}, {value.name}{_access_text(p, op)}"
-    return f"{stored} : {p.text(value.type)}{p.dictionary(op, op.definition.attributes)}"
+    return f"{stored} : {p.text(value.type)}{_dictionary(p, op)}"
 
 
 @GRAMMAR.action
@@ -481,11 +518,17 @@ def _check_alignment(op: Signature, prefix: str = "") -> None:
         raise Invalid(f"invalid alignment specification {how} memory access specification")
 
 
+def check_scope(op: Signature, flags: Collection[str] | None) -> None:
+    if op.get("memory_scope") is not None and len(SCOPED_ACCESSES.intersection(flags or ())) != 1:
+        raise Invalid("has a memory_scope, which needs MakePointerAvailable or MakePointerVisible")
+
+
 @LOAD.verifier
 @STORE.verifier
 def verify_access(op: Signature) -> None:
     check_pointee(op.type_of("ptr"), op.type_of("value"))
     _check_alignment(op)
+    check_scope(op, op.get("memory_access"))
 
 
 @COPY.verifier

@@ -16,6 +16,7 @@ _STRUCTURE = """
     [Matrix] 24 TypeMatrix
     [Addresses PhysicalStorageBufferAddresses] 39 TypeForwardPointer
     [1.1] 330 ModuleProcessed
+    [SPV_KHR_non_semantic_info] 4433 ExtInstWithForwardRefsKHR
     [1.2] 331 ExecutionModeId
     [1.2 SPV_GOOGLE_hlsl_functionality1] 332 DecorateId
     [1.4 SPV_GOOGLE_decorate_string SPV_GOOGLE_hlsl_functionality1] 5632 DecorateString
@@ -25,7 +26,8 @@ _STRUCTURE = """
 """
 
 _MEMORY = """
-    [] 59 Variable  61 Load Store CopyMemory  65 AccessChain InBoundsAccessChain
+    [Shader] 68 ArrayLength
+    [] 59 Variable ImageTexelPointer Load Store CopyMemory  65 AccessChain InBoundsAccessChain
     224 ControlBarrier MemoryBarrier  227 AtomicLoad AtomicStore AtomicExchange
     230 AtomicCompareExchange  232 AtomicIIncrement AtomicIDecrement AtomicIAdd AtomicISub
     236 AtomicSMin AtomicUMin AtomicSMax AtomicUMax AtomicAnd AtomicOr AtomicXor
@@ -36,6 +38,10 @@ _MEMORY = """
     [1.1 NamedBarrier] 327 TypeNamedBarrier NamedBarrierInitialize MemoryNamedBarrier
     [SPV_EXT_shader_atomic_float_add AtomicFloat16AddEXT AtomicFloat32AddEXT AtomicFloat64AddEXT]
         6035 AtomicFAddEXT
+    [SPV_EXT_shader_atomic_float_min_max
+        AtomicFloat16MinMaxEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT]
+        5614 AtomicFMinEXT AtomicFMaxEXT
+    [SPV_KHR_shader_clock ShaderClockKHR] 5056 ReadClockKHR
     [SPV_INTEL_split_barrier SplitBarrierINTEL]
         6142 ControlBarrierArriveINTEL ControlBarrierWaitINTEL
     [SPV_INTEL_masked_gather_scatter MaskedGatherScatterINTEL]
@@ -55,7 +61,8 @@ _VALUES = """
     186 FOrdGreaterThan FUnordGreaterThan FOrdLessThanEqual FUnordLessThanEqual
     190 FOrdGreaterThanEqual FUnordGreaterThanEqual
     194 ShiftRightLogical ShiftRightArithmetic ShiftLeftLogical
-    197 BitwiseOr BitwiseXor BitwiseAnd Not  205 BitCount
+    197 BitwiseOr BitwiseXor BitwiseAnd Not  205 BitCount  116 QuantizeToF16
+    [1.4] 400 CopyLogical
     [Kernel] 121 PtrCastToGeneric GenericCastToPtr GenericCastToPtrExplicit
         158 IsFinite IsNormal  162 Ordered Unordered
     [Addresses PhysicalStorageBufferAddresses] 117 ConvertPtrToU  120 ConvertUToPtr
@@ -80,6 +87,7 @@ _GROUPS = """
     [1.3 GroupNonUniformVote] 334 GroupNonUniformAll GroupNonUniformAny GroupNonUniformAllEqual
     [1.3 GroupNonUniformBallot]
         337 GroupNonUniformBroadcast GroupNonUniformBroadcastFirst GroupNonUniformBallot
+        340 GroupNonUniformInverseBallot GroupNonUniformBallotBitExtract
         342 GroupNonUniformBallotBitCount GroupNonUniformBallotFindLSB GroupNonUniformBallotFindMSB
     [1.3 GroupNonUniformShuffle] 345 GroupNonUniformShuffle GroupNonUniformShuffleXor
     [1.3 GroupNonUniformShuffleRelative] 347 GroupNonUniformShuffleUp GroupNonUniformShuffleDown
@@ -89,8 +97,10 @@ _GROUPS = """
         356 GroupNonUniformSMax GroupNonUniformUMax GroupNonUniformFMax
         359 GroupNonUniformBitwiseAnd GroupNonUniformBitwiseOr GroupNonUniformBitwiseXor
         362 GroupNonUniformLogicalAnd GroupNonUniformLogicalOr GroupNonUniformLogicalXor
-    [1.3 GroupNonUniformQuad] 366 GroupNonUniformQuadSwap
-    [SPV_KHR_shader_ballot SubgroupBallotKHR] 4421 SubgroupBallotKHR
+    [1.3 GroupNonUniformQuad] 365 GroupNonUniformQuadBroadcast GroupNonUniformQuadSwap
+    [SPV_KHR_shader_ballot SubgroupBallotKHR]
+        4421 SubgroupBallotKHR SubgroupFirstInvocationKHR  4432 SubgroupReadInvocationKHR
+    [SPV_KHR_subgroup_vote SubgroupVoteKHR] 4428 SubgroupAllKHR SubgroupAnyKHR SubgroupAllEqualKHR
     [SPV_KHR_subgroup_rotate GroupNonUniformRotateKHR] 4431 GroupNonUniformRotateKHR
     [SPV_INTEL_subgroups SubgroupBufferBlockIOINTEL]
         5575 SubgroupBlockReadINTEL SubgroupBlockWriteINTEL
@@ -99,8 +109,10 @@ _GROUPS = """
 
 _GRAPHICS = """
     [] 86 SampledImage  88 ImageSampleExplicitLod  95 ImageFetch  98 ImageRead ImageWrite Image
-    [Shader] 87 ImageSampleImplicitLod  93 ImageSampleProjDrefImplicitLod  97 ImageDrefGather
-    [ImageQuery Kernel] 104 ImageQuerySize
+    [Shader] 87 ImageSampleImplicitLod  90 ImageSampleDrefExplicitLod
+        92 ImageSampleProjExplicitLod ImageSampleProjDrefImplicitLod ImageSampleProjDrefExplicitLod
+        96 ImageGather ImageDrefGather
+    [ImageQuery Kernel] 103 ImageQuerySizeLod ImageQuerySize  106 ImageQueryLevels ImageQuerySamples
     [Geometry] 218 EmitVertex EndPrimitive
     [1.4 MeshShadingEXT] 5294 EmitMeshTasksEXT SetMeshOutputsEXT
 """
@@ -128,18 +140,23 @@ OPENCL = Table("""[Kernel]
 """)
 
 # By the prefix of their ops: the name under which a module imports the set, and its table.
-EXTENDED_SETS = {"GL": ("GLSL.std.450", GLSL), "CL": ("OpenCL.std", OPENCL)}
+EXTENDED_SETS = {
+    "GL": ("GLSL.std.450", GLSL),
+    "CL": ("OpenCL.std", OPENCL),
+    "NonSemantic": (
+        "NonSemantic.DebugPrintf",
+        Table("[1.6 SPV_KHR_non_semantic_info] 1 DebugPrintf"),
+    ),
+}
 
 # The instructions that have no op. They are listed so that an error can name them.
 UNMODELLED = """
     31 TypeOpaque  34 TypeEvent TypeDeviceEvent TypeReserveId TypeQueue TypePipe
-    45 ConstantSampler  60 ImageTexelPointer  64 CopyMemorySized
-    68 ArrayLength GenericPtrMemSemantics  73 DecorationGroup GroupDecorate GroupMemberDecorate
-    89 ImageSampleDrefImplicitLod ImageSampleDrefExplicitLod ImageSampleProjImplicitLod
-    92 ImageSampleProjExplicitLod  94 ImageSampleProjDrefExplicitLod  96 ImageGather
-    101 ImageQueryFormat ImageQueryOrder ImageQuerySizeLod
-    105 ImageQueryLod ImageQueryLevels ImageQuerySamples
-    116 QuantizeToF16  118 SatConvertSToU SatConvertUToS  160 SignBitSet LessOrGreater
+    45 ConstantSampler  64 CopyMemorySized
+    69 GenericPtrMemSemantics  73 DecorationGroup GroupDecorate GroupMemberDecorate
+    89 ImageSampleDrefImplicitLod  91 ImageSampleProjImplicitLod
+    101 ImageQueryFormat ImageQueryOrder  105 ImageQueryLod
+    118 SatConvertSToU SatConvertUToS  160 SignBitSet LessOrGreater
     207 DPdx DPdy Fwidth DPdxFine DPdyFine FwidthFine DPdxCoarse DPdyCoarse FwidthCoarse
     220 EmitStreamVertex EndStreamPrimitive  256 LifetimeStart LifetimeStop
     259 GroupAsyncCopy GroupWaitEvents GroupAll GroupAny
@@ -155,16 +172,13 @@ UNMODELLED = """
     315 ImageSparseDrefGather ImageSparseTexelsResident  318 AtomicFlagTestAndSet AtomicFlagClear
     320 ImageSparseRead SizeOf TypePipeStorage ConstantPipeStorage CreatePipeFromPipeStorage
     325 GetKernelLocalSizeForSubgroupCount GetKernelMaxNumSubgroups
-    340 GroupNonUniformInverseBallot GroupNonUniformBallotBitExtract
-    365 GroupNonUniformQuadBroadcast  400 CopyLogical PtrEqual PtrNotEqual PtrDiff
-    4416 TerminateInvocation  4422 SubgroupFirstInvocationKHR
-    4428 SubgroupAllKHR SubgroupAnyKHR SubgroupAllEqualKHR  4432 SubgroupReadInvocationKHR
+    401 PtrEqual PtrNotEqual PtrDiff  4416 TerminateInvocation
     4445 TraceRayKHR ExecuteCallableKHR  4472 TypeRayQueryKHR RayQueryInitializeKHR
-    5056 ReadClockKHR  5341 TypeAccelerationStructureKHR
+    5341 TypeAccelerationStructureKHR
     5358 TypeCooperativeMatrixNV CooperativeMatrixLoadNV CooperativeMatrixStoreNV
     5361 CooperativeMatrixMulAddNV CooperativeMatrixLengthNV  5380 DemoteToHelperInvocation
     5571 SubgroupShuffleINTEL SubgroupShuffleDownINTEL SubgroupShuffleUpINTEL
-    5574 SubgroupShuffleXorINTEL  5614 AtomicFMinEXT AtomicFMaxEXT  5633 MemberDecorateString
+    5574 SubgroupShuffleXorINTEL  5633 MemberDecorateString
     6090 TypeStructContinuedINTEL ConstantCompositeContinuedINTEL
     6403 GroupBitwiseAndKHR GroupBitwiseOrKHR GroupBitwiseXorKHR
     6406 GroupLogicalAndKHR GroupLogicalOrKHR GroupLogicalXorKHR

@@ -6,6 +6,7 @@ from barrierc.dialects.spirv.constraints import (
     FLOAT,
     INT32,
     INTEGER,
+    INTEGERS,
     NAMED_BARRIER,
     NUMBER,
     POINTER,
@@ -17,7 +18,7 @@ from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import READS, WRITES, Trait
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.interfaces import BARRIER_STATE, FENCES, Access, Barrier
+from barrierc.ir.interfaces import BARRIER_STATE, FENCES, INERT, Access, Barrier
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import Check, DerivedType
 
@@ -94,6 +95,16 @@ for name, summary in (
     )
 
 
+instruction(
+    "KHR.ReadClock",
+    "Read the clock of a subgroup or of the device.",
+    {"scope": SCOPE.kind},
+    INTEGERS,
+    INERT,
+    format="$scope attr-dict `:` type($result)",
+)
+
+
 def _wide_atomics(op: Signature) -> str:
     pointee = op.type_of("pointer").pointee
     return "Int64Atomics" if isinstance(pointee, IntegerType) and pointee.width == 64 else ""
@@ -147,14 +158,19 @@ _atomic("AtomicStore", "Store atomically.", NUMBER, "value")
 _atomic("AtomicExchange", "Store atomically, and give the old value.", NUMBER, "value result")
 _atomic("AtomicIIncrement", "Add one, and give the old value.", INTEGER, "result", _UPDATE)
 _atomic("AtomicIDecrement", "Subtract one, and give the old value.", INTEGER, "result", _UPDATE)
-_atomic(
-    "EXT.AtomicFAdd",
-    "Store the sum atomically, and give the old float.",
-    FLOAT,
-    "result value",
-    _UPDATE,
-    NeedsByType(lambda op: f"AtomicFloat{op.type_of('result').width}AddEXT"),
-)
+
+
+def _float_capability(family: str) -> Trait:
+    return NeedsByType(lambda op: f"AtomicFloat{op.type_of('result').width}{family}EXT")
+
+
+for name, noun, family in (
+    ("FAdd", "sum", "Add"),
+    ("FMin", "minimum", "MinMax"),
+    ("FMax", "maximum", "MinMax"),
+):
+    summary = f"Store the {noun} atomically, and give the old float."
+    _atomic(f"EXT.Atomic{name}", summary, FLOAT, "result value", _UPDATE, _float_capability(family))
 
 for name, noun in {
     "IAdd": "sum",

@@ -15,7 +15,7 @@ from barrierc.ir.builtin.shaped import (
     extent_text,
     vector,
 )
-from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
+from barrierc.ir.builtin.spelling import TermPrinter, symbol_text, word_or_string
 from barrierc.ir.builtin.types import (
     BF16,
     F16,
@@ -77,11 +77,14 @@ class PointerType(SpirvType):
 
 @declare(spirv, "array", rule="array")
 class ArrayType(SpirvType):
-    """A `stride` of 0 is none."""
+    """A `stride` of 0 is none. If it is `sized_by` a specialization constant, `length` is that
+    one's default.
+    """
 
     length: int = parameter(UINT32)
     element: Type = parameter(TYPE)
     stride: int = parameter(UINT32, 0)
+    sized_by: str = parameter(STRING, "")
 
     def verify(self) -> None:
         if not 0 < self.length <= LARGEST_WORD:
@@ -229,18 +232,26 @@ class MatrixType(ShapedSpirvType):
 
 @_declare_shaped("coopmatrix", "cooperative_matrix")
 class CooperativeMatrixType(ShapedSpirvType):
-    """A matrix that is spread over the invocations of a scope."""
+    """A matrix that is spread over the invocations of a scope.
 
-    def __init__(self, shape: tuple[int, ...], element: Type, scope: str, use: str) -> None:
+    If specialization constants give its rows or columns, `sized_by` has a name or "" for each.
+    """
+
+    def __init__(
+        self, shape: tuple[int, ...], element: Type, scope: str, use: str, *sized_by: str
+    ) -> None:
         if len(shape) != 2 or not all(0 <= extent <= LARGEST_WORD for extent in shape):
             raise Invalid("expected row and column count")
         super().__init__(shape, element)
         self.rows, self.columns = shape
         self.scope = scope
         self.use = use
+        self.sized_by = sized_by
 
     def with_element(self, element: Type) -> CooperativeMatrixType:
-        return intern(CooperativeMatrixType, self.shape, element, self.scope, self.use)
+        return intern(
+            CooperativeMatrixType, self.shape, element, self.scope, self.use, *self.sized_by
+        )
 
 
 @_declare_shaped("arm.tensor", "arm_tensor")
@@ -323,6 +334,12 @@ def held_types(type: Type) -> Sequence[Type]:
     return [type.element] if isinstance(type, has_element) else []
 
 
+def is_specialized(type: Type) -> bool:
+    """Whether a specialization constant gives the size of any of it."""
+    is_sized = isinstance(type, (ArrayType, CooperativeMatrixType)) and bool(type.sized_by)
+    return is_sized or any(map(is_specialized, held_types(type)))
+
+
 # Syntax
 
 
@@ -373,8 +390,10 @@ def length(reader: Reader, shape: Shape) -> int:
 
 
 @GRAMMAR.action
-def array(reader: Reader, length: int, element: Type, stride: int | None) -> Type:
-    return ArrayType.of(length, element, stride or 0)
+def array(
+    reader: Reader, length: int, element: Type, stride: int | None, sized_by: str | None
+) -> Type:
+    return ArrayType.of(length, element, stride or 0, sized_by or "")
 
 
 @GRAMMAR.action
@@ -382,12 +401,17 @@ def runtime_array(reader: Reader, element: Type, stride: int | None) -> Type:
     return RuntimeArrayType.of(element, stride or 0)
 
 
+def _sizing_text(extent: str, symbol: str) -> str:
+    return f" {extent}({symbol_text(symbol)})" if symbol else ""
+
+
 @GRAMMAR.printer("array")
 @GRAMMAR.printer("runtime_array")
 def print_array(printer: TermPrinter, type: ArrayType | RuntimeArrayType) -> str:
     length = f"{type.length} x " if isinstance(type, ArrayType) else ""
     stride = f", stride={type.stride}" if type.stride else ""
-    return f"<{length}{printer.text(type.element)}{stride}>"
+    symbol = _sizing_text("length", type.sized_by) if isinstance(type, ArrayType) else ""
+    return f"<{length}{printer.text(type.element)}{stride}{symbol}>"
 
 
 @GRAMMAR.action
@@ -416,13 +440,18 @@ def print_matrix(printer: TermPrinter, type: MatrixType) -> str:
 
 
 @GRAMMAR.action
-def cooperative_matrix(reader: Reader, shape: Shape, element: Type, scope: str, use: str) -> Type:
-    return intern(CooperativeMatrixType, tuple(shape.extents or ()), element, scope, use)
+def cooperative_matrix(
+    reader: Reader, shape: Shape, element: Type, scope: str, use: str, *symbols: str | None
+) -> Type:
+    sized_by = [each or "" for each in symbols if any(symbols)]
+    return intern(CooperativeMatrixType, tuple(shape.extents or ()), element, scope, use, *sized_by)
 
 
 @GRAMMAR.printer("cooperative_matrix")
 def print_cooperative_matrix(printer: TermPrinter, type: CooperativeMatrixType) -> str:
-    return f"<{type.rows}x{type.columns}x{printer.text(type.element)}, {type.scope}, {type.use}>"
+    shaped = f"{type.rows}x{type.columns}x{printer.text(type.element)}"
+    symbols = "".join(map(_sizing_text, ("rows", "columns"), type.sized_by))
+    return f"<{shaped}, {type.scope}, {type.use}{symbols}>"
 
 
 @GRAMMAR.action

@@ -40,7 +40,7 @@ class Declarations:
         buffer = self._declared.get(key) or self.addresses.symbols.get(key)
         if buffer is None:
             buffer = make()
-            if buffer.memory in (Memory.SHARED, Memory.TENSOR):
+            if buffer.memory in (Memory.SHARED, Memory.TENSOR) and buffer.contents is None:
                 buffer.initial_code = UNWRITTEN if self.starts_unwritten else 0
             if buffer.memory in self._windows:
                 reserved = _MOST_DYNAMIC if buffer.size is None else buffer.size

@@ -56,7 +56,8 @@ _MODULES: Final = {
     "amdgpu": _AMD,
     "amdgcn": f"gpu.ids {_AMD}",
     "spirv": """spirv.constants spirv.control spirv.composites spirv.variables spirv.memory
-        spirv.synchronization spirv.groups spirv.matrices spirv.numbers spirv.images""",
+        spirv.synchronization spirv.groups spirv.matrices spirv.numbers spirv.images
+        host.printf""",
 }
 
 _MODELS: Final[dict[str, Model]] = {}

@@ -117,7 +117,7 @@ def _define_if_wanted(op: Operation, c: Compiler, length: Register) -> None:
         c.define(length)
 
 
-@model("gpu.printf")
+@model("gpu.printf spirv.NonSemantic.DebugPrintf")
 def printf_op(op: Operation, c: Compiler) -> None:
     def text_of(thread: Thread, *words: Array) -> str:
         return formatted(thread, op.get("format"), _from_list([int(each[0]) for each in words]))
@@ -125,7 +125,7 @@ def printf_op(op: Operation, c: Compiler) -> None:
     emit(c, text_of, *_words(c, op.operands))
 
 
-@model("@printf")
+@model("@printf spirv.CL.printf")
 def printf(op: Operation, c: Compiler) -> None:
     def text_of(thread: Thread, *words: Array) -> str:
         format, *arguments = [int(each[0]) for each in words]

@@ -63,8 +63,8 @@ def replicate(op: Operation, c: Compiler) -> None:
     c.define(_replicated(c, op.get("value"), op.result.type))
 
 
-@model("spirv.Undef")
-def undefined(op: Operation, c: Compiler) -> None:
+@model("spirv.Undef spirv.ConstantNull")
+def null(op: Operation, c: Compiler) -> None:
     c.define(zero_of(c, op.result.type))
 
 
@@ -73,7 +73,7 @@ def specialized(c: Compiler, name: str) -> Datum:
     assert definition is not None
     if definition.attribute("spec_id") is not None:
         c.machine.assume(KEEPS_DEFAULTS)
-    if "default_value" in definition.definition.attributes:
+    if constants.is_scalar_constant(definition):
         return constant(definition.get("default_value"), definition.get("default_value").type)
     type = definition.get("type")
     parts = [specialized(c, each) for each in constants.constituents_of(definition)]

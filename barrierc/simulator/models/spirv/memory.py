@@ -44,7 +44,7 @@ model("spirv.ConvertPtrToU")(pointers.to_integer)
 model("spirv.ConvertUToPtr")(pointers.to_pointer)
 model(
     "spirv.PtrCastToGeneric spirv.GenericCastToPtr spirv.KHR.Expect spirv.CopyLogical spirv.Image",
-    "spirv.SampledImage",
+    "spirv.SampledImage spirv.CopyObject",
 )(pointers.same)
 
 

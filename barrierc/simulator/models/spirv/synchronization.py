@@ -39,9 +39,7 @@ _SCOPES: Final = {"Invocation": WARP, "Subgroup": WARP, "Workgroup": WORKGROUP}
 _BOTH_WAYS: Final = frozenset({"AcquireRelease", "SequentiallyConsistent"})
 _IMAGE_WRITERS: Final = ("spirv.ImageWrite", "spirv.ImageTexelPointer")
 _BY_SEMANTICS: Final = "the storage classes of its semantics, within its memory scope"
-_VISIBLE: Final = (
-    "what a barrier or atomic orders is non-private, and made available and visible"
-)
+_VISIBLE: Final = "what a barrier or atomic orders is non-private, and made available and visible"
 _IMAGES_AS_BUFFERS: Final = "a barrier that orders images or buffers orders both"
 
 

@@ -18,6 +18,7 @@ from barrierc.dialects.spirv.types import (
     StructType,
     held_types,
     is_composite,
+    is_specialized,
     part_count,
 )
 from barrierc.hardware.address_spaces import Memory
@@ -221,6 +222,8 @@ def _own_memory(c: Compiler, definition: Operation, type: PointerType) -> Buffer
     buffer = _buffer(c, name, pointee, where)
     if definition.get("initializer") is not None:
         buffer.contents = _initial_contents(c, definition, Placement(c.launch, pointee))
+    elif definition.get("zero_initialized"):
+        buffer.contents = np.zeros(buffer.size or 0, np.uint8)
     if _is_shared_block(type):
         assert definition.block is not None
         variables = [op for op in definition.block.ops() if op.definition is memory.GLOBAL_VARIABLE]
@@ -239,14 +242,10 @@ def _is_shared_block(type: PointerType) -> bool:
     )
 
 
-def _has_special_length(type: Type) -> bool:
-    return bool(getattr(type, "sized_by", "")) or any(map(_has_special_length, held_types(type)))
-
-
 @model("spirv.mlir.addressof")
 def address_of(op: Operation, c: Compiler) -> None:
     definition, type = global_named(c, op), op.type_of("pointer")
-    if _has_special_length(type.pointee):
+    if is_specialized(type.pointee):
         c.machine.assume(KEEPS_DEFAULTS)
     if definition.get("built_in") is not None or is_descriptor_array(type):
         return  # the load or the access chain stands for it

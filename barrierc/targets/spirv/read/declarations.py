@@ -49,6 +49,7 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.targets.spirv import decorating
 from barrierc.targets.spirv.read.budget import Budget, check_size
+from barrierc.targets.spirv.read.defaults import composite_of
 from barrierc.targets.spirv.words import OP, WORD_MASK, Cursor, enum_value
 
 _HIGHEST_RANK = 64
@@ -74,6 +75,7 @@ class Global:
         self.wrapped = wrapped  # in a spirv.SpecConstantOperation
         self.depth = 1  # of the ops that are made for it and its operands
         self.signature: Signature | None = None  # once an op has been made
+        self.default = self.constant()  # if no specialization constant is replaced
 
     def constant(self) -> Attribute | None:
         return self.attributes["value"] if self.definition is constants.CONSTANT_OP else None
@@ -90,6 +92,8 @@ class DeclarationReader:
     def __init__(self, instructions: list[Cursor]) -> None:
         self.budget = Budget(instructions[-1].end if instructions else 0)
         self.names: dict[int, str] = {}
+        self.strings: dict[int, str] = {}
+        self.nulls: set[int] = set()
         self.member_decorations: dict[tuple[int, int], dict[str, Attribute | None]] = {}
         self.decorated_members: dict[tuple[int, int], Cursor] = {}  # whose struct is yet to come
         self.pending_annotations: dict[int, list[Cursor]] = {}
@@ -112,6 +116,10 @@ class DeclarationReader:
     def read_name(self, cursor: Cursor) -> None:
         id = cursor.word()
         self.names[id] = cursor.string()
+
+    def read_string(self, cursor: Cursor) -> None:
+        id = cursor.word()
+        self.strings[id] = cursor.string()
 
     def read_decoration(self, cursor: Cursor) -> None:
         """It may name a later id, so it is decoded only once its target is defined."""
@@ -172,6 +180,13 @@ class DeclarationReader:
         if not isinstance(value, IntegerAttr):
             raise Invalid(f"uses %{id}, which is not a fixed integer constant")
         return value.unsigned()
+
+    def _extent(self, id: int) -> tuple[int, str]:
+        """The number or its default, and the name of a specialization constant that gives it."""
+        known = self.global_(id)
+        if known.constant() is not None or not isinstance(known.default, IntegerAttr):
+            return self.number(id), ""
+        return known.default.unsigned(), self.symbol_name(id)
 
     def check_new(self, id: int) -> None:
         if id in self.defined:
@@ -251,7 +266,8 @@ class DeclarationReader:
         stride = stated.unsigned() if isinstance(stated, IntegerAttr) else 0
         if cursor.opcode == OP["TypeRuntimeArray"]:
             return types.RuntimeArrayType.of(element, stride)
-        return ArrayType.of(self.number(cursor.word()), element, stride)
+        length, sized_by = self._extent(cursor.word())
+        return ArrayType.of(length, element, stride, sized_by)
 
     def _integer(self, cursor: Cursor) -> Type:
         width, signed = cursor.word(), cursor.word()
@@ -291,6 +307,12 @@ class DeclarationReader:
         element = self.type(cursor.word())
         return types.ImageType.of(element, *map(cursor.enum, IMAGE_PARAMETERS.values()))
 
+    def _sampled_image(self, cursor: Cursor) -> Type:
+        """A buffer has no sampler, and since version 1.6 its type is just that of its image."""
+        image = self.type(cursor.word())
+        is_buffer = isinstance(image, types.ImageType) and image.dim == "Buffer"
+        return image if is_buffer else types.SampledImageType.of(image)
+
     def _scalar(self, id: int) -> Type:
         if not types.is_scalar(self.type(id)):
             raise Invalid(f"uses %{id}, which is not a scalar type")
@@ -298,9 +320,13 @@ class DeclarationReader:
 
     def _cooperative_matrix(self, cursor: Cursor) -> Type:
         element = self._scalar(cursor.word())
-        scope, rows, columns, use = [self.number(cursor.word()) for _ in range(4)]
+        scope = self.number(cursor.word())
+        shape, symbols = zip(*[self._extent(cursor.word()) for _ in range(2)])
+        use = self.number(cursor.word())
         cases = enum_value(enums.SCOPE, scope), enum_value(enums.MATRIX_USE, use)
-        return intern(CooperativeMatrixType, (rows, columns), element, *cases)
+        return intern(
+            CooperativeMatrixType, shape, element, *cases, *(symbols if any(symbols) else ())
+        )
 
     def _tensor(self, cursor: Cursor) -> Type:
         element = self._scalar(cursor.word())
@@ -340,7 +366,9 @@ class DeclarationReader:
             made = Global(constants.REPLICATE, type, part.attributes)
         elif cursor.opcode == OP["ConstantNull"]:
             self.budget.spend_on(type)
-            made = _constant(self._zero(type), type)
+            zero = None if types.is_specialized(type) else self._zero(type)
+            made = Global(constants.NULL, type, {}) if zero is None else _constant(zero, type)
+            self.nulls.add(id)
         else:
             made = _constant(self.scalar_constant(cursor, type), type)
         self.define_global(id, made)
@@ -380,8 +408,8 @@ class DeclarationReader:
             return [value.bits]
         raise Invalid("uses a constant that is not fixed")
 
-    def _zero(self, type: Type) -> Attribute:
-        """The null constant of a type."""
+    def _zero(self, type: Type) -> Attribute | None:
+        """The null constant of a type, if an attribute can spell it."""
         extents: list[int] = []
         element = type
         while isinstance(element, ArrayType):
@@ -393,10 +421,10 @@ class DeclarationReader:
             return dense_elements(type, [0])
         if isinstance(type, ArrayType):
             self.budget.spend(type.length)
-            return array_attr([self._zero(type.element)] * type.length)
+            return composite_of([self._zero(type.element)] * type.length)
         if isinstance(type, StructType) and not type.name:
-            return array_attr([self._zero(member) for member in type.elements])
-        raise Invalid(f"has the type '{type}', whose null barrierc does not model")
+            return composite_of([self._zero(member) for member in type.elements])
+        return None
 
 
 def _constant(value: Attribute, type: Type) -> Global:
@@ -412,9 +440,7 @@ TYPE_READERS: dict[int, Callable[[DeclarationReader, Cursor], Type]] = {
     OP["TypeBool"]: lambda reader, cursor: I1,
     OP["TypeSampler"]: lambda reader, cursor: types.SamplerType.of(),
     OP["TypeNamedBarrier"]: lambda reader, cursor: types.NamedBarrierType.of(),
-    OP["TypeSampledImage"]: lambda reader, cursor: types.SampledImageType.of(
-        reader.type(cursor.word())
-    ),
+    OP["TypeSampledImage"]: DeclarationReader._sampled_image,
     OP["TypeInt"]: DeclarationReader._integer,
     OP["TypeFloat"]: DeclarationReader._float,
     OP["TypeVector"]: DeclarationReader._vector,

@@ -9,7 +9,7 @@ from typing import Final
 from barrierc.dialects.spirv import constants, spirv
 from barrierc.dialects.spirv.enums import enum_of
 from barrierc.dialects.spirv.instructions import IN_MODULE, Instruction, instruction_of
-from barrierc.ir.builtin.attributes import array_attr, integer_attr, type_attr
+from barrierc.ir.builtin.attributes import array_attr, integer_attr, string_attr, type_attr
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import ONE, VARIADIC
 from barrierc.ir.declaration import OpDef
@@ -17,7 +17,7 @@ from barrierc.ir.signature import NO_ATTRIBUTES
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import SameType, SameTypeThroughout
 from barrierc.syntax import kinds
-from barrierc.targets.spirv.read.declarations import DeclarationReader
+from barrierc.targets.spirv.read.declarations import DeclarationReader, lookup
 from barrierc.targets.spirv.words import LONGEST_INSTRUCTION, OP, Cursor, enum_value
 
 CORE: Final = ""  # the name of the set of instructions that is not an extended one
@@ -31,6 +31,8 @@ class Form:
     def __init__(self, definition: OpDef) -> None:
         self.definition = definition
         self.has_result = bool(definition.results)
+        self.result = next(iter(definition.results.values()), None)
+        self.operands = list(definition.operands.values())
         self.layout: list[str] = list(instruction_of(definition).layout)
         self.tied, self.ties_result = _tied_operands(definition)
         # Most instructions hold nothing but ids. These bounds on their length tell which.
@@ -67,6 +69,10 @@ class Form:
                 attributes[name] = enum.attribute(flags)
             elif kind is kinds.I32_ARRAY:
                 attributes[name] = array_attr([integer_attr(word, I32) for word in cursor.rest()])
+            elif kind is kinds.I32:
+                attributes[name] = integer_attr(cursor.word(), I32)
+            elif kind is kinds.STRING:
+                attributes[name] = string_attr(lookup(declared.strings, cursor.word(), "a string"))
             elif kind.required:
                 attributes[name] = type_attr(declared.type(cursor.word()))
             elif isinstance(flags, frozenset) and "Aligned" in flags:
@@ -91,7 +97,9 @@ def all_forms() -> dict[str, dict[int, Form]]:
     for definition in spirv.load_all().ops.values():
         instruction = definition.find(Instruction)
         if not (
-            instruction is None or definition.has(IN_MODULE) or definition is constants.REPLICATE
+            instruction is None
+            or definition.has(IN_MODULE)
+            or definition in (constants.REPLICATE, constants.NULL)
         ):
             forms.setdefault(instruction.extended_set, {})[instruction.opcode] = Form(definition)
     # Forgetting the promise to stay in bounds changes no defined behaviour.

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
-from barrierc.dialects.spirv import constants, control, enums, structure
+from barrierc.dialects.spirv import constants, control, enums, memory, structure
 from barrierc.dialects.spirv.casts import BITCAST
+from barrierc.dialects.spirv.composites import COPY_OBJECT
 from barrierc.dialects.spirv.decorations import DECORATIONS
 from barrierc.dialects.spirv.opcodes import EXTENDED_SETS
 from barrierc.dialects.spirv.types import PointerType
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, symbol_ref
 from barrierc.ir.builtin.locations import Location
-from barrierc.ir.builtin.shaped import lane_count, lane_type
-from barrierc.ir.builtin.types import NONE, FunctionType, IntegerType
+from barrierc.ir.builtin.shaped import lane_count, lane_type, shaped_like
+from barrierc.ir.builtin.types import NONE, SIGNED, FunctionType, IntegerType, integer
+from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import NO_ATTRIBUTES, Signature, signature, split_attributes
@@ -34,7 +36,7 @@ NOT_MODELLED = "barrierc does not model this instruction"
 IGNORED: Final = frozenset(
     OP[name]
     for name in (
-        *("Nop", "Line", "NoLine", "String", "MemberName", "ModuleProcessed"),
+        *("Nop", "Line", "NoLine", "MemberName", "ModuleProcessed", "ExtInstWithForwardRefsKHR"),
         *("Source", "SourceContinued", "SourceExtension"),
     )
 )
@@ -60,6 +62,18 @@ def _differ_in_sign(first: Type, second: Type) -> bool:
         and one is not other
         and (one.width, lane_count(first)) == (other.width, lane_count(second))
     )
+
+
+def _signless(type: Type) -> Type:
+    lane = lane_type(type)
+    return shaped_like(type, integer(lane.width)) if isinstance(lane, IntegerType) else type
+
+
+def _wants_signless(constraint: Constraint | None, type: Type) -> bool:
+    lane = lane_type(type)
+    if constraint is None or not isinstance(lane, IntegerType) or lane.signedness != SIGNED:
+        return False
+    return not constraint.accepts(type) and constraint.accepts(_signless(type))
 
 
 class FunctionReader:
@@ -207,6 +221,16 @@ class FunctionReader:
             if operand.type is not wanted and _differ_in_sign(operand.type, wanted):
                 operands[index] = self._add(BITCAST, [operand], [wanted], {}, location).result
 
+    def _signless_where_needed(
+        self, form: Form, operands: list[Value], location: Location
+    ) -> list[Value]:
+        """Some of the dialect's ops refuse the signed integers that their instructions take."""
+        for index, (constraint, operand) in enumerate(zip(form.operands, operands)):
+            if _wants_signless(constraint, operand.type):
+                cast = self._add(BITCAST, [operand], [_signless(operand.type)], {}, location)
+                operands[index] = cast.result
+        return operands
+
     # Instructions
 
     def _core(self, cursor: Cursor) -> None:
@@ -228,13 +252,18 @@ class FunctionReader:
         if form is None:
             known = {each: table.names for each, table in EXTENDED_SETS.values()}.get(name, {})
             raise Invalid(f"barrierc does not model {known.get(opcode, opcode)} of {name!r}")
-        self._instruction(cursor, form, [type], id)
+        self._instruction(cursor, form, [type] if form.has_result else [], id)
 
     def _instruction(self, cursor: Cursor, form: Form, results: list[Type], id: int) -> None:
         ids, attributes = form.read(cursor, self.module)
         operands = [self._value(each, cursor) for each in ids]
         self._match_signs(form, operands, results, cursor)
-        self._finish(cursor, form.definition, operands, results, attributes, id)
+        operands = self._signless_where_needed(form, operands, cursor)
+        if results and _wants_signless(form.result, results[0]):
+            made = self._add(form.definition, operands, [_signless(results[0])], attributes, cursor)
+            self._finish(cursor, BITCAST, [made.result], results, {}, id)
+        else:
+            self._finish(cursor, form.definition, operands, results, attributes, id)
         if form.definition.is_terminator:
             self.block = None
 
@@ -253,18 +282,35 @@ class FunctionReader:
         if results:
             self._define(id, op.result)
 
+    def _variable(self, cursor: Cursor) -> None:
+        """A constant that the dialect builds from parts is stored, as it cannot initialize."""
+        form, type, id = self.module.forms[cursor.opcode], self._type(cursor), cursor.word()
+        ids, attributes = form.read(cursor, self.module)
+        values = [self._value(each, cursor) for each in ids]
+        built = [
+            value
+            for each, value in zip(ids, values)
+            if each in self.module.globals and value.op and value.op.name not in memory.INITIALIZERS
+        ]
+        self._finish(cursor, form.definition, [] if built else values, [type], attributes, id)
+        for value in built:
+            self._add(memory.STORE, [self.values[id], value], [], {}, cursor)
+
     def _undefined(self, cursor: Cursor) -> None:
         self.module.read_constant(cursor)
 
     def _copy(self, cursor: Cursor) -> None:
-        """OpCopyObject, or an OpBitcast. Either may leave its operand's type as it is."""
+        """OpCopyObject, OpBitcast or OpImage. Each may leave its operand's type as it is."""
         type, id, value = self._type(cursor), cursor.word(), self._value(cursor.word(), cursor)
-        if value.type is type:
-            self._define(id, value)
-        elif cursor.opcode == OP["Bitcast"]:
-            self._finish(cursor, BITCAST, [value], [type], {}, id)
-        else:
+        if value.type is not type and cursor.opcode == OP["CopyObject"]:
             raise Invalid("changes the type of its operand")
+        if value.type is not type:
+            definition = self.module.forms[cursor.opcode].definition
+            self._finish(cursor, definition, [value], [type], {}, id)
+        elif id in self.module.pending_annotations:
+            self._finish(cursor, COPY_OBJECT, [value], [type], {}, id)
+        else:
+            self._define(id, value)
 
     def _explicit_cast(self, cursor: Cursor) -> None:
         self._core(cursor)
@@ -316,7 +362,9 @@ class FunctionReader:
         end = self._target(cursor.word())
         latch = self._target(cursor.word()) if is_loop else None
         flags = cursor.enum(enums.LOOP_CONTROL if is_loop else enums.SELECTION_CONTROL)
-        self.constructs.append(Construct(cursor, self.block, end, latch, flags))
+        construct = Construct(cursor, self.block, end, latch, flags)
+        construct.parameters = cursor.rest() if is_loop else []
+        self.constructs.append(construct)
 
     def _branch(self, cursor: Cursor) -> None:
         """The op is made at the function's end, once the phis of its targets are known."""
@@ -379,8 +427,9 @@ _READERS: Final[dict[int, Callable[[FunctionReader, Cursor], None]]] = {
     OP[name]: read
     for names, read in (
         ("ExtInst", FunctionReader._extended),
+        ("Variable", FunctionReader._variable),
         ("Undef", FunctionReader._undefined),
-        ("CopyObject Bitcast", FunctionReader._copy),
+        ("CopyObject Bitcast Image", FunctionReader._copy),
         ("GenericCastToPtrExplicit", FunctionReader._explicit_cast),
         ("FunctionCall", FunctionReader._call),
         ("Phi", FunctionReader._phi),

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, Final, Literal
 
-from barrierc.dialects.spirv import constants, enums, memory, structure
+from barrierc.dialects.spirv import composites, constants, enums, memory, structure
 from barrierc.dialects.spirv.attributes import VceTriple
 from barrierc.dialects.spirv.instructions import IN_SPEC_CONSTANT
 from barrierc.dialects.spirv.tables import VERSIONS
-from barrierc.dialects.spirv.types import PointerType, is_scalar, part_count, part_type
+from barrierc.dialects.spirv.types import MatrixType, PointerType, is_scalar, part_count, part_type
 from barrierc.ir.builder import Builder
-from barrierc.ir.builtin.attributes import ArrayAttr, string_attr, symbol_ref
-from barrierc.ir.builtin.elements import DenseElements
+from barrierc.ir.builtin.attributes import ArrayAttr, IntegerAttr, string_attr, symbol_ref
+from barrierc.ir.builtin.elements import DenseElements, dense_elements
 from barrierc.ir.builtin.locations import file_location
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.declaration import OpDef
@@ -22,6 +22,7 @@ from barrierc.ir.tree import Block, Operation, Region
 from barrierc.ir.verifier import verify
 from barrierc.targets.spirv.read.budget import OP_SIZE
 from barrierc.targets.spirv.read.declarations import TYPE_READERS, DeclarationReader, Global
+from barrierc.targets.spirv.read.defaults import composite_of, default_of
 from barrierc.targets.spirv.read.forms import CORE, all_forms
 from barrierc.targets.spirv.read.functions import IGNORED, NOT_MODELLED, FunctionReader
 from barrierc.targets.spirv.words import HEADER_WORDS, MAGIC, OP, Cursor, word_array
@@ -30,6 +31,7 @@ from barrierc.targets.spirv.words import HEADER_WORDS, MAGIC, OP, Cursor, word_a
 _UNNAMED: Final = {OP["Function"]: "spirv_fn", OP["Variable"]: "spirv_var"}
 _WORKGROUP_SIZE = string_attr("WorkgroupSize")
 _STAGES_WITH_WORKGROUPS = ("GLCompute", "Kernel", "TaskNV", "MeshNV", "TaskEXT", "MeshEXT")
+_ONLY_FOR_DEBUG_INFORMATION = "SPV_KHR_relaxed_extended_instruction"
 _ORDERS: tuple[Literal["little", "big"], ...] = ("little", "big")
 
 
@@ -92,9 +94,11 @@ class ModuleReader(DeclarationReader):
         self.capabilities.append(cursor.enum(enums.CAPABILITY))
 
     def _extension(self, cursor: Cursor) -> None:
-        self.extensions.append(cursor.string())
-        if self.extensions[-1] not in enums.EXTENSION.cases:
-            raise Invalid(f"unknown extension: {self.extensions[-1]!r}")
+        name = cursor.string()
+        if name in enums.EXTENSION.cases:
+            self.extensions.append(name)
+        elif name != _ONLY_FOR_DEBUG_INFORMATION:
+            raise Invalid(f"unknown extension: {name!r}")
 
     def _import(self, cursor: Cursor) -> None:
         id = cursor.word()
@@ -125,7 +129,13 @@ class ModuleReader(DeclarationReader):
             default = f"{self.prefixes.get(id, 'spirv_spec_const')}_{id}"
             name = self.symbols[id] = self._unique(self.names.get(id) or default, id)
             known = self.globals.get(id)
-            if known is not None:
+            if known is not None and known.wrapped and isinstance(known.default, IntegerAttr):
+                self._name_operation(name, known)
+            elif known is not None and known.definition is composites.CONSTRUCT:
+                parts = [self.symbol_name(each) for each in known.operands]
+                definition = constants.SPEC_COMPOSITE
+                self.b.create(definition.name, sym_name=name, type=known.type, constituents=parts)
+            elif known is not None:
                 self._name_constant(name, known.constant(), known.type, id)
         return self.symbols[id]
 
@@ -136,6 +146,17 @@ class ModuleReader(DeclarationReader):
         self.symbol_names.add(unique)
         return unique
 
+    def _name_operation(self, name: str, known: Global) -> None:
+        self.budget.spend(OP_SIZE)
+        self.b.create(
+            constants.SPEC_DERIVED.name,
+            sym_name=name,
+            operation=known.definition.name,
+            constituents=[self.symbol_name(each) for each in known.operands],
+            default_value=known.default,
+            extra=known.attributes,
+        )
+
     def _name_constant(self, name: str, value: Attribute | None, type: Type, id: int) -> None:
         self.budget.spend(OP_SIZE)
         self.budget.spend_on(type)
@@ -144,6 +165,10 @@ class ModuleReader(DeclarationReader):
             return
         if isinstance(value, DenseElements) and isinstance(type, VectorType):
             parts: list[Attribute] = [value.element(at) for at in range(part_count(type) or 0)]
+        elif isinstance(value, DenseElements) and isinstance(type, MatrixType):
+            numbers, rows = value.expanded(), type.rows
+            columns = [numbers[at : at + rows] for at in range(0, len(numbers), rows)]
+            parts = [dense_elements(type.column, column) for column in columns]
         elif isinstance(value, ArrayAttr):
             parts = list(value.elements)
         else:
@@ -168,13 +193,23 @@ class ModuleReader(DeclarationReader):
         storage_class = cursor.enum(enums.STORAGE_CLASS)
         if not (isinstance(type, PointerType) and type.storage_class == storage_class):
             raise Invalid(f"must have the type of a pointer into {storage_class}")
-        initializer = self.symbol_name(cursor.word()) if cursor.more() else None
-        self._declare(memory.GLOBAL_VARIABLE, id, type, type=type, initializer=initializer)
+        stated: dict[str, Any] = {}
+        if cursor.more():
+            initializer = cursor.word()
+            if initializer in self.nulls:
+                stated["zero_initialized"] = True
+            else:
+                stated["initializer"] = self.symbol_name(initializer)
+        self._declare(memory.GLOBAL_VARIABLE, id, type, type=type, **stated)
 
     def _spec_constant(self, cursor: Cursor) -> None:
         type, id = self.type(cursor.word()), cursor.word()
         value = self.scalar_constant(cursor, type)
         self._declare(constants.SPEC_CONSTANT, id, type, default_value=value)
+        self.globals[id].default = value
+
+    def _defaults(self, ids: list[int]) -> list[Attribute | None]:
+        return [self.globals[id].default if id in self.globals else None for id in ids]
 
     def _spec_composite(self, cursor: Cursor) -> None:
         type, id = self.type(cursor.word()), cursor.word()
@@ -182,8 +217,10 @@ class ModuleReader(DeclarationReader):
             part = self.symbol_name(cursor.word())
             self._declare(constants.SPEC_REPLICATE, id, type, type=type, constituent=part)
         else:
-            parts = [self.symbol_name(each) for each in cursor.rest()]
+            ids = cursor.rest()
+            parts = [self.symbol_name(each) for each in ids]
             self._declare(constants.SPEC_COMPOSITE, id, type, type=type, constituents=parts)
+            self.globals[id].default = composite_of(self._defaults(ids))
 
     def _spec_operation(self, cursor: Cursor) -> None:
         type, id, opcode = self.type(cursor.word()), cursor.word(), cursor.word()
@@ -191,7 +228,15 @@ class ModuleReader(DeclarationReader):
         if form is None or not form.definition.has(IN_SPEC_CONSTANT):
             raise Invalid(f"wraps opcode {opcode}, which barrierc does not model there")
         operands, attributes = form.read(cursor, self)
-        self.define_global(id, Global(form.definition, type, attributes, operands, wrapped=True))
+        made = Global(form.definition, type, attributes, operands, wrapped=True)
+        made.default = default_of(form.definition, self._defaults(operands), attributes, type)
+        self.define_global(id, made)
+        tied = {self.globals[operands[at]].type for at in form.tied if at < len(operands)}
+        if made.default is not None and len(tied | ({type} if form.ties_result else set())) > 1:
+            # It mixes signed and unsigned integers, as no wrapped op may.
+            symbol: dict[str, Attribute] = {"spec_const": symbol_ref(self.symbol_name(id))}
+            self.globals[id] = Global(constants.REFERENCE, type, symbol)
+            self.globals[id].default = made.default
 
     def _constant(self, cursor: Cursor) -> None:
         """A constant that is the built-in WorkgroupSize overrides the size of each entry point."""
@@ -284,6 +329,7 @@ _READERS: dict[int, Callable[[ModuleReader, Cursor], None]] = {
             ("MemoryModel", ModuleReader._memory_model),
             ("EntryPoint", ModuleReader._entry_point),
             ("ExecutionMode ExecutionModeId", ModuleReader._execution_mode),
+            ("String", ModuleReader.read_string),
             ("Name", ModuleReader.read_name),
             ("Decorate DecorateId DecorateString", ModuleReader.read_decoration),
             ("MemberDecorate", ModuleReader.read_member_decoration),

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 
 from barrierc.dialects.spirv import control, enums
 from barrierc.ir.builder import Builder
-from barrierc.ir.builtin.attributes import bool_attr
-from barrierc.ir.builtin.types import I1
+from barrierc.ir.builtin.attributes import array_attr, bool_attr, integer_attr
+from barrierc.ir.builtin.types import I1, I32
 from barrierc.ir.cfg import Dominance, breadth_first, depth_first
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
@@ -34,6 +34,7 @@ class Construct:
         self.end = end
         self.latch = latch
         self.flags = flags
+        self.parameters: list[int] = []  # of the flags of a loop
         self.named = [end] if latch is None else [end, latch]
 
 
@@ -188,11 +189,15 @@ class Structurizer:
         definition, enum = control.LOOP, enums.LOOP_CONTROL
         if construct.latch is None:
             definition, enum = control.SELECTION, enums.SELECTION_CONTROL
+        attributes = {enum.mnemonic: enum.attribute(construct.flags)}
+        if construct.parameters:
+            numbers = [integer_attr(each, I32) for each in construct.parameters]
+            attributes["parameters"] = array_attr(numbers)
         op = self.b.create(
             definition.name,
             results=[value.type for value in yielded],
             regions=[region],
-            extra={enum.mnemonic: enum.attribute(construct.flags)},
+            extra=attributes,
         )
         for value, result in zip(reversed(escaping), reversed(op.results)):
             for user in [each for each in value.users() if not _is_inside(each, region)]:

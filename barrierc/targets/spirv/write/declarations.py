@@ -57,7 +57,9 @@ def _is_zero(value: Attribute) -> bool:
 class DeclarationWriter:
     def __init__(self) -> None:
         self.bound = 1
+        self.strings: list[int] = []
         self.names: list[int] = []
+        self.nulls: dict[Type, int] = {}
         self.annotations: list[int] = []
         self.declarations: list[int] = []
         self.types: dict[Type, int] = {}
@@ -73,6 +75,15 @@ class DeclarationWriter:
 
     def name(self, id: int, name: str) -> None:
         emit(self.names, OP["Name"], id, *string_words(name))
+
+    def string_id(self, text: str) -> int:
+        id = self.new_id()
+        emit(self.strings, OP["String"], id, *string_words(text))
+        return id
+
+    def extent_id(self, extent: int, sized_by: str) -> int:
+        """Of a fixed constant, or of the specialization constant with this default."""
+        raise NotImplementedError
 
     def _annotate(self, opcode: str, target: Sequence[int], decoration: str, *values: int) -> None:
         emit(self.annotations, OP[opcode], *target, enums.DECORATION.number(decoration), *values)
@@ -128,7 +139,8 @@ class DeclarationWriter:
         if isinstance(type, CooperativeMatrixType) and is_scalar(type.element):
             element = self.type_id(type.element)
             numbers = enums.SCOPE.number(type.scope), *type.shape, enums.MATRIX_USE.number(type.use)
-            ids = [self.number_id(each) for each in reversed(numbers)]
+            symbols = "", *(type.sized_by or ("", "")), ""
+            ids = [self.extent_id(*each) for each in reversed(list(zip(numbers, symbols)))]
             return "TypeCooperativeMatrixKHR", [element, *reversed(ids)]
         if isinstance(type, ArmTensorType) and is_scalar(type.element):
             if type.is_static() and max(type.shape) > WORD_MASK:
@@ -145,7 +157,8 @@ class DeclarationWriter:
     def _array(self, type: ArrayType | types.RuntimeArrayType, id: int) -> None:
         element = self.type_id(type.element)
         if isinstance(type, ArrayType):
-            emit(self.declarations, OP["TypeArray"], id, element, self.number_id(type.length))
+            length = self.extent_id(type.length, type.sized_by)
+            emit(self.declarations, OP["TypeArray"], id, element, length)
         else:
             emit(self.declarations, OP["TypeRuntimeArray"], id, element)
         if type.stride:
@@ -214,6 +227,11 @@ class DeclarationWriter:
             id = self.constants[None, type] = self.new_id()
             emit(self.declarations, OP["Undef"], self.type_id(type), id)
         return self.constants[None, type]
+
+    def null_id(self, type: Type) -> int:
+        if type not in self.nulls:
+            self.nulls[type] = self.declare("ConstantNull", type)
+        return self.nulls[type]
 
     def spec_operation_id(self, type: Type, *words: int) -> int:
         if (type, words) not in self.spec_operations:

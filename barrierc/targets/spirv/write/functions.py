@@ -11,7 +11,7 @@ from barrierc.dialects.spirv.decorations import ATTRIBUTE_NAMES, DECORATIONS
 from barrierc.dialects.spirv.enums import enum_of
 from barrierc.dialects.spirv.instructions import instruction_of
 from barrierc.dialects.spirv.structure import CALL
-from barrierc.ir.builtin.attributes import ArrayAttr, TypeAttr
+from barrierc.ir.builtin.attributes import ArrayAttr, StringAttr, TypeAttr
 from barrierc.ir.builtin.types import NONE
 from barrierc.ir.cfg import depth_first
 from barrierc.ir.declaration import OpDef
@@ -33,18 +33,18 @@ if TYPE_CHECKING:
 
 Edges = dict[Block, dict[Block, list[Value]]]  # by target, then by source
 
-# Flags that call for a further operand, which the dialect has no place for.
-_UNWRITABLE: dict[enums.SpirvEnum, set[str]] = {
-    enums.MEMORY_ACCESS: {"MakePointerAvailable", "MakePointerVisible"}
-    | {"AliasScopeINTELMask", "NoAliasINTELMask"},
-    enums.LOOP_CONTROL: enums.LOOP_CONTROL.cases.keys()
-    - {"Unroll", "DontUnroll", "DependencyInfinite", "NoFusionINTEL"},
+# The flags that call for a further operand, and the attribute that holds it, if any does.
+_FURTHER_OPERANDS: dict[enums.SpirvEnum, dict[str, str]] = {
+    enums.MEMORY_ACCESS: dict.fromkeys(memory.SCOPED_ACCESSES, "memory_scope")
+    | dict.fromkeys(("AliasScopeINTELMask", "NoAliasINTELMask"), ""),
+    enums.LOOP_CONTROL: dict.fromkeys(control.WITH_PARAMETER, "parameters"),
 }
 
 
-def _enum_word(enum: enums.SpirvEnum, value: str | frozenset[str]) -> int:
+def _enum_word(enum: enums.SpirvEnum, op: Operation, name: str) -> int:
+    value, further = op.get(name), _FURTHER_OPERANDS.get(enum, {})
     for keyword in enum.keywords(value):
-        if keyword in _UNWRITABLE.get(enum, ()):
+        if keyword in further and op.signature.properties.get(further[keyword]) is None:
             raise Invalid(f"cannot be serialized with '{keyword}', which needs a further operand")
     return enum.number(value)
 
@@ -214,10 +214,11 @@ class FunctionWriter:
         emit(self.body, OP["Branch"], self.labels[header])
 
         enum = enums.LOOP_CONTROL if is_loop else enums.SELECTION_CONTROL
-        flags = _enum_word(enum, op.get(enum.mnemonic))
+        flags = _enum_word(enum, op, enum.mnemonic)
         merge: list[int] = []
         if is_loop:
-            emit(merge, OP["LoopMerge"], self.labels[end], self.labels[latch], flags)
+            parameters = [each & WORD_MASK for each in op.get("parameters") or ()]
+            emit(merge, OP["LoopMerge"], self.labels[end], self.labels[latch], flags, *parameters)
         elif header.terminator().definition in (control.CONDITIONAL_BRANCH, control.SWITCH):
             emit(merge, OP["SelectionMerge"], self.labels[end], flags)
         self._open(header)
@@ -295,10 +296,12 @@ class FunctionWriter:
             if attribute is None:
                 omitted += enum is not None
             elif enum is not None:
-                number = _enum_word(enum, op.get(name))
+                number = _enum_word(enum, op, name)
                 words += [*[0] * omitted, self.module.number_id(number) if enum.by_id else number]
             elif isinstance(attribute, TypeAttr):
                 words.append(self.module.type_id(attribute.value))
+            elif isinstance(attribute, StringAttr):
+                words.append(self.module.string_id(attribute.value))
             else:
                 numbers = op.get(name) if isinstance(attribute, ArrayAttr) else [op.get(name)]
                 words += [number & WORD_MASK for number in numbers]
@@ -311,6 +314,7 @@ class FunctionWriter:
         result = [module.type_id(op.result.type), self._define(op)] if op.results else []
         fields = self._fields(op)
         if instruction.extended_set:
+            result = result or [module.type_id(NONE), module.new_id()]
             fields = [module.extended_set_id(instruction.extended_set), opcode, *fields]
             opcode = OP["ExtInst"]
         elif op.name == "spirv.GenericCastToPtrExplicit":
@@ -332,6 +336,7 @@ _CONSTANTS: dict[OpDef, Callable[[ModuleWriter, Operation], int]] = {
     constants.REPLICATE: lambda module, op: module.replicated_id(op.get("value"), op.result.type),
     constants.REFERENCE: lambda module, op: module.symbol_id(op.get("spec_const")),
     memory.ADDRESS_OF: lambda module, op: module.symbol_id(op.get("variable")),
+    constants.NULL: lambda module, op: module.null_id(op.result.type),
     op_named("spirv.Undef"): lambda module, op: module.undefined_id(op.result.type),
 }
 

@@ -9,14 +9,18 @@ from barrierc.dialects.spirv.attributes import VceTriple
 from barrierc.dialects.spirv.constants import (
     SPEC_COMPOSITE,
     SPEC_CONSTANT,
+    SPEC_DERIVED,
     SPEC_REPLICATE,
     constituents_of,
+    is_scalar_constant,
 )
 from barrierc.dialects.spirv.decorations import DECORATIONS
 from barrierc.dialects.spirv.instructions import instruction_of
-from barrierc.dialects.spirv.memory import GLOBAL_VARIABLE
+from barrierc.dialects.spirv.memory import GLOBAL_VARIABLE, SPEC_CONSTANTS
 from barrierc.dialects.spirv.structure import ENTRY_POINT, FUNC, MODE, MODE_BY_ID
+from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.diagnostics import Invalid, suggestion
+from barrierc.ir.dialect import op_named
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
@@ -52,6 +56,7 @@ class ModuleWriter(DeclarationWriter):
             *self._preamble(),
             *self.entry_points,
             *self.modes,
+            *self.strings,
             *self.names,
             *self.annotations,
             *self.declarations,
@@ -90,7 +95,7 @@ class ModuleWriter(DeclarationWriter):
                 for each in op.get("values")
             ]
             emit(self.modes, instruction_of(op.definition).opcode, function, mode, *values)
-        elif op.definition in (GLOBAL_VARIABLE, SPEC_CONSTANT, SPEC_COMPOSITE, SPEC_REPLICATE):
+        elif op.definition is GLOBAL_VARIABLE or op.name in SPEC_CONSTANTS:
             self.symbol_id(op.get("sym_name"))
         elif not FunctionWriter(self).write_constant(op):
             raise Invalid("cannot be serialized outside a function")
@@ -117,9 +122,22 @@ class ModuleWriter(DeclarationWriter):
             self.depth -= 1
         return self.symbol_ids[op]
 
+    def extent_id(self, extent: int, sized_by: str) -> int:
+        if not sized_by:
+            return self.number_id(extent)
+        op = self.symbols.get(sized_by)
+        default = op.get("default_value") if op and is_scalar_constant(op) else None
+        if not isinstance(default, IntegerAttr) or default.unsigned() != extent:
+            raise Invalid(f"needs '{sized_by}' to be a specialization constant of {extent}")
+        return self.symbol_id(sized_by)
+
     def _declare_symbol(self, op: Operation) -> int:
         if op.definition is SPEC_CONSTANT:
             return self.scalar(op.get("default_value"), "Spec")
+        if op.definition is SPEC_DERIVED:
+            opcode = instruction_of(op_named(op.get("operation"))).opcode
+            words = [*map(self.symbol_id, constituents_of(op)), *(op.get("indices") or ())]
+            return self.declare("SpecConstantOp", op.get("default_value").type, opcode, *words)
         if op.definition not in (GLOBAL_VARIABLE, SPEC_COMPOSITE, SPEC_REPLICATE):
             raise Invalid("cannot be serialized inside a module")
         type = op.get("type")
@@ -127,6 +145,8 @@ class ModuleWriter(DeclarationWriter):
             opcode, operands = OP["Variable"], [enums.STORAGE_CLASS.number(type.storage_class)]
             if op.get("initializer") is not None:
                 operands.append(self.symbol_id(op.get("initializer")))
+            elif op.get("zero_initialized"):
+                operands.append(self.null_id(type.pointee))
         else:
             opcode = instruction_of(op.definition).opcode
             operands = [self.symbol_id(name) for name in constituents_of(op)]
