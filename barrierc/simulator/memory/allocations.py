@@ -118,7 +118,8 @@ class Allocation:
             self._filled = bytearray(b"\1") * ((len(self.data) >> _PAGE_BITS) + 1)
 
     def _for_each_copy(self, array: Array, copies: int) -> Array:
-        return np.tile(extended(array, self.stride), copies) if self.is_private else array
+        is_copied = self.is_private or self.is_shared
+        return np.tile(extended(array, self.stride), copies) if is_copied else array
 
     def copy(self, budget: Budget) -> Allocation:
         """With the same contents, as another launch would find them."""

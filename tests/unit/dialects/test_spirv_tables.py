@@ -137,7 +137,7 @@ def test_needs_name_only_what_a_module_can_declare():
 IMAGE = "!spirv.image<f32, Dim2D, NoDepth, NonArrayed, SingleSampled, {}, Unknown>"
 SAMPLES = """
     i32; f32; i1; i16; f16; vector<2xf32>; vector<4xf32>; vector<4xi32>; vector<2xi1>
-    vector<2xi32>
+    vector<2xi32>; f64; !spirv.struct<(f32, f32)>
     !spirv.ptr<i32, Workgroup>; !spirv.ptr<f32, Workgroup>; !spirv.ptr<i32, Generic>
     vector<2x!spirv.ptr<f32, Workgroup>>; !spirv.struct<(i32, i32)>; !spirv.struct<(f32, i32)>
     !spirv.matrix<2 x vector<2xf32>>; !spirv.named_barrier; !spirv.sampler
@@ -156,6 +156,7 @@ CASES = {
 IRREGULAR = """
     AccessChain CompositeConstruct CompositeExtract CompositeInsert VectorShuffle Variable Undef
     EXT.ConstantCompositeReplicate KHR.CooperativeMatrixLength GroupNonUniformBroadcast
+    ArrayLength ConstantNull CopyObject ImageTexelPointer NonSemantic.DebugPrintf
 """
 COVERED_OPS = sorted(
     name

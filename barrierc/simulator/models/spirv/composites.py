@@ -16,7 +16,7 @@ from barrierc.simulator.values.composites import member_count, member_type
 from barrierc.simulator.values.numbers import shape_of, uniform
 from barrierc.simulator.values.unknown import (
     Datum,
-    broadcast_lanes,
+    broadcast,
     concatenated,
     mixing,
     rearranged,
@@ -54,13 +54,13 @@ def vector_of(*parts: Datum) -> Datum:
 def construct(op: Operation, c: Compiler) -> None:
     type = op.result.type
     if isinstance(type, CooperativeMatrixType):
-        c.define(c.pure(broadcast_lanes, op.operands[0], share_of(c.launch, type).shape))
+        c.define(c.pure(broadcast, op.operands[0], share_of(c.launch, type).shape))
     elif (
         isinstance(type, VectorType)
         and len(set(op.operands)) == 1
         and not shape_of(op.operands[0].type)
     ):
-        c.define(c.pure(broadcast_lanes, op.operands[0], type.shape))
+        c.define(c.pure(broadcast, op.operands[0], type.shape))
     else:
         c.define(
             c.pure(vector_of, *op.operands) if isinstance(type, VectorType) else list(op.operands)

@@ -15,7 +15,7 @@ from barrierc.simulator.models.spirv.layouts import share_of
 from barrierc.simulator.runtime.compiler import Compiler
 from barrierc.simulator.values.composites import members_of
 from barrierc.simulator.values.constants import constant, zero
-from barrierc.simulator.values.unknown import Datum, broadcast_lanes, stacked
+from barrierc.simulator.values.unknown import Datum, broadcast, stacked
 
 KEEPS_DEFAULTS: Final = "specialization constants keep their defaults"
 
@@ -42,7 +42,7 @@ def _constant(c: Compiler, value: Attribute, type: Type) -> Datum:
 def _repeated(c: Compiler, part: Datum, type: Type) -> Datum:
     held = held_as(c, type)
     if isinstance(held, VectorType):
-        return broadcast_lanes(part, held.shape)
+        return broadcast(part, held.shape)
     return (part,) * (part_count(type) or 0)
 
 

@@ -28,7 +28,7 @@ from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.composites import members_of
 from barrierc.simulator.values.numbers import uniform
 from barrierc.simulator.values.pointers import displaced
-from barrierc.simulator.values.unknown import Datum, broadcast_lanes
+from barrierc.simulator.values.unknown import Datum, broadcast
 
 Load = Callable[[Lanes, Datum], Datum]
 Store = Callable[[Lanes, Datum, Datum], None]
@@ -118,7 +118,7 @@ def _lane_pointers(place: Placement) -> Callable[[Datum], Datum]:
     assert isinstance(place.type, VectorType)
     shape = place.type.shape
     offsets = np.arange(shape[0], dtype=np.uint64)[None] * place.stride()
-    return lambda pointer: displaced(broadcast_lanes(pointer, shape), offsets)
+    return lambda pointer: displaced(broadcast(pointer, shape), offsets)
 
 
 def load_of(place: Placement) -> Load:

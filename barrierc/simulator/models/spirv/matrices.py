@@ -24,7 +24,7 @@ from barrierc.simulator.values.products import multiply_add
 from barrierc.simulator.values.rounding import rounded, widened
 from barrierc.simulator.values.unknown import (
     Datum,
-    broadcast_lanes,
+    broadcast,
     elementwise,
     mixing,
     rearranged,
@@ -73,7 +73,7 @@ def transpose(op: Operation, c: Compiler) -> None:
 @model("spirv.MatrixTimesScalar")
 def scale(op: Operation, c: Compiler) -> None:
     matrix, factor = op.operands
-    multiply, factors = arithmetic("fmul", factor.type), c.pure(broadcast_lanes, factor, (1,))
+    multiply, factors = arithmetic("fmul", factor.type), c.pure(broadcast, factor, (1,))
     if isinstance(matrix.type, MatrixType):
         c.define(
             [c.pure(multiply, c.member(matrix, at), factors) for at in range(matrix.type.columns)]
@@ -100,9 +100,9 @@ def _element_pointers(op: Operation, c: Compiler, type: CooperativeMatrixType) -
     if op.get("matrix_layout") == "ColumnMajor":
         major, minor = minor, major
     unit = c.layout.size(op.type_of("pointer").pointee)
-    stride = c.pure(broadcast_lanes, c.index(op.value("stride"), is_signed=False), (1,))
+    stride = c.pure(broadcast, c.index(op.value("stride"), is_signed=False), (1,))
     offsets = c.integer("add", c.integer("mul", stride, major * unit), minor * size)
-    return c.pure(displaced, c.pure(broadcast_lanes, op.value("pointer"), shape), offsets)
+    return c.pure(displaced, c.pure(broadcast, op.value("pointer"), shape), offsets)
 
 
 @model("spirv.KHR.CooperativeMatrixLoad")

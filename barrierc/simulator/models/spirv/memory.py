@@ -8,8 +8,9 @@ from typing import Final
 import numpy as np
 
 from barrierc.dialects.spirv import composites, memory
-from barrierc.dialects.spirv.types import StructType, is_scalar
+from barrierc.dialects.spirv.types import PointerType, StructType, is_scalar
 from barrierc.ir.builtin.shaped import element_of
+from barrierc.ir.terms import Type
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.memory.allocations import Cells
@@ -36,7 +37,7 @@ from barrierc.simulator.sync.rendezvous import gather_warps
 from barrierc.simulator.values.numbers import Array, shape_of, uniform, width_of
 from barrierc.simulator.values.packing import unpacker
 from barrierc.simulator.values.pointers import OFFSET_BITS, base_address, displaced
-from barrierc.simulator.values.unknown import Datum, broadcast_lanes, select, where
+from barrierc.simulator.values.unknown import Datum, broadcast, select, where
 
 _ALL_AXES: Final = range(3)
 
@@ -48,6 +49,11 @@ model(
 )(pointers.same)
 
 
+def pointee_of(pointer: Value) -> Type:
+    assert isinstance(pointer.type, PointerType)
+    return pointer.type.pointee
+
+
 def _member(index: Value) -> int:
     return constant_integer(index) or 0
 
@@ -56,7 +62,7 @@ def placement_of(c: Compiler, pointer: Value) -> Placement:
     """An access chain knows the decorations of the members that it leads through."""
     chain = pointer.op
     if chain is None or "base_ptr" not in chain.definition.operands:
-        return Placement(c.launch, pointer.type.pointee)
+        return Placement(c.launch, pointee_of(pointer))
     place = placement_of(c, chain.value("base_ptr"))
     for index in chain.group("indices"):
         place = place.part(_member(index))
@@ -150,7 +156,7 @@ def load(op: Operation, c: Compiler) -> None:
     if pointer in promotion.parts:
         variable, path = promotion.parts[pointer]
         whole = register_of(c, promotion.seen[op])
-        c.define(part_of(c, whole, variable.type.pointee, path))
+        c.define(part_of(c, whole, pointee_of(variable), path))
         return
     read_fixed = _FIXED_CLASSES.get(op.type_of("ptr").storage_class)
     value = None if read_fixed is None else read_fixed(c, pointer)
@@ -252,7 +258,7 @@ def block_access(op: Operation, c: Compiler) -> None:
     addresses = c.pure(displaced, op.value("ptr"), c.integer("mul", lane, size))
     if shape:
         steps = np.arange(shape[0], dtype=np.uint64)[None] * size * c.chip.lanes
-        addresses = c.pure(displaced, c.pure(broadcast_lanes, addresses, shape), steps)
+        addresses = c.pure(displaced, c.pure(broadcast, addresses, shape), steps)
     c.wait(gather_warps)
     if op.results:
         c.define(c.run(loader(c.layout, element), addresses))

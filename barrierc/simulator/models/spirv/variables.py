@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Final
 
 import numpy as np
@@ -28,7 +28,7 @@ from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import Cause, Unsupported, counted
 from barrierc.simulator.memory.address_space import pointer_to
-from barrierc.simulator.memory.allocations import Buffer, Cells
+from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.memory.typed import Codec
 from barrierc.simulator.models import model
 from barrierc.simulator.models.gpu.ids import BY_AXIS, SCALARS, by_axis, scalar
@@ -41,7 +41,7 @@ from barrierc.simulator.names import result_name
 from barrierc.simulator.runtime.compiler import Compiler, Register
 from barrierc.simulator.values.composites import array_shape
 from barrierc.simulator.values.numbers import Array, dtype_of, uniform, width_of
-from barrierc.simulator.values.unknown import Datum
+from barrierc.simulator.values.unknown import Datum, code_array, sample_of
 
 _SAME_BUILT_IN: Final = {
     "EnqueuedWorkgroupSize": "WorkgroupSize",
@@ -112,15 +112,14 @@ def _flat(value: Datum) -> Iterator[Array]:
         yield from value.reshape(-1, 1)
 
 
-def _initial_contents(c: Compiler, definition: Operation, place: Placement) -> Array:
-    contents, value = (
-        np.zeros(place.size(), np.uint8),
-        specialized(c, definition.get("initializer")),
-    )
-    for (offset, type), number in zip(_scalars(place), _flat(value)):
-        data = Codec(c.layout, type).pack(number).ravel()
-        contents[offset : offset + len(data)] = data
-    return contents
+def _fill(c: Compiler, buffer: Buffer, type: Type, numbers: Iterable[Datum]) -> None:
+    """With a number for each scalar of the type."""
+    contents, codes = np.zeros((2, buffer.size or 0), np.uint8)
+    for (offset, each), number in zip(_scalars(Placement(c.launch, type)), numbers):
+        codec = Codec(c.layout, each)
+        data, part = codec.pack(number), slice(offset, offset + codec.size)
+        contents[part], codes[part] = sample_of(data)[0], code_array(data)[0]
+    buffer.contents, buffer.content_codes = contents, codes if codes.any() else None
 
 
 def _push_constant(c: Compiler, index: int, type: Type) -> Datum:
@@ -147,15 +146,10 @@ def _push_constants(c: Compiler, name: str, type: Type) -> Buffer:
             taken = counted(len(scalars), "number")
             raise Unsupported(f"push_constants has more than the {taken} that the kernel takes")
         buffer = _buffer(c, name, type, Memory.CONSTANT)
+        _fill(
+            c, buffer, type, [_push_constant(c, at, each) for at, (_, each) in enumerate(scalars)]
+        )
         c.machine.addresses.add(buffer)
-        allocation = c.machine.addresses.allocations[buffer.number]
-        allocation.reach(0, buffer.size or 0)
-        for index, (offset, each) in enumerate(scalars):
-            codec = Codec(c.layout, each)
-            allocation.set(
-                Cells(np.array([offset]), codec.size), codec.pack(_push_constant(c, index, each))
-            )
-        allocation.is_written = False
         c.machine.objects[_push_constants, type] = buffer
     found: Buffer = c.machine.objects[_push_constants, type]
     return found
@@ -221,7 +215,7 @@ def _own_memory(c: Compiler, definition: Operation, type: PointerType) -> Buffer
     name, where, pointee = f"@{definition.get('sym_name')}", c.chip.memory_of(type), type.pointee
     buffer = _buffer(c, name, pointee, where)
     if definition.get("initializer") is not None:
-        buffer.contents = _initial_contents(c, definition, Placement(c.launch, pointee))
+        _fill(c, buffer, pointee, _flat(specialized(c, definition.get("initializer"))))
     elif definition.get("zero_initialized"):
         buffer.contents = np.zeros(buffer.size or 0, np.uint8)
     if _is_shared_block(type):
