@@ -10,6 +10,7 @@ from barrierc.simulator.faults import OutOfBudget
 MAX_STEPS: Final = 2_000_000_000
 MAX_BYTES: Final = 1 << 28  # of buffers; checking them takes a few times as much
 FEWEST_LANES: Final = 256  # that a step is charged for, since fewer take no less time
+HOST_LANES: Final = 32  # the same for a host program that is run, whose steps take shorter ways
 _ADDRESSABLE: Final = 8  # times as much may be reserved, and left untouched
 _REPORT_EVERY: Final = 5_000_000
 

@@ -16,14 +16,14 @@ from barrierc.ir.terms import Type
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory import accesses
 from barrierc.simulator.memory.address_space import OWN_BUFFERS
-from barrierc.simulator.memory.allocations import Buffer
+from barrierc.simulator.memory.allocations import Allocation, Buffer
 from barrierc.simulator.monitor import PLAIN, AccessFlags, Doubt
 from barrierc.simulator.names import result_name
 from barrierc.simulator.values.arithmetic import resizing
 from barrierc.simulator.values.composites import member_offset, members_of
-from barrierc.simulator.values.numbers import Array, shape_of, uniform, width_of
+from barrierc.simulator.values.numbers import Array, dtype_of, shape_of, uniform, width_of
 from barrierc.simulator.values.packing import packed_size, packer, unpacker
-from barrierc.simulator.values.pointers import displaced
+from barrierc.simulator.values.pointers import BIAS, OFFSET_BITS, displaced
 from barrierc.simulator.values.unknown import (
     Datum,
     Unknown,
@@ -127,6 +127,9 @@ class Codec:
         )
         self.size = packed_size(stored)
         self._pack, self._unpack = packer(stored), unpacker(stored)
+        self.shape = (1, *shape_of(type))
+        is_native = self.width == self.stored_width == 8 * dtype_of(type).itemsize <= 64
+        self.dtype = dtype_of(type) if is_native else None  # in which memory can be viewed
         self._has_bounds = not shape_of(type) and self.stored_width in (8, 16, 32, 64)
 
     def pack(self, value: Datum) -> Datum:
@@ -168,21 +171,42 @@ def _buffer_of_its_own(lanes: Lanes, pointer: Unknown) -> Datum:
     return machine.objects[key]
 
 
+def _on_host(lanes: Lanes, codec: Codec, pointers: Datum) -> tuple[Allocation, Array] | None:
+    """The value in place, if nothing needs checking but its bounds, as in most host code."""
+    machine = lanes.machine
+    if not machine.launch.is_host or codec.dtype is None or lanes.speculation is not None:
+        return None
+    if pointers.__class__ is Unknown or pointers.ndim > 1:
+        return None
+    number, start = divmod(pointers.item() - BIAS, 1 << OFFSET_BITS)
+    allocation, end = machine.addresses.allocations.get(number), start + codec.size
+    if allocation is None or end > (allocation.buffer.size or 0):
+        return None
+    if allocation.codes.__class__ is not int or allocation.codes:
+        return None
+    allocation.reach(start, end)
+    return allocation, np.ndarray(codec.shape, codec.dtype, allocation.data, start)
+
+
 @cache
 def loader(layout: DataLayout, type: Type, flags: AccessFlags = PLAIN) -> Load:
     """Pointers of any shape give values of that shape."""
     members = members_of(type)
     if members is None:
         codec = Codec(layout, type)
-        return lambda lanes, pointers, mask=None: codec.unpack(
-            lanes, load_bytes(lanes, pointers, codec.size, mask, flags)
-        )
+
+        def load(lanes: Lanes, pointers: Datum, mask: Datum = None) -> Datum:
+            if mask is None and (found := _on_host(lanes, codec, pointers)):
+                return found[1].copy()
+            return codec.unpack(lanes, load_bytes(lanes, pointers, codec.size, mask, flags))
+
+        return load
     parts = [
         (loader(layout, member, flags), uniform(member_offset(layout, type, at)))
         for at, member in enumerate(members)
     ]
     return lambda lanes, pointers, mask=None: tuple(
-        [load(lanes, displaced(pointers, offset), mask) for load, offset in parts]
+        [part(lanes, displaced(pointers, offset), mask) for part, offset in parts]
     )
 
 
@@ -191,16 +215,22 @@ def storer(layout: DataLayout, type: Type, flags: AccessFlags = PLAIN) -> Store:
     members = members_of(type)
     if members is None:
         codec = Codec(layout, type)
-        return lambda lanes, pointers, value, mask=None: store_bytes(
-            lanes, pointers, codec.pack(value), mask, flags
-        )
+
+        def store(lanes: Lanes, pointers: Datum, value: Datum, mask: Datum = None) -> None:
+            is_plain = mask is None and value.__class__ is not Unknown
+            if is_plain and (found := _on_host(lanes, codec, pointers)):
+                found[0].is_written, found[1][...] = True, value
+            else:
+                store_bytes(lanes, pointers, codec.pack(value), mask, flags)
+
+        return store
     parts = [
         (storer(layout, member, flags), uniform(member_offset(layout, type, at)))
         for at, member in enumerate(members)
     ]
 
     def store_members(lanes: Lanes, pointers: Datum, value: Datum, mask: Datum = None) -> None:
-        for (store, offset), member in zip(parts, value):
-            store(lanes, displaced(pointers, offset), member, mask)
+        for (part, offset), member in zip(parts, value):
+            part(lanes, displaced(pointers, offset), member, mask)
 
     return store_members

@@ -32,7 +32,7 @@ class Synchronization(NamedTuple):
 
 
 # The modules that hold each dialect's models. Those of `_BY_TRAIT` serve every dialect.
-_BY_TRAIT: Final = "core.arithmetic core.control"
+_BY_TRAIT: Final = "core.arithmetic core.control core.calls"
 _NVIDIA: Final = """nvidia.barriers nvidia.fences nvidia.mbarriers nvidia.clusters nvidia.warps
     nvidia.copies nvidia.bulk nvidia.descriptors nvidia.tma nvidia.launch_control
     nvidia.registers nvidia.conversions nvidia.small_integers"""

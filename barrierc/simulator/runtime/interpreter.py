@@ -7,7 +7,7 @@ from typing import Final
 
 import numpy as np
 
-from barrierc.simulator.budget import FEWEST_LANES
+from barrierc.simulator.budget import FEWEST_LANES, HOST_LANES
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.runtime.blocks import Block, Edge
 from barrierc.simulator.runtime.lanes import Lanes
@@ -22,9 +22,12 @@ _LONGEST_RUN: Final = 1000  # blocks, after which the scheduler gets a say
 
 def advance(lanes: Lanes, ready: ReadyQueue) -> int:
     """Run until the lanes wait, end, or could meet others. Gives the number of blocks run."""
+    machine = lanes.machine
+    is_program = machine.launch.is_host and not machine.allows_unknown
+    spend, fewest = machine.budget.spend, HOST_LANES if is_program else FEWEST_LANES
     for count in range(1, _LONGEST_RUN):
         block = lanes.block
-        lanes.machine.budget.spend((len(block.steps) + 1) * max(lanes.count, FEWEST_LANES))
+        spend((len(block.steps) + 1) * max(lanes.count, fewest))
         _take_steps(lanes, block)
         if lanes.count:
             lanes.op, lanes.has_given_up, lanes.has_turn = block.op, False, False

@@ -13,7 +13,7 @@ from barrierc.simulator.values.bounds import deciding, with_bounds
 from barrierc.simulator.values.floats import float_comparison, float_function
 from barrierc.simulator.values.integers import integer_cast, integer_comparison, integer_function
 from barrierc.simulator.values.numbers import dtype_of, width_of
-from barrierc.simulator.values.unknown import Datum, elementwise
+from barrierc.simulator.values.unknown import Datum, elementwise, shortcut
 
 Function = Callable[..., Datum]
 
@@ -28,7 +28,7 @@ def arithmetic(operation: str, type: Type) -> Function:
     found = None if is_float else integer_function(operation, width)
     if found is None:
         raise Unsupported(f"'{operation}' is not modelled for {type}")
-    return with_bounds(operation, width, width, elementwise(found))
+    return shortcut(found, with_bounds(operation, width, width, elementwise(found)))
 
 
 def on_integers(operation: str, width: int = 64) -> Function:
@@ -40,11 +40,15 @@ def comparison(predicate: str, type: Type) -> Function:
     if isinstance(element_of(type), FloatType):
         return elementwise(float_comparison(predicate))
     width = width_of(type)
-    return deciding(predicate, width, elementwise(integer_comparison(predicate, width)))
+    compare = integer_comparison(predicate, width)
+    return shortcut(compare, deciding(predicate, width, elementwise(compare)))
 
 
 @cache
 def resizing(operation: str, width: int, new_width: int) -> Function:
     """`operation` is `sext`, `zext` or `trunc`."""
-    cast = elementwise(integer_cast(operation, width, new_width))
-    return with_bounds(operation if new_width > width else "trunc", width, new_width, cast)
+    cast, rule = (
+        integer_cast(operation, width, new_width),
+        operation if new_width > width else "trunc",
+    )
+    return shortcut(cast, with_bounds(rule, width, new_width, elementwise(cast)))

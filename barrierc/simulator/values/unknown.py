@@ -144,6 +144,19 @@ def elementwise(function: Callable[..., Array]) -> Callable[..., Datum]:
     return apply
 
 
+def shortcut(known: Callable[..., Array], general: Callable[..., Datum]) -> Callable[..., Datum]:
+    """`general`, which for one or two known operands is `known` behind several more calls."""
+
+    def apply(first: Datum, second: Datum = None, *more: Datum) -> Datum:
+        if second is None:
+            return general(first) if first.__class__ is Unknown else known(first)
+        if first.__class__ is Unknown or second.__class__ is Unknown or more:
+            return general(first, second, *more)
+        return known(first, second)
+
+    return apply
+
+
 def mixing(function: Callable[..., Array], axes: int = 1) -> Callable[..., Datum]:
     """An element of the result may follow from all that agree with it in the first `axes` axes."""
 

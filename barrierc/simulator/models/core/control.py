@@ -1,4 +1,4 @@
-"""Branches, calls, and structured control flow, which becomes branches."""
+"""Branches, traps, and structured control flow, which becomes branches."""
 
 from __future__ import annotations
 
@@ -7,17 +7,12 @@ from typing import Final
 
 import numpy as np
 
-from barrierc.analysis.kernels import FUNCTIONS
 from barrierc.dialects.scf.parallel import forall_bounds
-from barrierc.ir.builtin.attributes import SymbolRefAttr
 from barrierc.ir.builtin.types import integer
-from barrierc.ir.interfaces import RETURNS, STOPS, Branches, Call
-from barrierc.ir.symbols import symbol_name
+from barrierc.ir.interfaces import RETURNS, STOPS, Branches
 from barrierc.ir.tree import Operation, Region
 from barrierc.simulator.faults import Unsupported
-from barrierc.simulator.memory.address_space import pointer_to
-from barrierc.simulator.memory.allocations import Buffer
-from barrierc.simulator.models import library_model, model, trait_model
+from barrierc.simulator.models import model, trait_model
 from barrierc.simulator.runtime.compiler import WORKGROUP, Compiler, Operand, Register
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.arithmetic import comparison
@@ -84,61 +79,6 @@ def branch(op: Operation, c: Compiler) -> None:
         )
     else:
         c.branch(op.operands[0], edges[::-1])
-
-
-def function_address(c: Compiler, function: Operation) -> Array:
-    """A pointer that leads to no bytes."""
-    name = f"@{symbol_name(function)}"
-    return pointer_to(c.machine.buffers.declare(function, lambda: Buffer(name, 0)))
-
-
-@model("func.constant")
-def function_value(op: Operation, c: Compiler) -> None:
-    function = c.program.symbols.lookup(op, op.get("value"))
-    assert function is not None
-    c.define(function_address(c, function))
-
-
-def call_through_pointer(op: Operation, c: Compiler, trait: Call) -> None:
-    """A switch over the module's functions that have the call's type."""
-    arguments, join = trait.arguments_of(op), c.new_block(len(op.results))
-    module = op.ancestor("builtin.module", "gpu.module")
-    assert module is not None
-    types = tuple([each.type for each in arguments]), op.signature.result_types
-    callees = [
-        each
-        for each in module.regions[0].ops()
-        if each.name in FUNCTIONS
-        and each.regions[0].blocks
-        and types == (each.get("function_type").inputs, each.get("function_type").results)
-    ]
-    addresses = [int(function_address(c, each)[0]) for each in callees]
-    stray, *sides = [c.new_block() for _ in range(1 + len(callees))]
-    selector = case_index(c, op.operands[0], addresses, 64)
-    c.branch(selector, [c.edge(each) for each in (stray, *sides)])
-    c.enter(stray)
-    c.refuse(Unsupported("this calls no function of its type that has a body here"))
-    for side, callee in zip(sides, callees):
-        c.enter(side)
-        c.jump(join, c.call(callee, arguments, len(op.results)))
-    c.registers.update(zip(op.results, c.enter(join)))
-
-
-@trait_model(Call)
-def call(op: Operation, c: Compiler) -> None:
-    trait, symbol = op.definition.find(Call), op.attribute("callee")
-    assert trait is not None
-    if not isinstance(symbol, SymbolRefAttr):
-        call_through_pointer(op, c, trait)
-        return
-    callee = c.program.symbols.lookup(op, symbol)
-    if callee is not None and callee.regions and callee.regions[0].blocks:
-        arguments = trait.arguments_of(op)[: len(callee.regions[0].entry.arguments)]
-        c.registers.update(zip(op.results, c.call(callee, arguments, len(op.results))))
-    elif (library := library_model(symbol.name)) is not None:
-        library(op, c)
-    else:
-        raise Unsupported(f"a call to {symbol}, which has no body here, is not modelled")
 
 
 def choose_region(op: Operation, c: Compiler, selector: Operand, regions: Sequence[Region]) -> None:

@@ -94,7 +94,12 @@ def _start(op: Operation, c: Compiler, kernel: Operation, given: Mapping[Value, 
 
 @model("gpu.launch")
 def launch(op: Operation, c: Compiler) -> None:
-    _start(op, c, op, {each: each for each in captured_values(op) if each in c.registers})
+    """The body also gets what the host's casts were made from, since it may undo them."""
+    taken = captured_values(op)
+    for value in taken:  # which grows
+        if cast := value.defined_by("builtin.unrealized_conversion_cast"):
+            taken += [each for each in cast.operands if each not in taken]
+    _start(op, c, op, {each: each for each in taken if each in c.registers})
 
 
 def _lowered(c: Compiler, operand: Value, is_bare: bool) -> list[Operand]:

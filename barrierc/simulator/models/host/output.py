@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from math import copysign, isnan
-from typing import Any, Final
+from collections.abc import Callable, Sequence
+from functools import cache
+from math import copysign, isnan, prod
+from typing import Final
 
 import numpy as np
 
@@ -85,11 +86,21 @@ def float_text(number: float, format: str = "%g") -> str:
     return "-" * (isnan(number) and copysign(1, number) < 0) + format % number
 
 
-def numbers_text(array: Array, type: Type) -> Any:
-    """Nested lists of the elements' texts. A signless integer is signed, except for `i1`."""
-    element = element_of(type)
+@cache
+def number_texts(type: Type) -> Callable[[Array], list[str]]:
+    """Gives the texts of an array's elements. A signless integer is signed, except for `i1`."""
+    element, width = element_of(type), width_of(type)
     if isinstance(element, FloatType):
-        return np.frompyfunc(float_text, 1, 1)(array.astype(float)).tolist()
-    is_signed = isinstance(element, IntegerType) and element.signedness != UNSIGNED
-    numbers = signed(array, width_of(type)) if is_signed and width_of(type) > 1 else array
-    return np.frompyfunc("{:d}".format, 1, 1)(numbers).tolist()
+        return lambda array: list(map(float_text, array.astype(float).ravel().tolist()))
+    if isinstance(element, IntegerType) and element.signedness != UNSIGNED and width > 1:
+        return lambda array: list(map(str, signed(array, width).ravel().tolist()))
+    return lambda array: [f"{each:d}" for each in array.ravel().tolist()]
+
+
+def nested(texts: list[str], shape: Sequence[int], join: Callable[[list[str], int], str]) -> str:
+    """`join(parts, depth)` brackets each row of the shape. The outermost has depth 1."""
+    for depth in range(len(shape), 0, -1):
+        size = shape[depth - 1]
+        rows = range(prod(shape[: depth - 1]))
+        texts = [join(texts[row * size : (row + 1) * size], depth) for row in rows]
+    return texts[0]

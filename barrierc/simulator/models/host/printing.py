@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
+from typing import Final
 
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, I64, INDEX
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.simulator.models import model
-from barrierc.simulator.models.host.output import Thread, emit, numbers_text
+from barrierc.simulator.models.host.output import emit, nested, number_texts
 from barrierc.simulator.runtime.compiler import Compiler
-from barrierc.simulator.values.numbers import Array, bits_of, from_bits
+from barrierc.simulator.values.numbers import bits_of, from_bits
 
 _PUNCTUATION: Final = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )"}
 _SCALARS: Final[dict[str, Type]] = {
@@ -24,8 +24,8 @@ _SCALARS: Final[dict[str, Type]] = {
 }
 
 
-def _nested(texts: Any) -> str:
-    return texts if isinstance(texts, str) else f"( {', '.join(map(_nested, texts))} )"
+def _bracketed(parts: list[str], depth: int) -> str:
+    return f"( {', '.join(parts)} )"
 
 
 @model("vector.print")
@@ -34,15 +34,15 @@ def print_op(op: Operation, c: Compiler) -> None:
     if ending is None:
         ending = _PUNCTUATION.get(op.get("punctuation"), "")
 
-    def text_of(thread: Thread, row: Array | None = None) -> str:
-        if row is None:
-            return str(ending)
-        type = op.operands[0].type
-        texts = numbers_text(row, type)
-        is_bracketed = isinstance(type, VectorType) and not type.rank
-        return f"{_nested(texts if is_bracketed else texts[0])}{ending}"
-
-    emit(c, text_of, *op.operands)
+    if not op.operands:
+        emit(c, lambda _: ending)
+        return
+    type = op.operands[0].type
+    shape, texts_of = (
+        (type.shape or (1,)) if isinstance(type, VectorType) else (),
+        number_texts(type),
+    )
+    emit(c, lambda _, row: nested(texts_of(row), shape, _bracketed) + ending, op.operands[0])
 
 
 @model(*[f"@print{name.title()}" for name in _PUNCTUATION])
@@ -53,7 +53,7 @@ def print_punctuation(op: Operation, c: Compiler) -> None:
 @model(*[f"@{name}" for name in _SCALARS])
 def print_scalar(op: Operation, c: Compiler) -> None:
     type = _SCALARS[op.get("callee")]
-    emit(c, lambda _, row: numbers_text(from_bits(bits_of(row), type), type)[0], op.operands[0])
+    emit(c, lambda _, row: number_texts(type)(from_bits(bits_of(row), type))[0], op.operands[0])
 
 
 @model("@printString")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from itertools import product
-from typing import Any, Final
+from typing import Final
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from barrierc.simulator.memory import accesses
 from barrierc.simulator.memory.typed import loader
 from barrierc.simulator.models import model
 from barrierc.simulator.models.host.launches import fill
-from barrierc.simulator.models.host.output import decoded, encoded, numbers_text
+from barrierc.simulator.models.host.output import decoded, encoded, nested, number_texts
 from barrierc.simulator.models.memref.copies import copy_elements, runs_of
 from barrierc.simulator.runtime.compiler import Compiler, Register
 from barrierc.simulator.runtime.lanes import Lanes
@@ -105,11 +105,18 @@ def _heading(lanes: Lanes, memref: MemRef) -> str:
     return f"Memref base@ = {base:#x} {layout}"
 
 
-def _data_text(texts: list[Any], depth: int = 1) -> str:
-    if not texts or isinstance(texts[0], str):
-        return f"[{(', ' + ' ' * depth).join(texts)}]"
-    rows = [_data_text(each, depth + 1) for each in texts]
-    return "[" + (", \n" + " " * depth).join(rows) + "]"
+def _data_text(numbers: Array, type: Type) -> str:
+    """C++ prints an 8-bit integer as a character."""
+
+    def bracketed(parts: list[str], depth: int) -> str:
+        separator = ", " + "\n" * (depth < numbers.ndim) + " " * depth
+        return f"[{separator.join(parts)}]"
+
+    if type is I8:
+        texts = [decoded(bytes([each])) for each in numbers.ravel().tolist()]
+    else:
+        texts = number_texts(type)(numbers)
+    return nested(texts, numbers.shape or (1,), bracketed)
 
 
 _RANKS: Final = [f"{rank}d" for rank in range(5)]
@@ -120,7 +127,6 @@ _RANKS: Final = [f"{rank}d" for rank in range(5)]
     *_names(["printMemref"], _RANKS, list(_ELEMENTS)),
 )
 def print_memref(op: Operation, c: Compiler) -> None:
-    """C++ prints an 8-bit integer as a character."""
     type, name = _element_named(op), op.get("callee")
     is_ranked = any(rank in name for rank in _RANKS)
     if is_ranked and not isinstance(op.operands[0].type, MemRefType):
@@ -130,10 +136,7 @@ def print_memref(op: Operation, c: Compiler) -> None:
         lanes.require_certain()
         text = "Unranked " * (not is_ranked) + _heading(lanes, memref)
         if "Shape" not in name:
-            numbers = np.atleast_1d(_contents(lanes, memref, type))
-            characters = np.frompyfunc(lambda code: decoded(bytes([code])), 1, 1)
-            texts = characters(numbers).tolist() if type is I8 else numbers_text(numbers, type)
-            text += f" data = \n{_data_text(texts)}"
+            text += f" data = \n{_data_text(_contents(lanes, memref, type), type)}"
         lanes.machine.write(encoded(f"{text}\n"))
 
     if not c.machine.allows_unknown:

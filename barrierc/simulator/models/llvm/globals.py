@@ -14,6 +14,7 @@ from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.memory.typed import Codec
 from barrierc.simulator.models import model
+from barrierc.simulator.models.core.calls import function_address
 from barrierc.simulator.models.llvm.pointers import typed_buffer
 from barrierc.simulator.runtime.compiler import Compiler
 from barrierc.simulator.values.composites import ARRAYS, member_offset, members_of
@@ -89,6 +90,9 @@ def _declared(c: Compiler, definition: Operation, memory: str) -> Buffer:
 def address_of(op: Operation, c: Compiler) -> None:
     name = op.get("global_name")
     definition = c.program.symbols.lookup(op, name)
+    if definition is not None and definition.name == "llvm.func":
+        c.define(function_address(c, definition))
+        return
     if definition is None or definition.name != "llvm.mlir.global":
         raise Unsupported(f"the address of @{name} is not modelled")
     c.define(c.pointer_to(_declared(c, definition, c.chip.memory_of(op.result.type))))
