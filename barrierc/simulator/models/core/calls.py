@@ -71,7 +71,8 @@ def _inlined_size(c: Compiler, function: Operation) -> int:
         is_plain = len(function.regions[0].blocks) == 1 and ops[-1].definition.has(RETURNS)
         if is_plain and len(ops) < _TOO_LARGE and not any(op.name == "llvm.alloca" for op in ops):
             symbols = [op.attribute("callee") for op in ops if op.definition.find(Call)]
-            callees = [c.program.symbols.lookup(function, each) for each in symbols if each]
+            named = [each for each in symbols if isinstance(each, SymbolRefAttr)]
+            callees = [c.program.symbols.lookup(function, each) for each in named]
             sizes[function] = len(ops) + sum(_inlined_size(c, f) for f in callees if _has_body(f))
     return sizes[function]
 

@@ -58,7 +58,6 @@ def memcpy(op: Operation, c: Compiler) -> None:
 def fill(c: Compiler, memref: Value, value: Value) -> None:
     data = c.pure(Codec(c.layout, value.type).pack, value)
     c.run(fill_elements, strided_element_size(c, memref), memref, data)
-    c.block.stores = True
 
 
 @model("gpu.memset")
@@ -88,7 +87,6 @@ def _start(op: Operation, c: Compiler, kernel: Operation, given: Mapping[Value, 
 
     levels = [sizes_of(op, names) for names in (BLOCK, GRID, CLUSTER)]
     c.run(start, list(given.values()), list(op.group("dynamicSharedMemorySize")), *levels)
-    c.block.stores = True
     _give_token(op, c)
 
 
@@ -125,7 +123,7 @@ def launch_function(op: Operation, c: Compiler) -> None:
         operands = [part for each in operands for part in _lowered(c, each, is_bare)]
     if len(operands) != len(parameters):
         raise Unsupported("the operands of this launch do not fit its kernel's parameters")
-    given = {
+    given: dict[Value, Operand] = {
         parameter: _narrowed(c, operand, parameter)
         for parameter, operand in zip(parameters, operands)
     }

@@ -173,7 +173,6 @@ def copy_memref(op: Operation, c: Compiler) -> None:
         copy_elements(lanes, int(lanes.known(unit, "an element's size")[0]), source, target)
 
     c.run(copy, op.operands[0], *_memrefs(c, op.operands[1:]))
-    c.block.stores = True
 
 
 _DIMENSIONS: Final = ["1D", "2D", "3D"]

@@ -64,7 +64,6 @@ def free_function(op: Operation, c: Compiler) -> None:
 
 
 def _give_target(op: Operation, c: Compiler) -> None:
-    c.block.stores = True
     if op.results:
         c.define(op.operands[0])
 

@@ -100,7 +100,6 @@ def strided_element_size(c: Compiler, memref: Value) -> int:
 def copy(c: Compiler, source: Value, target: Value) -> None:
     strided_element_size(c, source)
     c.run(copy_elements, strided_element_size(c, target), source, target)
-    c.block.stores = True
 
 
 @model("memref.copy")

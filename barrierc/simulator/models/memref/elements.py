@@ -34,7 +34,6 @@ def store_element(c: Compiler, pointer: Operand, value: Value) -> None:
     if isinstance(value.type, MemRefType):
         stored = stored_type(value.type)
         c.run(storer(c.layout, stored), pointer, to_descriptor(c, value, value.type, stored))
-        c.block.stores = True
     else:
         store(c, pointer, value)
 

@@ -29,7 +29,7 @@ def in_vector_order(c: Compiler, block: Operand, transfer: Operation) -> Registe
     order = [*map(sorted(read).index, read), *range(len(read), len(read) + len(shape) - len(axes))]
     block = transposed(c, block, order)
     if len(read) == len(axes):
-        return block
+        return c.register(block)
     narrow = [1 if axis is None else size for axis, size in zip(axes, shape)]
     return c.pure(broadcast, reshaped(c, block, [*narrow, *shape[len(axes) :]]), shape)
 

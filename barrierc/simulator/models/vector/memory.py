@@ -54,7 +54,6 @@ class Elements(NamedTuple):
 
     def store(self, c: Compiler, value: Operand) -> None:
         c.run(storer(c.layout, self.type), self.pointers, value, self.mask)
-        c.block.stores = True
 
 
 def _spread(c: Compiler, start: Operand, offsets: Operand, shape: Sequence[int]) -> Register:
