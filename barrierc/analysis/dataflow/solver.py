@@ -237,7 +237,10 @@ class Solver:
             if op.operand_at(0) not in self.facts:
                 return
             selector = self._number_of(op.operand_at(0))
-            taken = taken if selector is None else [branches.successor_for(op, selector)]
+            if selector is not None:
+                # Like upstream, this does not tell apart two edges to one block.
+                target = op.successors[branches.successor_for(op, selector)]
+                taken = [index for index in taken if op.successors[index] is target]
         for index in taken:
             self._enter(op.successors[index])
             self._forward(op.successors[index].arguments, op.successor_operands(index))

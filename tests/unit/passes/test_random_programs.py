@@ -1,6 +1,6 @@
 """Random arith, scf, memref and vector programs print the same under lli as Python computes.
 
-Each is run as written, and again after `--canonicalize --cse`.
+Each is run as written, and again after passes that should keep its meaning.
 """
 
 import operator
@@ -512,6 +512,15 @@ def check_seeds(seeds, passes):
     assert not printed
 
 
-@pytest.mark.parametrize("passes", [(), ("canonicalize", "cse")], ids=["as-written", "simplified"])
+PIPELINES = [
+    "",
+    "canonicalize cse",
+    "int-range-optimizations",
+    "inline=default-pipeline= sccp",
+    "convert-scf-to-cf inline=default-pipeline= int-range-optimizations",
+]
+
+
+@pytest.mark.parametrize("passes", PIPELINES)
 def test_programs_print_what_python_computes(passes):
-    check_seeds(range(10), passes)
+    check_seeds(range(10), passes.split())
