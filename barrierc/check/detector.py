@@ -103,6 +103,7 @@ class _Check:
         self.threads = access.threads.repeat(self.span) if self.span > 1 else access.threads
         bank, column = flags.transfer or (workgroup.clocks.bank, None)
         self.engine = bank.engine
+        self.ordered_banks = workgroup.clocks.in_order_with(bank)
         agents = bank.agents_of(self.threads) if column is None else bank.first_agent + column
         self.who: Array = self.threads << AGENT_BITS | agents | self._site_bits()
         if self.engine is not None or len(workgroup.cluster) > 1:
@@ -238,6 +239,8 @@ class _Check:
             for conflict, _ in self._conflicts(at, earlier, is_unfenced):
                 if conflict.earlier.engine is None or not conflict.earlier.engine.by_proxy:
                     report_unfenced(conflict)
+        for bank in self.ordered_banks:
+            is_known |= agents == bank.agents_of(threads)
         if self.engine is not None and self.engine.passes_stores and self.clock == SHARED:
             is_own = agents == clocks.bank.agents_of(threads)
             is_pending = is_own & (earlier.times > clocks.released_until(threads, SHARED))
@@ -326,12 +329,6 @@ class _Check:
         ):
             own = conflict.earlier_bank.agents_of(self.threads[ours])
             return np.asarray((agents == own) & (other is workgroup))
-        if (
-            earlier.engine is not None
-            and earlier.engine is later.engine
-            and earlier.engine.in_order
-        ):
-            return np.asarray(agents == self.who[ours] & AGENT_MASK)
         if _refills_in_cluster(conflict):
             return workgroup.clocks.knows(self.threads[ours], agents, theirs.times, EXECUTION)
         are_stores = all(

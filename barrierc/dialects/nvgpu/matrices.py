@@ -3,11 +3,18 @@
 from barrierc.dialects.memref.types import INDICES
 from barrierc.dialects.nvgpu import nvgpu
 from barrierc.dialects.nvgpu.copies import IN_SHARED_MEMORY, verify_tensor_map
-from barrierc.dialects.nvgpu.types import ACCUMULATOR, MATRIX_DESCRIPTOR, TENSOR_MAP, is_shared
+from barrierc.dialects.nvgpu.types import (
+    ACCUMULATOR,
+    MATRIX_DESCRIPTOR,
+    SWIZZLE_BYTES,
+    TENSOR_MAP,
+    TensorMap,
+    is_shared,
+)
 from barrierc.dialects.nvvm import require, require_bare
 from barrierc.dialects.nvvm.availability import SM_75, SM_80, SM_90A, RequiresSM
 from barrierc.hardware.chip import WARP_SIZE
-from barrierc.ir.builtin.shaped import vector
+from barrierc.ir.builtin.shaped import MemRefType, vector
 from barrierc.ir.builtin.types import (
     BF16,
     F16,
@@ -63,6 +70,36 @@ _OPERANDS = "`(` $matrixA `,` $matrixB `,` $matrixC `)`"
 _TYPES = (
     "attr-dict `:` `(` type($matrixA) `,` type($matrixB) `,` type($matrixC) `)` `->` type($res)"
 )
+
+
+_DESCRIPTOR_UNIT = 16  # a descriptor counts addresses and strides in units of this many bytes
+_SWIZZLE_128 = 1
+DEPTH_BITS = 256  # how much of a row of A one instruction consumes
+
+
+def descriptor_fields(map: TensorMap) -> dict[int, int]:
+    """Those of a matrix descriptor other than its address, by their first bit."""
+    row_units = SWIZZLE_BYTES[map.swizzle] // _DESCRIPTOR_UNIT
+    return {62: _SWIZZLE_128, 49: 0, 32: 8 * row_units, 16: map.tensor.shape[0] * row_units}
+
+
+def factor_bits(element: Type) -> int:
+    return 32 if element is _TF32 else bit_width(element)
+
+
+def descriptor_steps(a: MemRefType) -> list[list[tuple[int, int]]]:
+    """What each instruction for each band of 64 rows adds to the descriptors of A and B."""
+    (rows, depth), width = a.shape, factor_bits(a.element)
+    return [
+        [
+            (
+                (row * depth + k) * width // 8 // _DESCRIPTOR_UNIT,
+                k * depth * width // 8 // _DESCRIPTOR_UNIT,
+            )
+            for k in range(0, depth, DEPTH_BITS // width)
+        ]
+        for row in range(0, rows, WARPGROUP_ROWS)
+    ]
 
 
 def _same_element(first: str, second: str) -> Holds:

@@ -124,6 +124,17 @@ COPY = nvvm.op(
     traits=[TENSOR_MEMORY, AsyncCopy("smem_desc", "taddr", TCGEN05)],
     format="$taddr `,` $smem_desc attr-dict",
 )
+
+# A shared memory descriptor's fields: (operand, or None for the fixed 1; bits; position).
+DESCRIPTOR_FIELDS = (
+    ("startAddr", 14, 0),
+    ("leadingDimOffset", 14, 16),
+    ("strideDimOffset", 14, 32),
+    (None, 3, 46),
+    ("baseOffset", 3, 49),
+    ("leadingDimMode", 1, 52),
+    ("swizzleMode", 3, 61),
+)
 nvvm.op(
     "tcgen05.mma_smem_desc",
     "Pack the fields of a shared memory matrix descriptor.",

@@ -42,6 +42,7 @@ READS_IN_BOUNDS: Final = "reads at unknown addresses stay within buffers that no
 _MOST_IN_RANGE: Final = 1 << 22  # cells that one access at unknown addresses may reach, in all
 _WORD: Final = 4
 _RANK_MASK: Final = 0xFF << RANK_SHIFT
+_RANKED: Final = (Memory.SHARED, Memory.TENSOR)  # each block of a cluster has its own
 
 Rows = Array | slice
 
@@ -94,7 +95,7 @@ def _spans(
         return
     low, high, workgroup = int(pointers.min()), int(pointers.max()), lanes.workgroup
     region = workgroup.machine.addresses.regions.get(low >> OFFSET_BITS)
-    has_ranks = len(workgroup.cluster) > 1 and getattr(region, "memory", "") == Memory.SHARED
+    has_ranks = len(workgroup.cluster) > 1 and getattr(region, "memory", "") in _RANKED
     shift = RANK_SHIFT if has_ranks else OFFSET_BITS
     if low >> shift != high >> shift:
         keys = pointers >> shift

@@ -35,7 +35,8 @@ class Synchronization(NamedTuple):
 _BY_TRAIT: Final = "core.arithmetic core.control core.calls"
 _NVIDIA: Final = """nvidia.barriers nvidia.fences nvidia.mbarriers nvidia.clusters nvidia.warps
     nvidia.copies nvidia.bulk nvidia.descriptors nvidia.tma nvidia.launch_control
-    nvidia.registers nvidia.conversions nvidia.small_integers"""
+    nvidia.registers nvidia.conversions nvidia.small_integers nvidia.matrices.tiles
+    nvidia.matrices.mma nvidia.matrices.wmma nvidia.matrices.wgmma nvidia.matrices.tcgen05"""
 _AMD: Final = (
     "amd.barriers amd.counters amd.lds_barriers amd.buffers amd.copies amd.tdm amd.lanes "
     "amd.transposes amd.matrices amd.conversions"
@@ -48,7 +49,8 @@ _MODULES: Final = {
     "vector": "vector.lanes vector.masks vector.memory vector.reductions host.printing",
     _FUNCTIONS: "host.printing host.printf host.runner host.system host.mosaic",
     "affine": "memref.affine",
-    "gpu": "memref.allocation host.launches host.printf gpu.ids gpu.barriers gpu.lanes",
+    "gpu": "memref.allocation host.launches host.printf gpu.ids gpu.barriers gpu.lanes "
+    "gpu.matrices",
     "nvvm": f"gpu.ids {_NVIDIA}",
     "nvgpu": _NVIDIA,
     "ptx": _NVIDIA,

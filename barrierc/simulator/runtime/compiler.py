@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Final
 
@@ -21,6 +22,7 @@ from barrierc.simulator.runtime.flow import lay_out
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.runtime.memo import frozen
 from barrierc.simulator.values.arithmetic import on_integers, resizing
+from barrierc.simulator.values.composites import inserted
 from barrierc.simulator.values.numbers import POINTER, uniform, width_of
 from barrierc.simulator.values.unknown import Datum
 
@@ -33,6 +35,7 @@ class Register(int):
 
 
 WORKGROUP: Final = Register(0)  # holds the `Workgroup`, for a pure step that depends on it
+_MOST_REPLACED: Final = 512  # members of one tuple that are remembered
 
 # A value, a register, a list of operands (which makes a tuple), or anything else as a constant.
 Operand = Any
@@ -51,6 +54,9 @@ class Compiler:
         self.registers: dict[Value, Register] = {}
         self.blocks: dict[SourceBlock, Block] = {}
         self._members: dict[Register, Sequence[Register]] = {}  # of the tuples that are made here
+        self._replaced: dict[Register, tuple[Register, dict[int, Register]]] = {}  # in which tuple
+        self.origins: dict[int, Operation] = {}  # of the step that defines each register
+        self.finishers: dict[Hashable, Callable[[], None]] = {}  # run once the blocks are in order
         self.block = self.new_block(parameters)
         type = getattr(function.attribute("function_type"), "value", None)
         self.routine = Routine(self.block, self.new_block(len(getattr(type, "results", ()))))
@@ -96,8 +102,20 @@ class Compiler:
 
     def member(self, whole: Operand, index: int) -> Register:
         register = self.register(whole)
+        register, replaced = self._replaced.get(register, (register, {}))
+        if index in replaced:
+            return replaced[index]
         members = self._members.get(register)
         return self.pure(itemgetter(index), register) if members is None else members[index]
+
+    def with_member(self, whole: Operand, index: int, member: Operand) -> Register:
+        """A tuple with one member replaced, which `member` too takes again at no cost."""
+        register = self.register(whole)
+        result = self.pure(partial(inserted, path=[index]), register, member)
+        first, replaced = self._replaced.get(register, (register, {}))
+        if len(replaced) < _MOST_REPLACED:
+            self._replaced[result] = first, {**replaced, index: self.register(member)}
+        return result
 
     def unknown(self, type: Type, source: str, advice: str = "") -> Datum:
         """A constant of which nothing is known."""
@@ -145,7 +163,7 @@ class Compiler:
         self, compute: Callable[..., Datum], inputs: list[Register], op: Operation | None
     ) -> Register:
         target = self.program.new_register(None)
-        self.routine.inputs[target] = inputs
+        self.routine.inputs[target], self.origins[target] = inputs, self.op
         fetch: Callable[[Registers], Sequence[Any]]
         if len(inputs) > 1:
             fetch = itemgetter(*map(int, inputs))
@@ -262,6 +280,8 @@ class Compiler:
         self.inline(function.regions[0], arguments)
         self.jump(self.routine.exit)  # for a `gpu.launch`; a function has returned by now
         lay_out(self.routine)
+        for finisher in self.finishers.values():
+            finisher()
         return self.routine
 
 

@@ -9,6 +9,7 @@ or of a check hardly depends on their number.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 import numpy as np
@@ -67,6 +68,7 @@ class Engine(NamedTuple):
     per_warp: bool = False  # a warp has one queue, where otherwise each thread has
     by_proxy: bool = False  # goes through NVIDIA's asynchronous proxy
     in_order: bool = False  # each access of a queue comes after the earlier ones
+    pipeline: str = ""  # the same holds between a thread's or a warp's queues of this name
     awaited_by_compiler: bool = False  # before the wave's own accesses, and at its release fences
     passes_stores: bool = False  # the wave's own to LDS, unless it has waited for them
 
@@ -232,6 +234,14 @@ class Clocks:
             self.present.own[bank] = bank.blank()
         return self.present.own[bank]
 
+    def in_order_with(self, bank: Bank) -> list[Bank]:
+        """The banks in which a queue's earlier work comes before its owner's new work in this."""
+        engine = bank.engine
+        if engine is None or not engine.pipeline:
+            return [bank] if engine is not None and engine.in_order else []
+        queues = self.present.own
+        return [each for each in queues if each.engine and each.engine.pipeline == engine.pipeline]
+
     def release(self) -> None:
         self.present, self.fenced, self.unacquired = _Knowledge(1, 1), {}, {}
 
@@ -310,6 +320,22 @@ class Clocks:
             self.present.views.put(threads, view)
         else:
             self.observe(threads, view, order, reach)
+
+    def learn(self, threads: Array, view: View) -> None:
+        if self.is_active:
+            self.present.views.update(threads, _joining(view, EVERYTHING))
+
+    @contextmanager
+    def pooled_by_warp(self, threads: Array) -> Iterator[None]:
+        """Meanwhile the first lane of each of these whole warps knows what any of its lanes do."""
+        table = self.present.views
+        kept = table.indices.copy(), list(table.views)
+        for warp in threads.reshape(-1, self.bank.workgroup.wave_size) if self.is_active else ():
+            table.put(warp[:1], self.present.view(warp, EVERYTHING, FOREVER))
+        try:
+            yield
+        finally:
+            table.indices, table.views = kept
 
     def fence(self, threads: Array, order: Order) -> None:
         if not self.is_active:

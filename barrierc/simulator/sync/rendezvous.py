@@ -124,6 +124,19 @@ def gather_warps(lanes: Lanes, warps: int = 1, is_aligned: bool = True) -> None:
         _hold(lanes, held, absent, f"every thread of {name}", is_aligned)
 
 
+def gather_whole_warps(lanes: Lanes, warps: int = 1) -> None:
+    """The same for a matrix op, which has no use for a warp that lacks some lanes."""
+    gather_warps(lanes, warps)
+    workgroup = lanes.workgroup
+    size = warps * workgroup.wave_size
+    if lanes.count % size or not lanes.is_everyone:
+        counts = np.bincount(lanes.threads // size) % size
+        for team in counts.nonzero()[0].tolist():
+            name = workgroup.warp_name(team) if warps == 1 else f"warp group {team}"
+            label = lanes.op, f"{name} has only {counts[team]} of its {size} threads"
+            report_divergence(lanes, f"every thread of {name}", [label])
+
+
 def gather_masked(lanes: Lanes, masks: Datum) -> None:
     """The same for the live lanes that each names in its 32-bit mask, which must include itself."""
     workgroup = lanes.workgroup

@@ -59,6 +59,16 @@ def _regrouped_codes(codes: Array, width: int, new_width: int) -> Array:
     return result
 
 
+def recut(datum: Datum, width: int, new_width: int) -> Datum:
+    """`regrouped` for any data. Gives integers."""
+    if datum.__class__ is not Unknown:
+        return regrouped(bits_of(datum), width, new_width)
+    sample, codes = regrouped(bits_of(datum.sample), width, new_width), datum.codes
+    if codes.__class__ is int:
+        return Unknown(sample, codes)
+    return marked(sample, _regrouped_codes(codes, width, new_width))
+
+
 def _converter(
     rank: int, width: int, new_width: int, shape: Sequence[int], dtype: DType
 ) -> Callable[[Datum], Datum]:

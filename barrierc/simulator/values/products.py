@@ -9,7 +9,43 @@ import numpy as np
 
 from barrierc.simulator.values.numbers import Array, signed
 from barrierc.simulator.values.rounding import rounded, widened
-from barrierc.simulator.values.unknown import Codes, Datum, codes_of, higher, marked, sample_of
+from barrierc.simulator.values.unknown import (
+    Codes,
+    Datum,
+    codes_of,
+    higher,
+    marked,
+    rearranged,
+    sample_of,
+)
+
+
+class Layout:
+    """The row and the column of each element of each lane's fragment of a matrix.
+
+    Several lanes may hold the same element.
+    """
+
+    def __init__(self, rows: Array, columns: Array) -> None:
+        self.rows, self.columns = np.broadcast_arrays(rows, columns)
+        self.shape = int(rows.max()) + 1, int(columns.max()) + 1
+        self._places = self.rows * self.shape[1] + self.columns
+        self._holders = np.unique(self._places, return_index=True)[1].reshape(self.shape)
+
+    def matrices(self, fragments: Datum) -> Datum:
+        """From a row for each lane of some whole warps, a matrix for each warp."""
+        size = self._places.size
+        return rearranged(lambda a: a.reshape(-1, size).take(self._holders, 1), fragments)
+
+    def fragments(self, matrices: Datum) -> Datum:
+        size, count = self._holders.size, self._places.shape[1]
+        return rearranged(
+            lambda a: a.reshape(-1, size).take(self._places, 1).reshape(-1, count), matrices
+        )
+
+
+def transposed(matrices: Datum) -> Datum:
+    return rearranged(lambda array: array.swapaxes(-1, -2), matrices)
 
 
 def multiply_add(a: Datum, b: Datum, c: Datum, saturates: bool = False) -> Datum:

@@ -2,13 +2,19 @@
 
 from typing import Any
 
-from barrierc.dialects.nvgpu.matrices import FACTORS, WARPGROUP_ROWS
-from barrierc.dialects.nvgpu.types import SWIZZLE_BYTES
+from barrierc.dialects.nvgpu.matrices import (
+    DEPTH_BITS,
+    FACTORS,
+    WARPGROUP_ROWS,
+    descriptor_fields,
+    descriptor_steps,
+    factor_bits,
+)
 from barrierc.dialects.nvvm.matrix import ShapeAttr
 from barrierc.hardware.chip import WARP_SIZE
 from barrierc.ir.builtin.attributes import float_attr, integer_attr
 from barrierc.ir.builtin.shaped import element_of
-from barrierc.ir.builtin.types import I1, I32, I64, INDEX, FloatType, bit_width
+from barrierc.ir.builtin.types import I1, I32, I64, INDEX, FloatType
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.verifier import verify
 from barrierc.passes.lowering.nvgpu_to_nvvm.types import address, wide
@@ -20,27 +26,22 @@ from barrierc.rewrite.patterns import Decline, Patterns, Replacement
 
 PATTERNS = Patterns()
 
-_UNIT = 16  # a descriptor counts addresses and strides in units of this many bytes
-_DEPTH_BITS = 256  # how much of a row of A one instruction consumes
-_SWIZZLE_128 = 1
-
 
 @PATTERNS.on("nvgpu.warpgroup.generate.descriptor")
 def describe(op: Operation, b: ConversionRewriter) -> Replacement:
     map = op.type_of("tensorMap")
     if not map.tensor.rank:
         raise Decline("its tensor map has no dimensions")
-    row_bytes = SWIZZLE_BYTES[map.swizzle]
+    fields = descriptor_fields(map)
 
     def shift(name: str, value: Value, bits: int) -> Value:
         return b.value(name, value, constant(b, bits, I64))
 
-    stride = constant(b, 8 * row_bytes // _UNIT, I64)
-    leading = constant(b, map.tensor.shape[0] * row_bytes // _UNIT, I64)
+    strides = {position: constant(b, fields[position], I64) for position in (32, 16)}
     start = b.value("llvm.ptrtoint", address(op, b, "tensor"), result=I64)
     start = shift("llvm.lshr", shift("llvm.shl", start, 46), 50)  # bits 4 to 17
     descriptor = constant(b, 0, I64)
-    for field, position in ((_SWIZZLE_128, 62), (0, 49), (stride, 32), (leading, 16), (start, 0)):
+    for position, field in {**fields, **strides, 0: start}.items():
         value = field if isinstance(field, Value) else constant(b, field, I64)
         descriptor = b.value("llvm.or", descriptor, shift("llvm.shl", value, position))
     return descriptor
@@ -68,8 +69,7 @@ def _join(b: ConversionRewriter, accumulator: Value, bands: list[Value]) -> Valu
     return accumulator
 
 
-def _advance(b: ConversionRewriter, descriptor: Value, bits: int) -> Value:
-    units = bits // 8 // _UNIT
+def _advance(b: ConversionRewriter, descriptor: Value, units: int) -> Value:
     return b.value("llvm.add", descriptor, wide(b, units)) if units else descriptor
 
 
@@ -77,8 +77,7 @@ def _advance(b: ConversionRewriter, descriptor: Value, bits: int) -> Value:
 def multiply(op: Operation, b: ConversionRewriter) -> Replacement:
     left, right = op.type_of("descriptorA").tensor, op.type_of("descriptorB").tensor
     (rows, total_depth), columns = left.shape, right.shape[1]
-    width = 32 if str(left.element) == "tf32" else bit_width(left.element)
-    depth = _DEPTH_BITS // width
+    depth = DEPTH_BITS // factor_bits(left.element)
     if total_depth <= 0 or total_depth % depth:
         raise Decline(f"the columns of A must be a multiple of {depth}")
     unrolled(rows // WARPGROUP_ROWS * total_depth // depth)
@@ -98,11 +97,11 @@ def multiply(op: Operation, b: ConversionRewriter) -> Replacement:
     b.create("nvvm.wgmma.fence.aligned")
     result = poison(b, sums.type)
     bands: list[Value] = []
-    for row in range(0, rows, WARPGROUP_ROWS):
+    for steps in descriptor_steps(left):
         band = extract(b, sums, len(bands))
-        for k in range(0, total_depth, depth):
-            first = _advance(b, b.operand("descriptorA"), (row * total_depth + k) * width)
-            second = _advance(b, b.operand("descriptorB"), k * total_depth * width)
+        for a_step, b_step in steps:
+            first = _advance(b, b.operand("descriptorA"), a_step)
+            second = _advance(b, b.operand("descriptorB"), b_step)
             product = b.create(
                 "nvvm.wgmma.mma_async", band, first, second, results=[band.type], **attributes
             )

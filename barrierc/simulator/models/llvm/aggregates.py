@@ -36,9 +36,11 @@ def extract(op: Operation, c: Compiler) -> None:
 
 @model("llvm.insertvalue")
 def insert(op: Operation, c: Compiler) -> None:
-    c.define(
-        c.pure(partial(inserted, path=op.get("position")), op.value("container"), op.value("value"))
-    )
+    whole, part, path = op.value("container"), op.value("value"), op.get("position")
+    if len(path) == 1:
+        c.define(c.with_member(whole, path[0], part))
+    else:
+        c.define(c.pure(partial(inserted, path=path), whole, part))
 
 
 def _positions(position: Datum, vector: Datum) -> Array:

@@ -2,7 +2,7 @@
 
 from barrierc.dialects.llvm.types import struct
 from barrierc.dialects.nvvm.attributes import space_of
-from barrierc.dialects.nvvm.tcgen05 import SPLIT_SHAPE
+from barrierc.dialects.nvvm.tcgen05 import DESCRIPTOR_FIELDS, SPLIT_SHAPE
 from barrierc.hardware.address_spaces import GENERIC, SHARED
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.diagnostics import Invalid
@@ -15,17 +15,6 @@ from barrierc.targets.llvmir.write.dialects.nvvm.forms import call_form
 from barrierc.targets.llvmir.write.intrinsics.calls import immediate_operand
 from barrierc.targets.llvmir.write.values import Number, Operand, integer, member_count
 
-# A shared memory descriptor's fields: (operand, or None for the fixed 1; bits; position).
-_DESCRIPTOR = (
-    ("startAddr", 14, 0),
-    ("leadingDimOffset", 14, 16),
-    ("strideDimOffset", 14, 32),
-    (None, 3, 46),
-    ("baseOffset", 3, 49),
-    ("leadingDimMode", 1, 52),
-    ("swizzleMode", 3, 61),
-)
-
 
 @TRANSLATION.op("nvvm.tcgen05.alloc")
 def allocate(op: Operation, b: Builder) -> Result:
@@ -37,7 +26,7 @@ def allocate(op: Operation, b: Builder) -> Result:
 @TRANSLATION.op("nvvm.tcgen05.mma_smem_desc")
 def pack_descriptor(op: Operation, b: Builder) -> Result:
     descriptor: Operand = integer(0, I64)
-    for name, bits, position in _DESCRIPTOR:
+    for name, bits, position in DESCRIPTOR_FIELDS:
         field = integer(1) if name is None else b.cast("zext", b.operand(name), I32)
         field = b.cast("zext", b.binary("and", field, integer((1 << bits) - 1)), I64)
         descriptor = b.binary("or", descriptor, b.binary("shl", field, integer(position, I64)))

@@ -1,0 +1,1 @@
+"""NVIDIA's tensor cores, and the ops that feed them."""
