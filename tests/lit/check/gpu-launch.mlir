@@ -6,9 +6,8 @@
 // RUN: sed 's/constant 2 : index/constant 3 : index/' %s | barrierc check --workgroup 1 | filecheck %s
 
 // CHECK: clean
-// CHECK: runs alone, with 64x1x1 threads
-// LAST: error: out-of-bounds: thread 0 uses element [2] of a memref of size 2 in %out
-// LAST: assumed: workgroup (2, 0, 0)
+// CHECK: with 64x1x1 threads
+// LAST: error: out-of-bounds: thread 0 of workgroup (2, 0, 0) uses element [2] of a memref of size 2 in %out
 // FEWER: error: {{race|barrier-misuse}}
 
 !row = memref<64xf32, #gpu.address_space<workgroup>>

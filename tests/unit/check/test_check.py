@@ -1,4 +1,4 @@
-"""The checker as a whole: examples, the command line, clocks, and its integer arithmetic."""
+"""The checker as a whole: examples, the command line, and its integer arithmetic."""
 
 import io
 import json
@@ -9,14 +9,14 @@ from xml.etree import ElementTree
 import pytest
 
 import barrierc
-from barrierc.check import budget, clocks, models
-from barrierc.cli.check import _progress_bar
 from barrierc.cli.console import Console
+from barrierc.cli.launching import progress_bar
 from barrierc.dialects.amdgpu.counters import pack_waitcnt, unpack_waitcnt
 from barrierc.dialects.arith import arith
 from barrierc.ir.dialect import all_dialects, find_op
 from barrierc.semantics.integers import BINARY, COMPARISONS
 from barrierc.semantics.operations import ops_computing
+from barrierc.simulator import budget, models
 from benchmarks.synchronized import KERNELS
 
 EXAMPLES = sorted((Path(__file__).parents[3] / "examples").glob("*.mlir"))
@@ -30,14 +30,18 @@ def verdicts(module, **settings):
     return {report.verdict for report in barrierc.check_kernels(module, **settings)}
 
 
+def is_synchronizing(op):
+    return models.synchronization_of(op.name) is not None
+
+
 def barriers_and_waits(module):
     """With a loop that polls in place of the poll."""
     found = []
     for op in module.walk():
-        if models.is_synchronizing(op) and not op.is_used():
+        if is_synchronizing(op) and not op.is_used():
             found += [op] * any(word in op.name.lower() for word in ("barrier", "wait"))
         elif op.name == "scf.while" and not op.is_used():
-            found += [op] * any(map(models.is_synchronizing, op.walk()))
+            found += [op] * any(map(is_synchronizing, op.walk()))
     return found
 
 
@@ -82,7 +86,7 @@ def test_json(barrierc_cli):
     ("flag", "status", "words"),
     [
         ("--kernel=tile_sums", 0, "tile_sums: clean"),
-        ("--max-steps=100", 3, "the budget of 100 steps ran out"),
+        ("--max-steps=100", 3, "takes more than 100 steps"),
         ("--block=128", 1, "out-of-bounds"),
         ("--kernel=tile_sum", 2, "did you mean 'tile_sums'?"),
         ("--arg=n=1", 2, "no kernel has an argument 'n'"),
@@ -141,34 +145,11 @@ def test_a_long_run_shows_a_progress_bar_on_a_terminal(monkeypatch):
 
     monkeypatch.setenv("TERM", "xterm")
     terminal = Terminal()
-    with _progress_bar(Console(io.BytesIO(), io.BytesIO(), terminal)) as show:
+    with progress_bar(Console(io.BytesIO(), io.BytesIO(), terminal), "checking") as show:
         show(1000, 0, 64)
         assert terminal.getvalue() == b""
-        show(5_000_000, 32, 64)
-    assert b"5M steps, 32 of 64 threads done" in terminal.getvalue()
-
-
-def test_clocks_agree_with_plain_maxima():
-    generator = random.Random(1)
-    views = [(clocks.View(), [{} for _ in range(3)])]
-    for _ in range(300):
-        gather, expected = clocks.Gather(), [{} for _ in range(3)]
-        joined, mask = generator.choice(views), generator.randrange(8)
-        for view, known in generator.choices(views, k=3):
-            epochs = {generator.randrange(100): generator.randrange(1, 50)}
-            published = generator.randrange(8)
-            gather.add(clocks.Stamp(view, epochs), published)
-            for index in [each for each in range(3) if (published & mask) >> each & 1]:
-                expected[index] = maxima(expected[index], known[index], epochs)
-        view = gather.close().added_to(joined[0], mask)
-        expected = [maxima(*pair) for pair in zip(expected, joined[1])]
-        for clock, known in zip(view.clocks, expected):
-            assert all(clocks.epoch_in(clock, at) == known.get(at, 0) for at in range(100))
-        views.append((view, expected))
-
-
-def maxima(*clocks):
-    return {agent: max(each.get(agent, 0) for each in clocks) for one in clocks for agent in one}
+        show(50_000_000, 32, 64)
+    assert b"50M steps, 32 of 64 workgroups done" in terminal.getvalue()
 
 
 def test_arithmetic_agrees_with_the_folders():
@@ -197,13 +178,13 @@ def test_arithmetic_agrees_with_the_folders():
 
 
 def test_a_run_ends_before_memory_does(monkeypatch):
-    monkeypatch.setattr(budget, "_MOST_RECORDS", 1000)
+    monkeypatch.setattr(budget, "MAX_BYTES", 1 << 20)
     text = """func.func @f(%out: memref<?xf32>, %x: f32) {
-      affine.for %i = 0 to 1000000000000 { affine.store %x, %out[%i] : memref<?xf32> }
+      affine.for %i = 0 to 1000000000000 step 1024 { affine.store %x, %out[%i] : memref<?xf32> }
       return
     }"""
     (report,) = barrierc.check_kernels(barrierc.parse(text), block=[1])
-    assert [gap.message for gap in report.gaps] == ["the budget of memory ran out"]
+    assert [gap.message for gap in report.gaps] == ["the run's buffers take more than 1 MiB"]
 
 
 @pytest.mark.parametrize("generation", [8, 9, 10, 11])

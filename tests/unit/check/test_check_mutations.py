@@ -1,9 +1,10 @@
-"""Mutations of our own lit inputs never make the checker crash or hang.
+"""Mutations of our own lit inputs and of launch files never make `check` or `run` crash or hang.
 
 The test is a short seeded run. For a long one:
 `python tests/unit/check/test_check_mutations.py SECONDS SEED`.
 """
 
+import json
 import random
 import re
 import signal
@@ -12,15 +13,25 @@ import time
 import traceback
 from contextlib import suppress
 
-from barrierc.check.launch import BadSettings, Settings, argument_names, find_kernels
 from corpus import parse, valid_chunks
 from test_mutations import SECONDS_PER_INPUT, mutate
 
 import barrierc
+from barrierc.analysis.kernels import kernel_name
 from barrierc.check.checker import check
 from barrierc.check.drawing import draw
+from barrierc.check.runner import run
+from barrierc.simulator.launching.arguments import parameters_of
+from barrierc.simulator.launching.launch_file import parse_launch_file
+from barrierc.simulator.launching.planning import Input
+from barrierc.simulator.launching.settings import BadSettings, Settings
 
-STEPS = 30_000
+STEPS = 300_000
+TENSOR_MAP = {"shape": [8, 8], "box": [4, 4], "element_bytes": 4, "swizzle_bytes": 0}
+ODD_VALUES = [
+    *[None, True, 0, -1, 3, 1 << 70, 0.25, 1e400, "text", [], [1, 2], [[{"bytes": 8}]], {}],
+    *[{"bytes": 0}, {"bytes": 1 << 36}, {"file": "missing.npy"}, {"tensor_map": TENSOR_MAP}],
+]
 LOWERINGS = {
     "sm_90a": ["convert-nvgpu-to-nvvm", "convert-gpu-to-nvvm"],
     "gfx942": ["convert-gpu-to-rocdl=chipset=gfx942"],
@@ -32,7 +43,7 @@ def seeds():
     """The checker's own tests, as written and lowered; and every other input, for its ops."""
     kernels, others = [], []
     for chunk in valid_chunks():
-        if "barrierc check" not in chunk.run_lines:
+        if not re.search("barrierc (check|run)", chunk.run_lines):
             others.append(barrierc.to_text(parse(chunk.text)))
             continue
         for passes in [None, [], *LOWERINGS.values()]:
@@ -44,35 +55,59 @@ def seeds():
     return list(dict.fromkeys(kernels)), others
 
 
-def random_settings(module, chance):
-    """Most scalar arguments get a value, so that threads get past the first branch."""
-    arguments = {
-        name: chance.choice([0, 1, 1, 2, 3, 64, -1] if str(value.type) != "i1" else [0, 1])
-        for kernel in find_kernels(module, Settings())
-        for value, name in argument_names(kernel, None).items()
-        if re.fullmatch(r"index|i\d+", str(value.type)) and chance.random() < 0.8
-    }
+def random_launch(module, chance):
+    """Most arguments get a value that fits, so that threads get past the first branch."""
+    kernels = Input(module, Settings()).chosen_kernels()
     is_sized = re.search("block_size|ntid =|group_size =|LocalSize", barrierc.to_text(module))
-    return Settings(
-        target=chance.choice(["", "", "", *LOWERINGS]),
-        arguments=arguments,
-        block=() if is_sized and chance.random() < 0.8 else [chance.choice([1, 2, 33, 64])],
-        max_steps=STEPS,
-        timeline=chance.random() < 0.2,
-    )
+    launch = {
+        "target": chance.choice([None, None, None, *LOWERINGS]),
+        "block": None if is_sized and chance.random() < 0.8 else [chance.choice([1, 2, 33, 64])],
+        "grid": chance.choice([None, None, [2], [2, 2]]),
+        "cluster": chance.choice([None] * 9 + [[2]]),
+        "shared_bytes": chance.choice([None, 1024]),
+        "bindings": chance.choice([None, {"0": {"bytes": 256}}]),
+        "push_constants": chance.choice([None, [4, None, 0.5]]),
+    }
+    if kernels:
+        kernel = chance.choice(kernels)
+        launch["kernel"] = kernel_name(kernel)
+        launch["arguments"] = [random_argument(each.type, chance) for each in parameters_of(kernel)]
+    return json.dumps(spoiled(launch, chance) if chance.random() < 0.3 else launch)
 
 
-def exercise(module, settings):
+def random_argument(type, chance):
+    if chance.random() < 0.2:
+        return chance.choice([None, None, None, *ODD_VALUES])
+    if re.fullmatch(r"index|[if]\d+", str(type)):
+        return chance.choice([0, 1, 1, 2, 3, 64, -1] if str(type) != "i1" else [0, 1])
+    return {"bytes": 1 << 20} if re.match(r"!llvm.ptr|memref", str(type)) else None
+
+
+def spoiled(value, chance):
+    """With one part replaced."""
+    if not value or not isinstance(value, (dict, list)) or chance.random() < 0.1:
+        return chance.choice(ODD_VALUES)
+    changed = value.copy()
+    key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    changed[key] = spoiled(value[key], chance)
+    return changed
+
+
+def exercise(module, launch):
     """Gives the verdicts."""
-    try:
-        reports = check(module, settings)
-    except BadSettings:
-        return set()
-    for report in reports:
-        assert all(each.message for each in report.diagnostics())
-        if report.timeline is not None:
-            draw(report)
-    return {report.verdict for report in reports}
+    chance, verdicts = random.Random(launch), set()
+    with suppress(BadSettings):
+        settings = parse_launch_file(launch, "launch.json")._replace(max_steps=STEPS)
+        for report in check(module, settings._replace(timeline=chance.random() < 0.2)):
+            assert all(each.message for each in report.diagnostics())
+            if report.timeline is not None:
+                draw(report)
+            verdicts.add(report.verdict)
+        if chance.random() < 0.3:
+            settings = Settings(target=settings.target, max_steps=STEPS)
+        outcome = run(module, settings, len, checks=chance.random() < 0.5)
+        assert outcome.finished or any(each.severity == "error" for each in outcome.diagnostics())
+    return verdicts
 
 
 def trials(seed):
@@ -84,16 +119,16 @@ def trials(seed):
             text = mutate(text, chance) or text
         with suppress(barrierc.DiagnosticError):
             module = parse(text)
-            yield text, module, random_settings(module, chance)
+            yield text, module, random_launch(module, chance)
 
 
 def test_a_short_run():
     verdicts = set()
-    for _, (text, module, settings) in zip(range(100), trials(seed=1)):
+    for _, (text, module, launch) in zip(range(100), trials(seed=1)):
         try:
-            verdicts |= exercise(module, settings)
+            verdicts |= exercise(module, launch)
         except Exception as failure:
-            failure.add_note(f"with {settings} on\n{text}")
+            failure.add_note(f"with {launch} on\n{text}")
             raise
     assert verdicts == {"clean", "faulty", "incomplete"}
 
@@ -102,18 +137,18 @@ def long_run(seconds, seed):
     """Print the first input that fails in each place, and give their number."""
     signal.signal(signal.SIGPROF, lambda *_: sys.exit("no answer in time"))
     places, deadline = set(), time.monotonic() + seconds
-    for count, (text, module, settings) in enumerate(trials(seed)):
+    for count, (text, module, launch) in enumerate(trials(seed)):
         if time.monotonic() > deadline:
             print(f"{count} inputs, {len(places)} distinct failures")
             break
         signal.setitimer(signal.ITIMER_PROF, SECONDS_PER_INPUT)
         try:
-            exercise(module, settings)
+            exercise(module, launch)
         except (Exception, SystemExit) as failure:
             frame = traceback.extract_tb(failure.__traceback__)[-1]
             if (place := (frame.filename, frame.lineno, type(failure))) not in places:
                 places.add(place)
-                print(f"=== {settings}\n{text}\n{traceback.format_exc(limit=-4)}", flush=True)
+                print(f"=== {launch}\n{text}\n{traceback.format_exc(limit=-4)}", flush=True)
         signal.setitimer(signal.ITIMER_PROF, 0)
     return len(places)
 
