@@ -6,12 +6,14 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from corpus import ROOT
 from programs import ENVIRONMENT, recent_llvm
 
 import barrierc
 from barrierc.cli.flags import load_tool
+from barrierc.simulator.launching.launch_file import parse_launch_file
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = sorted((ROOT / "examples").glob("*.mlir"))  # whose comments give commands
@@ -58,6 +60,24 @@ def test_commands_run_in_order(page, tmp_path):
         stated = re.search(r"# exits (\d)", command)
         done = shell(command, tmp_path)
         assert done.returncode == (int(stated[1]) if stated else 0), (command, done.stderr)
+
+
+def test_the_tests_of_a_kernel_in_the_manual_pass(tmp_path):
+    page = ROOT / "docs" / "run.md"
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    (tmp_path / "test_kernel.py").write_text(*blocks(page, "python"))
+    (tmp_path / "squares.mlir").write_text(*blocks(page, "mlir"))
+    (configuration,) = blocks(ROOT / "docs" / "cli.md", "python")
+    (tmp_path / "lit.cfg.py").write_text(configuration)
+    done = shell("python -m pytest -q test_kernel.py && lit -v squares.mlir", tmp_path)
+    assert "1 passed" in done.stdout, done.stdout + done.stderr
+    assert "Passed: 1" in done.stdout, done.stdout + done.stderr
+
+
+def test_the_launch_file_in_the_manual_is_valid(tmp_path):
+    np.save(tmp_path / "values.npy", np.zeros(512, np.float32))
+    (text,) = blocks(ROOT / "docs" / "run.md", "json")
+    assert len(parse_launch_file(text, str(tmp_path / "launch.json")).positional) == 7
 
 
 def test_the_make_targets_exist():

@@ -110,6 +110,8 @@ class Machine:
     def find(self, cause: Hashable, finding: Finding, lanes: Lanes, threads: Array) -> None:
         """Report a finding, unless its cause has been reported."""
         if not self.accepts(finding) and cause not in self.findings:
+            if any(lanes.workgroup.id) and str(lanes.workgroup) not in finding.message:
+                finding.message += f", in {lanes.workgroup}"
             self.findings[cause] = finding
             self.monitor.found(finding, lanes, threads)
 

@@ -7,7 +7,7 @@
 
 // CHECK: clean
 // CHECK: with 64x1x1 threads
-// LAST: error: out-of-bounds: thread 0 of workgroup (2, 0, 0) uses element [2] of a memref of size 2 in %out
+// LAST: error: out-of-bounds: thread 0 uses element [2] of a memref of size 2 in %out, in workgroup (2, 0, 0)
 // FEWER: error: {{race|barrier-misuse}}
 
 !row = memref<64xf32, #gpu.address_space<workgroup>>

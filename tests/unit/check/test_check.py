@@ -17,6 +17,7 @@ from barrierc.ir.dialect import all_dialects, find_op
 from barrierc.semantics.integers import BINARY, COMPARISONS
 from barrierc.semantics.operations import ops_computing
 from barrierc.simulator import budget, models
+from barrierc.simulator.raising.internal import amdgcn, ptx
 from benchmarks.synchronized import KERNELS
 
 EXAMPLES = sorted((Path(__file__).parents[3] / "examples").glob("*.mlir"))
@@ -68,7 +69,9 @@ def test_the_benchmark_kernels_are_clean(name):
 def test_every_model_is_of_a_declared_op():
     for dialect in all_dialects():
         models.synchronization_of(f"{dialect.name}.")
-    assert [name for name in models._MODELS if find_op(name) is None] == []
+    unknown = [name for name in models._MODELS if find_op(name) is None and name[0] != "@"]
+    internal = {each.name for dialect in (ptx, amdgcn) for each in dialect.ops.values()}
+    assert set(unknown) - internal == set()
 
 
 def test_json(barrierc_cli):

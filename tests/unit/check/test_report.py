@@ -29,7 +29,7 @@ declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
 !3 = distinct !DISubprogram(name: "k", file: !2, line: 1, spFlags: DISPFlagDefinition, unit: !1)
 !4 = !DILocation(line: 2, column: 5, scope: !3)
 """
-# The thread ends while its bulk store reads shared memory.
+# A bulk store overwrites what was read, with no proxy fence between.
 WARNS = """llvm.mlir.global internal @tile() {addr_space = 3 : i32} : !llvm.array<4 x i32>
 llvm.func @k(%out: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %size = llvm.mlir.constant(16 : i32) : i32
@@ -37,7 +37,10 @@ llvm.func @k(%out: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %tile = llvm.mlir.addressof @tile : !llvm.ptr<3>
   llvm.store %zeros, %tile : vector<4xi32>, !llvm.ptr<3>
   nvvm.fence.proxy {kind = #nvvm.proxy_kind<async>}
+  %old = llvm.load %out : !llvm.ptr<1> -> i32
   nvvm.cp.async.bulk.global.shared.cta %out, %tile, %size : !llvm.ptr<1>, !llvm.ptr<3>
+  nvvm.cp.async.bulk.commit.group
+  nvvm.cp.async.bulk.wait_group 0
   llvm.return
 }"""
 
@@ -68,9 +71,9 @@ def test_a_finding_is_accepted_by_either_line(barrierc_cli, where, status):
 @pytest.mark.parametrize(
     ("flags", "status", "words"),
     [
-        ([], 0, "warning: unfinished-copy"),
-        (["--warnings-as-errors"], 1, "error: unfinished-copy"),
-        (["--warnings-as-errors", "--accept=unfinished-copy:8"], 0, "accepted: <stdin>:8:3"),
+        ([], 0, "warning: proxy-fence"),
+        (["--warnings-as-errors"], 1, "error: proxy-fence"),
+        (["--warnings-as-errors", "--accept=proxy-fence:9"], 0, "accepted: <stdin>:9:3"),
     ],
 )
 def test_warnings_as_errors(barrierc_cli, flags, status, words):

@@ -112,7 +112,8 @@ def fence_op(op: Operation, c: Compiler) -> None:
 
 
 def _length(op: Operation, c: Compiler) -> Register:
-    return c.index(op.get("len") if "len" in op.definition.attributes else op.value("len"), False)
+    is_inline = "len" in op.definition.attributes
+    return c.index(op.get("len").value if is_inline else op.value("len"), False)
 
 
 @model("llvm.intr.memcpy llvm.intr.memmove llvm.intr.memcpy.inline")
