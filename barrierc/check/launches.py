@@ -183,8 +183,9 @@ def described_values(input: Input, start: KernelStart, machine: Machine) -> dict
         machine.assume(assumption)
     if kernel.name != "gpu.launch":
         givens = supplied(settings, names, parameters_of(kernel))
-        operands = givens if start.op is kernel else start.op.group("kernelOperands")
-        sources = dict(zip(givens, operands))
+        operands = [] if start.op is kernel else start.op.group("kernelOperands")
+        is_lowered = len(operands) != len(givens)  # so that a memref is several parameters
+        sources = dict(zip(givens, givens if is_lowered else operands))
     elif not values:
         host = kernel.ancestor(*FUNCTIONS)
         givens = supplied(settings, names, parameters_of(host) if host else [])

@@ -68,7 +68,7 @@ def test_the_tests_of_a_kernel_in_the_manual_pass(tmp_path):
     (tmp_path / "test_kernel.py").write_text(*blocks(page, "python"))
     (tmp_path / "squares.mlir").write_text(*blocks(page, "mlir"))
     (configuration,) = blocks(ROOT / "docs" / "cli.md", "python")
-    (tmp_path / "lit.cfg.py").write_text(configuration)
+    (tmp_path / "lit.cfg.py").write_text(f'{configuration}config.suffixes = [".mlir"]\n')
     done = shell("python -m pytest -q test_kernel.py && lit -v squares.mlir", tmp_path)
     assert "1 passed" in done.stdout, done.stdout + done.stderr
     assert "Passed: 1" in done.stdout, done.stdout + done.stderr
