@@ -137,9 +137,11 @@ def run_unknown_grid(trial: Trial) -> tuple[Trial, Machine, str]:
     while True:
         guess = trial._replace(launch=replace(trial.launch, grid=extent(grid)))
         again, machine, words = run_grid(guess)
-        stray = machine.first_to_leave_buffer or ORIGIN
-        past = [(axis, at - at % step) for axis, (at, step) in enumerate(zip(stray, cluster))]
-        past = [(axis, end) for axis, end in past if end]
-        if not past:
+        stray = machine.first_to_leave_buffer
+        if stray is None or extent(grid) == cluster:
             return again, machine, f"{words}; that grid is a guess, so state it with --grid"
-        axis, grid[axis] = past[-1]
+        # If even the first cluster leaves, it is the grid's size that leads it astray.
+        ends = [at - at % step for at, step in zip(stray, cluster)]
+        ends = ends if any(ends) else [size - step for size, step in zip(grid, cluster)]
+        axis = max(axis for axis, end in enumerate(ends) if end)
+        grid[axis] = ends[axis]

@@ -122,10 +122,19 @@ class HostWalk:
             machine = self.check_launch(start._replace(assumptions=notes), memory)
         if machine is None:
             memory.blur(self._written.get(op, _reached(memory, start)), code)
-        elif machine.has_run_all and not (machine.findings or machine.gaps):
+            return
+        memory.take_symbols(machine.addresses)
+        if _has_results(machine, start):
             self._written[op] = memory.take_writes(machine.addresses)
         else:
             memory.blur(_reached(memory, start), code)
+
+
+def _has_results(machine: Machine, start: KernelStart) -> bool:
+    """Whether the run has left in memory what the launch would."""
+    is_as_asked = (machine.launch.block, machine.launch.grid) == (start.block, start.grid)
+    is_in_doubt = machine.findings or machine.accepted or machine.gaps or machine.depends_on_order
+    return is_as_asked and machine.has_run_all and not is_in_doubt
 
 
 def _roots(input: Input, launches: Sequence[Operation]) -> dict[Operation, list[Operation]]:

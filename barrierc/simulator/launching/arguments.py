@@ -12,7 +12,7 @@ from barrierc.dialects.nvvm import TENSOR_MAP_BYTES
 from barrierc.hardware.address_spaces import Memory, address_space_of
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, VectorType, element_of
 from barrierc.ir.builtin.types import INDEX, FloatType, IntegerType
-from barrierc.ir.diagnostics import suggestion
+from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.faults import Cause, Unsupported, counted
@@ -27,10 +27,11 @@ from barrierc.simulator.runtime.machine import Machine
 from barrierc.simulator.values.composites import members_of
 from barrierc.simulator.values.constants import array_of
 from barrierc.simulator.values.memrefs import MemRef, dense_strides, extent_in_bytes, new_memref
-from barrierc.simulator.values.numbers import Array, dtype_of, uniform, width_of
+from barrierc.simulator.values.numbers import Array, dtype_of, require_followable, uniform, width_of
 from barrierc.simulator.values.unknown import Datum, stacked
 
 DISTINCT: Final = "distinct buffer arguments do not overlap"
+_MOST_PASSED_BYTES: Final = 1 << 16  # twice what any chip passes to a kernel
 _NOTHING: Final = GivenBuffer()
 _TRUTH: Final = {"true": "1", "false": "0"}
 
@@ -104,6 +105,7 @@ class Arguments:
         self.addresses = machine.addresses
         self.layout = machine.launch.chip.layout
         self.buffers = buffers
+        self._members_made = 0
 
     def parameter(self, parameter: Value, slot: Slot, given: Given) -> Datum:
         """One that is passed by value through a pointer gets the value, and not the pointer."""
@@ -111,11 +113,17 @@ class Arguments:
             self.machine.assume(f"%{slot.name} is {given}")
         is_size = isinstance(given, (int, str))
         passed = None if is_size else passed_type(parameter)
-        if passed is not None and members_of(passed) is None:
-            return self._members([passed], parameter.type, slot, given)
-        return self.value(passed or parameter.type, slot, given)
+        try:
+            if passed is not None and self.layout.size(passed) > _MOST_PASSED_BYTES:
+                raise Unsupported(f"{slot} has more than {_MOST_PASSED_BYTES} bytes")
+            if passed is not None and members_of(passed) is None:
+                return self._members([passed], parameter.type, slot, given)
+            return self.value(passed or parameter.type, slot, given)
+        except Invalid as fault:
+            raise Unsupported(f"{slot} {fault.message}") from None
 
     def value(self, type: Type, slot: Slot, given: Given) -> Datum:
+        require_followable(type)
         members = members_of(type)
         if isinstance(given, GivenBuffer) and given.tensor_map is not None:
             return self._tensor_map(type, slot, given)
@@ -135,13 +143,17 @@ class Arguments:
     def _members(
         self, members: Sequence[Type], type: Type, slot: Slot, given: Given
     ) -> tuple[Datum, ...]:
-        if given is None and len(set(members)) == 1 and _is_number(members[0]):
-            cause = Cause(str(slot), advice=slot.member(0).advice(""))
-            return tuple([self.addresses.unknown(each, cause) for each in members])
         given = [] if given is None else given
+        self._members_made += len(members)
+        if self._members_made > _MOST_PASSED_BYTES:
+            raise Unsupported(f"the arguments have more than {_MOST_PASSED_BYTES} members")
         if not isinstance(given, list) or len(given) > len(members):
             _refuse(type, slot, given, f"a list of up to {counted(len(members), 'member')}")
         givens = [*given, *[None] * len(members)]
+        if not given and len(set(members)) == 1 and _is_number(members[0]):
+            return tuple(
+                [self.value(each, slot._replace(is_member=True), None) for each in members]
+            )
         return tuple(
             [self.value(each, slot.member(at), givens[at]) for at, each in enumerate(members)]
         )

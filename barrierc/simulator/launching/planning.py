@@ -110,7 +110,7 @@ class Input:
         cluster = extent(settings.cluster or start.cluster or stated.cluster or ())
         grid = settings.grid or start.grid or stated.grid
         workgroup = extent(settings.workgroup, 0)
-        least = [(at // max(size, 1) + 1) * size for at, size in zip(workgroup, cluster)]
+        least = [(at // size + 1) * size if size > 0 else 1 for at, size in zip(workgroup, cluster)]
         sizes = settings.shared_bytes, start.shared_bytes, stated.dynamic_shared_bytes
         shared_bytes = next((each for each in sizes if each is not None), None)
         launch = Launch(kernel, chip, extent(block), extent(grid or least), cluster, shared_bytes)

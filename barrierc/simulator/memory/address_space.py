@@ -63,6 +63,14 @@ class AddressSpace:
             allocation.sample = None if allocation.sample is None else sample
         return twin
 
+    def take_symbols(self, twin: AddressSpace) -> None:
+        """The global buffers that a launch, which ran on a copy, was the first to use."""
+        self._last_number = twin._last_number
+        for key in twin.symbols.keys() - self.symbols.keys():
+            buffer = self.symbols[key] = twin.symbols[key]
+            self.regions[buffer.number] = buffer
+            self.allocations[buffer.number] = twin.allocations[buffer.number].copy(self.budget)
+
     def take_writes(self, twin: AddressSpace) -> set[int]:
         """Those of a launch that ran on a copy. Gives the numbers of the buffers."""
         written = {at for at, each in twin.allocations.items() if each.is_written}

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from math import prod
-from typing import Any, Final
+from typing import Any
 
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.interfaces import CROSS_LANE, Access, Barrier
@@ -18,11 +17,8 @@ from barrierc.simulator.runtime.blocks import Block, Registers, Routine
 from barrierc.simulator.runtime.compiler import Compiler, Register
 from barrierc.simulator.runtime.machine import Machine
 from barrierc.simulator.runtime.polls import Poll
-from barrierc.simulator.values.numbers import shape_of, width_of
+from barrierc.simulator.values.numbers import require_followable
 from barrierc.simulator.values.unknown import Datum
-
-MOST_ELEMENTS: Final = 1 << 16  # of one thread's vector
-WIDEST_INTEGER: Final = 4096
 
 
 class Program:
@@ -66,10 +62,7 @@ class Program:
         op, block = c.op, c.block
         try:
             for type in op.signature.result_types:
-                if prod(shape_of(type)) > MOST_ELEMENTS or width_of(type) > WIDEST_INTEGER:
-                    raise Unsupported(f"a value of type {type} is too large to follow")
-                if any(getattr(type, "scalable", ())):
-                    raise Unsupported("scalable vectors are not modelled")
+                require_followable(type)
             (model_for(op.definition) or without_model)(op, c)
         except (Unsupported, Invalid) as reason:
             c.op, c.block, block.edges, block.callee = op, block, (), None

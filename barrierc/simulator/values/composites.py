@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Final
 
 from barrierc.dialects.llvm import types as llvm
@@ -42,10 +43,18 @@ def member_count(type: Type) -> int | None:
     return 2 if isinstance(type, ComplexType) else None
 
 
+@cache
+def _leaf_count(type: Type) -> int:
+    count = member_count(type)
+    if isinstance(type, STRUCTS):
+        return max(sum(map(_leaf_count, type.elements)), 1)
+    return 1 if not count else count * _leaf_count(member_type(type))
+
+
 def members_of(type: Type) -> list[Type] | None:
     count = member_count(type)
-    if count is not None and count > _MOST_MEMBERS:
-        raise Unsupported(f"a value of {count} members is too large to follow")
+    if count is not None and _leaf_count(type) > _MOST_MEMBERS:
+        raise Unsupported(f"a value of {_leaf_count(type)} members is too large to follow")
     return None if count is None else [member_type(type, at) for at in range(count)]
 
 

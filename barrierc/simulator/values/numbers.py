@@ -7,6 +7,7 @@ An integer is unsigned, in the narrowest dtype that has room, and its spare bits
 from __future__ import annotations
 
 from functools import cache
+from math import prod
 from typing import Any, Final
 
 import ml_dtypes
@@ -20,6 +21,9 @@ from barrierc.simulator.faults import Unsupported
 
 Array = np.ndarray[Any, np.dtype[Any]]
 DType = np.dtype[Any]
+
+MOST_ELEMENTS: Final = 1 << 16  # of one thread's vector
+WIDEST_INTEGER: Final = 4096
 
 UNSIGNED: Final[dict[int, DType]] = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 SIGNED: Final[dict[int, DType]] = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
@@ -55,6 +59,13 @@ def shape_of(type: Type) -> tuple[int, ...]:
 
 
 @cache
+def require_followable(type: Type) -> None:
+    if prod(shape_of(type)) > MOST_ELEMENTS or width_of(type) > WIDEST_INTEGER:
+        raise Unsupported(f"a value of type {type} is too large to follow")
+    if any(getattr(type, "scalable", ())):
+        raise Unsupported("scalable vectors are not modelled")
+
+
 def integer_dtype(width: int) -> DType:
     if width == 1:
         return BOOL

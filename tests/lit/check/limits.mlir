@@ -1,9 +1,10 @@
 // RUN: barrierc check %s --block 64 --max-steps 100000 --split-input-file --verify-diagnostics | filecheck %s
 
 // A huge constant is never written out.
-// CHECK: table: clean
+// CHECK: table: incomplete
 memref.global constant @ones : memref<4000000000xi32> = dense<1>
 func.func @table() {
+  // expected-warning @below {{@ones takes more than 256 MiB}}
   %0 = memref.get_global @ones : memref<4000000000xi32>
   return
 }
@@ -11,8 +12,15 @@ func.func @table() {
 // -----
 
 func.func @nested_array() {
-  // expected-warning @below {{a value of more than 65536 elements is too large to follow}}
+  // expected-warning @below {{is too large to follow}}
   %0 = llvm.mlir.zero : !llvm.array<60000 x array<60000 x i32>>
+  return
+}
+
+// -----
+
+// expected-warning @below {{a value of type vector<4294967296xi32> is too large to follow}}
+func.func @long_argument(%v: vector<4294967296xi32>) {
   return
 }
 
@@ -20,7 +28,7 @@ func.func @nested_array() {
 
 func.func @wide_integer() {
   %tid = gpu.thread_id x
-  // expected-warning @below {{an integer of more than 4096 bits is too large to follow}}
+  // expected-warning @below {{a value of type i100000 is too large to follow}}
   %0 = arith.index_cast %tid : index to i100000
   return
 }
@@ -30,7 +38,7 @@ func.func @wide_integer() {
 // One op, but a step for each 16 bytes in each thread.
 func.func @long_copy(%in: memref<65536xf32>) {
   %own = memref.alloca() : memref<65536xf32>
-  // expected-warning @below {{the budget of 100000 steps ran out}}
+  // expected-warning @below {{the run takes more than 100000 steps}}
   memref.copy %in, %own : memref<65536xf32> to memref<65536xf32>
   return
 }

@@ -66,3 +66,12 @@ def test_samples_are_origins_of_clusters_within_the_grid():
         every = list(launch.cluster_origins())
         sample = sampled_origins(launch, chance.choice([0, 1000]))
         assert {every[0], every[-1], *every[1:2], *every[-2:-1]} <= set(sample) <= set(every)
+
+
+def test_a_guessed_size_that_leads_the_first_workgroup_astray_is_lowered():
+    text = KERNEL.replace("arith.subi %id, %back : index", "gpu.grid_dim x")
+    text = text.replace("memref.store %id,", "%value = memref.load")
+    settings = {"arguments": {"out": 3}, "block": [1]}
+    (report,) = barrierc.check_kernels(barrierc.parse(text), **settings)
+    assert report.verdict == "clean"
+    assert "grid of 2x1x1" in report.assumptions[0]

@@ -7,6 +7,8 @@ from typing import Final
 import numpy as np
 
 from barrierc.hardware.address_spaces import Memory
+from barrierc.ir.builtin.shaped import shaped_like
+from barrierc.ir.builtin.types import integer
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Value
 from barrierc.semantics.operations import Combines
@@ -16,6 +18,8 @@ from barrierc.simulator.sync import atomics
 from barrierc.simulator.sync.clocks import Order
 from barrierc.simulator.values.arithmetic import arithmetic, comparison
 from barrierc.simulator.values.composites import members_of
+from barrierc.simulator.values.numbers import width_of
+from barrierc.simulator.values.packing import caster
 from barrierc.simulator.values.pointers import OFFSET_BITS
 from barrierc.simulator.values.unknown import Datum, select
 
@@ -70,10 +74,11 @@ def compare_and_swap(
     c: Compiler, pointer: Operand, expected: Value, new: Value, success: Order, failure: Order
 ) -> Register:
     """Gives the old value."""
-    equals = comparison("eq", expected.type)
+    bits = shaped_like(expected.type, integer(width_of(expected.type)))
+    equals, as_bits = comparison("eq", bits), caster(expected.type, bits)
 
     def swapped(old: Datum, expected: Datum, new: Datum) -> Datum:
-        return select(equals(old, expected), new, old)
+        return select(equals(as_bits(old), as_bits(expected)), new, old)
 
     return c.wait(
         atomics.swap, Codec(c.layout, new.type), success, failure, swapped, pointer, expected, new

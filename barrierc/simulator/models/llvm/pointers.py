@@ -9,6 +9,7 @@ from barrierc.hardware.address_spaces import Memory
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
+from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.models import model
 from barrierc.simulator.names import result_name
@@ -17,7 +18,7 @@ from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.arithmetic import resizing
 from barrierc.simulator.values.composites import STRUCTS, array_shape, member_offset, member_type
 from barrierc.simulator.values.constants import zero
-from barrierc.simulator.values.numbers import Array, width_of
+from barrierc.simulator.values.numbers import Array, shape_of, width_of
 from barrierc.simulator.values.pointers import displaced
 from barrierc.simulator.values.unknown import Datum, broadcast
 
@@ -79,6 +80,8 @@ def part_pointer(
 
 @model("llvm.getelementptr")
 def element_pointer(op: Operation, c: Compiler) -> None:
+    if len({shape_of(each.type) for each in (*op.operands, op.result)} - {()}) > 1:
+        raise Unsupported("the vectors of this address have different lengths")
     first, *rest = gep_indices_of(op) or [0]
     c.define(part_pointer(c, op.value("base"), op.get("elem_type"), first, rest))
 
