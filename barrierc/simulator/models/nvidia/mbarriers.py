@@ -30,6 +30,7 @@ from barrierc.simulator.values.pointers import displaced
 from barrierc.simulator.values.unknown import Datum
 
 _MOST: Final = (1 << 20) - 1  # arrivals or bytes
+_PARITIES: Final = (0, 1, 0xFFFF_FFFF)  # Triton extends the sign of its one bit
 _OPERANDS: Final = "an mbarrier's address or operand"
 
 
@@ -250,10 +251,10 @@ def _awaited(
     """How many phases each thread wants to find complete."""
     flips = barrier.flips_seen(lanes, threads)
     if not is_token:
-        if state > 1:
+        if state not in _PARITIES:
             name = lanes.workgroup.thread_name(threads[0])
             barrier.refuse(lanes, f"a parity must be 0 or 1, but {name} waits for {state}")
-        return np.asarray(flips + (flips & 1 == state))
+        return np.asarray(flips + (flips & 1 == state & 1))
     if state >= len(barrier.phases):
         raise Unsupported("this token comes from no arrival at this barrier")
     if flips.max() > state + 1:

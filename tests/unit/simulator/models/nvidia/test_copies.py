@@ -102,6 +102,7 @@ def test_fault(body, expected):
     "body",
     [
         f"st.b32 [own_a], t; fence.proxy.async.global; {start(1)} {LOAD} {WAIT}",
+        start(1) + WAIT.replace(", 0;", ", -1;"),
         f"""mbarrier.init.shared.b64 [bar], 32; bar.sync 0;
         mbarrier.arrive.shared.b64 _, [bar]; {WAIT}""",
         f"""{start(32)} setp.lt.u32 q, t, 8; @q mbarrier.arrive_drop.shared.b64 _, [bar]; @q exit;
