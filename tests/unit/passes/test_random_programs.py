@@ -499,12 +499,16 @@ def printed_by(text, passes):
     return [int(word) for word in done.stdout.split()]
 
 
-def check_seeds(seeds, passes):
-    programs = {f"seed_{seed}": Program(seed) for seed in seeds}
+def whole_text(programs):
     calls = "".join(f"call @{name}() : () -> ()\n" for name in programs)
     main = f"func.func @main() -> i32 {{\n{calls}%0 = arith.constant 0 : i32\nreturn %0 : i32\n}}"
     functions = [program.text(name) for name, program in programs.items()]
-    printed = printed_by("\n".join([RUNTIME, *functions, main]), passes)
+    return "\n".join([RUNTIME, *functions, main])
+
+
+def check_seeds(seeds, passes):
+    programs = {f"seed_{seed}": Program(seed) for seed in seeds}
+    printed = printed_by(whole_text(programs), passes)
     for name, program in programs.items():
         expected = program.expected()
         assert printed[: len(expected)] == expected, name
@@ -524,3 +528,15 @@ PIPELINES = [
 @pytest.mark.parametrize("passes", PIPELINES)
 def test_programs_print_what_python_computes(passes):
     check_seeds(range(10), passes.split())
+
+
+def check_simulator(seeds):
+    text = whole_text({f"seed_{seed}": Program(seed) for seed in seeds})
+    module, expected = barrierc.parse(text), printed_by(text, ())
+    assert [int(word) for word in barrierc.run(module).split()] == expected
+    barrierc.run_passes(module, *LOWERING, "reconcile-unrealized-casts")
+    assert [int(word) for word in barrierc.run(module).split()] == expected
+
+
+def test_the_simulator_prints_what_lli_does_before_and_after_lowering():
+    check_simulator(range(10, 20))

@@ -9,6 +9,7 @@ from barrierc.analysis.kernels import FUNCTIONS
 from barrierc.ir.builtin.attributes import SymbolRefAttr
 from barrierc.ir.interfaces import RETURNS, Call
 from barrierc.ir.symbols import symbol_name
+from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.address_space import pointer_to
@@ -34,19 +35,19 @@ def function_value(op: Operation, c: Compiler) -> None:
     c.define(function_address(c, function))
 
 
+def _types_of(function: Operation) -> tuple[list[Type], list[Type]]:
+    type = function.get("function_type")
+    return list(type.inputs), list(type.results)
+
+
 def call_through_pointer(op: Operation, c: Compiler, trait: Call) -> None:
     """A switch over the module's functions that have the call's type."""
     arguments, join = trait.arguments_of(op), c.new_block(len(op.results))
     module = op.ancestor("builtin.module", "gpu.module")
     assert module is not None
-    types = tuple([each.type for each in arguments]), op.signature.result_types
-    callees = [
-        each
-        for each in module.regions[0].ops()
-        if each.name in FUNCTIONS
-        and _has_body(each)
-        and types == (each.get("function_type").inputs, each.get("function_type").results)
-    ]
+    types = [each.type for each in arguments], [each.type for each in op.results]
+    functions = [each for each in module.regions[0].ops() if each.name in FUNCTIONS]
+    callees = [each for each in functions if _has_body(each) and _types_of(each) == types]
     addresses = [int(function_address(c, each)[0]) for each in callees]
     stray, *sides = [c.new_block() for _ in range(1 + len(callees))]
     selector = case_index(c, op.operands[0], addresses, 64)
