@@ -369,7 +369,7 @@ class Clocks:
         times, agents = np.zeros(len(threads), np.int32), self.bank.agents_of(threads)
         for view, part in self.present.views.groups(threads):
             times[part] = view.times(agents[part], clock)
-        for scope, fenced in self.fenced.items():
+        for (scope, _), fenced in self.fenced.items():
             if scope >= WORKGROUP and self.bank in fenced.own:
                 times = np.maximum(times, fenced.own[self.bank][clock][threads // self.unit])
         return times

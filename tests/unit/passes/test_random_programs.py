@@ -540,3 +540,42 @@ def check_simulator(seeds):
 
 def test_the_simulator_prints_what_lli_does_before_and_after_lowering():
     check_simulator(range(10, 20))
+
+
+def kernel_text(program):
+    """Each thread runs the body on inputs that its number changes, and tags what it shows."""
+    lines = ["%id = nvvm.read.ptx.sreg.tid.x : i32", "%number = arith.addi %id, %first : i32"]
+    lines += ["%i8 = arith.trunci %number : i32 to i8", "%i64 = arith.extui %number : i32 to i64"]
+    for at, (each, lanes) in enumerate(zip(program.arguments, program.inputs, strict=True)):
+        change = {8: "%i8", 32: "%number", 64: "%i64"}[each.width]
+        if each.shape:
+            lines.append(f"%w{at} = vector.broadcast {change} : i{each.width} to {each.type}")
+            change = f"%w{at}"
+        lines.append(f"%c{at} = {program.literal(each.shape, lanes)} : {each.type}")
+        lines.append(f"{each} = arith.xori %c{at}, {change} : {each.type}")
+    return f"""gpu.module @device {{
+      llvm.func @show(%number: i64) {{
+        %id = nvvm.read.ptx.sreg.tid.x : i32
+        gpu.printf "%d %llu\\n", %id, %number : i32, i64
+        llvm.return
+      }}
+      {program.text("once")}
+      gpu.func @kernel(%first: i32) kernel {{
+        {" ".join(lines)}
+        func.call @once_body({", ".join(map(str, program.arguments))})
+            : ({", ".join(each.type for each in program.arguments)}) -> ()
+        gpu.return
+      }}
+    }}"""
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_threads_that_diverge_print_what_each_would_alone(seed):
+    module, count = barrierc.parse(kernel_text(Program(seed))), 4
+    together = barrierc.run(module, 0, block=[count], target="sm_90").splitlines()
+    for thread in range(count):
+        alone = barrierc.run(module, thread, block=[1], target="sm_90").splitlines()
+        own = [line.split()[1] for line in together if line.startswith(f"{thread} ")]
+        assert own == [line.split()[1] for line in alone] != []
+    (report,) = barrierc.check_kernels(module, block=[count], target="sm_90")
+    assert not report.findings
