@@ -150,7 +150,9 @@ def _missing_edge(conflict: Conflict) -> Explanation:
     ):
         edge = f"a {engine.name} can pass the LDS stores of its own wave"
         return edge, [], "wait for them first, with amdgpu.memory_counter_wait ds(0)"
-    if workgroup.clocks.knows(threads, agents, np.array([conflict.earlier_time]), EXECUTION)[0]:
+    is_same_step = conflict.earlier_time == workgroup.machine.time  # as a wave's lanes may be
+    times = np.array([conflict.earlier_time])
+    if not is_same_step and workgroup.clocks.knows(threads, agents, times, EXECUTION)[0]:
         memory, clock = ("shared", SHARED) if conflict.allocation.is_shared else ("global", GLOBAL)
         edge = f"the threads synchronize in between, but that does not order {memory} memory"
         seen = [
@@ -168,7 +170,7 @@ def _missing_edge(conflict: Conflict) -> Explanation:
         help = "order the access before the copy starts, or after a wait for it and then a barrier"
         return "nothing orders the two", labels, help
     help = "put a barrier, or an arrival and a wait, between them"
-    if conflict.earlier.op is conflict.later.op and conflict.earlier_time == workgroup.machine.time:
+    if conflict.earlier.op is conflict.later.op and is_same_step:
         help = "let one thread store it, or give each thread an element of its own"
     elif thread_of(conflict.earlier_who) // workgroup.wave_size == thread // workgroup.wave_size:
         noun = workgroup.machine.launch.chip.vendor.warp_noun

@@ -26,7 +26,8 @@ from barrierc.simulator.models.core.accesses import (
 from barrierc.simulator.models.memref.access import memref_type, sizes_of, strides_and_offset
 from barrierc.simulator.raising.internal import BUFFER_ACTIONS, BUFFER_FORMS
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
-from barrierc.simulator.sync.clocks import RELAXED, VOLATILE
+from barrierc.simulator.sync.clocks import RELAXED, VOLATILE, Order
+from barrierc.simulator.values.constants import zero
 from barrierc.simulator.values.arithmetic import comparison
 from barrierc.simulator.values.memrefs import BASE, MemRef
 from barrierc.simulator.values.numbers import uniform
@@ -52,9 +53,10 @@ _CHECK_SHIFT, _UNCHECKED = 28, 2  # from gfx10 until gfx1250
 def _resources(addresses: AddressSpace, base: Datum, limit: Datum, stride: Datum) -> Datum:
     """With an unknown part, it is known only to lie somewhere in the allocation of its base."""
     parts = np.stack(np.broadcast_arrays(*map(sample_of, (base, limit, stride))), 1)
-    distinct, indices = (parts, 0) if len(parts) == 1 else np.unique(parts, True, True, axis=0)[::2]
-    pointers = np.array([addresses.resource(*each) for each in distinct.tolist()], np.uint64)
-    pointers = pointers if len(distinct) == 1 else pointers[np.ravel(indices)]
+    (starts,) = np.append(True, (parts[1:] != parts[:-1]).any(1)).nonzero()
+    pointers = np.array([addresses.resource(*each) for each in parts[starts].tolist()], np.uint64)
+    if len(starts) > 1:
+        pointers = pointers.repeat(np.diff(starts, append=len(parts)))
     codes = reduce(higher, map(codes_of, (base, limit, stride)))
     if not np.any(codes):
         return pointers
@@ -107,8 +109,8 @@ def _from_words(c: Compiler, words: Value) -> Register:
     return _described(c, bits(0, 0, 48), bits(0, 48, 16), bits(1, 0, 32), bits(1, 32, 32))
 
 
-def _records(addresses: AddressSpace, resources: Datum) -> Datum:
-    """A structured access counts the size in records. Gives those, and their stride."""
+def _fields_of(addresses: AddressSpace, resources: Datum) -> Datum:
+    """The base, the limit and the stride of each."""
 
     def fields(pointer: int) -> tuple[int, ...]:
         found = addresses.regions.get(pointer >> OFFSET_BITS)
@@ -123,8 +125,8 @@ def buffer_pointer(c: Compiler, resource: Value, offsets: Sequence[Value]) -> Re
     """All of the offsets count in the check of bounds, which sees only 32 bits of their sum."""
     start: Operand = _from_words(c, resource) if isinstance(resource.type, VectorType) else resource
     total = reduce(partial(c.integer, "add"), [c.index(each) for each in offsets])
-    if "vindex" in c.op.definition.operands:
-        fields = c.pure(partial(_records, c.machine.addresses), start)
+    if "vindex" in c.op.definition.operands:  # then the limit counts records
+        fields = c.pure(partial(_fields_of, c.machine.addresses), start)
         base, count, stride = [c.member(fields, at) for at in range(3)]
         index = c.index(c.op.value("vindex"), is_signed=False)
         is_inside = c.pure(comparison("ult", I64), index, count)
@@ -175,20 +177,51 @@ def buffer_ops(actions: Sequence[str]) -> list[str]:
     return [f"{'rocdl' if find_op(f'rocdl.{name}') else 'amdgcn'}.{name}" for name in names]
 
 
-@model(*RAW_ACCESSES, *buffer_ops(BUFFER_ACTIONS), "rocdl.ptr.s.buffer.load")
-def buffer_access(op: Operation, c: Compiler) -> None:
-    fields, order = op.definition.operands, None
-    if "memref" in fields:
-        pointer = _element_pointer(op, c)
-    else:
-        offsets = [op.value(name) for name in ("offset", "soffset") if name in fields]
-        pointer = buffer_pointer(c, op.value("rsrc"), offsets)
-        order = VOLATILE if is_volatile(op.attribute("aux")) else None
+def _access(op: Operation, c: Compiler, pointer: Operand, order: Order | None) -> None:
     if op.name.endswith("load"):
         c.define(load(c, pointer, op.result.type, order))
     elif op.name.endswith("store"):
         store(c, pointer, op.operands[0], order)
-    elif "cmp" in fields:
+    elif "cmp" in op.definition.operands:
         c.define(compare_and_swap(c, pointer, op.value("cmp"), op.value("src"), RELAXED, RELAXED))
     else:
         combine_atomically(c, pointer, op.operands[0], RELAXED)
+
+
+@model(*RAW_ACCESSES)
+def access_by_indices(op: Operation, c: Compiler) -> None:
+    _access(op, c, _element_pointer(op, c), None)
+
+
+def _unmasked(
+    addresses: AddressSpace, mask: Datum, pointer: Datum, chosen: Datum, other: Datum
+) -> tuple[Datum, Datum]:
+    """Where to access, and whether to: `other` is the pointer of a lane that is masked out."""
+    if mask.__class__ is Unknown and other.__class__ is not Unknown:
+        limits = _fields_of(addresses, other)[1]
+        if ((other & _UNBOUNDED - 1) >= limits).all():
+            return chosen, mask
+    return pointer, np.ones(1, bool)
+
+
+@model(*buffer_ops(BUFFER_ACTIONS), "rocdl.ptr.s.buffer.load")
+def access_by_offsets(op: Operation, c: Compiler) -> None:
+    """Triton masks a lane by an offset past the end. An unknown mask then acts as a branch."""
+    offset, *rest = [op.value(name) for name in op.definition.operands if name.endswith("offset")]
+    resource, choice = op.value("rsrc"), offset.defined_by("llvm.select")
+    pointer = buffer_pointer(c, resource, [offset, *rest])
+    order = VOLATILE if is_volatile(op.attribute("aux")) else None
+    if choice is None or c.constant(choice.operands[0]).__class__ is np.ndarray:
+        _access(op, c, pointer, order)
+        return
+    mask, *sides = choice.operands
+    pointers = [buffer_pointer(c, resource, [side, *rest]) for side in sides]
+    both = c.pure(partial(_unmasked, c.machine.addresses), mask, pointer, *pointers)
+    pointer, body, join = c.member(both, 0), c.new_block(), c.new_block(len(op.results))
+    skipping = c.edge(join, [zero(each.type) for each in op.results])
+    c.branch(c.member(both, 1), [skipping, c.edge(body)])
+    c.enter(body)
+    _access(op, c, pointer, order)
+    c.jump(join, op.results)
+    for result, register in zip(op.results, c.enter(join)):
+        c.bind(result, register)
