@@ -27,8 +27,8 @@ from barrierc.simulator.models.memref.access import memref_type, sizes_of, strid
 from barrierc.simulator.raising.internal import BUFFER_ACTIONS, BUFFER_FORMS
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.sync.clocks import RELAXED, VOLATILE, Order
-from barrierc.simulator.values.constants import zero
 from barrierc.simulator.values.arithmetic import comparison
+from barrierc.simulator.values.constants import zero
 from barrierc.simulator.values.memrefs import BASE, MemRef
 from barrierc.simulator.values.numbers import uniform
 from barrierc.simulator.values.packing import regrouped
@@ -75,7 +75,7 @@ def _described(
     """From the fields of a descriptor, each in 64 bits."""
     for field, bit in ((stride, _SWIZZLES), (flags, _ADDS_LANE)):
         stated = c.constant(field)
-        if stated is not None and (sample_of(stated) & bit).any():
+        if stated.__class__ is np.ndarray and (stated & bit).any():
             raise Unsupported("a buffer resource that swizzles, or adds the lane, is not modelled")
     if c.chip.generation >= 10 and c.chip.is_before("gfx1250"):
         check = c.integer("and", c.integer("lshr", flags, _CHECK_SHIFT), 3)

@@ -14,7 +14,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.semantics.softfloat import TOWARD_ZERO
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.models import model
-from barrierc.simulator.models.amd.formats import format_named, power_of_two, unpacked
+from barrierc.simulator.models.amd.formats import format_named, part_of, power_of_two, unpacked
 from barrierc.simulator.models.amd.lanes import lane_numbers
 from barrierc.simulator.models.unmodelled import leave_uncomputed
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
@@ -34,6 +34,7 @@ from barrierc.simulator.values.unknown import (
 
 _MODE, _SCHEDULING_MODE = 1, 26  # hardware registers
 _CLAMPS_BIT, _REPLAY_BIT = 23, 25  # of the first
+_SHORT_BLOCKS: Final = 8  # as a selector of scales for 8-bit floats
 _SELECTORS: Final = ("byteSel", "wordSel", "srcSelIndex", "srcLoHiSel", "dstSelIndex", "dstLoHiSel")
 _CONVERSIONS: Final = [name for name in rocdl.load_all().ops if ".cvt." in f".{name}"]
 
@@ -64,19 +65,6 @@ def _factor(c: Compiler, op: Operation) -> Operand:
         return np.ones((1, 1))
     decode = elementwise(lambda scale: power_of_two(scale.view(np.uint32) >> 23 & 255))
     return c.pure(lambda scale: stacked([decode(scale)]), op.value("scale"))
-
-
-def _part(c: Compiler, value: Value, element: Type, count: int, index: int) -> Register:
-    """The `index`th run of `count` elements. Past the value's end they are zeros."""
-    elements, length = unpacked(c, value, element)
-    start, lacking = index * count, max((index + 1) * count - length, 0)
-
-    def cut(array: Array) -> Array:
-        return (np.pad(array, [(0, 0), (0, lacking)]) if lacking else array)[
-            :, start : start + count
-        ]
-
-    return c.pure(lambda elements: rearranged(cut, elements), elements)
 
 
 def _define(
@@ -148,7 +136,7 @@ def convert(op: Operation, c: Compiler) -> None:
     sources = [each for name, each in fields.items() if name[:3] == "src" and each is not seed]
     if bit_width(source) < bit_width(target):
         count = 1 if old else lane_count(op.result.type) or 1
-        small = _part(c, sources[0], source, count, _selector(op, *_SELECTORS[:4]))
+        small = part_of(c, sources[0], source, count, _selector(op, *_SELECTORS[:4]))
         wide = _widen(c, small, _factor(c, op), target)
         _define(c, wide, target, count, old, _selector(op, "dstLoHiSel"))
         return
@@ -167,7 +155,7 @@ def convert(op: Operation, c: Compiler) -> None:
 def extend(op: Operation, c: Compiler) -> None:
     source, count = op.value("source"), lane_count(op.result.type) or 1
     small, wide = element_of(source.type), element_of(op.result.type)
-    part = _part(c, source, small, count, op.get("index"))
+    part = part_of(c, source, small, count, op.get("index"))
     _define(c, _widen(c, part, _factor(c, op), wide), wide, count, None, 0)
 
 
@@ -196,11 +184,10 @@ def extend_matrix(op: Operation, c: Compiler) -> None:
         first_lane, byte = op.get("firstScaleLane"), op.get("firstScaleByte")
     else:
         small, selector = format_named(c, op.name.rpartition(".")[2]), op.get("scaleSel")
-        is_short = bool(selector & 1)
-        if bit_width(small) == 8:
-            first_lane, byte = 16 * (selector >> 3 & 1), selector >> 1 & 3
-        else:
-            first_lane, byte = 16 * (selector >> 2 & 1), (selector >> 1 & 1) * (2 - is_short)
+        is_short, first_lane, byte = selector == _SHORT_BLOCKS and bit_width(small) == 8, 0, 0
+        if selector and not is_short:  # upstream and Triton read its bits in different orders
+            leave_uncomputed(op, c, Unsupported(f"the scale selector {selector} is not modelled"))
+            return
     lane = lane_numbers(c)
     bytes = (byte + lane // 16 % 2 * (is_short + (bit_width(small) < 8)))[:, None] % 4
 

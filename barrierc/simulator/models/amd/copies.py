@@ -114,10 +114,10 @@ def gather_by_pointers(op: Operation, c: Compiler) -> None:
 @model(*buffer_ops(BUFFER_COPIES), counts=_ON_VMCNT, orders=UNTIL_WAITED)
 def gather_from_buffer(op: Operation, c: Compiler) -> None:
     resource, lds, size, *offsets = map(op.value, "rsrc ldsPtr size voffset soffset offset".split())
-    if c.constant(size) is None:
+    if c.constant(size).__class__ is not np.ndarray:
         raise Unsupported("the size of a copy must be a constant")
     ends = buffer_pointer(c, resource, offsets), c.pure(displaced, lds, c.index(offsets[-1]))
-    _compile_gather(c, "async" in op.name, int(sample_of(c.constant(size))[0]), *ends)
+    _compile_gather(c, "async" in op.name, int(c.constant(size)[0]), *ends)
 
 
 def _copy_by_lane(

@@ -15,7 +15,7 @@ from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.runtime.compiler import Compiler, Register
 from barrierc.simulator.values.numbers import Array, signed
 from barrierc.simulator.values.packing import caster
-from barrierc.simulator.values.unknown import elementwise
+from barrierc.simulator.values.unknown import elementwise, rearranged
 
 _EVERYWHERE: Final[dict[str, Type]] = {
     **{str(each): each for each in (F16, BF16, F32, F64, I8)},
@@ -43,6 +43,19 @@ def unpacked(c: Compiler, value: Value, element: Type) -> tuple[Register, int]:
     if value.type is vector(length, element):
         return c.register(value), length
     return c.pure(caster(value.type, vector(length, element)), value), length
+
+
+def part_of(c: Compiler, value: Value, element: Type, count: int, index: int) -> Register:
+    """The `index`th run of `count` elements. Past the value's end they are zeros."""
+    elements, length = unpacked(c, value, element)
+    start, lacking = index * count, max((index + 1) * count - length, 0)
+
+    def cut(array: Array) -> Array:
+        return (np.pad(array, [(0, 0), (0, lacking)]) if lacking else array)[
+            :, start : start + count
+        ]
+
+    return c.pure(lambda elements: rearranged(cut, elements), elements)
 
 
 def numbers_in(c: Compiler, value: Value, element: Type, is_signed: bool) -> tuple[Register, int]:

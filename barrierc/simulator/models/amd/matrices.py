@@ -21,8 +21,15 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.models import model
 from barrierc.simulator.models.amd import fragments
-from barrierc.simulator.models.amd.formats import format_named, numbers_in, power_of_two, unpacked
+from barrierc.simulator.models.amd.formats import (
+    format_named,
+    numbers_in,
+    part_of,
+    power_of_two,
+    unpacked,
+)
 from barrierc.simulator.models.amd.fragments import CDNA_WAVE, Layout, gathered, scattered
+from barrierc.simulator.models.unmodelled import leave_uncomputed
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.values.numbers import Array, dtype_of
 from barrierc.simulator.values.packing import caster
@@ -190,7 +197,8 @@ def _scaled(
     """`layout` places a scale's byte for each block along K."""
     c, decode = product.c, _SCALE_VALUES[format]
     block = product.shape[2] // layout.lanes.shape[2]
-    by_block = c.pure(elementwise(decode), product.collect(*unpacked(c, scales, I8), layout))
+    bytes = part_of(c, scales, I8, 8, 0)
+    by_block = c.pure(elementwise(decode), product.collect(bytes, 8, layout))
     factors = c.pure(lambda scales: rearranged(lambda a: a.repeat(block, -1), scales), by_block)
     return c.pure(elementwise(lambda numbers, factors: widened(numbers) * factors), matrix, factors)
 
@@ -223,7 +231,10 @@ def mfma(op: Operation, c: Compiler) -> None:
         flags = op.get("blgp")
         negates = [f"neg_{each}" in flags or product.get(f"negate{each.upper()}") for each in "abc"]
     else:
-        negates, span = [False] * 3, CDNA_WAVE >> min(op.get("cbsz") % 8, 6)
+        if op.get("cbsz") not in (0, blocks.bit_length() - 1):  # AMD's guide and its tools differ
+            leave_uncomputed(op, c, Unsupported("a broadcast to only some blocks is not modelled"))
+            return
+        negates, span = [False] * 3, CDNA_WAVE >> op.get("cbsz")
         first = first._replace(lanes=first.lanes % span + op.get("abid") * span % CDNA_WAVE)
         second = second._replace(lanes=_B_LANES[op.get("blgp")](second.lanes))
     a, b = [
