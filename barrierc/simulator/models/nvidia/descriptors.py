@@ -106,10 +106,12 @@ def acquire(op: Operation, c: Compiler) -> None:
 def replace(op: Operation, c: Compiler) -> None:
     field, pointer = op.get("field"), op.value("addr")
     offset = _offset_of(field) + (op.get("ord") or 0) * LAYOUT[field].base.itemsize
+    if offset == _offset_of(field) + LAYOUT[field].itemsize:
+        return  # no dimension has a fifth stride
     if op.group("new_value"):
         data = c.pure(packer(op.type_of("new_value")), op.value("new_value"))
     else:
-        data = c.register(uniform(case_number(op.signature, "new_value_attr"), 8)[None])
+        data = c.pure(packer(I32), uniform(case_number(op.signature, "new_value_attr"), 32))
     c.run(store_bytes, c.pure(displaced, pointer, uniform(offset)), data)
     if op.type_of("addr").address_space == GLOBAL:
         c.run(_note_edits, pointer, False)

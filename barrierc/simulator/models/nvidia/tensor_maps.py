@@ -35,12 +35,12 @@ _CHOICES: Final[dict[str, Sequence[Any]]] = {
 }
 _FIELDS: Final = [
     ("global_address", "<u8"),
-    ("global_stride", "<u8", MAX_RANK),
+    ("global_stride", "<u8", MAX_RANK - 1),
     ("global_dim", "<u4", MAX_RANK),
     ("box_dim", "<u4", MAX_RANK),
     ("element_stride", "<u4", MAX_RANK),
     ("rank", "<u4"),  # less one
-    *[(name, "u1") for name in _CHOICES],
+    *[(name, "<u4") for name in _CHOICES],  # words, since a check tracks memory by its least write
 ]
 _LISTS: Final = [field[0] for field in _FIELDS if len(field) == 3]  # with one for each dimension
 LAYOUT: Final = np.dtype([*_FIELDS, ("spare", "u1", TENSOR_MAP_BYTES - np.dtype(_FIELDS).itemsize)])
