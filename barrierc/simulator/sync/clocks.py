@@ -170,7 +170,7 @@ class ViewTable:
             yield self.views[0], slice(None)
             return
         indices = self.indices[threads // self.unit]
-        distinct = np.unique(indices).tolist()
+        distinct = np.flatnonzero(np.bincount(indices)).tolist()
         for index in distinct:
             yield self.views[index], slice(None) if len(distinct) == 1 else indices == index
 
