@@ -183,8 +183,9 @@ class Arguments:
         is_buffer = isinstance(given, GivenBuffer)
         is_dense = type.layout is None or type.layout.is_identity()
         element_size = self.layout.size(type.element)
-        if is_buffer and given.array is not None:
-            _check_dtype(type, slot, given.array, self.layout.size(element_of(type.element)))
+        is_typed = not isinstance(type.element, VectorType)  # compilers use vectors as raw words
+        if is_buffer and given.array is not None and is_typed:
+            _check_dtype(type, slot, given.array, element_size)
         sizes = self._memref_sizes(type, slot, given)
         if sizes is None or (given is None and DYNAMIC in _stated_strides(type)):
             pointer = self._place(Buffer(f"%{slot.name}", None), type, slot, _NOTHING)

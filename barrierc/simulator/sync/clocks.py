@@ -360,7 +360,8 @@ class Clocks:
 
     def release_until(self, thread: int, clock: int, time: int) -> None:
         """As if the thread had passed a release fence of this clock back then."""
-        fenced = self.fenced.setdefault(WORKGROUP, _Knowledge(self.size, self.unit))
+        key = WORKGROUP, FULL.carriers
+        fenced = self.fenced.setdefault(key, _Knowledge(self.size, self.unit))
         times = fenced.own.setdefault(self.bank, self.bank.blank())[clock]
         times[thread // self.unit] = max(times[thread // self.unit], time)
 

@@ -25,10 +25,10 @@ func.func @buffers(%checked: memref<1xf32>, %unchecked: memref<1xf32>, %x: f32) 
 // A table of integers is read, so both threads are seen to take place 5.
 // CHECK: "message": "thread 1 writes %tile[5], which thread 0 writes
 memref.global constant @places : memref<2xindex> = dense<5>
-func.func @table(%tile: memref<8xf32, 3>, %x: f32) {
+func.func @table(%tile: memref<8xindex, 3>) {
   %tid = gpu.thread_id x
   %places = memref.get_global @places : memref<2xindex>
   %at = memref.load %places[%tid] : memref<2xindex>
-  memref.store %x, %tile[%at] : memref<8xf32, 3>
+  memref.store %tid, %tile[%at] : memref<8xindex, 3>
   return
 }
