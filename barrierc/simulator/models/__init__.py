@@ -44,13 +44,13 @@ _AMD: Final = (
 _FUNCTIONS: Final = "@"  # starts the name of a function that the input only declares
 _MODULES: Final = {
     "llvm": "llvm.pointers llvm.aggregates llvm.memory llvm.globals llvm.vectors",
-    "builtin": "memref.casts",
+    "builtin": "casts",
     "memref": "memref.allocation memref.elements memref.views memref.copies",
     "vector": "vector.lanes vector.masks vector.memory vector.reductions host.printing",
     _FUNCTIONS: "host.printing host.printf host.runner host.system host.mosaic",
-    "affine": "memref.affine",
+    "affine": "affine",
     "gpu": "memref.allocation host.launches host.printf gpu.ids gpu.barriers gpu.lanes "
-    "gpu.matrices",
+    "gpu.warp_regions gpu.matrices",
     "nvvm": f"gpu.ids {_NVIDIA}",
     "nvgpu": _NVIDIA,
     "ptx": _NVIDIA,

@@ -32,8 +32,8 @@ from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.constants import scalars_of
 from barrierc.simulator.values.memrefs import BASE, MemRef, element_size, new_memref
 from barrierc.simulator.values.numbers import Array, signed
-from barrierc.simulator.values.pointers import OFFSET_BITS
-from barrierc.simulator.values.unknown import Datum, Unknown
+from barrierc.simulator.values.pointers import BIAS, OFFSET_BITS
+from barrierc.simulator.values.unknown import Datum, Unknown, worst_code
 
 _UNKNOWN_SIZE = "the size of dynamic shared memory"
 
@@ -45,6 +45,9 @@ def _sized(c: Compiler, type: MemRefType, dynamic: Sequence[Value]) -> list[Regi
 def on_heap(lanes: Lanes, buffers: Sequence[Buffer]) -> Array:
     """A pointer to each active lane's own new buffer. A check takes its contents as unknown."""
     addresses = lanes.machine.addresses
+    for buffer in buffers:
+        if (buffer.size or 0) >= BIAS:  # its end would be another buffer's start
+            addresses.budget.reserve(buffer.name, BIAS)
     add = addresses.add_unknown if lanes.machine.allows_unknown else addresses.add
     pointers = np.concatenate([add(each) for each in buffers])
     spread: Array = lanes.spread(pointers)
@@ -55,6 +58,9 @@ def _allocator(c: Compiler, name: str, type: MemRefType, memory: str) -> Callabl
     """The step that makes a new buffer each time."""
 
     def allocate(lanes: Lanes, *sizes: Datum) -> MemRef:
+        if memory == Memory.GLOBAL and worst_code(sizes) and lanes.machine.allows_unknown:
+            buffers = [Buffer(name, None) for _ in lanes.threads]
+            return new_memref(on_heap(lanes, buffers), type, sizes)
         columns = [signed(lanes.known(each, f"the size of {name}")).tolist() for each in sizes]
         if any(min(column) < 0 for column in columns):
             raise Unsupported(f"{name} is given a negative size")

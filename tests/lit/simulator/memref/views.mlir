@@ -1,5 +1,6 @@
 // Every view reaches the elements that its lowering would.
 // RUN: barrierc run %s | filecheck %s
+// RUN: barrierc compile %s --target host --emit mlir | barrierc run | filecheck %s
 
 func.func private @printMemrefI32(memref<*xi32>)
 
