@@ -13,10 +13,11 @@ import pytest
 import barrierc
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.dialect import all_dialects, dialect_names, op_named
+from barrierc.simulator.raising.internal import amdgcn, ptx
 
 PACKAGE = Path(barrierc.__file__).parent
 PREFIXES = tuple(f"{name}." for name in dialect_names())
-ALL_OPS = [op for dialect in all_dialects() for op in dialect.ops.values()]
+ALL_OPS = [op for dialect in (*all_dialects(), ptx, amdgcn) for op in dialect.ops.values()]
 
 BUILDERS = {"create", "value", "fold", "fold_values"}
 BUILDER_KEYWORDS = {"result", "results", "successors", "regions", "extra", None}
