@@ -11,7 +11,7 @@ import numpy as np
 from barrierc.dialects.nvvm import TENSOR_MAP_BYTES
 from barrierc.hardware.address_spaces import Memory, address_space_of
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, VectorType, element_of
-from barrierc.ir.builtin.types import INDEX, FloatType, IntegerType
+from barrierc.ir.builtin.types import INDEX, FloatType, FunctionType, IntegerType, OpaqueType
 from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
@@ -24,7 +24,7 @@ from barrierc.simulator.memory.address_space import pointer_to
 from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.models.nvidia.tensor_maps import ELEMENT_BITS, TensorMap
 from barrierc.simulator.runtime.machine import Machine
-from barrierc.simulator.values.composites import members_of
+from barrierc.simulator.values.composites import member_count, members_of
 from barrierc.simulator.values.constants import array_of
 from barrierc.simulator.values.memrefs import MemRef, dense_strides, extent_in_bytes, new_memref
 from barrierc.simulator.values.numbers import Array, dtype_of, require_followable, uniform, width_of
@@ -32,6 +32,7 @@ from barrierc.simulator.values.unknown import Datum, stacked
 
 DISTINCT: Final = "distinct buffer arguments do not overlap"
 _MOST_PASSED_BYTES: Final = 1 << 16  # twice what any chip passes to a kernel
+_HANDLES: Final = ("!nvgpu.tensormap.descriptor", "!gpu.async.token", "!spirv.image")
 _NOTHING: Final = GivenBuffer()
 _TRUTH: Final = {"true": "1", "false": "0"}
 
@@ -113,6 +114,8 @@ class Arguments:
             self.machine.assume(f"%{slot.name} is {given}")
         is_size = isinstance(given, (int, str))
         passed = None if is_size else passed_type(parameter)
+        if given is None and parameter.is_used() and _has_hidden_parts(parameter.type):
+            raise Unsupported(f"{slot} has type {parameter.type}, which no launch can pass")
         try:
             if passed is not None and self.layout.size(passed) > _MOST_PASSED_BYTES:
                 raise Unsupported(f"{slot} has more than {_MOST_PASSED_BYTES} bytes")
@@ -266,6 +269,15 @@ class Arguments:
 
 def _is_number(type: Type) -> bool:
     return type is INDEX or isinstance(type, (IntegerType, FloatType))
+
+
+def _has_hidden_parts(type: Type) -> bool:
+    """Whether only the op that makes such a value knows what it consists of."""
+    if isinstance(type, MemRefType):
+        return not type.ranked
+    is_plain = _is_number(type) or isinstance(type, VectorType) or member_count(type) is not None
+    is_handle = isinstance(type, (FunctionType, OpaqueType)) or str(type).startswith(_HANDLES)
+    return not (is_plain or is_handle or address_space_of(type) is not None)
 
 
 def _size_of(given: GivenBuffer) -> int | None:

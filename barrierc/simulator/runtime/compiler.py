@@ -105,9 +105,7 @@ class Compiler:
         register, replaced = self._replaced.get(register, (register, {}))
         if index in replaced:
             return replaced[index]
-        members, constant = self._members.get(register), self.program.constants[register]
-        if constant is not None and not isinstance(constant, tuple):  # an argument of opaque type
-            raise Unsupported(f"'{self.op.name}' needs the parts of a value that nobody has given")
+        members = self._members.get(register)
         return self.pure(itemgetter(index), register) if members is None else members[index]
 
     def with_member(self, whole: Operand, index: int, member: Operand) -> Register:

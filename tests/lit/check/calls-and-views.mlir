@@ -48,6 +48,8 @@ gpu.module @kernels {
       vector.transfer_write %four, %line[%at] : vector<4xf32>, !line
       %total = func.call @sum(%column) : (!column) -> f32
       memref.store %total, %sums[%tid] : !line
+      %sum = memref.load %sums[%tid] : !line
+      memref.store %sum, %in[%t, %at] : memref<4x256xf32>
       gpu.barrier // after reading
     }
     gpu.return

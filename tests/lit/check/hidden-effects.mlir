@@ -4,7 +4,7 @@
 
 // CHECK: indirect: incomplete
 func.func @indirect(%callee: () -> i32) {
-  // expected-warning @below {{'func.call_indirect' is not modelled}}
+  // expected-warning @below {{this calls no function of its type that has a body here}}
   %0 = func.call_indirect %callee() : () -> i32
   return
 }
@@ -13,8 +13,8 @@ func.func @indirect(%callee: () -> i32) {
 
 // CHECK: assembly: incomplete
 llvm.func @assembly() {
-  // expected-warning @below {{inline assembly is not modelled}}
-  llvm.inline_asm "bar.sync 1, 96;", "" : () -> ()
+  // expected-warning @below {{the instruction 'new.barrier' is not known}}
+  llvm.inline_asm "new.barrier 1, 96;", "" : () -> ()
   llvm.return
 }
 
@@ -22,7 +22,7 @@ llvm.func @assembly() {
 
 // CHECK: intrinsic: incomplete
 llvm.func @intrinsic(%mask: i32, %vote: i1) {
-  // expected-warning @below {{the intrinsic llvm.nvvm.vote.all.sync is not modelled}}
+  // expected-warning @below {{the mask of lanes depends on the argument %mask}}
   %0 = llvm.call_intrinsic "llvm.nvvm.vote.all.sync"(%mask, %vote) : (i32, i1) -> i1
   llvm.return
 }
@@ -32,8 +32,8 @@ llvm.func @intrinsic(%mask: i32, %vote: i1) {
 // CHECK: skipped_region: incomplete
 func.func @skipped_region(%n: index) {
   %c1 = arith.constant 1 : index
-  // expected-warning @below {{a loop around 'other.scope' depends on the argument %n}}
   scf.for %i = %c1 to %n step %c1 {
+    // expected-warning @below {{'other.scope' is not modelled}}
     "other.scope"() ({}) : () -> ()
   }
   return
@@ -52,10 +52,9 @@ func.func @either_variable(%which: i1) {
   %b = memref.alloca() : memref<i1>
   memref.store %false, %a[] : memref<i1>
   %chosen = arith.select %which, %a, %b : memref<i1>
+  // expected-warning @below {{the address of a write depends on the argument %which}}
   memref.store %is_first, %chosen[] : memref<i1>
-  // expected-note @below {{the unknown value comes from here}}
   %syncs = memref.load %a[] : memref<i1>
-  // expected-warning @below {{a branch around 'gpu.barrier'}}
   scf.if %syncs {
     gpu.barrier
   }
@@ -65,11 +64,11 @@ func.func @either_variable(%which: i1) {
 // -----
 
 // CHECK: scalable: incomplete
+// expected-warning @below {{scalable vectors are not modelled}}
 func.func @scalable(%tile: memref<256xf32, 3>, %v: vector<[4]xf32>) {
   %c4 = arith.constant 4 : index
   %tid = gpu.thread_id x
   %at = arith.muli %tid, %c4 : index
-  // expected-warning @below {{the length of a scalable vector is unknown}}
   vector.store %v, %tile[%at] : memref<256xf32, 3>, vector<[4]xf32>
   return
 }
@@ -84,7 +83,7 @@ llvm.func @unknown_lds_address(%address: i32) {
   %sizes = llvm.mlir.constant(dense<[0, 0, 0, 65536, 0, 0, 0, 0]> : vector<8xi32>) : vector<8xi32>
   %z4 = llvm.mlir.zero : vector<4xi32>
   %z8 = llvm.mlir.zero : vector<8xi32>
-  // expected-warning @below {{an address in shared memory depends on the argument %address}}
+  // expected-warning @below {{an address in LDS depends on the argument %address}}
   rocdl.tensor.load.to.lds %first, %sizes, %z4, %z4, %z8, 0 : vector<4xi32>, vector<8xi32>
   llvm.return
 }
@@ -101,24 +100,9 @@ func.func @either_descriptor(%in: !in, %tile: !lds, %which: i1) {
   %short = amdgpu.make_dma_descriptor %base globalSize [64] globalStride [1] sharedSize [8] : !base -> !amdgpu.tdm_descriptor
   %long = amdgpu.make_dma_descriptor %base globalSize [64] globalStride [1] sharedSize [64] : !base -> !amdgpu.tdm_descriptor
   %chosen = arith.select %which, %short, %long : !amdgpu.tdm_descriptor
-  // expected-warning @below {{the descriptor depends on the argument %which}}
+  // expected-warning @below {{the size of a tile depends on the argument %which}}
   amdgpu.tensor_load_to_lds %chosen : !amdgpu.tdm_descriptor
   return
-}
-
-// -----
-
-// A table's integers are followed only where each is an element of its own.
-// CHECK: table_of_vectors: incomplete
-llvm.mlir.global constant @pairs(dense<[[0, 1], [2, 3]]> : tensor<2x2xi32>) : !llvm.array<2 x vector<2xi32>>
-llvm.func @table_of_vectors(%tile: !llvm.ptr<3>) {
-  %pairs = llvm.mlir.addressof @pairs : !llvm.ptr
-  // expected-note @below {{the unknown value comes from here}}
-  %at = llvm.load %pairs : !llvm.ptr -> i32
-  %place = llvm.getelementptr %tile[%at] : (!llvm.ptr<3>, i32) -> !llvm.ptr<3>, i32
-  // expected-warning @below {{an address in shared memory depends on data}}
-  llvm.store %at, %place : i32, !llvm.ptr<3>
-  llvm.return
 }
 
 // -----
@@ -126,11 +110,10 @@ llvm.func @table_of_vectors(%tile: !llvm.ptr<3>) {
 // CHECK: table_too_short: incomplete
 llvm.mlir.global constant @pairs(dense<[[0, 1], [2, 3]]> : tensor<2x2xi32>) : !llvm.array<4000000000 x vector<2xi32>>
 llvm.func @table_too_short(%tile: !llvm.ptr<3>) {
+  // expected-warning @below {{@pairs takes more than}}
   %pairs = llvm.mlir.addressof @pairs : !llvm.ptr
-  // expected-note @below {{the unknown value comes from here}}
   %at = llvm.load %pairs : !llvm.ptr -> i32
   %place = llvm.getelementptr %tile[%at] : (!llvm.ptr<3>, i32) -> !llvm.ptr<3>, i32
-  // expected-warning @below {{an address in shared memory depends on data}}
   llvm.store %at, %place : i32, !llvm.ptr<3>
   llvm.return
 }

@@ -25,7 +25,7 @@ from barrierc.simulator.values.constants import constant, zero
 from barrierc.simulator.values.floats import CLASS_MASKS, float_function, flushed, is_in_class
 from barrierc.simulator.values.integers import second_part
 from barrierc.simulator.values.numbers import Array, dtype_of, shape_of, signed, width_of, wrapped
-from barrierc.simulator.values.packing import caster
+from barrierc.simulator.values.packing import caster, packed_size
 from barrierc.simulator.values.rounding import (
     TO_WHOLE,
     from_integers,
@@ -74,6 +74,8 @@ def index_width(op: Operation, c: Compiler) -> None:
 def _cast(operation: str, source: Type, result: Type, mode: str) -> Function:
     width, new_width, dtype = width_of(source), width_of(result), dtype_of(result)
     if operation == "bitcast":
+        if packed_size(source) != packed_size(result):
+            raise Unsupported(f"{source} and {result} have different sizes")
         return caster(source, result)
     if operation == "fpcast":
         return elementwise(lambda a: rounded(a, dtype, mode))

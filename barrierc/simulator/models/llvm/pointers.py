@@ -80,8 +80,8 @@ def part_pointer(
 
 @model("llvm.getelementptr")
 def element_pointer(op: Operation, c: Compiler) -> None:
-    if len({shape_of(each.type) for each in (*op.operands, op.result)} - {()}) > 1:
-        raise Unsupported("the vectors of this address have different lengths")
+    if any(shape_of(each.type) not in ((), shape_of(op.result.type)) for each in op.operands):
+        raise Unsupported("the operands of this address have other lanes than its result")
     first, *rest = gep_indices_of(op) or [0]
     c.define(part_pointer(c, op.value("base"), op.get("elem_type"), first, rest))
 
