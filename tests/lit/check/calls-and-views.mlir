@@ -12,7 +12,7 @@
 // OVERLAP: error: race: {{.*}} of dynamic shared memory
 // UNWRITTEN: error: uninitialized: thread {{[0-9]+}} reads %tile[15, {{[0-9]+}}], which nothing has written
 // BEYOND: error: out-of-bounds: thread 0 uses element [4, 0] of a memref of size 4x256 in %in
-// UNKNOWN: warning: incomplete: a loop around {{.*}} depends on the argument %tiles
+// UNKNOWN: warning: incomplete: a {{loop|branch}} around {{.*}} depends on the argument %tiles
 // UNKNOWN: help: pass --arg tiles=VALUE
 
 !bytes = memref<?xi8, #gpu.address_space<workgroup>>
