@@ -36,10 +36,6 @@ Place = tuple[str, str]  # the names of a memref operand and of its indices
 _SUBVIEWS = Patterns()
 
 
-def _position(b: Rewriter, offset: Mixed, index: Mixed, stride: Mixed) -> Mixed:
-    return evaluate(b, symbol(0) + symbol(1) * symbol(2), [offset, index, stride])
-
-
 class View:
     """How the indices of an op's result become those of its source."""
 
@@ -88,7 +84,8 @@ class Subview(View):
         found = []
         for axis, position in enumerate(self.offsets):
             if axis in given:
-                position = _position(b, position, given[axis], self.strides[axis])
+                terms = [position, given[axis], self.strides[axis]]
+                position = evaluate(b, symbol(0) + symbol(1) * symbol(2), terms)
             found.append(index_value(b, position))
         return found
 
@@ -278,7 +275,8 @@ def merge_subviews(op: Operation, b: Rewriter) -> Value | None:
     inner_offsets, inner_sizes, inner_strides = slice_of(op)
     offsets, sizes, strides = list(outer.offsets), list(outer.sizes), list(outer.strides)
     for at, axis in enumerate(outer.kept):
-        offsets[axis] = _position(b, offsets[axis], inner_offsets[at], strides[axis])
+        terms = [inner_offsets[at], strides[axis], offsets[axis]]
+        offsets[axis] = evaluate(b, symbol(0) * symbol(1) + symbol(2), terms)
         sizes[axis] = inner_sizes[at]
         strides[axis] = product_of(b, [strides[axis], inner_strides[at]])
     return create_slice(b, op.name, outer.source, [offsets, sizes, strides], op.result.type)

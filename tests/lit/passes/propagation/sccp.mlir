@@ -54,3 +54,15 @@ llvm.func @linked() -> i32 {
   %0 = llvm.call @replaceable() : () -> i32
   llvm.return %0 : i32
 }
+
+// -----
+
+// CHECK-LABEL: func.func @poison
+// CHECK-NEXT: %[[POISON:.*]] = ub.poison
+// CHECK: return %[[POISON]]
+func.func @poison() -> i32 {
+  %0 = ub.poison : i32
+  cf.br ^end(%0 : i32)
+^end(%x: i32):
+  return %x : i32
+}
