@@ -6,6 +6,7 @@ A thread's queue keeps its order, and a commit tells a barrier when it is done.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from typing import Final
 
 import numpy as np
@@ -41,7 +42,7 @@ from barrierc.simulator.monitor import AccessFlags
 from barrierc.simulator.runtime.compiler import Compiler
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.runtime.workgroup import Workgroup
-from barrierc.simulator.sync.clocks import Engine
+from barrierc.simulator.sync.clocks import FULL, NOTHING, Engine, View
 from barrierc.simulator.sync.queues import queues_of
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.products import multiply_add, transposed
@@ -112,10 +113,18 @@ def _blocks(lanes: Lanes, group: str) -> list[Workgroup]:
     return pair
 
 
+def _pasts(workgroup: Workgroup) -> dict[int, View]:
+    """What each thread knew when it last queued work. That work's end comes after all of it."""
+    return workgroup.state(_pasts, dict)
+
+
 def _each_thread(lanes: Lanes, *operands: Datum) -> Iterator[tuple[int, list[int]]]:
+    """Those that queue work, with their operands."""
     lanes.require_certain()
+    workgroup = lanes.workgroup
     for threads, numbers in lanes.distinct(f"an operand of '{lanes.op.name}'", *operands):
         for thread in threads.tolist():
+            _pasts(workgroup)[thread] = workgroup.clocks.publish(np.array([thread]), FULL)
             yield thread, numbers
 
 
@@ -270,7 +279,9 @@ def copy(op: Operation, c: Compiler) -> None:
 
 
 def _commit(lanes: Lanes, pointers: Datum, masks: Datum = None) -> None:
-    arrive_when_done(lanes, pointers, queues_of(lanes.workgroup, TENSOR_CORE), masks)
+    pasts, queues = _pasts(lanes.workgroup), queues_of(lanes.workgroup, TENSOR_CORE)
+    past = reduce(View.joined, [pasts.get(each, NOTHING) for each in lanes.threads.tolist()])
+    arrive_when_done(lanes, pointers, queues, masks, work=past)
 
 
 @model(

@@ -207,20 +207,19 @@ def _layout(shape: str, words: int) -> Layout:
 
 
 def _rows(lanes: Lanes, layout: Layout, addresses: Datum, offset: Datum) -> tuple[Array, Array]:
-    """The thread and the address for each row of each warp's matrix."""
+    """The thread and the address for each row of each warp's matrix.
+
+    A warp gets its own quarter of the lanes, whichever the address names. Mosaic relies on that.
+    """
     starts, threads = _by_warp(lanes, addresses, "an address"), lanes.threads[::WARP_SIZE]
     row = np.arange(layout.shape[0])
     steps = row << 16
     if offset is not None:
         steps = row % 16 << 16 | row // 16 * int(lanes.known(offset, "an offset")[0])
-    rows = starts[:, None] + steps
-    is_foreign = (rows >> 16) // WARP_SIZE != threads[:, None] % LANES // WARP_SIZE
-    if is_foreign.any():
-        warp, at = np.argwhere(is_foreign)[0]
-        own = threads[warp] % LANES
-        what = f"uses lane {rows[warp, at] >> 16} of {_NAME}, but its warp has {own} to {own + 31}"
-        accesses.report_out_of_bounds(lanes, threads[warp:], None, what)
-        raise Halt
+    within = starts % (WARP_SIZE << 16)
+    if (within + steps[-1] >> 16 >= WARP_SIZE).any():
+        lanes.machine.misuse(lanes, f"this leaves the 32 lanes of {_NAME} that its warp can reach")
+    rows = (within + (threads % LANES << 16))[:, None] + steps
     return threads.repeat(len(row)), rows.ravel()
 
 
