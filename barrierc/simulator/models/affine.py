@@ -20,6 +20,7 @@ from barrierc.simulator.models.vector.memory import load_block, store_block
 from barrierc.simulator.models.vector.reductions import neutral
 from barrierc.simulator.runtime.compiler import Compiler, Register
 from barrierc.simulator.values.arithmetic import arithmetic, comparison
+from barrierc.simulator.values.constants import zero
 from barrierc.simulator.values.numbers import shape_of, uniform
 from barrierc.simulator.values.unknown import broadcast
 
@@ -121,5 +122,5 @@ def parallel(op: Operation, c: Compiler) -> None:
         for side, tightest in _TIGHTEST.items()
     ]
     bounds = list(zip(lows, highs, map(c.index, op.get("steps"))))
-    initial = [neutral(*reduction) for reduction in reductions]
+    initial = [zero(type) if name == "xchg" else neutral(name, type) for name, type in reductions]
     c.registers.update(zip(op.results, counted_loops(c, bounds, initial, body)))

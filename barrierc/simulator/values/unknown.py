@@ -240,7 +240,7 @@ def select(condition: Datum, chosen: Datum, other: Datum) -> Datum:
             np.where(differs, np.minimum(low, other_low), low),
             np.where(differs, np.maximum(high, other_high), high),
         )
-    return marked(sample, codes, bounds)
+    return marked(np.broadcast_to(sample, codes.shape), codes, bounds)
 
 
 def _is_just_unknown(datum: Datum) -> bool:

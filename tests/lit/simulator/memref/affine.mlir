@@ -37,6 +37,12 @@ func.func @main() {
   %pair = vector.from_elements %both#0, %both#1 : vector<2xi32>
   vector.print %pair : vector<2xi32>
 
+  // CHECK-NEXT: {{^}}5
+  %any = affine.parallel (%i) = (0) to (2) reduce ("assign") -> index {
+    affine.yield %c5 : index
+  }
+  vector.print %any : index
+
   // CHECK-NEXT: ( 2, 1, 3, 47 )
   %c47 = arith.constant 47 : index
   %digits:3 = affine.delinearize_index %c47 into (%c5, 4) : index, index, index
