@@ -77,7 +77,8 @@ class GivenBuffers:
         for number, given in settings.bindings.items():
             buffer = Buffer(f"binding {number}", given.size, Memory.GLOBAL)
             if given.array is not None and given.array.flags.c_contiguous:
-                buffer.shape, buffer.element_size = given.array.shape, given.array.itemsize
+                buffer.size, buffer.shape = given.array.nbytes, given.array.shape
+                buffer.element_size = given.array.itemsize
             found[number], pointer = self.add(buffer, given, str(number))
             if pointer != pointer_to(found[number]):
                 raise BadSettings(f"bindings[{number}] starts inside another array")

@@ -10,7 +10,7 @@ import numpy as np
 from barrierc.dialects.spirv.types import ImageType
 from barrierc.ir.builtin.types import FloatType
 from barrierc.simulator.values.numbers import FLOATS, Array, DType, bits_of, signed, wrapped
-from barrierc.simulator.values.rounding import rounded, widened
+from barrierc.simulator.values.rounding import rounded
 
 _FORMAT: Final = re.compile(r"(R|Rg|Rgba)(\d+)(f|i|ui|Snorm|)")
 _KINDS: Final = {"f": "float", "i": "sint", "ui": "uint", "Snorm": "snorm", "": "unorm"}
@@ -29,7 +29,7 @@ class Channel(NamedTuple):
         if self.kind == "float":
             return bits_of(rounded(numbers, FLOATS[f"f{self.width}"]))
         if self.kind in ("snorm", "unorm"):
-            clamped = np.nan_to_num(widened(numbers)).clip(-(self.kind == "snorm"), 1)
+            clamped = np.nan_to_num(numbers.astype(np.float32)).clip(-(self.kind == "snorm"), 1)
             numbers = np.rint(clamped * self._one()).astype(np.int64)
         return wrapped(numbers, self.width)
 
