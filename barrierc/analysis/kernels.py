@@ -124,7 +124,7 @@ class Kernels:
                 modes[op.get("execution_mode")] = op.get("values")
             elif op.name == "spirv.ExecutionModeId":
                 modes = self._modes.setdefault((op.parent(), op.get("fn")), {})
-                modes[op.get("execution_mode").removesuffix("Id")] = _defaults(op, "values")
+                modes[op.get("execution_mode")] = _defaults(op, "values")
             elif op.name == "spirv.SpecConstantComposite" and op.attribute("built_in") is _SIZE:
                 self._sizes[op.parent()] = _defaults(op, "constituents")
         self.all = [op for op in self.functions if self._is_marked(op)] + inline
@@ -177,6 +177,11 @@ class Kernels:
             found.append(extent(known) if len(known) == len(level) else None)
         return found
 
+    def specialized_block(self, kernel: Operation) -> Extent | None:
+        """The size that a SPIR-V kernel takes from the defaults of specialization constants."""
+        modes = self._modes.get((kernel.parent(), kernel_name(kernel)), {})
+        return _first(self._sizes.get(kernel.parent()), modes.get("LocalSizeId"))
+
     def geometry(self, kernel: Operation) -> Geometry:
         """The kernel's attributes come first, then its module's, then its launches."""
         stated = _Statements(kernel)
@@ -196,7 +201,7 @@ class Kernels:
         return Geometry(
             block=_first(
                 stated.of_kernel(*_BLOCK),
-                self._sizes.get(kernel.parent()),
+                self.specialized_block(kernel),
                 modes.get("LocalSize"),
                 getattr(abi_size, "values", abi_size),
                 [prod(warps + lanes)] if warps and lanes else None,

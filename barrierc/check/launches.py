@@ -186,7 +186,8 @@ def described_values(input: Input, start: KernelStart, machine: Machine) -> dict
     """What the settings say comes first, then what host code gave, then what the launch shows."""
     settings, kernel, names = input.settings, start.kernel, input.names(start.kernel)
     buffers = GivenBuffers(machine.addresses, settings)
-    machine.bindings, machine.push_constants = buffers.bindings(settings), settings.push_constants
+    machine.bindings = buffers.bindings(settings)
+    machine.push_constants = buffers.push_constants(settings)
     arguments, values = Arguments(machine, buffers), dict(start.given)
     for assumption in start.assumptions:
         machine.assume(assumption)

@@ -120,7 +120,7 @@ class _Run:
                 raise Unsupported(message, "pass --block X,Y,Z")
             machine = self._kernel_machine(plan.launch)
             machine.bindings = self.buffers.bindings(settings)
-            machine.push_constants = settings.push_constants
+            machine.push_constants = self.buffers.push_constants(settings)
         arguments = Arguments(machine, self.buffers)
         givens = supplied(settings, names, parameters)
         self._execute(machine, {each: arguments.parameter(each, *givens[each]) for each in givens})

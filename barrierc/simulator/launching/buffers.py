@@ -42,6 +42,7 @@ class GivenBuffers:
         self.in_place = in_place
         self.placed: dict[str, Placed] = {}  # by the label under which it is saved
         givens = (*settings.positional, *settings.arguments.values(), *settings.bindings.values())
+        givens += tuple(settings.push_constants)
         self._spans = _merged(byte_bounds(each) for each in _arrays_in(givens) if each.size)
         self._buffers: dict[tuple[int, int], Buffer] = {}
 
@@ -83,6 +84,15 @@ class GivenBuffers:
             if pointer != pointer_to(found[number]):
                 raise BadSettings(f"bindings[{number}] starts inside another array")
         return found
+
+    def push_constants(self, settings: Settings) -> list[int | float | None]:
+        """With each buffer's address in its place."""
+        numbers = list(settings.push_constants)
+        for at, given in enumerate(numbers):
+            if isinstance(given, GivenBuffer):
+                buffer = Buffer(f"the buffer of push constant {at}", given.size)
+                numbers[at] = int(self.add(buffer, given, f"push{at}")[1][0])
+        return numbers
 
 
 def _arrays_in(givens: Iterable[Given]) -> Iterator[Array]:

@@ -170,8 +170,14 @@ class LaunchReader:
                 found[int(number)] = self.buffer(f"{key}[{number}]", value, _BUFFER_KEYS[:-1])
         return found
 
-    def push_constants(self, key: str, values: Any) -> list[int | float | None]:
-        return [_number(f"{key}[{at}]", each) for at, each in enumerate(_list(key, values))]
+    def push_constants(self, key: str, values: Any) -> list[Given]:
+        """A buffer stands for its address."""
+        return [
+            self.buffer(f"{key}[{at}]", each, _BUFFER_KEYS[:-1])
+            if isinstance(each, (Mapping, np.ndarray))
+            else _number(f"{key}[{at}]", each)
+            for at, each in enumerate(_list(key, values))
+        ]
 
     def buffer(self, key: str, value: Any, allowed: Collection[str] = _BUFFER_KEYS) -> GivenBuffer:
         keys = _object(key, {"array": value} if isinstance(value, np.ndarray) else value, allowed)

@@ -68,7 +68,7 @@ class Settings(NamedTuple):
     shared_bytes: int | None = None
     positional: Sequence[Given] = ()
     bindings: Mapping[int, GivenBuffer] = {}
-    push_constants: Sequence[int | float | None] = ()
+    push_constants: Sequence[Given] = ()
     entry: str = ""
     accepted: Sequence[Acceptance] = ()
     warnings_as_errors: bool = False

@@ -13,7 +13,7 @@ import numpy as np
 from barrierc.hardware.address_spaces import Memory
 from barrierc.simulator.faults import OUT_OF_BOUNDS, Cause, Finding, Undecided
 from barrierc.simulator.memory.address_space import BufferResource
-from barrierc.simulator.memory.allocations import WIDEST_UNIT, Allocation, Cells
+from barrierc.simulator.memory.allocations import WIDEST_UNIT, Allocation, Buffer, Cells
 from barrierc.simulator.memory.journal import blur
 from barrierc.simulator.monitor import ANY_DATA, PLAIN, Access, AccessFlags, Doubt
 from barrierc.simulator.sync.clusters import note_remote_use
@@ -41,6 +41,7 @@ ALL: Final = slice(None)
 READS_IN_BOUNDS: Final = "reads at unknown addresses stay within buffers that nothing writes"
 _MOST_IN_RANGE: Final = 1 << 22  # cells that one access at unknown addresses may reach, in all
 _WORD: Final = 4
+_LARGEST_REMEMBERED: Final = 1024  # bytes of a private variable
 _RANK_MASK: Final = 0xFF << RANK_SHIFT
 _RANKED: Final = (Memory.SHARED, Memory.TENSOR)  # each block of a cluster has its own
 
@@ -82,6 +83,22 @@ def locate(lanes: Lanes, threads: Array, pointers: Array, size: int, verb: str) 
             )
             memo.keep(key, entry, pointers, threads, cells.indices)
     return spans
+
+
+def own_variable(lanes: Lanes, pointers: Datum, size: int) -> Span | None:
+    """Where all threads use one place in their private memory, which is located only once."""
+    if pointers.__class__ is Unknown or len(pointers) > 1 or not lanes.is_everyone:
+        return None
+    workgroup, pointer = lanes.workgroup, int(pointers[0])
+    region = workgroup.machine.addresses.regions.get(pointer >> OFFSET_BITS)
+    if not isinstance(region, Buffer) or region.memory != Memory.PRIVATE:
+        return None
+    offset = pointer - base_address(region.number) - region.address
+    if not 0 <= offset <= (region.size or 0) - size or (region.size or 0) > _LARGEST_REMEMBERED:
+        return None
+    return workgroup.state(
+        (pointer, size), lambda: locate(lanes, lanes.threads, lanes.pick(pointers), size, "uses")[0]
+    )
 
 
 def _within(rows: Rows, part: Array) -> Array:

@@ -76,6 +76,9 @@ def load_bytes(
 ) -> Datum:
     """`size` bytes, along a new last axis, for each pointer. They are 0 where `mask` is false."""
     if mask is None and sample_of(pointers).ndim == 1:
+        span = accesses.own_variable(lanes, pointers, size)
+        if span is not None:
+            return accesses.fetch(lanes, span, lanes.threads, size)
         return lanes.spread(accesses.read(lanes, lanes.threads, lanes.pick(pointers), size, flags))
     threads, pointers, shape, chosen, doubt = _selection(lanes, pointers, mask)
     rows = accesses.read(lanes, threads, pointers, size, flags, doubt)
@@ -94,7 +97,11 @@ def store_bytes(
 ) -> None:
     """`data` has the bytes for each pointer along its last axis."""
     if mask is None and sample_of(pointers).ndim == 1:
-        accesses.write(lanes, lanes.threads, lanes.pick(pointers), lanes.pick(data), flags)
+        span = accesses.own_variable(lanes, pointers, sample_of(data).shape[-1])
+        if span is None:
+            accesses.write(lanes, lanes.threads, lanes.pick(pointers), lanes.pick(data), flags)
+        else:
+            accesses.put(lanes, span, lanes.threads, lanes.pick(data))
         return
     if mask.__class__ is Unknown:
         old = load_bytes(lanes, pointers, sample_of(data).shape[-1], mask, AccessFlags(silent=True))

@@ -99,6 +99,12 @@ def _converter(
 def caster(source: Type, result: Type) -> Callable[[Datum], Datum]:
     """A bitcast between scalars or vectors."""
     rank, shape = len(shape_of(source)), shape_of(result)
+    if (width_of(source), dtype_of(source), shape_of(source)) == (
+        width_of(result),
+        dtype_of(result),
+        shape,
+    ):
+        return lambda value: value  # as between signed and unsigned, where it keeps its bounds
     return _converter(rank, width_of(source), width_of(result), shape, dtype_of(result))
 
 

@@ -9,7 +9,7 @@ from typing import Any, Final
 
 from barrierc.dialects.spirv.enums import SpirvEnum
 from barrierc.dialects.spirv.opcodes import OPCODES, opcode_name
-from barrierc.ir.builtin.locations import LazyLocation, Location, file_location
+from barrierc.ir.builtin.locations import FileLocation, LazyLocation, Location, file_location
 from barrierc.ir.builtin.spelling import from_bytes, to_bytes
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
 
@@ -55,12 +55,17 @@ def emit(section: list[int], opcode: int, *operands: int) -> None:
 
 
 class Cursor(LazyLocation):
-    """Reads the operands of one instruction in turn. It is also the location of the op made."""
+    """Reads the operands of one instruction in turn. It is also the location of the op made.
 
-    __slots__ = ("at", "end", "file", "offset", "opcode", "words")
+    Its `line` is that of a disassembly with no header. `debug` is its place in the shader's source.
+    """
 
-    def __init__(self, file: str, words: array[int], offset: int) -> None:
+    __slots__ = ("at", "debug", "end", "file", "line", "offset", "opcode", "words")
+
+    def __init__(self, file: str, words: array[int], offset: int, line: int) -> None:
         self.file = file
+        self.line = line
+        self.debug: Location | None = None
         self.words = words
         self.offset = offset
         first = words[offset]
@@ -69,14 +74,18 @@ class Cursor(LazyLocation):
         self.end = offset + (first >> 16)
 
     def resolved(self) -> Location:
-        return file_location(self.file, 0, 0)
+        return self.debug or self.file_position()
+
+    def file_position(self) -> FileLocation:
+        return file_location(self.file, self.line, 0)
 
     def describe(self) -> str:
         return f"word {self.offset} ({opcode_name(self.opcode)})"
 
     def error(self, fault: Invalid) -> DiagnosticError:
+        message = f"{self.describe()}: {fault.message}"
         return DiagnosticError(
-            Diagnostic(self.resolved(), f"{self.describe()}: {fault.message}", help=[fault.help])
+            Diagnostic(file_location(self.file, 0, 0), message, help=[fault.help])
         )
 
     def blamed(self) -> Cursor:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Final
 
+from barrierc.analysis.kernels import Kernels
 from barrierc.dialects.spirv import constants
 from barrierc.dialects.spirv.types import CooperativeMatrixType, part_count, part_type
 from barrierc.ir.builtin.attributes import ArrayAttr
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
+from barrierc.simulator.faults import Unsupported
+from barrierc.simulator.launch import extent_text
 from barrierc.simulator.models import model
 from barrierc.simulator.models.spirv.layouts import share_of
 from barrierc.simulator.runtime.compiler import Compiler
@@ -17,7 +20,21 @@ from barrierc.simulator.values.composites import members_of
 from barrierc.simulator.values.constants import constant, zero
 from barrierc.simulator.values.unknown import Datum, broadcast, stacked
 
-KEEPS_DEFAULTS: Final = "specialization constants keep their defaults"
+_SPECIALIZE: Final = "set them with spirv-opt --set-spec-const-default-value"
+
+
+def keep_defaults(c: Compiler) -> None:
+    """Another size of workgroup than the shader's own would need other constants."""
+    if keep_defaults not in c.machine.objects:
+        kernel = c.launch.kernel
+        c.machine.objects[keep_defaults] = Kernels(kernel.parent() or kernel).specialized_block(
+            kernel
+        )
+    stated = c.machine.objects[keep_defaults]
+    if stated not in (None, c.launch.block):
+        message = f"specialization constants make a workgroup {extent_text(stated)}"
+        raise Unsupported(f"{message}, and not {extent_text(c.launch.block)}", _SPECIALIZE)
+    c.machine.assume("specialization constants keep their defaults")
 
 
 def held_as(c: Compiler, type: Type) -> Type:
@@ -72,7 +89,7 @@ def specialized(c: Compiler, name: str) -> Datum:
     definition = c.program.symbols.lookup(c.op, name)
     assert definition is not None
     if definition.attribute("spec_id") is not None:
-        c.machine.assume(KEEPS_DEFAULTS)
+        keep_defaults(c)
     if constants.is_scalar_constant(definition):
         return constant(definition.get("default_value"), definition.get("default_value").type)
     type = definition.get("type")

@@ -33,7 +33,7 @@ from barrierc.simulator.memory.typed import Codec
 from barrierc.simulator.models import model
 from barrierc.simulator.models.gpu.ids import BY_AXIS, SCALARS, by_axis, scalar
 from barrierc.simulator.models.spirv.composites import vector_of
-from barrierc.simulator.models.spirv.constants import KEEPS_DEFAULTS, specialized, zero_of
+from barrierc.simulator.models.spirv.constants import keep_defaults, specialized, zero_of
 from barrierc.simulator.models.spirv.images import blank_image
 from barrierc.simulator.models.spirv.layouts import Placement, measurable, store_of
 from barrierc.simulator.models.spirv.promotion import promotion_in
@@ -203,9 +203,17 @@ def global_named(c: Compiler, address: Operation) -> Operation:
     return definition
 
 
+def _name(definition: Operation, type: Type) -> str:
+    """A GLSL block often has a name where its variable has none."""
+    name = definition.get("sym_name")
+    if name.startswith("spirv_var_") and isinstance(type, StructType) and type.name:
+        return f"the block {type.name}"
+    return f"@{name}"
+
+
 def descriptor(c: Compiler, definition: Operation, type: Type, element: int | None = None) -> Array:
     """The pointer to a buffer or an image, or to an element of an array of them."""
-    name = f"@{definition.get('sym_name')}{'' if element is None else f'[{element}]'}"
+    name = _name(definition, type) + ("" if element is None else f"[{element}]")
     fresh = blank_image(name, type) if is_opaque(type) else _buffer(c, name, type, Memory.GLOBAL)
     return pointer_to(resource(c, definition, fresh, element or 0))
 
@@ -240,7 +248,7 @@ def _is_shared_block(type: PointerType) -> bool:
 def address_of(op: Operation, c: Compiler) -> None:
     definition, type = global_named(c, op), op.type_of("pointer")
     if is_specialized(type.pointee):
-        c.machine.assume(KEEPS_DEFAULTS)
+        keep_defaults(c)
     if definition.get("built_in") is not None or is_descriptor_array(type):
         return  # the load or the access chain stands for it
     if type.storage_class == "Input":

@@ -118,7 +118,10 @@ class FunctionReader:
     def _next(self) -> Cursor:
         for cursor in self.module.remaining:
             if cursor.opcode not in IGNORED:
+                cursor.debug = self.module.lines.place
                 return cursor
+            with cursor.blamed():
+                self.module.lines.follow(cursor)
         raise Invalid("has no OpFunctionEnd")
 
     def _parameter(self, entry: Block, type: Type) -> dict[str, Attribute]:
@@ -143,7 +146,7 @@ class FunctionReader:
             try:
                 if cursor.opcode == _LABEL:
                     self._label(cursor, entry)
-                elif cursor.opcode == _EXTENDED and self.module.is_debug_information(cursor):
+                elif cursor.opcode == _EXTENDED and self.module.read_debug_information(cursor):
                     continue
                 elif self.block is None:
                     raise Invalid("is not inside a block")

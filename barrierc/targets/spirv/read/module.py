@@ -25,6 +25,7 @@ from barrierc.targets.spirv.read.declarations import TYPE_READERS, DeclarationRe
 from barrierc.targets.spirv.read.defaults import composite_of, default_of
 from barrierc.targets.spirv.read.forms import CORE, all_forms
 from barrierc.targets.spirv.read.functions import IGNORED, NOT_MODELLED, FunctionReader
+from barrierc.targets.spirv.read.source_lines import DEBUG_SET, SourceLines
 from barrierc.targets.spirv.words import HEADER_WORDS, MAGIC, OP, Cursor, word_array
 
 # What an id is called if the binary gives it no name, by the instruction that defines it.
@@ -40,6 +41,7 @@ class ModuleReader(DeclarationReader):
         super().__init__(instructions)
         self.remaining: Iterator[Cursor] = iter(instructions)
         self.forms = all_forms()[CORE]
+        self.lines = SourceLines(self)
         self.b = Builder(file_location(name, 0, 0))
         self.body = Block()
         self.b.place_at_end(self.body)
@@ -110,14 +112,18 @@ class ModuleReader(DeclarationReader):
         self.models = cursor.enum(enums.ADDRESSING_MODEL), cursor.enum(enums.MEMORY_MODEL)
 
     def _extended(self, cursor: Cursor) -> None:
-        if not self.is_debug_information(cursor):
+        if not self.read_debug_information(cursor):
             raise Invalid("may appear only in a function")
-        cursor.rest()
 
-    def is_debug_information(self, cursor: Cursor) -> bool:
-        """For an OpExtInst: whether its set is one that does not affect what the module does."""
+    def read_debug_information(self, cursor: Cursor) -> bool:
+        """Reads an OpExtInst only if its set is one that does not affect what the module does."""
         name = self.extended_sets.get(cursor.words[min(cursor.at + 2, cursor.end - 1)], "")
-        return name.startswith(("NonSemantic.Shader.DebugInfo", "OpenCL.DebugInfo", "DebugInfo"))
+        if not name.startswith(("NonSemantic.Shader.DebugInfo", "OpenCL.DebugInfo", "DebugInfo")):
+            return False
+        words = cursor.rest()
+        if name == DEBUG_SET and len(words) > 3:
+            self.lines.follow_extended(words[3], words[1], words[4:])
+        return True
 
     # Symbols
 
@@ -366,7 +372,7 @@ def _split(data: bytes, name: str) -> tuple[int, list[Cursor]]:
     instructions: list[Cursor] = []
     offset = HEADER_WORDS
     while offset < count:
-        cursor = Cursor(name, words, offset)
+        cursor = Cursor(name, words, offset, len(instructions) + 1)
         if cursor.end == offset:
             raise cursor.error(Invalid("has a word count of zero"))
         if cursor.end > count:
