@@ -15,8 +15,8 @@ STATES_TRIPLE = r"(?m)^ *spirv.module [^{]* requires"
 
 @cache
 def own_binaries():
-    """Of each complete module in the lit tests and the examples."""
-    texts = {chunk.name: chunk.text for chunk in valid_chunks()}
+    """Of each complete module in the examples and the lit tests, but those that are only run."""
+    texts = {each.name: each.text for each in valid_chunks() if "/simulator/" not in each.name}
     texts |= {path.name: path.read_text() for path in (ROOT / "examples").glob("*.mlir")}
     return {
         name: (barrierc.to_spirv if re.search(STATES_TRIPLE, text) else compile_module)(

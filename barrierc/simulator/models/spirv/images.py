@@ -58,8 +58,8 @@ def _extents(lanes: Lanes, handle: Datum, image: ImageType) -> Array:
         buffer = machine.addresses.regions.get(address >> OFFSET_BITS)
         if not isinstance(buffer, Buffer):
             raise Unsupported("an image that no binding holds is not modelled")
-        shape = buffer.shape[:rank]
-        if len(shape) < rank or prod(shape) * size != buffer.size:
+        shape = buffer.shape[:rank] if rank > 1 else [(buffer.size or 0) // size]
+        if len(shape) < rank or prod(shape) * size != buffer.size or not buffer.size:
             help = f"give a file of {rank} axes, whose texels have {size} bytes"
             raise Unsupported(f"{buffer.name} is not known to have the shape of an image", help)
         if buffer.contents is None:

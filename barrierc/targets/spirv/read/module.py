@@ -118,10 +118,10 @@ class ModuleReader(DeclarationReader):
     def read_debug_information(self, cursor: Cursor) -> bool:
         """Reads an OpExtInst only if its set is one that does not affect what the module does."""
         name = self.extended_sets.get(cursor.words[min(cursor.at + 2, cursor.end - 1)], "")
-        if not name.startswith(("NonSemantic.Shader.DebugInfo", "OpenCL.DebugInfo", "DebugInfo")):
+        if not name.startswith((DEBUG_SET, "OpenCL.DebugInfo", "DebugInfo")):
             return False
         words = cursor.rest()
-        if name == DEBUG_SET and len(words) > 3:
+        if name.startswith(DEBUG_SET) and len(words) > 3:
             self.lines.follow_extended(words[3], words[1], words[4:])
         return True
 

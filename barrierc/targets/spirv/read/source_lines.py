@@ -9,7 +9,7 @@ from barrierc.ir.builtin.locations import Location, file_location
 from barrierc.targets.spirv.read.declarations import DeclarationReader
 from barrierc.targets.spirv.words import OP, Cursor
 
-DEBUG_SET: Final = "NonSemantic.Shader.DebugInfo.100"
+DEBUG_SET: Final = "NonSemantic.Shader.DebugInfo"  # and a version
 _SOURCE: Final = 35
 _LINE: Final = 103
 _NO_LINE: Final = 104
