@@ -15,7 +15,7 @@ DIVERGENCE: Final = "divergence"
 UNINITIALIZED: Final = "uninitialized"
 OUT_OF_BOUNDS: Final = "out-of-bounds"
 MISUSE: Final = "barrier-misuse"
-UNFINISHED_COPY: Final = "unfinished-copy"
+UNFINISHED_COPY: Final = "unfinished-copy"  # or a warning
 INCOMPLETE: Final = "incomplete"
 
 PROXY_FENCE: Final = "proxy-fence"  # only ever a warning

@@ -75,6 +75,9 @@ class Queues:
         text = f"{self.engine.name}: at most {counted(leaving, self.engine.unit)} left"
         lanes.note(lanes.threads, DONE, (self.engine, lanes.machine.time), text)
 
+    def has_waited(self, column: int) -> bool:
+        return self._last_wait[column] is not None
+
     def owner_name(self, column: int) -> str:
         workgroup = self.workgroup
         return (

@@ -160,7 +160,10 @@ class _Outgoing:
             message = f"{name} ends while a bulk store may still be reading shared memory"
             help = "commit it, and wait with nvvm.cp.async.bulk.wait_group 0 {read}"
             finding = Finding(UNFINISHED_COPY, message, [(self.ops[unfinished[0]], "")], help)
-            lanes.machine.find(UNFINISHED_COPY, finding, lanes, unfinished)
+            if self.queues.has_waited(unfinished[0]):  # JAX's pipelines leave their last in flight
+                lanes.machine.warnings.setdefault(UNFINISHED_COPY, finding)
+            else:
+                lanes.machine.find(UNFINISHED_COPY, finding, lanes, unfinished)
 
 
 def take_out(lanes: Lanes, threads: Array, sources: Array, size: int) -> tuple[Datum, AccessFlags]:
