@@ -39,7 +39,7 @@ _NVIDIA: Final = """nvidia.barriers nvidia.fences nvidia.mbarriers nvidia.cluste
     nvidia.matrices.mma nvidia.matrices.wmma nvidia.matrices.wgmma nvidia.matrices.tcgen05"""
 _AMD: Final = (
     "amd.barriers amd.counters amd.lds_barriers amd.buffers amd.copies amd.tdm amd.lanes "
-    "amd.transposes amd.matrices amd.conversions"
+    "amd.transposes amd.matrices amd.conversions amd.dispatch"
 )
 _FUNCTIONS: Final = "@"  # starts the name of a function that the input only declares
 _MODULES: Final = {

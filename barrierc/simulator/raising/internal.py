@@ -196,6 +196,14 @@ amdgcn.op(
     attributes={"field": kinds.I32},
     traits=[Intrinsic("llvm.amdgcn.s.setreg", arguments="field value")],
 )
+for name, what in (("implicitarg", "hidden arguments"), ("dispatch", "dispatch packet")):
+    amdgcn.op(
+        f"{name}.ptr",
+        f"Point to the launch's {what}, which state its sizes.",
+        results={"res": ANY_POINTER},
+        traits=[Intrinsic(f"llvm.amdgcn.{name}.ptr")],
+        effects=PURE,
+    )
 for name, what in (("s.memtime", "cycle counter"), ("s.memrealtime", "real-time counter")):
     amdgcn.op(
         name,

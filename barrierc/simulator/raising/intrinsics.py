@@ -21,6 +21,7 @@ from barrierc.ir.dialect import Dialect, find_dialect
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.ir.verifier import verify_signature
+from barrierc.simulator.raising import amd_intrinsics
 from barrierc.simulator.raising.expansion import Expansion, case_numbered
 from barrierc.simulator.raising.generic_intrinsics import IRREGULAR, upgrade
 
@@ -47,6 +48,9 @@ def expand(b: Expansion, name: str) -> None:
     for stem in stems:
         if stem in IRREGULAR:
             IRREGULAR[stem](b, stem)
+            return
+        if stem in amd_intrinsics.RULES:
+            b.results = [amd_intrinsics.RULES[stem](b, stem)]
             return
     faults: list[Invalid] = []
     for form, stem, attributes in _readings(family, stems):

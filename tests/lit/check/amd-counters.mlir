@@ -1,7 +1,7 @@
-// LDS DMA shares its counter with ordinary loads; marks count batches instead.
+// A count of LDS DMA cannot rely on ordinary loads, which LLVM merges. Marks count batches.
 // RUN: barrierc check %s --target gfx942 | filecheck %s
 // RUN: barrierc compile %s --target gfx942 --emit mlir | barrierc check | filecheck %s
-// RUN: sed '/an.ordinary.load/d' %s | not barrierc check --target gfx942 2>&1 | filecheck %s --check-prefix=COUNT
+// RUN: sed '/the.newer.copy/d' %s | not barrierc check --target gfx942 2>&1 | filecheck %s --check-prefix=COUNT
 // RUN: sed 's/wait.asyncmark 1/wait.asyncmark 2/' %s | not barrierc check --target gfx942 2>&1 | filecheck %s --check-prefix=MARK
 // RUN: sed 's/rocdl.s.barrier/rocdl.sched.barrier none/' %s | not barrierc check --target gfx942 2>&1 | filecheck %s --check-prefix=OTHERS
 // RUN: sed 's/rows.%%c0, .base/rows[%%c0, %%far/;s/xori .tid, .c64/xori %%tid, %%c1/' %s | not barrierc check 2>&1 | filecheck %s --check-prefix=BASE
@@ -9,7 +9,7 @@
 // CHECK: counters: clean
 // CHECK: assumed: a wave has 64 lanes
 // COUNT: error: race: {{.*}} LDS DMA 0 is still pending: the wait leaves 1 in flight
-// MARK: error: race: {{.*}} LDS DMA 1 is still pending: the wait leaves 2 in flight
+// MARK: error: race: {{.*}} LDS DMA 2 is still pending: the wait leaves 2 in flight
 // BASE: error: divergence: thread 1 gives another LDS address than thread 0
 // OTHERS: error: race:
 // OTHERS: help: wait first, then pass a barrier
@@ -30,7 +30,8 @@ gpu.module @kernels {
     // The last lanes read past the end, which a buffer resource allows.
     %buffer = amdgpu.fat_raw_buffer_cast %in : !in to !buffer
     amdgpu.gather_to_lds async %buffer[%tid], %rows[%c0, %base] : f32, !buffer, !lds
-    %x = memref.load %buffer[%tid] : !buffer // an ordinary load
+    amdgpu.gather_to_lds async %buffer[%tid], %rows[%c2, %base] : f32, !buffer, !lds // the newer copy
+    %x = memref.load %buffer[%tid] : !buffer
     amdgpu.memory_counter_wait load(1)
     rocdl.s.barrier
     %y = memref.load %rows[%c0, %far] : !lds

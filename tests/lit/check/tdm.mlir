@@ -11,7 +11,7 @@
 // RUN: sed 's/cmpi ult, .tid, .c32/cmpi uge, %%tid, %%c0/' %s | not barrierc check --arg rows=2 2>&1 | filecheck %s --check-prefix=TWICE
 
 // CHECK: stores: clean
-// BEYOND: error: out-of-bounds: thread 0 reads bytes 0 to 383 of {{.*}}, which has 256
+// BEYOND: error: out-of-bounds: thread 0 reads bytes 256 to 383 of {{.*}}, which has 256
 // FIELD: error: barrier-misuse: tile_dim1 must be from 0 to 65535, but is 70000
 // UNKNOWN: warning: incomplete: the size of a tile depends on the argument %rows
 // STORING: error: race: {{.*}} TDM transfer 0 is still pending
