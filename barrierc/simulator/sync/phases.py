@@ -381,7 +381,13 @@ class PhasedBarrier:
         last = self._failed.setdefault(lanes.op, np.full(self.home.size, -1))
         flips, newest = self.flips_seen(lanes, threads), len(self.phases) - 1
         is_repeated = last[threads] == flips
-        if is_repeated.any():
+        if self.machine.monitor.is_active and not lanes.poll().spins:
+            # Nothing takes it round again, so a further run has it see the next phase.
+            self.machine.unrepeated_polls += not self.machine.is_eager
+            is_repeated[:], last[threads] = self.machine.is_eager, flips
+        elif self.machine.monitor.is_active and is_repeated.any() and keeps_failing(lanes):
+            is_repeated[:] = False
+        elif is_repeated.any():
             self.spins.add(lanes.op)
             self._forget_looks(lanes.op, threads[is_repeated], flips[is_repeated])
         flips = np.minimum(flips + is_repeated, newest)

@@ -36,7 +36,7 @@ gpu.module @kernels {
       gpu.barrier
       scf.if %issues {
         %base = amdgpu.make_dma_base %out[%row, %c0], %tile[%c0] : !out, !lds -> !amdgpu.tdm_base<f32>
-        %descriptor = amdgpu.make_dma_descriptor %base globalSize [2, 32] globalStride [32, 1]
+        %descriptor = amdgpu.make_dma_descriptor %base globalSize [%rows, 32] globalStride [32, 1]
             sharedSize [%rows, 32] : !amdgpu.tdm_base<f32> -> !amdgpu.tdm_descriptor
         amdgpu.tensor_store_from_lds %descriptor : !amdgpu.tdm_descriptor
         amdgpu.memory_counter_wait tensor(0)

@@ -106,6 +106,8 @@ def _from_words(c: Compiler, words: Value) -> Register:
     if c.chip.version >= (12, 5):
         size = c.integer("or", bits(0, 57, 7), c.integer("shl", bits(1, 0, 38), 7))
         return _resource(c, bits(0, 0, 57), size, bits(1, 44, _STRIDE_BITS))
+    if max(c.machine.addresses.allocations, default=0) >> 48 - OFFSET_BITS:
+        raise Unsupported("among so many buffers, a resource's four words cannot tell which it is")
     return _described(c, bits(0, 0, 48), bits(0, 48, 16), bits(1, 0, 32), bits(1, 32, 32))
 
 

@@ -156,7 +156,9 @@ def _constants_applied(value: Value, depth: int = 3) -> Iterator[int]:
 def _holds_barrier(lanes: Lanes, pointers: Datum, wants_phase: bool) -> Array:
     """Before any arrival, only what the code does with the value tells a barrier from a number."""
     holds = np.zeros(len(lanes.mask), bool)
-    if pointers.__class__ is Unknown or not (wants_phase or _barriers(lanes)):
+    if pointers.__class__ is Unknown:
+        return holds
+    if not wants_phase and _barriers(lanes).keys().isdisjoint(pointers.tolist()):
         return holds
     for threads, (pointer,) in lanes.distinct("the barrier's address", pointers):
         barrier = _barriers(lanes).get(pointer)
