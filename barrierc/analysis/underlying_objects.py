@@ -25,21 +25,25 @@ class UnderlyingObjects:
 
     def __init__(self) -> None:
         self.symbols = SymbolTables()
+        self.bases: dict[Value, Value] = {}
         self.found: dict[Value, Allocation | None] = {}
 
     def of(self, address: Value) -> Allocation | None:
         """None if the address may point anywhere in its space."""
+        base = self.base_of(address)
+        if base not in self.found:
+            self.found[base] = self._allocation(base)
+        return self.found[base]
+
+    def base_of(self, address: Value) -> Value:
+        """The address of which it is a view, and which is no view itself."""
         views: list[Value] = []
-        while address not in self.found:
-            self.found[address] = None  # unreachable code may derive a view from itself
+        while address not in self.bases:
+            self.bases[address] = address  # unreachable code may derive a view from itself
             views.append(address)
-            source = viewed(address)
-            if source is None:
-                self.found[address] = self._allocation(address)
-            else:
-                address = source
-        self.found.update(dict.fromkeys(views, self.found[address]))
-        return self.found[address]
+            address = viewed(address) or address
+        self.bases.update(dict.fromkeys(views, self.bases[address]))
+        return self.bases[address]
 
     def _allocation(self, address: Value) -> Allocation | None:
         op = address.op

@@ -15,6 +15,7 @@ from barrierc.driver import compiler, machines
 from barrierc.driver.compiler import KINDS_OF_TARGET
 from barrierc.driver.machines import TARGETS, Goal
 from barrierc.driver.toolchain import Toolchain
+from barrierc.hardware.chip import AMD_CHIPS, NVIDIA_CHIPS
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.tree import Operation
@@ -33,6 +34,9 @@ from barrierc.ir.tree import Operation
     metavar="TARGET",
     shell_complete=lambda context, parameter, start: [t for t in TARGETS if t.startswith(start)],
     help=f"One of: {KINDS_OF_TARGET}. By default, the input decides.",
+)
+@click.option(
+    "--device", default="", metavar="CHIP", help="With --target host: the chip of the kernels."
 )
 @click.option(
     "--features", default="", metavar="LIST", help="LLVM's, such as +ptx80 or +wavefrontsize64."
@@ -64,6 +68,7 @@ def command(
     console: Console,
     options: Options,
     target: str,
+    device: str,
     features: str,
     module: str,
     emit: str,
@@ -80,11 +85,16 @@ def command(
     if target and target not in TARGETS:
         help = suggestion(target, TARGETS) or f"name {KINDS_OF_TARGET}"
         raise UsageError(f"unknown target '{target}'", help)
+    if device and device not in (*NVIDIA_CHIPS, *AMD_CHIPS):
+        raise UsageError(f"unknown device '{device}'", suggestion(device, TARGETS))
     if any(each.isspace() or each in "{}()[]\"'" for each in module):
         raise UsageError("--module takes a name without spaces, quotes or brackets")
     if features and not all(re.fullmatch(r"[+-][\w.-]+", each) for each in features.split(",")):
         raise UsageError("--features takes names that start with + or -, with commas between")
-    asked, tools = Goal(target, module.removeprefix("@"), features), Toolchain(llc, ptxas, link)
+    level = "" if opt_level is None else opt_level
+    embedding = {"opt-level": level, "l": link, "llc": llc, "ptxas": ptxas}
+    asked = Goal(target, module.removeprefix("@"), features, device=device, embedding=embedding)
+    tools = Toolchain(llc, ptxas, link)
 
     def compile_module(root: Operation, source: Source | None) -> Content:
         try:

@@ -52,7 +52,10 @@ class Backend:
         self.target = next(iter(targets_of(module)), None)
         self.chip = resolve_chip(module) if module.name == "gpu.module" else Chip("host")
         self.level: int = getattr(self.target, "level", DEFAULT_LEVEL) if level is None else level
+        self.abi = int(getattr(self.target, "abi", DEFAULT_ABI))
         self.flags = llc_flags(self.chip)
+        if self.abi != DEFAULT_ABI:
+            self.flags.append(f"--amdhsa-code-object-version={self.abi // 100}")
 
     def annotated_ir(self) -> list[str]:
         """llc takes NVIDIA's chip and PTX version from its flags alone, so a comment gives them."""
@@ -70,13 +73,19 @@ class Backend:
             text = re.sub(r"(?m)^(\.target \w+), debug$", r"\1", text)
         return encode(text)
 
-    def binary(self) -> bytes:
+    def bitcode(self) -> bytes:
+        opt = self.tools.beside_llc("opt")
+        if opt is None:
+            raise Invalid(f"there is no opt beside {self.tools.llc_title()}", INSTALL_LLVM, True)
+        return self._step(f"'{opt}'", [opt, *self._options()], self._linked(must_link=False))
+
+    def binary(self, ptxas_arguments: Sequence[str] = ()) -> bytes:
         if self.chip.vendor is HOST:
             return self._llc(self._optimized(), "-filetype=obj")
         with TemporaryDirectory(prefix="barrierc-") as folder:
             if self.chip.vendor is NVIDIA:
                 source, code = Path(folder, "kernels.ptx"), self.assembly(must_link=True)
-                command = self._ptxas_command(code)
+                command = [*self._ptxas_command(code), *ptxas_arguments]
             else:
                 source = Path(folder, "kernels.o")
                 code = self._llc(self._optimized(must_link=True), "-filetype=obj")
@@ -176,7 +185,7 @@ class Backend:
         major, minor, step = self.chip.version
         constants = {
             "ISA_version": f"i32 {major * 1000 + minor * 100 + step}",
-            "ABI_version": f"i32 {DEFAULT_ABI}",
+            "ABI_version": f"i32 {self.abi}",
             "wavefrontsize64": f"i8 {int(self.chip.lanes == 64)}",
             "wavefrontsize_log2": f"i32 {self.chip.lanes.bit_length() - 1}",
             "correctly_rounded_sqrt32": "i8 1",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from barrierc.analysis.kernels import is_marked_kernel
 from barrierc.analysis.target import resolve_chip
-from barrierc.dialects.common.availability import targets_of
+from barrierc.dialects.common.availability import chip_of, targets_of
 from barrierc.driver.machines import SPIRV, TARGETS, Goal
 from barrierc.driver.toolchain import WRITTEN_FOR_LLVM, Toolchain
 from barrierc.hardware.chip import FIRST_PTX
@@ -32,12 +32,16 @@ def complete_goal(root: Operation, asked: Goal, tools: Toolchain, emit: str) -> 
     modules = [op for op in modules if asked.module in ("", symbol_name(op))]
     chip = _choose_chip(holders, [*modules, root], asked.chip)
     goal = asked._replace(chip=chip)
+    if vendor_of(chip) is HOST:
+        return goal._replace(device=_choose_device(holders, asked.device))
+    if asked.device:
+        raise Invalid("only host code has a device", "give --target host", bare=True)
     if vendor_of(chip) is NVIDIA:
         targets = [each for op in (*modules, root) for each in targets_of(op) if each.chip == chip]
         stated = stated_ptx(split(asked.features)) or stated_ptx(
             each for target in targets for each in split(target.features)
         )
-        versions = [stated, tools.newest_ptx(FIRST_PTX[chip])]
+        versions = [stated, tools.newest_ptx(FIRST_PTX.get(chip, 0))]
         return goal._replace(ptx=min(filter(None, versions), default=0))
     if vendor_of(chip) is AMD and emit in MACHINE_CODE:
         release = tools.required_llc().release
@@ -45,10 +49,23 @@ def complete_goal(root: Operation, asked: Goal, tools: Toolchain, emit: str) -> 
     return goal
 
 
+def _choose_device(holders: list[Operation], device: str) -> str:
+    """The chip for which host code embeds its kernels; empty if it needs none."""
+    kernels = [op for op in holders if op.name in ("gpu.module", "gpu.launch")]
+    device = device or next(filter(None, map(chip_of, kernels)), "")
+    for op in kernels:
+        if not device:
+            help = "name the chip for it with --device, or compile it alone with --target CHIP"
+            raise op.error("is device code", help)
+        if chip_of(op) not in ("", device):
+            raise op.error(f"is for {chip_of(op)}, so it cannot be embedded for {device}")
+    return device
+
+
 def _choose_chip(holders: list[Operation], modules: list[Operation], target: str) -> str:
     for op in holders:
         triple = getattr(op.attribute("llvm.target_triple"), "value", "")
-        is_device = op.name in ("gpu.module", "gpu.launch") or vendor_of(triple) in (NVIDIA, AMD)
+        is_device = op.name != "gpu.module" and vendor_of(triple) in (NVIDIA, AMD)
         if is_device and vendor_of(target) is HOST:
             raise op.error("is device code", "compile it with a chip as the target")
         if op.name == "spirv.module" and target not in ("", SPIRV):

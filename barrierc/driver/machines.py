@@ -14,6 +14,7 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
 from barrierc.passes.manager import Pipeline
+from barrierc.passes.options import settings
 from barrierc.rewrite.conversion.declined import Declined, not_legalized
 
 SPIRV = "spirv"
@@ -41,9 +42,10 @@ STRUCTURE = (
 )
 
 
-_STAGES = {
+STAGES = {
     HOST: [
         *STRUCTURE,
+        Stage("gpu-to-llvm=lower-blocking-copies", "gpu"),
         Stage("convert-to-llvm"),
         Stage("reconcile-unrealized-casts"),
         Stage(f"prepare-for-llc=triple={HOST.triple}"),
@@ -70,13 +72,19 @@ TARGETS = (*NVIDIA_CHIPS, *AMD_CHIPS, "host", SPIRV)
 
 
 class Goal(NamedTuple):
-    """What to compile for. `ptx` is 0 for the module's own version, or else the least."""
+    """What to compile for. `ptx` is 0 for the module's own version, or else the least.
+
+    For host code with kernels, `device` is their chip, and `embedding` has more options of its
+    pipeline.
+    """
 
     chip: str
     module: str = ""
     features: str = ""
     ptx: int = 0
     for_llvm22: bool = False
+    device: str = ""
+    embedding: Mapping[str, object] = {}
 
 
 def _describe(op: Signature) -> list[str]:
@@ -90,6 +98,8 @@ def pipeline(root: Operation, goal: Goal) -> list[str]:
     """The passes that take `root` to the llvm dialect, as flags without their dashes."""
     if goal.chip == SPIRV:
         return []
+    if goal.device:
+        return [_program_flag(goal), STAGES[HOST][-1].flag]
     flags, vendor = [], vendor_of(goal.chip)
     names = {name for each in signatures_in(root) for name in _describe(each)}
     if vendor is not HOST:
@@ -97,9 +107,16 @@ def pipeline(root: Operation, goal: Goal) -> list[str]:
         choices = {name: getattr(goal, name) for name in ("chip", "module", "features", "ptx")}
         options = [f"{name}={value}" for name, value in choices.items() if value]
         flags.append(f"gpu-select-module={' '.join(options)}")
-    needed = [stage for stage in _STAGES[vendor] if not stage.needed_by or stage.needed_by & names]
+    needed = [stage for stage in STAGES[vendor] if not stage.needed_by or stage.needed_by & names]
     release = "=llvm22" * goal.for_llvm22
     return flags + [stage.flag.format(chip=goal.chip, release=release) for stage in needed]
+
+
+def _program_flag(goal: Goal) -> str:
+    vendor = vendor_of(goal.device)
+    prefix = "cubin-" if vendor is NVIDIA else ""
+    options = {f"{prefix}chip": goal.device, f"{prefix}features": goal.features, **goal.embedding}
+    return f"gpu-lower-to-{vendor.dialect}-pipeline={settings(options)}"
 
 
 def lower(root: Operation, flags: Sequence[str]) -> None:

@@ -144,10 +144,16 @@ def _first_from(release: int, programs: Iterator[Program]) -> Program | None:
 class Toolchain:
     """What the user names comes first, then PATH, then the places where installers put things."""
 
-    def __init__(self, llc: str = "", ptxas: str = "", link: Sequence[str] = ()) -> None:
+    def __init__(
+        self, llc: str = "", ptxas: str = "", link: Sequence[str] = (), toolkit: str = ""
+    ) -> None:
         self.named_llc = llc
         self.named_ptxas = ptxas
         self.link = link
+        self.toolkits = [escape(os.path.abspath(toolkit))] * bool(toolkit)
+
+    def _in_toolkit(self, *paths: str) -> list[str]:
+        return [f"{root}/{path}" for root in self.toolkits for path in paths]
 
     @cached_property
     def llc(self) -> Program | None:
@@ -179,7 +185,8 @@ class Toolchain:
 
     def linker(self) -> str:
         others = _programs("{bin}/ld.lld", "{bin}/ld.lld-*", *[f"{each}/ld.lld" for each in _LLVM])
-        found = self.beside_llc("ld.lld") or next(others, None)
+        own = next(_programs(*self._in_toolkit("llvm/bin/ld.lld")), None)
+        found = own or self.beside_llc("ld.lld") or next(others, None)
         if found is None:
             raise Invalid("cannot find ld.lld", "install it, as with 'apt install lld-22'", True)
         return found
@@ -187,7 +194,8 @@ class Toolchain:
     def ptxas(self, least_ptx: int) -> Program | None:
         if self.named_ptxas:
             return _ptxas(self.named_ptxas)
-        return _first_from(least_ptx, map(_ptxas, _programs(*_PTXAS)))
+        paths = _programs(*self._in_toolkit("bin/ptxas"), *_PTXAS)
+        return _first_from(least_ptx, map(_ptxas, paths))
 
     def newest_ptx(self, least: int) -> int:
         """The newest version that both llc and ptxas know, of those that are there; else 0."""
@@ -203,6 +211,7 @@ class Toolchain:
     def library(self, library: Library) -> list[str]:
         """Its files, from the first folder that has it; empty if none does."""
         named = [escape(os.path.abspath(each)) for each in self.link if os.path.isdir(each)]
+        named += self._in_toolkit("nvvm/libdevice", "amdgcn/bitcode")
         for folder in _matches(*named, *library.folders):
             paths = [os.path.join(folder, file) for file in (library.file, *library.needs)]
             if os.path.isfile(paths[0]):

@@ -13,7 +13,8 @@ LASTING: Final = WRITES | FREES  # effects that matter even if no one uses the r
 _REMOVABLE: Final[dict[OpDef, bool]] = {}
 
 
-def _own_effects(op: Operation) -> int:
+def own_effects(op: Operation) -> int:
+    """Without those of the ops in its regions."""
     definition = op.signature.definition
     finder = definition.effects_of
     return definition.effects if finder is None else finder(op)
@@ -21,7 +22,7 @@ def _own_effects(op: Operation) -> int:
 
 def effects_of(op: Operation) -> int:
     """The effects of the op, with those of the ops in its regions."""
-    effects = _own_effects(op)
+    effects = own_effects(op)
     if effects & RECURSIVE:
         for region in op.regions:
             for inner in region.ops():
@@ -31,7 +32,7 @@ def effects_of(op: Operation) -> int:
 
 def lasting_op(op: Operation) -> Operation | None:
     """The op itself, or one inside it, whose effects outlast it."""
-    effects = _own_effects(op)
+    effects = own_effects(op)
     if effects & LASTING:
         return op
     if effects & RECURSIVE:

@@ -60,7 +60,7 @@ class Pipeline:
         self.steps: list[Step | Pipeline] = []
 
     def add_flag(self, name: str, options_text: str = "") -> None:
-        self.steps.append(Step(name, options_text))
+        self._add(Step(name, options_text))
 
     def add_text(self, text: str) -> None:
         """Add the passes of a pipeline such as `builtin.module(func.func(cse),symbol-dce)`."""
@@ -107,7 +107,14 @@ class Pipeline:
                 f"intended to run on '{self.anchor}', did you intend to nest?",
                 f"write '{needed}({step.row.name})'",
             )
-        self.steps.append(step)
+        self._add(step)
+
+    def _add(self, step: Step) -> None:
+        expand = getattr(step.row.load(), "expand", None)
+        if expand is None:
+            self.steps.append(step)
+        else:
+            self._parse(expand(step.options))
 
     def run(
         self,

@@ -108,6 +108,17 @@ def parse_options(declared: Sequence[Option], text: str) -> Options:
     return {option.name: option.default for option in declared} | given
 
 
+def settings(options: Options) -> str:
+    """The text that `parse_options` reads as these values. Empty ones are left out."""
+    words: list[str] = []
+    for name, value in options.items():
+        for each in value if isinstance(value, tuple) else [value] * (value != ""):
+            is_plain = all(it not in " \t\n,{}()[]\"'" for it in str(each))
+            depth = 0 if is_plain else 1 + isinstance(value, tuple)
+            words.append(f"{name}={'{' * depth}{each}{'}' * depth}")
+    return " ".join(words)
+
+
 def _advice(name: str, declared: dict[str, Option]) -> str:
     # Imported late, so that the pass table stays cheap to import.
     from barrierc.ir.diagnostics import suggestion

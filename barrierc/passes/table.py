@@ -1,7 +1,8 @@
 """Every pass, as a row. Flags, help, pipelines and advice all come from here.
 
 A pass's module loads when the pass is used. It has `run(op, options)`, which returns False if there
-is no need to verify the op again, and, if it takes options, `OPTIONS`.
+is no need to verify the op again, and, if it takes options, `OPTIONS`. A pipeline has
+`expand(options)` in place of `run`, which gives the text of its passes.
 """
 
 from __future__ import annotations
@@ -13,12 +14,14 @@ from types import ModuleType
 from barrierc.passes.options import Option
 
 MODULE = "builtin.module"
+FUNCTION = "func.func"
 
 
 class Pass:
     """`anchor` names the only op that the pass runs on; `lowers`, the dialects that it removes.
 
     A `vendor_specific` pass adds one vendor's ops or targets, which the manager then compares.
+    One that runs LLVM's tools lies in the `package` "driver".
     """
 
     def __init__(
@@ -29,16 +32,17 @@ class Pass:
         anchor: str = "",
         lowers: str = "",
         vendor_specific: bool = False,
+        package: str = "passes",
     ) -> None:
         self.name = name
-        self.module = module
+        self.module = f"{package}.{module}"
         self.summary = summary
         self.anchor = anchor
         self.lowers = tuple(lowers.split())
         self.vendor_specific = vendor_specific
 
     def load(self) -> ModuleType:
-        return import_module(f"barrierc.passes.{self.module}")
+        return import_module(f"barrierc.{self.module}")
 
     def options(self) -> Sequence[Option]:
         declared: Sequence[Option] = getattr(self.load(), "OPTIONS", ())
@@ -159,6 +163,57 @@ _ROWS = (
         "gpu-kernel-outlining",
         "gpu.outlining",
         "Move gpu.launch bodies into kernels",
+        MODULE,
+    ),
+    Pass(
+        "gpu-launch-sink-index-computations",
+        "gpu.host.sink_indices",
+        "Copy constants and sizes into the launches that use them",
+    ),
+    Pass("gpu-decompose-memrefs", "gpu.host.decompose_memrefs", "Address by offsets in launches"),
+    Pass("gpu-async-region", "gpu.host.async_region", "Chain GPU ops by tokens", FUNCTION),
+    Pass("gpu-map-parallel-loops", "gpu.host.map_loops", "Map loops to the hardware", FUNCTION),
+    Pass(
+        "convert-parallel-loops-to-gpu",
+        "gpu.host.loops_to_launch",
+        "Turn mapped parallel loops into launches",
+    ),
+    Pass(
+        "gpu-eliminate-barriers",
+        "gpu.eliminate_barriers",
+        "Remove barriers that order no conflicting accesses",
+        FUNCTION,
+    ),
+    Pass("gpu-to-llvm", "gpu.host.to_llvm", "Lower host code to llvm and runtime calls", MODULE),
+    Pass(
+        "gpu-module-to-binary",
+        "programs.binaries",
+        "Compile GPU modules for their targets",
+        package="driver",
+    ),
+    Pass(
+        "gpu-lower-to-nvvm-pipeline",
+        "programs.nvvm",
+        "Lower a whole program, and embed its kernels for an NVIDIA chip",
+        package="driver",
+    ),
+    Pass(
+        "gpu-lower-to-rocdl-pipeline",
+        "programs.rocdl",
+        "Lower a whole program, and embed its kernels for an AMD chip",
+        package="driver",
+    ),
+    Pass("llvm-request-c-wrappers", "llvm.c_wrappers", "Ask for C interfaces", FUNCTION),
+    Pass(
+        "llvm-legalize-for-export",
+        "llvm.legalize_for_export",
+        "Rewrite branches and debug expressions that LLVM IR cannot state",
+    ),
+    Pass("set-llvm-module-datalayout", "llvm.data_layout", "State LLVM's data layout", MODULE),
+    Pass(
+        "ensure-debug-info-scope-on-llvm-func",
+        "llvm.debug_scopes",
+        "Give functions a debug scope, for line tables",
         MODULE,
     ),
     Pass(

@@ -7,6 +7,7 @@ from typing import Any
 from barrierc.dialects.gpu import gpu
 from barrierc.dialects.gpu.functions import HANDLER, SelectObject, is_target
 from barrierc.dialects.gpu.syntax import GRAMMAR
+from barrierc.ir.builtin.affine import AffineMap
 from barrierc.ir.builtin.attributes import ArrayAttr, DictionaryAttr
 from barrierc.ir.builtin.spelling import TermPrinter, quote
 from barrierc.ir.diagnostics import Invalid, suggestion
@@ -33,8 +34,8 @@ class LoopMapping(DialectAttribute):
     """Which hardware id one dimension of an scf.parallel runs on."""
 
     processor: str = parameter(PROCESSORS)
-    map: Attribute = parameter(BARE_MAP)
-    bound: Attribute = parameter(BARE_MAP)
+    map: AffineMap = parameter(BARE_MAP)
+    bound: AffineMap = parameter(BARE_MAP)
 
 
 @declare(

@@ -10,7 +10,7 @@ from barrierc.dialects.llvm.attributes import AliasedAttr, LazyNotation, kind_na
 from barrierc.dialects.llvm.metadata import DISTINCT, TEXT
 from barrierc.dialects.llvm.records import FieldKinds, record
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
-from barrierc.ir.builtin.attributes import StringAttr
+from barrierc.ir.builtin.attributes import StringAttr, wrap_unsigned
 from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
 from barrierc.ir.interfaces import DEBUG_INFO
 from barrierc.syntax.core import ATTRIBUTE
@@ -62,6 +62,28 @@ class File(AliasedAttr, Scope):
 @declare(llvm, "di_expression", "`` $operations")
 class Expression(DialectAttribute):
     operations: tuple[Step, ...] = parameter(GRAMMAR.rule("steps"))
+
+    def with_merged_fragments(self) -> Expression:
+        """LLVM allows one fragment, so a fragment of a fragment adds up their offsets."""
+        merged: list[Step] = []
+        for step in self.operations:
+            if merged and _is_fragment(merged[-1]) and _is_fragment(step):
+                name, offset, size = merged[-1]
+                total = argument_number(offset) + argument_number(step[1])
+                merged[-1] = (name, wrap_unsigned(total, 64), size)
+            else:
+                merged.append(step)
+        return Expression.of(tuple(merged))
+
+
+def argument_number(argument: str | int) -> int:
+    if isinstance(argument, str):
+        return dwarf.ENCODINGS.number(argument)
+    return wrap_unsigned(argument, 64)
+
+
+def _is_fragment(step: Step) -> bool:
+    return step[0] == "DW_OP_LLVM_fragment" and len(step) == 3
 
 
 @GRAMMAR.action
@@ -126,7 +148,8 @@ SUBPROGRAM_FLAGS = DebugFlags(
     "Deleted - ObjCDirect",
     {},
 )
-_EMISSION = Enum("LLVM debug emission kind", "None Full LineTablesOnly DebugDirectivesOnly")
+EMISSION_KINDS = "None Full LineTablesOnly DebugDirectivesOnly"
+_EMISSION = Enum("LLVM debug emission kind", EMISSION_KINDS)
 _NAME_TABLES = Enum("LLVM debug name table kind", "Default GNU None Apple")
 
 _KINDS: FieldKinds = {

@@ -56,13 +56,23 @@ def _sink_constants(body: Region) -> None:
     b = Builder()
     b.place_at_start(body.entry)
     copies: dict[Value, Value] = {}
-    for op in body.walk(post_order=True):
-        for operand in op.operands:
-            outside = operand not in copies and not body.defines(operand)
-            if outside and operand.op is not None and constant_integer(operand) is not None:
-                copies[operand] = b.clone(operand.op, {}).results[0]
-        if any(operand in copies for operand in op.operands):
-            op.set_operands([copies.get(operand, operand) for operand in op.operands])
+    inside = body.walk(post_order=True)
+    for value in captured_values(body, inside):
+        if value.op is not None and constant_integer(value) is not None:
+            b.clone(value.op, copies)
+    substitute(inside, copies)
+
+
+def captured_values(body: Region, inside: list[Operation]) -> list[Value]:
+    """What the ops inside a region use from outside it, in the order of first use."""
+    operands = dict.fromkeys(operand for op in inside for operand in op.operands)
+    return [operand for operand in operands if not body.defines(operand)]
+
+
+def substitute(ops: list[Operation], values: dict[Value, Value]) -> None:
+    for op in ops:
+        if any(operand in values for operand in op.operands):
+            op.set_operands([values.get(operand, operand) for operand in op.operands])
 
 
 def _data_layout(root: Operation, text: str) -> Attribute | None:
@@ -139,19 +149,16 @@ def _kernel_of(launch: Operation, name: str) -> tuple[Operation, list[Value]]:
     """A function that takes over the launch's body, and the values that it must be passed."""
     body, b = launch.regions[0], Builder(launch.location)
     inside = body.walk(post_order=True)
-    operands = dict.fromkeys(operand for op in inside for operand in op.operands)
-    captured = [operand for operand in operands if not body.defines(operand)]
+    captured = captured_values(body, inside)
 
     entry = body.entry
     ids, buffers = entry.arguments[: index_count(launch)], entry.arguments[index_count(launch) :]
     entry.set_arguments(buffers)
-    parameters = {
+    parameters: dict[Value, Value] = {
         value: entry.add_argument(value.type, launch.location, index)
         for index, value in enumerate(captured)
     }
-    for op in inside:
-        if any(operand in parameters for operand in op.operands):
-            op.set_operands([parameters.get(operand, operand) for operand in op.operands])
+    substitute(inside, parameters)
     b.place_at_start(entry)
     for index, id in enumerate(ids):
         id.replace_uses(b.value(_index_op(id, index), dimension=AXES.value_of(index % 3)))

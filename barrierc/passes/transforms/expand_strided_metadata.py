@@ -53,16 +53,22 @@ def _of_source(view: Operation, b: Rewriter) -> Metadata:
     return Metadata(extract.results[0], offsets[0], sizes, strides)
 
 
+def linear_offset(
+    b: Rewriter, start: Mixed, indices: Sequence[Mixed], strides: Sequence[Mixed]
+) -> Mixed:
+    position: AffineExpr = symbol(0)
+    symbols = [start]
+    for pair in zip(indices, strides, strict=True):
+        position += symbol(len(symbols)) * symbol(len(symbols) + 1)
+        symbols += pair
+    return evaluate(b, position, symbols)
+
+
 def _of_subview(view: Operation, b: Rewriter) -> Metadata:
     source = _of_source(view, b)
     offsets, sizes, steps = slice_of(view)
     strides = [product_of(b, pair) for pair in zip(steps, source.strides, strict=True)]
-    position: AffineExpr = symbol(0)
-    symbols = [source.offset]
-    for pair in zip(offsets, source.strides, strict=True):
-        position += symbol(len(symbols)) * symbol(len(symbols) + 1)
-        symbols += pair
-    offset = evaluate(b, position, symbols)
+    offset = linear_offset(b, source.offset, offsets, source.strides)
     kept = kept_by_subview(view)
     return Metadata(source.base, offset, [sizes[at] for at in kept], [strides[at] for at in kept])
 

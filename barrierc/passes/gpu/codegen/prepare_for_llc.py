@@ -41,13 +41,17 @@ def run(root: Operation, options: Options) -> None:
         _describe_host(root, Chip(triple=options["triple"]))
     for module in root.regions[0].ops():
         if module.name == "gpu.module" and targets_of(module):
-            chip = _describe_device(module, targets_of(module)[0])
-            _prepare_device_code(module, chip)
-            limits.check_module(module, chip)
-            for op in module.regions[0].ops():
-                op.set_attribute(DYNAMIC_SHARED_BYTES, None)
-            if options["llvm22"] and chip.vendor is AMD:
-                llvm22.adapt(module, chip)
+            prepare_module(module, options["llvm22"])
+
+
+def prepare_module(module: Operation, for_llvm22: bool) -> None:
+    chip = _describe_device(module, targets_of(module)[0])
+    _prepare_device_code(module, chip)
+    limits.check_module(module, chip)
+    for op in module.regions[0].ops():
+        op.set_attribute(DYNAMIC_SHARED_BYTES, None)
+    if for_llvm22 and chip.vendor is AMD:
+        llvm22.adapt(module, chip)
 
 
 def _describe_host(module: Operation, host: Chip) -> None:

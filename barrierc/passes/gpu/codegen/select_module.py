@@ -43,7 +43,7 @@ def run(root: Operation, options: Options) -> None:
     module = _choose(modules, options["module"])
     _mark_kernels(module)
     if options["chip"]:
-        _retarget(root, module, options)
+        retarget(module, Kernels(root), options["chip"], options["features"], options["ptx"])
     body = root.regions[0].entry
     module.detach()
     for op in reversed(body.ops()):
@@ -90,14 +90,15 @@ def _mark_kernels(module: Operation) -> None:
             kernel.set_attribute("kernel" if kernel.name == "gpu.func" else KERNEL, UNIT)
 
 
-def _retarget(root: Operation, module: Operation, options: Options) -> None:
+def retarget(module: Operation, host: Kernels, name: str, more_features: str, ptx: int) -> None:
     """A target that the module states for the same chip may say more than its name."""
-    chip, own, host = Chip(options["chip"]), Kernels(module), Kernels(root)
+    chip, own = Chip(name), Kernels(module)
     stated = {kernel: own.geometry(kernel) for kernel in own.all}
     for kernel, geometry in stated.items():
         bound_kernel(kernel, geometry, host, chip)
     try:
-        listed = _features(module, chip, options, {each.wave_size for each in stated.values()})
+        wave_sizes = {each.wave_size for each in stated.values()}
+        listed = _features(module, chip, features.split(more_features), ptx, wave_sizes)
     except Invalid as fault:
         raise module.locate(fault) from None
     vendor = RocdlTarget if chip.vendor is AMD else NvvmTarget
@@ -109,10 +110,10 @@ def _retarget(root: Operation, module: Operation, options: Options) -> None:
 
 
 def _features(
-    module: Operation, chip: Chip, options: Options, wave_sizes: set[int | None]
+    module: Operation, chip: Chip, given: list[str], ptx: int, wave_sizes: set[int | None]
 ) -> list[str]:
     """Of another chip's features only the wave size carries over, since code depends on it."""
-    meant, given = resolve_chip(module), features.split(options["features"])
+    meant = resolve_chip(module)
     triple = getattr(module.attribute("llvm.target_triple"), "value", "")
     if vendor_of(triple) in (NVIDIA, AMD) and vendor_of(triple) is not chip.vendor:
         raise Invalid(f"code for '{triple}' cannot be compiled for {chip}", bare=True)
@@ -133,7 +134,7 @@ def _features(
     if chip.vendor is not NVIDIA:
         return listed
     # Only now is the version plain to see: some ops are about to become inline PTX.
-    version = options["ptx"] or features.stated_ptx(listed)
+    version = ptx or features.stated_ptx(listed)
     return features.with_ptx(listed, max(version, ptx_version(module, chip.name)))
 
 

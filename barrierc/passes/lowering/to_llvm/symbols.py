@@ -56,14 +56,14 @@ def define_function(b: ConversionRewriter, **fields: Any) -> Operation:
 
 
 def declare_function(
-    b: ConversionRewriter, user: Operation, name: str, type: LLVMFunctionType
+    b: ConversionRewriter, user: Operation, name: str, type: LLVMFunctionType, at_end: bool = False
 ) -> Operation:
-    """Find a library function, or declare it at the top of the user's module."""
+    """Find a library function, or declare it at the top or the end of the user's module."""
     module = module_of(user)
     found = symbols_of(b, module).get(name)
     if found is None:
         with b.excursion():
-            b.place_at_start(module.regions[0].entry)
+            (b.place_at_end if at_end else b.place_at_start)(module.regions[0].entry)
             b.location = module.location
             found = b.create("llvm.func", sym_name=name, function_type=type)
         register(b, found)

@@ -53,7 +53,7 @@ def _round_up(b: ConversionRewriter, number: Value, alignment: Value) -> Value:
     return b.value("llvm.sub", bumped, b.value("llvm.urem", bumped, alignment))
 
 
-def _in_space(b: ConversionRewriter, address: Value, type: Type) -> Value:
+def in_space(b: ConversionRewriter, address: Value, type: Type) -> Value:
     return address if address.type is type else b.value("llvm.addrspacecast", address, result=type)
 
 
@@ -68,7 +68,7 @@ def lower_alloc(op: Operation, b: ConversionRewriter, heap: Heap) -> Value:
     if padding is not None:
         size = b.value("llvm.add", size, padding)
     arguments = _aligned_request(op, b, type, size) if heap.aligned else [size]
-    allocated = aligned = _in_space(b, call(b, allocate, arguments).result, types.pointer_to(type))
+    allocated = aligned = in_space(b, call(b, allocate, arguments).result, types.pointer_to(type))
     if padding is not None:
         address = _round_up(b, b.value("llvm.ptrtoint", allocated, result=types.index), padding)
         aligned = b.value("llvm.inttoptr", address, result=allocated.type)
@@ -99,7 +99,7 @@ def _aligned_request(
 def lower_dealloc(op: Operation, b: ConversionRewriter, heap: Heap) -> list[Value]:
     free = declare_function(b, op, heap.free, function(VOID, [pointer()]))
     (allocated,) = pointers_of(b, op.type_of("memref"), b.operands[0], ALLOCATED)
-    call(b, free, [_in_space(b, allocated, pointer())])
+    call(b, free, [in_space(b, allocated, pointer())])
     return []
 
 

@@ -78,6 +78,11 @@ def _conversions(options: Mapping[str, Any]) -> Patterns:
 
 PATTERNS = _conversions(parse_options(OPTIONS, "force-32bit-vector-indices=0"))
 
+# What gpu-to-llvm rewrites ahead of its conversion.
+PLAIN_TRANSFERS = Patterns()
+PLAIN_TRANSFERS.on("vector.transfer_read")(transfers.read_by_load)
+PLAIN_TRANSFERS.on("vector.transfer_write")(transfers.write_by_store)
+
 
 def _refuse_huge_vectors(root: Operation) -> None:
     """Most rules list the lanes of a vector, or make ops for each of its rows."""

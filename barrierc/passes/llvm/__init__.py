@@ -1,0 +1,1 @@
+"""Passes over the llvm dialect, and over what is about to become it."""
