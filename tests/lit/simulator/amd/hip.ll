@@ -1,7 +1,7 @@
 ; What clang makes of HIP's blockDim, gridDim, votes and hand-made buffer resources.
-; RUN: barrierc run %s --entry sizes --target gfx942 --block 4,2 --grid 3 | filecheck %s --check-prefix=SIZES
-; RUN: barrierc run %s --entry lanes --target gfx942 --block 4 --grid 1 | filecheck %s --check-prefix=LANES
-; RUN: barrierc run %s --entry records --target gfx942 --block 4 --grid 1 | filecheck %s --check-prefix=RECORDS
+; RUN: barrierc run %s --kernel sizes --target gfx942 --block 4,2 --grid 3 | filecheck %s --check-prefix=SIZES
+; RUN: barrierc run %s --kernel lanes --target gfx942 --block 4 --grid 1 | filecheck %s --check-prefix=LANES
+; RUN: barrierc run %s --kernel records --target gfx942 --block 4 --grid 1 | filecheck %s --check-prefix=RECORDS
 
 ; SIZES: 3 2 12 2
 ; LANES: 1 7 6 0
