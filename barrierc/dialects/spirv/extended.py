@@ -47,7 +47,6 @@ _UNIFORM = (
     ("GL", FLOATS, _ONE, "Round RoundEven Trunc Floor Ceil Fract FAbs FSign"),
     ("GL", FLOATS, _ONE, "Sqrt InverseSqrt Normalize"),
     ("GL", FLOATS, _TWO, "FMin FMax NMin NMax Step Cross Reflect"),
-    ("GL", FLOATS, _THREE, "FaceForward"),
     ("GL", INTEGERS, _ONE, "SAbs SSign FindILsb"),
     ("GL", lanes(INT32), _ONE, "FindSMsb FindUMsb"),
     ("GL", INTEGERS, _TWO, "SMin SMax UMin UMax"),
@@ -213,6 +212,16 @@ for name, source, target, traits in (
         effects=PURE,
         format="attr-dict $operand `:` type($operand) `->` type($result)",
     )
+
+instruction(
+    "GL.FaceForward",
+    _summary("GL.FaceForward"),
+    dict.fromkeys(("normal", "incident", "reference"), FLOATS),
+    FLOATS,
+    SAME_OPERANDS_AND_RESULT_TYPE,
+    effects=PURE,
+    format="operands attr-dict `:` type($result)",
+)
 
 instruction(
     "GL.Refract",

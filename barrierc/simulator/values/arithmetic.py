@@ -9,7 +9,7 @@ from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import FloatType, integer
 from barrierc.ir.terms import Type
 from barrierc.simulator.faults import Unsupported
-from barrierc.simulator.values.bounds import deciding, with_bounds
+from barrierc.simulator.values.bounds import absorbing, deciding, with_bounds
 from barrierc.simulator.values.floats import float_comparison, float_function
 from barrierc.simulator.values.integers import integer_cast, integer_comparison, integer_function
 from barrierc.simulator.values.numbers import dtype_of, width_of
@@ -28,6 +28,8 @@ def arithmetic(operation: str, type: Type) -> Function:
     found = None if is_float else integer_function(operation, width)
     if found is None:
         raise Unsupported(f"'{operation}' is not modelled for {type}")
+    if width == 1 and operation in ("and", "or"):
+        return shortcut(found, absorbing(operation == "or", elementwise(found)))
     return shortcut(found, with_bounds(operation, width, width, elementwise(found)))
 
 

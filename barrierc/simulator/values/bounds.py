@@ -13,7 +13,15 @@ import numpy as np
 
 from barrierc.semantics.intervals import INTERVALS, Numbers
 from barrierc.simulator.values.numbers import Array
-from barrierc.simulator.values.unknown import Bounds, Datum, Unknown, bounds_of, marked
+from barrierc.simulator.values.unknown import (
+    Bounds,
+    Datum,
+    Unknown,
+    bounds_of,
+    codes_of,
+    marked,
+    sample_of,
+)
 
 Rule = Callable[..., tuple[Any, Any]]  # takes the low and the high end of each operand
 
@@ -67,11 +75,16 @@ _RULES: Final[dict[str, Rule]] = {
     "urem": lambda a, b, c, d: _if_natural((c - 1,), 0, d - 1),
     "smod": lambda a, b, c, d: _if_natural((c - 1,), 0, d - 1),
     "srem": lambda a, b, c, d: _if_natural((c - 1,), np.where(a < 0, 1 - d, 0), d - 1),
+    "sclamp": lambda a, b, c, d, e, f: (np.clip(a, c, e), np.clip(b, d, f)),
+    "uclamp": lambda a, b, c, d, e, f: _if_natural((e,), 0, f),
+    "ubitfield": lambda a, b, c, d, e, f: _if_natural((e,), 0, np.exp2(f) - 1),
     "sext": lambda a, b: (a, b),
     "trunc": lambda a, b: (a, b),
 }
 # These give a narrow range even where no operand has one.
-_NARROWING: Final = frozenset("and umin urem smod srem smin smax lshr ashr sext zext ctpop".split())
+_NARROWING: Final = frozenset(
+    "and umin urem smod srem smin smax sclamp uclamp ubitfield lshr ashr sext zext ctpop".split()
+)
 # Each predicate as `first < second + slack`, perhaps with the operands swapped.
 _ORDERS: Final = {"lt": (False, 0), "le": (False, 1), "gt": (True, 0), "ge": (True, 1)}
 
@@ -117,6 +130,19 @@ def with_bounds(
         low = np.where(fits, np.where(fits, low, 0).astype(np.int64), widest[0])
         high = np.where(fits, np.where(fits, high, 0).astype(np.int64), widest[1])
         return marked(result.sample, np.where(low == high, 0, result.codes), (low, high))
+
+    return apply
+
+
+def absorbing(decisive: bool, compute: Callable[..., Datum]) -> Callable[..., Datum]:
+    """`compute`, on two flags, made known wherever one is known to have the decisive value."""
+
+    def apply(*flags: Datum) -> Datum:
+        result = compute(*flags)
+        if result.__class__ is not Unknown:
+            return result
+        first, second = [(sample_of(each) == decisive) & (codes_of(each) == 0) for each in flags]
+        return marked(result.sample, np.where(first | second, 0, result.codes))
 
     return apply
 

@@ -46,7 +46,7 @@ def _gather_first(lanes: Lanes, width: Datum) -> None:
         gather_masked(lanes, own | uniform((1 << count) - 1))
 
 
-def _permute(lanes: Lanes, value: Datum, source: Datum) -> Datum:
+def permute(lanes: Lanes, value: Datum, source: Datum) -> Datum:
     order_warps(lanes)
     return from_lane(lanes, value, source)
 
@@ -58,14 +58,14 @@ def shuffle(op: Operation, c: Compiler) -> None:
     source = c.integer(_SOURCES[mode], lane, offset, 32) if mode in _SOURCES else offset
     is_valid = c.pure(comparison("ult", I32), source, width)
     c.wait(_gather_first, width)
-    c.define([c.run(_permute, value, c.pure(select, is_valid, source, lane)), is_valid])
+    c.define([c.run(permute, value, c.pure(select, is_valid, source, lane)), is_valid])
 
 
 @lanes_model("gpu.rotate")
 def rotate(op: Operation, c: Compiler) -> None:
     lane, width = np.arange(c.launch.thread_count) % c.chip.lanes, op.get("width")
     source = lane - lane % width + (lane + op.get("offset")) % width
-    c.define([c.run(_permute, op.value("value"), source), lane < width])
+    c.define([c.run(permute, op.value("value"), source), lane < width])
 
 
 @lanes_model("gpu.ballot")
@@ -75,7 +75,7 @@ def vote(op: Operation, c: Compiler) -> None:
 
 @lanes_model("gpu.subgroup_broadcast")
 def broadcast(op: Operation, c: Compiler) -> None:
-    c.define(c.run(_permute, op.value("src"), op.optional("lane") or c.run(first_active)))
+    c.define(c.run(permute, op.value("src"), op.optional("lane") or c.run(first_active)))
 
 
 def _combiner(op: Operation) -> Callable[..., Datum]:

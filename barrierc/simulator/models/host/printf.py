@@ -10,6 +10,7 @@ from typing import Final
 import numpy as np
 
 from barrierc.ir.builtin.attributes import wrap_signed
+from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.faults import Unsupported
@@ -23,6 +24,7 @@ _CONVERSION: Final = re.compile(
     r"%(?P<flags>[-+ #0]*)(?P<width>\*|\d*)(?:\.(?P<precision>\*|\d*))?"
     r"(?P<length>hh|h|ll|[ljztL]|)(?P<kind>[a-zA-Z%])"
 )
+_VECTOR: Final = re.compile(r"(%[-+ #.\d]*)v([234])(l?[a-zA-Z])")
 _BITS: Final = {"hh": 8, "h": 16, "": 32}  # any other length has 64
 _WIDEST_FIELD: Final = 1 << 16
 
@@ -107,7 +109,9 @@ def _words(c: Compiler, values: Iterable[Value]) -> list[Register]:
     """In 64 bits each, with floats promoted to doubles."""
     promote = elementwise(lambda array: array.astype(np.float64).view(np.uint64))
     return [
-        c.pure(promote, each) if isinstance(each.type, FloatType) else c.index(each, False)
+        c.pure(promote, each)
+        if isinstance(element_of(each.type), FloatType)
+        else c.index(each, False)
         for each in values
     ]
 
@@ -117,10 +121,24 @@ def _define_if_wanted(op: Operation, c: Compiler, length: Register) -> None:
         c.define(length)
 
 
-@model("gpu.printf spirv.NonSemantic.DebugPrintf")
+@model("gpu.printf")
 def printf_op(op: Operation, c: Compiler) -> None:
     def text_of(thread: Thread, *words: Array) -> str:
         return formatted(thread, op.get("format"), _from_list([int(each[0]) for each in words]))
+
+    emit(c, text_of, *_words(c, op.operands))
+
+
+@model("spirv.NonSemantic.DebugPrintf")
+def debug_printf(op: Operation, c: Compiler) -> None:
+    """`%v2f` stands for the lanes of a vector."""
+    format = _VECTOR.sub(
+        lambda each: ", ".join([each[1] + each[3]] * int(each[2])), op.get("format")
+    )
+
+    def text_of(thread: Thread, *words: Array) -> str:
+        numbers = [int(lane) for each in words for lane in each.flat]
+        return formatted(thread, format, _from_list(numbers))
 
     emit(c, text_of, *_words(c, op.operands))
 

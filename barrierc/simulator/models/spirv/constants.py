@@ -6,7 +6,7 @@ from typing import Final
 
 from barrierc.analysis.kernels import Kernels
 from barrierc.dialects.spirv import constants
-from barrierc.dialects.spirv.types import CooperativeMatrixType, part_count, part_type
+from barrierc.dialects.spirv.types import part_count, part_type
 from barrierc.ir.builtin.attributes import ArrayAttr
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.terms import Attribute, Type
@@ -14,7 +14,7 @@ from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.launch import extent_text
 from barrierc.simulator.models import model
-from barrierc.simulator.models.spirv.layouts import share_of
+from barrierc.simulator.models.spirv.layouts import register_type
 from barrierc.simulator.runtime.compiler import Compiler
 from barrierc.simulator.values.composites import members_of
 from barrierc.simulator.values.constants import constant, zero
@@ -37,14 +37,10 @@ def keep_defaults(c: Compiler) -> None:
     c.machine.assume("specialization constants keep their defaults")
 
 
-def held_as(c: Compiler, type: Type) -> Type:
-    return share_of(c.launch, type) if isinstance(type, CooperativeMatrixType) else type
-
-
 def zero_of(c: Compiler, type: Type) -> Datum:
     members = members_of(type)
     if members is None:
-        return zero(held_as(c, type))
+        return zero(register_type(c.launch, type))
     zeros = {member: zero_of(c, member) for member in set(members)}
     return tuple([zeros[member] for member in members])
 
@@ -53,11 +49,11 @@ def _constant(c: Compiler, value: Attribute, type: Type) -> Datum:
     members = members_of(type)
     if isinstance(value, ArrayAttr) and members is not None:
         return tuple([_constant(c, *part) for part in zip(value.elements, members)])
-    return constant(value, held_as(c, type))
+    return constant(value, register_type(c.launch, type))
 
 
 def _repeated(c: Compiler, part: Datum, type: Type) -> Datum:
-    held = held_as(c, type)
+    held = register_type(c.launch, type)
     if isinstance(held, VectorType):
         return broadcast(part, held.shape)
     return (part,) * (part_count(type) or 0)
@@ -65,9 +61,8 @@ def _repeated(c: Compiler, part: Datum, type: Type) -> Datum:
 
 def _replicated(c: Compiler, value: Attribute, type: Type) -> Datum:
     inner = part_type(type)
-    return _repeated(
-        c, (_constant if constants.fits(value, inner) else _replicated)(c, value, inner), type
-    )
+    make = _constant if constants.fits(value, inner) else _replicated
+    return _repeated(c, make(c, value, inner), type)
 
 
 @model("spirv.Constant")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from barrierc.dialects.spirv.control import CONDITIONAL_BRANCH
 from barrierc.ir.tree import Operation
 from barrierc.simulator.models import model
 from barrierc.simulator.models.core.control import branch
 from barrierc.simulator.models.spirv.promotion import promotion_in, register_of
-from barrierc.simulator.runtime.compiler import Compiler
+from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
+from barrierc.simulator.values.numbers import uniform
 
 
 @model("spirv.mlir.selection spirv.mlir.loop spirv.SpecConstantOperation")
@@ -21,11 +23,14 @@ def branch_with_variables(op: Operation, c: Compiler) -> None:
     assert op.block is not None
     branch(op, c)
     sources, edges = {c.blocks[each]: each for each in op.successors}, []
-    for target, arguments in block.edges:
+    for index, (target, arguments) in enumerate(block.edges):
         source = sources[target]
         carried = promotion.parameters.get(source, [])
         own = target.parameters[: len(source.arguments)]
         target.parameters = [*own, *[register_of(c, each) for each in carried]]
         passed = [register_of(c, promotion.at_end[op.block][each.variable]) for each in carried]
-        edges.append(c.edge(target, [*arguments, *passed]))
+        values: list[Operand] = [*map(Register, arguments), *passed]
+        if op.definition is CONDITIONAL_BRANCH:  # `a && b` passes `a` on, whose edge shows it
+            values = [uniform(index, 1) if each == block.selector else each for each in values]
+        edges.append(c.edge(target, values))
     block.edges = edges

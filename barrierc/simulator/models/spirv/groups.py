@@ -13,10 +13,10 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.semantics.identities import identity
 from barrierc.semantics.operations import Combines
 from barrierc.simulator.faults import Unsupported
-from barrierc.simulator.models import model
+from barrierc.simulator.models import Model, model
 from barrierc.simulator.models.gpu.barriers import uniform_barrier
 from barrierc.simulator.models.gpu.ids import scalar
-from barrierc.simulator.models.gpu.lanes import lanes_model
+from barrierc.simulator.models.gpu.lanes import lanes_model, permute
 from barrierc.simulator.models.spirv.variables import BALLOT_BITS, ballot_words
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.runtime.lanes import Lanes
@@ -132,15 +132,12 @@ def _whole_group(op: Operation, c: Compiler) -> int:
     return c.launch.thread_count
 
 
-group_model = model(
-    *[f"spirv.Group{name}" for name in _NUMERIC],
-    "spirv.KHR.GroupIMul spirv.KHR.GroupFMul",
-    counts="every invocation of its execution scope",
-    orders="execution only, no memory",
-)
+def _group_model(*names: str) -> Callable[[Model], Model]:
+    counts = "every invocation of its execution scope"
+    return model(*names, counts=counts, orders="execution only, no memory")
 
 
-@group_model
+@_group_model(*[f"spirv.Group{name}" for name in _NUMERIC], "spirv.KHR.GroupIMul spirv.KHR.GroupFMul")
 def group_arithmetic(op: Operation, c: Compiler) -> None:
     _combine(op, c, _threads(c) // _whole_group(op, c))
 
@@ -150,11 +147,7 @@ def _from_thread(lanes: Lanes, value: Datum, source: Datum) -> Datum:
     return rearranged(lambda array: array[threads % len(array)], value)
 
 
-@model(
-    "spirv.GroupBroadcast",
-    counts="every invocation of its execution scope",
-    orders="execution only, no memory",
-)
+@_group_model("spirv.GroupBroadcast")
 def group_broadcast(op: Operation, c: Compiler) -> None:
     size, (x, y, _) = _whole_group(op, c), c.launch.block
     starts, weights = _threads(c) // size * size, np.array([1, x, x * y])
@@ -258,10 +251,6 @@ def extract_bit(op: Operation, c: Compiler) -> None:
 
 
 def _take(op: Operation, c: Compiler, source: Operand) -> None:
-    def permute(lanes: Lanes, value: Datum, source: Datum) -> Datum:
-        order_warps(lanes)
-        return from_lane(lanes, value, source)
-
     c.define(c.run(permute, op.value("value"), source))
 
 

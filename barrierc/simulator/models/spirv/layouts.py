@@ -48,6 +48,10 @@ def share_of(launch: Launch, type: CooperativeMatrixType) -> VectorType:
     return vector(type.element_count() // team, type.element)
 
 
+def register_type(launch: Launch, type: Type) -> Type:
+    return share_of(launch, type) if isinstance(type, CooperativeMatrixType) else type
+
+
 def measurable(launch: Launch, type: Type) -> Type:
     """A type that takes as much room, and in which every part has an address."""
     if isinstance(type, CooperativeMatrixType):
@@ -70,6 +74,7 @@ class Placement(NamedTuple):
     type: Type
     matrix_stride: int = 0
     is_row_major: bool = False
+    is_volatile: bool = False
 
     @property
     def layout(self) -> DataLayout:
@@ -101,13 +106,13 @@ class Placement(NamedTuple):
         type, _, decorations = self.type.members[index]
         stated = dict(decorations)
         stride = stated.get("MatrixStride")
-        if not isinstance(stride, IntegerAttr):
-            return Placement(self.launch, type)
-        return Placement(self.launch, type, stride.value, "RowMajor" in stated)
-
-    def register_type(self) -> Type:
-        type = self.type
-        return share_of(self.launch, type) if isinstance(type, CooperativeMatrixType) else type
+        return Placement(
+            self.launch,
+            type,
+            stride.value if isinstance(stride, IntegerAttr) else 0,
+            "RowMajor" in stated,
+            self.is_volatile or "Volatile" in stated,
+        )
 
     def has_gaps(self) -> bool:
         """Whether it is a vector whose lanes do not lie end to end."""
@@ -131,7 +136,7 @@ def load_of(place: Placement) -> Load:
     if place.has_gaps():
         load, pointers = loader(place.layout, place.part().type), _lane_pointers(place)
         return lambda lanes, pointer: load(lanes, pointers(pointer))
-    return loader(place.layout, place.register_type())
+    return loader(place.layout, register_type(place.launch, place.type))
 
 
 def store_of(place: Placement) -> Store:
@@ -140,7 +145,7 @@ def store_of(place: Placement) -> Store:
         store, pointers = storer(place.layout, place.part().type), _lane_pointers(place)
         return lambda lanes, pointer, value: store(lanes, pointers(pointer), value)
     if members is None:
-        return storer(place.layout, place.register_type())
+        return storer(place.layout, register_type(place.launch, place.type))
     parts = [(store_of(place.part(at)), uniform(place.offset(at))) for at in range(len(members))]
 
     def store_members(lanes: Lanes, pointer: Datum, value: Datum) -> None:

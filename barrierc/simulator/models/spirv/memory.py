@@ -62,7 +62,9 @@ def placement_of(c: Compiler, pointer: Value) -> Placement:
     """An access chain knows the decorations of the members that it leads through."""
     chain = pointer.op
     if chain is None or "base_ptr" not in chain.definition.operands:
-        return Placement(c.launch, pointee_of(pointer))
+        variable = _global_of(c, pointer)
+        is_volatile = variable is not None and variable.attribute("volatile") is not None
+        return Placement(c.launch, pointee_of(pointer), is_volatile=is_volatile)
     place = placement_of(c, chain.value("base_ptr"))
     for index in chain.group("indices"):
         place = place.part(_member(index))
@@ -164,7 +166,7 @@ def load(op: Operation, c: Compiler) -> None:
         c.define(value)
     elif is_opaque(op.result.type) and op.type_of("ptr").storage_class == "UniformConstant":
         c.define(pointer)
-    elif _is_volatile(op):
+    elif _is_volatile(c, op):
         c.define(accesses.load(c, pointer, op.result.type, VOLATILE))
     else:
         c.define(c.run(load_of(placement_of(c, pointer)), pointer))
@@ -173,9 +175,12 @@ def load(op: Operation, c: Compiler) -> None:
 _FIXED_CLASSES: Final = {"Input": _load_built_in, "PushConstant": _load_push_constant}
 
 
-def _is_volatile(op: Operation) -> bool:
-    """Only a scalar can serve as a flag."""
-    return "Volatile" in (op.get("memory_access") or ()) and is_scalar(op.type_of("value"))
+def _is_volatile(c: Compiler, op: Operation) -> bool:
+    """By its flags, or by a decoration of what it reaches. Only a scalar can serve as a flag."""
+    is_stated = "Volatile" in (op.get("memory_access") or ())
+    return is_scalar(op.type_of("value")) and (
+        is_stated or placement_of(c, op.value("ptr")).is_volatile
+    )
 
 
 @model("spirv.Store")
@@ -185,7 +190,7 @@ def store(op: Operation, c: Compiler) -> None:
         path, whole = promotion.parts[pointer].path, promotion.seen[op]
         new = c.pure(with_part, register_of(c, whole), value, path) if path else c.register(value)
         promotion.made[op].register = new
-    elif _is_volatile(op):
+    elif _is_volatile(c, op):
         accesses.store(c, pointer, value, VOLATILE)
     else:
         c.run(store_of(placement_of(c, pointer)), pointer, value)

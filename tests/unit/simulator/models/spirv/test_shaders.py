@@ -18,6 +18,7 @@ EXTENSIONS = [
     *[f"KHR_shader_subgroup_{each}" for each in ("arithmetic", "ballot", "clustered", "quad")],
     *[f"KHR_shader_subgroup_{each}" for each in ("shuffle", "shuffle_relative", "vote")],
     *["KHR_memory_scope_semantics", "EXT_buffer_reference", "EXT_null_initializer"],
+    "EXT_debug_printf",
 ]
 
 
@@ -129,6 +130,12 @@ def test_push_constants_go_to_the_scalars_in_turn(shader):
     assert np.array_equal(table, X)
 
 
+def test_a_shader_prints_vectors(shader):
+    module = shader('if (t == 3) debugPrintfEXT("%u: %.1v2f", t, vec2(t, 0.5));')
+    bindings = {0: X.copy(), 1: X.copy()}
+    assert barrierc.run(module, bindings=bindings, grid=[1]) == "3: 3.0, 0.5"
+
+
 def test_an_image_has_the_shape_of_its_array(shader):
     declarations = """
         layout(binding = 2, rgba8) uniform image2D source;
@@ -177,6 +184,16 @@ VERDICTS = [
         "layout(constant_id = 0) const uint N = 4; shared uint s[2 * N];",
         "out-of-bounds",
     ),
+    ("s[t] = 0; barrier(); atomicAdd(s[bitfieldExtract(x, 9, 4)], 1);", SHARED, ""),
+    ("s[t] = 0; barrier(); y = s[clamp(int(x), 0, 15)] + s[clamp(x, 1, 15)];", SHARED, ""),
+    ("bool odd = x % 2 == 1; if (odd && t == 0) s[0] = x;", SHARED, ""),
+    (
+        "if (t == 0) f = 0; memoryBarrierBuffer(); barrier();"
+        "if (t == 0) f = 1; if (t == 8) while (f == 0) {}",
+        "layout(binding = 2) volatile buffer Flag { uint f; };",
+        "",
+    ),
+    ("if (x == 77777 && gl_LocalInvocationID.x == 0) s[0] = t;", SHARED, ""),
     ("if (t < 8) barrier();", "", "divergence"),
 ]
 
