@@ -137,7 +137,9 @@ def _group_model(*names: str) -> Callable[[Model], Model]:
     return model(*names, counts=counts, orders="execution only, no memory")
 
 
-@_group_model(*[f"spirv.Group{name}" for name in _NUMERIC], "spirv.KHR.GroupIMul spirv.KHR.GroupFMul")
+@_group_model(
+    *[f"spirv.Group{name}" for name in _NUMERIC], "spirv.KHR.GroupIMul spirv.KHR.GroupFMul"
+)
 def group_arithmetic(op: Operation, c: Compiler) -> None:
     _combine(op, c, _threads(c) // _whole_group(op, c))
 
