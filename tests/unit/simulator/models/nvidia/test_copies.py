@@ -57,7 +57,7 @@ def test_too_low_a_count_of_bytes_is_met_but_not_clean():
 
 def test_a_last_store_left_in_flight_is_only_a_warning():
     body = f"{FILL} @first {BULK_OUT} {COMMIT} cp.async.bulk.wait_group.read 1;"
-    (report,) = barrierc.check_kernels(kernel(body), block=[32], target="sm_90")
+    (report,) = barrierc.check_kernels(kernel(body), block=[32], grid=[1], target="sm_90")
     assert report.verdict == "clean"
     assert [each.kind for each in report.warnings] == ["unfinished-copy"]
 
