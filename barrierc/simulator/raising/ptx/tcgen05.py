@@ -94,7 +94,8 @@ def store(i: Instruction, b: Expansion) -> None:
     if len(words) != count:
         raise Invalid(f"the source must be {count} registers")
     unpack = i.flag("unpack::16b")
-    b.create("nvvm.tcgen05.st", address, b.vector(words), offset, shape=shape, unpack=unpack)
+    whole = b.value("vector.from_elements", words, result=vector([count], I32))
+    b.create("nvvm.tcgen05.st", address, whole, offset, shape=shape, unpack=unpack)
 
 
 def _is_next(i: Instruction, form: type) -> bool:

@@ -6,7 +6,6 @@ A thread's queue keeps its order, and a commit tells a barrier when it is done.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import reduce
 from typing import Final
 
 import numpy as np
@@ -42,7 +41,7 @@ from barrierc.simulator.monitor import AccessFlags
 from barrierc.simulator.runtime.compiler import Compiler
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.runtime.workgroup import Workgroup
-from barrierc.simulator.sync.clocks import FULL, NOTHING, Engine, View
+from barrierc.simulator.sync.clocks import FULL, NOTHING, Engine
 from barrierc.simulator.sync.queues import queues_of
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.products import multiply_add, transposed
@@ -113,9 +112,16 @@ def _blocks(lanes: Lanes, group: str) -> list[Workgroup]:
     return pair
 
 
-def _pasts(workgroup: Workgroup) -> dict[int, View]:
-    """What each thread knew when it last queued work. That work's end comes after all of it."""
-    return workgroup.state(_pasts, dict)
+class _Queued:
+    """What a thread has queued. The end of that work comes after its `past`."""
+
+    def __init__(self) -> None:
+        self.past = NOTHING
+        self.accumulators: set[tuple[int, int, bytes]] = set()  # written since its last commit
+
+
+def _queued(workgroup: Workgroup, thread: int) -> _Queued:
+    return workgroup.state((_Queued, thread), _Queued)
 
 
 def _each_thread(lanes: Lanes, *operands: Datum) -> Iterator[tuple[int, list[int]]]:
@@ -124,7 +130,7 @@ def _each_thread(lanes: Lanes, *operands: Datum) -> Iterator[tuple[int, list[int
     workgroup = lanes.workgroup
     for threads, numbers in lanes.distinct(f"an operand of '{lanes.op.name}'", *operands):
         for thread in threads.tolist():
-            _pasts(workgroup)[thread] = workgroup.clocks.publish(np.array([thread]), FULL)
+            _queued(workgroup, thread).past = workgroup.clocks.publish(np.array([thread]), FULL)
             yield thread, numbers
 
 
@@ -221,11 +227,16 @@ class _Product:
             self._write(block, addresses, sums, ~is_disabled[addresses >> 16 & LANES - 1])
 
     def _write(self, block: Workgroup, addresses: Array, sums: Datum, is_enabled: Array) -> None:
-        rows = rearranged(lambda array: array[is_enabled], sums)
-        if is_enabled.any():
-            threads = np.full(len(sample_of(rows)), self.thread)
+        """Until the next commit, whatever races with a second such write does with the first."""
+        rows, addresses = rows_of(sums, is_enabled), addresses[is_enabled]
+        written = _queued(self.lanes.workgroup, self.thread).accumulators
+        key = block.rank, self.columns, addresses.tobytes()
+        if len(addresses):
             data = in_low_halves(rows) if self.sums == "f16" else rows
-            tensor_memory(block).write(self.lanes, threads, addresses[is_enabled], data, self.flags)
+            threads = np.full(len(addresses), self.thread)
+            flags = _SILENT if key in written else self.flags
+            tensor_memory(block).write(self.lanes, threads, addresses, data, flags)
+            written.add(key)
 
 
 @model("nvvm.tcgen05.mma nvvm.tcgen05.mma.block_scale nvvm.tcgen05.mma.ws", orders=_UNTIL_COMMITTED)
@@ -279,9 +290,12 @@ def copy(op: Operation, c: Compiler) -> None:
 
 
 def _commit(lanes: Lanes, pointers: Datum, masks: Datum = None) -> None:
-    pasts, queues = _pasts(lanes.workgroup), queues_of(lanes.workgroup, TENSOR_CORE)
-    past = reduce(View.joined, [pasts.get(each, NOTHING) for each in lanes.threads.tolist()])
-    arrive_when_done(lanes, pointers, queues, masks, work=past)
+    past = NOTHING
+    for thread in lanes.threads.tolist():
+        queued = _queued(lanes.workgroup, thread)
+        past = past.joined(queued.past)
+        queued.accumulators.clear()
+    arrive_when_done(lanes, pointers, queues_of(lanes.workgroup, TENSOR_CORE), masks, work=past)
 
 
 @model(
