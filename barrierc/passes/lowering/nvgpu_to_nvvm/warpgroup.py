@@ -37,12 +37,12 @@ def describe(op: Operation, b: ConversionRewriter) -> Replacement:
     def shift(name: str, value: Value, bits: int) -> Value:
         return b.value(name, value, constant(b, bits, I64))
 
-    strides = {position: constant(b, fields[position], I64) for position in (32, 16)}
+    made = {position: constant(b, fields[position], I64) for position in (32, 16)}
     start = b.value("llvm.ptrtoint", address(op, b, "tensor"), result=I64)
-    start = shift("llvm.lshr", shift("llvm.shl", start, 46), 50)  # bits 4 to 17
+    made[0] = shift("llvm.lshr", shift("llvm.shl", start, 46), 50)  # bits 4 to 17
     descriptor = constant(b, 0, I64)
-    for position, field in {**fields, **strides, 0: start}.items():
-        value = field if isinstance(field, Value) else constant(b, field, I64)
+    for position in (*fields, 0):
+        value = made.get(position) or constant(b, fields[position], I64)
         descriptor = b.value("llvm.or", descriptor, shift("llvm.shl", value, position))
     return descriptor
 

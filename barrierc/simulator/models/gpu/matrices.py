@@ -12,6 +12,7 @@ from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.typed import loader, storer
 from barrierc.simulator.models import model
+from barrierc.simulator.models.core.accesses import note_store
 from barrierc.simulator.models.llvm.aggregates import extracted_lane, inserted_lane
 from barrierc.simulator.models.memref.access import element_of_operands
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
@@ -84,7 +85,7 @@ def store(op: Operation, c: Compiler) -> None:
     pointers = _pointers(op, c, type, "dstMemref")
     c.wait(gather_whole_warps)
     c.run(storer(c.layout, type.element), pointers, op.value("src"))
-    c.block.stores = True
+    note_store(c, pointers, op.value("src"))
 
 
 @model("gpu.subgroup_mma_compute")

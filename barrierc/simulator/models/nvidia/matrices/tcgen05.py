@@ -255,7 +255,6 @@ def multiply(op: Operation, c: Compiler) -> None:
             product.run(rows_of(lanes.pick(keeps), at), disabled.view(bool))
 
     c.run(step, keeps, mask, *given.values())
-    c.block.stores = True
 
 
 # For each multicast: the 32 rows of the source that each quarter of tensor memory gets.
@@ -286,7 +285,6 @@ def copy(op: Operation, c: Compiler) -> None:
                 tensor_memory(block).write(lanes, np.full(LANES, thread), addresses, data, flags)
 
     c.run(step, *op.operands)
-    c.block.stores = True
 
 
 def _commit(lanes: Lanes, pointers: Datum, masks: Datum = None) -> None:

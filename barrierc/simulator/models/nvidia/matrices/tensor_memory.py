@@ -19,6 +19,7 @@ from barrierc.simulator.memory import accesses
 from barrierc.simulator.memory.address_space import pointer_to
 from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.models import model
+from barrierc.simulator.models.core.accesses import note_store
 from barrierc.simulator.models.nvidia.clusters import in_rank
 from barrierc.simulator.models.nvidia.matrices.elements import reinterpreted
 from barrierc.simulator.models.nvidia.matrices.fragments import LANE, QUAD, quad_layout
@@ -272,7 +273,7 @@ def store(op: Operation, c: Compiler) -> None:
 
     c.wait(gather_whole_warps)
     c.run(step, op.value("tmemAddr"), op.value("val"), _offset(op))
-    c.block.stores = True
+    note_store(c, op.value("tmemAddr"), op.value("val"))
 
 
 def _wait(lanes: Lanes, engine: Engine) -> None:

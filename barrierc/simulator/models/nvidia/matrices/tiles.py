@@ -12,6 +12,7 @@ from barrierc.hardware.chip import WARP_SIZE
 from barrierc.ir.tree import Operation
 from barrierc.simulator.memory import accesses
 from barrierc.simulator.models import model
+from barrierc.simulator.models.core.accesses import note_store
 from barrierc.simulator.models.memref.access import element_of_operands
 from barrierc.simulator.models.nvidia.matrices.fragments import (
     IN_QUAD,
@@ -107,7 +108,7 @@ def _store(lanes: Lanes, layout: Layout, pointers: Datum, *registers: Datum) -> 
 def store(op: Operation, c: Compiler) -> None:
     c.wait(gather_whole_warps)
     c.run(_store, _layout_of(op, len(op.group("sources"))), *op.operands)
-    c.block.stores = True
+    note_store(c, op.value("ptr"), list(op.group("sources")))
 
 
 @model("nvvm.movmatrix")

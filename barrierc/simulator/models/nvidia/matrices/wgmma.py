@@ -25,6 +25,7 @@ from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import MISUSE, RACE, Finding, Unsupported
 from barrierc.simulator.memory.typed import storer
 from barrierc.simulator.models import model
+from barrierc.simulator.models.core.accesses import note_store
 from barrierc.simulator.models.gpu.matrices import element_pointers
 from barrierc.simulator.models.memref.access import element_pointer, strides_and_offset
 from barrierc.simulator.models.nvidia.matrices.descriptors import (
@@ -325,4 +326,4 @@ def store(op: Operation, c: Compiler) -> None:
     pointers = element_pointers(c, layout, element_pointer(c, target, []), *strides)
     sums = c.pure(concatenated, op.value("matrixD"))
     c.run(storer(c.layout, type.element), pointers, sums)
-    c.block.stores = True
+    note_store(c, pointers, sums)

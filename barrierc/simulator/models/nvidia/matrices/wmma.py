@@ -9,6 +9,7 @@ from barrierc.hardware.chip import WARP_SIZE
 from barrierc.ir.tree import Operation
 from barrierc.simulator.memory.typed import load_bytes, store_bytes
 from barrierc.simulator.models import model
+from barrierc.simulator.models.core.accesses import note_store
 from barrierc.simulator.models.gpu.matrices import element_pointers
 from barrierc.simulator.models.nvidia.matrices.elements import (
     BITS,
@@ -72,8 +73,9 @@ def store(op: Operation, c: Compiler) -> None:
         store_bytes(lanes, pointers, rearranged(lambda a: a.reshape(len(a), -1, size), data))
 
     c.wait(gather_whole_warps)
-    c.run(step, pointers, list(op.group("args")))
-    c.block.stores = True
+    registers = c.register(list(op.group("args")))
+    c.run(step, pointers, registers)
+    note_store(c, pointers, registers)
 
 
 @model("nvvm.wmma.mma")
