@@ -45,7 +45,7 @@ def note_store(c: Compiler, pointer: Operand, value: Operand) -> None:
     """For the analysis of what a loop depends on."""
     address = c.constant(pointer)
     region = (
-        c.machine.addresses.regions.get(int(address[0]) >> OFFSET_BITS)
+        c.machine.addresses.regions.get(int(address.flat[0]) >> OFFSET_BITS)
         if isinstance(address, np.ndarray)
         else None
     )

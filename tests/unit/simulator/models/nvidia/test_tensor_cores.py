@@ -305,10 +305,10 @@ def test_a_pair_of_blocks_shares_a_and_b(rows):
     body = f"""{REGISTERS} mad.lo.u32 y, rank, 0x04000400, 0x3C003C00; mad.lo.u32 x, t, 32, s;
         st.shared.v4.b32 [x], {{y, y, y, y}}; st.shared.v4.b32 [x + 16], {{y, y, y, y}};
         fence.proxy.async; {descriptor("da", 0, 32)} {descriptor("db", 0, 32)}"""
+    to_both = "mbarrier::arrive::one.shared::cluster.multicast::cluster"
     body += tensor_memory_kernel(
         f"""or.b32 x, t, rank; setp.eq.u32 first, x, 0; {tcgen05_mma(rows, columns=32, group=2)}
-        @first tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64
-            [bar], 3;
+        @first tcgen05.commit.cta_group::2.{to_both}.b64 [bar], 3;
         {SPIN} tcgen05.ld.sync.aligned.32x32b.x1.b32 {{d0}}, [mine + {rows // 8 - 1}]; {USE}""",
         group=2,
     )
