@@ -78,6 +78,10 @@ class Queues:
     def has_waited(self, column: int) -> bool:
         return self._last_wait[column] is not None
 
+    def groups_since(self, column: int, time: int) -> int:
+        """How many a queue has committed from this time on."""
+        return int(np.count_nonzero(self._ends[:, column] >= time))
+
     def owner_name(self, column: int) -> str:
         workgroup = self.workgroup
         return (
@@ -102,7 +106,7 @@ class Queues:
                     f"this wait covers only {self.owner_name(each)}'s own copies",
                 )
                 return edge, [label], "wait first, then pass a barrier"
-        later = np.count_nonzero(self._ends[:, column] >= time)
+        later = self.groups_since(column, time)
         if engine.unit == "group" and not later:
             return "it is in no committed group, so no wait covers it", [], "commit it first"
         noun = " group" if engine.unit == "group" else ""

@@ -18,10 +18,12 @@ from barrierc.dialects.nvgpu.matrices import (
     descriptor_fields,
     descriptor_steps,
 )
+from barrierc.dialects.nvvm.mma import NARROW_FLOATS
 from barrierc.hardware.chip import WARP_SIZE
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import I1
 from barrierc.ir.tree import Operation
+from barrierc.semantics.operations import operation_of
 from barrierc.simulator.faults import MISUSE, RACE, Finding, Unsupported
 from barrierc.simulator.memory.typed import storer
 from barrierc.simulator.models import model
@@ -103,6 +105,12 @@ def _shape_of(op: Operation) -> tuple[int, ...]:
     return tuple(op.type_of("matrixC").fragmented.shape)
 
 
+def _is_partial_sum(use: Operation, product: Operation) -> bool:
+    """Triton adds up products of 8-bit floats itself, since the tensor cores drop bits."""
+    is_narrow = "typeA" in product.definition.attributes and product.get("typeA") in NARROW_FLOATS
+    return is_narrow and operation_of(use) == "fadd"
+
+
 def _check_use(lanes: Lanes, stamp: Datum, is_chained: bool) -> None:
     history, stamps = _history(lanes), sample_of(stamp)
     stamps = stamps[0] if len(stamps) == 1 else stamps[lanes.threads]
@@ -110,9 +118,13 @@ def _check_use(lanes: Lanes, stamp: Datum, is_chained: bool) -> None:
     if pending.any():
         at = pending.argmax()
         time = int(np.broadcast_to(stamps, lanes.count)[at])
-        if not is_chained or history.started[time].shape != _shape_of(lanes.op):
+        thread, started = int(lanes.threads[at]), history.started[time]
+        is_committed = history.queues.groups_since(thread // WARP_SIZE, time) > 0
+        if _is_partial_sum(lanes.op, started.op) and not is_committed:
+            lanes.machine.assume("ptxas waits for a wgmma whose partial sums are added at once")
+        elif not is_chained or started.shape != _shape_of(lanes.op):
             action = "uses an accumulator that a wgmma may still be writing"
-            history.report(lanes, int(lanes.threads[at]), time, action)
+            history.report(lanes, thread, time, action)
 
 
 def _stamp(lanes: Lanes) -> Array:

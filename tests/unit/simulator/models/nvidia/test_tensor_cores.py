@@ -192,6 +192,8 @@ USE = "st.global.b32 [own_b], d0;"
 PING_PONG = f"""{wgmma()} {COMMIT} mov.b32 z, 0; again: {wgmma("r")} {COMMIT}
     wgmma.wait_group.sync.aligned %d; {USE} mov.b32 d0, r0;
     add.u32 z, z, 1; setp.lt.u32 p, z, 3; @p bra again; {WAIT}"""
+ADD = "add.f32 d0, d0, d1;"
+NARROW = wgmma(tail="1, 1").replace("k16.f32.f16.f16", "k32.f32.e4m3.e4m3")
 NEW_A = f"""mov.b32 z, 0; again: {wgmma(a="{z, z, z, z}", tail="1, 1, 0")} {COMMIT} %s
     add.u32 z, z, 1; setp.lt.u32 p, z, 2; @p bra again; {WAIT}"""
 
@@ -202,6 +204,9 @@ NEW_A = f"""mov.b32 z, 0; again: {wgmma(a="{z, z, z, z}", tail="1, 1, 0")} {COMM
         (FENCE + wgmma() + wgmma() + COMMIT + WAIT + USE, ""),
         (FENCE + wgmma() + COMMIT + USE + WAIT, "uses an accumulator that a wgmma may still be"),
         (FENCE + wgmma() + WAIT + USE, "it is in no committed group"),
+        (FENCE + NARROW + ADD + COMMIT + WAIT + USE, ""),
+        (FENCE + NARROW + COMMIT + ADD + WAIT + USE, "uses an accumulator"),
+        (FENCE + wgmma() + ADD + COMMIT + WAIT + USE, "uses an accumulator"),
         (FENCE + PING_PONG % 1, ""),
         (FENCE + PING_PONG % 2, "the wait leaves 2 in flight"),
         (FENCE + NEW_A % WAIT, ""),
