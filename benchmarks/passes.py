@@ -20,6 +20,7 @@ class Steps(NamedTuple):
     parameters: str = ""
     before: str = ""  # other functions
     dialect: str = "func"
+    after: str = ""
 
     def lines(self, count: int, seed: int) -> Iterator[str]:
         random, step = Random(seed), Template(self.step)
@@ -28,8 +29,17 @@ class Steps(NamedTuple):
         yield f"{self.dialect}.func @f(%x0: {self.type}{self.parameters}) -> {self.type} {{"
         for number in range(1, steps + 1):
             yield step.substitute(N=number, P=number - 1, R=random.randrange(2, 100))
-        yield f"\n{self.dialect}.return %x{steps} : {self.type}\n}}\n"
+        yield f"\n{self.dialect}.return %x{steps} : {self.type}\n}}\n{self.after}"
 
+
+PARALLEL = """
+        %x$N = arith.addi %x$P, %x0 : index
+        scf.parallel (%i) = (%x0) to (%x$N) step (%s) {
+          memref.store %i, %m[%i] : memref<?xindex>
+        }"""
+MAPPING = (
+    " {mapping = [#gpu.loop_dim_map<processor = block_x, map = (d) -> (d), bound = (d) -> (d)>]}"
+)
 
 INPUTS = {
     "calls": Steps(
@@ -133,6 +143,78 @@ INPUTS = {
         }""",
         ", %m: memref<?xindex>",
     ),
+    "barriers": Steps(
+        "f32",
+        """
+        memref.store %x$P, %m[%i] : memref<?xf32>
+        gpu.barrier
+        %a$N = memref.load %m[%j] : memref<?xf32>
+        gpu.barrier
+        %b$N = memref.load %m[%i] : memref<?xf32>
+        %x$N = arith.addf %a$N, %b$N : f32
+        gpu.barrier""",
+        ", %m: memref<?xf32>, %i: index, %j: index",
+    ),
+    "launches": Steps(
+        "index",
+        """
+        %k$N = arith.constant $R : index
+        %x$N = arith.addi %x$P, %k$N : index
+        gpu.launch blocks(%a, %b, %c) in (%d = %x$N, %e = %x0, %f = %x0)
+                   threads(%g, %h, %i) in (%j = %k$N, %k = %x0, %l = %x0) {
+          memref.store %k$N, %m[%a, %g] : memref<?x?xindex>
+          gpu.terminator
+        }""",
+        ", %m: memref<?x?xindex>",
+    ),
+    "transfers": Steps(
+        "index",
+        """
+        %x$N = arith.addi %x$P, %x0 : index
+        %d$N = gpu.alloc (%x$N) : memref<?xf32>
+        %t$N = gpu.wait async
+        %u$N = gpu.memcpy async [%t$N] %d$N, %m : memref<?xf32>, memref<?xf32>
+        gpu.wait [%u$N]
+        gpu.dealloc %d$N : memref<?xf32>""",
+        ", %m: memref<?xf32>",
+    ),
+    "parallels": Steps("index", PARALLEL, ", %m: memref<?xindex>, %s: index"),
+    "mapped-parallels": Steps("index", PARALLEL + MAPPING, ", %m: memref<?xindex>, %s: index"),
+    "kernel": Steps(
+        "f32",
+        """
+        %a$N = llvm.fmul %x$P, %x0 : f32
+        %x$N = llvm.fadd %a$N, %x$P : f32""",
+        before='gpu.module @m [#nvvm.target<chip = "sm_80">] {',
+        dialect="llvm",
+        after="}",
+    ),
+    "program": Steps(
+        "index",
+        """
+        %x$N = arith.addi %x$P, %x0 : index
+        gpu.launch_func @m::@k blocks in (%x$N, %x0, %x0) threads in (%x0, %x0, %x0)
+          args(%m : memref<?xindex>)""",
+        ", %m: memref<?xindex>",
+        before="""module attributes {gpu.container_module} {
+        gpu.module @m {
+          gpu.func @k(%m: memref<?xindex>) kernel {
+            %i = gpu.thread_id x
+            memref.store %i, %m[%i] : memref<?xindex>
+            gpu.return
+          }
+        }""",
+        after="}",
+    ),
+    "edges": Steps(
+        "i32",
+        """
+        %a$N = llvm.mul %x$P, %x0 : i32
+        llvm.cond_br %c, ^end$N(%a$N : i32), ^end$N(%x0 : i32)
+        ^end$N(%x$N: i32):""",
+        ", %c: i1",
+        dialect="llvm",
+    ),
 }
 
 # Each pass, with any options, and the name of its input.
@@ -151,6 +233,19 @@ PASSES = {
     "scf-forall-to-for": "foralls",
     "scf-forall-to-parallel": "foralls",
     "convert-math-to-libm": "functions",
+    "gpu-eliminate-barriers": "barriers",
+    "gpu-launch-sink-index-computations": "launches",
+    "gpu-decompose-memrefs": "launches",
+    "gpu-async-region": "transfers",
+    "gpu-to-llvm": "transfers",
+    "gpu-map-parallel-loops": "parallels",
+    "convert-parallel-loops-to-gpu": "mapped-parallels",
+    "llvm-request-c-wrappers": "calls",
+    "llvm-legalize-for-export": "edges",
+    "set-llvm-module-datalayout=data-layout=e": "variables",
+    "ensure-debug-info-scope-on-llvm-func": "variables",
+    "gpu-module-to-binary=format=isa": "kernel",
+    "gpu-lower-to-nvvm-pipeline=cubin-format=isa": "program",
 }
 
 PASS_INPUTS: dict[str, Callable[[int, int], Iterator[str]]] = {

@@ -45,7 +45,7 @@ STRUCTURE = (
 STAGES = {
     HOST: [
         *STRUCTURE,
-        Stage("gpu-to-llvm=lower-blocking-copies", "gpu"),
+        Stage("gpu-to-llvm=standalone", "gpu"),
         Stage("convert-to-llvm"),
         Stage("reconcile-unrealized-casts"),
         Stage(f"prepare-for-llc=triple={HOST.triple}"),

@@ -18,6 +18,7 @@ class AliasingPrinter(TermPrinter):
         super().__init__()
         self.use_aliases = use_aliases
         self.names = dict(names)
+        self.is_surveying = not names  # if not, only a definition may number a distinct attribute
         self.counts: dict[str, int] = {}
         self.known: dict[Term, str] = {}
         self.depths: dict[Term, int] = {}  # of terms that are or hold aliases
@@ -53,7 +54,7 @@ class AliasingPrinter(TermPrinter):
         text = ""
         if not alias:
             text = super().text(term)
-        elif not isinstance(term, FileLocation):  # which is common, and holds no other term
+        elif self.is_surveying and not isinstance(term, FileLocation):  # that holds no other term
             term.spell(self)
         depth = self.child_depth + 1 if self.child_depth or alias else 0
         self.child_depth = max(siblings, depth)

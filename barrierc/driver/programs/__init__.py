@@ -38,7 +38,7 @@ def program_pipeline(
     host = {
         "use-bare-pointers-for-host": options["host-bare-ptr-calling-convention"],
         "use-bare-pointers-for-kernels": bare,
-        "lower-blocking-copies": True,
+        "standalone": True,
     }
     tools = {option.name: options[option.name] for option in TOOL_OPTIONS}
     passes = [

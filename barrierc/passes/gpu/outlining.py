@@ -133,14 +133,17 @@ class Outliner:
             for user in pending.pop().walk():
                 for reference in symbol_references(user.attributes()):
                     original = self.symbols.of(home).get(reference.path[0])
+                    if original is not None and len(reference.path) > 1:
+                        message = (
+                            f"nested symbol reference '{reference}' cannot be resolved inside the "
+                            "outlined kernel module"
+                        )
+                        raise user.locate(Invalid(message, bare=True))
                     if original is not None and reference.path[0] == symbol_name(kernel):
                         message = f"cannot name a kernel after '{reference}', which it refers to"
                         raise user.locate(Invalid(message, bare=True))
                     if original is None or reference.path[0] in self.symbols.of(module):
                         continue
-                    if len(reference.path) > 1:
-                        message = f"cannot outline a kernel that refers to '{reference}'"
-                        raise user.locate(Invalid(message, "the symbol is nested", bare=True))
                     pending.append(Builder().clone(original, {}))
                     self.symbols.add(module, pending[-1])
 

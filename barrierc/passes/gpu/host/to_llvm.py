@@ -43,7 +43,7 @@ OPTIONS = (
     Option("use-bare-pointers-for-host", False, "Pass memrefs to functions as pointers alone"),
     Option("use-bare-pointers-for-kernels", False, "Pass memrefs to kernels as pointers alone"),
     Option("intersperse-sizes-for-kernels", False, "Follow each such pointer by its size in bytes"),
-    Option("lower-blocking-copies", False, "Lower gpu.memcpy and gpu.memset without tokens too"),
+    Option("standalone", False, "Lower memory ops with any number of tokens"),
 )
 
 DEPENDENCIES = "asyncDependencies"
@@ -62,7 +62,13 @@ class Host:
         self.streams = Streams(root)
         self.bare_pointers: bool = options["use-bare-pointers-for-kernels"]
         self.passes_sizes: bool = options["intersperse-sizes-for-kernels"]
-        self.lowers_blocking: bool = options["lower-blocking-copies"]
+        self.standalone: bool = options["standalone"]
+
+    def require_tokens(self, op: Operation, least: int = 0) -> None:
+        """Upstream leaves any other memory op as it is, and users' tests expect that."""
+        count = len(op.group(DEPENDENCIES))
+        if not (self.standalone or least <= count <= 1):
+            raise Decline(f"it waits for {count} tokens, which needs the pass option 'standalone'")
 
 
 def run(root: Operation, options: Options) -> None:
@@ -186,6 +192,7 @@ def lower_registration(op: Operation, b: ConversionRewriter, host: Host) -> Oper
 
 @RULES.on("gpu.alloc")
 def lower_alloc(op: Operation, b: ConversionRewriter, host: Host) -> list[Value]:
+    host.require_tokens(op)
     type, stream = _plain_type(op, "memref"), _stream_for(op, b)
     sizes, strides, count = contiguous_layout(b, type, b.group("dynamicSizes"))
     size, default = size_in_bytes(b, type.element, count), _null(b)
@@ -197,6 +204,7 @@ def lower_alloc(op: Operation, b: ConversionRewriter, host: Host) -> list[Value]
 
 @RULES.on("gpu.dealloc")
 def lower_dealloc(op: Operation, b: ConversionRewriter, host: Host) -> list[Value]:
+    host.require_tokens(op)
     stream = _stream_for(op, b)
     start = in_space(b, Descriptor(b, b.operand("memref")).allocated(), pointer())
     default = _null(b)
@@ -208,8 +216,7 @@ def _enqueue(
     op: Operation, b: ConversionRewriter, host: Host, name: str, *arguments: Value
 ) -> list[Value]:
     """A copy or fill without tokens gets a stream of its own."""
-    if not (host.lowers_blocking or op.results):
-        raise Decline("it is not async: run gpu-async-region, or set 'lower-blocking-copies'")
+    host.require_tokens(op, least=1)
     given = _stream_for(op, b)
     stream = given or _new_stream(b)
     _runtime(b, name, *arguments, stream)
