@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from glob import escape, glob
 from typing import NamedTuple
 
@@ -151,6 +151,9 @@ class Toolchain:
         self.named_ptxas = ptxas
         self.link = link
         self.toolkits = [escape(os.path.abspath(toolkit))] * bool(toolkit)
+        # Each answer starts programs, and a file may have many modules to compile.
+        self.ptxas = cache(self._find_ptxas)
+        self.newest_ptx = cache(self._find_newest_ptx)
 
     def _in_toolkit(self, *paths: str) -> list[str]:
         return [f"{root}/{path}" for root in self.toolkits for path in paths]
@@ -191,13 +194,13 @@ class Toolchain:
             raise Invalid("cannot find ld.lld", "install it, as with 'apt install lld-22'", True)
         return found
 
-    def ptxas(self, least_ptx: int) -> Program | None:
+    def _find_ptxas(self, least_ptx: int) -> Program | None:
         if self.named_ptxas:
             return _ptxas(self.named_ptxas)
         paths = _programs(*self._in_toolkit("bin/ptxas"), *_PTXAS)
         return _first_from(least_ptx, map(_ptxas, paths))
 
-    def newest_ptx(self, least: int) -> int:
+    def _find_newest_ptx(self, least: int) -> int:
         """The newest version that both llc and ptxas know, of those that are there; else 0."""
         known: set[int] = set()
         if self.llc is not None and self.llc.release >= OLDEST_LLVM:

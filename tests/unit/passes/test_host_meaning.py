@@ -86,11 +86,11 @@ def test_removing_barriers_makes_no_race():
 
 
 def parallel_loops(chance):
-    """Tiles of a view of a matrix are filled, and then its rows are summed."""
+    """One matrix is scaled by tiles. The rows of another are summed, and then changed in place."""
     tile, first, step = chance.randint(1, 4), chance.randrange(3), chance.randint(1, 3)
     view = "memref<1x?xi64, strided<[?, 1], offset: ?>>"
     return f"""
-    func.func @main(%m: {GRID}, %in: {GRID} {{llvm.noalias}}, %sums: {BUFFER} {{llvm.noalias}}) {{
+    func.func @main(%m: {GRID}, %in: {GRID}, %sums: {BUFFER}) {{
       {CONSTANTS}
       %n = memref.dim %m, %c1 : {GRID}
       %start = arith.constant {chance.randrange(100)} : i64
@@ -114,6 +114,15 @@ def parallel_loops(chance):
         }}
         memref.store %sum, %sums[%i] : {BUFFER}
       }}
+      scf.parallel (%i) = (%c0) to (%c{THREADS}) step (%c1) {{
+        %pivot = memref.load %in[%i, %c{first}] : {GRID}
+        scf.parallel (%j) = (%c0) to (%c7) step (%c1) {{
+          %element = memref.load %in[%i, %j] : {GRID}
+          %rest = arith.subi %element, %pivot : i64
+          memref.store %rest, %in[%i, %j] : {GRID}
+        }}
+        memref.store %pivot, %in[%i, %c{tile}] : {GRID}
+      }}
       return
     }}"""
 
@@ -135,4 +144,4 @@ def test_loops_mean_the_same_on_their_way_to_kernels(seed):
     for count in range(1, len(passes) + 1):
         found, lowered = outcome(text, passes[:count], *arguments)
         assert found == expected, passes[count - 1]
-    assert lowered.count("gpu.launch_func async") == 2
+    assert lowered.count("gpu.launch_func async") == 3

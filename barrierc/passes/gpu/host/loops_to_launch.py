@@ -4,6 +4,7 @@ scf.parallel (%i) = (%a) to (%b) step (%s) {      %n = affine.apply (%b - %a) ce
   ...                                        =>   gpu.launch blocks(%x, ...) in (%n, ...) {
 } {mapping = [<processor = block_x, ...>]}          %i = affine.apply %x * %s + %a
 
+Every thread repeats an op that lies beside an inner loop, between barriers where order matters.
 A nest whose meaning a launch would change stays as it is.
 """
 
@@ -15,6 +16,7 @@ from typing import NamedTuple
 
 from barrierc.analysis.underlying_objects import Allocation, UnderlyingObjects
 from barrierc.dialects.gpu.binary import LoopMapping
+from barrierc.dialects.gpu.collectives import NUMBER
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.affine import AffineMap, affine_map
 from barrierc.ir.builtin.affine_expressions import Constant, dim, symbol
@@ -50,8 +52,8 @@ def run(root: Operation, options: Options) -> None:
     objects = UnderlyingObjects()
     for loop in ops_named(root, PARALLEL):
         if loop.block is not None and loop.ancestor(PARALLEL, "gpu.launch") is None:
-            nest = Nest(loop)
-            if nest.can_be_launched(objects):
+            nest = Nest(loop, objects)
+            if nest.can_be_launched():
                 nest.launch()
 
 
@@ -83,8 +85,7 @@ def _static_bound(value: Value, depth: int = 8) -> int | None:
     left, right = [_static_bound(each, depth - 1) for each in op.operands]
     if op.name == "arith.minsi":
         return right if left is None else left
-    is_scaled = any(constant_integer(each) is not None for each in op.operands)
-    if left is None or right is None or min(left, right) < 0 or not is_scaled:
+    if left is None or right is None or min(left, right) < 0:
         return None
     return left * right if (left * right).bit_length() < 64 else None
 
@@ -92,13 +93,16 @@ def _static_bound(value: Value, depth: int = 8) -> int | None:
 class Nest:
     """`axes` are those that run on processors, and `homes` tells on which of them each op runs."""
 
-    def __init__(self, loop: Operation) -> None:
+    def __init__(self, loop: Operation, objects: UnderlyingObjects) -> None:
         self.loop = loop
         self.axes: list[Axis] = []
         self.homes: dict[Operation, frozenset[str]] = {}
         self.reducing: list[Operation] = []
         self.outside = set(captured_values(loop.regions[0], loop.walk()))
         self.is_mapped = self._survey(loop, frozenset())
+        self.processors = frozenset(axis.mapping.processor for axis in self.axes)
+        self.whole_block = self.processors.intersection(BLOCKS)
+        self.needs_barriers = self._has_clash(objects)
 
     def _survey(self, loop: Operation, outer: frozenset[str]) -> bool:
         axes = _axes(loop)
@@ -116,49 +120,52 @@ class Nest:
     def _is_invariant(self, value: Value) -> bool:
         return constant_integer(value) is not None or value in self.outside
 
-    def can_be_launched(self, objects: UnderlyingObjects) -> bool:
-        processors = frozenset(axis.mapping.processor for axis in self.axes)
+    def can_be_launched(self) -> bool:
         return (
             self.is_mapped
-            and len(processors) == len(self.axes)
+            and len(self.processors) == len(self.axes)
             and all(map(self._has_launch_size, self.axes))
-            and all(self._can_reduce(loop, processors) for loop in self.reducing)
-            and self._can_replicate(objects)
+            and all(map(self._can_reduce, self.reducing))
+            and all(self._can_replicate(*each) for each in self.homes.items())
         )
 
     def _has_launch_size(self, axis: Axis) -> bool:
         is_bounded = self._is_invariant(axis.upper) or _static_bound(axis.upper) is not None
         return is_bounded and self._is_invariant(axis.lower) and self._is_invariant(axis.step)
 
-    def _can_reduce(self, loop: Operation, processors: frozenset[str]) -> bool:
+    def _can_reduce(self, loop: Operation) -> bool:
         """gpu.all_reduce combines one value from each thread of a block."""
         axes, combiner = _axes(loop), loop.regions[0].entry.terminator().regions[0]
         return (
             loop is not self.loop
             and len(loop.results) == 1
-            and {axis.mapping.processor for axis in axes} == processors.intersection(THREADS)
+            and NUMBER.accepts(loop.result.type)
+            and {axis.mapping.processor for axis in axes} == self.processors - self.whole_block
             and all(self._is_invariant(axis.upper) for axis in axes)
             and all(constant_of(each) for each in captured_values(combiner, combiner.walk()))
         )
 
-    def _can_replicate(self, objects: UnderlyingObjects) -> bool:
-        """An op outside some of the loops runs once for each of their iterations, in any order.
+    def _beyond(self, home: frozenset[str]) -> list[Axis]:
+        """An op outside these loops is replicated: it runs once for each of their iterations."""
+        return [axis for axis in self.axes if axis.mapping.processor not in home]
 
-        That is harmless if nothing else changes what it reads, or touches what it writes.
-        """
+    def _can_replicate(self, op: Operation, home: frozenset[str]) -> bool:
+        """Its copies must store the same, and so see memory alike."""
+        beyond, modes = self._beyond(home), [mode for _, mode in _accesses_in(op)]
+        if not (beyond and modes):
+            return True
+        is_store = modes == [WRITES] and all(map(_surely_runs, beyond))
+        can_be_ordered = not self.needs_barriers or home == self.whole_block
+        return (is_store or set(modes) == {READS}) and can_be_ordered
+
+    def _has_clash(self, objects: UnderlyingObjects) -> bool:
+        """Whether a replicated access may share an object with another, and either writes it."""
         uses: dict[Allocation | None, _Uses] = defaultdict(_Uses)
-        for holder, home in self.homes.items():
-            beyond = [axis for axis in self.axes if axis.mapping.processor not in home]
-            for address, mode in _accesses_in(holder):
-                if (
-                    beyond
-                    and mode & WRITES
-                    and (mode & READS or not all(map(_surely_runs, beyond)))
-                ):
-                    return False
-                uses[address and objects.of(address)] += _Uses(1, mode, bool(beyond))
+        for op, home in self.homes.items():
+            for address, mode in _accesses_in(op):
+                uses[address and objects.of(address)] += _Uses(1, mode, bool(self._beyond(home)))
         unknown = uses.pop(None, _Uses())
-        return not any((each + unknown).clash() for each in [_Uses(), *uses.values()])
+        return any((each + unknown).clash() for each in [_Uses(), *uses.values()])
 
     def launch(self) -> None:
         b = Builder(self.loop.location)
@@ -180,12 +187,15 @@ class Nest:
             for axis in _axes(loop):
                 axis.variable.replace_uses(self._enter(axis, launch, b))
             *ops, end = loop.regions[0].ops()
+            is_ordered = self.needs_barriers and self.homes[end] == self.whole_block
             for op in ops:
                 if op.name == PARALLEL:
                     self._flatten(op, launch, b)
                 else:
                     op.detach()
                     b.insert(op)
+                if is_ordered and (op.name == PARALLEL or any(_accesses_in(op))):
+                    b.create("gpu.barrier")
             if loop.results:
                 loop.replace_uses([_reduce(end, loop.value("initVals"), b)])
 

@@ -27,7 +27,7 @@ from barrierc.passes.lowering.to_llvm.vector import (
     unsupported,
 )
 from barrierc.passes.options import Option, parse_options
-from barrierc.rewrite.canonical.vector.masks import KNOWN_MASKS
+from barrierc.rewrite.canonical.vector.masks import KNOWN_MASKS, unwrap_mask
 from barrierc.rewrite.canonical.vector.shapes import TRANSPOSE_CHAINS
 from barrierc.rewrite.conversion.driver import convert
 from barrierc.rewrite.greedy import rewrite_greedily
@@ -82,6 +82,7 @@ PATTERNS = _conversions(parse_options(OPTIONS, "force-32bit-vector-indices=0"))
 PLAIN_TRANSFERS = Patterns()
 PLAIN_TRANSFERS.on("vector.transfer_read")(transfers.read_by_load)
 PLAIN_TRANSFERS.on("vector.transfer_write")(transfers.write_by_store)
+PLAIN_TRANSFERS.on("vector.mask")(unwrap_mask)
 
 
 def _refuse_huge_vectors(root: Operation) -> None:
