@@ -305,10 +305,10 @@ def verify_kernel(op: Operation, symbols: SymbolTables) -> None:
     if not is_kernel(kernel):
         raise Invalid(f"kernel function is missing the '{KERNEL}' attribute")
     if kernel.definition is FUNC:  # any other function has been lowered, and its types with it
-        _check_arguments(op.signature.types_of("kernelOperands"), kernel)
+        check_arguments(op.signature.types_of("kernelOperands"), kernel)
 
 
-def _check_arguments(given: list[Type], kernel: Operation) -> None:
+def check_arguments(given: list[Type], kernel: Operation) -> None:
     wanted = kernel.get("function_type").inputs
     if len(given) != len(wanted):
         raise Invalid(f"got {len(given)} kernel operands but expected {len(wanted)}")

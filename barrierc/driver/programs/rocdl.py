@@ -3,7 +3,7 @@
 from barrierc.driver import programs
 from barrierc.driver.programs import program_pipeline
 from barrierc.hardware.vendors import AMD
-from barrierc.passes.options import Option, Options
+from barrierc.passes.options import Option, Options, PipelineError
 
 OPTIONS = (
     *programs.OPTIONS,
@@ -18,6 +18,8 @@ OPTIONS = (
 
 
 def expand(options: Options) -> str:
+    if not options["chip"]:
+        raise PipelineError("gpu-lower-to-rocdl-pipeline needs a chip", "give it chip=gfx942, say")
     target = {name: options[name] for name in ("triple", "chip", "features", "abi", "wave64")}
     serialization = {"format": options["binary-format"], "opts": options["rocdl-cmd-options"]}
     return program_pipeline(AMD, target, serialization, options)

@@ -13,9 +13,9 @@ from barrierc.dialects.gpu.attributes import AsyncTokenType
 from barrierc.ir.builder import Builder
 from barrierc.ir.effects import effects_of
 from barrierc.ir.tree import Block, Operation, Value
+from barrierc.passes.gpu.host.streams import DEPENDENCIES, takes_tokens
 from barrierc.passes.options import Options
 
-DEPENDENCIES = "asyncDependencies"
 TOKEN = AsyncTokenType.of()
 
 
@@ -24,16 +24,16 @@ def run(function: Operation, options: Options) -> bool:
     for op in function.walk(post_order=True):
         if op.name == "gpu.launch":
             raise op.error("replace with gpu.launch_func first", "run gpu-kernel-outlining")
-        if op.block is not None and _takes_tokens(op):
+        if op.block is not None and _can_be_chained(op):
             blocks[op.block] = None
     for block in blocks:
         _chain(block)
     return bool(blocks)
 
 
-def _takes_tokens(op: Operation) -> bool:
-    operands = op.definition.operands
-    return DEPENDENCIES in operands and not ("asyncObject" in operands and op.group("asyncObject"))
+def _can_be_chained(op: Operation) -> bool:
+    """A launch that names its stream cannot."""
+    return takes_tokens(op) and not (op.name == "gpu.launch_func" and op.group("asyncObject"))
 
 
 def _chain(block: Block) -> None:
@@ -43,7 +43,7 @@ def _chain(block: Block) -> None:
     for op in block.ops():
         b.place_before(op)
         b.location = op.location
-        if _takes_tokens(op):
+        if _can_be_chained(op):
             if op.name != "gpu.wait":
                 token = token or b.value("gpu.wait", result=TOKEN)
                 op = op if op.group("asyncToken") else _with_token(op, b)

@@ -6,6 +6,12 @@ from barrierc.dialects.gpu.attributes import AsyncTokenType
 from barrierc.ir.cfg import blocks_in_loops, post_order
 from barrierc.ir.tree import Block, Operation, Region, Value
 
+DEPENDENCIES = "asyncDependencies"
+
+
+def takes_tokens(op: Operation) -> bool:
+    return op.definition.dialect == "gpu" and DEPENDENCIES in op.definition.operands
+
 
 class Streams:
     """An op works on the stream of its first token. `gpu.wait async` starts a new one.
@@ -41,7 +47,7 @@ class Streams:
             blocks = list(dict.fromkeys([*reachable, *blocks]))
         for block in blocks:
             for op in block.ops():
-                if "asyncDependencies" in op.definition.operands:
+                if takes_tokens(op):
                     self._follow(op)
                 elif AsyncTokenType.of() in op.signature.operand_types:
                     self.escaped.update(map(self.of, op.operands))
@@ -49,7 +55,7 @@ class Streams:
                     self._visit(inner)
 
     def _follow(self, op: Operation) -> None:
-        awaited, made = op.group("asyncDependencies"), op.optional("asyncToken")
+        awaited, made = op.group(DEPENDENCIES), op.optional("asyncToken")
         forks = made is not None and op.name == "gpu.wait"
         for token in awaited:
             if not (forks and is_recorded_at_source(token, op)):

@@ -14,14 +14,15 @@ from functools import reduce
 from math import prod
 
 from barrierc.dialects.gpu.attributes import AsyncTokenType
-from barrierc.dialects.gpu.launch import BLOCK, CLUSTER, GRID
+from barrierc.dialects.gpu.launch import BLOCK, CLUSTER, GRID, check_arguments
 from barrierc.dialects.llvm.types import VOID, function, pointer
 from barrierc.dialects.nvgpu.types import TensorMap
 from barrierc.ir.builtin.shaped import MemRefType
 from barrierc.ir.builtin.types import I8, FloatType, IntegerType, bit_width, integer
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.gpu.host.streams import Streams, is_recorded_at_source
+from barrierc.passes.gpu.host.streams import DEPENDENCIES, Streams, is_recorded_at_source
 from barrierc.passes.lowering.to_llvm import dialects_needed, patterns_of
 from barrierc.passes.lowering.to_llvm.addressing import (
     contiguous_layout,
@@ -46,7 +47,6 @@ OPTIONS = (
     Option("standalone", False, "Lower memory ops with any number of tokens"),
 )
 
-DEPENDENCIES = "asyncDependencies"
 RULES = Patterns()  # to be given a `Host`
 
 
@@ -262,6 +262,16 @@ def _byte_size(b: ConversionRewriter, type: Type) -> Value:
     return index(b, prod(type.shape) * width // 8)
 
 
+def _check_kernel(launch: Operation, b: ConversionRewriter, arguments: list[Value]) -> None:
+    module = launch.ancestor("builtin.module")
+    kernel = module and llvm_types(b).symbols.lookup_in(module, launch.get("kernel"))
+    if kernel is not None and kernel.name == "gpu.func":
+        try:
+            check_arguments([each.type for each in arguments], kernel)
+        except Invalid as fault:
+            raise Invalid(fault.message, "lower the kernel before its launch") from None
+
+
 @RULES.on("gpu.launch_func")
 def lower_launch(op: Operation, b: ConversionRewriter, host: Host) -> list[Value]:
     stream, given = _stream_for(op, b), op.group("kernelOperands")
@@ -271,6 +281,7 @@ def lower_launch(op: Operation, b: ConversionRewriter, host: Host) -> list[Value
             raise Decline("sizes can be passed only beside bare pointers")
         pairs = zip(arguments, [_byte_size(b, each.type) for each in given], strict=True)
         arguments = [each for pair in pairs for each in pair]
+    _check_kernel(op, b, arguments)
     # Translation puts the arguments on the stack, which a loop of launches would exhaust.
     is_repeated = op.block in host.streams.repeated
     stack = b.value("llvm.intr.stacksave", result=pointer()) if is_repeated else None
