@@ -110,7 +110,7 @@ class Pipeline:
         self._add(step)
 
     def _add(self, step: Step) -> None:
-        expand = getattr(step.row.load(), "expand", None)
+        expand = getattr(step.row.load(), "pipeline_text", None)
         if expand is None:
             self.steps.append(step)
         else:

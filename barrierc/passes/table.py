@@ -2,7 +2,7 @@
 
 A pass's module loads when the pass is used. It has `run(op, options)`, which returns False if there
 is no need to verify the op again, and, if it takes options, `OPTIONS`. A pipeline has
-`expand(options)` in place of `run`, which gives the text of its passes.
+`pipeline_text(options)` in place of `run`, which lists its passes.
 """
 
 from __future__ import annotations

@@ -17,7 +17,7 @@ OPTIONS = (
 )
 
 
-def expand(options: Options) -> str:
+def pipeline_text(options: Options) -> str:
     target = {name: options[f"cubin-{name}"] for name in ("triple", "chip", "features")}
     target["ptxas-cmd-options"] = options["ptxas-cmd-options"]
     return program_pipeline(NVIDIA, target, {"format": options["cubin-format"]}, options)

@@ -17,7 +17,7 @@ OPTIONS = (
 )
 
 
-def expand(options: Options) -> str:
+def pipeline_text(options: Options) -> str:
     if not options["chip"]:
         raise PipelineError("gpu-lower-to-rocdl-pipeline needs a chip", "give it chip=gfx942, say")
     target = {name: options[name] for name in ("triple", "chip", "features", "abi", "wave64")}
