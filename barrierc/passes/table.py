@@ -56,6 +56,11 @@ def _to_llvm(dialect: str, anchor: str = "") -> Pass:
     )
 
 
+def _to_spirv(dialect: str) -> Pass:
+    summary = f"Lower the {dialect} dialect to spirv"
+    return Pass(f"convert-{dialect}-to-spirv", f"lowering.to_spirv.{dialect}", summary)
+
+
 _ROWS = (
     Pass("canonicalize", "transforms.canonicalize", "Fold constants and simplify"),
     Pass("cse", "transforms.cse", "Merge identical ops that have no effects"),

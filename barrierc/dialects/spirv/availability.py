@@ -129,7 +129,7 @@ def _own_needs(term: Type) -> Iterator[Requirements]:
         )
 
 
-def _op_needs(op: Signature, walk: TypeWalk) -> Iterator[Requirements]:
+def op_needs(op: Signature, walk: TypeWalk) -> Iterator[Requirements]:
     traits = op.definition.traits
     yield from (trait.needs(op) for trait in traits if isinstance(trait, NeedsByType))
     yield from (trait.needs for trait in traits if isinstance(trait, Instruction))
@@ -183,7 +183,7 @@ class VceDeduction:
             firsts.setdefault(op.signature, op)
         walk = TypeWalk(lenient)
         for op in firsts.values():
-            self.require(op, _op_needs(op.signature, walk))
+            self.require(op, op_needs(op.signature, walk))
             self.require(op, walk.encodings())
         for op in firsts.values():
             self.require(op, _decoration_needs(op.signature))

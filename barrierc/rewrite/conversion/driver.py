@@ -331,6 +331,8 @@ class _Legalizer:
             for rule in rules:
                 if self._try_rule(op, rule, depth):
                     return True
+        elif objection := self.target.objection_to(op):
+            self.reasons.append(objection)
         elif depth:
             self.reasons.append(f"it needs '{op.name}', which this pass does not lower")
         return False

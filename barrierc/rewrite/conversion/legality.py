@@ -30,6 +30,7 @@ class Target:
         legal_if: Mapping[str, Callable[[Operation], bool]] | None = None,
     ) -> None:
         self.entries: dict[str, int | Callable[[Operation], bool]] = {}
+        self.objections: dict[str, Callable[[Operation], str]] = {}
         self.allow(*legal)
         self.forbid(*illegal)
         self.entries.update(legal_if or {})
@@ -42,6 +43,15 @@ class Target:
 
     def allow_if(self, name: str, is_legal: Callable[[Operation], bool]) -> None:
         self.entries[name] = is_legal
+
+    def allow_unless(self, dialect: str, objection: Callable[[Operation], str]) -> None:
+        """`objection` says why an op is illegal, and is empty for a legal one."""
+        self.objections[dialect] = objection
+        self.allow_if(dialect, lambda op: not objection(op))
+
+    def objection_to(self, op: Operation) -> str:
+        objection = self.objections.get(op.signature.definition.dialect)
+        return "" if objection is None else objection(op)
 
     def status(self, op: Operation) -> int:
         definition = op.signature.definition
