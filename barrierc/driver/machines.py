@@ -35,6 +35,8 @@ class Stage:
 
 
 STRUCTURE = (
+    Stage("lower-vector-multi-reduction", "vector.multi_reduction"),
+    Stage("lower-vector-mask", "vector.mask"),
     Stage("expand-strided-metadata", "memref"),
     Stage("lower-affine", "affine memref"),
     Stage("convert-vector-to-llvm", f"vector nvgpu {SMALL_FLOATS}"),

@@ -120,6 +120,12 @@ _ROWS = (
         "transforms.expand_strided_metadata",
         "Turn views of memrefs into arithmetic on offsets, sizes and strides",
     ),
+    Pass("lower-vector-mask", "vector.masks", "Move vector.mask into the accesses that it masks"),
+    Pass(
+        "lower-vector-multi-reduction",
+        "vector.multi_reductions",
+        "Turn reductions along several dimensions into ops on rows",
+    ),
     _to_llvm("arith"),
     _to_llvm("cf", MODULE),
     _to_llvm("func", MODULE),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -67,12 +67,25 @@ def insert(b: Builder, part: Value, whole: Value, *position: Mixed) -> Value:
     return b.value("vector.insert", part, whole, dynamic, static_position=static)
 
 
+def stack(b: Builder, blank: Value, make_row: Callable[[int], Value]) -> Value:
+    """Fill a vector along its first dimension."""
+    for at in range(vector_type(blank).shape[0]):
+        blank = insert(b, make_row(at), blank, at)
+    return blank
+
+
 def broadcast(b: Builder, source: Value, type: Type) -> Value:
     return b.value("vector.broadcast", source, result=type)
 
 
 def shape_cast(b: Builder, source: Value, type: Type) -> Value:
     return b.value("vector.shape_cast", source, result=type)
+
+
+def transpose(b: Builder, source: Value, order: Sequence[int]) -> Value:
+    type = vector_type(source)
+    result = with_dimensions([dimensions(type)[axis] for axis in order], type.element)
+    return b.value("vector.transpose", source, result=result, permutation=list(order))
 
 
 def shuffle(b: Builder, first: Value, second: Value, mask: Sequence[int]) -> Value:

@@ -27,6 +27,8 @@ from barrierc.passes.lowering.to_llvm.vector import (
     unsupported,
 )
 from barrierc.passes.options import Option, parse_options
+from barrierc.passes.vector import contractions, outer_products, scans
+from barrierc.passes.vector.masks import PATTERNS as MASKED_ACCESSES
 from barrierc.rewrite.canonical.vector.masks import KNOWN_MASKS, unwrap_mask
 from barrierc.rewrite.canonical.vector.shapes import TRANSPOSE_CHAINS
 from barrierc.rewrite.conversion.driver import convert
@@ -50,8 +52,8 @@ OPTIONS = (
     Option(
         "vector-contract-lowering",
         "dot",
-        "Accepted for compatibility",
-        choices=("dot", "llvmintr", "outerproduct", "parallelarith"),
+        "How to multiply matrices",
+        choices=tuple(contractions.STRATEGIES),
     ),
     *[Option(f"enable-{name}", False, "Accepted for compatibility") for name in _CPU_DIALECTS],
 )
@@ -61,11 +63,14 @@ def _rewrites(options: Mapping[str, Any]) -> Patterns:
     return (
         KNOWN_MASKS
         + TRANSPOSE_CHAINS
-        + unsupported.REFUSALS
+        + contractions.PATTERNS.given(options["vector-contract-lowering"])
+        + outer_products.PATTERNS
+        + scans.PATTERNS
         + unrolling.PATTERNS
         + reshaping.PATTERNS
         + reshaping.TRANSPOSES.given(options["vector-transpose-lowering"])
         + transfers.PATTERNS
+        + MASKED_ACCESSES
         + masks.PATTERNS
         + masks.COMPARISONS.given(options)
     )

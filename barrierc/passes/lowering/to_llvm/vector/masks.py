@@ -10,9 +10,9 @@ from barrierc.ir.builtin.elements import dense_elements
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import I32, I64, INDEX
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.lowering.to_llvm.vector.unrolling import has_rows, stack
+from barrierc.passes.lowering.to_llvm.vector.unrolling import has_rows
 from barrierc.rewrite.canonical.arith.constant import constant
-from barrierc.rewrite.canonical.vector.building import broadcast, inner, insert, vector_type
+from barrierc.rewrite.canonical.vector.building import broadcast, inner, insert, stack, vector_type
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.patterns import Decline, Patterns, Rewriter
 

@@ -9,7 +9,7 @@ from barrierc.ir.builtin.elements import MOST_WRITTEN_OUT
 from barrierc.ir.builtin.shaped import VectorType, vector
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.lowering.to_llvm.vector.unrolling import pieces, stack, zeros
+from barrierc.passes.lowering.to_llvm.vector.unrolling import pieces, zeros
 from barrierc.rewrite.canonical.vector.building import (
     extract,
     extract_slice,
@@ -20,6 +20,7 @@ from barrierc.rewrite.canonical.vector.building import (
     positions,
     shape_cast,
     shuffle,
+    stack,
     vector_type,
 )
 from barrierc.rewrite.canonical.vector.shapes import keeps_order

@@ -6,6 +6,7 @@ from barrierc.dialects.vector.access import has_plain_rows, runs_backwards
 from barrierc.ir.builtin.shaped import MemRefType, vector
 from barrierc.ir.builtin.types import I1, INDEX
 from barrierc.ir.tree import Operation, Value
+from barrierc.passes.vector.masks import restrict
 from barrierc.rewrite.canonical.arith.constant import constant
 from barrierc.rewrite.canonical.vector.building import (
     broadcast,
@@ -38,11 +39,6 @@ def is_contiguous(op: Operation) -> bool:
     return axes in ([], [None]) or (axes == [base.rank - 1] and has_plain_rows(base))
 
 
-def _restrict(op: Operation, b: Rewriter, mask: Value) -> None:
-    own = op.optional("mask")
-    op.set_group("mask", [mask if own is None else b.value("arith.andi", mask, own)])
-
-
 @PATTERNS.on(*TRANSFERS)
 def mask_overhang(op: Operation, b: Rewriter) -> Operation | None:
     """Mask the lanes that may lie beyond the end."""
@@ -54,7 +50,7 @@ def mask_overhang(op: Operation, b: Rewriter) -> Operation | None:
     if axis is not None:
         size = b.fold("memref.dim", op.value("base"), constant(b, axis, INDEX))
         room = b.value("arith.subi", size, op.group("indices")[axis])
-        _restrict(op, b, b.value("vector.create_mask", [room], result=type.with_element(I1)))
+        restrict(op, b, b.value("vector.create_mask", [room], result=type.with_element(I1)))
     op.set_attribute("in_bounds", [True])
     return op
 
@@ -87,19 +83,3 @@ def write_by_store(op: Operation, b: Rewriter) -> Operation | None:
         return b.create("vector.store", value, *address)
     row = broadcast(b, value, vector_type(mask).with_element(transferred(op).element))
     return b.create("vector.maskedstore", *address, mask, row)
-
-
-@PATTERNS.on("vector.mask")
-def move_mask_into_access(op: Operation, b: Rewriter) -> list[Value] | None:
-    """An access that has a mask operand needs no region around it."""
-    masked, mask, passthru = op.regions[0].ops()[0], op.value("mask"), op.optional("passthru")
-    if masked.name not in (*TRANSFERS, "vector.gather") or op.block is None:
-        return None
-    if passthru is not None and vector_type(passthru).rank != 1:
-        return None
-    _restrict(masked, b, mask)
-    b.move(masked, op.block, op)
-    if passthru is None:
-        return masked.results
-    lanes = broadcast(b, mask, vector_type(passthru).with_element(I1))
-    return [b.value("arith.select", lanes, masked.result, passthru)]

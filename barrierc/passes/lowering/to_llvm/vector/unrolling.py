@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import prod
 
 from barrierc.ir.builtin.shaped import VectorType
@@ -11,14 +11,13 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.canonical.arith.constant import constant
 from barrierc.rewrite.canonical.vector.building import (
     broadcast,
-    combine,
     extract,
-    has_arithmetic,
     inner,
     insert,
     is_masked,
     poison,
     positions,
+    stack,
     vector_type,
 )
 from barrierc.rewrite.limits import unrolled
@@ -44,13 +43,6 @@ def zeros(b: Rewriter, type: VectorType) -> Value:
     if has_zero or isinstance(type.element, FloatType):
         return constant(b, 0, type)
     return poison(b, type)
-
-
-def stack(b: Rewriter, blank: Value, make_row: Callable[[int], Value]) -> Value:
-    """Fill a vector along its first dimension."""
-    for at in range(vector_type(blank).shape[0]):
-        blank = insert(b, make_row(at), blank, at)
-    return blank
 
 
 @PATTERNS.on("vector.broadcast")
@@ -135,49 +127,6 @@ def unroll_to_elements(op: Operation, b: Rewriter) -> list[Value] | None:
     unrolled(len(op.results))
     rows = [extract(b, source, at) for at in range(vector_type(source).shape[0])]
     return [element for row in rows for element in b.create(op.name, row).results]
-
-
-def _multiply_rows(
-    b: Rewriter, kind: str, lhs: Value, rhs: Value, acc: Value | None, mask: Value | None
-) -> Value:
-    if acc is None:
-        return combine(b, "mul", lhs, rhs)
-    if kind == "add" and isinstance(vector_type(acc).element, FloatType):
-        result = b.value("vector.fma", lhs, rhs, acc)
-    else:
-        result = combine(b, kind, combine(b, "mul", lhs, rhs), acc)
-    return result if mask is None else b.value("arith.select", mask, result, acc)
-
-
-def _outer_product(op: Operation, b: Rewriter, mask: Value | None) -> Value | None:
-    lhs, rhs, acc = op.value("lhs"), op.value("rhs"), op.optional("acc")
-    type, kind = vector_type(op.result), op.get("kind")
-    if not has_arithmetic(kind, type):
-        return None
-    if type.rank == 1:
-        return _multiply_rows(b, kind, lhs, broadcast(b, rhs, type), acc, mask)
-    if not has_rows(type):
-        return None
-
-    def make_row(at: int) -> Value:
-        factor = broadcast(b, extract(b, lhs, at), rhs.type)
-        rest = [None if each is None else extract(b, each, at) for each in (acc, mask)]
-        return _multiply_rows(b, kind, factor, rhs, *rest)
-
-    return stack(b, zeros(b, type), make_row)
-
-
-@PATTERNS.on("vector.outerproduct")
-def unroll_outer_product(op: Operation, b: Rewriter) -> Value | None:
-    return None if is_masked(op) else _outer_product(op, b, None)
-
-
-@PATTERNS.on("vector.mask")
-def unroll_masked_outer_product(op: Operation, b: Rewriter) -> Value | None:
-    masked = op.regions[0].ops()[0]
-    if masked.name != "vector.outerproduct":
-        return None
-    return _outer_product(masked, b, op.value("mask"))
 
 
 @PATTERNS.on("vector.print")

@@ -1,40 +1,34 @@
-"""The vector ops that barrierc reads and prints but cannot lower yet."""
+"""Says why a vector op was not lowered, where --convert-vector-to-llvm is not the whole answer."""
 
 from __future__ import annotations
 
-from typing import NoReturn
-
-from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.tree import Operation
 from barrierc.passes.lowering.to_llvm.vector.transfers import TRANSFERS
 from barrierc.rewrite.canonical.vector.building import transferred
 from barrierc.rewrite.patterns import Decline, Patterns, Rewriter
 
-REFUSALS = Patterns()  # upstream's pass lowers these, so leaving them would be a surprise
 PATTERNS = Patterns()
 
-# What they are called, and what to write in their place.
-_UNSUPPORTED = {
-    "vector.contract": ("contractions", "vector.outerproduct or vector.fma"),
-    "vector.multi_reduction": ("multi-reductions", "vector.reduction on each row"),
-    "vector.scan": ("scans", "vector.extract and arith ops"),
-    **dict.fromkeys(TRANSFERS, ("multi-dimensional transfers", "one transfer for each row")),
+# The pass that unrolls each.
+_UNROLLED_BY = {
+    "vector.contract": "convert-vector-to-llvm",
+    "vector.scan": "convert-vector-to-llvm",
+    "vector.multi_reduction": "lower-vector-multi-reduction",
 }
 
 
 def why_unsupported(op: Operation) -> str | None:
-    if op.name not in _UNSUPPORTED or (op.name in TRANSFERS and transferred(op).rank <= 1):
+    if op.name in TRANSFERS and transferred(op).rank > 1:
+        return "multi-dimensional transfers are not supported yet; use one transfer for each row"
+    if op.name not in _UNROLLED_BY:
         return None
-    what, instead = _UNSUPPORTED[op.name]
-    return f"{what} are not supported yet; use {instead}"
+    if any(isinstance(each.type, VectorType) and each.type.is_scalable() for each in op.operands):
+        return f"--{_UNROLLED_BY[op.name]} cannot unroll a scalable dimension"
+    return f"--{_UNROLLED_BY[op.name]} unrolls it, if arith has ops for its elements"
 
 
-@REFUSALS.on("vector.contract")
-def refuse(op: Operation, b: Rewriter) -> NoReturn:
-    raise Invalid(f"cannot be lowered: {why_unsupported(op)}")
-
-
-@PATTERNS.on(*[name for name in _UNSUPPORTED if name not in TRANSFERS], converts=False)
+@PATTERNS.on(*_UNROLLED_BY, converts=False)
 def decline_unsupported(op: Operation, b: Rewriter) -> None:
     reason = why_unsupported(op)
     if reason is not None:

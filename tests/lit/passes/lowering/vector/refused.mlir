@@ -1,16 +1,5 @@
 // RUN: barrierc opt %s --split-input-file --verify-diagnostics --convert-vector-to-llvm
 
-func.func @dot(%v: vector<4xf32>, %a: f32) -> f32 {
-  // expected-error @+1 {{contractions are not supported yet}}
-  %0 = vector.contract {
-    indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> ()>],
-    iterator_types = ["reduction"]
-  } %v, %v, %a : vector<4xf32>, vector<4xf32> into f32
-  return %0 : f32
-}
-
-// -----
-
 func.func @backwards(%m: memref<2x4xf32, strided<[-4, 1]>>, %i: index, %v: vector<4xf32>) {
   // expected-error @+1 {{memref strides must be non-negative}}
   vector.store %v, %m[%i, %i] : memref<2x4xf32, strided<[-4, 1]>>, vector<4xf32>

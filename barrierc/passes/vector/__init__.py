@@ -1,0 +1,1 @@
+"""Passes that turn vector ops into simpler ones."""
