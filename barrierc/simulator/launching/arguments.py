@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import prod
 from typing import Final, NamedTuple, NoReturn
 
@@ -130,6 +130,8 @@ class Arguments:
         members = members_of(type)
         if isinstance(given, GivenBuffer) and given.tensor_map is not None:
             return self._tensor_map(type, slot, given)
+        if isinstance(given, GivenBuffer) and given.encode is not None:
+            return self._described(type, slot, given, None, given.encode)
         if members is not None:
             return self._members(members, type, slot, given)
         if isinstance(type, MemRefType) and type.ranked:
@@ -257,14 +259,28 @@ class Arguments:
         size = _size_of(given)
         if size is not None and size < needed and not is_view:
             raise BadSettings(f"{slot.key} has {size} bytes, but its tensor map spans {needed}")
-        size = size or needed
+
+        def encode(address: int) -> Array:
+            return tensor_map._replace(address=address).encode()
+
+        return self._described(type, slot, given, size or needed, encode)
+
+    def _described(
+        self,
+        type: Type,
+        slot: Slot,
+        given: GivenBuffer,
+        size: int | None,
+        encode: Callable[[int], Array],
+    ) -> Datum:
+        """The descriptor of a tensor, as a value or behind a pointer."""
         buffer = Buffer(f"the tensor of %{slot.name}", size)
         self.machine.assume(DISTINCT)
         _, pointer = self.buffers.add(buffer, given._replace(size=size), slot.label)
-        data = tensor_map._replace(address=int(pointer[0])).encode()
-        if is_aggregate:
+        data = encode(int(pointer[0]))
+        if address_space_of(type) is None:
             return from_bytes(self.layout, type, data)
-        return self.addresses.add(Buffer(f"%{slot.name}", TENSOR_MAP_BYTES, contents=data))
+        return self.addresses.add(Buffer(f"%{slot.name}", len(data), contents=data))
 
 
 def _is_number(type: Type) -> bool:

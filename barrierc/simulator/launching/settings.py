@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final, NamedTuple
 
 from barrierc.hardware.chip import NVIDIA_CHIPS, Chip
@@ -38,11 +38,15 @@ class GivenTensorMap(NamedTuple):
 
 
 class GivenBuffer(NamedTuple):
-    """With a `tensor_map`, the argument is that map, and this is the tensor that it describes."""
+    """With a `tensor_map`, the argument is that map, and this is the tensor that it describes.
+
+    Likewise with `encode`, which gives the bytes of a descriptor from the tensor's address.
+    """
 
     size: int | None = None
     array: Array | None = None
     tensor_map: GivenTensorMap | None = None
+    encode: Callable[[int], Array] | None = None
 
 
 # None if unknown; a number; the text of `--arg`; a `GivenBuffer`; or a list of a struct's members.

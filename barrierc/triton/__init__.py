@@ -1,0 +1,75 @@
+"""Checks and runs Triton and Gluon kernels, as compiled for a chip, with no GPU or driver.
+
+    barrierc.triton.run(softmax, (rows,), out, x, columns, BLOCK=1024, target="sm_90")
+
+It needs the extra `barrierc[triton]`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import barrierc
+from barrierc.check.report import Report
+from barrierc.ir.diagnostics import ERROR, DiagnosticError, report
+from barrierc.triton.compilation import compile_launch
+from barrierc.triton.tensors import Tensor
+
+__all__ = ["Tensor", "check", "run"]
+
+Grid = Sequence[int] | Callable[[Mapping[str, Any]], Sequence[int]]
+
+
+def run(
+    kernel: Any,
+    grid: Grid,
+    /,
+    *arguments: Any,
+    target: str,
+    check: bool = True,
+    max_steps: int = 0,
+    accept: Sequence[str] = (),
+    warnings_as_errors: bool = False,
+    **keywords: Any,
+) -> str:
+    """Do what `kernel[grid](*arguments, **keywords)` does on a GPU, and give what it prints.
+
+    NumPy arrays and CPU tensors are changed in place. A finding raises `DiagnosticError`.
+    """
+    module, given, launch = compile_launch(kernel, grid, arguments, keywords, target)
+    if 0 in launch["grid"]:
+        return ""
+    limits = {"max_steps": max_steps, "accept": accept, "warnings_as_errors": warnings_as_errors}
+    return barrierc.run(module, *given, entry="", check=check, **launch, **limits)
+
+
+def check(
+    kernel: Any,
+    grid: Grid,
+    /,
+    *arguments: Any,
+    target: str,
+    max_steps: int = 0,
+    accept: Sequence[str] = (),
+    warnings_as_errors: bool = False,
+    **keywords: Any,
+) -> Report:
+    """Check that launch, with the tensors' contents, and leave them as they are.
+
+    Any verdict but `clean` raises `DiagnosticError`.
+    """
+    module, given, launch = compile_launch(kernel, grid, arguments, keywords, target)
+    (outcome,) = barrierc.check_kernels(
+        module,
+        arguments=given,
+        max_steps=max_steps,
+        accept=accept,
+        warnings_as_errors=warnings_as_errors,
+        **launch,
+    )
+    if faults := outcome.findings or outcome.gaps:
+        raise DiagnosticError(*[each.diagnostic(ERROR) for each in faults])
+    for warning in outcome.diagnostics():
+        report(warning)
+    return outcome
