@@ -15,7 +15,7 @@ from barrierc.check.trial import Trial, run_once
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.tree import Operation
 from barrierc.simulator.budget import Progress
-from barrierc.simulator.faults import INCOMPLETE, OUT_OF_BOUNDS, Finding, Unsupported
+from barrierc.simulator.faults import INCOMPLETE, OUT_OF_BOUNDS, RACE, Finding, Unsupported
 from barrierc.simulator.launch import KernelStart
 from barrierc.simulator.launching.arguments import check_names, parameters_of
 from barrierc.simulator.launching.planning import Input, Plan
@@ -30,7 +30,9 @@ from barrierc.simulator.sync.schedules import (
     SHUFFLED,
     Schedule,
 )
+from barrierc.simulator.values.unknown import POLLED
 
+_FLAGS_CLEARED: Final = "flags and counters in global memory start at 0"
 _SHARE_OF_SAMPLES: Final = 4 * SHARE
 _STEPS_TO_SHUFFLE: Final = 30_000_000  # after so many in other schedules, no shuffled one starts
 _MOST_SHUFFLES: Final = 40
@@ -76,9 +78,16 @@ class _Checker:
         bind = partial(described_values, self.input, start)
         try:
             plan = self.input.plan(start.kernel, start)
-            trial = Trial(self.input, plan.launch, bind, lambda _: (), memory, None, self.progress)
-            trial, machine, workgroups = self._run(trial, plan)
-            report.assume(workgroups, *plan.assumptions)
+            unplaced = Trial(
+                self.input, plan.launch, bind, lambda _: (), memory, None, self.progress
+            )
+            trial, machine, workgroups = self._run(unplaced, plan)
+            if not machine.findings and machine.addresses.causes[POLLED] in machine.gaps:
+                # A kernel that hangs or strays on zeros expects other contents, which nobody gave.
+                cleared = self._run(unplaced._replace(clears_flags=True), plan)
+                if all(each.kind == RACE for each in cleared[1].findings.values()):
+                    trial, machine, workgroups = cleared
+            report.assume(workgroups, *plan.assumptions, *[_FLAGS_CLEARED] * trial.clears_flags)
             self._gather(report, plan, machine)
             self._run_other_schedules(report, plan, trial, machine)
             self._run_further_samples(report, plan, trial, machine)

@@ -25,11 +25,16 @@ def further_samples(machine: Machine) -> list[Array]:
     if machine.relies_on_samples or machine.is_steered_by_data:
         samples += [sample_contents(1), _drawn(list(range(_SMALL)), 4), sample_contents(2)]
     if machine.is_steered_by_data:
-        constants = compared_constants(machine.launch.kernel)[:_MOST_CONSTANTS]
-        samples += [_drawn([number], size) for number, size in constants]
+        kernel = machine.launch.kernel
+        constants = compared_constants(kernel)[:_MOST_CONSTANTS]
+        choices = [([number], size) for number, size in constants]
         for size in {size for _, size in constants}:
             near = [n + step for n, each in constants if each == size for step in (-1, 0, 1)]
-            samples.append(_drawn(near, size))
+            choices.append((near, size))
+        # A small negative integer is a NaN as a float, on which copies of a reduction disagree.
+        if any(operation_of(op) == "fcmp" for op in kernel.walk()):
+            choices = [([max(each, 0) for each in numbers], size) for numbers, size in choices]
+        samples += [_drawn(numbers, size) for numbers, size in choices]
     return samples
 
 

@@ -39,6 +39,7 @@ class Trial(NamedTuple):
     sample: Array | None = None
     progress: Progress | None = None
     schedule: Schedule | None = None
+    clears_flags: bool = False
 
 
 def run_once(trial: Trial) -> Machine:
@@ -47,7 +48,7 @@ def run_once(trial: Trial) -> Machine:
     sample = sample_contents(0) if trial.sample is None else trial.sample
     addresses = (trial.memory or AddressSpace(budget)).copy(budget, sample)
     machine = Machine(trial.launch, addresses, Recorder() if settings.timeline else RaceDetector())
-    machine.allows_unknown = True
+    machine.allows_unknown, machine.clears_flags = True, trial.clears_flags
     if trial.schedule is not None:
         machine.turns, machine.is_eager = Turns(trial.schedule), trial.schedule.looks == LATE
     machine.acceptances = settings.accepted

@@ -122,9 +122,9 @@ class Subcommands(click.Group):
 
 
 def version_text() -> str:
-    from barrierc.ir import tree
+    from barrierc.ir import builder
 
-    build = "uncompiled" if tree.__file__.endswith(".py") else "compiled"
+    build = "uncompiled" if builder.__file__.endswith(".py") else "compiled"
     return f"barrierc {barrierc.__version__} ({build}), following {barrierc.UPSTREAM}"
 
 

@@ -49,4 +49,4 @@ def memory_of(tensor: Any) -> Array:
         raise ValueError(f"a tensor must be on the CPU, not on {tensor.device}")
     last = sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride()))
     size = (last + 1) * tensor.element_size() if tensor.numel() else 0
-    return np.frombuffer((ctypes.c_uint8 * size).from_address(tensor.data_ptr()), np.uint8)
+    return np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(tensor.data_ptr()))

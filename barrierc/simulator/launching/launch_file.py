@@ -153,6 +153,8 @@ class LaunchReader:
         return [self.argument(f"{key}[{at}]", each) for at, each in enumerate(_list(key, values))]
 
     def argument(self, key: str, value: Any) -> Given:
+        if isinstance(value, GivenBuffer):
+            return value
         if isinstance(value, (list, tuple)):
             return self.arguments(key, value)
         if isinstance(value, (Mapping, np.ndarray)):

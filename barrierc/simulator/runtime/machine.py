@@ -93,11 +93,13 @@ class Machine:
         self.depends_on_order = False  # of its atomics
         self.polls_global_memory = False
         self.turns: Turns | None = None
+        self.clears_flags = False  # what an atomic finds undescribed in global memory is 0
         self.is_eager = False  # polls see the newest state that they may, and not the oldest
         self.unrepeated_polls = 0  # that failed although they might have succeeded
 
         self.wild_read: Undecided | None = None
         self.garbage_sources: dict[int, Allocation] = {}  # by code
+        self.empty_copies: dict[Allocation, Operation] = {}  # by what they were aimed at
         self._garbage_uses: dict[int, Operation] = {}
 
     def tick(self) -> int:
@@ -172,19 +174,23 @@ class Machine:
         if self.wild_read is not None:
             self.assume(OWN_BUFFERS)
         for code, use in () if self.has_halted else self._garbage_uses.items():
-            self._report_garbage(code, use)
+            self._report_garbage(code, (use, "the value is used here"))
+        # Reads of a tile whose only copy was switched off are no padding, be they used or not.
+        for code, source in () if self.has_halted else self.garbage_sources.items():
+            if source in self.empty_copies and not source.is_written:
+                self._report_garbage(code, (self.empty_copies[source], "this copies nothing"))
 
-    def _report_garbage(self, code: int, use: Operation) -> None:
+    def _report_garbage(self, code: int, label: Label) -> None:
         """A race, or a write that went astray, explains it better."""
         cause, source = self.addresses.causes[code], self.garbage_sources.get(code)
         if source is not None and (source.is_blurred or (RACE, source.buffer) in self.findings):
             return
         if cause.op is None:
-            message, labels = f"this uses {cause.source}", [(use, "")]
+            message, labels = f"this uses {cause.source}", [(label[0], "")]
         else:
             message = f"{cause.source}, which nothing has written"
-            labels = [(cause.op, ""), (use, "the value is used here")]
+            labels = [(cause.op, ""), label]
         help = "shared memory holds garbage when a workgroup starts"
         key = UNINITIALIZED, source and source.buffer
         if not self.accepts(finding := Finding(UNINITIALIZED, message, labels, help)):
-            self.findings.setdefault(key, finding).add_place(cause.op or use, "likewise here")
+            self.findings.setdefault(key, finding).add_place(cause.op or label[0], "likewise here")

@@ -121,11 +121,34 @@ def _flags(lanes: Lanes, pointers: Datum, size: int, makes: bool) -> list[tuple[
     return found
 
 
+def _clear_undescribed(lanes: Lanes, pointers: Datum, size: int) -> None:
+    pointers = lanes.pick(pointers)
+    if pointers.__class__ is Unknown or lanes.speculation is not None:
+        return
+    for allocation, _, positions, cells in accesses.locate(
+        lanes, lanes.threads, pointers, size, "uses"
+    ):
+        if allocation.fresh_code and not (allocation.is_shared or allocation.is_private):
+            is_fresh = (code_array(allocation.get(cells)) == allocation.fresh_code).all(1)
+            if is_fresh.any():
+                zeros = np.zeros((int(is_fresh.sum()), size), np.uint8)
+                allocation.set(Cells(positions[is_fresh], size), zeros)
+
+
 def _take_turn(lanes: Lanes, order: Order, is_read: bool) -> bool:
     turns = lanes.machine.turns
     lanes.machine.budget.spend(_STEPS_PER_ATOMIC)
     if turns is not None:
         turns.hold(lanes, is_read, not (order.release or order.acquire or lanes.poll().spins))
+    return lanes.count > 0
+
+
+def _take_single_turns(lanes: Lanes, pointers: Datum, size: int) -> bool:
+    turns = lanes.machine.turns
+    if turns is not None and lanes.count > 1 and not lanes.poll().spins:
+        flags = _flags(lanes, lanes.pick(pointers), size, False)
+        if any(flag.waiters for flag, _ in flags):
+            turns.hold_each(lanes)
     return lanes.count > 0
 
 
@@ -168,6 +191,8 @@ def load(lanes: Lanes, codec: Codec, order: Order, pointers: Datum) -> Datum:
     if order.is_volatile and not lanes.poll().only_steers:
         data = accesses.read(lanes, lanes.threads, lanes.pick(pointers), codec.size, _VOLATILE)
         return lanes.spread(codec.unpack(lanes, data))
+    if lanes.machine.clears_flags:
+        _clear_undescribed(lanes, pointers, codec.size)
     if not _take_turn(lanes, order, True) or not _hold_spinning(lanes, pointers, codec.size):
         return None
     pointers = lanes.pick(pointers)
@@ -232,10 +257,12 @@ def _update(
     pointers: Datum,
     operands: tuple[Datum, ...],
 ) -> Datum:
+    if lanes.machine.clears_flags:
+        _clear_undescribed(lanes, pointers, codec.size)
     is_used = lanes.op.is_used()  # one whose result is unused cannot tell what it has acquired
     # A loop that retries with the value that it found ends whatever that is, and orders nothing.
     is_retry = failure is not None and lanes.pick(operands[0]).__class__ is Unknown
-    if not _take_turn(lanes, order, False):
+    if not _take_turn(lanes, order, False) or not _take_single_turns(lanes, pointers, codec.size):
         return None
     if is_used and not is_retry and not _hold_spinning(lanes, pointers, codec.size):
         return None

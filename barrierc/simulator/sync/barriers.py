@@ -113,7 +113,7 @@ class Barrier:
         if self.count is not None:
             return self.count
         members = [w.warp_of[w.live | self.current.present[w]] for w in self.workgroups]
-        return sum(np.count_nonzero(np.bincount(warps)) for warps in members)
+        return sum(int(np.count_nonzero(np.bincount(warps))) for warps in members)
 
     def try_to_open(self, lanes: Lanes) -> None:
         generation = self.current

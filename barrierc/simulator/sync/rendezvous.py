@@ -124,6 +124,25 @@ def gather_warps(lanes: Lanes, warps: int = 1, is_aligned: bool = True) -> None:
         _hold(lanes, held, absent, f"every thread of {name}", is_aligned)
 
 
+def gather_in_step(lanes: Lanes) -> None:
+    """The same for a barrier in a loop, which a warp's lanes must all take equally often."""
+    gather_warps(lanes)
+    if not lanes.count:
+        return
+    workgroup = lanes.workgroup
+    have_passed = workgroup.state(
+        (gather_in_step, lanes.position), lambda: np.zeros(workgroup.size, bool)
+    )
+    have_passed |= lanes.mask
+    if workgroup.live_count < workgroup.size:
+        ended = (have_passed & ~workgroup.live).nonzero()[0]
+        ended = ended[np.isin(workgroup.warp_of[ended], workgroup.warp_of[lanes.threads])]
+        if len(ended):
+            who = f"every thread of {workgroup.warp_name(workgroup.warp_of[ended[0]])}"
+            label = lanes.op, f"{agreeing(ended.tolist(), 'end')} without reaching it again"
+            report_divergence(lanes, who, [label])
+
+
 def gather_whole_warps(lanes: Lanes, warps: int = 1) -> None:
     """The same for a matrix op, which has no use for a warp that lacks some lanes."""
     gather_warps(lanes, warps)

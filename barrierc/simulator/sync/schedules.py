@@ -59,10 +59,22 @@ class Turns(WaitCondition):
         workgroup = lanes.workgroup
         is_small = lanes.count <= _MOST_SINGLE_LANES and not lanes.machine.launch.lockstep
         teams = lanes.threads if is_small else workgroup.warp_of[lanes.threads]
-        cuts = np.flatnonzero(np.diff(teams) * (is_small or not keeps_together)) + 1
-        for threads in np.split(lanes.threads, cuts):
+        is_cut = np.diff(teams) * (is_small or not keeps_together)
+        self._hold_parts(lanes, is_cut, self.schedule.looks * is_read)
+
+    def hold_each(self, lanes: Lanes) -> None:
+        """The same for an update that a poll awaits, which is to see each thread's in turn."""
+        if lanes.speculation is not None or lanes.has_given_up:
+            return
+        is_lockstep = lanes.machine.launch.lockstep
+        teams = lanes.workgroup.warp_of[lanes.threads] if is_lockstep else lanes.threads
+        if teams[0] != teams[-1]:
+            self._hold_parts(lanes, np.diff(teams), IN_TURN)
+
+    def _hold_parts(self, lanes: Lanes, is_cut: Array, rank: int) -> None:
+        for threads in np.split(lanes.threads, np.flatnonzero(is_cut) + 1):
             lanes.wait(threads, self)
-            self._ranks[self.waiters[-1]] = self.schedule.looks * is_read
+            self._ranks[self.waiters[-1]] = rank
 
     def release_next(self) -> None:
         def priority(lanes: Lanes) -> tuple[float, ...]:

@@ -5,7 +5,7 @@
 
 // CHECK: returns_early: clean
 // SKIPS: error: divergence: every thread of warp 1 must reach this 'nvvm.barrier' together
-// SKIPS: note: threads 40-63 end without reaching it
+// SKIPS: note: threads 40-63 get here without it
 // SKIPS: note: this branch leads to it
 // STRICT: error: divergence: every thread of the workgroup must reach this 'gpu.barrier' together
 

@@ -4,7 +4,7 @@
 // RUN: sed '/ release /d' %s | not barrierc check 2>&1 | filecheck %s --check-prefix=HANG
 
 // CHECK: locks: clean
-// CHECK: assumed: atomic updates happen in the order of this run
+// CHECK: assumed: other orders of its atomics and polls act like the {{[0-9]+}} that ran
 // RACE: error: race:
 // HANG: error: deadlock: threads {{.*}} wait for ever; @lock stays 1
 
@@ -21,7 +21,8 @@ llvm.func @locks(%out: !llvm.ptr) attributes {nvvm.kernel, nvvm.reqntid = array<
   %taken = llvm.extractvalue %pair[1] : !llvm.struct<(i32, i1)>
   llvm.cond_br %taken, ^inside, ^take
 ^inside:
-  llvm.store %c1, %out : i32, !llvm.ptr
+  %tid = nvvm.read.ptx.sreg.tid.x : i32
+  llvm.store %tid, %out : i32, !llvm.ptr
   llvm.store %c0, %lock atomic release {alignment = 4} : i32, !llvm.ptr<3>
   llvm.return
 }

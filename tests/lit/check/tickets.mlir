@@ -7,7 +7,7 @@
 // SHARED: error: race: {{.*}} writes %slots[1]
 
 gpu.module @kernels {
-  gpu.func @tickets(%x: f32) workgroup(%next: memref<i32, 3>, %slots: memref<32xf32, 3>)
+  gpu.func @tickets() workgroup(%next: memref<i32, 3>, %slots: memref<32xi32, 3>)
       kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %zero = arith.constant 0 : i32
     %one = arith.constant 1 : i32
@@ -23,7 +23,7 @@ gpu.module @kernels {
       memref.atomic_yield %new : i32
     }
     %slot = arith.index_cast %ticket : i32 to index
-    memref.store %x, %slots[%slot] : memref<32xf32, 3>
+    memref.store %first, %slots[%slot] : memref<32xi32, 3>
     gpu.return
   }
 }

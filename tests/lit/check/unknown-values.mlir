@@ -3,7 +3,7 @@
 
 // Branches and loops on unknown values do no harm where nothing in them matters.
 // CHECK: guarded: clean
-// CHECK: assumed: accesses to global memory at unknown addresses are in bounds and do not race
+// CHECK: assumed: reads at unknown addresses stay within buffers that nothing writes
 func.func @guarded(%in: memref<?xf32>, %n: index, %tile: memref<64xf32, 3>) {
   %c1 = arith.constant 1 : index
   %zero = arith.constant 0.0 : f32
@@ -28,12 +28,11 @@ func.func @guarded(%in: memref<?xf32>, %n: index, %tile: memref<64xf32, 3>) {
 
 // -----
 
-// BLOCKS: warning: incomplete: a branch around 'gpu.barrier' depends on data that is loaded
+// BLOCKS: warning: incomplete: a branch around 'gpu.barrier' depends on the contents of %arg0
 func.func @branch(%flags: memref<1xi1>) {
   %c0 = arith.constant 0 : index
-  // expected-note @below {{the unknown value comes from here}}
   %flag = memref.load %flags[%c0] : memref<1xi1>
-  // expected-warning @below {{incomplete: a branch around 'gpu.barrier' depends on data that is loaded from memory}}
+  // expected-warning @below {{incomplete: a branch around 'gpu.barrier' depends on the contents of %flags}}
   scf.if %flag {
     gpu.barrier
   }
@@ -43,7 +42,7 @@ func.func @branch(%flags: memref<1xi1>) {
 // -----
 
 func.func @address(%at: index, %x: f32, %tile: memref<64xf32, 3>) {
-  // expected-warning @below {{incomplete: an address in shared memory depends on the argument %at}}
+  // expected-warning @below {{incomplete: an address in %tile depends on the argument %at}}
   memref.store %x, %tile[%at] : memref<64xf32, 3>
   return
 }
@@ -51,8 +50,8 @@ func.func @address(%at: index, %x: f32, %tile: memref<64xf32, 3>) {
 // -----
 
 // What a skipped loop computes is unknown afterwards.
-// BLOCKS: warning: incomplete: an address in shared memory depends on the argument %arg0
-// BLOCKS: warning: incomplete: an address in shared memory depends on the argument %arg0
+// BLOCKS: warning: incomplete: an address in %arg2 depends on the argument %arg0
+// BLOCKS: warning: incomplete: an address in %arg2 depends on the argument %arg0
 func.func @after_a_loop(%n: index, %x: f32, %tile: memref<64xf32, 3>) {
   %c1 = arith.constant 1 : index
   %tid = gpu.thread_id x
@@ -66,15 +65,16 @@ func.func @after_a_loop(%n: index, %x: f32, %tile: memref<64xf32, 3>) {
 
 // -----
 
-// BLOCKS: warning: incomplete: whether %arg2[{{.*}}] has been written
-func.func @perhaps_written(%n: index, %x: f32, %tile: memref<64xf32, 3>) {
+// BLOCKS: warning: incomplete: whether this value was ever written
+func.func @perhaps_written(%n: index, %x: f32, %tile: memref<64xf32, 3>, %out: memref<64xf32>) {
   %tid = gpu.thread_id x
   %inside = arith.cmpi ult, %tid, %n : index
   scf.if %inside {
     memref.store %x, %tile[%tid] : memref<64xf32, 3>
   }
-  // expected-warning @below {{whether %tile[0] has been written depends on the argument %n}}
   %y = memref.load %tile[%tid] : memref<64xf32, 3>
+  // expected-warning @below {{whether this value was ever written depends on}}
+  memref.store %y, %out[%tid] : memref<64xf32>
   return
 }
 
@@ -82,19 +82,21 @@ func.func @perhaps_written(%n: index, %x: f32, %tile: memref<64xf32, 3>) {
 
 // Some data takes the branch, so this is a race.
 // BLOCKS: error: race:
-func.func @keeps_the_larger(%x: f32, %tile: memref<64xf32, 3>) {
+func.func @keeps_the_larger(%in: memref<64xf32>, %tile: memref<64xf32, 3>) {
+  %half = arith.constant 0.5 : f32
   %c1 = arith.constant 1 : index
   %tid = gpu.thread_id x
   %other = arith.xori %tid, %c1 : index
+  %x = memref.load %in[%tid] : memref<64xf32>
   memref.store %x, %tile[%tid] : memref<64xf32, 3>
-  // expected-note @below {{thread 1 last synchronized here}}
+  // expected-note @below {{last synchronized here}}
   gpu.barrier
-  // expected-error @below {{race: thread 1 reads %tile[1], which thread 0 writes}}
   // expected-note @below {{thread 1 reads it}}
   %y = memref.load %tile[%tid] : memref<64xf32, 3>
-  %larger = arith.cmpf ogt, %y, %x : f32
+  %larger = arith.cmpf ogt, %y, %half : f32
   // expected-note @below {{given data that takes this branch}}
   scf.if %larger {
+    // expected-error @below {{race: thread 0 writes %tile[1], which thread 1 reads}}
     // expected-note @below {{thread 0 writes it}}
     memref.store %y, %tile[%other] : memref<64xf32, 3>
   }
@@ -121,16 +123,8 @@ func.func @huge() {
 // -----
 
 llvm.func @assembly() {
-  // expected-warning @below {{inline assembly is not modelled}}
-  llvm.inline_asm has_side_effects "bar.sync 1;", "" : () -> ()
-  llvm.return
-}
-
-// -----
-
-llvm.func @tensor_memory() {
-  // expected-warning @below {{'nvvm.tcgen05.relinquish_alloc_permit' is not modelled}}
-  nvvm.tcgen05.relinquish_alloc_permit
+  // expected-warning @below {{the instruction 'frobnicate' is not known}}
+  llvm.inline_asm has_side_effects "frobnicate 1;", "" : () -> ()
   llvm.return
 }
 

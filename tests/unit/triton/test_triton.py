@@ -108,7 +108,7 @@ def staged_copy(out, x, WAITS: gl.constexpr):
     layout: gl.constexpr = gl.BlockedLayout([4], [32], [4], [0])
     at = gl.arange(0, 512, layout)
     stage = gl.allocate_shared_memory(gl.float32, [512], gl.SwizzledSharedLayout(1, 1, 1, [0]))
-    copies.async_copy_global_to_shared(stage, x + at)
+    copies.async_load(stage, x + at)
     copies.commit_group()
     if WAITS:
         copies.wait_group(0)

@@ -19,6 +19,7 @@ from barrierc.ir.builtin.types import I16
 from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.faults import DIVERGENCE, Finding, Undecided
 from barrierc.simulator.memory import accesses
+from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.models import model
 from barrierc.simulator.models.amd.copies import check_multicast
 from barrierc.simulator.models.amd.counters import TDM, count_copy, start_copy
@@ -30,7 +31,7 @@ from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.arithmetic import resizing
 from barrierc.simulator.values.numbers import Array, uniform, width_of
 from barrierc.simulator.values.packing import caster
-from barrierc.simulator.values.pointers import RANK_SHIFT, whole_allocation
+from barrierc.simulator.values.pointers import OFFSET_BITS, RANK_SHIFT, whole_allocation
 from barrierc.simulator.values.unknown import (
     PERHAPS_GARBAGE,
     Datum,
@@ -278,6 +279,12 @@ def _transfer(lanes: Lanes, decode: Callable[..., _Descriptor], loads: bool, val
             if descriptor.is_set("arrives"):
                 (barrier,) = descriptor.known("the barrier's address", "barrier_address")
                 arrive_after(lanes, thread, barrier, queues)
+        elif loads:
+            tile = lanes.machine.addresses.regions.get(
+                descriptor.fields["lds_address"] >> OFFSET_BITS
+            )
+            if isinstance(tile, Buffer):
+                lanes.machine.empty_copies[lanes.workgroup.allocation_of(tile)] = lanes.op
     count_copy(lanes, TDM)
 
 

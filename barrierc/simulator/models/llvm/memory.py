@@ -25,6 +25,7 @@ from barrierc.simulator.sync.clocks import (
     CLUSTER,
     DEVICE,
     GLOBAL_MEMORY,
+    RELAXED,
     SHARED_MEMORY,
     VOLATILE,
     WARP,
@@ -60,7 +61,19 @@ def order_of(op: Operation, ordering: str) -> Order:
 def _access_order(op: Operation) -> Order | None:
     if op.get("ordering") not in (None, "not_atomic"):
         return order_of(op, op.get("ordering"))
+    if op.results and _seeds_a_swap(op):
+        return RELAXED
     return VOLATILE if op.get("volatile_") else None
+
+
+def _seeds_a_swap(op: Operation) -> bool:
+    """Whether it loads the first guess of a compare-and-swap loop, which may well be stale."""
+    users = op.result.users()
+    if len(users) != 1 or users[0].name != "llvm.br":
+        return False
+    guess = users[0].successors[0].arguments[users[0].operands.index(op.result)]
+    swaps = [each for each in guess.users() if each.name == "llvm.cmpxchg"]
+    return any(each.operands[:2] == [op.value("addr"), guess] for each in swaps)
 
 
 @model("llvm.load")

@@ -20,7 +20,7 @@ from barrierc.simulator.sync.barriers import (
     workgroup_barrier,
 )
 from barrierc.simulator.sync.clocks import FULL, RELAXED, Order
-from barrierc.simulator.sync.rendezvous import gather_warps
+from barrierc.simulator.sync.rendezvous import gather_in_step
 from barrierc.simulator.values.numbers import Array, uniform
 from barrierc.simulator.values.unknown import Datum, marked, sample_of, worst_code
 
@@ -102,7 +102,7 @@ def optional(op: Operation, name: str, default: int | None = None) -> Operand:
 def _meeting(op: Operation, c: Compiler) -> tuple[Operand, Operand]:
     """Gathers each warp if the op is aligned. Gives the barrier's id and its count."""
     if op.get("aligned"):
-        c.wait(gather_warps)
+        c.wait(gather_in_step)
     return optional(op, "barrierId", 0), optional(op, "numberOfThreads", _WHOLE_BLOCK)
 
 
