@@ -5,11 +5,12 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
 from corpus import ROOT
-from programs import ENVIRONMENT, recent_llvm
+from programs import ENVIRONMENT, PATH, recent_llvm
 
 import barrierc
 from barrierc.cli.flags import load_tool
@@ -19,10 +20,16 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 EXAMPLES = sorted((ROOT / "examples").glob("*.mlir"))  # whose comments give commands
 # .ci/run installs the package and runs the make targets. The lit command has its own test below.
 RUN_ELSEWHERE = ("pip install .", "make ", "lit ")
+RECIPES = re.search(r"(?s)## Recipes\n.*?\n(?=## )", (ROOT / "docs" / "check.md").read_text())[0]
+
+
+def blocks_in(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    """But for the recipes', which need other programs and have their own test."""
+    return blocks_in(page.read_text().replace(RECIPES, ""), language)
 
 
 def commands(page):
@@ -65,13 +72,68 @@ def test_commands_run_in_order(page, tmp_path):
 def test_the_tests_of_a_kernel_in_the_manual_pass(tmp_path):
     page = ROOT / "docs" / "run.md"
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    (tmp_path / "test_kernel.py").write_text(*blocks(page, "python"))
+    (tmp_path / "test_kernel.py").write_text(blocks(page, "python")[0])
     (tmp_path / "squares.mlir").write_text(*blocks(page, "mlir"))
     (configuration,) = blocks(ROOT / "docs" / "cli.md", "python")
     (tmp_path / "lit.cfg.py").write_text(f'{configuration}config.suffixes = [".mlir"]\n')
     done = shell("python -m pytest -q test_kernel.py && lit -v squares.mlir", tmp_path)
     assert "1 passed" in done.stdout, done.stdout + done.stderr
     assert "Passed: 1" in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.skipif(not find_spec("triton"), reason="needs triton")
+def test_the_test_of_a_triton_kernel_in_the_manual_passes(tmp_path):
+    (tmp_path / "test_kernel.py").write_text(blocks(ROOT / "docs" / "run.md", "python")[1])
+    done = shell("python -m pytest -q test_kernel.py", tmp_path)
+    assert "1 passed" in done.stdout, done.stdout + done.stderr
+
+
+# Each recipe's producer, an edit that makes its kernel race, and the file that is then blamed.
+BROKEN_RECIPES = {
+    "Triton and Gluon": (
+        "triton",
+        r"store\(out \+ at",
+        "store(out + column // 2",
+        "test_softmax.py",
+    ),
+    "CUDA": ("clang++", r" __syncthreads\(\);", "", "block_sum.cu"),
+    "HIP": ("clang++", r" __syncthreads\(\);", "", "reverse.hip"),
+    "IREE": (
+        "iree-compile",
+        "barrierc check",
+        "sed -i '/call.*s.barrier/d' kernels/*.ll; \\g<0>",
+        ".ll",
+    ),
+    "GLSL": ("glslangValidator", r" barrier\(\);", "", "reverse.comp"),
+}
+
+
+def is_installed(producer):
+    if producer == "clang++":
+        return recent_llvm("llc") and shutil.which(producer, path=PATH)
+    return find_spec(producer) if producer == "triton" else shutil.which(producer, path=PATH)
+
+
+def follow(recipe, folder, edit):
+    """A block of source starts with its file's name, in a comment."""
+    (folder / "examples").mkdir(parents=True)
+    for name in re.findall(r"examples/[\w.]+", recipe):
+        (folder / name).write_text(edit((ROOT / name).read_text()))
+    for source in blocks_in(recipe, "(?:python|mlir)"):
+        (folder / source.split()[1]).write_text(edit(source))
+    return shell(edit("".join(["set -e\n", *blocks_in(recipe, "sh")])), folder)
+
+
+@pytest.mark.parametrize("recipe", RECIPES.split("### ")[1:], ids=lambda text: text.split()[0])
+def test_a_recipe_passes_and_finds_a_race(recipe, tmp_path):
+    producer, right, wrong, blamed = BROKEN_RECIPES[recipe.splitlines()[0]]
+    if not is_installed(producer):
+        pytest.skip(f"needs {producer}")
+    done = follow(recipe, tmp_path / "right", lambda text: text)
+    assert done.returncode == 0, done.stdout + done.stderr
+    done = follow(recipe, tmp_path / "wrong", lambda text: re.sub(right, wrong, text))
+    said = done.stdout + done.stderr
+    assert done.returncode == 1 and re.search(rf"{blamed}:\d+:\d+: error: race", said), said
 
 
 def test_the_launch_file_in_the_manual_is_valid(tmp_path):
