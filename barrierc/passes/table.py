@@ -104,6 +104,11 @@ _ROWS = (
         "Turn scf.forall into scf.parallel",
     ),
     Pass(
+        "convert-vector-to-scf",
+        "vector.to_scf",
+        "Turn transfers of several dimensions, and prints of vectors, into loops",
+    ),
+    Pass(
         "lower-affine",
         "lowering.lower_affine",
         "Lower affine to scf, memref and arith",
