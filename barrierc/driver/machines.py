@@ -21,6 +21,7 @@ SPIRV = "spirv"
 LOWERED = ("llvm", "nvvm", "rocdl")  # the dialects in which every pipeline ends
 LOWERED_BY_ONE_PASS = ("nvgpu",)  # a later pass would only stumble over the types of what is left
 SMALL_FLOATS = "arith-on-small-floats"  # what a stage may be needed by, beside ops and dialects
+TRANSFERS = "vector.transfer_read vector.transfer_write"
 
 
 class Stage:
@@ -37,8 +38,10 @@ class Stage:
 STRUCTURE = (
     Stage("lower-vector-multi-reduction", "vector.multi_reduction"),
     Stage("lower-vector-mask", "vector.mask"),
+    # Unrolled, because a stack buffer is slow on a GPU, and is never freed inside a loop.
+    Stage("convert-vector-to-scf=full-unroll", TRANSFERS),
     Stage("expand-strided-metadata", "memref"),
-    Stage("lower-affine", "affine memref"),
+    Stage("lower-affine", f"affine memref {TRANSFERS}"),
     Stage("convert-vector-to-llvm", f"vector nvgpu {SMALL_FLOATS}"),
     Stage("convert-scf-to-cf", "scf affine vector nvgpu memref.copy"),
 )

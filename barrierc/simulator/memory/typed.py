@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from math import prod
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from barrierc.hardware.address_spaces import address_space_of
 from barrierc.hardware.data_layout import DataLayout
-from barrierc.ir.builtin.shaped import MemRefType, element_of, shaped_like
+from barrierc.ir.builtin.shaped import MemRefType, element_of, shaped_like, vector
 from barrierc.ir.builtin.types import INDEX, integer
 from barrierc.ir.terms import Type
 from barrierc.simulator.faults import Unsupported
@@ -136,8 +137,29 @@ class Codec:
         self._pack, self._unpack = packer(stored), unpacker(stored)
         self.shape = (1, *shape_of(type))
         is_native = self.width == self.stored_width == 8 * dtype_of(type).itemsize <= 64
+        if len(shape_of(type)) > 1:
+            self._lay_out_rows(layout, stored)
+            is_native = is_native and self.size == packed_size(stored)
         self.dtype = dtype_of(type) if is_native else None  # in which memory can be viewed
         self._has_bounds = not shape_of(type) and self.stored_width in (8, 16, 32, 64)
+
+    def _lay_out_rows(self, layout: DataLayout, stored: Type) -> None:
+        """A vector of several dimensions is an array of its rows, each padded to its alignment."""
+        *outer, length = shape_of(stored)
+        row = vector(length, element_of(stored))
+        used, stride = packed_size(row), layout.size(row)
+        pack, unpack = packer(row), unpacker(row)
+        self.size = prod(outer) * stride
+
+        def joined(rows: Array) -> Array:
+            padded = np.pad(rows, [*[(0, 0)] * (rows.ndim - 1), (0, stride - used)])
+            return padded.reshape(*rows.shape[: -1 - len(outer)], self.size)
+
+        def split(data: Array) -> Array:
+            return np.ascontiguousarray(data.reshape(*data.shape[:-1], *outer, stride)[..., :used])
+
+        self._pack = lambda value: rearranged(joined, pack(value))
+        self._unpack = lambda data: unpack(rearranged(split, data))
 
     def pack(self, value: Datum) -> Datum:
         if self.stored_width != self.width:
