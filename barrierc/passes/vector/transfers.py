@@ -43,7 +43,9 @@ class Transfer(NamedTuple):
 
     def updated(self) -> list[Value]:
         """The tensor of which a write gives a new version, if it is one."""
-        return [self.base] if self.padding is None and isinstance(self.base.type, TensorType) else []
+        return (
+            [self.base] if self.padding is None and isinstance(self.base.type, TensorType) else []
+        )
 
     def with_dimensions(self, kept: Sequence[int]) -> Transfer:
         """Reorder or drop dimensions of the vector. The mask stays as it is."""
@@ -63,7 +65,9 @@ class Transfer(NamedTuple):
         attributes: dict[str, Any] = {"permutation_map": self.map(), "in_bounds": self.in_bounds}
         address = self.base, self.indices
         if written is None:
-            return b.create(READ, *address, self.padding, self.mask, results=[self.type], **attributes)
+            return b.create(
+                READ, *address, self.padding, self.mask, results=[self.type], **attributes
+            )
         types = [each.type for each in self.updated()]
         return b.create(WRITE, written, *address, self.mask, results=types, **attributes)
 

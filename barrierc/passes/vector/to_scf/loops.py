@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from barrierc.dialects.common.mixed import index_value
+from barrierc.dialects.common.mixed import Mixed, index_value
 from barrierc.dialects.memref.access import is_stack_scope
 from barrierc.dialects.vector.access import has_plain_rows
 from barrierc.ir.builtin.shaped import MemRefType, VectorType, memref
@@ -136,7 +136,9 @@ def loop_over_lanes(op: Operation, b: Rewriter) -> Operation | None:
     """For one row whose lanes are not adjacent in memory."""
     transfer = Scope(rank=0, tensors=False).transfer(op)
     type, base = transfer.type, transfer.base
-    if type.rank != 1 or (op.get("permutation_map").is_minor_identity() and has_plain_rows(base.type)):
+    if type.rank != 1 or (
+        op.get("permutation_map").is_minor_identity() and has_plain_rows(base.type)
+    ):
         return None
 
     def body(step: Value, so_far: Sequence[Value]) -> Sequence[Value]:
@@ -158,9 +160,18 @@ def _vscale_times(b: Rewriter, size: int) -> Value:
     return b.value("arith.muli", b.value("vector.vscale", result=INDEX), index_value(b, size))
 
 
+def _mask_extents(b: Rewriter, mask: Value) -> tuple[Value, Mixed]:
+    if made := mask.defined_by("vector.create_mask"):
+        return made.operands[0], made.operands[1]
+    if stated := mask.defined_by("vector.constant_mask"):
+        height, width = stated.get("mask_dim_sizes")
+        return _vscale_times(b, height), width
+    raise Decline("its mask is not a rectangle")
+
+
 @SCALABLE_TRANSPOSES.on(WRITE)
 def write_scalable_columns(op: Operation, b: Rewriter, scope: Scope) -> Operation | None:
-    """LLVM has no type for vector<[4]x2xf32>, so gather each of its rows from before a transpose."""
+    """LLVM has no type for vector<[4]x2xf32>, so gather its rows from before a transpose."""
     transfer = scope.transfer(op)
     type, mask = transfer.type, transfer.mask
     transpose = op.value("valueToStore").defined_by("vector.transpose")
@@ -168,19 +179,15 @@ def write_scalable_columns(op: Operation, b: Rewriter, scope: Scope) -> Operatio
         return None
     if type.scalable != (True, False) or not transfer.map().is_identity():
         return None
-    made = mask and mask.defined_by("vector.create_mask")
-    stated = mask and mask.defined_by("vector.constant_mask")
-    if not transfer.in_bounds[0] or (mask and not made and not stated):
+    if not transfer.in_bounds[0]:
         return None
 
-    height = _vscale_times(b, stated.get("mask_dim_sizes")[0]) if stated else None
+    height, width = _mask_extents(b, mask) if mask else (None, 0)
     columns = [extract(b, transpose.operands[0], at) for at in range(type.shape[1])]
-    start = index_value(b, 0)
-    end = made.operands[0] if made else height or _vscale_times(b, type.shape[0])
-    span = start, end, index_value(b, 1)
+    span = index_value(b, 0), height or _vscale_times(b, type.shape[0]), index_value(b, 1)
     if mask is not None:
-        width = made.operands[1] if made else index_value(b, stated.get("mask_dim_sizes")[1])
-        mask = b.value("vector.create_mask", [width], result=inner(type).with_element(I1))
+        row_mask = inner(type).with_element(I1)
+        mask = b.value("vector.create_mask", [index_value(b, width)], result=row_mask)
 
     def body(step: Value, updated: Sequence[Value]) -> Sequence[Value]:
         part = row(b, continued(transfer, updated), step)._replace(mask=mask)

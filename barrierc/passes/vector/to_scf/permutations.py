@@ -89,7 +89,9 @@ def write_skipped_dimensions(op: Operation, b: Rewriter) -> list[Value] | None:
     missing = [axis for axis in range(present[0], len(transfer.indices)) if axis not in present]
     value, mask = _with_unit_dimensions(b, op.value("valueToStore"), len(missing)), transfer.mask
     if mask is not None:
-        mask = transpose(b, _with_unit_dimensions(b, mask, len(missing)), _inverse(missing + present))
+        mask = transpose(
+            b, _with_unit_dimensions(b, mask, len(missing)), _inverse(missing + present)
+        )
     return transfer._replace(
         type=vector_type(value),
         axes=[*missing, *transfer.axes],

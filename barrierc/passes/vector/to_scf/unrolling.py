@@ -31,7 +31,9 @@ def _masked(b: Rewriter, part: Transfer, whole: Transfer, at: int) -> Transfer:
     return part._replace(mask=extract(b, whole.mask, at))
 
 
-def _insert_to_absorb(op: Operation, transfer: Transfer, padded: set[Operation]) -> Operation | None:
+def _insert_to_absorb(
+    op: Operation, transfer: Transfer, padded: set[Operation]
+) -> Operation | None:
     """The read's only user, if it is an insert whose work the rows' own inserts can do."""
     user = op.result.users()[0] if op.result.has_one_use() else None
     if user is None or user.name != "vector.insert" or user.operands[0] is not op.result:

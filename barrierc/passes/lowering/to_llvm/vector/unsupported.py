@@ -20,7 +20,7 @@ _UNROLLED_BY = {
 
 def why_unsupported(op: Operation) -> str | None:
     if op.name in TRANSFERS and transferred(op).rank > 1:
-        return "multi-dimensional transfers are not supported yet; use one transfer for each row"
+        return "--convert-vector-to-scf splits it into rows, if its lanes are elements of a memref"
     if op.name not in _UNROLLED_BY:
         return None
     if any(isinstance(each.type, VectorType) and each.type.is_scalable() for each in op.operands):

@@ -1,7 +1,7 @@
-// RUN: not barrierc compile %s --target host 2>&1 | filecheck %s
+// RUN: not barrierc translate %s --mlir-to-llvmir 2>&1 | filecheck %s
 // RUN: barrierc opt %s --convert-vector-to-llvm | filecheck %s --check-prefix=LEFT
 
-// CHECK: multi-dimensional transfers are not supported yet
+// CHECK: --convert-vector-to-scf splits it into rows
 // LEFT: vector.transfer_read
 // LEFT: vector.multi_reduction
 func.func @total(%m: memref<8x8xf32>, %i: index, %zero: f32) -> f32 {
