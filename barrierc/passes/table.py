@@ -138,6 +138,7 @@ _ROWS = (
     _to_llvm("math"),
     _to_llvm("ub"),
     _to_llvm("vector"),
+    *map(_to_spirv, ("arith", "cf", "index", "math", "scf", "ub", "vector")),
     Pass(
         "finalize-memref-to-llvm",
         "lowering.to_llvm.memref",

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from barrierc.dialects.spirv import enums
+from barrierc.dialects.spirv.instructions import IN_FUNCTION
 from barrierc.dialects.spirv.types import (
     LARGEST_WORD,
     ArrayType,
@@ -45,6 +46,7 @@ from barrierc.ir.builtin.types import (
     bit_width,
     integer,
 )
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 from barrierc.passes.lowering.to_spirv.environment import Environment
@@ -210,6 +212,14 @@ def _image(type: MemRefType) -> Type | None:
 def types_of(b: ConversionRewriter) -> SpirvTypes:
     assert isinstance(b.types, SpirvTypes)
     return b.types
+
+
+def require_function(op: Operation) -> None:
+    """SPIR-V has control flow only in functions."""
+    try:
+        IN_FUNCTION.verify_op(op)
+    except Invalid:
+        raise Decline("it is not in a function") from None
 
 
 def lower(

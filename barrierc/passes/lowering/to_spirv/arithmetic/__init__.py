@@ -1,0 +1,1 @@
+"""SPIR-V's instructions for each operation that ops compute, whatever their dialect."""
