@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from barrierc.check.consumed import note_shared_store, times_of_use
 from barrierc.check.races import Condition, Conflict, Site, report_race, report_unfenced
 from barrierc.check.shadow import (
     AGENT_BITS,
@@ -19,6 +20,7 @@ from barrierc.check.shadow import (
     Entries,
     Shadow,
 )
+from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.allocations import Cells
 from barrierc.simulator.monitor import ANY_DATA, Access, Monitor
@@ -71,6 +73,8 @@ class RaceDetector(Monitor):
             check.read()
         else:
             check.write()
+            if allocation.is_shared and lanes.machine.launch.lockstep and access.doubt is None:
+                note_shared_store(lanes, access.threads, check.time)
 
 
 def _refills_in_cluster(conflict: Conflict) -> bool:
@@ -331,12 +335,23 @@ class _Check:
             return np.asarray((agents == own) & (other is workgroup))
         if _refills_in_cluster(conflict):
             return workgroup.clocks.knows(self.threads[ours], agents, theirs.times, EXECUTION)
+        if not earlier.writes and earlier.engine is None and other is workgroup:
+            return self._was_consumed(earlier.op, ours, theirs)
         are_stores = all(
             each.writes and each.engine is None and each.scope is None for each in (earlier, later)
         )
         if are_stores and self.access.data is not ANY_DATA:
             return self._has_same_bits(conflict, ours, theirs, beside)
         return np.zeros(len(ours), bool)
+
+    def _was_consumed(self, load: Operation, ours: Array, theirs: Entries) -> Array:
+        workgroup, agents = self.lanes.workgroup, theirs.who & AGENT_MASK
+        readers = theirs.who >> AGENT_BITS & (1 << COLUMN_BITS) - 1
+        is_consumed = np.zeros(len(ours), bool)
+        for times in times_of_use(workgroup, load, readers) if self.clock == GLOBAL else ():
+            is_known = workgroup.clocks.knows(self.threads[ours], agents, times, SHARED)
+            is_consumed |= is_known & (times > theirs.times)
+        return is_consumed
 
     def _has_same_bits(
         self, conflict: Conflict, ours: Array, theirs: Entries, beside: Array | None
