@@ -6,6 +6,7 @@ import sys
 import tomllib
 from collections.abc import Iterable
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 Scores = dict[str, tuple[int, int]]  # a row of floors.toml -> cases passed, and cases in all
@@ -29,23 +30,33 @@ def conformance(shared: Path, patterns: Iterable[str]) -> Scores:
 
 def lit(shared: Path, folders: Iterable[str]) -> Scores:
     scores = {}
-    for folder in folders:
-        report = output_of("lit", "--no-progress-bar", shared / "lit" / folder)
+    for row in folders:
+        folder, *flags = row.split()
+        report = output_of("lit", "--no-progress-bar", *flags, shared / "lit" / folder)
         verdicts = re.findall(r"^([A-Z]+): \S+ :: ", report, re.MULTILINE)
-        scores[folder] = verdicts.count("PASS"), len(verdicts)
+        scores[row] = verdicts.count("PASS"), len(verdicts) - verdicts.count("UNSUPPORTED")
     return scores
 
 
-def kernels(shared: Path, commands: Iterable[str]) -> Scores:
+def whole_files(folder: str, shared: Path, arguments: Iterable[str]) -> Scores:
+    """A wrong answer, which is worse than none, scores nothing at all."""
     scores = {}
-    for command in commands:
-        report = output_of(sys.executable, shared / "kernels/score", command)
-        found = re.search(r"^(\d+) of (\d+) kernels", report, re.MULTILINE)
-        scores[command] = (int(found[1]), int(found[2])) if found else (0, 0)
+    for argument in arguments:
+        report = output_of(sys.executable, shared / folder / "score", argument)
+        found = re.search(r"^(\d+) of (\d+) (?:kernels|files)(.*)", report, re.MULTILINE)
+        if found and not re.search(r"[1-9]\d* (wrong|false|no answer)", found[3]):
+            scores[argument] = int(found[1]), int(found[2])
+        else:
+            print(report)
+            scores[argument] = 0, 0
     return scores
 
 
-SCORERS = {"conformance": conformance, "lit": lit, "kernels": kernels}
+SCORERS = {
+    "conformance": conformance,
+    "lit": lit,
+    **{folder: partial(whole_files, folder) for folder in ("kernels", "hazards", "real")},
+}
 
 
 def main(shared: Path) -> int:
