@@ -163,6 +163,27 @@ _ROWS = (
         "Turn casts of small floats into amdgpu ops",
     ),
     Pass(
+        "amdgpu-emulate-atomics",
+        "chips.emulate_atomics",
+        "Turn the buffer atomics that a chip lacks into loops",
+    ),
+    Pass(
+        "amdgpu-resolve-strided-metadata",
+        "chips.fat_metadata",
+        "Read a fat buffer's sizes and strides from its source",
+    ),
+    Pass(
+        "amdgpu-maskedload-to-load",
+        "chips.masked_loads",
+        "Drop uniform masks, and those of loads from fat buffers",
+    ),
+    Pass(
+        "nvgpu-optimize-shared-memory",
+        "chips.swizzle_shared",
+        "Permute rows of shared memory, against bank conflicts",
+    ),
+    Pass("llvm-optimize-for-nvvm-target", "chips.half_division", "Divide f16 by a reciprocal"),
+    Pass(
         "convert-amdgpu-to-rocdl",
         "lowering.amdgpu_to_rocdl",
         "Lower amdgpu to rocdl",

@@ -132,28 +132,19 @@ BUFFER_ATOMICS = {
     "umin": ("Take the lesser unsigned integer", ALL, INTEGERS),
 }
 WITH_F64_ATOMICS = "gfx90a gfx94x gfx950 gfx1250+"
-ATOMIC_TYPES = {
-    "fadd": [
-        chips_by_type(
-            "vdata",
-            {
-                F32: WITH_BUFFER_FADD,
-                F64: Chips(WITH_F64_ATOMICS),
-                vector(2, F16): Chips("gfx908 gfx90a gfx94x gfx950 gfx1200+"),
-                vector(2, BF16): Chips("gfx950 gfx1200+"),
-            },
-        )
-    ],
-    "fmax": [
-        chips_by_type(
-            "vdata",
-            {
-                F32: Chips("gfx6xx gfx7xx gfx1000+"),
-                F64: Chips(f"gfx6xx gfx7xx gfx10xx {WITH_F64_ATOMICS}"),
-            },
-        )
-    ],
+FLOAT_ATOMICS: dict[str, dict[Type, Chips]] = {
+    "fadd": {
+        F32: WITH_BUFFER_FADD,
+        F64: Chips(WITH_F64_ATOMICS),
+        vector(2, F16): Chips("gfx908 gfx90a gfx94x gfx950 gfx1200+"),
+        vector(2, BF16): Chips("gfx950 gfx1200+"),
+    },
+    "fmax": {
+        F32: Chips("gfx6xx gfx7xx gfx1000+"),
+        F64: Chips(f"gfx6xx gfx7xx gfx10xx {WITH_F64_ATOMICS}"),
+    },
 }
+ATOMIC_TYPES = {name: [chips_by_type("vdata", row)] for name, row in FLOAT_ATOMICS.items()}
 
 # The older ops take the resource as four words, which LLVM cannot analyse for aliasing.
 for prefix, resource in (("raw.ptr.buffer", RESOURCE), ("raw.buffer", packed(4, I32))):

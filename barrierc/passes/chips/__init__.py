@@ -1,0 +1,1 @@
+"""Passes that suit code to one vendor's chips, ahead of its lowering."""
