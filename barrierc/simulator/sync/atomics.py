@@ -275,7 +275,8 @@ def _update(
     accesses.write(lanes, threads, pointers, codec.pack(last), AccessFlags(order.scope))
     has_failed = np.zeros(lanes.count, bool)
     if failure is not None:
-        has_failed = sample_of(old) != sample_of(operands[0])
+        differs = sample_of(old) != sample_of(operands[0])
+        has_failed = differs.reshape(len(differs), -1).any(1)
     for flag, rows in flags:
         if lanes.workgroup.clocks.is_active:
             rows = sequence[np.isin(sequence, rows)]

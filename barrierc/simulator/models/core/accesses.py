@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from barrierc.hardware.address_spaces import Memory
-from barrierc.ir.builtin.shaped import shaped_like
+from barrierc.ir.builtin.shaped import total_bits
 from barrierc.ir.builtin.types import integer
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Value
@@ -73,8 +73,8 @@ def combine_atomically(c: Compiler, pointer: Operand, operand: Operand, order: O
 def compare_and_swap(
     c: Compiler, pointer: Operand, expected: Value, new: Value, success: Order, failure: Order
 ) -> Register:
-    """Gives the old value."""
-    bits = shaped_like(expected.type, integer(width_of(expected.type)))
+    """Gives the old value. A vector is swapped whole, or not at all."""
+    bits = integer(total_bits(expected.type) or width_of(expected.type))
     equals, as_bits = comparison("eq", bits), caster(expected.type, bits)
 
     def swapped(old: Datum, expected: Datum, new: Datum) -> Datum:

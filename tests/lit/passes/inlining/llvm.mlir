@@ -75,3 +75,42 @@ llvm.func @left() {
   llvm.call @kept() : () -> ()
   llvm.return
 }
+
+// -----
+
+llvm.func @far(i32) -> i32
+llvm.func @jumps(%x: i32) -> i32 {
+  %0 = llvm.call musttail @far(%x) : (i32) -> i32
+  llvm.return %0 : i32
+}
+llvm.func @same(%x: i32) -> i32 {
+  llvm.return %x : i32
+}
+// A musttail call must stay ahead of a return, and only a call can carry a bundle.
+// CHECK-LABEL: llvm.func @keeps_calls
+// CHECK-NEXT: llvm.call @jumps
+// CHECK-NEXT: llvm.call @same({{.*}}) ["deopt"(%arg0 : i32)]
+// CHECK-NEXT: llvm.add
+llvm.func @keeps_calls(%x: i32) -> i32 {
+  %0 = llvm.call @jumps(%x) : (i32) -> i32
+  %1 = llvm.call @same(%0) ["deopt"(%x : i32)] : (i32) -> i32
+  %2 = llvm.add %0, %1 : i32
+  llvm.return %2 : i32
+}
+
+// -----
+
+llvm.func @follow(!llvm.ptr)
+llvm.func @publishes(%p: !llvm.ptr {llvm.noalias}, %box: !llvm.ptr) {
+  llvm.store %p, %box : !llvm.ptr, !llvm.ptr
+  llvm.call @follow(%box) : (!llvm.ptr) -> ()
+  llvm.return
+}
+// The call can reach %p through the box.
+// CHECK-LABEL: llvm.func @escapes
+// CHECK: llvm.store %arg0, %arg1 {noalias_scopes
+// CHECK-NEXT: llvm.call @follow(%arg1) : (
+llvm.func @escapes(%p: !llvm.ptr, %box: !llvm.ptr) {
+  llvm.call @publishes(%p, %box) : (!llvm.ptr, !llvm.ptr) -> ()
+  llvm.return
+}

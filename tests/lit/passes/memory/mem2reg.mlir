@@ -59,3 +59,17 @@ llvm.func @other_space(%shared: !llvm.ptr<3>) -> !llvm.ptr {
   %0 = llvm.load %p : !llvm.ptr -> !llvm.ptr
   llvm.return %0 : !llvm.ptr
 }
+
+// An access that states no alignment would claim that of its type.
+// CHECK-LABEL: llvm.func @unaligned_copies
+// CHECK-NOT: llvm.alloca
+// CHECK: %[[X:.*]] = llvm.load %arg0 {alignment = 1 : i64} : !llvm.ptr -> i64
+// CHECK-NEXT: llvm.store %[[X]], %arg1 {alignment = 2 : i64}
+llvm.func @unaligned_copies(%from: !llvm.ptr, %to: !llvm.ptr) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %size = llvm.mlir.constant(8 : i32) : i32
+  %p = llvm.alloca %one x i64 : (i32) -> !llvm.ptr
+  "llvm.intr.memcpy"(%p, %from, %size) <{arg_attrs = [{}, {llvm.align = 1 : i64}, {}], isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i32) -> ()
+  "llvm.intr.memcpy"(%to, %p, %size) <{arg_attrs = [{llvm.align = 2 : i64}, {}, {}], isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i32) -> ()
+  llvm.return
+}
