@@ -40,6 +40,8 @@ PARALLEL = """
 MAPPING = (
     " {mapping = [#gpu.loop_dim_map<processor = block_x, map = (d) -> (d), bound = (d) -> (d)>]}"
 )
+FAT_TYPES = """!fat = memref<?xf16, #amdgpu.address_space<fat_raw_buffer>>
+    !base = memref<f16, #amdgpu.address_space<fat_raw_buffer>>"""
 
 INPUTS = {
     "calls": Steps(
@@ -206,6 +208,49 @@ INPUTS = {
         }""",
         after="}",
     ),
+    "atomics": Steps(
+        "f32",
+        """
+        %a$N = arith.mulf %x$P, %x0 : f32
+        %x$N = amdgpu.raw_buffer_atomic_fmax %a$N -> %m[%i] : f32 -> memref<?xf32>, i32""",
+        ", %m: memref<?xf32>, %i: i32",
+    ),
+    "fat-buffers": Steps(
+        "index",
+        """
+        %f$N = amdgpu.fat_raw_buffer_cast %m : memref<?xf16> to !fat
+        %e$N:4 = memref.extract_strided_metadata %f$N : !fat -> !base, index, index, index
+        %x$N = arith.addi %x$P, %e$N#2 : index""",
+        ", %m: memref<?xf16>",
+        before=FAT_TYPES,
+    ),
+    "masked-loads": Steps(
+        "vector<4xf16>",
+        """
+        %k$N = arith.constant $R : index
+        %i$N = arith.addi %i, %k$N : index
+        %x$N = vector.maskedload %m[%i$N], %mask, %x$P
+          : !fat, vector<4xi1>, vector<4xf16> into vector<4xf16>""",
+        ", %m: !fat, %i: index, %mask: vector<4xi1>",
+        before=FAT_TYPES,
+    ),
+    "tiles": Steps(
+        "f32",
+        """
+        %t$N = memref.alloc() : memref<64x32xf32, 3>
+        memref.store %x$P, %t$N[%i, %j] : memref<64x32xf32, 3>
+        gpu.barrier
+        %x$N = memref.load %t$N[%j, %i] : memref<64x32xf32, 3>""",
+        ", %i: index, %j: index",
+    ),
+    "quotients": Steps(
+        "f16",
+        """
+        %a$N = llvm.fmul %x$P, %x0 : f16
+        %b$N = llvm.fadd %a$N, %x$P : f16
+        %x$N = llvm.fdiv %b$N, %x0 : f16""",
+        dialect="llvm",
+    ),
     "edges": Steps(
         "i32",
         """
@@ -233,6 +278,11 @@ PASSES = {
     "scf-forall-to-for": "foralls",
     "scf-forall-to-parallel": "foralls",
     "convert-math-to-libm": "functions",
+    "amdgpu-emulate-atomics=chipset=gfx942": "atomics",
+    "amdgpu-resolve-strided-metadata": "fat-buffers",
+    "amdgpu-maskedload-to-load": "masked-loads",
+    "nvgpu-optimize-shared-memory": "tiles",
+    "llvm-optimize-for-nvvm-target": "quotients",
     "gpu-eliminate-barriers": "barriers",
     "gpu-launch-sink-index-computations": "launches",
     "gpu-decompose-memrefs": "launches",
