@@ -145,6 +145,33 @@ INPUTS = {
         }""",
         ", %m: memref<?xindex>",
     ),
+    "contractions": Steps(
+        "vector<2x2xf32>",
+        """
+        %x$N = vector.contract {
+          indexing_maps = [affine_map<(m, n, k) -> (m, k)>,
+                           affine_map<(m, n, k) -> (k, n)>,
+                           affine_map<(m, n, k) -> (m, n)>],
+          iterator_types = ["parallel", "parallel", "reduction"]
+        } %x$P, %x0, %x$P
+          : vector<2x2xf32>, vector<2x2xf32> into vector<2x2xf32>""",
+    ),
+    "multi-reductions": Steps(
+        "vector<2xf32>",
+        """
+        %a$N = vector.insert %x$P, %v[1] : vector<2xf32> into vector<2x2xf32>
+        %x$N = vector.multi_reduction <add>, %a$N, %x$P [1]
+          : vector<2x2xf32> to vector<2xf32>""",
+        ", %v: vector<2x2xf32>",
+    ),
+    "masked-reads": Steps(
+        "vector<4xf32>",
+        """
+        %a$N = vector.mask %k { vector.transfer_read %m[%i], %p : memref<?xf32>, vector<4xf32> }
+          : vector<4xi1> -> vector<4xf32>
+        %x$N = arith.addf %a$N, %x$P : vector<4xf32>""",
+        ", %m: memref<?xf32>, %i: index, %k: vector<4xi1>, %p: f32",
+    ),
     "barriers": Steps(
         "f32",
         """
@@ -283,6 +310,9 @@ PASSES = {
     "amdgpu-maskedload-to-load": "masked-loads",
     "nvgpu-optimize-shared-memory": "tiles",
     "llvm-optimize-for-nvvm-target": "quotients",
+    "convert-vector-to-llvm": "contractions",
+    "lower-vector-multi-reduction": "multi-reductions",
+    "lower-vector-mask": "masked-reads",
     "gpu-eliminate-barriers": "barriers",
     "gpu-launch-sink-index-computations": "launches",
     "gpu-decompose-memrefs": "launches",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from barrierc.dialects.llvm.types import ArrayType, PointerType, StructType
 from barrierc.ir.builtin.shaped import MemRefType, VectorType, element_of, lane_count
-from barrierc.ir.builtin.types import INDEX, IntegerType, bit_width
+from barrierc.ir.builtin.types import I64, INDEX, IntegerType, bit_width
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.faults import Unsupported
@@ -71,7 +71,8 @@ def _rows(type: Type) -> tuple[tuple[int, ...], Type]:
 def _is_unrolled(arrays: Type, vector: Type) -> bool:
     extents, row = _rows(arrays)
     fits = bool(extents) and (*extents, *shape_of(row)) == shape_of(vector)
-    return fits and element_of(row) is element_of(vector)
+    elements = {element_of(row), element_of(vector)}
+    return fits and (len(elements) == 1 or elements == {INDEX, I64})
 
 
 def _split(vector: Datum, depth: int) -> Datum:

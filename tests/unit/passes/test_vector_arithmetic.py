@@ -90,7 +90,8 @@ class Program:
         axes = self.chance.sample(range(len(shape)), self.chance.randint(0, len(shape)))
         kept = [size for axis, size in enumerate(shape) if axis not in axes]
         op = f"""vector.multi_reduction <{self.kind(element)}>, {self.input(shape, element)},
-          {self.input(kept, element)} {axes} : {spelled(shape, element)} to {spelled(kept, element)}"""
+          {self.input(kept, element)} {axes}
+          : {spelled(shape, element)} to {spelled(kept, element)}"""
         self.maybe_masked(op, shape, spelled(kept, element))
 
     def scan(self):
@@ -117,7 +118,8 @@ class Program:
         self.lines += [
             f"""%r = vector.mask {", ".join(operands[: self.chance.randint(1, 2)])} {{
               vector.transfer_read %cube[%zero, %zero, %zero], {operands[2]}
-                {{permutation_map = {affine_map(3, axes)}, in_bounds = [{", ".join(["true"] * len(axes))}]}}
+                {{permutation_map = {affine_map(3, axes)},
+                  in_bounds = [{", ".join(["true"] * len(axes))}]}}
                 : memref<3x3x3xi32>, {type}
             }} : {spelled(lanes, "i1")} -> {type}""",
             f"vector.print %r : {type}",
