@@ -316,6 +316,21 @@ _ROWS = (
     Pass(
         "rocdl-hoist-lds-dma", "transforms.hoist_lds_dma", "Start LDS DMA ops as early as is safe"
     ),
+    _to_spirv("func"),
+    _to_spirv("memref"),
+    Pass("convert-gpu-to-spirv", "gpu.spirv.lowering", "Lower kernels to spirv", MODULE),
+    Pass(
+        "map-memref-spirv-storage-class",
+        "gpu.spirv.storage_classes",
+        "Turn the memory spaces of memrefs into storage classes",
+    ),
+    Pass("spirv-attach-target", "gpu.spirv.attach", "Give GPU modules a SPIR-V target"),
+    Pass(
+        "spirv-lower-abi-attrs",
+        "gpu.spirv.abi",
+        "Make entry points, and bind their arguments",
+        "spirv.module",
+    ),
     Pass(
         "spirv-update-vce",
         "transforms.spirv_update_vce",

@@ -12,13 +12,13 @@ class Symbols(SymbolTables):
         super().__init__()
         self.next_numbers: dict[tuple[Operation, str], int] = {}
 
-    def numbered(self, table: Operation, stem: str) -> str:
+    def numbered(self, table: Operation, stem: str, joint: str = "_") -> str:
         """The first free name of `stem_0`, `stem_1` and so on."""
         number = self.next_numbers.get((table, stem), 0)
-        while f"{stem}_{number}" in self.of(table):
+        while f"{stem}{joint}{number}" in self.of(table):
             number += 1
         self.next_numbers[table, stem] = number
-        return f"{stem}_{number}"
+        return f"{stem}{joint}{number}"
 
     def free(self, table: Operation, name: str) -> str:
         return self.numbered(table, name) if name in self.of(table) else name

@@ -1,4 +1,4 @@
-"""What the two passes that give GPU modules a target have in common."""
+"""What the passes that give GPU modules a target have in common."""
 
 from __future__ import annotations
 
@@ -12,10 +12,12 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 from barrierc.passes.options import Option, Options
 
+MODULE_PATTERN = Option("module", "", "Only modules whose name matches this regular expression.")
+
 
 def target_options(triple: str, chip: str) -> tuple[Option, ...]:
     return (
-        Option("module", "", "Only modules whose name has a match for this regular expression."),
+        MODULE_PATTERN,
         Option("triple", triple, "The target triple."),
         Option("chip", chip, "The chip."),
         Option("features", "", "LLVM's target features."),
@@ -36,17 +38,22 @@ def attach(
     libraries = [string_attr(each) for each in options["l"]]
     fields.update({name: options[name] for name in ("triple", "chip", "features")})
     try:
-        wanted = re.compile(options["module"])
         target = make(
             level=options["O"],
             flags=dictionary_attr(entries) if entries else None,
             link=array_attr(libraries) if libraries else None,
             **fields,
         )
-    except re.error as error:
-        raise root.locate(Invalid(f"bad regular expression: {error}", bare=True)) from None
     except Invalid as fault:
         raise root.locate(fault) from None
+    add_target(root, options["module"], target)
+
+
+def add_target(root: Operation, pattern: str, target: Attribute) -> None:
+    try:
+        wanted = re.compile(pattern)
+    except re.error as error:
+        raise root.locate(Invalid(f"bad regular expression: {error}", bare=True)) from None
     for op in [op for region in root.regions for op in region.ops()]:
         if op.name == "gpu.module" and wanted.search(symbol_name(op) or ""):
             targets = op.get("targets") or ()

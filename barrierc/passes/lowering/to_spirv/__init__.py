@@ -7,6 +7,8 @@ from importlib import import_module
 
 from barrierc.rewrite.patterns import Patterns
 
+DIALECTS = ("arith", "cf", "func", "index", "math", "memref", "scf", "ub", "vector")
+
 
 def patterns_of(dialects: Iterable[str]) -> Patterns:
     """The rules of these dialects, together."""

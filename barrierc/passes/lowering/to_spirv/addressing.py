@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from barrierc.dialects.spirv.types import ArrayType, PointerType, StructType, part_type
+from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Value
 from barrierc.passes.lowering.to_spirv.converter import types_of
 from barrierc.rewrite.conversion.driver import ConversionRewriter
-from barrierc.rewrite.patterns import Decline, Rewriter
+from barrierc.rewrite.patterns import Decline
 
 
-def integer_constant(b: Rewriter, number: int, type: Type) -> Value:
+def integer_constant(b: Builder, number: int, type: Type) -> Value:
     return b.value("spirv.Constant", result=type, value=integer_attr(number, type))
 
 

@@ -1,0 +1,1 @@
+"""From GPU modules to SPIR-V modules, for Vulkan and OpenCL."""
