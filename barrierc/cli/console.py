@@ -29,6 +29,7 @@ class Console:
         self.stdout = stdout
         self.stderr = stderr
         self.must_tidy_up = False  # if not, Ctrl-C may end the process on the spot
+        self.may_fork = False  # only where the process is ours
 
     def read(self, path: str) -> bytes:
         try:
@@ -72,7 +73,9 @@ class Console:
 
 
 def process_console() -> Console:
-    return Console(_standard_stream(0), _standard_stream(1), _standard_stream(2))
+    console = Console(_standard_stream(0), _standard_stream(1), _standard_stream(2))
+    console.may_fork = hasattr(os, "fork")
+    return console
 
 
 def printable(text: str) -> str:

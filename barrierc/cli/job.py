@@ -3,7 +3,7 @@ check the diagnostics, and write the results."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Final
 
 from barrierc.cli.console import STANDARD_STREAM, Console, Content
@@ -35,6 +35,10 @@ NO_IMPLICIT_MODULE: Final = INPUT.add(
     Flag("no-implicit-module", "Take the one top-level op as it is, without a module around it.")
 )
 
+ONE_CORE: Final = INPUT.add(
+    Flag("mlir-disable-threading", "Use one core, even for the chunks of a large split file.")
+)
+
 OUTPUT: Final = Section("Output")
 OUTPUT_FILE: Final = OUTPUT.add(
     Flag("o", "Write to FILE, if all goes well.", "FILE", default=STANDARD_STREAM, alias="output")
@@ -62,7 +66,6 @@ VERIFY_DIAGNOSTICS: Final = DIAGNOSTICS.add(
 ERRORS_ONLY: Final = DIAGNOSTICS.add(Flag("error-diagnostics-only", "Drop warnings and remarks."))
 
 COMPATIBILITY: Final = Section("Accepted for upstream's sake, without effect")
-COMPATIBILITY.add(Flag("mlir-disable-threading", "barrierc uses one thread."))
 COMPATIBILITY.add(Flag("mlir-print-op-on-diagnostic", "Diagnostics show the source line instead."))
 COMPATIBILITY.add(Flag("mlir-print-assume-verified", "The printer does not verify."))
 
@@ -127,7 +130,7 @@ class Job:
         except DiagnosticError as error:
             self._report(error.diagnostics)
             return self._finish()
-        return self._split(work)
+        return self._split(work, self.console.may_fork and not self.options.on(ONE_CORE))
 
     def each_module(
         self, work: Callable[[Operation, Source | None], Content], keeps_positions: bool = False
@@ -143,11 +146,20 @@ class Job:
             lambda chunk: work(read_text(chunk, implicit_module, keeps_positions), chunk)
         )
 
-    def _split(self, work: Callable[[Source], Content]) -> int:
-        for index, chunk in enumerate(chunks(self.whole, self.options.value(SPLIT_INPUT_FILE))):
-            if index:
+    def _split(self, work: Callable[[Source], Content], may_fork: bool = False) -> int:
+        parts = list(chunks(self.whole, self.options.value(SPLIT_INPUT_FILE)))
+        outputs: Iterable[bytes | None] = [None] * len(parts)
+        if may_fork and len(parts) > 1:
+            from barrierc.cli.workers import done_elsewhere
+
+            outputs = done_elsewhere(parts, work, self.console)
+        for chunk, output in zip(parts, outputs):
+            if chunk is not parts[0]:
                 self._write([self.separator])
-            self._attempt(lambda: work(chunk), chunk.first_line)  # noqa: B023 (called at once)
+            if output is None:
+                self._attempt(lambda: work(chunk), chunk.first_line)  # noqa: B023 (called at once)
+            else:
+                self._write(output)
         return self._finish()
 
     def whole_binary(self, work: Callable[[bytes], Content]) -> int:

@@ -112,6 +112,8 @@ def _process(pipeline: Pipeline | None, options: Options, console: Console) -> i
         timer.lap("Output")
         return pieces
 
+    if any(flag in instruments.WATCHING.flags for flag, _ in options.given):
+        console.may_fork = False  # they count and time across chunks
     status = job.Job(options, console, job.SPLIT_MARKER).each_chunk(optimize)
     if options.on(instruments.TIMING):
         console.say(timer.report())

@@ -62,6 +62,8 @@ class Translator:
         self.console = console
         self.job = job.Job(options, console)
         self.saved_binaries = 0
+        if options.value(VALIDATION_PREFIX):
+            console.may_fork = False  # the files are numbered across chunks
 
     def run(self) -> int:
         known: dict[Flag, Callable[[Source | bytes], Content]] = {

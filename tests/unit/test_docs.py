@@ -64,6 +64,8 @@ def test_commands_run_in_order(page, tmp_path):
             continue
         if "--emit obj" in command and not (recent_llvm("llc") and shutil.which("ptxas")):
             continue
+        if "block_sum" in command and not shutil.which("clang++", path=ENVIRONMENT["PATH"]):
+            continue
         stated = re.search(r"# exits (\d)", command)
         done = shell(command, tmp_path)
         assert done.returncode == (int(stated[1]) if stated else 0), (command, done.stderr)
