@@ -80,8 +80,12 @@ def parse(
     *,
     allow_unregistered: bool = False,
     implicit_module: bool = True,
+    keep_names: bool = False,
 ) -> Operation:
-    """Parse and verify MLIR text. Diagnostics call the file `name`."""
+    """Parse and verify MLIR text. Diagnostics call the file `name`.
+
+    With `keep_names`, values and blocks remember their names for `to_text` and `to_llvmir`.
+    """
     from barrierc.driver.encoding import mlir_text
     from barrierc.ir import verifier
     from barrierc.ir.builtin.locations import Source
@@ -89,7 +93,10 @@ def parse(
 
     source = Source(mlir_text(text, name), name)
     root = parser.parse(
-        source, allow_unregistered=allow_unregistered, implicit_module=implicit_module
+        source,
+        allow_unregistered=allow_unregistered,
+        implicit_module=implicit_module,
+        keeps_names=keep_names,
     )
     with _guarded():
         verifier.verify(root)
@@ -97,7 +104,11 @@ def parse(
 
 
 def parse_file(
-    path: str | PathLike[str], *, allow_unregistered: bool = False, implicit_module: bool = True
+    path: str | PathLike[str],
+    *,
+    allow_unregistered: bool = False,
+    implicit_module: bool = True,
+    keep_names: bool = False,
 ) -> Operation:
     """Parse and verify a file of MLIR text."""
     from barrierc.driver.encoding import decode_mlir
@@ -105,7 +116,13 @@ def parse_file(
     with open(path, "rb") as file:
         name = str(file.name)
         text = decode_mlir(file.read(), name)
-    return parse(text, name, allow_unregistered=allow_unregistered, implicit_module=implicit_module)
+    return parse(
+        text,
+        name,
+        allow_unregistered=allow_unregistered,
+        implicit_module=implicit_module,
+        keep_names=keep_names,
+    )
 
 
 def parse_type(text: str) -> Type:
@@ -147,8 +164,8 @@ def _guarded(root: Operation | None = None) -> AbstractContextManager[None]:
     return guarded(root)
 
 
-def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> None:
-    """Change `root` in place.
+def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> str:
+    """Change `root` in place, and give what passes such as "print-op-stats" print.
 
     Each of `passes` is written like a flag ("cse", "convert-gpu-to-rocdl=chipset=gfx942") or is
     a whole pipeline ("builtin.module(func.func(cse))"). A bad one raises `PipelineError`.
@@ -162,9 +179,11 @@ def run_passes(root: Operation, *passes: str, verify_each: bool = True) -> None:
             pipeline.add_text(text)
         else:
             pipeline.add_flag(name, options)
+    printed: list[str] = []
     with _guarded(root):
         for pipeline in pipelines:
-            pipeline.run(root, verify_each=verify_each)
+            pipeline.run(root, verify_each=verify_each, say=printed.append)
+    return "".join(printed)
 
 
 def check_kernels(
@@ -230,19 +249,26 @@ def run(
 
 
 def to_text(
-    op: Operation, *, generic: bool = False, debug_info: bool = False, local_scope: bool = False
+    op: Operation,
+    *,
+    generic: bool = False,
+    debug_info: bool = False,
+    local_scope: bool = False,
+    keep_names: bool = False,
 ) -> str:
     """The MLIR text of `op`; in the generic form if it is not valid."""
     from barrierc.driver.embedding import prepare_to_print
-    from barrierc.syntax.printer import print_op
+    from barrierc.syntax.printer import PrintOptions, print_op
 
     with _guarded():
         generic = not prepare_to_print(op) or generic
-        chunks = print_op(op, generic=generic, debug_info=debug_info, local_scope=local_scope)
-    return "".join(chunks)
+        options = PrintOptions(
+            generic=generic, debug_info=debug_info, local_scope=local_scope, source_names=keep_names
+        )
+        return "".join(print_op(op, options))
 
 
-def to_llvmir(root: Operation, portable: bool = True) -> str:
+def to_llvmir(root: Operation, portable: bool = True, *, keep_names: bool = False) -> str:
     """The LLVM IR text of a module in the llvm, nvvm and rocdl dialects.
 
     LLVM 22 reads it. Without `portable`, it is upstream's exact text, which is newer.
@@ -250,7 +276,7 @@ def to_llvmir(root: Operation, portable: bool = True) -> str:
     from barrierc.driver.translation import translate
 
     with _guarded(root):
-        return "".join(translate(root, portable))
+        return "".join(translate(root, portable, keep_names))
 
 
 def to_spirv(root: Operation) -> bytes:

@@ -107,7 +107,8 @@ def command(
             if emit == "mlir":
                 output: Content = [*job.show(root, options), "\n"]
             else:
-                output = compiler.generate(root, goal.chip, tools, emit, opt_level)
+                keeps_names = options.on(job.KEEP_NAMES)
+                output = compiler.generate(root, goal.chip, tools, emit, opt_level, keeps_names)
         except Invalid as fault:
             raise compiler.first_op(root).locate(fault) from None
         compiler.warn_of_no_kernel(root, goal.chip)

@@ -32,6 +32,7 @@ class Flag:
 
     With `bare`, which is what the flag means alone, a value is optional and must follow `=`.
     `default` holds when the flag is absent; a switch that is on has the value "1".
+    With `least`, the value is a whole number, no smaller than that.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class Flag:
         bare: str | None = None,
         default: str = "",
         choices: Sequence[str] = (),
+        least: int | None = None,
         alias: str = "",
     ) -> None:
         self.name = name
@@ -51,12 +53,16 @@ class Flag:
         self.bare = bare if value else "1"
         self.default = default
         self.choices = choices
+        self.least = least
         self.names = (name, alias) if alias else (name,)
 
     def checked(self, text: str) -> str:
         """The value that `--flag=text` gives."""
         if not self.value and text.lower() in _TRUTH:
             return _TRUTH[text.lower()]
+        if self.least is not None and not _is_number_from(text, self.least):
+            help = f"give a whole number, {self.least} or more"
+            raise UsageError(f"'{text}' is not a value of --{self.name}", help)
         if self.value and (text in self.choices or not self.choices):
             return text
         choices = ", ".join(self.choices or _TRUTH)
@@ -167,6 +173,13 @@ class Tool:
         if files:
             options.input = files[0]
         return options
+
+
+def _is_number_from(text: str, least: int) -> bool:
+    try:
+        return int(text) >= least
+    except ValueError:
+        return False
 
 
 def _is_flag(word: str) -> bool:

@@ -8,7 +8,6 @@ from typing import Final
 from barrierc.cli import job
 from barrierc.cli.console import Console
 from barrierc.cli.flags import Flag, Options, Section, UsageError
-from barrierc.ir.diagnostics import suggestion
 from barrierc.ir.tree import Operation
 from barrierc.syntax.printer import print_op
 
@@ -55,7 +54,8 @@ class Dumper:
         if self.running is not None and self.options.on(AFTER_FAILURE):
             pass_name, op = self.running
             # Custom printers count on a valid op, which a failed pass need not leave.
-            self._dump(f"After {pass_name} Failed", "".join(print_op(op, generic=True)))
+            text = "".join(print_op(op, job.print_options(self.options, generic=True)))
+            self._dump(f"After {pass_name} Failed", text)
         self.running = None
 
     def _text(self, op: Operation) -> str:
@@ -70,11 +70,11 @@ class Dumper:
 def _named_passes(options: Options, flag: Flag) -> list[str]:
     names = [name for value in options.values(flag) for name in value.split(",")]
     if names:
-        from barrierc.passes.table import PASSES
+        from barrierc.passes.table import PASSES, advice_on_pass
 
         for name in names:
             if name not in PASSES:
-                raise UsageError(f"--{flag.name} names no pass: '{name}'", suggestion(name, PASSES))
+                raise UsageError(f"--{flag.name} names no pass: '{name}'", advice_on_pass(name))
     return names
 
 

@@ -11,11 +11,12 @@ from barrierc.cli.flags import Flag, Options, Section
 from barrierc.driver.encoding import SPIRV_BINARY, Format, decode, format_of, require_text
 from barrierc.driver.inputs import read_input, read_text
 from barrierc.ir.builtin.locations import Source, file_location
+from barrierc.ir.builtin.spelling import MOST_SPELLED_ELEMENTS, NO_LIMIT
 from barrierc.ir.diagnostics import ERROR, Collector, Diagnostic, DiagnosticError
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
 from barrierc.syntax.parser import parse
-from barrierc.syntax.printer import print_op
+from barrierc.syntax.printer import PrintOptions, print_op
 
 SPLIT_MARKER: Final = "// -----"
 
@@ -47,10 +48,42 @@ OUTPUT_MARKER: Final = OUTPUT.add(
     Flag("output-split-marker", "Put this line between the results of chunks.", "MARKER")
 )
 
-PRINTING: Final = Section("Printing MLIR")
+PRINTING: Final = Section("Printing")
 GENERIC: Final = PRINTING.add(Flag("mlir-print-op-generic", "Print every op in the generic form."))
 DEBUG_INFO: Final = PRINTING.add(Flag("mlir-print-debuginfo", "Print locations."))
 LOCAL_SCOPE: Final = PRINTING.add(Flag("mlir-print-local-scope", "Print without aliases."))
+PRETTY_LOCATIONS: Final = PRINTING.add(
+    Flag("mlir-pretty-debuginfo", "Spell locations for people; the text cannot be parsed.")
+)
+SKIP_REGIONS: Final = PRINTING.add(Flag("mlir-print-skip-regions", "Print {...} for each region."))
+UNIQUE_NAMES: Final = PRINTING.add(
+    Flag("mlir-print-unique-ssa-ids", "Do not reuse the numbers of values in other regions.")
+)
+LOCATION_NAMES: Final = PRINTING.add(
+    Flag("mlir-use-nameloc-as-prefix", "Call values by the names in their locations.")
+)
+KEEP_NAMES: Final = PRINTING.add(
+    Flag("keep-names", "Call values and blocks as the input does, in MLIR and in LLVM IR.")
+)
+ELIDE_ABOVE: Final = PRINTING.add(
+    Flag(
+        "mlir-elide-elementsattrs-if-larger",
+        "Leave out the contents of constants with more than N elements.",
+        "N",
+        default=str(NO_LIMIT),
+        least=0,
+    )
+)
+HEX_ABOVE: Final = PRINTING.add(
+    Flag(
+        "mlir-print-elementsattrs-with-hex-if-larger",
+        f"Print constants with more than N elements ({MOST_SPELLED_ELEMENTS}) in hexadecimal; "
+        f"{NO_LIMIT} for none.",
+        "N",
+        default=str(MOST_SPELLED_ELEMENTS),
+        least=NO_LIMIT,
+    )
+)
 
 DIAGNOSTICS: Final = Section("Diagnostics")
 VERIFY_DIAGNOSTICS: Final = DIAGNOSTICS.add(
@@ -82,17 +115,30 @@ def parse_chunk(source: Source, options: Options) -> Operation:
         source,
         allow_unregistered=options.on(ALLOW_UNREGISTERED),
         implicit_module=not options.on(NO_IMPLICIT_MODULE),
+        keeps_names=options.on(KEEP_NAMES),
     )
 
 
 def show(op: Operation, options: Options, debug_info: bool = False) -> list[str]:
-    """Print an op, as the `PRINTING` flags say. `debug_info` is the default of its flag."""
+    return print_op(op, print_options(options, debug_info))
+
+
+def print_options(
+    options: Options, debug_info: bool = False, generic: bool = False
+) -> PrintOptions:
+    """What the `PRINTING` flags say. `debug_info` is the default of its flag."""
     stated = [bool(on) for flag, on in options.given if flag is DEBUG_INFO]
-    return print_op(
-        op,
-        generic=options.on(GENERIC),
+    return PrintOptions(
+        generic=generic or options.on(GENERIC),
         debug_info=stated[-1] if stated else debug_info,
+        pretty_locations=options.on(PRETTY_LOCATIONS),
         local_scope=options.on(LOCAL_SCOPE),
+        skip_regions=options.on(SKIP_REGIONS),
+        unique_names=options.on(UNIQUE_NAMES),
+        location_names=options.on(LOCATION_NAMES),
+        source_names=options.on(KEEP_NAMES),
+        elide_above=int(options.value(ELIDE_ABOVE)),
+        hex_above=int(options.value(HEX_ABOVE)),
     )
 
 
@@ -142,8 +188,11 @@ class Job:
             return self._finish()
         self.whole.text = decode(data)
         implicit_module = not self.options.on(NO_IMPLICIT_MODULE)
+        keeps_names = self.options.on(KEEP_NAMES)
         return self._split(
-            lambda chunk: work(read_text(chunk, implicit_module, keeps_positions), chunk)
+            lambda chunk: work(
+                read_text(chunk, implicit_module, keeps_positions, keeps_names), chunk
+            )
         )
 
     def _split(self, work: Callable[[Source], Content], may_fork: bool = False) -> int:

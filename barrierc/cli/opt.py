@@ -13,7 +13,7 @@ from barrierc.ir.dialect import dialect_names
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
 from barrierc.syntax.parser import parse
-from barrierc.syntax.printer import print_op
+from barrierc.syntax.printer import PrintOptions, print_op
 
 if TYPE_CHECKING:
     from barrierc.passes.manager import Pipeline
@@ -28,6 +28,9 @@ VERIFY_EACH: Final = RUNNING.add(
 VERIFY_ROUNDTRIP: Final = RUNNING.add(
     Flag("verify-roundtrip", "Check that the input prints and parses back to the same IR.")
 )
+DUMP_PIPELINE: Final = RUNNING.add(
+    Flag("dump-pass-pipeline", "Print the passes that will run, with their options.")
+)
 LIST_PASSES: Final = RUNNING.add(Flag("list-passes", "List the passes and exit."))
 SHOW_DIALECTS: Final = RUNNING.add(Flag("show-dialects", "List the dialects and exit."))
 
@@ -36,6 +39,17 @@ _ADVICE: Final = {
     "mlir-to-llvmir": "that is a flag of 'barrierc translate'",
     "to-llvmir": "that is a flag of 'barrierc translate'",
 }
+_ABSENT_FLAGS: Final = (
+    "elide-resource-data-from-bytecode emit-bytecode-version irdl-file load-dialect-plugin "
+    "load-pass-plugin log-actions-to log-mlir-actions-filter mlir-debug-counter "
+    "mlir-diagnostic-verbosity-level mlir-disable-diagnostic-notes "
+    "mlir-elide-resource-strings-if-larger mlir-enable-debugger-hook mlir-generate-reproducer "
+    "mlir-output-format mlir-pass-pipeline-crash-reproducer mlir-pass-pipeline-local-reproducer "
+    "mlir-pass-statistics mlir-pass-statistics-display mlir-print-debug-counter "
+    "mlir-print-ir-tree-dir mlir-print-stacktrace-on-diagnostic mlir-print-value-users "
+    "mlir-timing-display mlir-very-unsafe-disable-verifier-on-parsing remark-format remark-policy "
+    "remarks-filter remarks-output-file run-reproducer"
+)
 
 
 class PassFlag(Flag):
@@ -52,9 +66,11 @@ def pass_flags() -> Section:
 
 
 def advise(name: str) -> str:
-    from barrierc.passes.table import FORMER_NAMES, advice_on_pass
+    from barrierc.passes.table import upstream_advice
 
-    return advice_on_pass(name) if name in FORMER_NAMES else _ADVICE.get(name, "")
+    if name in _ABSENT_FLAGS.split():
+        return f"--{name} is an upstream flag that barrierc leaves out"
+    return _ADVICE.get(name) or upstream_advice(name)
 
 
 def run(options: Options, console: Console) -> int:
@@ -70,7 +86,7 @@ def run(options: Options, console: Console) -> int:
         for flag, value in options.given
         if flag is PASS_PIPELINE or isinstance(flag, PassFlag)
     ]
-    if not steps:
+    if not steps and not options.on(DUMP_PIPELINE):
         return _process(None, options, console)
     from barrierc.passes.manager import Pipeline, PipelineError
 
@@ -100,8 +116,10 @@ def _process(pipeline: Pipeline | None, options: Options, console: Console) -> i
             _verify_roundtrip(root, options)
             timer.lap("Round trip")
         if pipeline is not None:
+            if options.on(DUMP_PIPELINE):
+                console.say(pipeline.listing(root.name))
             try:
-                pipeline.run(root, verify_each=options.on(VERIFY_EACH), observers=[dumper, timer])
+                pipeline.run(root, options.on(VERIFY_EACH), [dumper, timer], console.say)
             except DiagnosticError:
                 dumper.after_failure()
                 raise
@@ -122,7 +140,7 @@ def _process(pipeline: Pipeline | None, options: Options, console: Console) -> i
 
 def _verify_roundtrip(root: Operation, options: Options) -> None:
     for form, generic in (("generic", True), ("custom", False)):
-        text = "".join(print_op(root, generic=generic))
+        text = "".join(print_op(root, PrintOptions(generic=generic)))
         try:
             copy = parse(
                 Source(text, f"<{form} form>"),
@@ -133,7 +151,7 @@ def _verify_roundtrip(root: Operation, options: Options) -> None:
         except DiagnosticError as error:
             message = f"failed to parse the {form} form back, cannot verify round-trip"
             raise DiagnosticError(Diagnostic(root.location, message), *error.diagnostics) from None
-        if "".join(print_op(copy, generic=generic)) != text:
+        if "".join(print_op(copy, PrintOptions(generic=generic))) != text:
             message = f"roundtrip of the {form} form differs from the reference module"
             raise DiagnosticError(Diagnostic(root.location, message))
 

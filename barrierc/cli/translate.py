@@ -94,7 +94,7 @@ class Translator:
     def to_llvmir(self, input: Source | bytes, portable: bool = True) -> Content:
         from barrierc.driver.translation import translate
 
-        return translate(self._load(input), portable)
+        return translate(self._load(input), portable, self.options.on(job.KEEP_NAMES))
 
     def import_llvm(self, input: Source | bytes) -> Content:
         from barrierc.dialects.llvm.functions import has_subprogram
@@ -103,6 +103,7 @@ class Translator:
 
         options = ImportOptions()
         options.moves_records = True
+        options.keeps_names = self.options.on(job.KEEP_NAMES)
         options.warns_of_hints = self.options.on(HINT_WARNINGS)
         options.prefers_named_intrinsics = self.options.on(NAMED_INTRINSICS)
         options.literal_structs = self.options.on(LITERAL_STRUCTS)

@@ -82,7 +82,12 @@ def _choose_chip(holders: list[Operation], modules: list[Operation], target: str
 
 
 def generate(
-    root: Operation, chip: str, tools: Toolchain, emit: str, level: int | None = None
+    root: Operation,
+    chip: str,
+    tools: Toolchain,
+    emit: str,
+    level: int | None = None,
+    keeps_names: bool = False,
 ) -> list[str] | bytes:
     """The output for a `root` that has been through its pipeline. `emit` is llvm, asm or obj."""
     if chip == SPIRV:
@@ -96,7 +101,7 @@ def generate(
     from barrierc.driver.translation import translate
 
     module = root if vendor_of(chip) is HOST else first_op(root)
-    backend = Backend(module, "".join(translate(root, portable=True)), tools, level)
+    backend = Backend(module, "".join(translate(root, keeps_names=keeps_names)), tools, level)
     if emit in MACHINE_CODE:
         return backend.assembly() if emit == "asm" else backend.binary()
     return backend.annotated_ir()

@@ -26,7 +26,10 @@ def read_input(data: bytes, name: str) -> Operation:
 
 
 def read_text(
-    source: Source, implicit_module: bool = True, keeps_positions: bool = False
+    source: Source,
+    implicit_module: bool = True,
+    keeps_positions: bool = False,
+    keeps_names: bool = False,
 ) -> Operation:
     """The verified module of MLIR or LLVM IR.
 
@@ -37,7 +40,9 @@ def read_text(
         from barrierc.targets.llvmir.read import read_source
         from barrierc.targets.llvmir.read.importer import ImportOptions
 
-        return read_source(source, ImportOptions())
+        options = ImportOptions()
+        options.keeps_names = keeps_names
+        return read_source(source, options)
     require_mlir(source.text, source.name)
     root = parse(
         source,
@@ -45,6 +50,7 @@ def read_text(
         foreign_host_code=True,
         implicit_module=implicit_module,
         keeps_positions=keeps_positions,
+        keeps_names=keeps_names,
     )
     verify(root)
     return root

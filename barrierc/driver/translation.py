@@ -8,10 +8,10 @@ from barrierc.targets.llvmir.write import writer
 from barrierc.targets.llvmir.write.templates import Untranslatable
 
 
-def translate(root: Operation, portable: bool = True) -> list[str]:
+def translate(root: Operation, portable: bool = True, keeps_names: bool = False) -> list[str]:
     """As the writer's `translate`, which knows of no passes."""
     try:
-        return writer.translate(root, portable)
+        return writer.translate(root, portable, keeps_names)
     except Untranslatable as error:
         from barrierc.driver.advice import lowering_advice
 

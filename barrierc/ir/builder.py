@@ -195,7 +195,9 @@ def _clone(op: Operation, values: dict[Value, Value], blocks: dict[Block, Block]
         op.signature, [values.get(each, each) for each in op.operands], op.location
     )
     copy.refresh_signature()
-    values.update(zip(op.results, copy.results, strict=True))
+    for old, new in zip(op.results, copy.results, strict=True):
+        values[old] = new
+        new.inherit_name(old)
     if op.successors:
         copy.set_successors([blocks.get(block, block) for block in op.successors])
     if op.regions:
@@ -207,8 +209,10 @@ def _clone_region(region: Region, values: dict[Value, Value], blocks: dict[Block
     copy = Region()
     for block in region.blocks:
         blocks[block] = copy.add(Block())
+        blocks[block].source_name = block.source_name
         for argument in block.arguments:
             values[argument] = blocks[block].add_argument(argument.type, argument.location)
+            values[argument].inherit_name(argument)
     for block in region.blocks:
         for op in block.ops():
             blocks[block].append(_clone(op, values, blocks))

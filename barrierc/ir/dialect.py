@@ -16,9 +16,17 @@ from barrierc.ir.declaration import (
     Successor,
     Trait,
 )
+from barrierc.ir.diagnostics import suggestion
 from barrierc.ir.terms import Type
 
 PACKAGE: Final = "barrierc.dialects"
+
+# Upstream's other dialects.
+ABSENT_DIALECTS: Final = (
+    "acc amx arm_neon arm_sme arm_sve async bufferization complex emitc irdl linalg ml_program mpi "
+    "omp pdl pdl_interp ptr quant shape shard smt sparse_tensor tensor test tosa transform wasmssa "
+    "x86 x86vector xegpu xevm"
+).split()
 
 V = TypeVar("V")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -161,6 +169,16 @@ def find_dialect(name: str) -> Dialect | None:
     if name not in _DIALECTS and name in dialect_names():
         import_module(f"{PACKAGE}.{name}")
     return _DIALECTS.get(name)
+
+
+def advice_on_dialect(name: str) -> str:
+    """A help line for a name that is no dialect's; empty if nothing comes near."""
+    if name in ABSENT_DIALECTS:
+        return (
+            f"barrierc leaves out upstream's {name} dialect; with --allow-unregistered-dialect "
+            "it reads the generic form, as 'mlir-opt --mlir-print-op-generic' prints it"
+        )
+    return suggestion(name, dialect_names())
 
 
 def all_dialects() -> list[Dialect]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from barrierc.ir.diagnostics import Invalid
@@ -16,6 +16,8 @@ __all__ = ["Observer", "Pipeline", "PipelineError"]
 
 ANY = "any"
 MAX_NESTING = 100
+
+Say = Callable[[str], object]  # takes the text of a pass that describes the IR
 
 
 class Observer(Protocol):
@@ -34,16 +36,30 @@ class Step:
         self.row = PASSES[name]
         self.options = parse_options(self.row.options(), options_text)
 
-    def run(self, op: Operation, verify_each: bool, observers: Sequence[Observer]) -> None:
+    def text(self, anchor: str) -> str:
+        """As an element of a pipeline that runs on `anchor`."""
+        declared = sorted(self.row.options(), key=lambda option: option.name)
+        settings = " ".join([each.spell(self.options[each.name]) for each in declared])
+        text = f"{self.row.name}{{{settings}}}" if declared else self.row.name
+        is_nested = anchor != ANY and self.row.anchor not in ("", anchor)
+        return _nested(self.row.anchor, [text]) if is_nested else text
+
+    def run(
+        self, op: Operation, verify_each: bool, observers: Sequence[Observer], say: Say
+    ) -> None:
         """Run on `op`, or else on those of its children that the pass is anchored on."""
         if self.row.anchor not in ("", op.name):
             for child in _children(op):
                 if child.name == self.row.anchor:
-                    self.run(child, verify_each, observers)
+                    self.run(child, verify_each, observers, say)
             return
         for observer in observers:
             observer.before(self.row.name, op)
-        needs_verifying = self.row.load().run(op, self.options) is not False
+        module, needs_verifying = self.row.load(), False
+        if hasattr(module, "describe"):
+            say(module.describe(op, self.options))
+        else:
+            needs_verifying = module.run(op, self.options) is not False
         if self.row.vendor_specific:
             _verify_targets(op)
         if needs_verifying and verify_each:
@@ -116,11 +132,24 @@ class Pipeline:
         else:
             self._parse(expand(step.options))
 
+    def listing(self, root_name: str) -> str:
+        """What `--dump-pass-pipeline` prints."""
+        text = self._text_on(root_name if self.anchor == ANY else self.anchor)
+        return f"Pass Manager with {len(self.steps)} passes:\n{text}\n\n"
+
+    def _text_on(self, anchor: str) -> str:
+        texts = [
+            step.text(anchor) if isinstance(step, Step) else step._text_on(step.anchor)
+            for step in self.steps
+        ]
+        return _nested(anchor, texts)
+
     def run(
         self,
         root: Operation,
         verify_each: bool = True,
         observers: Sequence[Observer] = (),
+        say: Say = lambda text: None,
     ) -> None:
         if self.anchor not in (ANY, root.name):
             message = f"can't run '{self.anchor}' pass manager on '{root.name}' op"
@@ -129,17 +158,22 @@ class Pipeline:
         for step in self.steps:
             if isinstance(step, Step):
                 _check_schedulable(root)
-                step.run(root, verify_each, observers)
+                step.run(root, verify_each, observers, say)
             else:
                 for child in _children(root):
                     if step._suits(child):
-                        step.run(child, verify_each, observers)
+                        step.run(child, verify_each, observers, say)
 
     def _suits(self, op: Operation) -> bool:
         if self.anchor != ANY:
             return op.name == self.anchor
         anchors = {step.row.anchor for step in self.steps if isinstance(step, Step)}
         return op.definition.is_isolated and anchors <= {"", op.name}
+
+
+def _nested(anchor: str, elements: Sequence[str]) -> str:
+    body = ",\n".join(["  " + each.replace("\n", "\n  ") for each in elements])
+    return f"{anchor}(\n{body}\n)"
 
 
 def _children(op: Operation) -> list[Operation]:

@@ -56,6 +56,12 @@ class Option:
             raise self._refuse(f"Cannot find option named '{text}'!", choices)
         return text
 
+    def spell(self, value: object) -> str:
+        """`name=value` as upstream lists it, which for an empty list is nothing."""
+        if isinstance(value, tuple):
+            return f"{self.name}={{{','.join(map(_wrap, value))}}}" if value else ""
+        return f"{self.name}={str(value).lower() if isinstance(value, bool) else _wrap(str(value))}"
+
     def _refuse(self, reason: str, help: str = "") -> PipelineError:
         return PipelineError(f"for the --{self.name} option: {reason}", help)
 
@@ -85,6 +91,10 @@ def split_outside_brackets(text: str, separators: str) -> list[str]:
         at += 1
     parts.append(text[start:])
     return [part.strip() for part in parts if part.strip()]
+
+
+def _wrap(text: str) -> str:
+    return f"{{{text}}}" if len(split_outside_brackets(text, " \t\n")) > 1 else text
 
 
 def _unwrap(text: str) -> str:

@@ -3,6 +3,7 @@
 A pass's module loads when the pass is used. It has `run(op, options)`, which returns False if there
 is no need to verify the op again, and, if it takes options, `OPTIONS`. A pipeline has
 `pipeline_text(options)` in place of `run`, which lists its passes.
+A pass that only has something to say has `describe(op, options)`, which gives that text.
 """
 
 from __future__ import annotations
@@ -71,6 +72,7 @@ _ROWS = (
         "Move ops out of loops that do not affect them",
     ),
     Pass("strip-debuginfo", "transforms.strip_debuginfo", "Forget all locations"),
+    Pass("print-op-stats", "transforms.op_stats", "Count the ops of each name, on standard error"),
     Pass(
         "reconcile-unrealized-casts", "transforms.reconcile_casts", "Delete casts that cancel out"
     ),
@@ -357,10 +359,15 @@ def passes_that_lower(dialect: str) -> list[str]:
 
 def advice_on_pass(name: str) -> str:
     """A help line for a name that is no pass's; empty if nothing comes near."""
-    from barrierc.ir.diagnostics import (
-        suggestion,
-    )  # the table alone must stay cheap to import
+    from barrierc.ir.diagnostics import suggestion  # the table alone must stay cheap to import
+
+    return upstream_advice(name) or suggestion(name, PASSES)
+
+
+def upstream_advice(name: str) -> str:
+    """The same, but empty unless upstream has or once had a pass of that name."""
+    from barrierc.passes.absent import why_absent
 
     if name in FORMER_NAMES:
         return f"that pass is now called '{FORMER_NAMES[name]}'"
-    return suggestion(name, PASSES)
+    return why_absent(name)

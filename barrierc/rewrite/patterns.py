@@ -172,6 +172,7 @@ class Rewriter(Builder):
 
     def replace_uses(self, old: Value, new: Value) -> None:
         if old is not new:
+            new.inherit_name(old)
             for user in old.users():
                 user.replace_operand(old, new)
                 self.modified(user)

@@ -8,7 +8,7 @@ from barrierc.ir.builtin.attributes import OpaqueAttr
 from barrierc.ir.builtin.spelling import Term, is_word, quote
 from barrierc.ir.builtin.types import OpaqueType
 from barrierc.ir.diagnostics import Invalid, suggestion
-from barrierc.ir.dialect import Dialect, find_dialect
+from barrierc.ir.dialect import Dialect, advice_on_dialect, find_dialect
 from barrierc.ir.terms import intern
 from barrierc.syntax.reader import Reader
 from barrierc.syntax.releases import former_attribute
@@ -106,4 +106,5 @@ def _opaque(reader: Reader, sigil: str, dialect: str, body: str) -> Term:
         return intern(OpaqueAttr, dialect, body, None)
     spelled = f"{sigil}{quote(dialect)}<{quote(body)}>"
     what = f"`{spelled}` type" if sigil == "!" else f"{spelled} : 'none' attribute"
-    raise reader.error(f"{what} created with unregistered dialect. {UNREGISTERED_HINT}")
+    message = f"{what} created with unregistered dialect. {UNREGISTERED_HINT}"
+    raise reader.error(message, advice_on_dialect(dialect))

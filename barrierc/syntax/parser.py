@@ -9,7 +9,7 @@ from barrierc.ir.builtin.locations import Location, Source, file_location
 from barrierc.ir.builtin.types import NONE
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid, suggestion
-from barrierc.ir.dialect import dialect_names, find_dialect, find_op, op_named, unregistered_op
+from barrierc.ir.dialect import advice_on_dialect, find_dialect, find_op, op_named, unregistered_op
 from barrierc.ir.recursion import DeepRecursion
 from barrierc.ir.signature import Signature, signature, split_attributes
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region
@@ -39,6 +39,7 @@ from barrierc.syntax.releases import former_name, implied_segments
 from barrierc.syntax.scopes import BlockNames, ValueNames, parsed_block
 
 MODULE: Final = "builtin.module"
+_OPEN_DIALECT: Final = "test."  # mlir-opt takes any generic op of it, and lit suites count on that
 _NAMED_RESULTS: Final = r"(%[\w$.-]+(:\d+)?\s*,?\s*)++="
 
 GRAMMAR.notations.update(LAZY_NOTATIONS)  # they build on the core, so it cannot name them
@@ -56,6 +57,7 @@ def parse(
     foreign_host_code: bool = False,
     implicit_module: bool = True,
     keeps_positions: bool = False,
+    keeps_names: bool = False,
     memo: bool = True,
 ) -> Operation:
     """The text's one top-level op, not yet verified.
@@ -63,9 +65,11 @@ def parse(
     With `implicit_module`, anything but a single module is wrapped in one. With
     `foreign_host_code`, an op beside the device code may be in an unknown dialect's own syntax.
     With `keeps_positions`, an op that states a location also remembers where it is written.
+    With `keeps_names`, values and blocks get their `source_name`.
     """
     parser = Parser(source, allow_unregistered, memo)
     parser.keeps_positions = keeps_positions
+    parser.keeps_names = keeps_names
     parser.skips_foreign_ops = foreign_host_code and any(
         name in source.text for name in DEVICE_CODE
     )
@@ -361,9 +365,10 @@ class Parser(Reader):
                 "allow unknown operations",
                 _help_for_unknown(name),
             )
-        if not self.allow_unregistered:
+        if not (self.allow_unregistered or name.startswith(_OPEN_DIALECT)):
             raise Invalid(
-                f"operation being parsed with an unregistered dialect. {UNREGISTERED_HINT}"
+                f"operation being parsed with an unregistered dialect. {UNREGISTERED_HINT}",
+                advice_on_dialect(dialect),
             )
         return unregistered_op(name)
 
@@ -476,7 +481,7 @@ class Parser(Reader):
         dialect = name.partition(".")[0]
         if find_dialect(dialect) is None:
             message = f"Dialect `{dialect}' not found for custom op '{spelled}' "
-            help = suggestion(dialect, dialect_names()) or _help_for_unknown(f"func.{spelled}")
+            help = advice_on_dialect(dialect) or _help_for_unknown(f"func.{spelled}")
             return self.error(message, help)
         also = "" if name == spelled else f" (tried '{name}' as well)"
         return self.error(f"custom op '{spelled}' is unknown{also}", _help_for_unknown(name))

@@ -11,7 +11,7 @@ from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.ir.tree.hand_edits import dangling_use, resynchronize
 from barrierc.syntax.lexer import MAX_NESTING
 from barrierc.syntax.parser import Parser
-from barrierc.syntax.printer import print_op
+from barrierc.syntax.printer import PrintOptions, print_op
 
 Part = Operation | Value | Block | Region
 
@@ -24,7 +24,7 @@ def _reduce(part: Any) -> tuple[Any, ...]:
     for user, value in resynchronize(root):
         raise dangling_use(user, value)
     with DeepRecursion():
-        return _read, ("".join(print_op(root, generic=True, debug_info=True)),)
+        return _read, ("".join(print_op(root, PrintOptions(generic=True, debug_info=True))),)
 
 
 def _read(text: str) -> Operation:

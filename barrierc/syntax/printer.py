@@ -12,7 +12,7 @@ from typing import Final
 
 from barrierc.ir.builtin.attributes import dictionary_text
 from barrierc.ir.builtin.locations import Location
-from barrierc.ir.builtin.spelling import Term, quote
+from barrierc.ir.builtin.spelling import MOST_SPELLED_ELEMENTS, NO_LIMIT, Term, quote
 from barrierc.ir.declaration import OPAQUE_PROPERTIES
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
@@ -21,32 +21,67 @@ from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.syntax.aliases import AliasingPrinter
 from barrierc.syntax.formats.compiled import NEWLINE
 from barrierc.syntax.formats.ops import op_syntax
-from barrierc.syntax.naming import Namer, result_list
+from barrierc.syntax.naming import LocationNamer, Namer, SourceNamer, result_list
 
 _HOLE: Final = "\0"  # never in real text, where it would be escaped
 _PIECES_PER_CHUNK: Final = 8192
 
 
-def print_op(
-    op: Operation, *, generic: bool = False, debug_info: bool = False, local_scope: bool = False
-) -> list[str]:
+class PrintOptions:
+    """Each stands for a printing flag of the command line."""
+
+    def __init__(
+        self,
+        *,
+        generic: bool = False,
+        debug_info: bool = False,
+        pretty_locations: bool = False,
+        local_scope: bool = False,
+        skip_regions: bool = False,
+        unique_names: bool = False,
+        location_names: bool = False,
+        source_names: bool = False,
+        elide_above: int = NO_LIMIT,
+        hex_above: int = MOST_SPELLED_ELEMENTS,
+    ) -> None:
+        self.generic = generic
+        self.debug_info = debug_info
+        self.pretty_locations = pretty_locations
+        self.local_scope = local_scope
+        self.skip_regions = skip_regions
+        self.unique_names = unique_names
+        self.location_names = location_names
+        self.source_names = source_names
+        self.elide_above = elide_above
+        self.hex_above = hex_above
+
+
+def print_op(op: Operation, options: PrintOptions) -> list[str]:
     """The text of a verified op, in chunks. The generic form can show an unverified one too."""
     try:
-        return _chunks(op, generic, debug_info, local_scope)
+        return _chunks(op, options)
     except MemoryError as error:
         raise op.locate(Invalid(str(error) or "ran out of memory", bare=True)) from None
 
 
-def _chunks(op: Operation, generic: bool, debug_info: bool, local_scope: bool) -> list[str]:
+def _namer(options: PrintOptions, lazy: bool) -> Namer:
+    if options.source_names:
+        return SourceNamer(options.generic, options.unique_names)
+    if options.location_names:
+        return LocationNamer(options.generic, options.unique_names, lazy)
+    return Namer(options.generic, options.unique_names, lazy)
+
+
+def _chunks(op: Operation, options: PrintOptions) -> list[str]:
     root = op
     while (parent := root.parent()) is not None and not (
-        local_scope and root.definition.is_isolated
+        options.local_scope and root.definition.is_isolated
     ):
         root = parent
-    namer = Namer(generic, lazy=root is op)
+    namer = _namer(options, lazy=root is op)
     namer.name_tree(root)
-    use_aliases = not local_scope and op.block is None
-    printer = Printer(namer, debug_info, use_aliases, {})
+    use_aliases = not options.local_scope and op.block is None
+    printer = Printer(namer, options, use_aliases, {})
     body = printer.print_top(op)
     names = printer.final_names()
     leading: list[Term] = []
@@ -55,7 +90,7 @@ def _chunks(op: Operation, generic: bool, debug_info: bool, local_scope: bool) -
         (trailing if term in printer.deferred else leading).append(term)
     is_renamed = names is not printer.names and names != printer.names
     if is_renamed or (names and printer.distinct_numbers):
-        printer = Printer(namer, debug_info, use_aliases, names)
+        printer = Printer(namer, options, use_aliases, names)
         body = []
     chunks = [printer.definitions(leading)]
     chunks.extend(body or printer.print_top(op))
@@ -86,12 +121,16 @@ class RegionStyle:
 
 class Printer(AliasingPrinter):
     def __init__(
-        self, namer: Namer, debug_info: bool, use_aliases: bool, names: dict[Term, str]
+        self, namer: Namer, options: PrintOptions, use_aliases: bool, names: dict[Term, str]
     ) -> None:
         super().__init__(use_aliases, names)
         self.namer = namer
-        self.generic = namer.generic
-        self.debug_info = debug_info
+        self.generic = options.generic
+        self.debug_info = options.debug_info
+        self.pretty_locations = options.pretty_locations
+        self.skip_regions = options.skip_regions
+        self.elide_above = options.elide_above
+        self.hex_above = options.hex_above
         self.chunks: list[str] = []
         self.out: list[str] = []
         self.pending_regions: list[RegionStyle] = []
@@ -272,7 +311,8 @@ class Printer(AliasingPrinter):
 
     def _located_ending(self, location: Location) -> str:
         self.deferring = True
-        text = f" loc({location.nested(self)})\n"
+        inner = location.nested(self)  # this defines the alias, which the pretty form does not use
+        text = f" {location.spell(self)}\n" if self.pretty_locations else f" loc({inner})\n"
         self.deferring = False
         return text
 
@@ -317,6 +357,9 @@ class Printer(AliasingPrinter):
         self.out.append(")" + tail)
 
     def _print_region(self, style: RegionStyle, indent: str, dialect: str) -> None:
+        if self.skip_regions:
+            self.out.append("{...}")
+            return
         blocks = style.region.blocks
         predecessors: dict[Block, list[str]] = {block: [] for block in blocks}
         for block in blocks:

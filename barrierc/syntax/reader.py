@@ -105,6 +105,7 @@ class Reader(Lexer):
         self.parameters: dict[str, Any] = {}  # of the dialect type or attribute being parsed
         self.aliases: dict[str, Alias] = {}  # by name, with its sigil
         self.location_aliases = LocationAliases(self)
+        self.keeps_names = False
         self.keeps_positions = False
         self.terms: dict[str, Alias] = {}  # by their text
         self.state: dict[str, Any] = {}  # whatever a dialect must remember for this text alone

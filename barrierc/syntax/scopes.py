@@ -36,6 +36,8 @@ class BlockNames:
         block = self.mention(name, offset)
         if self.undefined.pop(name, None) is None:
             raise self.reader.error_at(offset, f"redefinition of block '{name}'")
+        if self.reader.keeps_names:
+            block.source_name = name[1:]
         return block
 
 
@@ -95,6 +97,8 @@ class ValueNames:
         if earlier is not value:
             message = f"redefinition of SSA value '{name}'"
             raise self._conflict(offset, message, earlier, "previously defined here")
+        if self.reader.keeps_names:
+            value.source_name = name[1:]
         if self.forwards and name in self.forwards:
             self._settle(self.forwards.pop(name), value, f"{name}#0", offset)
 
@@ -104,6 +108,8 @@ class ValueNames:
             for index, value in enumerate(values):
                 numbered = f"{name}#{index}"
                 self.values[numbered] = value
+                if self.reader.keeps_names:
+                    value.source_name = numbered[1:]
                 if numbered in self.forwards:
                     self._settle(self.forwards.pop(numbered), value, numbered, offset)
 

@@ -16,13 +16,13 @@ from barrierc.ir.builtin.attributes import (
     wrap_unsigned,
 )
 from barrierc.ir.builtin.shaped import ShapedType
-from barrierc.ir.builtin.spelling import TermPrinter, quote, word_or_string
+from barrierc.ir.builtin.spelling import NO_LIMIT, TermPrinter, quote, word_or_string
 from barrierc.ir.builtin.types import ComplexType, FloatType, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type, intern
 
-MOST_SPELLED_ELEMENTS: Final = 100  # more are printed as hexadecimal bytes
 MOST_WRITTEN_OUT: Final = 1 << 22  # elements that a splat or a sparse constant may be expanded to
+_ELIDED: Final = "dense_resource<__elided__>"
 _SIGNED_CODES: Final = {8: "b", 16: "h", 32: "i", 64: "q"}
 
 
@@ -35,6 +35,9 @@ class Elements(Attribute):
 
     def spell(self, printer: TermPrinter) -> str:
         return f"{self.spell_untyped(printer)} : {printer.text(self.type)}"
+
+    def exceeds(self, limit: int) -> bool:
+        return limit != NO_LIMIT and self.type.element_count() > limit
 
 
 class ListedElements(Elements):
@@ -56,11 +59,14 @@ class ListedElements(Elements):
             texts = [f"[{', '.join(texts[start : start + extent])}]" for start in starts]
         return texts[0]
 
-    def literal(self) -> str:
+    def exceeds(self, limit: int) -> bool:
+        return not self.is_splat and super().exceeds(limit)
+
+    def literal(self, printer: TermPrinter) -> str:
         return self.nested_text()
 
     def spell_untyped(self, printer: TermPrinter) -> str:
-        return f"dense<{self.literal()}>"
+        return _ELIDED if self.exceeds(printer.elide_above) else f"dense<{self.literal(printer)}>"
 
 
 class DenseElements(ListedElements):
@@ -106,10 +112,8 @@ class DenseElements(ListedElements):
             return texts
         return [f"({texts[at]},{texts[at + 1]})" for at in range(0, len(texts), 2)]
 
-    def literal(self) -> str:
-        if self.is_splat or self.type.element_count() <= MOST_SPELLED_ELEMENTS:
-            return self.nested_text()
-        return hex_text(self.to_bytes())
+    def literal(self, printer: TermPrinter) -> str:
+        return hex_text(self.to_bytes()) if self.exceeds(printer.hex_above) else self.nested_text()
 
 
 class DenseStrings(ListedElements):
@@ -168,9 +172,11 @@ class SparseElements(Elements):
         return dense_elements(self.type, flat)
 
     def spell_untyped(self, printer: TermPrinter) -> str:
+        if self.exceeds(printer.elide_above):
+            return _ELIDED
         if self.indices.type.element_count() == 0:
             return "sparse<>"
-        return f"sparse<{self.indices.nested_text()}, {self.values.literal()}>"
+        return f"sparse<{self.indices.nested_text()}, {self.values.literal(printer)}>"
 
 
 class Resource(Attribute):

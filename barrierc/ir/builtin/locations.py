@@ -44,10 +44,11 @@ class Location(Attribute):
 
     def spell_inner(self, printer: TermPrinter) -> str:
         """The text inside `loc(...)`."""
-        return "unknown"
+        return "[unknown]" if printer.pretty_locations else "unknown"
 
     def spell(self, printer: TermPrinter) -> str:
-        return f"loc({self.spell_inner(printer)})"
+        inner = self.spell_inner(printer)
+        return inner if printer.pretty_locations else f"loc({inner})"
 
     def alias(self) -> str:
         return "loc"
@@ -62,7 +63,7 @@ class Location(Attribute):
         """The text inside another location, or after an op."""
         location = self.resolved()
         text = printer.text(location)
-        return text if text.startswith("#") else text[len("loc(") : -1]
+        return text if printer.pretty_locations or text.startswith("#") else text[len("loc(") : -1]
 
 
 UNKNOWN: Final = Location()
@@ -80,7 +81,8 @@ class FileLocation(Location):
         return self
 
     def spell_inner(self, printer: TermPrinter) -> str:
-        start = f"{quote(self.file)}:{self.line}:{self.column}"
+        is_bare = printer.pretty_locations and self.file.isprintable()
+        start = f"{self.file if is_bare else quote(self.file)}:{self.line}:{self.column}"
         if self.end_line != self.line:
             return f"{start} to {self.end_line}:{self.end_column}"
         return start if self.end_column == self.column else f"{start} to :{self.end_column}"
@@ -151,7 +153,11 @@ class CallSiteLocation(Location):
         return self.callee.file_position()
 
     def spell_inner(self, printer: TermPrinter) -> str:
-        return f"callsite({self.callee.nested(printer)} at {self.caller.nested(printer)})"
+        callee, caller = self.callee.nested(printer), self.caller.nested(printer)
+        if not printer.pretty_locations:
+            return f"callsite({callee} at {caller})"
+        is_frame = isinstance(self.callee, NameLocation) and isinstance(self.caller, FileLocation)
+        return f"{callee} at {caller}" if is_frame else f"{callee}\n at {caller}"
 
 
 class FusedLocation(Location):
@@ -167,7 +173,8 @@ class FusedLocation(Location):
 
     def spell_inner(self, printer: TermPrinter) -> str:
         metadata = "" if self.metadata is None else f"<{printer.text(self.metadata)}>"
-        return f"fused{metadata}[{', '.join([part.nested(printer) for part in self.parts])}]"
+        keyword = "" if printer.pretty_locations else "fused"
+        return f"{keyword}{metadata}[{', '.join([part.nested(printer) for part in self.parts])}]"
 
 
 def fuse(locations: Sequence[Location], metadata: Attribute | None = None) -> Location:

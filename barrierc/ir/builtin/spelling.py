@@ -15,6 +15,8 @@ WORD_CHARACTERS: Final = LETTERS + DIGITS + "_$."
 _IN_WORDS: Final = bytes([chr(code) in WORD_CHARACTERS for code in range(128)])
 MAX_UNALIASED_TEXT: Final = 1 << 24
 MAX_DECIMAL_LENGTH: Final = 3000  # converting decimal digits takes quadratic time
+MOST_SPELLED_ELEMENTS: Final = 100  # more are printed as hexadecimal bytes
+NO_LIMIT: Final = -1
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, weakrefs=True)
@@ -71,6 +73,9 @@ class TermPrinter:
         self.open_terms: list[Term] = []  # recursive terms whose body is being spelled
         self.distinct_numbers: dict[Term, int] = {}
         self.resources: dict[str, Term] = {}  # the resource handles that the text names
+        self.elide_above = NO_LIMIT  # these two count the elements of a constant
+        self.hex_above = MOST_SPELLED_ELEMENTS
+        self.pretty_locations = False  # for people: the parser cannot read them
 
     def text(self, term: Term) -> str:
         text = term.spell(self)

@@ -15,9 +15,9 @@ ORDER_GAP: Final = 16  # leaves room to insert ops without renumbering their blo
 
 
 class Block:
-    """A linked list of ops. `name` is scratch space for whichever printer is running."""
+    """A linked list of ops. `name` and `source_name` are as for a `Value`."""
 
-    __slots__ = ("arguments", "first", "last", "name", "numbered", "region", "uses")
+    __slots__ = ("arguments", "first", "last", "name", "numbered", "region", "source_name", "uses")
 
     def __init__(self) -> None:
         self.arguments: list[BlockArgument] = []
@@ -25,6 +25,7 @@ class Block:
         self.last: Operation | None = None
         self.region: Region | None = None
         self.name = ""
+        self.source_name = ""
         self.numbered = True
         self.uses: dict[Operation, int] | None = {}
 

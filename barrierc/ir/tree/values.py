@@ -14,14 +14,18 @@ if TYPE_CHECKING:
 
 
 class Value:
-    """A result of `op`. `name` is scratch space for whichever printer is running."""
+    """A result of `op`. `name` is scratch space for whichever printer is running.
 
-    __slots__ = ("name", "op", "type", "uses")
+    `source_name` is what the input calls it, as in `sum` or `pair#1`, if names were to be kept.
+    """
+
+    __slots__ = ("name", "op", "source_name", "type", "uses")
 
     def __init__(self, type: Type, op: Operation | None) -> None:
         self.type = type
         self.op = op
         self.name = ""
+        self.source_name = ""
         self.uses: dict[Operation, int] | None = None
 
     def index(self) -> int:
@@ -60,8 +64,14 @@ class Value:
         uses = self.use_counts()
         return len(uses) == 1 and 1 in uses.values()
 
+    def inherit_name(self, old: Value) -> None:
+        """Take over the source name of a value that this one replaces, unless it has its own."""
+        if old.source_name and not self.source_name:
+            self.source_name = old.source_name
+
     def replace_uses(self, other: Value) -> None:
         if other is not self:
+            other.inherit_name(self)
             for user in self.users():
                 user.replace_operand(self, other)
 

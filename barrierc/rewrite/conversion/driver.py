@@ -239,6 +239,8 @@ class ConversionRewriter(Rewriter):
         replacements = {value for values in self.mapping.next.values() for value in values}
         for old in self.replaced:
             for value in old.results if isinstance(old, Operation) else [old]:
+                if value.source_name:
+                    self._pass_name_on(value)
                 if value.use_counts() or value in replacements:
                     self._redirect_uses(value)
         for block, groups in self.retyped.items():
@@ -252,6 +254,14 @@ class ConversionRewriter(Rewriter):
             if made is not None:
                 cast.replace_uses(made)
                 cast.erase()
+
+    def _pass_name_on(self, old: Value) -> None:
+        """The parts of a value, such as a memref's pointers and sizes, are named as a group."""
+        parts = self.mapping.latest(old)
+        stem = old.source_name.replace("#", "_")
+        for index, part in enumerate(parts):
+            if not part.source_name:
+                part.source_name = old.source_name if len(parts) == 1 else f"{stem}#{index}"
 
     def _mend_branches(self, block: Block, groups: Sequence[Sequence[Type]]) -> None:
         """Cast what the branches that were not converted pass to a block that was."""

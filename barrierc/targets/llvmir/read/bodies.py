@@ -111,6 +111,11 @@ class BodyConverter:
                 self._add_record(record, before, is_early)
             except Invalid as fault:
                 raise fault.at(self.importer.location(record.offset)) from None
+        if self.importer.options.keeps_names:
+            for name, block in self.blocks.items():
+                block.source_name = name
+            for name, value in self.values.items():
+                value.source_name = name.replace("#", "_")  # that would mark one of a group
 
     def _convert_block(self, source: BasicBlock, block: Block) -> None:
         importer = self.importer

@@ -33,6 +33,7 @@ class ImportOptions:
         self.prefers_named_intrinsics = False  # `llvm.call_intrinsic`, even where there is an op
         self.literal_structs = False
         self.moves_records = False  # of debug info, to just after their values, as upstream does
+        self.keeps_names = False  # of values and blocks, as their `source_name`
         self.uses_memo = True
 
 

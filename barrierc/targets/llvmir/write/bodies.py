@@ -55,8 +55,9 @@ class BasicBlock:
 
 
 class BodyWriter:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, keeps_names: bool) -> None:
         self.module = module
+        self.keeps_names = keeps_names
         self.templates: dict[Signature, Template] = {}
         self.constants: dict[Value, Constant] = {}
         self.insertions: Insertions | None = None  # once `constants` holds a large one
@@ -104,20 +105,41 @@ class BodyWriter:
         self.constants, self.insertions = {}, None
         basic_blocks = _basic_blocks(region)
         layout = list(basic_blocks.values())
-        if _flows_forward(layout):
-            self.number = 0
-            for basic_block in layout:
-                self._write_block(basic_block)
-        else:
-            self._write_out_of_order(layout, _dominance_order(region, basic_blocks))
+        self._write_blocks(region, basic_blocks)
         out: list[str] = []
+        numbers = self.names
+        if self.keeps_names:  # only now is it known which number each value has
+            from barrierc.targets.llvmir.write.source_names import slot_names
+
+            self.names = slot_names(region, sum([each.number_count for each in layout]))
+            self.constants, self.insertions = {}, None
+            self._write_blocks(region, basic_blocks)
+            if not region.entry.name[1:].isdigit():
+                out.append(region.entry.name[1:] + ":\n")
         for basic_block in layout:
             if basic_block is not layout[0]:
                 self._write_head(basic_block, out)
             out.append(basic_block.text)
             self._fill(basic_block.ending, basic_block.last, basic_block.targets, out)
         self.constants, self.insertions = outer
+        self.names = numbers
         return "".join(out)
+
+    def parameter_names(self, region: Region) -> list[str]:
+        if not self.keeps_names:
+            return [f"%{index}" for index in range(len(region.entry.arguments))]
+        from barrierc.targets.llvmir.write.source_names import parameter_names
+
+        return parameter_names(region)
+
+    def _write_blocks(self, region: Region, basic_blocks: dict[Block, BasicBlock]) -> None:
+        layout = list(basic_blocks.values())
+        if _flows_forward(layout):
+            self.number = 0
+            for basic_block in layout:
+                self._write_block(basic_block)
+        else:
+            self._write_out_of_order(layout, _dominance_order(region, basic_blocks))
 
     def _write_out_of_order(self, layout: list[BasicBlock], order: list[BasicBlock]) -> None:
         """Folding must meet definitions first but numbers follow the layout, so count first."""
@@ -169,7 +191,7 @@ class BodyWriter:
         block, edges = basic_block.block, basic_block.incoming
         edges.reverse()  # LLVM lists the latest first
         sources = ", ".join([edge.source.name for edge in edges])
-        label = (block.name[1:] + ":").ljust(_COMMENT_COLUMN)
+        label = (block.name[1:] + ":").ljust(_COMMENT_COLUMN - 1) + " "
         out.append(
             f"\n{label}; preds = {sources}\n" if sources else f"\n{label}; No predecessors!\n"
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Final
 
 from barrierc.dialects.llvm.types import LLVMFunctionType, StructType
-from barrierc.hardware.data_layout import DataLayout
 from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
@@ -53,7 +52,7 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
         function.metadata["dbg"] = subprogram
 
     head = linkage_text(op) + spaced(function.calling_convention)
-    head += _prototype(op, name, module.layout)
+    head += _prototype(op, name, bodies)
     head += spaced(op.get("unnamed_addr"))
     if module.layout.program_space:
         head += f" addrspace({module.layout.program_space})"
@@ -67,7 +66,8 @@ def write_function(op: Operation, bodies: BodyWriter) -> None:
         module.functions.append(f"\ndeclare{metadata}{head}\n")
 
 
-def _prototype(op: Operation, name: str, layout: DataLayout) -> str:
+def _prototype(op: Operation, name: str, bodies: BodyWriter) -> str:
+    layout = bodies.module.layout
     type: LLVMFunctionType = op.get("function_type")
     inputs = [type_text(each) for each in type.inputs]
     check_passed([type_text(type.result), *inputs], name)
@@ -82,7 +82,8 @@ def _prototype(op: Operation, name: str, layout: DataLayout) -> str:
             inputs[index] += text
         returns = "".join(texts_of(op, "res_attrs", type.results, layout))
     if op.regions[0].blocks:
-        inputs = [f"{text} %{index}" for index, text in enumerate(inputs)]
+        names = bodies.parameter_names(op.regions[0])
+        inputs = [f"{text} {names[index]}" for index, text in enumerate(inputs)]
     if type.variadic:
         inputs.append("...")
     return f"{returns} {type_text(type.result)} {symbol_text(name)}({', '.join(inputs)})"

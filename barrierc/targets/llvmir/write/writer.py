@@ -23,10 +23,11 @@ _WITHOUT_RULES = (FUNCTION, *SYMBOLS, *MODULES, "llvm.comdat_selector")
 _DEBUG_VERSION = "Debug Info Version"
 
 
-def translate(root: Operation, portable: bool = True) -> list[str]:
+def translate(root: Operation, portable: bool = True, keeps_names: bool = False) -> list[str]:
     """The LLVM IR of a verified module, in chunks. Raises `DiagnosticError`.
 
     A `portable` text is spelled as LLVM 22 reads it. Any other is upstream's, which is newer.
+    With `keeps_names`, values and blocks go by their source names.
     """
     if root.name not in MODULES:
         raise root.error("can not be translated to an LLVMIR module")
@@ -35,7 +36,7 @@ def translate(root: Operation, portable: bool = True) -> list[str]:
         root = ops[0]
     token = STYLE.set(Style(portable))
     try:
-        return _write(Module(root))
+        return _write(Module(root), keeps_names)
     finally:
         STYLE.reset(token)
 
@@ -49,9 +50,9 @@ def is_translatable(op: Operation) -> bool:
     return translation is not None and translation.rule(op.name) is not None
 
 
-def _write(module: Module) -> list[str]:
+def _write(module: Module, keeps_names: bool) -> list[str]:
     ops = module.op.regions[0].ops()
-    bodies = BodyWriter(module)
+    bodies = BodyWriter(module, keeps_names)
     if module.op.signature.discardable:
         from barrierc.targets.llvmir.write.module_attributes import read_attributes
 
