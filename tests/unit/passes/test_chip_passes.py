@@ -17,7 +17,7 @@ def kernel(parameters, body):
 def run_both(text, flag, target, threads, *arrays):
     """The text after the pass. Each run is checked, and a race raises."""
     outcomes = []
-    for passes in ([], [flag]):
+    for passes in ([], flag.split(" | ")):
         root, copies = barrierc.parse(text), [each.copy() for each in arrays]
         for each in passes:
             barrierc.run_passes(root, each)
@@ -52,6 +52,8 @@ def test_emulated_atomics_lose_no_update(kind, dtype, lanes, wrapper):
         inputs[::5] = np.nan
     text = types + kernel("%in: !in, %out: !out", body)
     flag = "amdgpu-emulate-atomics=chipset=gfx900"
+    if "scf" not in wrapper:
+        flag += " | convert-amdgpu-to-rocdl=chipset=gfx942"
     assert "cmpswap" in run_both(text, flag, "gfx942", 128, inputs, np.zeros(6, dtype))
 
 

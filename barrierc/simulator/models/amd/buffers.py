@@ -14,7 +14,6 @@ from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import I64
 from barrierc.ir.dialect import find_op
 from barrierc.ir.tree import Operation, Value
-from barrierc.semantics.operations import operation_of
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.memory.address_space import AddressSpace, BufferResource
 from barrierc.simulator.models import model
@@ -24,6 +23,7 @@ from barrierc.simulator.models.core.accesses import (
     load,
     store,
 )
+from barrierc.simulator.models.core.guesses import swaps_seeded_by
 from barrierc.simulator.models.memref.access import memref_type, sizes_of, strides_and_offset
 from barrierc.simulator.raising.internal import BUFFER_ACTIONS, BUFFER_FORMS
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
@@ -180,37 +180,9 @@ def buffer_ops(actions: Sequence[str]) -> list[str]:
     return [f"{'rocdl' if find_op(f'rocdl.{name}') else 'amdgcn'}.{name}" for name in names]
 
 
-def _users_of_bits(value: Value) -> list[tuple[Operation, Value]]:
-    """Each user beyond any bitcasts, with the operand as which it gets the bits."""
-    found, pending = [], [value]
-    while pending:
-        bits = pending.pop()
-        for user in bits.users():
-            if operation_of(user) == "bitcast":
-                pending.append(user.result)
-            else:
-                found.append((user, bits))
-    return found
-
-
-def _is_first_guess(loaded: Value) -> bool:
-    """Whether it only starts a loop of compare and swap. No buffer load can say it is atomic."""
-    users = _users_of_bits(loaded)
-    if len(users) != 1:
-        return False
-    ((entry, guess),) = users
-    loop = entry.regions[0].blocks if entry.name == "scf.while" else entry.successors
-    if len(loop) != 1 or len(loop[0].arguments) != len(entry.operands):
-        return False
-    return any(
-        "cmp" in user.definition.operands and user.value("cmp") is bits
-        for user, bits in _users_of_bits(loop[0].arguments[entry.operands.index(guess)])
-    )
-
-
 def _access(op: Operation, c: Compiler, pointer: Operand, order: Order | None) -> None:
     if op.name.endswith("load"):
-        c.define(load(c, pointer, op.result.type, RELAXED if _is_first_guess(op.result) else order))
+        c.define(load(c, pointer, op.result.type, RELAXED if swaps_seeded_by(op.result) else order))
     elif op.name.endswith("store"):
         store(c, pointer, op.operands[0], order)
     elif "cmp" in op.definition.operands:

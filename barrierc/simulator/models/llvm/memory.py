@@ -18,6 +18,7 @@ from barrierc.simulator.models.core.accesses import (
     load,
     store,
 )
+from barrierc.simulator.models.core.guesses import swaps_seeded_by
 from barrierc.simulator.runtime.compiler import Compiler, Register
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.sync.clocks import (
@@ -67,13 +68,7 @@ def _access_order(op: Operation) -> Order | None:
 
 
 def _seeds_a_swap(op: Operation) -> bool:
-    """Whether it loads the first guess of a compare-and-swap loop, which may well be stale."""
-    users = op.result.users()
-    if len(users) != 1 or users[0].name != "llvm.br":
-        return False
-    guess = users[0].successors[0].arguments[users[0].operands.index(op.result)]
-    swaps = [each for each in guess.users() if each.name == "llvm.cmpxchg"]
-    return any(each.operands[:2] == [op.value("addr"), guess] for each in swaps)
+    return any(swap.operands[0] is op.value("addr") for swap in swaps_seeded_by(op.result))
 
 
 @model("llvm.load")
