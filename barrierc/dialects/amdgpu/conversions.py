@@ -3,6 +3,7 @@
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu.elements import BF6, BF8, BF8_FNUZ, E8M0, FP4, FP6, FP8, FP8_FNUZ
 from barrierc.dialects.rocdl.availability import GFX950, GFX1250_UP, WITH_FP8
+from barrierc.dialects.rocdl.scale_places import ScalePlace
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import BF16, F16, F32, I32
 from barrierc.ir.constraints import Constraint, any_of, constraint, optional, vector_of
@@ -141,9 +142,13 @@ WIDEN_MATRIX = amdgpu.op(
 )
 
 
+def scale_place(op: Signature) -> ScalePlace:
+    return ScalePlace(op.get("blockSize"), op.get("firstScaleLane"), op.get("firstScaleByte"))
+
+
 @WIDEN_MATRIX.verifier
 def verify_scale_position(op: Signature) -> None:
-    block, lane, byte = op.get("blockSize"), op.get("firstScaleLane"), op.get("firstScaleByte")
+    block, lane, byte = scale_place(op)
     if op.type_of("source").element.width < 8:
         other = block // 16
         if byte not in (0, other):

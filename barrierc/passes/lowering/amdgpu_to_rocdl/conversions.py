@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from barrierc.dialects.amdgpu.conversions import scale_place
 from barrierc.dialects.amdgpu.elements import (
     small_names,
 )
 from barrierc.dialects.rocdl.availability import chips_of
+from barrierc.dialects.rocdl.scale_places import SCALE_PLACES
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import VectorType, element_of, lane_count, total_bits, vector
 from barrierc.ir.builtin.types import F32, I16, I32, bit_width
@@ -118,14 +120,13 @@ def lower_scaled_truncation(op: Operation, b: ConversionRewriter, chip: Chip) ->
 
 @RULES.on("amdgpu.scaled_ext_packed_matrix")
 def lower_matrix_extension(op: Operation, b: ConversionRewriter, chip: Chip) -> Value:
-    """The selector holds, from bit 0 up: whether blocks are 16 long, the byte, the wave's half."""
     small, result = _format(op, "source", chip), op.type_of("res")
-    byte, half = op.get("firstScaleByte"), op.get("firstScaleLane") // 16
-    place = byte | half << 2 if op.type_of("source").element.width == 8 else byte // 2 | half << 1
+    places = SCALE_PLACES[op.type_of("source").element.width]
+    selectors = {place: selector for selector, place in places.items()}
     scale = as_words(b, b.operand("scale"))
     return b.value(
         f"rocdl.cvt.scale.pk{lane_count(result)}.{result.element}.{small}",
         as_words(b, b.operand("source")),
         scale,
-        scaleSel=place << 1 | (op.get("blockSize") == 16),
+        scaleSel=selectors[scale_place(op.signature)],
     )

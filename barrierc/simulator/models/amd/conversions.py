@@ -6,7 +6,9 @@ from typing import Final
 
 import numpy as np
 
+from barrierc.dialects.amdgpu.conversions import scale_place
 from barrierc.dialects.rocdl import rocdl
+from barrierc.dialects.rocdl.scale_places import SCALE_PLACES
 from barrierc.ir.builtin.shaped import element_of, lane_count, total_bits, vector
 from barrierc.ir.builtin.types import F16, I8, bit_width
 from barrierc.ir.terms import Type
@@ -34,7 +36,6 @@ from barrierc.simulator.values.unknown import (
 
 _MODE, _SCHEDULING_MODE = 1, 26  # hardware registers
 _CLAMPS_BIT, _REPLAY_BIT = 23, 25  # of the first
-_SHORT_BLOCKS: Final = 8  # as a selector of scales for 8-bit floats
 _SELECTORS: Final = ("byteSel", "wordSel", "srcSelIndex", "srcLoHiSel", "dstSelIndex", "dstLoHiSel")
 _CONVERSIONS: Final = [name for name in rocdl.load_all().ops if ".cvt." in f".{name}"]
 
@@ -180,21 +181,21 @@ def extend_matrix(op: Operation, c: Compiler) -> None:
     """Sixteen lanes have the scales of both halves of the wave, in one byte or in two."""
     source, scale = op.operands
     if op.definition.dialect == "amdgpu":
-        small, is_short = element_of(source.type), op.get("blockSize") == 16
-        first_lane, byte = op.get("firstScaleLane"), op.get("firstScaleByte")
+        small, place = element_of(source.type), scale_place(op.signature)
     else:
         small, selector = format_named(c, op.name.rpartition(".")[2]), op.get("scaleSel")
-        is_short, first_lane, byte = selector == _SHORT_BLOCKS and bit_width(small) == 8, 0, 0
-        if selector and not is_short:  # upstream and Triton read its bits in different orders
+        if selector not in SCALE_PLACES[bit_width(small)]:
             leave_uncomputed(op, c, Unsupported(f"the scale selector {selector} is not modelled"))
             return
+        place = SCALE_PLACES[bit_width(small)][selector]
     lane = lane_numbers(c)
-    bytes = (byte + lane // 16 % 2 * (is_short + (bit_width(small) < 8)))[:, None] % 4
+    to_upper_half = (place.block_size == 16) + (bit_width(small) < 8)
+    bytes = (place.byte + lane // 16 % 2 * to_upper_half)[:, None]
 
     def pick(scales: Datum) -> Datum:
         picked = rearranged(lambda a: np.take_along_axis(a, bytes, 1), scales)
         return elementwise(power_of_two)(picked)
 
-    scales = c.run(from_lane, unpacked(c, scale, I8)[0], first_lane + lane % 16)
+    scales = c.run(from_lane, unpacked(c, scale, I8)[0], place.first_lane + lane % 16)
     elements = unpacked(c, source, small)[0]
     c.define(_widen(c, elements, c.pure(pick, scales), element_of(op.result.type)))

@@ -18,7 +18,7 @@ func.func @memory(%g: memref<64xi8, 1>, %l: memref<64xi8, 3>, %i: index, %n: i64
 func.func @values(%x: f32, %lane: i32, %small: vector<8xf4E2M1FN>, %scales: vector<4xf8E8M0FNU>) {
   // CHECK: rocdl.permlanex16.var
   %0 = amdgpu.permlane_var %x, %lane {cross = true} : f32
-  // CHECK: rocdl.cvt.scale.pk8.f16.fp4 %{{.*}}[6] : vector<8xf16>
+  // CHECK: rocdl.cvt.scale.pk8.f16.fp4 %{{.*}}[3] : vector<8xf16>
   %1 = amdgpu.scaled_ext_packed_matrix %small scale(%scales) blockSize(32) firstScaleLane(16)
     firstScaleByte(2) : vector<8xf4E2M1FN>, vector<4xf8E8M0FNU> -> vector<8xf16>
   return

@@ -63,11 +63,16 @@ def test_two_vectors_of_six_bits_interleave():
     check_ops("gfx950", body, np.stack([a, 2 * a], 2).reshape(32, 32), a=a, b=2 * a, s=SCALE)
 
 
-def test_the_lower_half_of_the_wave_scales_the_upper_too():
+@pytest.mark.parametrize(
+    ("block", "lane", "bytes"),
+    [(32, lane, (byte, byte)) for lane in (0, 16) for byte in range(4)]
+    + [(16, 0, (0, 1)), (16, 16, (2, 3))],
+)
+def test_one_half_of_the_wave_scales_both(block, lane, bytes):
     small, scales = WIDE.astype(FP8), 2.0 ** (np.arange(128).reshape(32, 4) % 7)
-    want = small.astype("f") * np.tile(scales[:16, :1], (2, 1)).astype("f")
-    body = """%r = amdgpu.scaled_ext_packed_matrix %w scale(%s) blockSize(32) firstScaleLane(0)
-        firstScaleByte(0) : !w, !s -> !r"""
+    want = small.astype("f") * scales[lane : lane + 16, bytes].T.reshape(32, 1).astype("f")
+    body = f"""%r = amdgpu.scaled_ext_packed_matrix %w scale(%s) blockSize({block})
+        firstScaleLane({lane}) firstScaleByte({bytes[0]}) : !w, !s -> !r"""
     check_ops("gfx1250", body, want, w=small, s=scales.astype(ml_dtypes.float8_e8m0fnu))
 
 
