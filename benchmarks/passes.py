@@ -124,6 +124,43 @@ INPUTS = {
         %b$N = arith.mulf %a$N, %x0 : f32
         %x$N = math.exp2 %b$N : f32""",
     ),
+    "integers": Steps(
+        "i32",
+        """
+        %k$N = arith.constant $R : i32
+        %a$N = arith.muli %x$P, %k$N : i32
+        %t$N = arith.cmpi ult, %a$N, %x0 : i32
+        %x$N = arith.select %t$N, %a$N, %x$P : i32""",
+    ),
+    "index-ops": Steps(
+        "index",
+        """
+        %a$N = index.mul %x$P, %x0
+        %x$N = index.maxu %a$N, %x$P""",
+    ),
+    "poisons": Steps(
+        "i32",
+        """
+        %a$N = ub.poison : i32
+        %x$N = arith.select %c, %a$N, %x$P : i32""",
+        ", %c: i1",
+    ),
+    "loops": Steps(
+        "i32",
+        """
+        %x$N = scf.for %i = %x0 to %x$P step %x0 iter_args(%a = %x$P) -> i32 : i32 {
+          %b = arith.muli %a, %i : i32
+          scf.yield %b : i32
+        }""",
+    ),
+    "lanes": Steps(
+        "vector<4xf32>",
+        """
+        %a$N = vector.extract %x$P[1] : f32 from vector<4xf32>
+        %b$N = vector.insert %a$N, %x0[2] : f32 into vector<4xf32>
+        %c$N = vector.shuffle %b$N, %x$P [0, 2, 5, 7] : vector<4xf32>, vector<4xf32>
+        %x$N = vector.fma %b$N, %c$N, %x$P : vector<4xf32>""",
+    ),
     "halves": Steps(
         "bf16",
         """
@@ -313,6 +350,13 @@ PASSES = {
     "convert-vector-to-llvm": "contractions",
     "lower-vector-multi-reduction": "multi-reductions",
     "lower-vector-mask": "masked-reads",
+    "convert-arith-to-spirv": "integers",
+    "convert-math-to-spirv": "functions",
+    "convert-index-to-spirv": "index-ops",
+    "convert-ub-to-spirv": "poisons",
+    "convert-cf-to-spirv": "branches",
+    "convert-scf-to-spirv": "loops",
+    "convert-vector-to-spirv": "lanes",
     "gpu-eliminate-barriers": "barriers",
     "gpu-launch-sink-index-computations": "launches",
     "gpu-decompose-memrefs": "launches",

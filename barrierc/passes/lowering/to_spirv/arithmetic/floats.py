@@ -144,7 +144,7 @@ def _whole_power(f: Formula, base: Value, exponent: Value, odd_lanes: list[int])
 
 def _any_power(f: Formula, base: Value, exponent: Value) -> Value:
     def has_fraction(value: Value) -> Value:
-        return f.compare_floats("one", f.compute("floor", value), value)
+        return f.compare_floats("une", f.compute("floor", value), value)
 
     magnitude, zero, one = f.compute("fabs", base), f.real(0), f.real(1)
     of_zero = f("Select", f.compare_floats("olt", exponent, zero), f.real(math.inf), zero)
