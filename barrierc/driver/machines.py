@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from barrierc.hardware import vendors
 from barrierc.hardware.chip import AMD_CHIPS, NVIDIA_CHIPS
 from barrierc.hardware.vendors import AMD, HOST, NVIDIA, vendor_of
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import FloatType
-from barrierc.ir.queries import signatures_in
+from barrierc.ir.queries import ops_named, signatures_in
 from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
@@ -35,17 +36,20 @@ class Stage:
         self.needed_by = set(needed_by.split())
 
 
-STRUCTURE = (
+VECTORS = (
     Stage("lower-vector-multi-reduction", "vector.multi_reduction"),
     Stage("lower-vector-mask", "vector.mask"),
     # Unrolled, because a stack buffer is slow on a GPU, and is never freed inside a loop.
     Stage("convert-vector-to-scf=full-unroll", TRANSFERS),
+)
+STRUCTURE = (
+    *VECTORS,
     Stage("expand-strided-metadata", "memref"),
     Stage("lower-affine", f"affine memref {TRANSFERS}"),
     Stage("convert-vector-to-llvm", f"vector nvgpu {SMALL_FLOATS}"),
     Stage("convert-scf-to-cf", "scf affine vector nvgpu memref.copy"),
 )
-
+ENTRY_POINTS = Stage("spirv-lower-abi-attrs=standalone")
 
 STAGES = {
     HOST: [
@@ -71,6 +75,21 @@ STAGES = {
         Stage("convert-gpu-to-rocdl=chipset={chip} runtime=HIP standalone"),
         Stage("reconcile-unrealized-casts"),
         Stage("prepare-for-llc{release}"),
+    ],
+    vendors.SPIRV: [
+        Stage("inline", "func.call"),
+        Stage("symbol-dce", "func.call"),
+        Stage("scf-forall-to-for", "scf.forall"),
+        *VECTORS,
+        Stage("fold-memref-alias-ops", "memref"),
+        Stage("lower-affine", "affine memref vector"),
+        Stage("canonicalize"),
+        Stage("prepare-for-spirv"),
+        Stage("canonicalize"),
+        Stage("convert-gpu-to-spirv=standalone"),
+        ENTRY_POINTS,
+        Stage("canonicalize"),
+        Stage("cse"),
     ],
 }
 TARGETS = (*NVIDIA_CHIPS, *AMD_CHIPS, "host", SPIRV)
@@ -100,9 +119,10 @@ def _describe(op: Signature) -> list[str]:
 
 
 def pipeline(root: Operation, goal: Goal) -> list[str]:
-    """The passes that take `root` to the llvm dialect, as flags without their dashes."""
-    if goal.chip == SPIRV:
-        return []
+    """The passes that take `root` to the llvm or spirv dialect, as flags without their dashes."""
+    if goal.chip == SPIRV and (modules := ops_named(root, "spirv.module")):
+        functions = [op for module in modules for op in module.regions[0].ops()]
+        return [ENTRY_POINTS.flag] * any(op.attribute("spirv.entry_point_abi") for op in functions)
     if goal.device:
         return [_program_flag(goal), STAGES[HOST][-1].flag]
     flags, vendor = [], vendor_of(goal.chip)

@@ -326,6 +326,12 @@ _ROWS = (
         "gpu.spirv.storage_classes",
         "Turn the memory spaces of memrefs into storage classes",
     ),
+    Pass(
+        "prepare-for-spirv",
+        "gpu.spirv.prepare",
+        "Rewrite what other targets take but SPIR-V does not",
+        "gpu.module",
+    ),
     Pass("spirv-attach-target", "gpu.spirv.attach", "Give GPU modules a SPIR-V target"),
     Pass(
         "spirv-lower-abi-attrs",

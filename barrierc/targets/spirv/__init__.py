@@ -48,6 +48,6 @@ def compile_module(root: Operation) -> bytes:
         message = f"expected one '{_MODULE}' op, but found {len(modules)}"
         if modules:
             raise modules[1].locate(Invalid(message, bare=True))
-        raise Invalid(message, "barrierc does not lower other dialects to SPIR-V", bare=True)
+        raise Invalid(message, "run --convert-gpu-to-spirv first", bare=True)
     declare_needs(modules[0])
     return serialize(modules[0])

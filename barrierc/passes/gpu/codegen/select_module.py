@@ -42,7 +42,11 @@ def run(root: Operation, options: Options) -> None:
     modules = ops_named(root, "gpu.module") or [_wrap(root)]
     module = _choose(modules, options["module"])
     _mark_kernels(module)
-    if options["chip"]:
+    if options["chip"] == "spirv":
+        from barrierc.passes.gpu.spirv.prepare import state_interface
+
+        state_interface(module, Kernels(root))
+    elif options["chip"]:
         retarget(module, Kernels(root), options["chip"], options["features"], options["ptx"])
     body = root.regions[0].entry
     module.detach()

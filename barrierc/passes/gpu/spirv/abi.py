@@ -54,9 +54,11 @@ def run(module: Operation, options: Options) -> None:
     triple = module.get("vce_triple") or (target and target.triple)
     is_kernel = environment.is_kernel if environment else module.get("memory_model") == "OpenCL"
     symbols, b = Symbols(), Builder()
+    entry_points = {op.get("fn") for op in ops_named(module, "spirv.EntryPoint")}
     for function in ops_named(module, "spirv.func"):
         abi = function.attribute(ENTRY_POINT_ABI)
-        if not isinstance(abi, EntryPointInterface) or not function.regions[0].blocks:
+        is_open = function.regions[0].blocks and function.get("sym_name") not in entry_points
+        if not (is_open and isinstance(abi, EntryPointInterface)):
             continue
         if not is_kernel:
             _bind_arguments(function, module, symbols)

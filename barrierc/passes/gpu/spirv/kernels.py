@@ -30,6 +30,8 @@ from barrierc.rewrite.patterns import Decline, Patterns
 PATTERNS = Patterns()
 PATTERNS.on("gpu.return")(lower_return)
 
+_ON_BUFFERS = (*BUFFER_COUNT, *BUFFER_ATTRIBUTES.values())
+
 
 def _missing(op: Operation, what: str) -> Decline:
     report(Diagnostic(op.location, f"match failure: missing {what}", REMARK))
@@ -52,13 +54,17 @@ def _bound_arguments(op: Operation) -> list[dict[str, Attribute]]:
     ]
 
 
-@PATTERNS.on("gpu.func")
-def lower_kernel(op: Operation, b: ConversionRewriter) -> Operation:
+@PATTERNS.on("gpu.func", "func.func")
+def lower_kernel(op: Operation, b: ConversionRewriter) -> Operation | None:
+    is_standalone = types_of(b).options["standalone"]
+    if not op.regions[0].blocks or not (is_standalone or op.name == "gpu.func"):
+        return None
     is_bound = is_kernel(op) and not types_of(b).environment.is_kernel
     arguments = _bound_arguments(op) if is_bound else None
     if is_kernel(op) and op.attribute(ENTRY_POINT_ABI) is None:
         raise _missing(op, f"'{ENTRY_POINT_ABI}' attribute")
-    entry, buffers = op.regions[0].entry, buffers_of(op)
+    entry = op.regions[0].entry
+    buffers = buffers_of(op) if op.name == "gpu.func" else {"workgroup": [], "private": []}
     parameters = entry.arguments[: len(op.get("function_type").inputs)]
     types = [b.types.expand(parameter.type) for parameter in parameters]
     reserved: dict[Value, Value] = {}
@@ -72,8 +78,9 @@ def lower_kernel(op: Operation, b: ConversionRewriter) -> Operation:
     for argument, variable in reserved.items():
         b.replace_uses(argument, variable)
     made = convert_function(op, b)
-    dropped = (*BUFFER_COUNT, *BUFFER_ATTRIBUTES.values())
-    made.set_attributes({name: it for name, it in made.attributes().items() if name not in dropped})
+    for name in made.signature.discardable:
+        if name in _ON_BUFFERS or (is_standalone and not name.startswith("spirv.")):
+            made.set_attribute(name, None)
     if arguments:
         made.set_attribute("arg_attrs", arguments)
     return made

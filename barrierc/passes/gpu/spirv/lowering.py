@@ -23,6 +23,7 @@ from barrierc.ir.symbols import symbol_name
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Region
 from barrierc.passes.gpu.spirv import collectives, ids, kernels, matrices
+from barrierc.passes.gpu.spirv.memory_model import adopt_vulkan_model
 from barrierc.passes.gpu.spirv.storage_classes import OPENCL, VULKAN, assign_storage_classes
 from barrierc.passes.lowering.to_spirv import DIALECTS, patterns_of
 from barrierc.passes.lowering.to_spirv.converter import USE_64BIT_INDEX, SpirvTypes
@@ -59,6 +60,8 @@ def own_target(module: Operation) -> TargetEnvironment | None:
 def run(root: Operation, options: Options) -> None:
     for module in ops_named(root, "gpu.module"):
         environment = Environment(own_target(module) or target_of(module) or DEFAULT_TARGET)
+        if options["standalone"] and environment.is_kernel:
+            options = options | {USE_64BIT_INDEX.name: environment.allows("Int64")}
         b = Builder(module.location)
         body = clone_region(module.regions[0], {})
         is_nested = environment.is_kernel and not options["standalone"]
@@ -101,12 +104,15 @@ def _lower_body(module: Operation, environment: Environment, options: Options) -
     assign_storage_classes(module, OPENCL if environment.is_kernel else VULKAN)
     needed = {"arith", "ub"} | dialects_in(module)  # folding may bring in those two
     patterns = PATTERNS + patterns_of(name for name in DIALECTS if name in needed)
+    uses_matrices = bool(ops_named(module, *matrices.PATTERNS.rules))
     with Declined() as reasons:
         convert(module, patterns, environment.conversion_target(), GpuTypes(environment, options))
     left = [op for op in module.walk() if op.signature.definition.dialect != "spirv"]
     if left:
         first = min(left, key=lambda op: op.name == CAST)
         raise not_legalized(first, reasons.get(first, "SPIR-V has nothing for it"))
+    if options["standalone"] and uses_matrices and not environment.is_kernel:
+        adopt_vulkan_model(module)
 
 
 def _leave_stub(kernel: Operation) -> None:

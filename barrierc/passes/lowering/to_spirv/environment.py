@@ -75,6 +75,8 @@ class Environment:
         return verdict
 
     def _judge(self, op: Signature) -> str:
+        if op.name == "spirv.func":
+            return ""  # what its parameters need is asked of the ops that use them
         for type in op.operand_types + op.result_types:
             if not is_spirv_type(type):
                 return f"'{op.name}' cannot have the type '{type}'"

@@ -10,10 +10,12 @@ from typing import Any
 
 from barrierc.dialects.spirv.attributes import VceTriple
 from barrierc.dialects.spirv.availability import VceDeduction, target_of, with_implied
+from barrierc.dialects.spirv.interfaces import interface_of, is_listed
 from barrierc.dialects.spirv.opcodes import OPCODES
 from barrierc.dialects.spirv.tables import Requirements
 from barrierc.dialects.spirv.types import PointerType, StructType, held_types
 from barrierc.ir.diagnostics import WARNING, Diagnostic, report
+from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 
@@ -48,10 +50,21 @@ def declare_needs(module: Operation) -> None:
         deduction.require(module, [Requirements("Linkage")])
     if stated is None:
         module.set_attribute("vce_triple", deduction.triple())
+        _list_interfaces(module, deduction.minor)
     else:
         deduction.check_limits(stated.minor)
         deduction.require(module, map(Requirements, stated.capabilities))
     _warn_of_memory_model(module)
+
+
+def _list_interfaces(module: Operation, minor: int) -> None:
+    """Which variables an entry point lists depends on the version."""
+    symbols = SymbolTables().of(module)
+    for op in module.regions[0].ops():
+        if op.name == "spirv.EntryPoint":
+            kept = [name for name in op.get("interface") if is_listed(symbols[name], minor)]
+            used = interface_of(symbols[op.get("fn")], symbols, minor)
+            op.set_attribute("interface", list(dict.fromkeys(kept + used)))
 
 
 class _PointerWalk:
