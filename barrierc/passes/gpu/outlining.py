@@ -161,6 +161,8 @@ def _kernel_of(launch: Operation, name: str) -> tuple[Operation, list[Value]]:
         value: entry.add_argument(value.type, launch.location, index)
         for index, value in enumerate(captured)
     }
+    for value, parameter in parameters.items():
+        parameter.inherit_name(value)
     substitute(inside, parameters)
     b.place_at_start(entry)
     for index, id in enumerate(ids):
