@@ -93,9 +93,10 @@ class Construct:
         self.b.location = self.op.location
 
     def results(self) -> list[Value]:
+        """Upstream loads the last one first."""
         self.b.start_at(self.op)
-        pairs = zip(self.variables, self.types, strict=True)
-        return [self.b.value("spirv.Load", variable, result=type) for variable, type in pairs]
+        pairs = reversed(list(zip(self.variables, self.types, strict=True)))
+        return [self.b.value("spirv.Load", variable, result=type) for variable, type in pairs][::-1]
 
 
 @PATTERNS.on("scf.if")

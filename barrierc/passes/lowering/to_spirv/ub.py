@@ -11,7 +11,7 @@ from typing import Any
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_spirv.converter import lower, require_function
 from barrierc.rewrite.conversion.driver import ConversionRewriter
-from barrierc.rewrite.patterns import Patterns
+from barrierc.rewrite.patterns import Decline, Patterns
 
 PATTERNS = Patterns()
 
@@ -28,4 +28,7 @@ def lower_poison(op: Operation, b: ConversionRewriter) -> Value:
 @PATTERNS.on("ub.unreachable")
 def lower_unreachable(op: Operation, b: ConversionRewriter) -> Operation:
     require_function(op)
+    assert op.block is not None and op.block.region is not None
+    if op.block is op.block.region.entry:
+        raise Decline("'spirv.Unreachable' cannot end an entry block")
     return b.create("spirv.Unreachable")

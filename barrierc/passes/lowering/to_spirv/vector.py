@@ -213,6 +213,9 @@ def lower_fma(op: Operation, b: ConversionRewriter) -> Value:
 
 @PATTERNS.on("vector.reduction")
 def lower_reduction(op: Operation, b: ConversionRewriter) -> Value:
+    parent = op.parent()
+    if parent is not None and parent.name == "vector.mask":
+        raise Decline("it is masked: run lower-vector-mask")
     require_floats(op, b)
     f = Formula(b, op, combiner(op.get("kind"), op.result.type))
     vector, accumulator = b.operand("vector"), b.group("acc")

@@ -14,6 +14,7 @@ from barrierc.semantics.operations import Computes
 RECIPES = Recipes()
 
 _SIGNED = "sdiv srem sceildiv sfloordiv smax smin ashr abs smul.extended".split()
+_WRAP_EXTENSION = "SPV_KHR_no_integer_wrap_decoration"
 _WRAP_DECORATIONS = {"nsw": "NoSignedWrap", "nuw": "NoUnsignedWrap"}
 
 # What operations come to on one bit. A division by false is undefined, so any result will do.
@@ -46,7 +47,8 @@ def wrapping(f: Formula, left: Value, right: Value) -> Value:
     if f.operation == "shl":
         right = f.extend(right, signed=False)
     flags = f.op.get("overflowFlags") if "overflowFlags" in f.op.definition.attributes else ()
-    if f.spare_bits(f.source) or not f.environment.allows("SPV_KHR_no_integer_wrap_decoration"):
+    can_state = f.environment.minor >= 4 or f.environment.allows(_WRAP_EXTENSION)
+    if f.spare_bits(f.source) or not can_state:
         flags = ()
     decorations = {ATTRIBUTE_NAMES[_WRAP_DECORATIONS[flag]]: UNIT for flag in flags}
     return f.compute(f.operation, left, right, extra=decorations)

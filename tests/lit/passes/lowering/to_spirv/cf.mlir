@@ -15,3 +15,9 @@ func.func @branches(%c: i1) {
   // CHECK: spirv.Unreachable
   ub.unreachable
 }
+
+// CHECK-LABEL: @never_called
+func.func @never_called() {
+  // CHECK-NEXT: ub.unreachable
+  ub.unreachable
+}

@@ -23,7 +23,10 @@ func.func @lanes(%v: vector<4xf32>, %w: vector<2xf32>, %one: vector<1xf32>, %i: 
 }
 
 // CHECK-LABEL: @reductions
-func.func @reductions(%v: vector<2xf32>, %w: vector<2xf32>) {
+func.func @reductions(%v: vector<2xf32>, %w: vector<2xf32>, %mask: vector<2xi1>) {
+  // CHECK: vector.mask %arg2 { vector.reduction
+  %masked = vector.mask %mask { vector.reduction <add>, %v : vector<2xf32> into f32 }
+    : vector<2xi1> -> f32
   // CHECK: spirv.Dot %arg0, %arg1
   %products = arith.mulf %v, %w : vector<2xf32>
   %0 = vector.reduction <add>, %products : vector<2xf32> into f32
