@@ -6,8 +6,8 @@
     barrierc.lit.configure(config, upstream_names=True)
 
 lit's own shell still reads the RUN lines, gives the verdict and writes the report. Only a pipeline
-that holds one of our commands is taken out of its hands: the stages run one after the other, ours
-in this process and the others in lit's shell again.
+that holds one of our commands is taken out of its hands: ours run one after the other in this
+process, and each other stage in lit's shell again, writing to a pipe.
 """
 
 from __future__ import annotations
@@ -15,16 +15,18 @@ from __future__ import annotations
 import io
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import sysconfig
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import chdir, contextmanager, suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from functools import partial
 from importlib.util import find_spec
-from tempfile import NamedTemporaryFile
-from typing import Any, Final
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO, Final
 
 from lit import ShCommands, TestRunner
 from lit.formats import ShTest
@@ -44,6 +46,7 @@ _FILECHECK: Final = [*_PYTHON_MODULE, "filecheck"]
 _BUILTINS: Final = frozenset(": cd echo export mkdir popd pushd rm ulimit umask".split())
 # Paths that would mean the worker's own streams, and a substitution that lit makes late.
 _FOR_PROCESSES_ONLY: Final = ("/dev/fd/", "/dev/std", "/proc/self/", "%{readfile:")
+_MOST_UNREAD: Final = 1 << 26  # bytes
 
 
 def configure(config: Any, *, upstream_names: bool = False) -> None:
@@ -87,26 +90,71 @@ def _execute(lits_shell: Any, command: Any, shell: Any, results: list[Any], time
     if is_limited or not _is_our_pipeline(command):
         return lits_shell(command, shell, results, timer)
 
-    def run_process(stage: Any, redirects: list[Any]) -> int:
-        alone = ShCommands.Command(stage.args, [*redirects, *stage.redirects])
-        return int(lits_shell(ShCommands.Pipeline([alone]), shell, results, timer))
+    stages = command.commands
+    reports: list[list[Any]] = [[] for _ in stages]
 
-    piped, status = b"", 0
-    for stage in command.commands:
-        is_last = stage is command.commands[-1]
-        if runner := _runner_of(stage):
-            code, piped, errors = _run_here(runner, stage, piped, shell)
-            shown = [each.decode(errors="replace") for each in (piped if is_last else b"", errors)]
-            results.append(TestRunner.ShellCommandResult(stage, *shown, code, False))
-        else:
-            with NamedTemporaryFile() as input, NamedTemporaryFile() as output:
-                input.write(piped)
-                input.flush()
-                into_pipe = [] if is_last else [((">",), output.name)]
-                code = run_process(stage, [(("<",), input.name), *into_pipe])
-                piped = output.read()
-        status = code or (status if command.pipe_err else 0)
+    def run_process(at: int, input: BinaryIO, output: BinaryIO | None) -> int:
+        redirects = [(("<",), f"/dev/fd/{input.fileno()}")]
+        redirects += [((">",), f"/dev/fd/{output.fileno()}")] if output else []
+        alone = ShCommands.Command(stages[at].args, [*redirects, *stages[at].redirects])
+        with _drained(input), output or nullcontext():
+            watcher = _PipeHandover(output) if output else timer
+            code = int(lits_shell(ShCommands.Pipeline([alone]), shell, reports[at], watcher))
+        return 0 if output and code == -signal.SIGPIPE else code
+
+    codes: list[int | Future[int]] = []
+    piped: BinaryIO = io.BytesIO()
+    with ThreadPoolExecutor(len(stages)) as threads:
+        for at, stage in enumerate(stages):
+            is_last = at == len(stages) - 1
+            if runner := _runner_of(stage):
+                with _drained(piped):
+                    code, output, errors = _run_here(runner, stage, piped, shell)
+                shown = [x.decode(errors="replace") for x in (output if is_last else b"", errors)]
+                reports[at].append(TestRunner.ShellCommandResult(stage, *shown, code, False))
+                codes.append(code)
+                piped = io.BytesIO(output)
+            elif is_last:
+                codes.append(run_process(at, _with_descriptor(piped), None))
+            else:
+                input, (reading, writing) = _with_descriptor(piped), os.pipe()
+                piped = os.fdopen(reading, "rb")
+                codes.append(threads.submit(run_process, at, input, os.fdopen(writing, "wb")))
+    results += [result for report in reports for result in report]
+    statuses = [code if isinstance(code, int) else code.result() for code in codes]
+    status = next(filter(None, reversed(statuses)), 0) if command.pipe_err else statuses[-1]
     return int(not status) if command.negate else status
+
+
+class _PipeHandover(TestRunner.TimeoutHelper):  # type: ignore[misc]
+    """Lets go of a pipe once its writer runs: lit reads back what a failed stage wrote to."""
+
+    def __init__(self, pipe: BinaryIO) -> None:
+        super().__init__(0)
+        self.pipe = pipe
+
+    def addProcess(self, process: object) -> None:
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), self.pipe.fileno(), inheritable=False)
+
+
+def _with_descriptor(stream: BinaryIO) -> BinaryIO:
+    if not isinstance(stream, io.BytesIO):
+        return stream
+    file = TemporaryFile()  # noqa: SIM115 (its reader closes it)
+    file.write(stream.getvalue())
+    file.seek(0)
+    return file
+
+
+@contextmanager
+def _drained(input: BinaryIO) -> Iterator[None]:
+    """As under lit, a writer may finish though its reader has gone. An endless one is cut off."""
+    with input:
+        yield
+        for _ in range(_MOST_UNREAD // io.DEFAULT_BUFFER_SIZE):
+            if not input.read(io.DEFAULT_BUFFER_SIZE):
+                break
 
 
 def _is_our_pipeline(command: Any) -> bool:
@@ -137,7 +185,7 @@ def _runner_of(stage: Any) -> Runner | None:
     return main.run if program == _BARRIERC else _run_filecheck if program == _FILECHECK else None
 
 
-def _run_here(runner: Runner, stage: Any, piped: bytes, shell: Any) -> tuple[int, bytes, bytes]:
+def _run_here(runner: Runner, stage: Any, piped: BinaryIO, shell: Any) -> tuple[int, bytes, bytes]:
     """The status, what goes down the pipe, and what goes to standard error."""
     words = _without_nots(stage.args)
     pipe, errors = io.BytesIO(), io.BytesIO()
@@ -146,7 +194,7 @@ def _run_here(runner: Runner, stage: Any, piped: bytes, shell: Any) -> tuple[int
         targets = TestRunner.processRedirects(stage, subprocess.PIPE, shell, opened)
         streams = [
             plain if target == subprocess.PIPE else pipe if target == subprocess.STDOUT else target
-            for target, plain in zip(targets, (io.BytesIO(piped), pipe, errors))
+            for target, plain in zip(targets, (piped, pipe, errors))
         ]
         console = Console(*[getattr(stream, "buffer", stream) for stream in streams])
         with chdir(shell.cwd), _variables(shell.env):

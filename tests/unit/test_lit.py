@@ -1,6 +1,7 @@
 """`barrierc.lit` gives the results of separate processes, without starting them."""
 
 import re
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -44,6 +45,8 @@ IN_THE_WORKER = {
     "or": (["barrierc opt missing 2> %t || grep -q 'cannot open' %t"], "PASS"),
     "and": (["barrierc opt missing && touch %t ; barrierc opt %s"], "PASS"),
     "others": (["sed s/@f/@g/ %s | barrierc opt | env A=b sort | tee %t | grep -q @g"], "PASS"),
+    "middle-fails": (["barrierc opt %s | grep absent | sort"], "FAIL"),
+    "unread": (["%python -c 'print(10**6 * chr(97))' | barrierc opt %s"], "PASS"),
     "diff": (["barrierc opt %s > %t", "barrierc opt %s | diff %t -"], "PASS"),
     "export": (["export COLUMNS=60", "barrierc translate --help > %t"], "PASS"),
     "mismatch": (["barrierc opt %s | filecheck %s --check-prefix=OTHER"], "FAIL"),
@@ -66,6 +69,11 @@ AS_PROCESSES = {
 CASES = IN_THE_WORKER | AS_PROCESSES
 
 
+def limit_files_and_memory():
+    resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 24, 1 << 24))
+
+
 def run_lit(folder, cases, *flags):
     """The report, the verdicts, and the names of the tests that started one of our commands."""
     (folder / "lit.cfg.py").write_text(CONFIG)
@@ -74,7 +82,12 @@ def run_lit(folder, cases, *flags):
         (folder / f"{name}.mlir").write_text("".join(f"// RUN: {x}\n" for x in lines) + BODY)
     command = [sys.executable, "-c", "from lit.main import main; main()", "-a", *flags, folder]
     report = subprocess.run(
-        command, env=ENVIRONMENT, capture_output=True, text=True, timeout=300
+        command,
+        env=ENVIRONMENT,
+        capture_output=True,
+        text=True,
+        timeout=300,
+        preexec_fn=limit_files_and_memory,
     ).stdout
     verdicts = re.findall(r"(?m)^(\w+): suite :: ([\w-]+)\.mlir", report)
     started = re.findall(r":: ([\w-]+)", (folder / "started").read_text())
@@ -108,6 +121,15 @@ def test_a_failure_is_reported_with_its_command_and_its_messages(tmp_path):
 def test_without_pipefail_the_last_stage_decides(tmp_path):
     cases = {"first": ["barrierc opt missing | sort"], "last": ["sort | barrierc opt missing"]}
     assert run_lit(tmp_path, cases, "--param=no-pipefail")[1] == {"first": "PASS", "last": "FAIL"}
+
+
+def test_an_endless_stage_ends_when_its_pipe_closes(tmp_path):
+    cases = {
+        "before": ["yes '' | head -3 | barrierc opt | grep -q module"],
+        "unread": ["yes | barrierc opt %s | grep -q @f"],
+        "after": ["barrierc opt %s | yes | head -3 | grep -q y"],
+    }
+    assert run_lit(tmp_path, cases)[1:] == (dict.fromkeys(cases, "PASS"), set())
 
 
 def test_no_state_passes_between_tests(tmp_path):
