@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from random import Random
 
+from benchmarks.extremes import EXTREMES
 from benchmarks.kernels import kernels
 from benchmarks.passes import PASS_INPUTS
 from benchmarks.shaders import shaders
@@ -342,6 +343,7 @@ GENERATORS: dict[str, Callable[[int, int], Iterator[str]]] = {
     "shapeless": shapeless_lines,
     "kernels": kernels,
     "shaders": shaders,
+    **EXTREMES,
     **PASS_INPUTS,
 }
 
