@@ -29,7 +29,7 @@ class Attribute(Term):
 
 T = TypeVar("T", bound=Term)
 
-LARGE: Final = 1024  # elements or characters
+LARGE: Final = 1024  # elements, characters or bytes
 
 _INTERNED: Final[dict[tuple[Any, ...], Any]] = {}
 
@@ -59,6 +59,6 @@ def intern(cls: type[T], *arguments: Any) -> T:
 def _is_large(part: object) -> bool:
     if isinstance(part, tuple):
         return len(part) > LARGE or any(_is_large(each) for each in part)
-    if isinstance(part, str):
+    if isinstance(part, (str, bytes)):
         return len(part) > LARGE
     return isinstance(part, Term) and part.is_large

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from io import BytesIO
 from typing import Final
 
 from mypy_extensions import i64
@@ -29,6 +30,7 @@ _MAX_HEX_LENGTH: Final = len("0x") + MAX_INTEGER_WIDTH // 4 + 1
 _MAX_INT64: Final = (1 << 63) - 1
 FOREIGN: Final = 0x80
 _END: Final = 0xFF
+_ENCODED_AT_ONCE: Final = 1 << 16
 
 _WORD_START: Final = 1
 _WORD: Final = 2
@@ -70,6 +72,8 @@ _BAD_NAMES: Final = {
     BANG_KEY: "invalid type identifier",
 }
 _ESCAPES: Final = {"n": b"\n", "t": b"\t", '"': b'"', "\\": b"\\"}
+_IRREGULAR: Final = "\\\n\v\f"  # in a string
+_LONG_STRING: Final = 200  # is searched for those, which is quicker than reading it
 _CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
 _BRACKETS_PER_LEVEL: Final = 3  # at most; `!llvm.struct<(` opens two
 
@@ -81,7 +85,11 @@ def character_codes(text: str) -> bytes:
     """
     if not text.isascii():
         text = re.sub("[^\0-\x7f]", chr(FOREIGN), text)
-    return text.encode("latin-1") + bytes([_END] * 4)
+    codes = BytesIO()  # which grows in place, where a concatenation would copy all
+    for start in range(0, len(text), _ENCODED_AT_ONCE):
+        codes.write(text[start : start + _ENCODED_AT_ONCE].encode("latin-1"))
+    codes.write(bytes([_END] * 4))
+    return codes.getvalue()
 
 
 def _is(codes: bytes, at: i64, kind: i64) -> bool:
@@ -299,6 +307,11 @@ class Lexer:
         """Where the string literal that opens at `start` ends."""
         text, codes = self.text, self.codes
         at = start + 1
+        close = text.find('"', at)
+        if close - at > _LONG_STRING and all(
+            [text.find(each, at, close) < 0 for each in _IRREGULAR]
+        ):
+            return close + 1
         while at < len(text):
             code = codes[at]
             if code == ord('"'):

@@ -12,7 +12,7 @@ from typing import Final
 
 from barrierc.ir.builtin.attributes import dictionary_text
 from barrierc.ir.builtin.locations import Location
-from barrierc.ir.builtin.spelling import MOST_SPELLED_ELEMENTS, NO_LIMIT, Term, quote
+from barrierc.ir.builtin.spelling import MOST_SPELLED_ELEMENTS, NO_LIMIT, Term, hex_digits, quote
 from barrierc.ir.declaration import OPAQUE_PROPERTIES
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature
@@ -24,7 +24,9 @@ from barrierc.syntax.formats.ops import op_syntax
 from barrierc.syntax.naming import LocationNamer, Namer, SourceNamer, result_list
 
 _HOLE: Final = "\0"  # never in real text, where it would be escaped
+_BLOB_MARK: Final = "\ud800"  # no bytes decode to this
 _PIECES_PER_CHUNK: Final = 8192
+_BYTES_PER_CHUNK: Final = 1 << 15
 
 
 class PrintOptions:
@@ -97,6 +99,19 @@ def _chunks(op: Operation, options: PrintOptions) -> list[str]:
     chunks.append(printer.definitions(trailing))
     if printer.resources and use_aliases:
         chunks.append(import_module("barrierc.syntax.builtin.elements").file_metadata_text(printer))
+    return _with_blobs(chunks, printer.blobs) if printer.blobs else chunks
+
+
+def _with_blobs(marked: list[str], blobs: list[bytes]) -> list[str]:
+    chunks: list[str] = []
+    for chunk in marked:
+        first, *rest = chunk.split(_BLOB_MARK)
+        chunks.append(first)
+        for number, following in zip(rest[::2], rest[1::2], strict=True):
+            blob = blobs[int(number)]
+            for start in range(0, len(blob), _BYTES_PER_CHUNK):
+                chunks.append(hex_digits(blob[start : start + _BYTES_PER_CHUNK]))
+            chunks.append(following)
     return chunks
 
 
@@ -136,6 +151,14 @@ class Printer(AliasingPrinter):
         self.pending_regions: list[RegionStyle] = []
         self.aliases_before_regions = 0
         self.templates: dict[str, dict[Signature, Template | None]] = {}  # by default dialect
+        self.blobs: list[bytes] = []
+
+    def hex_string(self, data: bytes) -> str:
+        """A long one is only marked until the end, since each level of nesting copies its text."""
+        if len(data) <= _BYTES_PER_CHUNK:
+            return super().hex_string(data)
+        self.blobs.append(data)
+        return f'"0x{_BLOB_MARK}{len(self.blobs) - 1}{_BLOB_MARK}"'
 
     # For the printers of ops. A value's or block's own text is its `name`.
 

@@ -19,7 +19,7 @@ from barrierc.ir.builtin.shaped import ShapedType
 from barrierc.ir.builtin.spelling import NO_LIMIT, TermPrinter, quote, word_or_string
 from barrierc.ir.builtin.types import ComplexType, FloatType, bit_width
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.terms import Attribute, Type, intern
+from barrierc.ir.terms import LARGE, Attribute, Type, intern
 
 MOST_WRITTEN_OUT: Final = 1 << 22  # elements that a splat or a sparse constant may be expanded to
 _ELIDED: Final = "dense_resource<__elided__>"
@@ -73,12 +73,20 @@ class DenseElements(ListedElements):
     """`values` are numbers of type `scalar`, in row-major order.
 
     Integers are as an `IntegerAttr` holds them, floats are bits, and a complex element is two.
+    More than `LARGE` of them are held as `to_bytes` gives them, and unpacked only when asked for.
     """
 
-    def __init__(self, type: ShapedType, values: tuple[int, ...]) -> None:
-        super().__init__(type, len(values) == parts_of(type.element))
-        self.values = values
+    def __init__(self, type: ShapedType, held: tuple[int, ...] | bytes) -> None:
+        super().__init__(type, isinstance(held, tuple) and len(held) == parts_of(type.element))
         self.scalar = scalar_of(type.element)
+        self._packed = held if isinstance(held, bytes) else b""
+        self._values = () if isinstance(held, bytes) else held
+
+    @property
+    def values(self) -> tuple[int, ...]:
+        if self._packed and not self._values:
+            self._values = _unpack(self._packed, self.scalar)
+        return self._values
 
     def expanded(self) -> tuple[int, ...]:
         """`values`, with a splat written out."""
@@ -96,11 +104,7 @@ class DenseElements(ListedElements):
 
     def to_bytes(self) -> bytes:
         """Each of `values` in whole bytes, the lowest first."""
-        if code := _struct_code(self.scalar):
-            return struct.pack(f"<{len(self.values)}{code}", *self.values)
-        width, size = bit_width(self.scalar), byte_size(self.scalar)
-        parts = [wrap_unsigned(value, width).to_bytes(size, "little") for value in self.values]
-        return b"".join(parts)
+        return self._packed or _pack(self._values, self.scalar)
 
     def element_texts(self) -> list[str]:
         scalar = self.scalar
@@ -113,7 +117,8 @@ class DenseElements(ListedElements):
         return [f"({texts[at]},{texts[at + 1]})" for at in range(0, len(texts), 2)]
 
     def literal(self, printer: TermPrinter) -> str:
-        return hex_text(self.to_bytes()) if self.exceeds(printer.hex_above) else self.nested_text()
+        is_hex = self.exceeds(printer.hex_above)
+        return printer.hex_string(self.to_bytes()) if is_hex else self.nested_text()
 
 
 class DenseStrings(ListedElements):
@@ -192,7 +197,7 @@ class Resource(Attribute):
         """The entry among the file's resources; empty if there is none."""
         if self.data is None:
             return ""
-        return hex_text(self.alignment.to_bytes(4, "little") + self.data)
+        return printer.hex_string(self.alignment.to_bytes(4, "little") + self.data)
 
 
 class ResourceElements(Elements):
@@ -218,10 +223,6 @@ def shape_text(shape: Sequence[int]) -> str:
     return ", ".join([str(extent) for extent in shape])
 
 
-def hex_text(data: bytes) -> str:
-    return f'"0x{data.hex().upper()}"'
-
-
 def scalar_of(element: Type) -> Type:
     return element.element if isinstance(element, ComplexType) else element
 
@@ -240,9 +241,29 @@ def _struct_code(scalar: Type) -> str:
     return code if not isinstance(scalar, FloatType) and wrap(-1, scalar) < 0 else code.upper()
 
 
+def _pack(values: tuple[int, ...], scalar: Type) -> bytes:
+    if code := _struct_code(scalar):
+        return struct.pack(f"<{len(values)}{code}", *values)
+    width, size = bit_width(scalar), byte_size(scalar)
+    return b"".join([wrap_unsigned(value, width).to_bytes(size, "little") for value in values])
+
+
+def _unpack(data: bytes, scalar: Type) -> tuple[int, ...]:
+    width, size = bit_width(scalar), byte_size(scalar)
+    if code := _struct_code(scalar):
+        return struct.unpack(f"<{len(data) // size}{code}", data)
+    words = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+    if isinstance(scalar, FloatType):
+        return tuple([wrap_unsigned(word, width) for word in words])
+    return tuple([wrap(word, scalar) for word in words])
+
+
 def _interned(type: ShapedType, held: tuple[int, ...]) -> DenseElements:
     parts = parts_of(type.element)
-    return intern(DenseElements, type, held[:parts] if held[parts:] == held[:-parts] else held)
+    if held[parts:] == held[:-parts]:
+        return intern(DenseElements, type, held[:parts])
+    is_large = len(held) > LARGE
+    return intern(DenseElements, type, _pack(held, scalar_of(type.element)) if is_large else held)
 
 
 def dense_elements(type: ShapedType, values: Sequence[int]) -> DenseElements:
@@ -273,10 +294,13 @@ def dense_from_bytes(type: ShapedType, data: bytes) -> DenseElements | None:
     one = size * parts_of(type.element)
     if size == 0 or len(data) not in (one, one * type.element_count()):
         return None
-    if code := _struct_code(scalar):
-        return _interned(type, struct.unpack(f"<{len(data) // size}{code}", data))
-    values = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
-    return dense_elements(type, [wrap_unsigned(value, width) for value in values])
+    if len(data) <= LARGE * size or (size > 1 and width % 8):
+        return _interned(type, _unpack(data, scalar))
+    if width < 8:
+        data = data.translate(bytes([wrap_unsigned(byte, width) for byte in range(256)]))
+    if data.startswith(memoryview(data)[one:]):  # each element equals the next
+        return _interned(type, _unpack(data[:one], scalar))
+    return intern(DenseElements, type, data)
 
 
 def dense_strings(type: ShapedType, values: Sequence[str]) -> DenseStrings:

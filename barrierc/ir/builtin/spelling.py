@@ -101,6 +101,9 @@ class TermPrinter:
         """Leave out the type of an i64 or f64 number, as array elements do."""
         return self.untyped(term) if term.has_default_type() else self.text(term)
 
+    def hex_string(self, data: bytes) -> str:
+        return f'"0x{hex_digits(data)}"'
+
     def result_types(self, types: Sequence[Term]) -> str:
         """What follows `->`: parentheses are needed except around one non-function type."""
         text = self.texts(types)
@@ -130,6 +133,10 @@ def _escape(byte: int) -> str:
     if byte == ord("\\"):
         return "\\\\"
     return chr(byte) if 32 <= byte < 127 and byte != ord('"') else f"\\{byte:02X}"
+
+
+def hex_digits(data: bytes) -> str:
+    return data.hex().upper()
 
 
 def number_text(value: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from binascii import unhexlify
 from typing import Any, Final
 
 from barrierc.ir.builtin import attributes
@@ -28,11 +29,24 @@ from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.syntax.core import ATTRIBUTE, TYPE
 from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lalr.grammar import Grammar
-from barrierc.syntax.lexer import STRING_KEY
-from barrierc.syntax.notations import BOOLEAN, MAX_RANK, NUMBER, STRING, TOO_MANY_DIMENSIONS, Number
+from barrierc.syntax.lexer import STRING_KEY, unquote
+from barrierc.syntax.notations import BOOLEAN, MAX_RANK, NUMBER, TOO_MANY_DIMENSIONS, Number
 from barrierc.syntax.reader import Reader, Use
 
-Element = Number | bool | str
+
+class Quoted:
+    """A string literal, left in the source because it may be a model's weights."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.start = reader.start
+        self.end = reader.end
+
+    def text(self) -> str:
+        return unquote(self.reader.text[self.start : self.end])
+
+
+Element = Number | bool | Quoted
 
 _IMPLIED_TYPE: Final = "type of the next elements"
 _DIALECT_RESOURCES: Final = "dialect_resources"
@@ -70,7 +84,11 @@ class ElementNotation(Notation):
             return NUMBER.read(reader)
         if not self.starts(reader):
             raise reader.error("expected element literal of primitive type")
-        return STRING.read(reader) if reader.key == STRING_KEY else BOOLEAN.read(reader)
+        if reader.key != STRING_KEY:
+            return BOOLEAN.read(reader)
+        string = Quoted(reader)
+        reader.advance()
+        return string
 
     def rank(self) -> int:
         return -1  # where nothing fits, it has the better complaint
@@ -143,7 +161,7 @@ def _number(element: Element, type: Type) -> int:
         if not isinstance(element, Number):
             raise Invalid("expected floating point literal")
         return element.bits_of(type)
-    if isinstance(element, str):
+    if isinstance(element, Quoted):
         raise Invalid("expected integer elements, but parsed a string")
     if isinstance(element, bool):
         if bit_width(type) != 1:
@@ -160,17 +178,17 @@ def _number(element: Element, type: Type) -> int:
 
 
 def _string(element: Element) -> str:
-    if isinstance(element, str):
-        return element
+    if isinstance(element, Quoted):
+        return element.text()
     spelling = element.digits if isinstance(element, Number) else str(element).lower()
     raise Invalid(f"expected string token, got {spelling}")
 
 
-def _hex_bytes(text: Element, complaint: str) -> bytes:
-    if not (isinstance(text, str) and text.startswith("0x") and text.isalnum()):
+def _hex_bytes(string: Element, complaint: str) -> bytes:
+    if not (isinstance(string, Quoted) and string.reader.text.startswith('"0x', string.start)):
         raise Invalid(complaint)
     try:
-        return bytes.fromhex(text[2:])
+        return unhexlify(memoryview(string.reader.codes)[string.start + 3 : string.end - 1])
     except ValueError:
         raise Invalid(complaint) from None
 
@@ -178,7 +196,7 @@ def _hex_bytes(text: Element, complaint: str) -> bytes:
 def _typed(literal: Literal, type: ShapedType) -> ListedElements:
     elements, scalar = literal.elements, scalar_of(type.element)
     is_numeric = scalar is INDEX or isinstance(scalar, (IntegerType, FloatType))
-    if is_numeric and not literal.shape and len(elements) == 1 and isinstance(elements[0], str):
+    if is_numeric and not literal.shape and len(elements) == 1 and isinstance(elements[0], Quoted):
         data = _hex_bytes(elements[0], "expected string containing hex digits starting with `0x`")
         decoded = dense_from_bytes(type, data)
         if decoded is None:
@@ -264,7 +282,7 @@ def array_type(reader: Reader, type: Type) -> Type:
 def _array_element(element: Element, type: Type) -> int:
     """Upstream words its complaints differently here than for `dense`."""
     if isinstance(type, IntegerType) and not isinstance(element, bool):
-        if isinstance(element, str) or element.is_float:
+        if isinstance(element, Quoted) or element.is_float:
             raise Invalid("expected integer literal")
         if not element.negative and element.integer_of(type) is None:
             raise Invalid("integer constant out of range")
