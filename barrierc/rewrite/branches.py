@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Final
 
 from barrierc.ir.declaration import OpDef, Successor
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SingleBlock
-from barrierc.ir.tree import Block, Operation, Value
+from barrierc.ir.tree import Block, BlockArgument, Operation, Value
+
+Edge = tuple[Operation, int]  # a branch, and the position of one of its successors
 
 _FORWARDING: Final[dict[OpDef, bool]] = {}
 
@@ -40,15 +43,49 @@ def can_pass(branch: Operation, index: int, type: Type) -> bool:
 
 
 def set_successor_operands(branch: Operation, index: int, values: list[Value]) -> None:
-    successor = _declared_successor(branch, index)
-    if not successor.variadic:
-        branch.set_group(successor.operands, values)
-        return
-    first = len(branch.definition.successors) - 1
-    groups = [branch.successor_operands(at) for at in range(first, len(branch.successors))]
-    groups[index - first] = values
-    branch.set_group(successor.operands, [value for group in groups for value in group])
-    branch.set_attribute(successor.segments, [len(group) for group in groups])
+    _set_passed(branch, {index: values})
+
+
+def _set_passed(branch: Operation, passed: dict[int, list[Value]]) -> None:
+    for first, successor in enumerate(branch.definition.successors.values()):
+        if not successor.variadic:
+            if first in passed:
+                branch.set_group(successor.operands, passed[first])
+        elif max(passed) >= first:
+            groups = [
+                passed[at] if at in passed else branch.successor_operands(at)
+                for at in range(first, len(branch.successors))
+            ]
+            branch.set_group(successor.operands, [value for group in groups for value in group])
+            branch.set_attribute(successor.segments, [len(group) for group in groups])
+
+
+class EdgeEdits:
+    """Gathers changes to edges, since making one takes as long as its branch is wide."""
+
+    def __init__(self) -> None:
+        self.passed: dict[Operation, dict[int, list[Value]]] = {}
+        self.successors: dict[Operation, list[Block]] = {}
+
+    def set_operands(self, edge: Edge, values: list[Value]) -> None:
+        branch, index = edge
+        self.passed.setdefault(branch, {})[index] = values
+
+    def redirect(self, edge: Edge, block: Block) -> None:
+        branch, index = edge
+        if branch not in self.successors:
+            self.successors[branch] = list(branch.successors)
+        self.successors[branch][index] = block
+
+    def apply_to(self, branch: Operation) -> None:
+        if branch in self.passed:
+            _set_passed(branch, self.passed.pop(branch))
+        if branch in self.successors:
+            branch.set_successors(self.successors.pop(branch))
+
+    def apply(self) -> None:
+        for branch in [*self.successors, *self.passed]:
+            self.apply_to(branch)
 
 
 def is_unterminated(block: Block) -> bool:
@@ -67,14 +104,24 @@ def why_not_splittable(block: Block) -> str:
     return "it cannot branch in a block that has no terminator" if is_unterminated(block) else ""
 
 
-def edges_into(block: Block) -> list[tuple[Operation, int]]:
-    """Each branch to the block, with the block's position among its successors."""
-    return [
-        (branch, index)
-        for branch in block.use_counts()
-        for index, successor in enumerate(branch.successors)
-        if successor is block
-    ]
+def edges_into(block: Block) -> list[Edge]:
+    return edges_into_each([block])[block]
+
+
+def edges_into_each(blocks: Iterable[Block]) -> dict[Block, list[Edge]]:
+    """Reads each branch once, however many of the blocks it reaches."""
+    positions: dict[Operation, dict[Block, list[int]]] = {}
+    found: dict[Block, list[Edge]] = {}
+    for block in blocks:
+        edges: list[Edge] = []
+        for branch in block.use_counts():
+            if branch not in positions:
+                positions[branch] = {}
+                for index, successor in enumerate(branch.successors):
+                    positions[branch].setdefault(successor, []).append(index)
+            edges.extend([(branch, index) for index in positions[branch][block]])
+        found[block] = edges
+    return found
 
 
 def only_branch_to(block: Block | None) -> Operation | None:
@@ -83,27 +130,26 @@ def only_branch_to(block: Block | None) -> Operation | None:
     return next(iter(uses)) if len(uses) == 1 and 1 in uses.values() else None
 
 
-def drop_arguments(block: Block, dropped: set[Value]) -> None:
-    """Remove some arguments of a block, and what its predecessors pass for them."""
-    kept = [at for at, argument in enumerate(block.arguments) if argument not in dropped]
-    for branch, index in edges_into(block):
-        passed = branch.successor_operands(index)
-        set_successor_operands(branch, index, [passed[at] for at in kept])
-    block.set_arguments([block.arguments[at] for at in kept])
+def drop_arguments(dropped: list[BlockArgument]) -> None:
+    """Remove arguments from their blocks, with what the branches pass for them."""
+    doomed, edits = set(dropped), EdgeEdits()
+    for block, edges in edges_into_each(dict.fromkeys([each.block for each in dropped])).items():
+        kept = [at for at, argument in enumerate(block.arguments) if argument not in doomed]
+        for branch, index in edges:
+            passed = branch.successor_operands(index)
+            edits.set_operands((branch, index), [passed[at] for at in kept])
+        block.set_arguments([block.arguments[at] for at in kept])
+    edits.apply()
 
 
-def only_incoming_value(block: Block, position: int) -> Value | None:
-    """The one other value that every branch passes for an argument, if there is such."""
-    argument = block.arguments[position]
+def only_incoming_value(argument: Value, position: int, edges: list[Edge]) -> Value | None:
+    """The one other value that all the edges into its block pass for an argument, if any."""
     found: Value | None = None
-    for branch in block.use_counts():
+    for branch, index in edges:
         if not passes_operands(branch):
             return None
-        for index, successor in enumerate(branch.successors):
-            if successor is not block:
-                continue
-            value = branch.operand_at(branch.signature.successor_span(index)[0] + position)
-            if value is argument or (found is not None and value is not found):
-                return None
-            found = value
+        value = branch.operand_at(branch.signature.successor_span(index)[0] + position)
+        if value is argument or (found is not None and value is not found):
+            return None
+        found = value
     return found

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from barrierc.ir.tree import Block, Operation, Region, Value
+from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.rewrite.branches import (
+    Edge,
+    EdgeEdits,
     can_pass,
     drop_arguments,
-    edges_into,
+    edges_into_each,
     only_branch_to,
     only_incoming_value,
-    set_successor_operands,
 )
 from barrierc.rewrite.patterns import Rewriter
 
@@ -45,8 +46,13 @@ def _shape(block: Block) -> tuple[object, ...] | None:
     return tuple(parts)
 
 
-def _merge(rewriter: Rewriter, blocks: list[Block]) -> bool:
+def _merge(
+    rewriter: Rewriter, blocks: list[Block], incoming: dict[Block, list[Edge]], edits: EdgeEdits
+) -> bool:
     """Send all branches to the first block, with new arguments for the operands that differ."""
+    for block in blocks:
+        if block.last is not None:
+            edits.apply_to(block.last)
     differing = [
         (ops[0], at, tuple([op.operands[at] for op in ops]))
         for ops in zip(*[block.ops() for block in blocks], strict=True)
@@ -54,7 +60,7 @@ def _merge(rewriter: Rewriter, blocks: list[Block]) -> bool:
         if operand.defining_block() is not blocks[0]
         and any(op.operands[at] is not operand for op in ops)
     ]
-    edges = [edges_into(block) for block in blocks]
+    edges = [[edge for edge in incoming[block] if edge[0].block is not None] for block in blocks]
     branches = {branch for each in edges for branch, _ in each}
     types = {values[0].type for _, _, values in differing}
     if not all(can_pass(*edge, type) for each in edges for edge in each for type in types):
@@ -71,11 +77,11 @@ def _merge(rewriter: Rewriter, blocks: list[Block]) -> bool:
         for branch, index in block_edges:
             if arguments:
                 added = [values[position] for values in arguments]
-                set_successor_operands(branch, index, branch.successor_operands(index) + added)
-            successors = list(branch.successors)
-            successors[index] = leader
-            branch.set_successors(successors)
+                edits.set_operands((branch, index), branch.successor_operands(index) + added)
+            edits.redirect((branch, index), leader)
     for block in blocks[1:]:
+        if block.last is not None:
+            edits.apply_to(block.last)  # it may branch to one of these very blocks
         rewriter.erase_block(block)
     return True
 
@@ -85,27 +91,34 @@ def merge_equal_blocks(rewriter: Rewriter, region: Region) -> bool:
     while True:
         candidates = {block for group in _groups(region.blocks[1:], _outline) for block in group}
         groups = _groups([block for block in region.blocks if block in candidates], _shape)
-        if not any([_merge(rewriter, group) for group in groups]):
+        incoming = edges_into_each([block for group in groups for block in group])
+        edits = EdgeEdits()
+        merged = [_merge(rewriter, group, incoming, edits) for group in groups]
+        edits.apply()
+        if not any(merged):
             return changed
         changed = True
 
 
-def drop_redundant_arguments(rewriter: Rewriter, block: Block) -> bool:
+def drop_redundant_arguments(rewriter: Rewriter, blocks: list[Block]) -> bool:
     """An argument for which every branch passes one value is that value."""
-    changed = False
-    for position, argument in reversed(list(enumerate(block.arguments))):
-        value = only_incoming_value(block, position) if argument.is_used() else None
-        if value is not None:
-            rewriter.replace_uses(argument, value)
-            drop_arguments(block, {argument})
-            changed = True
-    return changed
+    dropped: list[BlockArgument] = []
+    for block, edges in edges_into_each([each for each in blocks if each.arguments]).items():
+        for position, argument in reversed(list(enumerate(block.arguments))):
+            value = only_incoming_value(argument, position, edges) if argument.is_used() else None
+            if value is not None:
+                rewriter.replace_uses(argument, value)
+                dropped.append(argument)
+    if dropped:
+        drop_arguments(dropped)
+    return len(dropped) > 0
 
 
 def drop_uniform_arguments(op: Operation, b: Rewriter) -> Operation | None:
     """A rule for branches of any dialect: do that to the successors where several edges meet."""
-    changed = False
-    for block in op.successors:
-        if block.arguments and only_branch_to(block) is None:
-            changed |= drop_redundant_arguments(b, block)
-    return op if changed else None
+    joins = [
+        block
+        for block in dict.fromkeys(op.successors)
+        if block.arguments and only_branch_to(block) is None
+    ]
+    return op if joins and drop_redundant_arguments(b, joins) else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from barrierc.dialects.common.loops import KEEPS_BLOCKS, NAMES_BLOCK
 from barrierc.ir.cfg import unreachable_blocks
 from barrierc.ir.effects import is_dead, is_removable
-from barrierc.ir.tree import Block, Operation, Region, Value
+from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.rewrite.branches import drop_arguments, passes_operands
 from barrierc.rewrite.merging import drop_redundant_arguments, merge_equal_blocks
 from barrierc.rewrite.patterns import Rewriter
@@ -122,10 +122,7 @@ def erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
             if block.arguments and not all(map(passes_operands, block.use_counts())):
                 fixed.update(block.arguments)
     needless = _needless_values(arguments, fixed)
-    dropped = set(needless)
-    for owner in dict.fromkeys([each.defining_block() for each in needless if each.op is None]):
-        assert owner is not None
-        drop_arguments(owner, dropped)
+    drop_arguments([each for each in needless if isinstance(each, BlockArgument)])
     for value in needless:
         for user in value.users():
             rewriter.erase(user)
@@ -136,6 +133,5 @@ def merge_blocks(rewriter: Rewriter, regions: list[Region]) -> bool:
     changed = False
     for region in regions:
         changed |= merge_equal_blocks(rewriter, region)
-        for block in region.blocks[1:]:
-            changed |= drop_redundant_arguments(rewriter, block)
+        changed |= drop_redundant_arguments(rewriter, region.blocks[1:])
     return changed
