@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Final
 
 from barrierc.ir.declaration import OpDef, Successor
@@ -104,24 +104,31 @@ def why_not_splittable(block: Block) -> str:
     return "it cannot branch in a block that has no terminator" if is_unterminated(block) else ""
 
 
-def edges_into(block: Block) -> list[Edge]:
-    return edges_into_each([block])[block]
+class EdgeIndex:
+    """Finds the edges into blocks, reading a wide branch only once for as long as it stays so."""
 
+    def __init__(self) -> None:
+        self.known: dict[Operation, tuple[list[Block], dict[Block, list[int]]]] = {}
 
-def edges_into_each(blocks: Iterable[Block]) -> dict[Block, list[Edge]]:
-    """Reads each branch once, however many of the blocks it reaches."""
-    positions: dict[Operation, dict[Block, list[int]]] = {}
-    found: dict[Block, list[Edge]] = {}
-    for block in blocks:
-        edges: list[Edge] = []
+    def into(self, block: Block) -> Iterator[Edge]:
         for branch in block.use_counts():
-            if branch not in positions:
-                positions[branch] = {}
-                for index, successor in enumerate(branch.successors):
-                    positions[branch].setdefault(successor, []).append(index)
-            edges.extend([(branch, index) for index in positions[branch][block]])
-        found[block] = edges
-    return found
+            for index in self._positions(branch, block):
+                yield branch, index
+
+    def _positions(self, branch: Operation, block: Block) -> list[int]:
+        successors = branch.successors
+        if len(successors) <= 2:
+            return [index for index, each in enumerate(successors) if each is block]
+        if branch not in self.known or self.known[branch][0] is not successors:
+            positions: dict[Block, list[int]] = {}
+            for index, each in enumerate(successors):
+                positions.setdefault(each, []).append(index)
+            self.known[branch] = successors, positions
+        return self.known[branch][1][block]
+
+
+def edges_into(block: Block) -> list[Edge]:
+    return list(EdgeIndex().into(block))
 
 
 def only_branch_to(block: Block | None) -> Operation | None:
@@ -132,17 +139,17 @@ def only_branch_to(block: Block | None) -> Operation | None:
 
 def drop_arguments(dropped: list[BlockArgument]) -> None:
     """Remove arguments from their blocks, with what the branches pass for them."""
-    doomed, edits = set(dropped), EdgeEdits()
-    for block, edges in edges_into_each(dict.fromkeys([each.block for each in dropped])).items():
+    doomed, edges, edits = set(dropped), EdgeIndex(), EdgeEdits()
+    for block in dict.fromkeys([each.block for each in dropped]):
         kept = [at for at, argument in enumerate(block.arguments) if argument not in doomed]
-        for branch, index in edges:
+        for branch, index in edges.into(block):
             passed = branch.successor_operands(index)
             edits.set_operands((branch, index), [passed[at] for at in kept])
         block.set_arguments([block.arguments[at] for at in kept])
     edits.apply()
 
 
-def only_incoming_value(argument: Value, position: int, edges: list[Edge]) -> Value | None:
+def only_incoming_value(argument: Value, position: int, edges: Iterable[Edge]) -> Value | None:
     """The one other value that all the edges into its block pass for an argument, if any."""
     found: Value | None = None
     for branch, index in edges:

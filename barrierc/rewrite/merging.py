@@ -6,11 +6,9 @@ from collections.abc import Callable
 
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.rewrite.branches import (
-    Edge,
     EdgeEdits,
     can_pass,
     drop_arguments,
-    edges_into_each,
     only_branch_to,
     only_incoming_value,
 )
@@ -46,9 +44,7 @@ def _shape(block: Block) -> tuple[object, ...] | None:
     return tuple(parts)
 
 
-def _merge(
-    rewriter: Rewriter, blocks: list[Block], incoming: dict[Block, list[Edge]], edits: EdgeEdits
-) -> bool:
+def _merge(rewriter: Rewriter, blocks: list[Block], edits: EdgeEdits) -> bool:
     """Send all branches to the first block, with new arguments for the operands that differ."""
     for block in blocks:
         if block.last is not None:
@@ -60,7 +56,7 @@ def _merge(
         if operand.defining_block() is not blocks[0]
         and any(op.operands[at] is not operand for op in ops)
     ]
-    edges = [[edge for edge in incoming[block] if edge[0].block is not None] for block in blocks]
+    edges = [list(rewriter.edges.into(block)) for block in blocks]
     branches = {branch for each in edges for branch, _ in each}
     types = {values[0].type for _, _, values in differing}
     if not all(can_pass(*edge, type) for each in edges for edge in each for type in types):
@@ -91,9 +87,8 @@ def merge_equal_blocks(rewriter: Rewriter, region: Region) -> bool:
     while True:
         candidates = {block for group in _groups(region.blocks[1:], _outline) for block in group}
         groups = _groups([block for block in region.blocks if block in candidates], _shape)
-        incoming = edges_into_each([block for group in groups for block in group])
         edits = EdgeEdits()
-        merged = [_merge(rewriter, group, incoming, edits) for group in groups]
+        merged = [_merge(rewriter, group, edits) for group in groups]
         edits.apply()
         if not any(merged):
             return changed
@@ -103,8 +98,9 @@ def merge_equal_blocks(rewriter: Rewriter, region: Region) -> bool:
 def drop_redundant_arguments(rewriter: Rewriter, blocks: list[Block]) -> bool:
     """An argument for which every branch passes one value is that value."""
     dropped: list[BlockArgument] = []
-    for block, edges in edges_into_each([each for each in blocks if each.arguments]).items():
+    for block in blocks:
         for position, argument in reversed(list(enumerate(block.arguments))):
+            edges = rewriter.edges.into(block)
             value = only_incoming_value(argument, position, edges) if argument.is_used() else None
             if value is not None:
                 rewriter.replace_uses(argument, value)

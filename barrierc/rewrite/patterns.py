@@ -15,6 +15,7 @@ from typing import Any, Final, TypeVar
 from barrierc.ir.builder import Builder, Group
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Block, Operation, Region, Value
+from barrierc.rewrite.branches import EdgeIndex
 from barrierc.rewrite.folding import fold_fully
 
 Replacement = Value | Sequence[Value] | Operation | None
@@ -128,6 +129,7 @@ class Rewriter(Builder):
     def __init__(self) -> None:
         super().__init__()
         self.last_block_index = 0
+        self.edges = EdgeIndex()
 
     def start_at(self, op: Operation) -> None:
         self.block, self.before, self.location = op.block, op, op.location

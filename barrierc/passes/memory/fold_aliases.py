@@ -27,8 +27,8 @@ from barrierc.ir.interfaces import Locates, accesses_of
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.options import Options
 from barrierc.rewrite.canonical.affine.compose import evaluate, product_of
-from barrierc.rewrite.canonical.memref.views import create_slice
-from barrierc.rewrite.greedy import rewrite_greedily
+from barrierc.rewrite.canonical.memref.views import create_slice, has_long_chain
+from barrierc.rewrite.greedy import GreedyConfig, rewrite_greedily
 from barrierc.rewrite.patterns import Patterns, Rewriter, Rule
 
 Place = tuple[str, str]  # the names of a memref operand and of its indices
@@ -300,4 +300,6 @@ def run(root: Operation, options: Options) -> None:
     for definition in dict.fromkeys(op.definition for op in root.walk()):
         for rule in _rules_for(definition):
             accesses.add(definition.name, rule)
-    rewrite_greedily(root, _SUBVIEWS + accesses)
+    rewrite_greedily(
+        root, _SUBVIEWS + accesses, GreedyConfig(top_down=has_long_chain(root, _VIEWS))
+    )

@@ -23,8 +23,8 @@ from barrierc.ir.builtin.shaped import DYNAMIC
 from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.canonical.affine.compose import evaluate, product_of
 from barrierc.rewrite.canonical.memref.access import memref_type
-from barrierc.rewrite.canonical.memref.views import create_slice, metadata_of
-from barrierc.rewrite.greedy import rewrite_greedily
+from barrierc.rewrite.canonical.memref.views import create_slice, has_long_chain, metadata_of
+from barrierc.rewrite.greedy import GreedyConfig, rewrite_greedily
 from barrierc.rewrite.patterns import Decline, Patterns, Rewriter
 
 EXTRACT = "memref.extract_strided_metadata"
@@ -34,7 +34,7 @@ RULES = Patterns()
 
 
 def run(root: Operation, options: Mapping[str, object]) -> None:
-    rewrite_greedily(root, RULES)
+    rewrite_greedily(root, RULES, GreedyConfig(top_down=has_long_chain(root, VIEWS)))
 
 
 class Metadata:

@@ -25,9 +25,8 @@ from barrierc.ir.terms import Type
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
 from barrierc.ir.verifier import verify_signature
 from barrierc.rewrite.branches import (
-    edges_into,
+    EdgeEdits,
     passes_operands,
-    set_successor_operands,
     why_not_splittable,
 )
 from barrierc.rewrite.conversion.casts import CAST, reconcile
@@ -140,6 +139,12 @@ class ConversionRewriter(Rewriter):
             self.pending.append(op)
         return op
 
+    def temporary_cast(self, value: Value) -> Value:
+        """Another name for a value, until the conversion ends."""
+        cast = self.create(CAST, [value], results=[value.type])
+        self.mapping.casts[cast] = value.type
+        return cast.results[0]
+
     def clone(self, op: Operation, values: dict[Value, Value] | None = None) -> Operation:
         copy = super().clone(op, values)
         self.pending.extend(copy.walk()[1:])
@@ -243,8 +248,10 @@ class ConversionRewriter(Rewriter):
                     self._pass_name_on(value)
                 if value.use_counts() or value in replacements:
                     self._redirect_uses(value)
+        edits = EdgeEdits()
         for block, groups in self.retyped.items():
-            self._mend_branches(block, groups)
+            self._mend_branches(block, groups, edits)
+        edits.apply()
         casts = [cast for cast in self.mapping.casts if cast.block is not None]
         for cast in reconcile(casts):
             builder = Builder(cast.location)
@@ -263,9 +270,11 @@ class ConversionRewriter(Rewriter):
             if not part.source_name:
                 part.source_name = old.source_name if len(parts) == 1 else f"{stem}#{index}"
 
-    def _mend_branches(self, block: Block, groups: Sequence[Sequence[Type]]) -> None:
+    def _mend_branches(
+        self, block: Block, groups: Sequence[Sequence[Type]], edits: EdgeEdits
+    ) -> None:
         """Cast what the branches that were not converted pass to a block that was."""
-        for branch, index in edges_into(block):
+        for branch, index in self.edges.into(block):
             passed = branch.successor_operands(index)
             if [each.type for each in passed] != block.argument_types() and passes_operands(branch):
                 builder = Builder(branch.location)
@@ -275,7 +284,7 @@ class ConversionRewriter(Rewriter):
                     cast = builder.create(CAST, [value], results=types)
                     self.mapping.casts[cast] = value.type
                     new.extend(cast.results)
-                set_successor_operands(branch, index, new)
+                edits.set_operands((branch, index), new)
 
     def _redirect_uses(self, old: Value) -> None:
         """Point the users that were not converted at a value of the type that they expect."""

@@ -37,5 +37,5 @@ def test_long_hex_strings_print_back_in_their_places():
 @pytest.mark.parametrize("flaw", ["  ", "0", "é0", "\\41", "\n"])
 def test_a_flaw_deep_in_a_hex_string_is_refused(flaw):
     digits = "ab" * 1000 + flaw + "cd" * 1000
-    with pytest.raises(barrierc.DiagnosticError, match="hex digits|string literal"):
+    with pytest.raises(barrierc.DiagnosticError, match=r"hex digits|string literal"):
         barrierc.parse(f'module attributes {{a.x = dense<"0x{digits}"> : tensor<2001xi8>}} {{}}')

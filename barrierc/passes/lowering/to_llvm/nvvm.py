@@ -20,7 +20,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_llvm.descriptors import constant, extract, insert, poison
-from barrierc.rewrite.conversion.driver import convert
+from barrierc.rewrite.conversion.driver import ConversionRewriter, convert
 from barrierc.rewrite.conversion.legality import Target
 from barrierc.rewrite.patterns import Decline, Patterns, Replacement, Rewriter
 
@@ -223,14 +223,34 @@ def _regroup(b: Rewriter, registers: list[Value], types: Sequence[Type]) -> list
     return values
 
 
-def _follows(user: Operation | None, op: Operation) -> bool:
-    while user is not None and user.block is not op.block:
-        user = user.parent()
-    return user is not None and op.is_before(user)
+def _later_users(value: Value, op: Operation) -> list[tuple[Operation, Operation]]:
+    """In order, each with the op of `op`'s block that it is or lies in."""
+    found: list[tuple[Operation, Operation]] = []
+    for user in value.users():
+        holder: Operation | None = user
+        while holder is not None and holder.block is not op.block:
+            holder = holder.parent()
+        if holder is not None and op.is_before(holder):
+            found.append((user, holder))
+    return sorted(found, key=lambda each: each[1].order)
+
+
+def _update(op: Operation, b: ConversionRewriter, old: Value, new: Value) -> None:
+    """The op "writes" to an `rw` operand: whatever uses that later sees the new value.
+
+    Each later writer gets the value through a cast of its own, which the driver drops in the end.
+    It then finds only the users up to the next writer, and not all the rest again.
+    """
+    for user, holder in _later_users(old, op):
+        if user is holder and user.name == op.name and old in user.group("readWriteArgs"):
+            with b.excursion():
+                b.place_before(user)
+                new = b.temporary_cast(new)
+        user.replace_operand(old, new)
 
 
 @PATTERNS.on("nvvm.inline_ptx", converts=False)
-def inline(op: Operation, b: Rewriter) -> Replacement:
+def inline(op: Operation, b: ConversionRewriter) -> Replacement:
     originals, result_types = op.group("readWriteArgs"), op.signature.result_types
     updated = _unpack(b, originals)
     read, written = _unpack(b, op.group("readOnlyArgs")), _members(result_types)
@@ -248,9 +268,6 @@ def inline(op: Operation, b: Rewriter) -> Replacement:
 
     types = [each.type for each in originals] + result_types
     values = _regroup(b, _unpack(b, assembly.results), types)
-    # The op "writes" to its `rw` operands: whatever uses them later sees the new values.
     for old, new in zip(originals, values, strict=False):
-        for user in old.users():
-            if _follows(user, op):
-                user.replace_operand(old, new)
+        _update(op, b, old, new)
     return values[len(originals) :]

@@ -5,7 +5,7 @@ memref.subview %m[%c0] [%c4] [%c1]    =>    memref.cast (memref.subview %m[0] [4
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from barrierc.dialects.common.mixed import (
     Mixed,
@@ -45,6 +45,8 @@ from barrierc.rewrite.constants import Constants
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
+
+LONG_CHAIN = 16  # views, each of the one before
 
 Lists = Sequence[Sequence[Mixed]]  # offsets, sizes and strides
 Folded = Operation | Value | None
@@ -236,3 +238,12 @@ def drop_whole_subview(op: Operation, b: Rewriter) -> Value | None:
     if source.rank != result.rank or not source.is_static() or not _takes_everything(op):
         return None
     return cast_to(b, op.operands[0], result)
+
+
+def has_long_chain(root: Operation, views: Container[str]) -> bool:
+    """If so, rewrite from the top: from the bottom, each user would walk the chain anew."""
+    depths: dict[Value, int] = {}
+    for op in root.walk():
+        if op.name in views:
+            depths[op.result] = depths.get(op.operand_at(0), 0) + 1
+    return max(depths.values(), default=0) > LONG_CHAIN
