@@ -114,7 +114,7 @@ class Arguments:
             self.machine.assume(f"%{slot.name} is {given}")
         is_size = isinstance(given, (int, str))
         passed = None if is_size else passed_type(parameter)
-        if given is None and parameter.is_used() and _has_hidden_parts(parameter.type):
+        if parameter.is_used() and _has_hidden_parts(parameter.type):
             raise Unsupported(f"{slot} has type {parameter.type}, which no launch can pass")
         try:
             if passed is not None and self.layout.size(passed) > _MOST_PASSED_BYTES:

@@ -44,6 +44,7 @@ class Declarations:
                 buffer.initial_code = UNWRITTEN if self.starts_unwritten else 0
             if buffer.memory in self._windows:
                 reserved = _MOST_DYNAMIC if buffer.size is None else buffer.size
+                self.addresses.budget.reserve(buffer.name, reserved)
                 self._windows[buffer.memory].add(buffer, reserved)
             else:
                 self.addresses.add(buffer)

@@ -11,6 +11,15 @@ func.func @table() {
 
 // -----
 
+llvm.mlir.global internal @vast() {addr_space = 3 : i32} : !llvm.array<9223372036854775807 x i32>
+func.func @vast_shared_memory() {
+  // expected-warning @below {{@vast takes more than 256 MiB}}
+  %0 = llvm.mlir.addressof @vast : !llvm.ptr<3>
+  return
+}
+
+// -----
+
 func.func @nested_array() {
   // expected-warning @below {{is too large to follow}}
   %0 = llvm.mlir.zero : !llvm.array<60000 x array<60000 x i32>>
@@ -21,6 +30,14 @@ func.func @nested_array() {
 
 // expected-warning @below {{a value of type vector<4294967296xi32> is too large to follow}}
 func.func @long_argument(%v: vector<4294967296xi32>) {
+  return
+}
+
+// -----
+
+func.func @misshapen_matrix(%v: vector<4xf32>) {
+  // expected-warning @below {{needs vectors of rows times columns elements}}
+  %0 = llvm.intr.matrix.transpose %v {rows = 2 : i32, columns = 3 : i32} : vector<4xf32> into vector<4xf32>
   return
 }
 

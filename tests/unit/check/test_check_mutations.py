@@ -13,7 +13,7 @@ import time
 import traceback
 from contextlib import suppress
 
-from corpus import parse, valid_chunks
+from corpus import llvmir_chunks, parse, valid_chunks
 from test_mutations import SECONDS_PER_INPUT, mutate
 
 import barrierc
@@ -52,13 +52,16 @@ def seeds():
                 for step in [] if passes is None else ["convert-scf-to-cf", *passes]:
                     barrierc.run_passes(module, step)
                 kernels.append(barrierc.to_text(module))
+    for chunk in llvmir_chunks():
+        if re.search("barrierc (check|run)", chunk.run_lines):
+            kernels.append(barrierc.to_text(barrierc.parse_llvmir(chunk.text)))
     return list(dict.fromkeys(kernels)), others
 
 
 def random_launch(module, chance):
     """Most arguments get a value that fits, so that threads get past the first branch."""
     kernels = Input(module, Settings()).chosen_kernels()
-    is_sized = re.search("block_size|ntid =|group_size =|LocalSize", barrierc.to_text(module))
+    is_sized = re.search(r"block_size|ntid\b|group_size =|LocalSize", barrierc.to_text(module))
     launch = {
         "target": chance.choice([None, None, None, *LOWERINGS]),
         "block": None if is_sized and chance.random() < 0.8 else [chance.choice([1, 2, 33, 64])],

@@ -8,6 +8,7 @@ from typing import Final
 import numpy as np
 
 from barrierc.ir.builtin.shaped import element_of, lane_count
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.semantics.operations import Combines
 from barrierc.simulator.memory.typed import loader, storer
@@ -79,7 +80,11 @@ def deinterleave(op: Operation, c: Compiler) -> None:
 
 @model("llvm.intr.matrix.transpose")
 def transpose(op: Operation, c: Compiler) -> None:
-    picks = np.arange(lane_count(op.result.type)).reshape(op.get("columns"), -1).T.ravel()
+    rows, columns = op.get("rows"), op.get("columns")
+    count = rows * columns
+    if rows < 1 or {lane_count(each.type) for each in (*op.operands, op.result)} != {count}:
+        raise Invalid("needs vectors of rows times columns elements")
+    picks = np.arange(count).reshape(columns, rows).T.ravel()
     c.define(c.pure(shuffled, picks, *op.operands))
 
 

@@ -106,6 +106,17 @@ def test_a_tensor_map_that_the_driver_would_refuse_is_refused():
         barrierc.run(barrierc.parse(COPY), described, block=[1])
 
 
+def test_a_tensor_map_cannot_stand_for_a_value_that_only_an_op_can_make():
+    module = barrierc.parse("""func.func @k(%base: !amdgpu.tdm_base<i32>) {
+      %0 = amdgpu.make_dma_descriptor %base globalSize [8, 8] globalStride [8, 1] sharedSize [2, 8]
+          : !amdgpu.tdm_base<i32> -> !amdgpu.tdm_descriptor
+      return
+    }""")
+    described = {"tensor_map": {"box": [4]}, "array": np.zeros(64, np.float32)}
+    (report,) = barrierc.check_kernels(module, arguments=[described], block=[1])
+    assert "which no launch can pass" in report.gaps[0].message
+
+
 def test_parameters_of_llvm_ir_have_their_names():
     text = """%pair = type { i32, i32 }
 define ptx_kernel void @k(ptr byval(%pair) %0, i32 %"a, b", <2 x i32> %1, i32 %n) {
