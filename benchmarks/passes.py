@@ -275,8 +275,8 @@ INPUTS = {
     "atomics": Steps(
         "f32",
         """
-        %a$N = arith.mulf %x$P, %x0 : f32
-        %x$N = amdgpu.raw_buffer_atomic_fmax %a$N -> %m[%i] : f32 -> memref<?xf32>, i32""",
+        %x$N = arith.mulf %x$P, %x0 : f32
+        amdgpu.raw_buffer_atomic_fmax %x$N -> %m[%i] : f32 -> memref<?xf32>, i32""",
         ", %m: memref<?xf32>, %i: i32",
     ),
     "fat-buffers": Steps(

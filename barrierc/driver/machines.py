@@ -72,6 +72,10 @@ STAGES = {
         Stage("gpu-make-freestanding", "memref llvm"),
         Stage("convert-arith-to-amdgpu=chipset={chip} standalone", SMALL_FLOATS),
         *STRUCTURE,
+        Stage(
+            "amdgpu-emulate-atomics=chipset={chip}",
+            "amdgpu.raw_buffer_atomic_fadd amdgpu.raw_buffer_atomic_fmax",
+        ),
         Stage("convert-gpu-to-rocdl=chipset={chip} runtime=HIP standalone"),
         Stage("reconcile-unrealized-casts"),
         Stage("prepare-for-llc{release}"),

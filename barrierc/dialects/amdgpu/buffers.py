@@ -4,12 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu.spaces import ADDRESS_SPACE, require_indices, require_space
-from barrierc.dialects.rocdl.availability import (
-    GFX900_UP,
-    WITH_BUFFER_FADD,
-    WITH_BUFFER_FMAX,
-    Chips,
-)
+from barrierc.dialects.rocdl.availability import GFX900_UP
 from barrierc.hardware.address_spaces import FLAT, GLOBAL
 from barrierc.ir.builtin.shaped import (
     MemRefType,
@@ -144,13 +139,14 @@ _raw_access(
     [SameType("src", "cmp", "value"), *_PLAIN],
 )
 
-ATOMICS: dict[str, tuple[str, Type | Constraint, Chips]] = {
-    "fadd": ("Add a float", any_of(F32, vector_of(F16, BF16, lengths=[2])), WITH_BUFFER_FADD),
-    "fmax": ("Take the greater float", any_of(F32, F64), WITH_BUFFER_FMAX),
-    "smax": ("Take the greater signed integer", I32, GFX900_UP),
-    "umin": ("Take the lesser unsigned integer", I32, GFX900_UP),
+# Where a chip lacks the instruction, --amdgpu-emulate-atomics can stand in.
+ATOMICS: dict[str, tuple[str, Type | Constraint]] = {
+    "fadd": ("Add a float", any_of(F32, vector_of(F16, BF16, lengths=[2]))),
+    "fmax": ("Take the greater float", any_of(F32, F64)),
+    "smax": ("Take the greater signed integer", I32),
+    "umin": ("Take the lesser unsigned integer", I32),
 }
-for name, (action, type, chips) in ATOMICS.items():
+for name, (action, type) in ATOMICS.items():
     _raw_access(
         f"atomic_{name}",
         f"{action} in a buffer, atomically, and return the old value.",
@@ -159,7 +155,7 @@ for name, (action, type, chips) in ATOMICS.items():
         [
             *([] if type is I32 else [SAME_ELEMENT]),
             SameType("oldValue", "value"),
-            chips,
+            GFX900_UP,
             Combines(name),
         ],
     )

@@ -26,7 +26,7 @@ from barrierc.semantics.operations import operation_of
 
 LINE_BITS = 1024  # one word of each bank
 CHUNK_BITS = 128
-DEEPEST = 8  # how far back to follow an index
+MOST_FOLLOWED = 64  # of the values that an index is made from
 
 # The hardware demands that these stay inside a chunk.
 IN_ONE_CHUNK = ("memref.load", "memref.store", "nvgpu.ldmatrix", "nvgpu.device_async_copy")
@@ -54,7 +54,7 @@ def _has_conflicts(type: MemRefType) -> bool:
 
 
 def _all_accesses(memref: Value, type: MemRefType) -> list[tuple[Operation, Access]]:
-    """None, unless they can all be permuted, and some read what others write."""
+    """Empty, unless they can all be permuted, and some read what others write."""
     found = []
     for op in memref.users():
         if op.name == "memref.dealloc":
@@ -69,20 +69,22 @@ def _all_accesses(memref: Value, type: MemRefType) -> list[tuple[Operation, Acce
 
 
 def _is_in_one_chunk(op: Operation, type: MemRefType) -> bool:
+    if "alignment" in op.definition.attributes and (op.get("alignment") or 0) * 8 > CHUNK_BITS:
+        return False  # a chunk that has moved would not keep it
     if op.name not in VECTOR_OF:
         return op.name in IN_ONE_CHUNK
     moved: VectorType = op.type_of(VECTOR_OF[op.name])
     count, per_chunk = moved.element_count(), CHUNK_BITS // total_bits(type.element)
     if moved.is_scalable() or (moved.rank and moved.shape[-1] != count):
         return False
-    return count <= gcd(per_chunk, _divisor(op.group("indices")[-1], DEEPEST, per_chunk))
+    return count <= gcd(per_chunk, _divisor(op.group("indices")[-1], MOST_FOLLOWED, per_chunk))
 
 
-def _divisor(index: Value, depth: int, of_parameter: int) -> int:
+def _divisor(index: Value, budget: int, of_parameter: int) -> int:
     """A number that divides the index. A parameter is the caller's to align, as upstream has it."""
     if (number := constant_integer(index)) is not None:
         return number
-    if depth == 0:
+    if budget == 0:
         return 1
     block = index.defining_block()
     op = index.op or (block.parent() if block else None)
@@ -90,7 +92,7 @@ def _divisor(index: Value, depth: int, of_parameter: int) -> int:
         return 1
 
     def divisors(*values: Value) -> list[int]:
-        return [_divisor(each, depth - 1, 1) for each in values]
+        return [_divisor(each, (budget - 1) // len(values), 1) for each in values]
 
     if isinstance(index, BlockArgument):
         if op.name == "scf.for" and index.index() == 0:
@@ -98,7 +100,7 @@ def _divisor(index: Value, depth: int, of_parameter: int) -> int:
         is_parameter = op.definition.is_isolated and block is op.regions[0].blocks[0]
         return of_parameter if is_parameter else 1
     match operation_of(op):
-        case "add" | "sub" | "or" | "xor" | "srem" | "urem":
+        case "add" | "sub" | "or" | "xor" | "srem" | "urem" | "sext" | "zext":
             return gcd(CHUNK_BITS, *divisors(*op.operands))
         case "mul":
             return gcd(CHUNK_BITS, prod(divisors(*op.operands)))
@@ -106,9 +108,7 @@ def _divisor(index: Value, depth: int, of_parameter: int) -> int:
             return gcd(CHUNK_BITS, lcm(*divisors(*op.operands)))
         case "shl":
             shift = constant_integer(op.operands[1]) or 0
-            return divisors(op.operands[0])[0] << min(max(shift, 0), DEEPEST)
-        case "sext" | "zext":
-            return gcd(CHUNK_BITS, *divisors(*op.operands))
+            return divisors(op.operands[0])[0] << min(max(shift, 0), CHUNK_BITS)
     if op.name != "affine.apply":
         return 1
     map = op.get("map")

@@ -100,9 +100,9 @@ gpu.module @m [#nvvm.target<chip = "sm_80">] {
 // -----
 
 gpu.module @m [#rocdl.target<chip = "gfx1100">] {
-  gpu.func @k(%m: memref<8xf16>, %x: vector<2xf16>, %i: i32) kernel {
+  gpu.func @k(%m: !llvm.ptr<8>, %x: vector<2xf16>, %i: i32) kernel {
     // expected-error @below {{is not supported on gfx1100 with these types}}
-    %old = amdgpu.raw_buffer_atomic_fadd %x -> %m[%i] : vector<2xf16> -> memref<8xf16>, i32
+    %old = rocdl.raw.ptr.buffer.atomic.fadd %x, %m, %i, %i, 0 : vector<2xf16>
     gpu.return
   }
 }
