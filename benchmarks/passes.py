@@ -244,6 +244,31 @@ INPUTS = {
         gpu.dealloc %d$N : memref<?xf32>""",
         ", %m: memref<?xf32>",
     ),
+    "ragged-tiles": Steps(
+        "vector<4x8xf32>",
+        """
+        %a$N = vector.transfer_read %m[%i, %j], %pad : memref<?x?xf32>, vector<4x8xf32>
+        %b$N = arith.mulf %a$N, %x0 : vector<4x8xf32>
+        %x$N = arith.addf %b$N, %x$P : vector<4x8xf32>
+        vector.transfer_write %x$N, %m[%j, %i] : vector<4x8xf32>, memref<?x?xf32>""",
+        ", %m: memref<?x?xf32>, %i: index, %j: index, %pad: f32",
+    ),
+    "matrix-tiles": Steps(
+        "index",
+        """
+        %x$N = arith.addi %x$P, %x0 : index
+        %a$N = vector.transfer_read %m[%x$P, %x0], %pad {in_bounds = [true, true]} : !m, !v
+        %b$N = vector.transfer_read %m[%x0, %x$P], %pad {in_bounds = [true, true]} : !m, !v
+        %c$N = vector.transfer_read %m[%x$N, %x0], %pad {in_bounds = [true, true]} : !m, !v
+        %d$N = vector.contract #product %a$N, %b$N, %c$N : !v, !v into !v
+        vector.transfer_write %d$N, %m[%x$N, %x0] {in_bounds = [true, true]} : !v, !m""",
+        ", %m: !m, %pad: f16",
+        before="""!m = memref<?x256xf16>
+        !v = vector<16x16xf16>
+        #product = {iterator_types = ["parallel", "parallel", "reduction"], indexing_maps = [
+          affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>,
+          affine_map<(m, n, k) -> (m, n)>]}""",
+    ),
     "parallels": Steps("index", PARALLEL, ", %m: memref<?xindex>, %s: index"),
     "mapped-parallels": Steps("index", PARALLEL + MAPPING, ", %m: memref<?xindex>, %s: index"),
     "kernel": Steps(
@@ -357,6 +382,8 @@ PASSES = {
     "convert-cf-to-spirv": "branches",
     "convert-scf-to-spirv": "loops",
     "convert-vector-to-spirv": "lanes",
+    "convert-vector-to-scf": "ragged-tiles",
+    "convert-vector-to-gpu": "matrix-tiles",
     "gpu-eliminate-barriers": "barriers",
     "gpu-launch-sink-index-computations": "launches",
     "gpu-decompose-memrefs": "launches",

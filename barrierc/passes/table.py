@@ -106,6 +106,11 @@ _ROWS = (
         "Turn scf.forall into scf.parallel",
     ),
     Pass(
+        "convert-vector-to-gpu",
+        "vector.to_gpu",
+        "Turn contractions, with their transfers, into a subgroup's matrix ops",
+    ),
+    Pass(
         "convert-vector-to-scf",
         "vector.to_scf",
         "Turn transfers of several dimensions, and prints of vectors, into loops",

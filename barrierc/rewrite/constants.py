@@ -32,6 +32,12 @@ def _scalar(constant: Attribute | None) -> Attribute | None:
     return constant
 
 
+def uniform_scalar(constant: Attribute | None) -> Attribute | None:
+    """The integer or float in every lane."""
+    scalar = _scalar(constant)
+    return scalar if isinstance(scalar, (IntegerAttr, FloatAttr)) else None
+
+
 def uniform_integer(constant: Attribute | None) -> int | None:
     """The signed number in every lane. Mind that `true` is -1."""
     scalar = _scalar(constant)

@@ -94,10 +94,3 @@ def apply(b: Builder, map: AffineMap, operands: Sequence[Value]) -> Value:
     """An affine.apply that absorbs those which feed it."""
     map, operands = composed(map, operands)
     return b.value("affine.apply", operands, map=map)
-
-
-def transpose(b: Builder, value: Value, permutation: Sequence[int]) -> Value:
-    assert isinstance(value.type, VectorType)
-    sizes = dimensions(value.type)
-    type = with_dimensions([sizes[at] for at in permutation], value.type.element)
-    return b.value("vector.transpose", value, result=type, permutation=list(permutation))

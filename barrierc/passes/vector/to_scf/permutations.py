@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from barrierc.dialects.vector.types import dimensions, with_dimensions
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.vector.transfers import READ, WRITE, Transfer, transfer_of, transpose
-from barrierc.rewrite.canonical.vector.building import broadcast, is_masked, vector_type
+from barrierc.passes.vector.transfers import READ, WRITE, Transfer, transfer_of
+from barrierc.rewrite.canonical.vector.building import broadcast, is_masked, transpose, vector_type
 from barrierc.rewrite.patterns import Decline, Patterns, Rewriter
 
 PATTERNS = Patterns()
