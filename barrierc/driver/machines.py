@@ -119,7 +119,8 @@ def _describe(op: Signature) -> list[str]:
     elements = map(element_of, (*op.operand_types, *op.result_types))
     is_small = any(isinstance(each, FloatType) and each.width <= 8 for each in elements)
     dialect = op.definition.dialect
-    return [op.name, dialect, *[SMALL_FLOATS] * (is_small and dialect == "arith")]
+    casts = dialect == "arith" or op.name == "vector.contract"
+    return [op.name, dialect, *[SMALL_FLOATS] * (is_small and casts)]
 
 
 def pipeline(root: Operation, goal: Goal) -> list[str]:

@@ -21,6 +21,7 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.amdgpu_to_rocdl import OPTIONS as CHIPSET
 from barrierc.passes.lowering.amdgpu_to_rocdl import chip_named
 from barrierc.passes.options import Option, Options
+from barrierc.passes.vector.contractions import PROMOTIONS
 from barrierc.rewrite.canonical.vector.building import (
     broadcast,
     extract,
@@ -40,7 +41,7 @@ OPTIONS = (
     *CHIPSET,
     Option("saturate-fp8-truncf", False, "Clamp a finite value that is too large for 8 bits"),
     Option("allow-packed-f16-round-to-zero", False, "Round f32 to f16 toward zero, in pairs"),
-    Option("standalone", False, "Leave an f64 alone, which would be rounded twice"),
+    Option("standalone", False, "Cast the factors of contractions too; never round an f64 twice"),
 )
 
 EIGHT_BITS = Patterns()  # to be given the chip's two types, and the options
@@ -52,6 +53,8 @@ def run(root: Operation, options: Options) -> None:
     chip, rules = chip_named(root, options["chipset"]), Patterns()
     if chip in WITH_FP8:
         rules += EIGHT_BITS.given(_eight_bit_types(chip), options)
+    if options["standalone"]:
+        rules += PROMOTIONS
     if options["allow-packed-f16-round-to-zero"]:
         rules += TOWARD_ZERO
     rewrite_greedily(root, rules + SCALED if chip in GFX950 else rules)

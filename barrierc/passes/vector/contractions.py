@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import NamedTuple
 
+from barrierc.dialects.llvm.types import is_compatible
 from barrierc.dialects.vector.types import dimensions, with_dimensions
 from barrierc.ir.builtin.affine import affine_map, variables
 from barrierc.ir.builtin.shaped import VectorType, element_of, lane_width, vector
@@ -38,6 +39,7 @@ from barrierc.rewrite.limits import unrolled
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()  # these take the name of a strategy
+PROMOTIONS = Patterns()  # for a pass that lowers the casts itself
 
 M, N, K = range(3)  # the loops of a matrix product
 
@@ -212,7 +214,7 @@ def _by_intrinsic(b: Rewriter, c: Contraction) -> Value | None:
     element = element_of(c.type)
     if not c.is_matrix_by_matrix() or c.mask is not None or c.is_scalable(*c.loops):
         return None
-    if c.kind != "add" or element is INDEX:
+    if c.kind != "add" or not is_compatible(element):
         return None
     rows, columns, depth = map(c.size, (M, N, K))
     left, right = c.lhs.ordered(b, [M, K]), c.rhs.ordered(b, [K, N])
@@ -309,6 +311,21 @@ def _peel_loop(b: Rewriter, c: Contraction) -> Value | None:
     return result
 
 
+def _can_promote(op: Operation) -> bool:
+    old, new = element_of(op.type_of("lhs")), element_of(op.result.type)
+    is_arithmetic = has_arithmetic("mul", old) and has_arithmetic("mul", new)
+    return old is not new and is_arithmetic and _promotion(old, new) is not None
+
+
+@on_maskable(PROMOTIONS, "vector.contract")
+def promote_factors(op: Operation, b: Rewriter, mask: Value | None) -> Value | None:
+    if not _can_promote(op):
+        return None
+    type = op.result.type
+    factors = [_promoted(b, op.value(name), type) for name in ("lhs", "rhs")]
+    return masked(b, mask, op.name, *factors, op.value("acc"), result=type, extra=op.attributes())
+
+
 @on_maskable(PATTERNS, "vector.contract")
 def lower_contraction(
     op: Operation, b: Rewriter, mask: Value | None, strategy: str
@@ -318,12 +335,8 @@ def lower_contraction(
         return None
     if any(c.iterators[loop] == "reduction" for loop in c.acc.loops):
         return None
-    old, new = element_of(c.lhs.value.type), element_of(c.type)
-    if old is new:
+    if element_of(c.lhs.value.type) is element_of(c.type):
         return STRATEGIES[strategy](b, c) or _peel_loop(b, c)
-    if _promotion(old, new) is None:
-        return None
-    if strategy == "outerproduct" and (result := _by_outer_products(b, c)):
+    if strategy == "outerproduct" and _can_promote(op) and (result := _by_outer_products(b, c)):
         return result
-    factors = [_promoted(b, each.value, c.type) for each in (c.lhs, c.rhs)]
-    return masked(b, mask, op.name, *factors, c.acc.value, result=c.type, extra=op.attributes())
+    return promote_factors(op, b, mask)

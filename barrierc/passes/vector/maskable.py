@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
 from barrierc.ir.tree import Operation, Region, Value
 from barrierc.rewrite.canonical.vector.building import is_masked
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
 
-Rule = Callable[..., Replacement]
+Rule = TypeVar("Rule", bound=Callable[..., Replacement])
 
 
 def on_maskable(patterns: Patterns, name: str) -> Callable[[Rule], Rule]:

@@ -1,11 +1,13 @@
 // RUN: barrierc compile %s --target sm_80 | filecheck %s
 // RUN: barrierc compile %s --target gfx942 | filecheck %s
+// RUN: sed s/f16/f8E4M3FNUZ/g %s | barrierc compile - --target gfx942 | filecheck %s --check-prefix=FP8
 // RUN: barrierc opt %s --lower-vector-multi-reduction | barrierc check - --block 32 \
 // RUN:   | filecheck %s --check-prefix=CLEAN
 
 // Each thread multiplies two tiles of its own, and keeps each row's largest lane.
 // CHECK-COUNT-4: call float @llvm.vector.reduce.fadd.v2f32
 // CHECK: call <2 x float> @llvm.maximum.v2f32
+// FP8: @llvm.amdgcn.cvt.pk.f32.fp8
 // CLEAN: clean
 gpu.module @kernels {
   gpu.func @row_maxima(%in: memref<32x4xf16>, %out: memref<32x2xf32>) kernel {
