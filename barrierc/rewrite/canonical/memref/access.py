@@ -17,7 +17,7 @@ from barrierc.dialects.memref.access import is_stack_scope
 from barrierc.dialects.memref.layouts import cast_only_forgets, kept_by_subview, slice_of
 from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
 from barrierc.ir.builtin.elements import DenseElements
-from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, memref
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, memref, shapes_compatible
 from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.declaration import ANY_EFFECT
 from barrierc.ir.dialect import op_named
@@ -75,7 +75,10 @@ def before_forgetful_cast(value: Value) -> Value:
 
 @op_named("memref.copy").folder
 def fold_copy(op: Operation, constants: Constants) -> Operation | None:
-    return _with_operands(op, [before_forgetful_cast(each) for each in op.operands])
+    """A copy between unequal shapes is undefined if it runs, but it need not run."""
+    source, target = map(before_forgetful_cast, op.operands)
+    fits = shapes_compatible(source.type, target.type)
+    return _with_operands(op, [source, target]) if fits else None
 
 
 def global_initializer(memory: Value) -> DenseElements | None:
