@@ -86,9 +86,10 @@ def copy_sign(f: Formula, magnitude: Value, sign: Value) -> Value:
         masks = [
             f.b.value("spirv.CompositeConstruct", [each] * count, result=bits) for each in masks
         ]
+    sign_mask, magnitude_mask = masks
     magnitude, sign = (f("Bitcast", each, result=bits) for each in (magnitude, sign))
-    joined = f("BitwiseOr", f("BitwiseAnd", magnitude, masks[1]), f("BitwiseAnd", sign, masks[0]))
-    return f("Bitcast", joined, result=f.type)
+    parts = f("BitwiseAnd", magnitude, magnitude_mask), f("BitwiseAnd", sign, sign_mask)
+    return f("Bitcast", f("BitwiseOr", *parts), result=f.type)
 
 
 @SUBSTITUTES.of("round")
@@ -167,4 +168,5 @@ def integer_power(f: Formula, base: Value, exponent: Value) -> Value:
         return f.compute("powi", base, exponent, result=f.type)
     result = _power_of_magnitude(f, base, f("ConvertSToF", exponent, result=f.type))
     flips = f("LogicalAnd", _is_negative(f, base), f.lowest_bit(exponent))
-    return f("Select", flips, f("FNegate", result), result)
+    result = f("Select", flips, f("FNegate", result), result)
+    return f("Select", f("IEqual", exponent, f.constant(0, exponent.type)), f.real(1), result)

@@ -135,7 +135,7 @@ def _require_word(f: Formula) -> None:
 @RECIPES.of("ctlz")
 def leading_zeros(f: Formula, value: Value) -> Value:
     value, spare = f.extend(value, signed=False), f.spare_bits(f.source)
-    if not f.instruction("findumsb") or (f.instruction("ctlz") and lane_width(f.type) != 32):
+    if f.environment.is_kernel:
         count = f.compute("ctlz", value)
         return f("ISub", count, f.constant(spare)) if spare else count
     _require_word(f)

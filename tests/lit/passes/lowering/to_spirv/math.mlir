@@ -21,7 +21,7 @@ module attributes {spirv.target_env = #spirv.target_env<
   }
 
   // CHECK-LABEL: @powers
-  func.func @powers(%x: vector<2xf32>, %y: vector<2xf32>) {
+  func.func @powers(%x: vector<2xf32>, %y: vector<2xf32>, %n: vector<2xi32>) {
     // CHECK-NEXT: spirv.GL.Log
     // CHECK-NEXT: spirv.FMul
     // CHECK-NEXT: spirv.GL.Exp
@@ -31,6 +31,10 @@ module attributes {spirv.target_env = #spirv.target_env<
     // CHECK: spirv.Select
     %whole = arith.constant dense<[2.0, -3.0]> : vector<2xf32>
     %1 = math.powf %x, %whole : vector<2xf32>
+    // CHECK: %[[IS_ZERO:.*]] = spirv.IEqual %arg2,
+    // CHECK-NEXT: %[[ONE:.*]] = spirv.Constant dense<1.000000e+00>
+    // CHECK-NEXT: spirv.Select %[[IS_ZERO]], %[[ONE]]
+    %2 = math.fpowi %x, %n : vector<2xf32>, vector<2xi32>
     return
   }
 }
