@@ -243,6 +243,15 @@ def test_bit_counts_of_emulated_integers(name):
     assert_same(body, BITS, "Shader")
 
 
+def test_population_of_two_words():
+    body = """%n = arith.extsi %a : i32 to i64
+        %m = arith.extui %b : i32 to i64
+        %product = arith.muli %n, %m : i64
+        %count = math.ctpop %product : i64
+        %r = arith.trunci %count : i64 to i32"""
+    assert_same(body, BITS, "Shader, Int64")
+
+
 @pytest.mark.parametrize("name", "ceildivs ceildivu floordivs divs rems remu".split())
 def test_index_divisions(name):
     cast = "index.castu" if name.endswith("u") else "index.casts"

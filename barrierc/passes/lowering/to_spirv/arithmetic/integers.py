@@ -5,7 +5,8 @@ from __future__ import annotations
 from barrierc.dialects.spirv.decorations import ATTRIBUTE_NAMES
 from barrierc.dialects.spirv.types import struct_of
 from barrierc.ir.builtin.attributes import UNIT
-from barrierc.ir.builtin.shaped import lane_width
+from barrierc.ir.builtin.shaped import lane_width, shaped_like
+from barrierc.ir.builtin.types import I32
 from barrierc.ir.tree import Value
 from barrierc.passes.lowering.to_spirv.arithmetic.formulas import Formula, Recipes, is_boolean
 from barrierc.rewrite.patterns import Decline
@@ -54,7 +55,7 @@ def wrapping(f: Formula, left: Value, right: Value) -> Value:
     return f.compute(f.operation, left, right, extra=decorations)
 
 
-@RECIPES.of(*"sdiv udiv urem smax smin umax umin ashr lshr abs ctpop".split())
+@RECIPES.of(*"sdiv udiv urem smax smin umax umin ashr lshr abs".split())
 def on_all_bits(f: Formula, *operands: Value) -> Value:
     return f.compute(f.operation, *_extended(f, *operands))
 
@@ -125,6 +126,18 @@ def _from_whole_word(f: Formula, left: Value, right: Value) -> list[Value]:
     high = f("ShiftRightLogical", whole, f.constant(lane_width(f.source), whole.type))
     parts = zip((whole, high), f.op.results, strict=True)
     return [f.lowest_bit(part) if is_boolean(result.type) else part for part, result in parts]
+
+
+@RECIPES.of("ctpop")
+def population(f: Formula, value: Value) -> Value:
+    """Vulkan counts only in 32 bits (VUID-StandaloneSpirv-Base-04781)."""
+    value, width = f.extend(value, signed=False), lane_width(f.type)
+    if width == 32 or not f.environment.allows("Shader"):
+        return f("BitCount", value)
+    parts = [value, f("ShiftRightLogical", value, f.constant(32))] if width > 32 else [value]
+    words = shaped_like(f.type, I32)
+    counts = [f("BitCount", f("UConvert", part, result=words)) for part in parts]
+    return f("UConvert", f("IAdd", *counts) if width > 32 else counts[0], result=f.type)
 
 
 def _require_word(f: Formula) -> None:

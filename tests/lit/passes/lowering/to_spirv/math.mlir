@@ -17,6 +17,8 @@ module attributes {spirv.target_env = #spirv.target_env<
     %4 = math.erf %x : vector<2xf32>
     // CHECK-NEXT: math.cttz
     %5 = math.cttz %n : i64
+    // CHECK-COUNT-2: spirv.BitCount %{{.*}} : i32
+    %6 = math.ctpop %n : i64
     return
   }
 
