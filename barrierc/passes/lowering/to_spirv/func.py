@@ -10,7 +10,7 @@ from typing import Any
 
 from barrierc.ir.builtin.types import FunctionType, function_type
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.lowering.to_spirv.converter import EMULATIONS, lower
+from barrierc.passes.lowering.to_spirv.converter import EMULATIONS, lower, types_of
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.patterns import Decline, Patterns
 
@@ -31,6 +31,9 @@ def convert_function(op: Operation, b: ConversionRewriter) -> Operation:
     """Make the `spirv.func` for a function of any dialect, and move the body into it."""
     old: FunctionType = op.get("function_type")
     _check_results(len(old.results))
+    for result in b.types.convert_all(old.results) if op.regions[0].blocks else ():
+        if missing := types_of(b).environment.lacks_for_type(result):
+            raise Decline(f"returning '{result}' needs {missing}, which the spirv.target_env lacks")
     made = b.create(
         "spirv.func",
         extra=op.attributes(),

@@ -55,3 +55,10 @@ func.func @until(%n: index, %m: index) -> index {
   }
   return %r : index
 }
+
+// The i8 that would hold its result cannot be returned without Int8.
+// CHECK-LABEL: func.func @small_float
+func.func @small_float(%x: f8E3M4) -> f8E3M4 {
+  // CHECK-NEXT: return
+  return %x : f8E3M4
+}
