@@ -14,7 +14,7 @@ from barrierc.dialects.vector.access import has_plain_rows
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.vector.transfers import WRITE, Transfer, transfer_of
-from barrierc.rewrite.canonical.vector.building import is_masked
+from barrierc.rewrite.canonical.vector.building import is_masked, vector_type
 
 A, B, C = ROLES
 M, N, K = range(3)  # the loops of a product
@@ -70,7 +70,7 @@ class _Partition:
 
 def _is_matrix(value: Value) -> bool:
     type = value.type
-    return isinstance(type, VectorType) and type.rank == 2 and not type.is_scalable()
+    return isinstance(type, VectorType) and type.rank == 2
 
 
 def _loop_of(op: Operation) -> Operation | None:
@@ -92,7 +92,7 @@ def _ties(op: Operation) -> list[list[Value]]:
 
 
 def _demands(op: Operation) -> list[tuple[Value, str]]:
-    if op.name == CONTRACT:
+    if op.name == CONTRACT and product_layout(op):
         return [*zip(op.operands, ROLES, strict=True), (op.result, C)]
     return [(op.operands[0], C)] if op.name == WRITE else []
 
@@ -125,7 +125,10 @@ def convertible_ops(root: Operation, target: Target) -> dict[Operation, Emitter 
             emitters[op] = None
             continue
         planner, first = target.planners.get(op.name), groups[0][0]
-        emitters[op] = planner(op, roles.get(same_role.find(first), C)) if planner else None
+        if planner is None or any(vector_type(each).is_scalable() for each in groups[0]):
+            refused.add(webs.find(first))
+            continue
+        emitters[op] = planner(op, roles.get(same_role.find(first), C))
         if emitters[op] is None:
             refused.add(webs.find(first))
 

@@ -83,8 +83,7 @@ def _stage(b: Rewriter, transfer: Transfer, data: Slot, masks: Sequence[Slot]) -
 def stage_on_stack(
     op: Operation, b: Rewriter, scope: Scope, staged: set[Operation]
 ) -> Sequence[Value] | None:
-    transfer = scope.transfer(op)
-    if op in staged or not scope.splits(transfer):
+    if op in staged or not scope.splits(transfer := scope.transfer(op)):
         return None
     value = op.result if op.name == READ else op.value("valueToStore")
     data, *masks = _allocate(op, b, [value, *op.group("mask")])
@@ -101,8 +100,7 @@ def stage_on_stack(
 def loop_over_rows(
     op: Operation, b: Rewriter, scope: Scope, staged: set[Operation]
 ) -> Operation | None:
-    transfer = scope.transfer(op)
-    if op not in staged or not scope.splits(transfer):
+    if op not in staged or not scope.splits(transfer := scope.transfer(op)):
         return None
     access = op.result.users()[0] if op.name == READ else op.value("valueToStore").op
     rows = _slot_of(access).as_rows(b)

@@ -25,7 +25,7 @@ def _widened(b: Rewriter, value: Value) -> Value:
     """With lanes of 8, 16, 32... bits, since back ends mishandle vectors of other integers."""
     type = vector_type(value)
     element = type.element
-    if not isinstance(element, IntegerType):
+    if not isinstance(element, IntegerType) or not element.width:
         return value
     width = 1 << (max(8, element.width) - 1).bit_length()
     value = b.value("vector.bitcast", value, result=type.with_element(integer(element.width)))

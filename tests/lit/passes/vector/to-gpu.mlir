@@ -55,3 +55,15 @@ func.func @returned(%m: !shared, %i: index, %pad: f16) -> vector<16x8xf16> {
   %d = vector.contract #product %a, %b, %c : vector<16x16xf16>, vector<8x16xf16> into vector<16x8xf16>
   return %d : vector<16x8xf16>
 }
+
+// CHECK-LABEL: @scalable
+// CHECK-NOT: mma
+// CHECK: vector.contract
+func.func @scalable(%m: !shared, %i: index, %pad: f16) {
+  %c = vector.broadcast %pad : f16 to vector<16x8xf16>
+  %a = vector.transfer_read %m[%i, %i], %pad {in_bounds = [true, true]} : !shared, vector<16x[16]xf16>
+  %b = vector.transfer_read %m[%i, %i], %pad {in_bounds = [true, true]} : !shared, vector<8x[16]xf16>
+  %d = vector.contract #product %a, %b, %c : vector<16x[16]xf16>, vector<8x[16]xf16> into vector<16x8xf16>
+  vector.transfer_write %d, %m[%i, %i] {in_bounds = [true, true]} : vector<16x8xf16>, !shared
+  return
+}

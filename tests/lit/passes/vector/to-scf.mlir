@@ -60,3 +60,10 @@ func.func @print(%v: vector<2x3xi1>) {
   vector.print %v : vector<2x3xi1>
   return
 }
+
+// CHECK-LABEL: @print_no_bits
+// CHECK: vector.print %{{.*}} : i0 punctuation <no_punctuation>
+func.func @print_no_bits(%v: vector<2xi0>) {
+  vector.print %v : vector<2xi0>
+  return
+}
