@@ -9,9 +9,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
 # Modules to compile, by package; `*` is all of them but those in LEFT_UNCOMPILED.
@@ -66,6 +68,20 @@ class BuildWithTables(build_py):
             subprocess.run([sys.executable, "-B", "-c", script], check=True)
 
 
+class BuildOnAllCores(build_ext):
+    """setuptools compiles the files of one extension in turn, and one has nearly all the code."""
+
+    def build_extensions(self) -> None:
+        compile_in_turn = self.compiler.compile
+
+        def compile_at_once(sources: list[str], **options: object) -> list[str]:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                return list(pool.map(lambda each: compile_in_turn([each], **options)[0], sources))
+
+        self.compiler.compile = compile_at_once
+        super().build_extensions()
+
+
 def can_compile() -> bool:
     """Whether there is a C compiler, and Python's headers for it."""
     from distutils import ccompiler, sysconfig  # setuptools supplies it
@@ -106,11 +122,13 @@ def extensions() -> list[Extension]:
         group_name="barrierc.compiled",
         target_dir=os.path.join(SCRATCH, "c"),
         debug_level="0",
+        opt_level="1",  # the time goes into calls of libpython, and more would double the install
+        multi_file=True,
     )
 
 
 setup(
     ext_modules=extensions(),
-    cmdclass={"build_py": BuildWithTables},
+    cmdclass={"build_py": BuildWithTables, "build_ext": BuildOnAllCores},
     options={"build": {"build_base": SCRATCH}},
 )
