@@ -117,7 +117,7 @@ def extensions() -> list[Extension]:
         return []
     from mypyc.build import mypycify
 
-    return mypycify(
+    compiled = mypycify(
         [f"--cache-dir={SCRATCH}/mypy", "--follow-imports=silent", *compiled_files()],
         group_name="barrierc.compiled",
         target_dir=os.path.join(SCRATCH, "c"),
@@ -125,6 +125,9 @@ def extensions() -> list[Extension]:
         opt_level="1",  # the time goes into calls of libpython, and more would double the install
         multi_file=True,
     )
+    # The files of a group whose name has a dot do not find its headers by themselves.
+    compiled[0].include_dirs.append(os.path.join(SCRATCH, "c", "barrierc"))
+    return compiled
 
 
 setup(

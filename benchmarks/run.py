@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -103,6 +104,44 @@ class Simulation:
         }
 
 
+@dataclass(frozen=True)
+class RealKernels:
+    """Both tools on what Triton and clang wrote: a process for each file, or one split file."""
+
+    name: str
+    tool: str
+    flags: str
+    is_one_file: bool
+    on_request: bool = False
+
+    def prepare(self, folder: Path, seed: int) -> dict[str, list[str]]:
+        kernels, listing = folder / "real", folder / self.name
+        if not kernels.exists():
+            kernels.mkdir()
+            producer = [sys.executable, "-W", "ignore", "-m", "benchmarks.real_kernels"]
+            subprocess.run(
+                [*producer, kernels], env={**os.environ, "PATH": SEARCH_PATH}, check=True
+            )
+        commands = Workload(self.name, "", 0, self.tool, self.flags).commands()
+        environment = {"PATH": SEARCH_PATH}
+        files = [  # release 22 cannot read the floats of Triton's newer LLVM
+            each
+            for each in sorted(kernels.glob("*.ll" if self.flags == IMPORT else "*.mlir"))
+            if not subprocess.run(
+                [*commands[1], each], env=environment, capture_output=True
+            ).returncode
+        ]
+        if self.is_one_file:
+            listing.write_text("// -----\n".join(each.read_text() for each in files))
+            return {each[0]: [*each, "--split-input-file", str(listing)] for each in commands}
+        listing.write_text("".join(f"{each}\n" for each in files))
+        for_each = ["xargs", "-n1", "-a", str(listing)]
+        return {
+            program: [*for_each, shutil.which(program, path=SEARCH_PATH) or program, *rest]
+            for program, *rest in commands
+        }
+
+
 TO_NVVM = "--convert-scf-to-cf --convert-gpu-to-nvvm --reconcile-unrealized-casts"
 TO_SPIRV = "--no-implicit-module --serialize-spirv"
 TO_LLVMIR = "--mlir-to-llvmir"
@@ -112,7 +151,19 @@ DEBUG_INFO = "--mlir-print-debuginfo"
 TRACED = (f"opt {DEBUG_INFO}",)
 IMPORT = "--import-llvm"
 WRITTEN = ("translate --to-llvmir",)
-WORKLOADS: tuple[Workload | Simulation, ...] = (
+REAL_JOBS = {
+    "opt": ("opt", ""),
+    "clean": ("opt", CLEAN),
+    "translate": ("translate", TO_LLVMIR),
+    "import": ("translate", IMPORT),
+}
+AnyWorkload = Workload | Simulation | RealKernels
+WORKLOADS: tuple[AnyWorkload, ...] = (
+    *[
+        RealKernels(f"real-{job}-{form}", *REAL_JOBS[job], form == "all")
+        for job in REAL_JOBS
+        for form in ("each", "all")
+    ],
     Workload("opt", "compiler", 200_000, "opt"),
     Workload("translate", "compiler", 200_000, "translate", TO_LLVMIR),
     Workload("opt-located", "located", 200_000, "opt"),
@@ -173,7 +224,7 @@ class Measurement:
 
 def measure(command: list[str]) -> Measurement:
     environment = {name: value for name, value in os.environ.items() if name not in UNSET}
-    discard_output = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    discard_output = [(os.POSIX_SPAWN_OPEN, each, os.devnull, os.O_WRONLY, 0) for each in (1, 2)]
     start = time.perf_counter()
     process = os.posix_spawn(command[0], command, environment, file_actions=discard_output)
     _, status, usage = os.wait4(process, 0)
@@ -183,7 +234,7 @@ def measure(command: list[str]) -> Measurement:
     return Measurement(seconds, usage.ru_maxrss / 1024)
 
 
-def compare(workload: Workload | Simulation, wanted: dict[str, list[str]], runs: int) -> None:
+def compare(workload: AnyWorkload, wanted: dict[str, list[str]], runs: int) -> None:
     commands = {}
     for name, (word, *arguments) in wanted.items():
         if program := shutil.which(word, path=SEARCH_PATH):
