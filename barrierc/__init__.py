@@ -62,8 +62,6 @@ if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
-        if name == "triton":  # not in __all__, for it needs an extra
-            return import_module("barrierc.triton")
         if name in __all__:
             for home in _HOMES:
                 if hasattr(module := import_module(home), name):
