@@ -13,6 +13,8 @@ from typing import Any
 import barrierc
 from barrierc.check.report import Report
 from barrierc.ir.diagnostics import ERROR, DiagnosticError, report
+from barrierc.simulator.faults import RACE
+from barrierc.triton.arguments import without_placeholder
 from barrierc.triton.compilation import compile_launch
 from barrierc.triton.tensors import Tensor
 
@@ -57,18 +59,18 @@ def check(
 ) -> Report:
     """Check that launch, with the tensors' contents, and leave them as they are.
 
+    A tensor that holds one value throughout is also tried with others, for races.
     Any verdict but `clean` raises `DiagnosticError`.
     """
     module, given, launch = compile_launch(kernel, grid, arguments, keywords, target)
-    (outcome,) = barrierc.check_kernels(
-        module,
-        arguments=given,
-        max_steps=max_steps,
-        accept=accept,
-        warnings_as_errors=warnings_as_errors,
-        **launch,
-    )
-    if faults := outcome.findings or outcome.gaps:
+    launch |= {"max_steps": max_steps, "accept": accept, "warnings_as_errors": warnings_as_errors}
+    (outcome,) = barrierc.check_kernels(module, arguments=given, **launch)
+    faults = outcome.findings or outcome.gaps
+    varied = [without_placeholder(each) for each in given]
+    if not faults and any(new is not old for new, old in zip(varied, given)):
+        (other,) = barrierc.check_kernels(module, arguments=varied, **launch)
+        faults = [each for each in other.findings if each.kind == RACE]
+    if faults:
         raise DiagnosticError(*[each.diagnostic(ERROR) for each in faults])
     for warning in outcome.diagnostics():
         report(warning)

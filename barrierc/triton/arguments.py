@@ -16,6 +16,7 @@ from barrierc.simulator.values.numbers import Array
 from barrierc.triton.tensors import memory_of
 
 _ELEMENTS: Final = list(ELEMENT_BITS)  # Triton numbers them as PTX does
+_WIDEST_ELEMENT: Final = 8
 
 
 def flattened(types: tuple[Any, ...], values: tuple[Any, ...], facts: Any) -> list[Any]:
@@ -34,6 +35,18 @@ def flattened(types: tuple[Any, ...], values: tuple[Any, ...], facts: Any) -> li
             yield float(value) if type.startswith(("fp", "bf")) else int(value)
 
     return list(parts(types, values))
+
+
+def without_placeholder(argument: Any) -> Any:
+    """Leaves unknown a tensor of zeros or ones, on which colliding stores have the same bits."""
+    array = argument.get("array") if isinstance(argument, dict) else argument
+    if not isinstance(array, np.ndarray) or not array.flags.forc:
+        return argument
+    data = array.ravel("K").view(np.uint8)
+    if len(data) <= _WIDEST_ELEMENT or (data[_WIDEST_ELEMENT:] != data[:-_WIDEST_ELEMENT]).any():
+        return argument
+    rest = {} if array is argument else {"tensor_map": argument["tensor_map"]}
+    return {**rest, "bytes": len(data)}
 
 
 def _descriptor(descriptor: Any, use: Mapping[str, Any] | None, warps: int) -> list[Any]:

@@ -123,6 +123,19 @@ def test_gluon():
         check(staged_copy, (1,), out, x, WAITS=False, target="sm_80")
 
 
+@triton.jit
+def overwrites_one_row(out, x):
+    at = tl.arange(0, 128)
+    tl.store(out + at, tl.load(x + tl.program_id(0) * 128 + at))
+
+
+@pytest.mark.parametrize("fill", [0, 1])
+def test_a_tensor_of_one_value_hides_no_race(fill):
+    x, out = np.full(256, fill, np.float32), np.zeros(128, np.float32)
+    with pytest.raises(barrierc.DiagnosticError, match="race"):
+        check(overwrites_one_row, (2,), out, x, target="sm_90")
+
+
 def test_torch_tensors():
     torch = pytest.importorskip("torch")
     x = torch.randn(2, 64, dtype=torch.bfloat16).float()
