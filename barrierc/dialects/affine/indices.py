@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from barrierc.dialects.affine import affine
-from barrierc.dialects.affine.scopes import AffineScope
+from barrierc.dialects.affine.scopes import AffineScope, is_top_level
 from barrierc.dialects.affine.speculation import map_effects
 from barrierc.dialects.affine.syntax import APPLIED_MAP
 from barrierc.dialects.common.mixed import known, merge
@@ -118,6 +118,8 @@ def verify_map(op: Signature) -> None:
 @APPLY.op_verifier
 def verify_symbols(op: Operation) -> None:
     symbols = op.operands[op.get("map").dim_count :]
+    if all(map(is_top_level, symbols)):
+        return
     scope = AffineScope(op)
     if any(not scope.is_symbol(each) and scope.is_dimension(each) for each in symbols):
         raise Invalid("dimensional operand cannot be used as a symbol", bare=True)

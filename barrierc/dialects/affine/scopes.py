@@ -42,6 +42,13 @@ def is_counter(value: Value) -> bool:
     return loop is not None and loop.name in COUNTED_LOOPS
 
 
+def is_top_level(value: Value) -> bool:
+    """Whether it is an index defined directly in a function or the like: the usual symbol."""
+    block = value.defining_block()
+    owner = None if block is None else block.parent()
+    return owner is not None and owner.definition.is_isolated and value.type is INDEX
+
+
 class AffineScope:
     """The affine scope around an op.
 

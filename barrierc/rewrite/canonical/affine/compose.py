@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from barrierc.dialects.affine.loops import Applied
-from barrierc.dialects.affine.scopes import AffineScope, is_counter
+from barrierc.dialects.affine.scopes import AffineScope, is_counter, is_top_level
 from barrierc.dialects.common.mixed import Mixed, dynamic_part, index_value
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.affine import AffineMap, affine_map, variables
@@ -57,6 +57,8 @@ class _Inputs:
 
 
 def _should_be_symbol(value: Value, is_now: bool) -> bool:
+    if is_top_level(value):
+        return True
     if is_counter(value):
         return False
     block = value.defining_block()
@@ -94,6 +96,8 @@ def _renumbered(map: AffineMap, roles: tuple[Role, ...]) -> tuple[AffineMap, lis
 
 def canonical(map: AffineMap, operands: Sequence[Value]) -> Applied:
     """Make a symbol of whatever can be one, and drop unused, repeated and constant operands."""
+    if _are_final(map, operands):
+        return map, list(operands)
     roles: list[Role] = []
     firsts: dict[Value, int] = {}
     for at, old in _used_inputs(map):
@@ -107,19 +111,42 @@ def canonical(map: AffineMap, operands: Sequence[Value]) -> Applied:
     return map, [operands[at] for at in kept]
 
 
-def _absorb(map: AffineMap, operands: Sequence[Value], position: int) -> Applied:
+def _absorb(map: AffineMap, operands: Sequence[Value], position: int) -> Applied | None:
     """Replace the operand that an affine.apply gives by that op's own, which go last."""
     producer = operands[position].op
     assert producer is not None
-    inputs = _Inputs()
-    replacements = {
-        old: inputs.add(old.symbolic, value)
-        for at, (old, value) in enumerate(zip(map.inputs(), operands, strict=True))
-        if at != position
-    }
     inner, inner_operands = canonical(producer.get("map"), producer.operands)
-    replacements[map.inputs()[position]] = inputs.adopt(inner, inner_operands)[0]
-    return inputs.apply(map, replacements)
+    larger = _substituted(map, position, inner)
+    if larger is None:
+        return None
+    dims, symbols = list(operands[: map.dim_count]), list(operands[map.dim_count :])
+    if position < len(dims):
+        del dims[position]
+    else:
+        del symbols[position - len(dims)]
+    split = inner.dim_count
+    return larger, dims + inner_operands[:split] + symbols + inner_operands[split:]
+
+
+@cache
+def _substituted(map: AffineMap, position: int, inner: AffineMap) -> AffineMap | None:
+    """The map with `inner` in place of one input; None if that is too large."""
+    counts = [0, 0]  # of dimensions and of symbols
+
+    def renumbered(inputs: Sequence[AffineExpr]) -> dict[AffineExpr, AffineExpr]:
+        found: dict[AffineExpr, AffineExpr] = {}
+        for old in inputs:
+            found[old] = variable(old.symbolic, counts[old.symbolic])
+            counts[old.symbolic] += 1
+        return found
+
+    inputs = list(map.inputs())
+    replaced = inputs.pop(position)
+    replacements = renumbered(inputs)
+    replacements[replaced] = inner.results[0].substitute(renumbered(inner.inputs()))
+    larger = map.substitute(replacements, *counts)
+    is_huge = any(each.depth > DEEPEST or _has_many_terms(each) for each in larger.results)
+    return None if is_huge else larger
 
 
 def joined(parts: Sequence[Applied]) -> Applied:
@@ -133,6 +160,8 @@ def joined(parts: Sequence[Applied]) -> Applied:
 @cache
 def _has_many_terms(expression: AffineExpr) -> bool:
     """Each absorbed op may double the number, if its result is used twice."""
+    if 1 << expression.depth <= MOST_TERMS:
+        return False
     pending, count = [expression], 0
     while pending and count <= MOST_TERMS:
         part = pending.pop()
@@ -148,14 +177,27 @@ def _simplified(map: AffineMap) -> AffineMap:
     return map.simplified()
 
 
+def _are_final(map: AffineMap, operands: Sequence[Value]) -> bool:
+    """A quick test for the usual end state: distinct counters and symbols, all of them used."""
+    for at, value in enumerate(operands):
+        maker = value.op
+        if maker is not None and (maker.name == "affine.apply" or not maker.operand_count()):
+            return False
+        if not (is_counter(value) if at < map.dim_count else is_top_level(value)):
+            return False
+    return len(set(operands)) == len(_used_inputs(map)) == map.input_count
+
+
 def composed(map: AffineMap, operands: Sequence[Value]) -> Applied:
     """Absorb the affine.apply ops that feed the map, and simplify."""
     for _ in range(MOST_ABSORBED):
+        if _are_final(map, operands):
+            return _simplified(map), list(operands)
         fed = [at for at, each in enumerate(operands) if each.defined_by("affine.apply")]
         if not fed:
             break
         larger = _absorb(map, operands, fed[0])
-        if any(each.depth > DEEPEST or _has_many_terms(each) for each in larger[0].results):
+        if larger is None:
             break
         map, operands = larger
     map, operands = canonical(map, operands)

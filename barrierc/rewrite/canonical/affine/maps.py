@@ -7,11 +7,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 from barrierc.dialects.affine.loops import SIDES, bounds_of, constant_range, parallel_map
 from barrierc.dialects.ub import POISON
 from barrierc.ir.builtin.affine import AffineMap, constant_map, integer_set
-from barrierc.ir.builtin.affine_expressions import MOD, AffineExpr, Binary, Constant
+from barrierc.ir.builtin.affine_expressions import MOD, AffineExpr, Binary, Constant, Variable
 from barrierc.ir.builtin.affine_simplify import linear_factors
 from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
 from barrierc.ir.builtin.types import INDEX
@@ -44,8 +45,10 @@ def numbers_in(constants: Constants) -> list[int | None]:
 
 def _operand_behind(map: AffineMap, operands: Sequence[Value]) -> Value | None:
     """The operand that the map's only result is."""
-    inputs = dict(zip(map.inputs(), operands, strict=True))
-    return inputs.get(map.results[0]) if len(map.results) == 1 else None
+    only = map.results[0] if len(map.results) == 1 else None
+    if not isinstance(only, Variable):
+        return None
+    return operands[only.position + (map.dim_count if only.symbolic else 0)]
 
 
 @op_named("affine.apply").folder
@@ -60,6 +63,7 @@ def fold_apply(op: Operation, constants: Constants) -> Folded:
     return POISON if _is_undefined(result) else None
 
 
+@cache
 def _is_undefined(expression: AffineExpr) -> bool:
     """Whether it divides a number by zero, or takes one modulo a number that is not positive."""
     if not isinstance(expression, Binary):

@@ -79,9 +79,14 @@ def _divides(expression: AffineExpr) -> bool:
     return is_division or _divides(expression.left) or _divides(expression.right)
 
 
+@cache
+def _any_divides(map: AffineMap) -> bool:
+    return any(_divides(result) for result in map.results)
+
+
 def narrowed(map: AffineMap, operands: Sequence[Value]) -> AffineMap:
     """Drop the divisions that loops decide: `i mod 8` is `i` where `i` runs from 0 to 7."""
-    if not any(_divides(result) for result in map.results):
+    if not _any_divides(map):
         return map
     ranges = _counter_ranges(map, operands)
     return map.with_results([_narrowed(result, ranges) for result in map.results])

@@ -15,7 +15,6 @@ from barrierc.rewrite.canonical.arith.constant import constant
 from barrierc.rewrite.canonical.vector.building import (
     broadcast,
     poison,
-    position_of,
     positions,
     shape_cast,
     shape_of,
@@ -43,19 +42,24 @@ PATTERNS = Patterns()
 Folded = Operation | Value | Attribute | None
 
 
+def _same_position(first: Operation, second: Operation) -> bool:
+    same_numbers = first.attribute("static_position") is second.attribute("static_position")
+    return same_numbers and first.operands[2:] == second.operands[2:]
+
+
 @INSERT.folder
 def fold_insert(op: Operation, constants: Constants) -> Folded:
-    part, type = op.value("valueToStore"), vector_type(op.result)
+    part, type = op.operand_at(0), vector_type(op.result)
     if part.type is type:
         return part
-    absorbed = absorb_constant_position(op, type)
-    earlier = op.value("dest").defined_by(INSERT.name)
-    if earlier is not None and earlier is not op and position_of(earlier) == position_of(op):
+    absorbed = absorb_constant_position(op, type) if op.operand_count() > 2 else None
+    earlier = op.operand_at(1).defined_by(INSERT.name)
+    if earlier is not None and earlier is not op and _same_position(earlier, op):
         op.set_operand(1, earlier.value("dest"))
         return op
     if POISON_INDEX in op.get("static_position"):
         return POISON
-    position = static_position(op)
+    position = None if constants[0] is None else static_position(op)
     if position is None or (type.element_count() > LARGEST_COPY and not op.result.has_one_use()):
         return absorbed
     new = all_lanes(constants[0])
@@ -69,7 +73,7 @@ def fold_insert(op: Operation, constants: Constants) -> Folded:
 
 @PATTERNS.on(INSERT.name)
 def insert_only_row(op: Operation, b: Rewriter) -> Value | None:
-    part = op.value("valueToStore")
+    part = op.operand_at(0)
     if not same_lane_count(part.type, op.result.type):
         return None
     return broadcast(b, part, op.result.type)
@@ -77,6 +81,8 @@ def insert_only_row(op: Operation, b: Rewriter) -> Value | None:
 
 @PATTERNS.on(INSERT.name, "vector.insert_strided_slice", SHUFFLE.name)
 def mix_splats(op: Operation, b: Rewriter) -> Value | None:
+    if op.operand_at(0).defined_by(BROADCAST.name) is None:
+        return None
     scalar = splat_source(op.operand_at(0), op.operand_at(1))
     return None if scalar is None else broadcast(b, scalar, op.result.type)
 
@@ -84,23 +90,24 @@ def mix_splats(op: Operation, b: Rewriter) -> Value | None:
 @PATTERNS.on(INSERT.name)
 def insert_every_lane(op: Operation, b: Rewriter) -> Value | None:
     """A chain of inserts that leaves nothing of the first vector lists the elements."""
-    type = vector_type(op.result)
-    if type.is_scalable() or type.element_count() > LARGEST_EDIT:
-        return None
     for user in op.result.use_counts():
         if user.definition is INSERT and user.operand_at(1) is op.result:
             return None  # wait for the end of the chain
+    type = vector_type(op.result)
+    count = type.element_count()
+    if type.is_scalable() or count > LARGEST_EDIT:
+        return None
     parts: list[tuple[int, Value]] = []
     covered: set[int] = set()
     link: Operation | None = op
-    while len(covered) < type.element_count():
+    while len(covered) < count:
         position = None if link is None or len(parts) > LARGEST_EDIT else static_position(link)
         if link is None or position is None or (link is not op and not link.result.has_one_use()):
             return None
-        start, part = flat_index(position, type.shape), link.value("valueToStore")
-        covered.update(range(start, start + prod(shape_of(part.type))))
+        start, part = flat_index(position, type.shape), link.operand_at(0)
+        covered.update(range(start, start + prod(type.shape[len(position) :])))
         parts.append((start, part))
-        link = link.value("dest").defined_by(INSERT.name)
+        link = link.operand_at(1).defined_by(INSERT.name)
     elements = [op.result] * len(covered)
     for start, part in reversed(parts):
         is_row = isinstance(part.type, VectorType)
