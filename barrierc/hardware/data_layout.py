@@ -183,6 +183,7 @@ class DLTILayout(DataLayout):
             for entry in getattr(op.attribute("dlti.dl_spec"), "entries", ()):
                 stated.setdefault(entry.key, entry.value)
             op = op.parent()
+        self.stated = stated
         for key, value in stated.items():
             if key is INDEX:
                 self.index_width = int(getattr(value, "value", INDEX_WIDTH))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.queries import ops_named
@@ -35,6 +35,7 @@ class Step:
             raise PipelineError(message, advice_on_pass(name))
         self.row = PASSES[name]
         self.options = parse_options(self.row.options(), options_text)
+        self.session: Any = None
 
     def text(self, anchor: str) -> str:
         """As an element of a pipeline that runs on `anchor`."""
@@ -58,6 +59,9 @@ class Step:
         module, needs_verifying = self.row.load(), False
         if hasattr(module, "describe"):
             say(module.describe(op, self.options))
+        elif hasattr(module, "Session"):
+            self.session = self.session or module.Session(self.options)
+            needs_verifying = self.session.run(op) is not False
         else:
             needs_verifying = module.run(op, self.options) is not False
         if self.row.vendor_specific:

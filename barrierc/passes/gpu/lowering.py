@@ -16,7 +16,7 @@ from barrierc.ir.builtin.types import I8, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.lowering.to_llvm import DIALECTS, dialects_needed, patterns_of
+from barrierc.passes.lowering.to_llvm import DIALECTS, dialects_needed
 from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes, llvm_target
 from barrierc.passes.lowering.to_llvm.descriptors import gep
 from barrierc.passes.lowering.to_llvm.func import C_INTERFACE
@@ -46,19 +46,25 @@ def prepare(module: Operation, rewrites: Patterns, options: Options) -> None:
 
 
 class Lowering:
-    """One module on its way to the dialect of the `chip`'s vendor."""
+    """The module that is on its way to the dialect of the `chip`'s vendor."""
 
-    def __init__(self, chip: Chip, types: LLVMTypes, options: Options) -> None:
+    def __init__(self, chip: Chip, options: Options) -> None:
         self.chip = chip
         self.vendor = chip.vendor
         self.standalone: bool = options["standalone"]
         self.allowed: Sequence[str] = options["allowed-dialects"] or DIALECTS
+        self.types: LLVMTypes | None = None
+
+    def start_module(self, types: LLVMTypes) -> None:
+        if self.types is not None:
+            types.learn_from(self.types)
+        self.types = types
         self.symbols = types.symbols
         self.strings: dict[tuple[str, int], Operation] = {}
         self.dynamic_memory: Operation | None = None
         self.named_barriers = 0
 
-    def core_patterns(self, module: Operation, skipped: str = "") -> Patterns:
+    def core_dialects(self, module: Operation, skipped: str = "") -> frozenset[str]:
         for name in self.allowed:
             if name not in (*DIALECTS, "gpu", "llvm"):
                 message = f"dialect does not implement ConvertToLLVMPatternInterface: {name}"
@@ -66,7 +72,7 @@ class Lowering:
                     Invalid(message, f"choose from {', '.join(DIALECTS)}", bare=True)
                 )
         used = dialects_needed(module) | {"cf"}
-        return patterns_of((used & set(self.allowed)) - {skipped})
+        return frozenset(used).intersection(self.allowed) - {skipped}
 
     def target(self, *unselectable: str) -> Target:
         """`unselectable` are intrinsics for which upstream insists on a library call."""

@@ -32,7 +32,7 @@ from barrierc.rewrite.branches import (
 from barrierc.rewrite.conversion.casts import CAST, reconcile
 from barrierc.rewrite.conversion.declined import not_legalized, note_declined
 from barrierc.rewrite.conversion.legality import ILLEGAL, LEGAL, Target, TypeConverter
-from barrierc.rewrite.conversion.rewrite_cache import CachedRewrite, record_rewrite
+from barrierc.rewrite.conversion.rewrite_cache import record_rewrite
 from barrierc.rewrite.conversion.value_mapping import (
     ValueMapping,
     blocks_by_dominance,
@@ -254,13 +254,28 @@ class ConversionRewriter(Rewriter):
         edits.apply()
         casts = [cast for cast in self.mapping.casts if cast.block is not None]
         for cast in reconcile(casts):
-            builder = Builder(cast.location)
-            builder.place_before(cast)
-            types, original = cast.signature.result_types, self.mapping.casts[cast]
-            made = self.types.materialize(builder, cast.operands, types, original)
+            made = self._materialize(cast)
             if made is not None:
                 cast.replace_uses(made)
                 cast.erase()
+
+    def _materialize(self, cast: Operation) -> list[Value] | None:
+        builder = Builder(cast.location)
+        builder.place_before(cast)
+        original, ahead = self.mapping.casts[cast], cast.previous
+        key = (original, cast.signature)
+        cached = self.types.rewrite_cache.get(key)
+        if cached is not None:
+            return cached.replay(builder, cast.operands)
+        made = self.types.materialize(builder, cast.operands, cast.signature.result_types, original)
+        if made is not None:
+            ops: list[Operation] = []
+            op = cast.previous
+            while op is not None and op is not ahead:
+                ops.append(op)
+                op = op.previous
+            self.types.rewrite_cache[key] = record_rewrite(cast.operands, ops[::-1], made)
+        return made
 
     def _pass_name_on(self, old: Value) -> None:
         """The parts of a value, such as a memref's pointers and sizes, are named as a group."""
@@ -333,7 +348,7 @@ class _Legalizer:
         self.rewriter = ConversionRewriter(types)
         self.reasons: list[str] = []
         self.faults: dict[Signature, str] = {}
-        self.rewrite_cache: dict[object, CachedRewrite | None] = {}
+        self.rewrite_cache = types.rewrite_cache
 
     def legalize(self, op: Operation, depth: int) -> bool:
         if op in self.rewriter.erased or self.target.status(op) == LEGAL:

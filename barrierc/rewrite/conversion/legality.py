@@ -10,6 +10,7 @@ from mypy_extensions import mypyc_attr
 from barrierc.ir.builder import Builder
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
+from barrierc.rewrite.conversion.rewrite_cache import CachedRewrite
 from barrierc.rewrite.patterns import Decline
 
 LEGAL: Final = 0
@@ -69,6 +70,7 @@ class TypeConverter:
 
     def __init__(self) -> None:
         self.known: dict[Type, list[Type]] = {}
+        self.rewrite_cache: dict[object, CachedRewrite | None] = {}  # of what goes by types alone
 
     def lower(self, type: Type) -> Type | Sequence[Type] | None:
         """The type or types that stand for this one. None or `Decline` says there are none."""
@@ -80,6 +82,7 @@ class TypeConverter:
         """Make values of `types` from `inputs`, which stand for a value of type `original`.
 
         This is asked of each bridging cast that outlives the conversion. None keeps the cast.
+        Like a `uniform` rule, it may go by the types alone.
         """
         return None
 

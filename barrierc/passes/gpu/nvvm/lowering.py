@@ -25,6 +25,7 @@ from barrierc.passes.gpu.nvvm import wmma
 from barrierc.passes.gpu.nvvm.math import ROUTINES
 from barrierc.passes.gpu.nvvm.types import NvidiaTypes
 from barrierc.passes.gpu.rewrites import EXPANSIONS, REWRITES, UNEXPANDED, WORKGROUP_REDUCTIONS
+from barrierc.passes.lowering.to_llvm import patterns_of
 from barrierc.passes.options import Option, Options
 from barrierc.rewrite.conversion.driver import convert
 from barrierc.rewrite.patterns import Patterns
@@ -64,25 +65,41 @@ class KernelTypes(NvidiaTypes):
         return wmma.fragment_type(type) if isinstance(type, MatrixType) else super().lower(type)
 
 
-def run(module: Operation, options: Options) -> None:
-    rewrites = REWRITES + WORKGROUP_REDUCTIONS.given(True)
-    if options["standalone"]:
-        rewrites += EXPANSIONS.given(WARP_SIZE)
-    prepare(module, rewrites, options)
-    lower_module(module, options)
+class Session:
+    """A file may hold hundreds of small modules. They share their rules and what those found."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.state = Lowering(Chip(vendor=NVIDIA), options)
+        self.target = self.state.target(*LEFT_TO_LIBDEVICE)
+        self.rewrites = REWRITES + WORKGROUP_REDUCTIONS.given(True)
+        if self.state.standalone:
+            self.rewrites += EXPANSIONS.given(WARP_SIZE)
+        self.patterns: dict[frozenset[str], Patterns] = {}  # by the core dialects in use
+
+    def run(self, module: Operation) -> None:
+        prepare(module, self.rewrites, self.options)
+        self.convert(module)
+
+    def convert(self, module: Operation) -> None:
+        options, state = self.options, self.state
+        bare = options["use-bare-ptr-memref-call-conv"]
+        types = KernelTypes(module, options["index-bitwidth"], bare)
+        state.start_module(types)
+        dialects = state.core_dialects(module, skipped="" if state.standalone else "math")
+        if dialects not in self.patterns:
+            self.patterns[dialects] = patterns_of(dialects) + self._own_patterns()
+        assertions.branch_to_failures(module)
+        convert(module, self.patterns[dialects], self.target, types)
+
+    def _own_patterns(self) -> Patterns:
+        own = kernels.RULES + nvvm_ops.RULES + wmma.RULES + printing.CUDA + assertions.CUDA
+        own += UNEXPANDED + (nvvm_ops.REDUX if self.options["has-redux"] else Patterns())
+        standalone = self.state.standalone
+        library = library_patterns(ROUTINES, benefit=2, skipped=NATIVE if standalone else ())
+        return own.given(self.state) + library + (LEFTOVERS if standalone else Patterns())
 
 
-def lower_module(module: Operation, options: Options) -> None:
+def lower_module(module: Operation) -> None:
     """The conversion alone, which convert-to-llvm runs on a module that has an NVIDIA target."""
-    options = {option.name: option.default for option in OPTIONS} | options
-    types = KernelTypes(module, options["index-bitwidth"], options["use-bare-ptr-memref-call-conv"])
-    state = Lowering(Chip(vendor=NVIDIA), types, options)
-    own = kernels.RULES + nvvm_ops.RULES + wmma.RULES + printing.CUDA + assertions.CUDA + UNEXPANDED
-    own += nvvm_ops.REDUX if options["has-redux"] else Patterns()
-    library = library_patterns(ROUTINES, benefit=2, skipped=NATIVE if state.standalone else ())
-    core = state.core_patterns(module, skipped="" if state.standalone else "math")
-    if state.standalone:
-        library += LEFTOVERS
-    target = state.target(*LEFT_TO_LIBDEVICE)
-    assertions.branch_to_failures(module)
-    convert(module, core + own.given(state) + library, target, types)
+    Session({option.name: option.default for option in OPTIONS}).convert(module)

@@ -35,6 +35,7 @@ from barrierc.passes.gpu.rocdl import barriers
 from barrierc.passes.gpu.rocdl import ops as rocdl_ops
 from barrierc.passes.gpu.rocdl.math import LEFT_TO_LLVM, MEDIAN, ROUTINES, SCALAR_MEDIAN
 from barrierc.passes.lowering import amdgpu_to_rocdl
+from barrierc.passes.lowering.to_llvm import patterns_of
 from barrierc.passes.lowering.to_llvm.converter import fits_pointer
 from barrierc.passes.options import Option, Options
 from barrierc.rewrite.conversion.driver import convert
@@ -66,7 +67,8 @@ def run(module: Operation, options: Options) -> None:
     if module.attribute("llvm.data_layout") is None:
         module.set_attribute("llvm.data_layout", string_attr(DATA_LAYOUTS["amdgcn"]))
     types = KernelTypes(module, options["index-bitwidth"], bare)
-    state = Lowering(chip, types, options)
+    state = Lowering(chip, options)
+    state.start_module(types)
     rewrites = REWRITES + WORKGROUP_REDUCTIONS.given(False) + SWIZZLES.given(chip)
     target = state.target(*LEFT_TO_OCML)
     if state.standalone:
@@ -82,7 +84,8 @@ def run(module: Operation, options: Options) -> None:
 
     own = kernels.RULES + rocdl_ops.RULES + assertions.TRAPS + UNEXPANDED
     own += RUNTIMES[options["runtime"]]
-    patterns = state.core_patterns(module) + amdgpu_to_rocdl.patterns(chip) + own.given(state)
+    patterns = patterns_of(state.core_dialects(module)) + amdgpu_to_rocdl.patterns(chip)
+    patterns += own.given(state)
     unfinished = barriers.Unfinished()
     patterns += barriers.RULES.given(state, unfinished)
     assertions.branch_to_failures(module)

@@ -79,6 +79,11 @@ class LLVMTypes(TypeConverter):
         stated = () if self.root is None else _types_stated(self.root)
         return {each.name: each for each in stated if isinstance(each, StructType) and each.name}
 
+    def learn_from(self, earlier: LLVMTypes) -> None:
+        """Take over what a converter with the same options found, if it holds for this root too."""
+        if earlier.layout.stated == self.layout.stated and "named_structs" not in vars(earlier):
+            self.known, self.rewrite_cache = earlier.known, earlier.rewrite_cache
+
     def space_number(self, space: Attribute) -> int | None:
         """LLVM's address space for a memory space; None if it has none."""
         number = space_number(space, self.space_dialects)

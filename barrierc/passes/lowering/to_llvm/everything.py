@@ -30,7 +30,7 @@ def _targets_nvvm(op: Operation) -> bool:
 def run(op: Operation, options: Mapping[str, Any]) -> None:
     targeted = [each for each in op.walk() if _targets_nvvm(each)] if options["dynamic"] else []
     for module in targeted:
-        import_module("barrierc.passes.gpu.nvvm.lowering").lower_module(module, {})
+        import_module("barrierc.passes.gpu.nvvm.lowering").lower_module(module)
     if targeted:
         return
     chosen = options["filter-dialects"]

@@ -46,3 +46,18 @@ llvm.func @products(%a: i64, %b: i64, %sums: !sums, %counts: !counts) {
       A[<b1>, <one>, <row>], B[<b1>, <one>, <col>] : !counts -> !counts
   llvm.return
 }
+
+// Each use sees the latest update ahead of it.
+// CHECK-LABEL: @updated_often
+// CHECK-NEXT: %[[A:.*]] = llvm.inline_asm {{.*}} %arg0 :
+// CHECK-NEXT: llvm.store %[[A]],
+// CHECK-NEXT: %[[B:.*]] = llvm.inline_asm {{.*}} %[[A]], %[[A]] :
+// CHECK-NEXT: %[[C:.*]] = llvm.inline_asm {{.*}} %[[B]] :
+// CHECK-NEXT: llvm.return %[[C]]
+llvm.func @updated_often(%n: i32, %p: !llvm.ptr) -> i32 {
+  nvvm.inline_ptx "neg.s32 {$rw0}, {$rw0};" rw(%n : i32)
+  llvm.store %n, %p : i32, !llvm.ptr
+  nvvm.inline_ptx "add.s32 {$rw0}, {$rw0}, {$r0};" ro(%n : i32) rw(%n : i32)
+  nvvm.inline_ptx "abs.s32 {$rw0}, {$rw0};" rw(%n : i32)
+  llvm.return %n : i32
+}
