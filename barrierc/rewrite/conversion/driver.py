@@ -139,12 +139,6 @@ class ConversionRewriter(Rewriter):
             self.pending.append(op)
         return op
 
-    def temporary_cast(self, value: Value) -> Value:
-        """Another name for a value, until the conversion ends."""
-        cast = self.create(CAST, [value], results=[value.type])
-        self.mapping.casts[cast] = value.type
-        return cast.results[0]
-
     def clone(self, op: Operation, values: dict[Value, Value] | None = None) -> Operation:
         copy = super().clone(op, values)
         self.pending.extend(copy.walk()[1:])

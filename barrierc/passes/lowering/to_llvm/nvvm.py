@@ -14,17 +14,21 @@ from collections.abc import Mapping, Sequence
 from barrierc.dialects.llvm.types import PointerType, StructType, is_compatible, struct
 from barrierc.dialects.nvvm.attributes import case_number, space_of
 from barrierc.hardware.address_spaces import SHARED
+from barrierc.ir.builtin.attributes import UNIT
 from barrierc.ir.builtin.shaped import element_of, lane_count
 from barrierc.ir.builtin.types import I1, I32, FloatType, IntegerType, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_llvm.descriptors import constant, extract, insert, poison
-from barrierc.rewrite.conversion.driver import ConversionRewriter, convert
+from barrierc.rewrite.conversion.casts import CAST
+from barrierc.rewrite.conversion.driver import convert
 from barrierc.rewrite.conversion.legality import Target
 from barrierc.rewrite.patterns import Decline, Patterns, Replacement, Rewriter
 
 PATTERNS = Patterns()
+
+_RELAY = "barrierc.relay"  # marks the casts of `_update`
 
 # The constraint letter of a register, by its bits.
 _INTEGER_REGISTERS = {1: "b", 16: "h", 32: "r", 64: "l", 128: "q"}
@@ -235,22 +239,26 @@ def _later_users(value: Value, op: Operation) -> list[tuple[Operation, Operation
     return sorted(found, key=lambda each: each[1].order)
 
 
-def _update(op: Operation, b: ConversionRewriter, old: Value, new: Value) -> None:
+def _update(op: Operation, b: Rewriter, old: Value, new: Value) -> None:
     """The op "writes" to an `rw` operand: whatever uses that later sees the new value.
 
-    Each later writer gets the value through a cast of its own, which the driver drops in the end.
+    Each later writer gets the value through a cast of its own, which it drops in its turn.
     It then finds only the users up to the next writer, and not all the rest again.
     """
     for user, holder in _later_users(old, op):
         if user is holder and user.name == op.name and old in user.group("readWriteArgs"):
             with b.excursion():
                 b.place_before(user)
-                new = b.temporary_cast(new)
+                new = b.value(CAST, [new], result=new.type, extra={_RELAY: UNIT})
         user.replace_operand(old, new)
+    relay = old.defined_by(CAST)
+    if relay is not None and relay.block is not None and relay.attribute(_RELAY):
+        relay.replace_uses(relay.operands)
+        relay.erase()
 
 
 @PATTERNS.on("nvvm.inline_ptx", converts=False)
-def inline(op: Operation, b: ConversionRewriter) -> Replacement:
+def inline(op: Operation, b: Rewriter) -> Replacement:
     originals, result_types = op.group("readWriteArgs"), op.signature.result_types
     updated = _unpack(b, originals)
     read, written = _unpack(b, op.group("readOnlyArgs")), _members(result_types)
