@@ -1,6 +1,7 @@
 """The short cuts for wide branches, long chains and many modules change no result."""
 
 import re
+from itertools import chain
 
 import pytest
 
@@ -57,4 +58,4 @@ def test_a_module_is_lowered_alike_alone_and_after_others():
     pipeline = "builtin.module(builtin.module(gpu.module(convert-gpu-to-nvvm)))"
     alone = [after(f"module {{ {text} }}", pipeline).splitlines()[1:-1] for text in texts]
     assert alone[1] != alone[2]
-    assert after("\n".join(texts), pipeline).splitlines()[1:-1] == sum(alone, [])
+    assert after("\n".join(texts), pipeline).splitlines()[1:-1] == list(chain(*alone))
