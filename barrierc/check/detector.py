@@ -140,7 +140,8 @@ class _Check:
     def read(self) -> None:
         shadow, is_atomic = self.shadow, self.access.flags.scope is not None
         self._check_last_write()
-        for earlier in shadow.nonempty(OTHER_WRITES, *[ATOMIC_WRITES] * self._minds_atomics()):
+        atomics = (ATOMIC_WRITES,) if self._minds_atomics() else ()
+        for earlier in shadow.nonempty(OTHER_WRITES, *atomics):
             self._check_set(earlier)
         shadow.sets[ATOMIC_READS if is_atomic else READS].add(self.cells, self.who, self.time)
 
@@ -159,8 +160,9 @@ class _Check:
             return
         if last is not None:
             shadow.sets[OTHER_WRITES if is_beside else READS].add(*last)
-            for earlier in () if is_beside else asked:
-                earlier.forget(self.cells, int(last.times.min()))
+            if not is_beside:
+                for earlier in asked:
+                    earlier.forget(self.cells, int(last.times.min()))
         self._note_changes(is_beside)
         shadow.who[self.cells], shadow.times[self.cells] = self.who, self.time
         if (shadow.who[self.cells] != self.who).any():
@@ -203,8 +205,9 @@ class _Check:
     def _check_set(self, earlier: AccessSet) -> bool:
         table, overflow = earlier.at(self.cells)
         is_unordered = bool(table.times.max()) and self._check_pairs(slice(None), table)
-        for at, entries in self._pairs(overflow) if len(overflow.cells) else ():
-            is_unordered |= self._check_pairs(at, entries)
+        if len(overflow.cells):
+            for at, entries in self._pairs(overflow):
+                is_unordered |= self._check_pairs(at, entries)
         if earlier.is_lost[self.cells].any():
             name = self.access.allocation.buffer.name
             self.lanes.machine.leave_gap(
@@ -348,9 +351,10 @@ class _Check:
         workgroup, agents = self.lanes.workgroup, theirs.who & AGENT_MASK
         readers = theirs.who >> AGENT_BITS & (1 << COLUMN_BITS) - 1
         is_consumed = np.zeros(len(ours), bool)
-        for times in times_of_use(workgroup, load, readers) if self.clock == GLOBAL else ():
-            is_known = workgroup.clocks.knows(self.threads[ours], agents, times, SHARED)
-            is_consumed |= is_known & (times > theirs.times)
+        if self.clock == GLOBAL:
+            for times in times_of_use(workgroup, load, readers):
+                is_known = workgroup.clocks.knows(self.threads[ours], agents, times, SHARED)
+                is_consumed |= is_known & (times > theirs.times)
         return is_consumed
 
     def _has_same_bits(

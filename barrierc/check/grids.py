@@ -57,7 +57,8 @@ class Survey:
         count, grid = len(self.started) * prod(launch.cluster), extent_text(launch.grid)
         threads = f"with {extent_text(launch.block)} threads"
         if count == prod(launch.grid):
-            return f"the whole grid of {grid} runs, {threads}{' each' * (count > 1)}"
+            each = " each" if count > 1 else ""
+            return f"the whole grid of {grid} runs, {threads}{each}"
         if self.is_cut_short:
             return f"the grid of {grid} runs up to its first finding, {threads} each"
         shown = self.started
@@ -66,7 +67,9 @@ class Survey:
         places = list(map(str, shown))
         if shown is not self.started:
             places.insert(_MOST_LISTED // 2, "...")
-        which = f"{'the clusters at ' * (launch.cluster != SINGLE)}{', '.join(places)}"
+        which = ", ".join(places)
+        if launch.cluster != SINGLE:
+            which = f"the clusters at {which}"
         sample = f"a sample of {counted(count, 'workgroup')}"
         return f"of the grid of {grid}, {sample} runs, {threads}: {which}"
 

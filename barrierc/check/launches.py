@@ -118,7 +118,9 @@ class HostWalk:
             raise Halt
         machine = None
         if self._repeats[key] <= _REPEATS_CHECKED:
-            notes = [*host.assumptions, *[_REPEATED] * (self._repeats[key] > 1)]
+            notes = list(host.assumptions)
+            if self._repeats[key] > 1:
+                notes.append(_REPEATED)
             machine = self.check_launch(start._replace(assumptions=notes), memory)
         if machine is None:
             memory.blur(self._written.get(op, _reached(memory, start)), code)
@@ -139,8 +141,10 @@ def _has_results(machine: Machine, start: KernelStart) -> bool:
 
 def _roots(input: Input, launches: Sequence[Operation]) -> dict[Operation, list[Operation]]:
     """Each with the launches to which it leads."""
+    if not launches:
+        return {}
     callers: dict[str | None, list[Operation]] = {}
-    for function in input.host_functions() if launches else ():
+    for function in input.host_functions():
         for signature in {op.signature for op in function.walk()[1:]}:
             for reference in symbol_references(signature.properties):
                 callers.setdefault(reference.name, []).append(function)

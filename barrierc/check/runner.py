@@ -149,9 +149,12 @@ class _Run:
 
     def _require_results(self) -> None:
         """What is given back must not rest on samples of what nobody gave."""
-        for given, working, buffer in self.buffers.placed.values() if self.finished else ():
+        if not self.finished:
+            return
+        for given, working, buffer in self.buffers.placed.values():
             allocation = self.addresses.allocations.get(buffer.number)
-            if code := 0 if allocation is None else int(np.max(allocation.codes, initial=0)):
+            code = 0 if allocation is None else int(np.max(allocation.codes, initial=0))
+            if code:
                 cause = self.addresses.causes[code]
                 message = f"what {buffer.name} holds in the end depends on {cause.source}"
                 advice = cause.advice or "give it with --arg or in a launch file"

@@ -81,8 +81,10 @@ class Recorder(RaceDetector):
     def chosen(self) -> Timeline | None:
         """It no longer refers to the run."""
         timeline = min(self.timelines.values(), key=lambda each: not each.has_fault, default=None)
+        if timeline is None:
+            return None
         numbers: dict[object, int] = {}
-        for event in timeline.events if timeline else ():
+        for event in timeline.events:
             if not isinstance(event.phase, Event):
                 event.phase = numbers.setdefault(event.phase, len(numbers))
         return timeline
@@ -110,7 +112,8 @@ class Recorder(RaceDetector):
 
     def event(self, lanes: Lanes, threads: Array, kind: str, phase: Hashable, text: str) -> None:
         super().event(lanes, threads, kind, phase, text)
-        for lane in [""] if kind == FLIP else _warps(lanes.workgroup, threads):
+        rows = [""] if kind == FLIP else _warps(lanes.workgroup, threads)
+        for lane in rows:
             self._add(lanes, lane, kind, phase, text)
 
     def access(self, lanes: Lanes, access: Access) -> None:
@@ -135,7 +138,9 @@ class Recorder(RaceDetector):
 
     def found(self, finding: Finding, lanes: Lanes, threads: Array) -> None:
         self._timeline(lanes.workgroup).has_fault = True
-        for lane in () if finding.kind == RACE else _warps(lanes.workgroup, threads):
+        if finding.kind == RACE:
+            return  # `raced` marks both of its accesses
+        for lane in _warps(lanes.workgroup, threads):
             event = Event(lane, FAULT, finding.places[0].line, None, finding.kind, 0)
             self._timeline(lanes.workgroup).events.append(event)
 

@@ -192,10 +192,9 @@ class Allocation:
     def code_array(self) -> Array:
         if self.codes.__class__ is int:
             code, self.codes = self.codes, np.zeros(len(self.data), np.uint8)
-            for page in (
-                np.flatnonzero(np.frombuffer(bytes(self._filled), np.uint8)) if code else ()
-            ):
-                self.codes[page << _PAGE_BITS : page + 1 << _PAGE_BITS] = code
+            if code:
+                for page in np.flatnonzero(np.frombuffer(bytes(self._filled), np.uint8)):
+                    self.codes[page << _PAGE_BITS : page + 1 << _PAGE_BITS] = code
         codes: Array = self.codes
         return codes
 

@@ -173,10 +173,12 @@ class Machine:
                 self.leave_gap(doubt)
         if self.wild_read is not None:
             self.assume(OWN_BUFFERS)
-        for code, use in () if self.has_halted else self._garbage_uses.items():
+        if self.has_halted:
+            return
+        for code, use in self._garbage_uses.items():
             self._report_garbage(code, (use, "the value is used here"))
         # Reads of a tile whose only copy was switched off are no padding, be they used or not.
-        for code, source in () if self.has_halted else self.garbage_sources.items():
+        for code, source in self.garbage_sources.items():
             if source in self.empty_copies and not source.is_written:
                 self._report_garbage(code, (self.empty_copies[source], "this copies nothing"))
 

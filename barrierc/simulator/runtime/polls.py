@@ -34,8 +34,9 @@ class _Flow:
                 for at, parameter in enumerate(target.parameters):
                     self._feed(arguments if block.callee else arguments[at : at + 1], parameter)
             join = join_of(block) if through_branches and len(block.edges) > 1 else None
-            for parameter in join.parameters if join else ():
-                self._feed([block.selector], parameter)
+            if join:
+                for parameter in join.parameters:
+                    self._feed([block.selector], parameter)
 
     def _feed(self, sources: Iterable[int], target: int) -> None:
         for source in sources:

@@ -110,8 +110,9 @@ def _flags(lanes: Lanes, pointers: Datum, size: int, makes: bool) -> list[tuple[
     found, everyone = [], np.arange(lanes.count)
     for span in accesses.locate(lanes, lanes.threads, pointers, size, "uses"):
         objects = span.allocation.objects
-        is_followed = (makes or objects) and not span.allocation.is_private
-        for position in np.unique(span.positions).tolist() if is_followed else ():
+        if span.allocation.is_private or not (makes or objects):
+            continue
+        for position in np.unique(span.positions).tolist():
             if makes and position not in objects:
                 objects[position] = Flag(span.allocation, position, size)
             flag = objects.get(position)

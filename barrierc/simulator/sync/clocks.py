@@ -259,7 +259,9 @@ class Clocks:
     def knows_all(self, threads: Array, steps: View, clock: int = EXECUTION) -> Array:
         """For each thread, whether it knows of all that `steps` has in its EXECUTION clock."""
         known = np.ones(len(threads), bool)
-        for view, part in self.present.views.groups(threads) if self.is_active else ():
+        if not self.is_active:
+            return known
+        for view, part in self.present.views.groups(threads):
             for number, wanted in steps.rows.items():
                 row = view.rows.get(number)
                 (missing,) = (wanted[EXECUTION] > (0 if row is None else row[clock])).nonzero()
@@ -294,7 +296,9 @@ class Clocks:
             return NOTHING
         mask, now = NO_MEMORY | (order.release if order.scope >= reach else 0), self.machine.time
         view = self.present.view(threads, mask, now)
-        for (scope, carriers), fenced in self.fenced.items() if mask != EVERYTHING else ():
+        if mask == EVERYTHING:
+            return view
+        for (scope, carriers), fenced in self.fenced.items():
             if scope >= reach and carriers & order.carriers:
                 view = view.joined(fenced.view(threads, EVERYTHING, now))
         return view
@@ -330,8 +334,9 @@ class Clocks:
         """Meanwhile the first lane of each of these whole warps knows what any of its lanes do."""
         table = self.present.views
         kept = table.indices.copy(), list(table.views)
-        for warp in threads.reshape(-1, self.bank.workgroup.wave_size) if self.is_active else ():
-            table.put(warp[:1], self.present.view(warp, EVERYTHING, FOREVER))
+        if self.is_active:
+            for warp in threads.reshape(-1, self.bank.workgroup.wave_size):
+                table.put(warp[:1], self.present.view(warp, EVERYTHING, FOREVER))
         try:
             yield
         finally:

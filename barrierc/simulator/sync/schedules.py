@@ -59,8 +59,10 @@ class Turns(WaitCondition):
         workgroup = lanes.workgroup
         is_small = lanes.count <= _MOST_SINGLE_LANES and not lanes.machine.launch.lockstep
         teams = lanes.threads if is_small else workgroup.warp_of[lanes.threads]
-        is_cut = np.diff(teams) * (is_small or not keeps_together)
-        self._hold_parts(lanes, is_cut, self.schedule.looks * is_read)
+        is_cut = np.diff(teams)
+        if keeps_together and not is_small:
+            is_cut[:] = 0
+        self._hold_parts(lanes, is_cut, self.schedule.looks if is_read else 0)
 
     def hold_each(self, lanes: Lanes) -> None:
         """The same for an update that a poll awaits, which is to see each thread's in turn."""
