@@ -244,7 +244,7 @@ for name in ("GL.Modf", "GL.Frexp"):
         format="operands attr-dict `:` type($x) `,` type($pointer)",
     )
 
-DEBUG_PRINTF = instruction(
+instruction(
     "NonSemantic.DebugPrintf",
     "Have a debugging layer print values by a format string.",
     {"format": kinds.STRING, "arguments": variadic(ANY)},

@@ -147,6 +147,13 @@ class Region:
         self.blocks.insert(len(self.blocks) if index is None else index, block)
         return block
 
+    def encloses(self, inner: Operation) -> bool:
+        """Whether the op lies in this region, at any depth."""
+        op: Operation | None = inner
+        while op is not None and op.block is not None and op.block.region is not self:
+            op = op.parent()
+        return op is not None and op.block is not None
+
     def take_blocks(self) -> list[Block]:
         """Empty the region, so as to add its blocks to another."""
         for block in self.blocks:

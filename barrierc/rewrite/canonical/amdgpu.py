@@ -24,7 +24,7 @@ from barrierc.ir.dialect import op_named
 from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
-from barrierc.rewrite.canonical.memref.access import before_cast
+from barrierc.rewrite.canonical.memref.access import bypass_casts
 from barrierc.rewrite.constants import filled
 from barrierc.rewrite.folding import materialize
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
@@ -96,11 +96,7 @@ def fuse_waits(op: Operation, b: Rewriter) -> Replacement:
 
 @PATTERNS.on("amdgpu.gather_to_lds")
 def gather_without_casts(op: Operation, b: Rewriter) -> Replacement:
-    operands = [before_cast(operand) for operand in op.operands]
-    if operands == op.operands:
-        return None
-    op.set_operands(operands)
-    return op
+    return bypass_casts(op)
 
 
 @PATTERNS.on("amdgpu.global_load_async_to_lds")

@@ -14,7 +14,7 @@ from barrierc.ir.declaration import FREES
 from barrierc.ir.dialect import op_named
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
-from barrierc.rewrite.canonical.memref.access import before_cast
+from barrierc.rewrite.canonical.memref.access import bypass_casts
 from barrierc.rewrite.constants import Constants
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter
 
@@ -79,11 +79,7 @@ def fold_broadcast(op: Operation, constants: Constants) -> Value | None:
 @op_named("gpu.memcpy").folder
 @op_named("gpu.memset").folder
 def fold_casts(op: Operation, constants: Constants) -> Operation | None:
-    operands = [before_cast(operand) for operand in op.operands]
-    if operands == op.operands:
-        return None
-    op.set_operands(operands)
-    return op
+    return bypass_casts(op)
 
 
 def _awaits_nothing(token: Value) -> bool:

@@ -10,8 +10,8 @@ import numpy as np
 
 from barrierc.dialects.nvvm import TENSOR_MAP_BYTES
 from barrierc.hardware.address_spaces import Memory, address_space_of
-from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, VectorType, element_of
-from barrierc.ir.builtin.types import INDEX, FloatType, FunctionType, IntegerType, OpaqueType
+from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, VectorType, element_of, is_number
+from barrierc.ir.builtin.types import INDEX, FloatType, FunctionType, OpaqueType
 from barrierc.ir.diagnostics import Invalid, suggestion
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
@@ -155,7 +155,7 @@ class Arguments:
         if not isinstance(given, list) or len(given) > len(members):
             _refuse(type, slot, given, f"a list of up to {counted(len(members), 'member')}")
         givens = [*given, *[None] * len(members)]
-        if not given and len(set(members)) == 1 and _is_number(members[0]):
+        if not given and len(set(members)) == 1 and is_number(members[0]):
             return tuple(
                 [self.value(each, slot._replace(is_member=True), None) for each in members]
             )
@@ -242,7 +242,7 @@ class Arguments:
         described = given.tensor_map
         assert described is not None
         is_aggregate = members_of(type) is not None
-        if _is_number(type) or isinstance(type, (MemRefType, VectorType)):
+        if is_number(type) or isinstance(type, (MemRefType, VectorType)):
             _refuse(type, slot, given)
         if is_aggregate and self.layout.size(type) != TENSOR_MAP_BYTES:
             _refuse(type, slot, given, "a list of its members")
@@ -283,15 +283,11 @@ class Arguments:
         return self.addresses.add(Buffer(f"%{slot.name}", len(data), contents=data))
 
 
-def _is_number(type: Type) -> bool:
-    return type is INDEX or isinstance(type, (IntegerType, FloatType))
-
-
 def _has_hidden_parts(type: Type) -> bool:
     """Whether only the op that makes such a value knows what it consists of."""
     if isinstance(type, MemRefType):
         return not type.ranked
-    is_plain = _is_number(type) or isinstance(type, VectorType) or member_count(type) is not None
+    is_plain = is_number(type) or isinstance(type, VectorType) or member_count(type) is not None
     is_handle = isinstance(type, (FunctionType, OpaqueType)) or str(type).startswith(_HANDLES)
     return not (is_plain or is_handle or address_space_of(type) is not None)
 
@@ -325,7 +321,7 @@ def _array_strides(
 def _check_dtype(type: MemRefType, slot: Slot, array: Array, size: int) -> None:
     """A float that NumPy lacks may come as integers or raw bytes of its size."""
     element, kind = element_of(type.element), array.dtype.kind
-    if not _is_number(element):
+    if not is_number(element):
         return
     wanted = dtype_of(element)
     if isinstance(element, FloatType):
@@ -359,8 +355,8 @@ def _integers(slot: Slot, given: int | str, count: int) -> list[int]:
 
 
 def _scalar(type: Type, slot: Slot, given: Given) -> Array:
-    if not _is_number(type) or not isinstance(given, (int, float, str)):
-        _refuse(type, slot, given, "a number" if _is_number(type) else "null")
+    if not is_number(type) or not isinstance(given, (int, float, str)):
+        _refuse(type, slot, given, "a number" if is_number(type) else "null")
     if isinstance(type, FloatType):
         try:
             return array_of([type.format.encode(float(given))], type)

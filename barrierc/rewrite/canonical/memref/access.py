@@ -56,6 +56,11 @@ def fold_casts(op: Operation, constants: Constants) -> Operation | None:
     return _with_operands(op, [*op.operands[:stored], *map(before_cast, op.operands[stored:])])
 
 
+def bypass_casts(op: Operation) -> Operation | None:
+    """Gives the op, if any of its operands was a cast."""
+    return _with_operands(op, [before_cast(operand) for operand in op.operands])
+
+
 def _with_operands(op: Operation, operands: list[Value]) -> Operation | None:
     if operands == op.operands:
         return None

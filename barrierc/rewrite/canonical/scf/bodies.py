@@ -41,19 +41,13 @@ def ops_in(region: Region) -> Iterator[Operation]:
             op = op.next
 
 
-def _lies_in(op: Operation | None, region: Region) -> bool:
-    while op is not None and op.block is not None and op.block.region is not region:
-        op = op.parent()
-    return op is not None and op.block is not None
-
-
 def users_within(region: Region, value: Value) -> list[Operation]:
     """Searches the region or the value's users, whichever is shorter: either may be huge."""
     uses = value.use_counts()
     inside = list(islice(ops_in(region), len(uses) + 1))
     if len(inside) <= len(uses):
         return [op for op in inside if op in uses]
-    return [user for user in value.users() if _lies_in(user, region)]
+    return [user for user in value.users() if region.encloses(user)]
 
 
 def replace_within(b: Rewriter, region: Region, old: Value, new: Value) -> None:

@@ -20,8 +20,8 @@ _WMMA_SIZE: Final = 16
 _WAVE64_GROUPS: Final = (0, 2, 1, 3)  # on gfx12, a wave of 64 halves the runs of one of 32
 
 
-class Layout(NamedTuple):
-    """The lane and the element there of each element of the matrix."""
+class Holders(NamedTuple):
+    """The lane and the element there of each element of the matrix: a `Layout` turned round."""
 
     lanes: Array
     elements: Array
@@ -31,44 +31,44 @@ class Layout(NamedTuple):
         return np.asarray(self.lanes * length + self.elements)
 
 
-def dealt(across: int, along: int, run: int, groups: Sequence[int], blocks: int = 1) -> Layout:
+def dealt(across: int, along: int, run: int, groups: Sequence[int], blocks: int = 1) -> Holders:
     """`groups` are in the order of their turns. Each has `across` lanes for each block."""
     block, place, at = np.indices((blocks, across, along))
     lap, turn = np.divmod(at // run, len(groups))
-    return Layout((np.array(groups)[turn] * blocks + block) * across + place, lap * run + at % run)
+    return Holders((np.array(groups)[turn] * blocks + block) * across + place, lap * run + at % run)
 
 
-def _stacked(layout: Layout, copies: int, axis: int) -> Layout:
+def _stacked(layout: Holders, copies: int, axis: int) -> Holders:
     """Several matrices, one after the other in each lane's registers."""
     size = layout.elements.max() + 1
     elements = np.concatenate([layout.elements + at * size for at in range(copies)], axis)
-    return Layout(np.concatenate([layout.lanes] * copies, axis), elements)
+    return Holders(np.concatenate([layout.lanes] * copies, axis), elements)
 
 
-def mfma_source(size: int, depth: int, blocks: int, width: int, is_sparse: bool = False) -> Layout:
+def mfma_source(size: int, depth: int, blocks: int, width: int, is_sparse: bool = False) -> Holders:
     """A run has at most 16 bytes, unless its elements are less than a byte."""
     groups = CDNA_WAVE // (size * blocks)
     run = depth // groups if width < 8 or is_sparse else min(depth // groups, 128 // width)
     return dealt(size, depth, run, range(groups), blocks)
 
 
-def mfma_sums(size: int, blocks: int, width: int) -> Layout:
+def mfma_sums(size: int, blocks: int, width: int) -> Holders:
     run = 1 if width == 64 else 4
     if size == 4:
         return dealt(size, size, run, range(CDNA_WAVE // (size * blocks)), blocks)
     return _stacked(dealt(size, size, run, range(CDNA_WAVE // size)), blocks, 0)
 
 
-def gfx11_source() -> Layout:
+def gfx11_source() -> Holders:
     """Each group of 16 lanes must hold the same."""
     return dealt(_WMMA_SIZE, _WMMA_SIZE, _WMMA_SIZE, [0])
 
 
-def gfx11_sums(wave: int) -> Layout:
+def gfx11_sums(wave: int) -> Holders:
     return dealt(_WMMA_SIZE, _WMMA_SIZE, 1, range(wave // _WMMA_SIZE))
 
 
-def gfx12_source(size: int, depth: int, run: int, wave: int, width: int) -> Layout:
+def gfx12_source(size: int, depth: int, run: int, wave: int, width: int) -> Holders:
     """`run` is for a wave of 32. A lane holds at least a word, so some lanes may hold nothing."""
     if wave == 32 or depth * width <= 64:
         layout = dealt(_WMMA_SIZE, depth, run, range(2))
@@ -79,7 +79,7 @@ def gfx12_source(size: int, depth: int, run: int, wave: int, width: int) -> Layo
     return _stacked(layout, size // _WMMA_SIZE, 1)
 
 
-def gfx12_sums(rows: int, wave: int) -> Layout:
+def gfx12_sums(rows: int, wave: int) -> Holders:
     run, groups = (8, range(2)) if wave == 32 else (4, _WAVE64_GROUPS)
     return dealt(_WMMA_SIZE, rows, run, groups)
 

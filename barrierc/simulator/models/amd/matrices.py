@@ -28,7 +28,7 @@ from barrierc.simulator.models.amd.formats import (
     power_of_two,
     unpacked,
 )
-from barrierc.simulator.models.amd.fragments import CDNA_WAVE, Layout, gathered, scattered
+from barrierc.simulator.models.amd.fragments import CDNA_WAVE, Holders, gathered, scattered
 from barrierc.simulator.models.unmodelled import leave_uncomputed
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.values.numbers import Array, dtype_of
@@ -90,7 +90,7 @@ class _Product:
         attributes = self.op.definition.attributes
         return next((self.op.get(name) for name in names if name in attributes), default)
 
-    def collect(self, value: Operand, length: int, layout: Layout) -> Register:
+    def collect(self, value: Operand, length: int, layout: Holders) -> Register:
         """A matrix for each wave and block."""
         if layout.elements.max() >= length or layout.lanes.max() >= self.wave:
             message = f"the operands of '{self.op.name}' are not those of {self.wave} lanes"
@@ -98,7 +98,7 @@ class _Product:
         table, threads, wave = layout.table(length), self.c.launch.thread_count, self.wave
         return self.c.pure(lambda value: gathered(value, table, threads, wave), value)
 
-    def source(self, at: int, layout: Layout) -> Register:
+    def source(self, at: int, layout: Holders) -> Register:
         """A or B, with K as its last axis."""
         value = self.op.operands[at]
         return self.collect(*numbers_in(self.c, value, self.elements[at], self.signs[at]), layout)
@@ -113,7 +113,7 @@ class _Product:
             else matrix
         )
 
-    def finish(self, a: Register, b: Register, layout: Layout, modifier: str = "") -> None:
+    def finish(self, a: Register, b: Register, layout: Holders, modifier: str = "") -> None:
         """The sums are held transposed, so this computes B's columns times A's rows."""
         c, op, result = self.c, self.op, self.elements[3]
         sums, length = unpacked(c, op.operands[2], self.elements[2])
@@ -184,7 +184,7 @@ def _expanded(kept: Array, places: Array) -> Array:
     return np.asarray(pairs.reshape(*kept.shape[:-1], -1).astype(kept.dtype))
 
 
-def _sparse_source(product: _Product, layout: Layout, index_layout: Layout) -> Register:
+def _sparse_source(product: _Product, layout: Holders, index_layout: Holders) -> Register:
     """Two bits for each element of A give its place in its group."""
     c = product.c
     places = product.collect(*unpacked(c, product.op.operands[3], integer(2)), index_layout)
@@ -192,7 +192,7 @@ def _sparse_source(product: _Product, layout: Layout, index_layout: Layout) -> R
 
 
 def _scaled(
-    product: _Product, matrix: Register, scales: Value, layout: Layout, format: str
+    product: _Product, matrix: Register, scales: Value, layout: Holders, format: str
 ) -> Register:
     """`layout` places a scale's byte for each block along K."""
     c, decode = product.c, _SCALE_VALUES[format]
@@ -293,7 +293,7 @@ def _run_of(depth: int, width: int) -> int:
     )
 
 
-def _gfx12_layout(product: _Product, at: int, depth: int, run: int = 0) -> Layout:
+def _gfx12_layout(product: _Product, at: int, depth: int, run: int = 0) -> Holders:
     width = product.width(at)
     run = run or _run_of(depth, width)
     return fragments.gfx12_source(product.shape[at], depth, run, product.wave, width)

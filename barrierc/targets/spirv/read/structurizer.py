@@ -69,12 +69,6 @@ def _is_jump(op: Operation | None) -> bool:
     return op is not None and op.definition is control.BRANCH
 
 
-def _is_inside(op: Operation | None, region: Region) -> bool:
-    while op is not None and op.block is not None and op.block.region is not region:
-        op = op.parent()
-    return op is not None and op.block is not None
-
-
 def _escaping_values(region: Region) -> list[Value]:
     defined: list[Value] = []
     for block in region.blocks:
@@ -82,7 +76,7 @@ def _escaping_values(region: Region) -> list[Value]:
         for op in block.ops():
             defined += op.results if op.only_result is None else [op.only_result]
     return [
-        each for each in defined if not all(_is_inside(user, region) for user in each.use_counts())
+        each for each in defined if not all(region.encloses(user) for user in each.use_counts())
     ]
 
 
@@ -200,7 +194,7 @@ class Structurizer:
             extra=attributes,
         )
         for value, result in zip(reversed(escaping), reversed(op.results)):
-            for user in [each for each in value.users() if not _is_inside(each, region)]:
+            for user in [each for each in value.users() if not region.encloses(each)]:
                 user.replace_operand(value, result)
         self._continue(host, op.results, end, exits)
 
