@@ -112,7 +112,7 @@ class _Checker:
         self, report: Report, plan: Plan, trial: Trial, first: Machine
     ) -> None:
         """One run speaks for all unless the order of atomics or the timing of a poll matters."""
-        schedules = [Schedule(ASCENDING, LATE)] if first.unrepeated_polls else []
+        schedules = [Schedule(ASCENDING, LATE)] if first.unrepeated_polls > 0 else []
         if first.depends_on_order:
             schedules = [
                 *FIXED_SCHEDULES,
