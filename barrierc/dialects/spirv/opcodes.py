@@ -101,10 +101,10 @@ _GROUPS = """
     [SPV_KHR_shader_ballot SubgroupBallotKHR]
         4421 SubgroupBallotKHR SubgroupFirstInvocationKHR  4432 SubgroupReadInvocationKHR
     [SPV_KHR_subgroup_vote SubgroupVoteKHR] 4428 SubgroupAllKHR SubgroupAnyKHR SubgroupAllEqualKHR
-    [SPV_KHR_subgroup_rotate GroupNonUniformRotateKHR] 4431 GroupNonUniformRotateKHR
+    [GroupNonUniformRotateKHR] 4431 GroupNonUniformRotateKHR
     [SPV_INTEL_subgroups SubgroupBufferBlockIOINTEL]
         5575 SubgroupBlockReadINTEL SubgroupBlockWriteINTEL
-    [SPV_KHR_uniform_group_instructions GroupUniformArithmeticKHR] 6401 GroupIMulKHR GroupFMulKHR
+    [GroupUniformArithmeticKHR] 6401 GroupIMulKHR GroupFMulKHR
 """
 
 _GRAPHICS = """

@@ -124,7 +124,7 @@ class SpirvTypes(TypeConverter):
                 return type
         if isinstance(type, FloatType) and type.width == 8:
             if self.emulates_floats:
-                return self._scalar(I8, storage_class) if storage_class else I8
+                return I8
         elif is_scalar(type):
             if self.emulates_narrow and bit_width(type) < 32:
                 return integer(32, type.signedness) if isinstance(type, IntegerType) else F32
@@ -132,12 +132,16 @@ class SpirvTypes(TypeConverter):
             return integer(32, type.signedness)
         raise Decline(f"the type '{type}' needs {missing}, which the spirv.target_env lacks")
 
+    def _lane(self, type: Type, storage_class: str = "") -> Type:
+        is_emulated = self.emulates_floats and isinstance(type, FloatType) and type.width == 8
+        return self._scalar(I8 if is_emulated else type, storage_class)
+
     def _vector(self, type: VectorType, storage_class: str) -> Type | None:
         if type.is_scalable() or type.rank > 1:
             return None
         if not is_number(type.element):
             return type if is_vector(type) else None
-        element = self._scalar(type.element, storage_class)
+        element = self._lane(type.element, storage_class)
         if type.element_count() == 1:
             return element
         lowered = type.with_element(element)
@@ -152,7 +156,7 @@ class SpirvTypes(TypeConverter):
             return None
         if type.element is not INDEX and bit_width(type.element) < 8:
             return None
-        return ArrayType.of(type.element_count(), self._scalar(type.element))
+        return ArrayType.of(type.element_count(), self._lane(type.element))
 
     def stored_bits(self, element: Type) -> int:
         """How much of a memref one element takes, whatever holds it."""
