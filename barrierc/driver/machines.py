@@ -133,6 +133,7 @@ def pipeline(root: Operation, goal: Goal) -> list[str]:
     flags, vendor = [], vendor_of(goal.chip)
     names = {name for each in signatures_in(root) for name in _describe(each)}
     if vendor is not HOST:
+        flags += ["canonicalize"] * (goal.chip == SPIRV and "gpu.launch" in names)  # for its size
         flags += ["gpu-kernel-outlining=sink-constants"] * ("gpu.launch" in names)
         choices = {name: getattr(goal, name) for name in ("chip", "module", "features", "ptx")}
         options = [f"{name}={value}" for name, value in choices.items() if value]

@@ -1,7 +1,7 @@
 """prepare-for-spirv: rewrites what other targets take but SPIR-V does not.
 
-Memory gets its storage classes, and vectors are moved lane by lane. A reduction over the
-workgroup goes through workgroup memory, as Vulkan has none.
+Branches become structured, memory gets its storage classes, and vectors are moved lane by lane.
+A reduction over the workgroup goes through workgroup memory, as Vulkan has none.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import dense_array
 from barrierc.ir.builtin.shaped import MemRefType, memref
 from barrierc.ir.builtin.types import I32, INDEX
-from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.cfg import unreachable_blocks
 from barrierc.ir.queries import ops_named
 from barrierc.ir.tree import Block, Operation, Value
 from barrierc.passes.gpu.reductions import combine, constant
@@ -30,6 +30,7 @@ from barrierc.passes.gpu.spirv.abi import ENTRY_POINT_ABI
 from barrierc.passes.gpu.spirv.lanes import ACCESSES, only_if, split_access
 from barrierc.passes.gpu.spirv.lowering import TARGET_ENV, own_target
 from barrierc.passes.gpu.spirv.storage_classes import OPENCL, VULKAN, assign_storage_classes
+from barrierc.passes.gpu.spirv.structuring import Structurer
 from barrierc.passes.lowering.to_spirv.converter import storage_class_of
 from barrierc.passes.lowering.to_spirv.environment import Environment
 from barrierc.passes.options import Options
@@ -76,6 +77,9 @@ def state_interface(module: Operation, host: Kernels) -> None:
 def run(module: Operation, options: Options) -> None:
     target = own_target(module) or target_of(module) or ANY_VULKAN
     environment = Environment(target)
+    if not environment.is_kernel:
+        for function in ops_named(module, "gpu.func", "func.func"):
+            _remove_branches(function)
     classes = OPENCL if environment.is_kernel else VULKAN
     assign_storage_classes(module, _LLVM_NUMBERS if target is ANY_VULKAN else classes)
     for op in ops_named(module, "memref.alloca"):
@@ -86,9 +90,14 @@ def run(module: Operation, options: Options) -> None:
         return
     for op in ops_named(module, "gpu.all_reduce"):
         _reduce_in_memory(op)
-    for op in ops_named(module, "cf.cond_br", "cf.switch"):
-        message = "Vulkan needs structured control flow"
-        raise op.locate(Invalid(message, "write this branch with scf.if or scf.while", bare=True))
+
+
+def _remove_branches(function: Operation) -> None:
+    body = function.regions[0]
+    if len(body.blocks) > 1:
+        if function.get("function_type").results or unreachable_blocks(body):
+            raise function.error("has branches that Vulkan cannot take", "run --inline first")
+        Structurer(function).run()
 
 
 def _place_variable(alloca: Operation) -> None:

@@ -49,6 +49,7 @@ def declare_needs(module: Operation) -> None:
     if not any(op.name == "spirv.EntryPoint" for op in module.regions[0].ops()):
         deduction.require(module, [Requirements("Linkage")])
     if stated is None:
+        deduction.require(module, map(Requirements, with_implied(deduction.capabilities)))
         module.set_attribute("vce_triple", deduction.triple())
         _list_interfaces(module, deduction.minor)
     else:
