@@ -19,17 +19,20 @@ class Steps(NamedTuple):
     step: str
     parameters: str = ""
     before: str = ""  # other functions
-    dialect: str = "func"
+    dialect: str = "func"  # empty if `before` and `after` make the function
     after: str = ""
 
     def lines(self, count: int, seed: int) -> Iterator[str]:
         random, step = Random(seed), Template(self.step)
         steps = max(1, count // self.step.count("\n"))
         yield self.before
-        yield f"{self.dialect}.func @f(%x0: {self.type}{self.parameters}) -> {self.type} {{"
+        if self.dialect:
+            yield f"{self.dialect}.func @f(%x0: {self.type}{self.parameters}) -> {self.type} {{"
         for number in range(1, steps + 1):
             yield step.substitute(N=number, P=number - 1, R=random.randrange(2, 100))
-        yield f"\n{self.dialect}.return %x{steps} : {self.type}\n}}\n{self.after}"
+        if self.dialect:
+            yield f"\n{self.dialect}.return %x{steps} : {self.type}\n}}"
+        yield f"\n{self.after}"
 
 
 PARALLEL = """
@@ -42,6 +45,8 @@ MAPPING = (
 )
 FAT_TYPES = """!fat = memref<?xf16, #amdgpu.address_space<fat_raw_buffer>>
     !base = memref<f16, #amdgpu.address_space<fat_raw_buffer>>"""
+
+VULKAN = "#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>"
 
 INPUTS = {
     "calls": Steps(
@@ -280,6 +285,41 @@ INPUTS = {
         dialect="llvm",
         after="}",
     ),
+    "shader": Steps(
+        "f32",
+        """
+        %t$N = gpu.thread_id x
+        %a$N = memref.load %m[%t$N] : memref<?xf32>
+        %x$N = arith.addf %a$N, %x$P : f32
+        memref.store %x$N, %m[%t$N] : memref<?xf32>""",
+        before=f"""gpu.module @m [{VULKAN}] {{
+        gpu.func @k(%x0: f32, %m: memref<?xf32>) kernel
+          attributes {{spirv.entry_point_abi = #spirv.entry_point_abi<>}} {{""",
+        dialect="",
+        after="gpu.return } }",
+    ),
+    "buffers": Steps(
+        "i32",
+        """
+        %a$N = memref.load %m[%i, %i] : !buffer
+        %x$N = memref.atomic_rmw addi %x$P, %m[%i, %i] : (i32, !buffer) -> i32
+        memref.store %a$N, %m[%i, %i] : !buffer""",
+        ", %m: !buffer, %i: index",
+        before=f"""!buffer = memref<8x8xi32, #spirv.storage_class<StorageBuffer>>
+        module attributes {{spirv.target_env = {VULKAN}}} {{""",
+        after="}",
+    ),
+    "entry-point": Steps(
+        "f32",
+        """
+        %x$N = spirv.FAdd %x$P, %x0 : f32""",
+        before=f"""spirv.module Logical GLSL450 attributes {{spirv.target_env = {VULKAN}}} {{
+        spirv.func @k(
+          %x0: f32 {{spirv.interface_var_abi = #spirv.interface_var_abi<(0, 0), Uniform>}})
+          "None" attributes {{spirv.entry_point_abi = #spirv.entry_point_abi<>}} {{""",
+        dialect="",
+        after="spirv.Return } }",
+    ),
     "program": Steps(
         "index",
         """
@@ -384,6 +424,12 @@ PASSES = {
     "convert-vector-to-spirv": "lanes",
     "convert-vector-to-scf": "ragged-tiles",
     "convert-vector-to-gpu": "matrix-tiles",
+    "convert-func-to-spirv": "calls",
+    "convert-memref-to-spirv": "buffers",
+    "map-memref-spirv-storage-class": "views",
+    "convert-gpu-to-spirv": "shader",
+    "spirv-lower-abi-attrs": "entry-point",
+    "spirv-attach-target": "shader",
     "gpu-eliminate-barriers": "barriers",
     "gpu-launch-sink-index-computations": "launches",
     "gpu-decompose-memrefs": "launches",
