@@ -301,10 +301,10 @@ INPUTS = {
     "buffers": Steps(
         "i32",
         """
-        %a$N = memref.load %m[%i, %i] : !buffer
-        %x$N = memref.atomic_rmw addi %x$P, %m[%i, %i] : (i32, !buffer) -> i32
-        memref.store %a$N, %m[%i, %i] : !buffer""",
-        ", %m: !buffer, %i: index",
+        %a$N = memref.load %m[%i, %j] : !buffer
+        %x$N = memref.atomic_rmw addi %x$P, %m[%i, %j] : (i32, !buffer) -> i32
+        memref.store %a$N, %m[%i, %j] : !buffer""",
+        ", %m: !buffer, %i: index, %j: index",
         before=f"""!buffer = memref<8x8xi32, #spirv.storage_class<StorageBuffer>>
         module attributes {{spirv.target_env = {VULKAN}}} {{""",
         after="}",

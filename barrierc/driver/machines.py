@@ -82,7 +82,7 @@ STAGES = {
     ],
     vendors.SPIRV: [
         Stage("inline", "func.call"),
-        Stage("symbol-dce", "func.call"),
+        Stage("symbol-dce", "func.func memref.global"),
         Stage("scf-forall-to-for", "scf.forall"),
         *VECTORS,
         Stage("fold-memref-alias-ops", "memref"),

@@ -5,6 +5,7 @@
 // RUN: spirv-val --target-env vulkan1.1 %t.spv && spirv-dis %t.spv | filecheck %s
 // RUN: barrierc compile %s --module matrices --target spirv --emit mlir \
 // RUN:   | filecheck %s --check-prefix=MODEL
+// RUN: barrierc compile %s --module opencl -o %t.spv --target spirv && spirv-val %t.spv
 // RUN: not barrierc compile %s --module unsized --target spirv 2>&1 | filecheck %s --check-prefix=SIZE
 
 // CHECK-NOT: OpCapability {{Int|Float|Group}}
@@ -51,6 +52,17 @@ gpu.module @matrices {
 gpu.module @unsized {
   // SIZE: error: 'gpu.func' op needs one fixed workgroup size
   gpu.func @k() kernel {
+    gpu.return
+  }
+}
+
+gpu.module @opencl [#spirv.target_env<
+    #spirv.vce<v1.0, [Kernel, Addresses, Int8, Int64], []>, #spirv.resource_limits<>>] {
+  gpu.func @say(%data: memref<?xi32>) kernel {
+    %i = gpu.global_id x
+    %x = memref.load %data[%i] : memref<?xi32>
+    gpu.barrier
+    gpu.printf "%d\n", %x : i32
     gpu.return
   }
 }

@@ -95,7 +95,8 @@ def lower_printf(op: Operation, b: ConversionRewriter) -> list[Value]:
     name, data = types.symbols.numbered(module, "printfMsg", ""), to_bytes(op.get("format")) + b"\0"
     array, names = ArrayType.of(len(data), I8), [f"{name}_sc{at}" for at in range(len(data))]
     pointer = PointerType.of(array, "UniformConstant")
-    text = add_global(b, module, name, pointer, initializer=f"{name}_scc", extra={"Constant": UNIT})
+    marks = {} if types.options["standalone"] else {"Constant": UNIT}  # no binary can hold this
+    text = add_global(b, module, name, pointer, initializer=f"{name}_scc", extra=marks)
     with b.excursion():
         b.place_before(text)
         for each, byte in zip(names, data, strict=True):

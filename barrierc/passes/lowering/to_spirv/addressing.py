@@ -12,6 +12,7 @@ from barrierc.ir.terms import Type
 from barrierc.ir.tree import Value
 from barrierc.passes.lowering.to_spirv.converter import types_of
 from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.conversion.rewrite_cache import record_rewrite
 from barrierc.rewrite.patterns import Decline
 
 
@@ -42,6 +43,18 @@ def linear_index(b: ConversionRewriter, type: MemRefType, indices: Sequence[Valu
 
 def element_path(b: ConversionRewriter, type: MemRefType, indices: Sequence[Value]) -> list[Value]:
     """The indices that lead from the converted memref to an element."""
+    paths = types_of(b).paths
+    is_general = not any(index.defined_by("spirv.Constant") for index in indices)  # nothing folds
+    if is_general and (cached := paths.get(type)):
+        return cached.replay(b, list(indices))
+    start = len(b.pending)
+    path = _compute_path(b, type, indices)
+    if is_general:
+        paths[type] = record_rewrite(list(indices), b.pending[start:], path)
+    return path
+
+
+def _compute_path(b: ConversionRewriter, type: MemRefType, indices: Sequence[Value]) -> list[Value]:
     types = types_of(b)
     if types.environment.is_kernel:
         return [linear_index(b, type, indices)]

@@ -54,6 +54,7 @@ from barrierc.passes.options import Option
 from barrierc.rewrite.conversion.casts import CAST
 from barrierc.rewrite.conversion.driver import ConversionRewriter, convert
 from barrierc.rewrite.conversion.legality import TypeConverter
+from barrierc.rewrite.conversion.rewrite_cache import CachedRewrite
 from barrierc.rewrite.naming import Symbols
 from barrierc.rewrite.patterns import Decline, Patterns
 
@@ -92,6 +93,7 @@ class SpirvTypes(TypeConverter):
         self.emulates_narrow = options.get(EMULATE_NARROW.name, True)
         self.emulates_floats = options.get(EMULATE_FLOATS.name, True)
         self.bool_bits = options.get(BOOL_BITS.name, 8)
+        self.paths: dict[Type, CachedRewrite | None] = {}  # to an element of each memref
         self.symbols = Symbols()
         self.globals: dict[Operation, dict[str, Operation]] = {}  # of each module
         self.last_variables: dict[Operation, Operation] = {}  # of each function
