@@ -74,6 +74,7 @@ _BAD_NAMES: Final = {
 _ESCAPES: Final = {"n": b"\n", "t": b"\t", '"': b'"', "\\": b"\\"}
 _IRREGULAR: Final = "\\\n\v\f"  # in a string
 _LONG_STRING: Final = 200  # is searched for those, which is quicker than reading it
+_LONGEST_SPELLING: Final = 1 << 16  # of a string, which only `take` copies whole
 _CLOSERS: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
 _BRACKETS_PER_LEVEL: Final = 3  # at most; `!llvm.struct<(` opens two
 
@@ -230,6 +231,8 @@ class Lexer:
 
     def take(self) -> str:
         spelling = self.spelling
+        if len(spelling) == _LONGEST_SPELLING:
+            spelling = self.text[self.start : self.end]
         self.advance()
         return spelling
 
@@ -285,7 +288,8 @@ class Lexer:
         elif first in _SIGILS:
             self._name(_SIGILS[first], name_end(codes, start + 1))
         elif first == '"':
-            self._token(STRING_KEY, self.string_end(start))
+            self.key, self.end = STRING_KEY, self.string_end(start)
+            self.spelling = self.text[start : min(self.end, start + _LONGEST_SPELLING)]
         elif first != "@":
             raise self.error_at(start, "unexpected character", identify(self.text[start]))
         elif codes[start + 1] == ord('"'):

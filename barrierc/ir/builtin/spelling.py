@@ -126,13 +126,20 @@ def quote(text: str) -> str:
     """A string literal. MLIR and LLVM IR escape alike."""
     if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
         return f'"{text}"'
-    return '"' + "".join([_escape(byte) for byte in to_bytes(text)]) + '"'
+    return quote_bytes(to_bytes(text))
+
+
+def quote_bytes(data: bytes) -> str:
+    return '"' + data.decode("latin-1").translate(_ESCAPED) + '"'
 
 
 def _escape(byte: int) -> str:
     if byte == ord("\\"):
         return "\\\\"
     return chr(byte) if 32 <= byte < 127 and byte != ord('"') else f"\\{byte:02X}"
+
+
+_ESCAPED: Final = [_escape(byte) for byte in range(256)]
 
 
 def hex_digits(data: bytes) -> str:

@@ -39,3 +39,17 @@ def test_a_flaw_deep_in_a_hex_string_is_refused(flaw):
     digits = "ab" * 1000 + flaw + "cd" * 1000
     with pytest.raises(barrierc.DiagnosticError, match=r"hex digits|string literal"):
         barrierc.parse(f'module attributes {{a.x = dense<"0x{digits}"> : tensor<2001xi8>}} {{}}')
+
+
+def test_a_long_string_is_read_whole():
+    text = "ab\\22" * 20_000
+    assert barrierc.parse_attribute(f'"{text}"').value == 'ab"' * 20_000
+
+
+def test_rows_of_bytes_become_llvm_strings():
+    rows = [b'a"\xff\\' * 256, bytes(1024)]
+    value = f'dense<"0x{b"".join(rows).hex()}"> : tensor<2x1024xi8>'
+    text = f"llvm.mlir.global constant @w({value}) : !llvm.array<2 x array<1024 x i8>>"
+    spelled = "a\\22\\FF\\\\" * 256
+    expected = f'[[1024 x i8] c"{spelled}", [1024 x i8] zeroinitializer]'
+    assert expected in barrierc.to_llvmir(barrierc.parse(text))

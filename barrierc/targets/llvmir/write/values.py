@@ -22,7 +22,7 @@ from barrierc.dialects.llvm.types import (
 from barrierc.ir.builtin.attributes import wrap_signed, wrap_unsigned
 from barrierc.ir.builtin.elements import written_out
 from barrierc.ir.builtin.shaped import VectorType, element_of
-from barrierc.ir.builtin.spelling import from_bytes, quote
+from barrierc.ir.builtin.spelling import quote_bytes
 from barrierc.ir.builtin.types import I1, I32, FloatType, IntegerType, bit_width
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
@@ -151,12 +151,26 @@ class Aggregate(Constant):
         if isinstance(type, ArrayType) and type_text(type.element) == "i8":
             data = [each.bits for each in self.elements if isinstance(each, Number)]
             if len(data) == len(self.elements):
-                return "c" + quote(from_bytes(bytes(data)))
+                return "c" + quote_bytes(bytes(data))
         texts = {each: each.typed for each in set(self.elements)}
         members = ", ".join([texts[each] for each in self.elements])
         if isinstance(type, StructType):
             return f"<{{ {members} }}>" if type.packed else f"{{ {members} }}"
         return f"[{members}]" if isinstance(type, ArrayType) else f"<{members}>"
+
+
+class ByteArray(Constant):
+    """An array of i8, which may hold a model's weights."""
+
+    def __init__(self, type: Type, data: bytes) -> None:
+        super().__init__(type)
+        self.data = data
+
+    def element(self, index: int) -> Constant | None:
+        return Number(member_type(self.type, index), self.data[index])
+
+    def spell(self) -> str:
+        return "c" + quote_bytes(self.data)
 
 
 class Address(Constant):

@@ -14,10 +14,18 @@ from barrierc.ir.builtin.elements import (
     written_out,
 )
 from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.builtin.types import I8
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.terms import Attribute, Type
+from barrierc.ir.terms import LARGE, Attribute, Type
 from barrierc.targets.llvmir.write.constants.scalars import mismatch, number
-from barrierc.targets.llvmir.write.values import Constant, aggregate, member_count, splat, zero
+from barrierc.targets.llvmir.write.values import (
+    ByteArray,
+    Constant,
+    aggregate,
+    member_count,
+    splat,
+    zero,
+)
 
 
 def from_elements(attribute: Attribute, type: Type) -> Constant:
@@ -29,9 +37,13 @@ def from_elements(attribute: Attribute, type: Type) -> Constant:
     while isinstance(leaf, (ArrayType, VectorType)):
         levels.append(leaf)
         leaf, count = leaf.element, count * member_count(leaf)
-    members = _leaves(dense, leaf)
-    if not levels or (not dense.is_splat and len(members) != count):
-        raise mismatch(type)
+    is_bytes = leaf is I8 and dense.type.element is I8 and not dense.is_splat
+    if is_bytes and levels and isinstance(levels[-1], ArrayType) and count > LARGE:
+        members = _rows(dense.to_bytes(), levels.pop(), type, count)
+    else:
+        members = _leaves(dense, leaf)
+        if not levels or (not dense.is_splat and len(members) != count):
+            raise mismatch(type)
     if not count or (dense.is_splat and members[0].is_zero()):
         return zero(type)
     if dense.is_splat:  # a vector stays one `splat`, but LLVM has none for arrays
@@ -62,6 +74,14 @@ def _dense(attribute: Attribute) -> DenseElements | None:
     if dense is None:
         raise Invalid("raw data size does not match element type size", bare=True)
     return dense
+
+
+def _rows(data: bytes, row: Type, whole: Type, count: int) -> list[Constant]:
+    if len(data) != count:
+        raise mismatch(whole)
+    size = member_count(row)
+    pieces = [data[at : at + size] for at in range(0, count, size)]
+    return [ByteArray(row, each) if any(each) else zero(row) for each in pieces]
 
 
 def _leaves(dense: DenseElements, type: Type) -> list[Constant]:
