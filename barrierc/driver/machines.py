@@ -89,6 +89,8 @@ STAGES = {
         Stage("lower-affine", "affine memref vector"),
         Stage("canonicalize"),
         Stage("prepare-for-spirv"),
+        Stage("fold-memref-alias-ops", "memref.copy"),
+        Stage("lower-affine", "memref.copy"),
         Stage("canonicalize"),
         Stage("convert-gpu-to-spirv=standalone"),
         ENTRY_POINTS,

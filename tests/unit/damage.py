@@ -23,7 +23,8 @@ def own_binaries():
             barrierc.parse(text)
         )
         for name, text in texts.items()
-        if re.search(r"^ *spirv.module", text, re.MULTILINE) and "expected-" not in text
+        if re.search(r"^ *spirv.module", text, re.MULTILINE)
+        and not re.search("expected-|--spirv-lower-abi-attrs", text)
     }
 
 

@@ -88,6 +88,10 @@ BODIES = {
         %v = memref.subview %in[1] [32] [2] : !mem to memref<32xi32, strided<[2], offset: 1>>
         %half = arith.shrui %t, %c1 : index
         %r = memref.load %v[%half] : memref<32xi32, strided<[2], offset: 1>>""",
+    "copy": f"""
+        %v = memref.subview %in[4] [4] [2] : !mem to memref<4xi32, strided<[2], offset: 4>>
+        memref.copy %v, %own : memref<4xi32, strided<[2], offset: 4>> to memref<4xi32, {PRIVATE}>
+        %r = memref.load %own[%c1] : memref<4xi32, {PRIVATE}>""",
     "overhanging transfer": """
         %v = vector.transfer_read %in[%t], %n : !mem, vector<4xi32>
         %r = vector.reduction <add>, %v : vector<4xi32> into i32""",

@@ -49,7 +49,8 @@ def run(module: Operation, options: Options) -> None:
         if op.name in _MATH:
             _raise_to_math(op, b, vendor)
         elif op.name == "memref.copy":
-            _copy_by_loops(op, b)
+            if not all(map(is_contiguous, (op.type_of("source"), op.type_of("target")))):
+                copy_by_loops(op, b)
         elif address_space_of((op.results or op.operands)[0].type) in (SHARED, PRIVATE):
             if op.name == "memref.alloc":
                 op.replace_uses([_allocate(op, b, symbols)])
@@ -131,10 +132,10 @@ def _escapes(buffer: Value) -> bool:
     return False
 
 
-def _copy_by_loops(op: Operation, b: Builder) -> None:
+def copy_by_loops(op: Operation, b: Builder) -> None:
     source, target = op.operands
     types = op.type_of("source"), op.type_of("target")
-    if all(map(is_contiguous, types)) or not all(type.ranked for type in types):
+    if not all(type.ranked for type in types):
         return
     zero, one = constant(b, 0, INDEX), constant(b, 1, INDEX)
     sizes = [

@@ -25,6 +25,7 @@ from barrierc.ir.builtin.types import I32, INDEX
 from barrierc.ir.cfg import unreachable_blocks
 from barrierc.ir.queries import ops_named
 from barrierc.ir.tree import Block, Operation, Value
+from barrierc.passes.gpu.codegen.freestanding import copy_by_loops
 from barrierc.passes.gpu.reductions import combine, constant
 from barrierc.passes.gpu.spirv.abi import ENTRY_POINT_ABI
 from barrierc.passes.gpu.spirv.lanes import ACCESSES, only_if, split_access
@@ -84,6 +85,10 @@ def run(module: Operation, options: Options) -> None:
     assign_storage_classes(module, _LLVM_NUMBERS if target is ANY_VULKAN else classes)
     for op in ops_named(module, "memref.alloca"):
         _place_variable(op)
+    for op in ops_named(module, "memref.copy"):
+        b = Builder(op.location)
+        b.place_before(op)
+        copy_by_loops(op, b)
     for op in ops_named(module, *ACCESSES):
         split_access(op)
     if environment.is_kernel:

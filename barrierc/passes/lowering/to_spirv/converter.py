@@ -124,12 +124,10 @@ class SpirvTypes(TypeConverter):
             missing = self.environment.lacks_for_type(type, storage_class)
             if not missing:
                 return type
-        if isinstance(type, FloatType) and type.width == 8:
-            if self.emulates_floats:
-                return I8
-        elif is_scalar(type):
             if self.emulates_narrow and bit_width(type) < 32:
                 return integer(32, type.signedness) if isinstance(type, IntegerType) else F32
+        elif isinstance(type, FloatType) and type.width == 8 and self.emulates_floats:
+            return I8
         elif isinstance(type, IntegerType) and type.width in (2, 4):
             return integer(32, type.signedness)
         raise Decline(f"the type '{type}' needs {missing}, which the spirv.target_env lacks")
