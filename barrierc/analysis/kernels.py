@@ -162,9 +162,9 @@ class Kernels:
         path = symbol_name(module) if module else None, symbol_name(kernel)
         return self._launches.get(path, [])
 
-    def launched_with(self, kernel: Operation, operand: str, index: int = 0) -> int | None:
+    def launched_with(self, kernel: Operation, operand: str) -> int | None:
         """An operand that is the same constant wherever the host code launches the kernel."""
-        groups = [launch.group(operand)[index:] for launch in self.launches_of(kernel)]
+        groups = [launch.group(operand) for launch in self.launches_of(kernel)]
         numbers = {constant_integer(group[0]) if group else None for group in groups}
         return numbers.pop() if len(numbers) == 1 else None
 

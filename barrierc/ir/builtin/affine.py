@@ -77,11 +77,10 @@ class AffineMap(Layout):
         skipped = self.dim_count - len(self.results)
         return skipped >= 0 and self.positions() == list(range(skipped, self.dim_count))
 
-    def is_projected_permutation(self, allow_zeros: bool = False) -> bool:
-        kept = [each for each in self.results if not (allow_zeros and each is constant(0))]
+    def is_projected_permutation(self) -> bool:
         dims = set(self.inputs())
         fits = self.symbol_count == 0 and len(self.results) <= self.dim_count
-        return fits and len(dims.intersection(kept)) == len(kept)
+        return fits and len(dims.intersection(self.results)) == len(self.results)
 
     def is_permutation(self) -> bool:
         return len(self.results) == self.dim_count and self.is_projected_permutation()

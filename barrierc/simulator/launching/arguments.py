@@ -91,7 +91,8 @@ def supplied(
         name, position = names[parameter], str(at)
         slot = Slot(name, f"arguments[{at}]", position)
         given = settings.positional[at] if at < len(settings.positional) else None
-        for key in [position] * (position not in taken) + [name]:
+        keys = [name] if position in taken else [position, name]
+        for key in keys:
             if key in settings.arguments:
                 slot, given = slot._replace(key=f"argument '{key}'"), settings.arguments[key]
         found[parameter] = slot, given
@@ -205,7 +206,9 @@ class Arguments:
             _refuse(type, slot, given, f"{needed} bytes")
         elif DYNAMIC in _stated_strides(type):
             self.machine.assume(f"what the layout of %{slot.name} leaves open is as in a dense one")
-        buffer = Buffer(f"%{slot.name}", needed, shape=sizes, element_size=element_size * is_dense)
+        buffer = Buffer(
+            f"%{slot.name}", needed, shape=sizes, element_size=element_size if is_dense else 0
+        )
         source = given if is_buffer else _NOTHING if given is None else GivenBuffer(needed)
         return memref._replace(base=self._place(buffer, type, slot, source))
 

@@ -210,7 +210,7 @@ def _tensor_map(key: str, value: Any, array: Array | None) -> GivenTensorMap:
             keys |= {"shape": array.shape, "strides": keys.get("strides", strides)}
         if "element" not in keys and keys.get("element_bytes", array.itemsize) == array.itemsize:
             keys["element"] = _MAP_ELEMENTS.get(array.dtype.name, f"u{8 * array.itemsize}")
-    for needed in ("shape", "box", *["element_bytes"] * ("element" not in keys)):
+    for needed in ("shape", "box", "element" if "element" in keys else "element_bytes"):
         if needed not in keys:
             raise BadSettings(f"{key} lacks the key '{needed}'")
     bits = 8 * _count(f"{key}.element_bytes", keys.get("element_bytes", 0))
@@ -236,7 +236,9 @@ def _tensor_map(key: str, value: Any, array: Array | None) -> GivenTensorMap:
 
 def _refuse(key: str, wanted: str, value: Any) -> NoReturn:
     shown = json.dumps(value, default=lambda each: type(each).__name__, skipkeys=True)
-    raise BadSettings(f"{key} must be {wanted}, not {shown[:40]}{'...' * (len(shown) > 40)}")
+    if len(shown) > 40:
+        shown = f"{shown[:40]}..."
+    raise BadSettings(f"{key} must be {wanted}, not {shown}")
 
 
 def _object(key: str, value: Any, allowed: Collection[str]) -> dict[str, Any]:

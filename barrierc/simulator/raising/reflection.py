@@ -42,7 +42,8 @@ def _setting(module: Operation, question: str) -> int | None:
         return 100 * version[0] + 10 * version[1] if version else None
     key = "nvvm-reflect-" + question.removeprefix("__CUDA_").lower().replace("_", "-")
     for op in module.regions[0].ops():
-        for flag in op.get("flags") if op.name == "llvm.module_flags" else ():
-            if flag.key == key and isinstance(flag.value, IntegerAttr):
-                return flag.value.value
+        if op.name == "llvm.module_flags":
+            for flag in op.get("flags"):
+                if flag.key == key and isinstance(flag.value, IntegerAttr):
+                    return flag.value.value
     return int(question == _ONE_BY_DEFAULT)

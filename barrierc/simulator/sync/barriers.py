@@ -229,21 +229,17 @@ class Generation(WaitCondition):
         return labels
 
 
-def barrier_for(
-    workgroup: Workgroup, key: Hashable, name: str, count: int | None = None
-) -> Barrier:
-    return workgroup.state((Barrier, key), lambda: Barrier([workgroup], name, count))
+def barrier_for(workgroup: Workgroup, key: Hashable, name: str) -> Barrier:
+    return workgroup.state((Barrier, key), lambda: Barrier([workgroup], name))
 
 
 def workgroup_barrier(workgroup: Workgroup) -> Barrier:
     return barrier_for(workgroup, 0, "the workgroup's barrier")
 
 
-def cluster_barrier(workgroup: Workgroup, count: int | None = None) -> Barrier:
+def cluster_barrier(workgroup: Workgroup) -> Barrier:
     cluster = workgroup.cluster
-    return cluster[0].state(
-        (Barrier, "cluster"), lambda: Barrier(cluster, "the cluster's barrier", count)
-    )
+    return cluster[0].state((Barrier, "cluster"), lambda: Barrier(cluster, "the cluster's barrier"))
 
 
 def arrive_and_wait(

@@ -88,7 +88,9 @@ class _History:
 
 def _record(lanes: Lanes, access: Access) -> None:
     history = lanes.workgroup.state(_History, _History)
-    for wave in _waves(lanes) if access.flags.transfer is None else ():
+    if access.flags.transfer is not None:
+        return
+    for wave in _waves(lanes):
         if access.allocation.is_shared and lanes.speculation is None:
             history.lds[wave].append(lanes.machine.time)
         elif not access.allocation.is_shared and access.data is not None:
@@ -121,7 +123,9 @@ def _wait(lanes: Lanes, counts: Mapping[str, int]) -> None:
             queues.wait(lanes, counts[_COUNTERS[engine]])
     if lanes.speculation is not None:
         return
-    drained = SHARED_MEMORY * (counts.get("ds") == 0) | GLOBAL_MEMORY * (counts.get("store") == 0)
+    drained = SHARED_MEMORY if counts.get("ds") == 0 else 0
+    if counts.get("store") == 0:
+        drained |= GLOBAL_MEMORY
     if drained:
         lanes.workgroup.clocks.fence(lanes.threads, Order(drained, 0, WORKGROUP))
     if counts.get("ds"):

@@ -15,10 +15,10 @@ from barrierc.simulator.models import model
 from barrierc.simulator.models.gpu.lanes import lanes_model
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.runtime.lanes import Lanes
-from barrierc.simulator.sync.exchanges import ballot, first_active, from_lane, lane_ids
-from barrierc.simulator.values.arithmetic import arithmetic, comparison, resizing
+from barrierc.simulator.sync.exchanges import first_active, from_lane, lane_ids
+from barrierc.simulator.values.arithmetic import arithmetic, comparison
 from barrierc.simulator.values.constants import zero
-from barrierc.simulator.values.numbers import Array, uniform, width_of
+from barrierc.simulator.values.numbers import Array, uniform
 from barrierc.simulator.values.unknown import Datum, select, where
 
 _ROW, _HALF = 16, 32
@@ -46,11 +46,6 @@ def _read(lanes: Lanes, value: Datum, source: Datum, otherwise: Datum) -> Datum:
 
 def _read_or_zero(c: Compiler, value: Operand, source: Operand) -> Register:
     return c.run(_read, value, source, zero(c.op.result.type))
-
-
-@lanes_model("rocdl.ballot")
-def vote(op: Operation, c: Compiler) -> None:
-    c.define(c.pure(resizing("zext", 64, width_of(op.result.type)), c.run(ballot, op.operands[0])))
 
 
 def _from_first(lanes: Lanes, value: Datum) -> Datum:

@@ -147,7 +147,9 @@ def poll(op: Operation, c: Compiler) -> None:
 
 def _constants_applied(value: Value, depth: int = 3) -> Iterator[int]:
     """Those that the value meets, and what is computed from it, in the next few ops."""
-    for user in value.users() if depth else ():
+    if depth == 0:
+        return
+    for user in value.users():
         yield from (each % (1 << 32) for each in map(constant_integer, user.operands) if each)
         for result in user.results:
             yield from _constants_applied(result, depth - 1)

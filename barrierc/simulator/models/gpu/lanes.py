@@ -68,7 +68,7 @@ def rotate(op: Operation, c: Compiler) -> None:
     c.define([c.run(permute, op.value("value"), source), lane < width])
 
 
-@lanes_model("gpu.ballot")
+@lanes_model("gpu.ballot", "rocdl.ballot")
 def vote(op: Operation, c: Compiler) -> None:
     c.define(c.pure(resizing("zext", 64, width_of(op.result.type)), c.run(ballot, op.operands[0])))
 

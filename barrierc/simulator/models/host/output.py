@@ -83,7 +83,8 @@ def emit(c: Compiler, text_of: Callable[..., str], *operands: Operand) -> Regist
 
 def float_text(number: float, format: str = "%g") -> str:
     """As in C, where a NaN has a sign."""
-    return "-" * (isnan(number) and copysign(1, number) < 0) + format % number
+    sign = "-" if isnan(number) and copysign(1, number) < 0 else ""
+    return sign + format % number
 
 
 @cache

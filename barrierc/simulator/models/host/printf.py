@@ -43,7 +43,7 @@ def _integer_text(number: int, kind: str, flags: str, width: int, precision: int
     elif "#" in flags and kind != "u" and number:
         prefix = f"0{kind}"
     is_filled = "0" in flags and "-" not in flags and precision is None
-    return prefix + digits.zfill((width - len(prefix)) * is_filled)
+    return prefix + (digits.zfill(width - len(prefix)) if is_filled else digits)
 
 
 def _float_text(number: float, kind: str, flags: str, width: int, precision: int | None) -> str:
@@ -67,7 +67,8 @@ def formatted(thread: Thread, format: str, take: Take) -> str:
 
     def convert(match: re.Match[str]) -> str:
         kind, flags, width = match["kind"], match["flags"], number(match["width"])
-        flags, width = flags + "-" * (width < 0), abs(width)
+        if width < 0:
+            flags, width = flags + "-", -width
         precision = None if match["precision"] is None else number(match["precision"])
         precision = None if precision is None or precision < 0 else precision
         if kind in "diuoxX":

@@ -134,7 +134,7 @@ def print_memref(op: Operation, c: Compiler) -> None:
 
     def write(lanes: Lanes, memref: MemRef) -> None:
         lanes.require_certain()
-        text = "Unranked " * (not is_ranked) + _heading(lanes, memref)
+        text = ("" if is_ranked else "Unranked ") + _heading(lanes, memref)
         if "Shape" not in name:
             text += f" data = \n{_data_text(_contents(lanes, memref, type), type)}"
         lanes.machine.write(encoded(f"{text}\n"))

@@ -56,8 +56,10 @@ class _Module:
         self.fenced_both_ways = frozenset().union(*[each for each in fences if each & _BOTH_WAYS])
 
     def memories(self, semantics: frozenset[str]) -> int:
-        has_images = self.writes_images and "ImageMemory" in semantics
-        return sum({GLOBAL_MEMORY * has_images, *[_STORAGE.get(each, 0) for each in semantics]})
+        memories = {_STORAGE.get(each, 0) for each in semantics}
+        if self.writes_images and "ImageMemory" in semantics:
+            memories.add(GLOBAL_MEMORY)
+        return sum(memories)
 
 
 def _module(c: Compiler) -> _Module:

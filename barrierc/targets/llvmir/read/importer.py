@@ -55,8 +55,8 @@ class Importer:
     def error(self, offset: int, message: str, help: str = "") -> DiagnosticError:
         return self.reader.error_at(offset, message, help)
 
-    def warn(self, offset: int, message: str, help: str = "") -> None:
-        report(Diagnostic(self.location(offset), message, WARNING, help=[help]))
+    def warn(self, offset: int, message: str) -> None:
+        report(Diagnostic(self.location(offset), message, WARNING))
 
     def drop_hint(self, offset: int, message: str) -> None:
         """For what only helps LLVM to optimize or to report, and so may be left out."""

@@ -77,8 +77,12 @@ class InFlight:
                 self._stamps[step.target] = frozenset([self.products[step.target].stamp])
             elif c.origins[step.target].name in _COPIES:
                 self._stamps[step.target] = self._stamps_of(c.routine.inputs[step.target])
-        for target, arguments in () if block.callee else block.edges:
-            for at, argument in enumerate(() if target is c.routine.exit else arguments):
+        if block.callee:
+            return has_changed
+        for target, arguments in block.edges:
+            if target is c.routine.exit:
+                continue
+            for at, argument in enumerate(arguments):
                 if self._stamps.get(argument) and at not in self._carried.setdefault(target, {}):
                     stamp = self._carried[target][at] = c.program.new_register(None)
                     self._stamps[target.parameters[at]], has_changed = frozenset([stamp]), True
@@ -92,14 +96,15 @@ class InFlight:
         for step in steps:
             block.steps.append(step)
             c.op, product = c.origins[step.target], self.products.get(step.target)
-            for used in () if c.op.name in _COPIES else c.routine.inputs[step.target]:
-                is_chained = product is not None and used == product.accumulator
-                for stamp in sorted(self._stamps.get(used, ())):
-                    if c.op.name == "llvm.store":
-                        c.run(self._check_store, Register(stamp), c.op.value("addr"))
-                    elif (stamp, is_chained) not in checked:
-                        checked.add((stamp, is_chained))
-                        c.run(self.check, Register(stamp), is_chained)
+            if c.op.name not in _COPIES:
+                for used in c.routine.inputs[step.target]:
+                    is_chained = product is not None and used == product.accumulator
+                    for stamp in sorted(self._stamps.get(used, ())):
+                        if c.op.name == "llvm.store":
+                            c.run(self._check_store, Register(stamp), c.op.value("addr"))
+                        elif (stamp, is_chained) not in checked:
+                            checked.add((stamp, is_chained))
+                            c.run(self.check, Register(stamp), is_chained)
 
     def _check_store(self, lanes: Lanes, stamp: Datum, pointer: Datum) -> None:
         """Unoptimized code copies an accumulator to a variable, where it is followed no further."""

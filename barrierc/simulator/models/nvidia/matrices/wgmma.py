@@ -176,7 +176,9 @@ def _wait(lanes: Lanes, leaving: int) -> None:
     """As CUTLASS assumes, one thread may then let a bulk copy refill the whole group's operands."""
     queues, clocks = _history(lanes).queues, lanes.workgroup.clocks
     queues.wait(lanes, leaving, tuple(CLOCKS))
-    for threads in lanes.threads.reshape(-1, WARPGROUP_SIZE) if clocks.is_active else ():
+    if not clocks.is_active:
+        return
+    for threads in lanes.threads.reshape(-1, WARPGROUP_SIZE):
         warps = threads[::WARP_SIZE] // WARP_SIZE
         done = view_of(queues.bank, warps, queues.done[EXECUTION, warps], 1 << SHARED_PROXY)
         clocks.learn(threads, done)

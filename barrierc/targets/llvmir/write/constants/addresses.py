@@ -132,9 +132,7 @@ def fold_cast(layout: DataLayout, opcode: str, value: Expression, type: Type) ->
     return None
 
 
-def fold_arithmetic(
-    layout: DataLayout, opcode: str, left: Constant, right: Constant
-) -> Constant | None:
+def fold_arithmetic(opcode: str, left: Constant, right: Constant) -> Constant | None:
     """The distance between two places in one global, or low bits that its alignment clears."""
     first, second = _inside(left, "ptrtoint"), _inside(right, "ptrtoint")
     if first is None:

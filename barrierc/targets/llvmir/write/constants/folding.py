@@ -285,7 +285,7 @@ def _symbolic(layout: DataLayout, opcode: str, left: Constant, right: Constant) 
         return right
     if opcode in ("urem", "srem") and _equals(right, 1):
         return zero(type)
-    known = addresses.fold_arithmetic(layout, opcode, left, right)
+    known = addresses.fold_arithmetic(opcode, left, right)
     if known is not None or opcode not in _EXPRESSION_OPS:
         return known
     if opcode != "sub" and isinstance(left, Expression) and left.opcode == opcode:
