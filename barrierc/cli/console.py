@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import BinaryIO, Final
 
-from barrierc.driver.encoding import encode
+from barrierc.driver.encoding import decode, encode
 
 Content = list[str] | bytes  # text in pieces, as the printers make it, or a binary
 
@@ -16,6 +17,8 @@ EXIT_BUG: Final = 70
 EXIT_CLOSED_PIPE: Final = 141
 
 STANDARD_STREAM: Final = "-"
+_STANDARD_INPUT: Final = (STANDARD_STREAM, "/dev/stdin")
+_WORTH_MAPPING: Final = 1 << 22  # bytes
 _CHARACTERS_PER_WRITE: Final = 1 << 17  # so that the text is never held a second time as a whole
 
 
@@ -33,12 +36,26 @@ class Console:
 
     def read(self, path: str) -> bytes:
         try:
-            if path in (STANDARD_STREAM, "/dev/stdin"):
+            if path in _STANDARD_INPUT:
                 return self.stdin.read()
             with open(path, "rb") as file:
                 return file.read()
         except OSError as error:
             raise Failure(f"cannot open input file '{path}': {error.strerror}") from None
+
+    def read_text(self, path: str) -> str:
+        """A large file is decoded where the system has it cached, which saves a copy."""
+        with suppress(OSError):  # `read` has the words for that
+            if path not in _STANDARD_INPUT and os.path.getsize(path) > _WORTH_MAPPING:
+                from mmap import ACCESS_READ, mmap
+
+                with (
+                    open(path, "rb") as file,
+                    mmap(file.fileno(), 0, access=ACCESS_READ) as pages,
+                    memoryview(pages) as data,
+                ):
+                    return decode(data)
+        return decode(self.read(path))
 
     def write(self, path: str, contents: Iterable[Content]) -> None:
         """Write a file whole or not at all."""

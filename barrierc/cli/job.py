@@ -171,7 +171,7 @@ class Job:
         `barrierc.ir.diagnostics.report` with an error.
         """
         try:
-            text = decode(self.console.read(self.options.input))
+            text = self.console.read_text(self.options.input)
             self.whole.text = require_text(text, self.name, format)
         except DiagnosticError as error:
             self._report(error.diagnostics)

@@ -53,11 +53,11 @@ def format_of(content: str | bytes) -> Format | None:
     return next((each for each in _OTHER_FORMATS if start.startswith(each.marks)), None)
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes | memoryview) -> str:
     """Bytes that are not UTF-8 become surrogates, which `encode` turns back."""
-    if data.startswith(_UTF16_MARKS):
-        return plain_text(data.decode("utf-16", "replace"))
-    return plain_text(data.decode("utf-8", "surrogateescape"))
+    if data[:2] in _UTF16_MARKS:
+        return plain_text(str(data, "utf-16", "replace"))
+    return plain_text(str(data, "utf-8", "surrogateescape"))
 
 
 def plain_text(text: str) -> str:

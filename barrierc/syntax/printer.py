@@ -26,7 +26,7 @@ from barrierc.syntax.naming import LocationNamer, Namer, SourceNamer, result_lis
 _HOLE: Final = "\0"  # never in real text, where it would be escaped
 _BLOB_MARK: Final = chr(0xD800)  # no bytes decode to this
 _PIECES_PER_CHUNK: Final = 8192
-_BYTES_PER_CHUNK: Final = 1 << 15
+_BYTES_PER_CHUNK: Final = 1 << 17
 
 
 class PrintOptions:

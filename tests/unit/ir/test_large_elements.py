@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 import barrierc
+from barrierc.cli.console import Console
 from barrierc.ir.builtin.elements import byte_size, dense_elements, dense_from_bytes
 from barrierc.ir.builtin.shaped import tensor
 from barrierc.ir.terms import LARGE
@@ -27,8 +28,8 @@ def test_bytes_and_values_make_one_constant(name):
 
 
 def test_long_hex_strings_print_back_in_their_places():
-    digits = [Random(seed).randbytes(100_000).hex() for seed in range(2)]
-    first, second = [f'dense<"0x{each}"> : tensor<100000xi8>' for each in digits]
+    digits = [Random(seed).randbytes(200_000).hex() for seed in range(2)]
+    first, second = [f'dense<"0x{each}"> : tensor<200000xi8>' for each in digits]
     text = f"module attributes {{a.x = {first}, a.y = [{second}, {first}]}} {{\n}}"
     expected = text.replace(digits[0], digits[0].upper()).replace(digits[1], digits[1].upper())
     assert barrierc.to_text(barrierc.parse(text)).strip() == expected
@@ -53,3 +54,10 @@ def test_rows_of_bytes_become_llvm_strings():
     spelled = "a\\22\\FF\\\\" * 256
     expected = f'[[1024 x i8] c"{spelled}", [1024 x i8] zeroinitializer]'
     assert expected in barrierc.to_llvmir(barrierc.parse(text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_large_file_reads_like_a_small_one(tmp_path, encoding):
+    path = tmp_path / "large.mlir"
+    path.write_bytes(("// é\r\n" * 10**6).encode(encoding))
+    assert Console(None, None, None).read_text(str(path)) == "// é\n" * 10**6
