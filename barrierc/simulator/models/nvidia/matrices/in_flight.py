@@ -96,15 +96,16 @@ class InFlight:
         for step in steps:
             block.steps.append(step)
             c.op, product = c.origins[step.target], self.products.get(step.target)
-            if c.op.name not in _COPIES:
-                for used in c.routine.inputs[step.target]:
-                    is_chained = product is not None and used == product.accumulator
-                    for stamp in sorted(self._stamps.get(used, ())):
-                        if c.op.name == "llvm.store":
-                            c.run(self._check_store, Register(stamp), c.op.value("addr"))
-                        elif (stamp, is_chained) not in checked:
-                            checked.add((stamp, is_chained))
-                            c.run(self.check, Register(stamp), is_chained)
+            if c.op.name in _COPIES:
+                continue
+            for used in c.routine.inputs[step.target]:
+                is_chained = product is not None and used == product.accumulator
+                for stamp in sorted(self._stamps.get(used, ())):
+                    if c.op.name == "llvm.store":
+                        c.run(self._check_store, Register(stamp), c.op.value("addr"))
+                    elif (stamp, is_chained) not in checked:
+                        checked.add((stamp, is_chained))
+                        c.run(self.check, Register(stamp), is_chained)
 
     def _check_store(self, lanes: Lanes, stamp: Datum, pointer: Datum) -> None:
         """Unoptimized code copies an accumulator to a variable, where it is followed no further."""
