@@ -15,8 +15,8 @@ from barrierc.passes.options import Options
 from barrierc.passes.transforms.expand_strided_metadata import EXTRACT, linear_offset
 from barrierc.rewrite.canonical.affine.compose import product_of
 from barrierc.rewrite.canonical.memref.access import memref_type
-from barrierc.rewrite.canonical.memref.views import create_slice, metadata_of
-from barrierc.rewrite.greedy import rewrite_greedily
+from barrierc.rewrite.canonical.memref.views import create_slice, has_long_chain, metadata_of
+from barrierc.rewrite.greedy import GreedyConfig, rewrite_greedily
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 CAST = "memref.reinterpret_cast"
@@ -25,7 +25,7 @@ RULES = Patterns()
 
 
 def run(root: Operation, options: Options) -> None:
-    rewrite_greedily(root, RULES)
+    rewrite_greedily(root, RULES, GreedyConfig(top_down=has_long_chain(root, ["memref.subview"])))
 
 
 def _is_decomposed(op: Operation, type: MemRefType) -> bool:
