@@ -127,7 +127,13 @@ CALL_INTRINSIC = llvm.op(
     "call_intrinsic",
     "Call an LLVM intrinsic by name.",
     operands={"args": variadic(LLVM_TYPE), **BUNDLE_OPERANDS},
-    attributes={"intrin": kinds.STRING, **FASTMATH, **BUNDLE_ATTRIBUTES, **PARAMETER_ATTRIBUTES},
+    attributes={
+        "intrin": kinds.STRING,
+        **FASTMATH,
+        **BUNDLE_ATTRIBUTES,
+        **PARAMETER_ATTRIBUTES,
+        **ACCESS_ATTRIBUTES,
+    },
     results={"results": optional(LLVM_TYPE)},
     traits=[VALID_BUNDLES],
     effects=ANY_EFFECT,
@@ -143,6 +149,7 @@ INLINE_ASM = llvm.op(
         "constraints": kinds.STRING,
         "has_side_effects": kinds.UNIT,
         "is_align_stack": kinds.UNIT,
+        "convergent": kinds.UNIT,
         "tail_call_kind": TAIL_CALL,
         "asm_dialect": Enum("ATT (0) or Intel (1) asm dialect", "att intel")
         .integer_kind(I64)

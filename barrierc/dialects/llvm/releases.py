@@ -17,4 +17,3 @@ for names, operands in (
     edit = (f"{operands} attr-dict", f"`(` {operands} `)` attr-dict")
     respell(llvm, names, edit=edit, numbered="alignment")
 respell(llvm, "load", added={"noundef": NEVER, "range": NEVER})
-respell(llvm, "inline_asm", added={"convergent": NEVER})

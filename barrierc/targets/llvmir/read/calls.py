@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.llvm.calls import CALL
+from barrierc.dialects.llvm.calls import CALL, INLINE_ASM
 from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, function
 from barrierc.ir.builtin.attributes import dictionary_attr, string_attr, type_attr
 from barrierc.ir.diagnostics import Invalid
@@ -28,7 +28,7 @@ def resolve_call(importer: Importer, call: Instruction, site: CallSite, offset: 
     call.operands = [each.operand for each in site.arguments]
     name = callee_name(site)
     if isinstance(site.callee, InlineAssembly):
-        _assembly(call, site, site.callee)
+        _assembly(importer, call, site, site.callee, offset)
     elif name.startswith("llvm."):
         from barrierc.targets.llvmir.read.intrinsics import resolve_intrinsic
 
@@ -41,7 +41,9 @@ def resolve_call(importer: Importer, call: Instruction, site: CallSite, offset: 
         raise Invalid(f"'{call.name}' cannot have operand bundles")
 
 
-def _assembly(call: Instruction, site: CallSite, assembly: InlineAssembly) -> None:
+def _assembly(
+    importer: Importer, call: Instruction, site: CallSite, assembly: InlineAssembly, offset: int
+) -> None:
     if "unwind" in assembly.flags:
         raise Invalid("inline assembly that unwinds is out of barrierc's scope")
     pointees = [
@@ -52,8 +54,10 @@ def _assembly(call: Instruction, site: CallSite, assembly: InlineAssembly) -> No
         }
         for argument in site.arguments
     ]
-    call.name = "llvm.inline_asm"
+    attributes = AttributeSet(importer, site.attributes)
+    call.name = INLINE_ASM.name
     call.values = {
+        **attributes.take_declared(INLINE_ASM),
         "asm_string": assembly.text,
         "constraints": assembly.constraints,
         "has_side_effects": "sideeffect" in assembly.flags,
@@ -62,6 +66,7 @@ def _assembly(call: Instruction, site: CallSite, assembly: InlineAssembly) -> No
         "tail_call_kind": site.tail,
         "operand_attrs": [dictionary_attr(each) for each in pointees] if any(pointees) else None,
     }
+    _drop_hints(importer, attributes, offset)
 
 
 def _is_pointee(stated: Property) -> bool:
@@ -109,6 +114,10 @@ def _call(
     values["res_attrs"] = parameter_array(
         importer, [site.result_attributes] * (call.type is not VOID)
     )
+    _drop_hints(importer, attributes, offset)
+
+
+def _drop_hints(importer: Importer, attributes: AttributeSet, offset: int) -> None:
     for name in [*attributes.keywords, *attributes.strings]:
         importer.drop_hint(offset, f"unhandled call attribute: {name}")
 

@@ -35,6 +35,7 @@ from barrierc.targets.llvmir.signatures import (
 from barrierc.targets.llvmir.spelling import is_portable, type_text
 from barrierc.targets.llvmir.write.builder import Builder, Call
 from barrierc.targets.llvmir.write.intrinsics.calls import (
+    annotate,
     describe_call,
     immediate_operand,
 )
@@ -79,7 +80,9 @@ def call_by_name(op: Operation, b: Builder) -> Operand:
     if described is not None and len(arguments) == len(described.fields):
         arguments, places = _as_released(b, described, arguments)
     describe_call(b, parts, places)
-    return b.intrinsic(name, arguments, result, overloads, parts)
+    call = b.intrinsic(name, arguments, result, overloads, parts)
+    annotate(b)
+    return call
 
 
 def _as_released(

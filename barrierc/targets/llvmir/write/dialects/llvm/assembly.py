@@ -60,6 +60,7 @@ def inline_assembly(op: Operation, b: Builder) -> Result:
         type = stated.entries.get("elementtype") if isinstance(stated, DictionaryAttr) else None
         if isinstance(type, TypeAttr):
             parts.parameters[at] = f" elementtype({type_text(type.value)})"
+    parts.attributes = " convergent" * op.get("convergent")
     check_types(b, b.operands, "")
     _check_constraints(op, b, parts)
     flags = " sideeffect" * op.get("has_side_effects") + " alignstack" * op.get("is_align_stack")
