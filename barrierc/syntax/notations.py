@@ -113,6 +113,8 @@ class Number:
         return wrap(value, type)
 
     def bits_of(self, type: FloatType) -> int:
+        if self.is_float and type.width > 64:
+            return type.format.encode_decimal(self.negative, self.digits)
         if self.is_float:
             return type.format.encode(-float(self.digits) if self.negative else float(self.digits))
         if not self.is_hexadecimal():

@@ -14,6 +14,7 @@ FINITE: Final = 3  # every encoding is a number
 
 _SHORT_DIGITS: Final = 6
 _MOST_PADDING_ZEROS: Final = 3
+_FAR_EXPONENT: Final = 40_000  # past this, every format holds only zero or infinity
 
 
 class FloatFormat:
@@ -118,6 +119,20 @@ class FloatFormat:
         if magnitude > self._largest:
             return self.infinity(negative)
         return self._bits(negative, magnitude)
+
+    def encode_scaled(self, negative: bool, digits: int, base: int, power: int) -> int:
+        """The bits nearest to digits * base**power."""
+        scale: int = base ** min(abs(power), _FAR_EXPONENT)
+        if power < 0:
+            return self.encode_ratio(negative, digits, scale)
+        return self.encode_ratio(negative, digits * scale)
+
+    def encode_decimal(self, negative: bool, text: str) -> int:
+        """Of an unsigned literal such as `1.5e-3`, rounded once."""
+        mantissa, _, exponent = text.lower().partition("e")
+        whole, _, fraction = mantissa.partition(".")
+        power = int(exponent or 0) - len(fraction)
+        return self.encode_scaled(negative, int(whole + fraction), 10, power)
 
     def encode(self, value: float) -> int:
         negative = math.copysign(1.0, value) < 0

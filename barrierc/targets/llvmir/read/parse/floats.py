@@ -11,10 +11,9 @@ from barrierc.ir.diagnostics import Invalid
 
 # Up to release 22, by the letter after `0x`. Without one, the bits are a double's.
 _OLD_FORMATS: Final = {"H": "f16", "R": "bf16", "K": "f80", "L": "f128"}
-_DECIMAL: Final = r"(\d+)\.(\d*)(?:[eE]([-+]?\d{1,9}))?"
+_DECIMAL: Final = r"\d+\.\d*(?:[eE][-+]?\d{1,9})?"
 _HEXADECIMAL: Final = r"0x([\da-fA-F]+)\.([\da-fA-F]*)[pP]([-+]?\d{1,9})"
 _NAN: Final = r"(s?)nan\(0x([\da-fA-F]+)\)"
-_FAR_EXPONENT: Final = 40_000  # past this, every format holds only zero or infinity
 
 
 def float_bits(spelling: str, type: FloatType) -> int:
@@ -26,9 +25,8 @@ def float_bits(spelling: str, type: FloatType) -> int:
         return _old_bits(spelling[2:], type)
     negative, format = spelling.startswith("-"), type.format
     body = spelling[1:] if spelling[0] in "+-" else spelling
-    if found := re.fullmatch(_DECIMAL, body):
-        digits, power = int(found[1] + found[2]), int(found[3] or 0) - len(found[2])
-        return _scaled(type, negative, digits, 10, power)
+    if re.fullmatch(_DECIMAL, body):
+        return format.encode_decimal(negative, body)
     if body == "inf":
         return format.infinity(negative)
     quiet = 1 << (format.fraction_bits - 1)
@@ -40,7 +38,7 @@ def float_bits(spelling: str, type: FloatType) -> int:
             return format.infinity(negative) | payload | (0 if found[1] else quiet)
     if found := re.fullmatch(_HEXADECIMAL, body):
         digits, power = int(found[1] + found[2], 16), int(found[3]) - 4 * len(found[2])
-        return _scaled(type, negative, digits, 2, power)
+        return format.encode_scaled(negative, digits, 2, power)
     raise _invalid()
 
 
@@ -52,13 +50,6 @@ def _bits(digits: str, width: int) -> int:
     if not digits or digits.strip("0123456789abcdefABCDEF") or int(digits, 16) >> width:
         raise _invalid()
     return int(digits, 16)
-
-
-def _scaled(type: FloatType, negative: bool, digits: int, base: int, power: int) -> int:
-    scale: int = base ** min(abs(power), _FAR_EXPONENT)
-    if power < 0:
-        return type.format.encode_ratio(negative, digits, scale)
-    return type.format.encode_ratio(negative, digits * scale)
 
 
 def _old_bits(digits: str, type: FloatType) -> int:
