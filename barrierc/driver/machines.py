@@ -49,11 +49,14 @@ STRUCTURE = (
     Stage("convert-vector-to-llvm", f"vector nvgpu {SMALL_FLOATS}"),
     Stage("convert-scf-to-cf", "scf affine vector nvgpu memref.copy"),
 )
+# For casts that the chip lacks. NVIDIA's `cvt` cannot narrow as `arith` does, since it saturates.
+SMALL_CASTS = Stage("arith-expand=include-f8 include-f4e2m1", SMALL_FLOATS)
 ENTRY_POINTS = Stage("spirv-lower-abi-attrs=standalone")
 
 STAGES = {
     HOST: [
         *STRUCTURE,
+        SMALL_CASTS,
         Stage("gpu-to-llvm=standalone", "gpu"),
         Stage("convert-to-llvm"),
         Stage("reconcile-unrealized-casts"),
@@ -63,6 +66,7 @@ STAGES = {
         Stage("gpu-make-freestanding", "memref llvm"),
         Stage("convert-nvgpu-to-nvvm", "nvgpu"),
         *STRUCTURE,
+        SMALL_CASTS,
         Stage("convert-gpu-to-nvvm=standalone"),
         Stage("convert-nvvm-to-llvm", "nvvm nvgpu"),
         Stage("reconcile-unrealized-casts"),
@@ -72,6 +76,7 @@ STAGES = {
         Stage("gpu-make-freestanding", "memref llvm"),
         Stage("convert-arith-to-amdgpu=chipset={chip} standalone", SMALL_FLOATS),
         *STRUCTURE,
+        SMALL_CASTS,
         Stage(
             "amdgpu-emulate-atomics=chipset={chip}",
             "amdgpu.raw_buffer_atomic_fadd amdgpu.raw_buffer_atomic_fmax",

@@ -23,6 +23,7 @@ from barrierc.semantics.operations import operation_of
 OPTIONS = (
     Option("include-bf16", False, "Also conversions between bf16 and f32"),
     Option("include-f8e8m0", False, "Also conversions to and from f8E8M0FNU"),
+    Option("include-f8", False, "Also conversions to and from the signed floats of 8 bits"),
     Option("include-f4e2m1", False, "Also conversions to and from f4E2M1FN"),
     Option("include-flush-denormals", False, "Also arith.flush_denormals"),
     Option("include-min-max-f", False, "Also the minimum and maximum of floats"),
@@ -55,7 +56,7 @@ def _conversion_for(op: Operation, options: Options) -> Expansion | None:
     extends = lane_width(source) < lane_width(result)
     narrow, wide = (source, result) if extends else (result, source)
     for option, (small, partner, extend, truncate) in CONVERSIONS.items():
-        if options[option] and narrow is small and partner in (None, wide):
+        if options[option] and narrow in small and partner in (None, wide):
             return extend if extends else truncate
     return None
 

@@ -1,13 +1,14 @@
-"""Conversions to and from bf16, f8E8M0FNU and f4E2M1FN, as integer arithmetic on their bits."""
+"""Conversions to and from bf16 and floats of 8 or 4 bits, as integer arithmetic on their bits."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
+from barrierc.ir.builtin.floats import FORMATS, IEEE, NAN_NEGATIVE_ZERO
 from barrierc.ir.builtin.shaped import element_of, lane_width
-from barrierc.ir.builtin.types import BF16, F32, I8, I16, I32, integer, scalar_named
+from barrierc.ir.builtin.types import BF16, F32, I8, I16, I32, I64, integer, scalar_named
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.expansion.formulas import Formula
@@ -18,7 +19,11 @@ Expansion = Callable[[Formula, Operation], Value]
 
 I4 = integer(4)
 E8M0, E2M1 = scalar_named("f8E8M0FNU"), scalar_named("f4E2M1FN")
+SIGNED_F8 = [
+    scalar_named(name) for name, each in FORMATS.items() if each.width == 8 and each.signed
+]
 F32_FRACTION = F32.format.fraction_bits
+_BELOW_ODD = (1 << 36) - 1  # leaves an f64 16 bits of fraction, as even 2**-127 has in an f32
 
 
 def _resized(f: Formula, value: Value, element: Type, **flags: Any) -> Value:
@@ -33,6 +38,22 @@ def _resized(f: Formula, value: Value, element: Type, **flags: Any) -> Value:
 def _require_default_rounding(op: Operation) -> None:
     if op.get("roundingmode") is not None:
         raise Decline("only the default rounding mode is expanded")
+
+
+def _to_round_to_even(f: Formula, op: Operation) -> Value:
+    """The operand, in 32 bits or more."""
+    if op.get("roundingmode") != "to_nearest_even":
+        _require_default_rounding(op)
+    x = op.operands[0]
+    return _resized(f, x, F32) if lane_width(x.type) < 32 else x
+
+
+def rounded_to_odd(f: Formula, x: Value) -> Value:
+    """An f64 as an f32 that rounds to 8 bits or fewer as it does: lost bits set the last one."""
+    bits, (lost, kept) = f.bits_of(x), f.constants(I64, _BELOW_ODD, ~_BELOW_ODD)
+    carried = f("addi", f("andi", bits, lost), lost)
+    odd = f("andi", f("ori", bits, carried), kept)
+    return f.cast("truncf", f.cast("bitcast", odd, element_of(x.type)), F32)
 
 
 def extend_bf16(f: Formula, op: Operation) -> Value:
@@ -92,10 +113,7 @@ def extend_e2m1(f: Formula, op: Operation) -> Value:
 
 def truncate_to_e2m1(f: Formula, op: Operation) -> Value:
     """The magnitude is the number of midpoints passed, where a tie passes to an even one."""
-    if op.get("roundingmode") != "to_nearest_even":
-        _require_default_rounding(op)
-    x = op.operands[0]
-    x = _resized(f, x, F32) if lane_width(x.type) < 32 else x
+    x = _to_round_to_even(f, op)
     source, bits = lane_format(x.type), f.bits_of(x)
     word = element_of(bits.type)
     size = f("andi", bits, f.constant(source.sign_bit - 1, word))
@@ -110,9 +128,62 @@ def truncate_to_e2m1(f: Formula, op: Operation) -> Value:
     return f.cast("bitcast", signed, f.element)
 
 
-# By option: the small type, the only wide one if it matters, and the ways from and to the small.
-CONVERSIONS: dict[str, tuple[Type | None, Type | None, Expansion, Expansion]] = {
-    "include-bf16": (BF16, F32, extend_bf16, truncate_to_bf16),
-    "include-f8e8m0": (E8M0, None, extend_e8m0, truncate_to_e8m0),
-    "include-f4e2m1": (E2M1, None, extend_e2m1, truncate_to_e2m1),
+def extend_f8(f: Formula, op: Operation) -> Value:
+    small = lane_format(op.operands[0].type)
+    code = f.cast("extui", f.bits_of(op.operands[0]), I32)
+
+    def word(number: int) -> Value:
+        return f.constant(number, I32)
+
+    magnitude = f("andi", code, word(small.sign_bit - 1))
+    shifted = f("shli", magnitude, word(F32_FRACTION - small.fraction_bits))
+    normal = f("addi", shifted, word((F32.format.bias - small.bias) << F32_FRACTION))
+    subnormal = f("mulf", f.cast("uitofp", magnitude, F32), f.real(small.decode(1), F32))
+    is_subnormal = f.compare("ult", magnitude, word(1 << small.fraction_bits))
+    bits = f("select", is_subnormal, f.bits_of(subnormal), normal)
+    if small.specials == NAN_NEGATIVE_ZERO:
+        is_special = f.compare("eq", code, word(small.nan()))
+    else:
+        is_special = f.compare("ugt", magnitude, word(small.largest()))
+    top = F32.format.infinity() if small.specials == IEEE else F32.format.nan()
+    bits = f("select", is_special, f("ori", shifted, word(top)), bits)
+    sign = f("shli", f("xori", code, magnitude), word(F32.width - small.width))
+    return _resized(f, f.cast("bitcast", f("ori", bits, sign), F32), f.element)
+
+
+def truncate_to_f8(f: Formula, op: Operation) -> Value:
+    """Normal numbers round as they do to bf16. Adding a large power of two rounds the others."""
+    x, small = _to_round_to_even(f, op), lane_format(f.element)
+    source, bits, wide = lane_format(x.type), f.bits_of(x), element_of(x.type)
+    if source.explicit_one:
+        raise Decline(f"'{wide}' is not laid out as IEEE 754 says")
+
+    def word(number: int) -> Value:
+        return f.constant(number, element_of(bits.type))
+
+    size, lost = f("andi", bits, word(source.sign_bit - 1)), source.precision - small.precision
+    is_odd = f("andi", f("shrui", size, word(lost)), word(1))
+    rounded = f("addi", size, f("addi", is_odd, word((1 << lost - 1) - 1)))
+    rebiasing = word((source.bias - small.bias) << small.fraction_bits)
+    normal = f("subi", f("shrui", rounded, word(lost)), rebiasing)
+    large = f.real(small.decode(1) * 2**source.fraction_bits, wide)
+    total = f("addf", f.cast("bitcast", size, wide), large)
+    subnormal = f("subi", f.bits_of(total), f.bits_of(large))
+    least_normal = word(source.convert(1 << small.fraction_bits, small))
+    code = f("select", f.compare("ult", size, least_normal), subnormal, normal)
+    code = f("select", f.compare("ugt", code, word(small.largest())), word(small.infinity()), code)
+    code = f("select", f.compare("ugt", size, word(source.infinity())), word(small.nan()), code)
+    is_negative = f.compare("ne", bits, size)
+    if small.specials == NAN_NEGATIVE_ZERO:
+        is_negative = f("andi", is_negative, f.compare("ne", code, word(0)))
+    signed = f("select", is_negative, f("ori", code, word(small.sign_bit)), code)
+    return f.cast("bitcast", f.cast("trunci", signed, I8), f.element)
+
+
+# By option: the small types, the only wide one if it matters, and the ways from and to the small.
+CONVERSIONS: dict[str, tuple[Sequence[Type | None], Type | None, Expansion, Expansion]] = {
+    "include-bf16": ([BF16], F32, extend_bf16, truncate_to_bf16),
+    "include-f8e8m0": ([E8M0], None, extend_e8m0, truncate_to_e8m0),
+    "include-f4e2m1": ([E2M1], None, extend_e2m1, truncate_to_e2m1),
+    "include-f8": (SIGNED_F8, None, extend_f8, truncate_to_f8),
 }

@@ -15,9 +15,11 @@ from barrierc.dialects.amdgpu.elements import BF8, BF8_FNUZ, FP4, FP8, FP8_FNUZ
 from barrierc.dialects.rocdl.availability import GFX950, WITH_FP8, Chips
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import VectorType, element_of, vector
-from barrierc.ir.builtin.types import BF16, F16, F32, bit_width
+from barrierc.ir.builtin.types import BF16, F16, F32, F64, bit_width
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
+from barrierc.passes.expansion.formulas import Formula
+from barrierc.passes.expansion.small_floats import rounded_to_odd
 from barrierc.passes.lowering.amdgpu_to_rocdl import OPTIONS as CHIPSET
 from barrierc.passes.lowering.amdgpu_to_rocdl import chip_named
 from barrierc.passes.options import Option, Options
@@ -153,12 +155,14 @@ def narrow(op: Operation, b: Rewriter, types: Sequence[Type], options: Options) 
     source, type, element = op.operands[0], op.result.type, element_of(op.result.type)
     if element not in types or op.get("roundingmode") is not None or not _can_unroll(type):
         return None
-    if options["standalone"] and bit_width(element_of(source.type)) > 32:
+    if bit_width(element_of(source.type)) > 64:
         return None
     if isinstance(type, VectorType) and not type.rank:
         return _only_lane(op, b, source)
     if options["saturate-fp8-truncf"]:
         source = _saturated(b, source, element)
+    if options["standalone"] and element_of(source.type) is F64:
+        source = rounded_to_odd(Formula(b, source.type), source)
 
     def pack(pair: Sequence[Value], index: int, word: Value | None) -> Value:
         name, result = "amdgpu.packed_trunc_2xfp8", vector(4, element)

@@ -1,6 +1,10 @@
 // REQUIRES: llvm
 // RUN: barrierc compile %s --target gfx950 --emit asm | filecheck %s
+// RUN: barrierc compile %s --target sm_80 --emit asm | filecheck %s --check-prefix=PTX
+// RUN: barrierc compile %s --target gfx90a --emit asm | filecheck %s --check-prefix=EXPANDED
 
+// PTX: cvt.rn.f32.u
+// EXPANDED: v_cvt_f32_ubyte
 // CHECK: v_cvt_pk_f32_fp8
 // CHECK: v_cvt_pk_bf8_f32
 func.func @recode(%in: memref<vector<4xf8E4M3FN>>, %out: memref<vector<4xf8E5M2>>) {

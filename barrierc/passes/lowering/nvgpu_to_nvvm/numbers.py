@@ -11,6 +11,8 @@ from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32, I64, bi
 from barrierc.ir.dialect import op_named
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
+from barrierc.passes.expansion.formulas import Formula
+from barrierc.passes.expansion.small_floats import rounded_to_odd
 from barrierc.passes.lowering.to_llvm.descriptors import constant, poison
 from barrierc.passes.lowering.to_llvm.elementwise import by_rows
 from barrierc.passes.lowering.to_llvm.words import as_type
@@ -163,10 +165,10 @@ def truncate(op: Operation, b: ConversionRewriter) -> Replacement:
         raise Decline(f"conversions to '{target}' always saturate")
 
     def convert(lanes: Value, count: int) -> Value:
-        if source is F64:
-            lanes = b.value(
-                "llvm.fptrunc", lanes, result=vector(count, F32 if target in _NARROW else target)
-            )
+        if source is F64 and target in _NARROW:
+            lanes = rounded_to_odd(Formula(b, lanes.type), lanes)
+        elif source is F64:
+            lanes = b.value("llvm.fptrunc", lanes, result=vector(count, target))
         return lanes if element_of(lanes.type) is target else _narrow(op, b, lanes, count)
 
     return _whole_words(op, b, convert)

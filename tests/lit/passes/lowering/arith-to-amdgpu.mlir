@@ -33,7 +33,10 @@ func.func @halves(%x: f32, %wide: f64) -> (f16, f16, f8E5M2) {
   %y = arith.truncf %x : f32 to f16
   // OPTIONS: arith.truncf %arg0 upward : f32 to f16
   %z = arith.truncf %x upward : f32 to f16
-  // STANDALONE: arith.truncf %arg1 : f64 to f8E5M2
+  // STANDALONE: arith.bitcast %arg1 : f64 to i64
+  // STANDALONE: %[[ODD:.*]] = arith.bitcast %{{.*}} : i64 to f64
+  // STANDALONE: %[[SINGLE:.*]] = arith.truncf %[[ODD]] : f64 to f32
+  // STANDALONE: amdgpu.packed_trunc_2xfp8 %[[SINGLE]]
   %w = arith.truncf %wide : f64 to f8E5M2
   return %y, %z, %w : f16, f16, f8E5M2
 }
