@@ -38,7 +38,10 @@ _WIDE: Final = 32  # regions and results
 
 
 class GreedyConfig:
-    """`region_simplify` is one of `REGION_LEVELS`; the aggressive one merges equal blocks."""
+    """`region_simplify` is one of `REGION_LEVELS`; the aggressive one merges equal blocks.
+
+    `between_rounds` may change the region further, and tells whether it did.
+    """
 
     def __init__(
         self,
@@ -47,12 +50,14 @@ class GreedyConfig:
         max_iterations: int = 10,
         max_rewrites: int = NO_LIMIT,
         fold: bool = True,
+        between_rounds: Callable[[Region], bool] | None = None,
     ) -> None:
         self.top_down = top_down
         self.region_simplify = region_simplify
         self.max_iterations = max_iterations
         self.max_rewrites = max_rewrites
         self.fold = fold
+        self.between_rounds = between_rounds
 
 
 class Outcome:
@@ -317,6 +322,8 @@ class _Driver(Rewriter):
             changed |= self.drain()
             if settings.region_simplify != "disabled":
                 changed |= self.simplify(changed)
+            if settings.between_rounds is not None and settings.between_rounds(self.scope):
+                changed, self.swept = True, False
             outcome.changed |= changed or self.pooled
             if not changed:
                 return

@@ -11,6 +11,7 @@ from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.passes.options import Option, Options
+from barrierc.passes.transforms.cse import eliminate_in
 from barrierc.rewrite.canonical import load_dialect
 from barrierc.rewrite.greedy import NO_LIMIT, REGION_LEVELS, GreedyConfig, rewrite_by
 from barrierc.rewrite.merging import drop_uniform_arguments
@@ -21,6 +22,7 @@ OPTIONS = (
     Option("region-simplify", "normal", "How far to simplify control flow", REGION_LEVELS),
     Option("max-iterations", 10, "The most rounds over the input; -1 for no limit"),
     Option("max-num-rewrites", NO_LIMIT, "The most rewrites in a round; -1 for no limit"),
+    Option("cse-between-iterations", False, "Merge equal ops after each round"),
     Option("test-convergence", False, "Fail if the last round still changed something"),
     Option("disable-patterns", (), "Skip the patterns with these function names"),
     Option("enable-patterns", (), "Use only the patterns with these function names"),
@@ -46,6 +48,7 @@ def run(op: Operation, options: Options) -> bool:
         options["region-simplify"],
         options["max-iterations"],
         options["max-num-rewrites"],
+        between_rounds=eliminate_in if options["cse-between-iterations"] else None,
     )
     outcome = rewrite_by(op, rules_for, settings)
     if options["test-convergence"] and not outcome.converged:

@@ -119,10 +119,16 @@ def _describe_regions(op: Operation, numbers: dict[Value, int], parts: list[obje
     return True
 
 
-def run(op: Operation, options: Options) -> bool:
+def eliminate_in(region: Region) -> bool:
+    """Whether any op went."""
     eliminator = _Eliminator()
-    for region in op.regions:
-        eliminator.region(region, {})
+    eliminator.region(region, {})
     for each in eliminator.doomed:
         each.erase()
+    return bool(eliminator.doomed)
+
+
+def run(op: Operation, options: Options) -> bool:
+    for region in op.regions:
+        eliminate_in(region)
     return False  # an equal op that dominates is valid wherever the old one was
