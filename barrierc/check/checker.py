@@ -48,7 +48,7 @@ def check(
     input = Input(root, settings, source)
     kernels = input.chosen_kernels()
     checker = _Checker(input, kernels, progress)
-    walk = HostWalk(input, kernels, checker.check_launch, progress)
+    walk = HostWalk(input, kernels, checker.check_launch, checker.leave_gap, progress)
     owners = [each.ancestor(*FUNCTIONS) if each.name == "gpu.launch" else each for each in kernels]
     names = [
         [input.names(function)[each] for each in parameters_of(function)]
@@ -71,6 +71,10 @@ class _Checker:
         self.input = input
         self.progress = progress
         self.reports = {kernel: Report(kernel_name(kernel)) for kernel in kernels}
+
+    def leave_gap(self, kernel: Operation, gap: Finding) -> None:
+        if kernel in self.reports:
+            self.reports[kernel].leave_open(gap)
 
     def check_launch(self, start: KernelStart, memory: AddressSpace | None) -> Machine | None:
         """`memory` is that of the host code which has led here. Gives the first run, if any."""

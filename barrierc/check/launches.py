@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Final
 
 from barrierc.analysis.kernels import FUNCTIONS, Extent, extent
 from barrierc.analysis.underlying_objects import viewed
+from barrierc.check.overlaps import Footprint, Overlaps, footprint_in, has_branching_order
 from barrierc.dialects.gpu.launch import BLOCK, CLUSTER, GRID, captured_values, sizes_of
 from barrierc.hardware.address_spaces import address_space_of
 from barrierc.ir.cfg import blocks_in_loops
@@ -16,7 +18,7 @@ from barrierc.ir.symbols import symbol_name, symbol_references
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.budget import Budget, Progress
-from barrierc.simulator.faults import Cause, Halt, Unsupported
+from barrierc.simulator.faults import Cause, Finding, Halt, Unsupported
 from barrierc.simulator.launch import KernelStart
 from barrierc.simulator.launching.arguments import Arguments, Slot, parameters_of, supplied
 from barrierc.simulator.launching.buffers import GivenBuffers
@@ -36,6 +38,8 @@ _REPEATED: Final = (
     "a launch that is repeated with the same arguments acts as it did the second time"
 )
 
+_UNFOLLOWED: Final = "this launch may run beside another, in host code that could not be followed"
+
 CheckLaunch = Callable[[KernelStart, AddressSpace], Machine | None]
 
 
@@ -50,11 +54,13 @@ class HostWalk:
         input: Input,
         kernels: Sequence[Operation],
         check_launch: CheckLaunch,
+        leave_gap: Callable[[Operation, Finding], None],
         progress: Progress | None,
     ) -> None:
         self.input = input
         self.kernels = kernels
         self.check_launch = check_launch
+        self.leave_gap = leave_gap
         self.progress = progress
         is_described = bool(input.settings.positional or input.settings.bindings)
         self.launches = {
@@ -67,6 +73,7 @@ class HostWalk:
         self._repeats: Counter[Hashable] = Counter()
         self._ways: Counter[Operation] = Counter()
         self._written: dict[Operation, set[int]] = {}  # the buffers that each op's kernel writes
+        self._footprints: dict[Hashable, Footprint] = {}  # by the keys of `_repeats`
 
     def run(self) -> Iterator[KernelStart]:
         """Checks the launches that it reaches, and then gives those that it may have missed."""
@@ -77,12 +84,24 @@ class HostWalk:
             host = self._run_host(root)
             missed -= set(self._ways)
             if host.has_lost_threads or host.has_halted:
-                doubted |= {op for op in launches if not self._ways[op] or _may_repeat(op, root)}
+                unsure = [op for op in launches if not self._ways[op] or _may_repeat(op, root)]
+                doubted.update(unsure)
+                self._doubt_order(root, launches, unsure)
         for kernel in self.kernels:
             launches = [op for op in self.input.kernels.launches_of(kernel) if op in self.launches]
             if not launches:
                 yield KernelStart(kernel, kernel, {})
             yield from (_stated_start(op, kernel) for op in launches if op in missed | doubted)
+
+    def _doubt_order(
+        self, root: Operation, launches: Sequence[Operation], unsure: Sequence[Operation]
+    ) -> None:
+        may_repeat = partial(_may_repeat, root=root)
+        if len(launches) == 1 and not may_repeat(launches[0]):
+            return
+        functions = dict.fromkeys([root, *[op.ancestor(*FUNCTIONS) or root for op in launches]])
+        for op in unsure if has_branching_order(list(functions), may_repeat) else ():
+            self.leave_gap(self.launches[op], Unsupported(_UNFOLLOWED).as_finding(op))
 
     def _run_host(self, root: Operation) -> Machine:
         settings, names = self.input.settings, self.input.names(root)
@@ -94,7 +113,8 @@ class HostWalk:
         budget.max_steps = -(-settings.max_steps // _SHARE_OF_HOST)
         host = Machine(self.input.host_launch(root), AddressSpace(budget), Monitor())
         host.allows_unknown = True
-        host.start_kernel = lambda start: self._start_kernel(host, start)
+        overlaps = Overlaps(host.addresses, self.leave_gap)
+        host.start_kernel = lambda start: overlaps.add(start, self._start_kernel(host, start))
         arguments = Arguments(host, GivenBuffers(host.addresses, settings))
         try:
             givens = supplied(settings, names, parameters_of(root))
@@ -103,13 +123,14 @@ class HostWalk:
             host.has_lost_threads = True
         return host
 
-    def _start_kernel(self, host: Machine, start: KernelStart) -> None:
+    def _start_kernel(self, host: Machine, start: KernelStart) -> Footprint:
         """The host goes on with the kernel's results, or with unknown data where they would be."""
         op, memory = start.op, host.addresses
         code = memory.causes.code(Cause("what an earlier kernel writes", op))
+        reached = _reached(memory, start)
         if op not in self.launches:
-            memory.blur(_reached(memory, start), code)
-            return
+            memory.blur(reached, code)
+            return Footprint(reached, reached)
         sizes = start.block, start.grid, start.cluster, start.shared_bytes
         key = op, sizes, _digest(tuple(start.given.values()))
         self._repeats[key] += 1
@@ -123,13 +144,15 @@ class HostWalk:
                 notes.append(_REPEATED)
             machine = self.check_launch(start._replace(assumptions=notes), memory)
         if machine is None:
-            memory.blur(self._written.get(op, _reached(memory, start)), code)
-            return
+            memory.blur(self._written.get(op, reached), code)
+            return self._footprints.get(key, Footprint(reached, reached))
         memory.take_symbols(machine.addresses)
         if _has_results(machine, start):
             self._written[op] = memory.take_writes(machine.addresses)
         else:
             memory.blur(_reached(memory, start), code)
+        self._footprints[key] = footprint_in(machine.addresses)
+        return self._footprints[key]
 
 
 def _has_results(machine: Machine, start: KernelStart) -> bool:

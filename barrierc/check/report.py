@@ -51,7 +51,10 @@ class Report:
 
     def add_gap(self, reason: Unsupported, op: Operation) -> None:
         """At `op`, unless the reason has a place of its own."""
-        _extend(self.gaps, [reason.as_finding(op)])
+        self.leave_open(reason.as_finding(op))
+
+    def leave_open(self, gap: Finding) -> None:
+        _extend(self.gaps, [gap])
 
     def conclude(self, settings: Settings) -> None:
         """Set aside the warnings that are accepted, and make errors of the rest if asked to."""

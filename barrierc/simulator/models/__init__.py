@@ -47,7 +47,7 @@ _MODULES: Final = {
     "builtin": "casts",
     "memref": "memref.allocation memref.elements memref.views memref.copies",
     "vector": "vector.lanes vector.masks vector.memory vector.reductions host.printing",
-    _FUNCTIONS: "host.printing host.printf host.runner host.system host.mosaic",
+    _FUNCTIONS: "host.printing host.printf host.runner host.system host.streams host.mosaic",
     "affine": "affine",
     "gpu": "memref.allocation host.launches host.printf gpu.ids gpu.barriers gpu.lanes "
     "gpu.warp_regions gpu.matrices",

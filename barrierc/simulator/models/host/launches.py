@@ -13,6 +13,12 @@ from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.launch import KernelStart
 from barrierc.simulator.memory.typed import Codec
 from barrierc.simulator.models import model
+from barrierc.simulator.models.host.streams import (
+    await_dependencies,
+    give_token,
+    handles,
+    streams_of,
+)
 from barrierc.simulator.models.memref import access
 from barrierc.simulator.models.memref.allocation import allocated, free
 from barrierc.simulator.models.memref.copies import copy, fill_elements, strided_element_size
@@ -20,39 +26,32 @@ from barrierc.simulator.runtime.compiler import Compiler, Operand
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.values.arithmetic import resizing
 from barrierc.simulator.values.memrefs import BASE
-from barrierc.simulator.values.numbers import uniform, width_of
+from barrierc.simulator.values.numbers import width_of
 from barrierc.simulator.values.unknown import Datum, worst_code
 
 
-def _give_token(op: Operation, c: Compiler) -> None:
-    for token in op.results:
-        if token not in c.registers:
-            c.bind(token, uniform(0))
-
-
-@model("gpu.wait gpu.host_register gpu.host_unregister gpu.set_default_device")
+@model("gpu.host_register gpu.host_unregister gpu.set_default_device")
 def nothing(op: Operation, c: Compiler) -> None:
     """The host and the device share one memory."""
-    _give_token(op, c)
 
 
 @model("gpu.alloc")
 def alloc(op: Operation, c: Compiler) -> None:
     memref = op.results[0]
     c.bind(memref, allocated(c, access.memref_type(memref), op.group("dynamicSizes")))
-    _give_token(op, c)
+    await_dependencies(op, c)
 
 
 @model("gpu.dealloc")
 def dealloc(op: Operation, c: Compiler) -> None:
     c.run(free, c.member(op.value("memref"), BASE))
-    _give_token(op, c)
+    await_dependencies(op, c)
 
 
 @model("gpu.memcpy")
 def memcpy(op: Operation, c: Compiler) -> None:
     copy(c, op.value("src"), op.value("dst"))
-    _give_token(op, c)
+    await_dependencies(op, c)
 
 
 def fill(c: Compiler, memref: Value, value: Value) -> None:
@@ -63,7 +62,7 @@ def fill(c: Compiler, memref: Value, value: Value) -> None:
 @model("gpu.memset")
 def memset(op: Operation, c: Compiler) -> None:
     fill(c, op.value("dst"), op.value("value"))
-    _give_token(op, c)
+    await_dependencies(op, c)
 
 
 def _numbers(values: Sequence[Datum]) -> list[int] | None:
@@ -76,18 +75,21 @@ def _extent(values: Sequence[Datum]) -> Extent | None:
 
 
 def _start(op: Operation, c: Compiler, kernel: Operation, given: Mapping[Value, Operand]) -> None:
-    def start(lanes: Lanes, values: Datum, shared: Datum, *levels: Datum) -> None:
+    def start(
+        lanes: Lanes, values: Datum, later: Datum, earlier: Datum, shared: Datum, *levels: Datum
+    ) -> None:
         lanes.require_certain()
         block, grid, cluster = map(_extent, levels)
         size = _numbers(shared) if shared else [0]
         arguments = dict(zip(given, values))
-        lanes.machine.start_kernel(
-            KernelStart(op, kernel, arguments, block, grid, cluster, size[0] if size else None)
-        )
+        asked = KernelStart(op, kernel, arguments, block, grid, cluster, size[0] if size else None)
+        concurrent = streams_of(lanes).launch(next(iter(handles(later)), None), handles(earlier))
+        lanes.machine.start_kernel(asked._replace(concurrent=concurrent))
 
     levels = [sizes_of(op, names) for names in (BLOCK, GRID, CLUSTER)]
-    c.run(start, list(given.values()), list(op.group("dynamicSharedMemorySize")), *levels)
-    _give_token(op, c)
+    stream, shared = list(op.group("asyncObject")), list(op.group("dynamicSharedMemorySize"))
+    later, earlier = [*give_token(op, c), *stream], [*op.group("asyncDependencies"), *stream]
+    c.run(start, list(given.values()), later, earlier, shared, *levels)
 
 
 @model("gpu.launch")

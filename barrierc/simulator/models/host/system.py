@@ -91,8 +91,7 @@ def fill_words(op: Operation, c: Compiler) -> None:
 
 
 @model(
-    "@mgpuStreamCreate @mgpuStreamDestroy @mgpuStreamSynchronize @mgpuStreamWaitEvent",
-    "@mgpuEventCreate @mgpuEventDestroy @mgpuEventSynchronize @mgpuEventRecord",
+    "@mgpuStreamDestroy @mgpuEventDestroy",
     "@mgpuMemHostRegister @mgpuMemHostRegisterMemRef @mgpuSetDefaultDevice",
     "@mgpuMemHostUnregister @mgpuMemHostUnregisterMemRef",
     "@printFlops",  # which writes a speed to standard error
