@@ -95,6 +95,30 @@ BODIES = {
     "overhanging transfer": """
         %v = vector.transfer_read %in[%t], %n : !mem, vector<4xi32>
         %r = vector.reduction <add>, %v : vector<4xi32> into i32""",
+    "long vectors": """
+        %ones = arith.constant dense<[1, 2, 3, 4, 5, 6, 7, 8]> : vector<8xi32>
+        %sum = scf.for %i = %c0 to %t step %c1 iter_args(%so_far = %ones) -> vector<8xi32> {
+          %some = vector.create_mask %i : vector<8xi1>
+          %v = vector.transfer_read %in[%i], %n, %some : !mem, vector<8xi32>
+          %w = arith.muli %v, %ones : vector<8xi32>
+          %next = arith.addi %so_far, %w : vector<8xi32>
+          scf.yield %next : vector<8xi32>
+        }
+        %part = vector.extract_strided_slice %sum {offsets = [1], sizes = [3], strides = [1]}
+          : vector<8xi32> to vector<3xi32>
+        %both = vector.insert_strided_slice %part, %sum {offsets = [4], strides = [1]}
+          : vector<3xi32> into vector<8xi32>
+        %r = vector.reduction <xor>, %both, %n : vector<8xi32> into i32""",
+    "contraction": """
+        %v = vector.transfer_read %in[%t], %n : !mem, vector<6xi32>
+        %a = vector.shape_cast %v : vector<6xi32> to vector<2x3xi32>
+        %b = vector.transpose %a, [1, 0] : vector<2x3xi32> to vector<3x2xi32>
+        %c = vector.broadcast %x : i32 to vector<2x2xi32>
+        %d = vector.contract {iterator_types = ["parallel", "parallel", "reduction"],
+            indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>,
+                             affine_map<(i, j, k) -> (i, j)>]}
+          %a, %b, %c : vector<2x3xi32>, vector<3x2xi32> into vector<2x2xi32>
+        %r = vector.multi_reduction <add>, %d, %n [0, 1] : vector<2x2xi32> to i32""",
     "region of a reduction": """
         %r = gpu.all_reduce %x {
         ^bb0(%a: i32, %b: i32):

@@ -1,6 +1,6 @@
 """prepare-for-spirv: rewrites what other targets take but SPIR-V does not.
 
-Branches become structured, memory gets its storage classes, and vectors are moved lane by lane.
+Branches become structured, memory gets its storage classes, and vectors are taken lane by lane.
 A reduction over the workgroup goes through workgroup memory, as Vulkan has none.
 """
 
@@ -23,18 +23,21 @@ from barrierc.ir.builtin.attributes import dense_array
 from barrierc.ir.builtin.shaped import MemRefType, memref
 from barrierc.ir.builtin.types import I32, INDEX
 from barrierc.ir.cfg import unreachable_blocks
-from barrierc.ir.queries import ops_named
+from barrierc.ir.queries import dialects_in, ops_named
 from barrierc.ir.tree import Block, Operation, Value
 from barrierc.passes.gpu.codegen.freestanding import copy_by_loops
 from barrierc.passes.gpu.reductions import combine, constant
 from barrierc.passes.gpu.spirv.abi import ENTRY_POINT_ABI
 from barrierc.passes.gpu.spirv.lanes import ACCESSES, only_if, split_access
 from barrierc.passes.gpu.spirv.lowering import TARGET_ENV, own_target
+from barrierc.passes.gpu.spirv.scalarize import refuse_huge_vectors, scalarize
 from barrierc.passes.gpu.spirv.storage_classes import OPENCL, VULKAN, assign_storage_classes
 from barrierc.passes.gpu.spirv.structuring import Structurer
 from barrierc.passes.lowering.to_spirv.converter import storage_class_of
 from barrierc.passes.lowering.to_spirv.environment import Environment
 from barrierc.passes.options import Options
+from barrierc.passes.vector import contractions, outer_products
+from barrierc.rewrite.greedy import rewrite_greedily
 
 # For input that states no target: Vulkan 1.1 and its options. A binary declares those it uses.
 ANY_VULKAN = TargetEnvironment.of(
@@ -89,8 +92,12 @@ def run(module: Operation, options: Options) -> None:
         b = Builder(op.location)
         b.place_before(op)
         copy_by_loops(op, b)
+    refuse_huge_vectors(module)
     for op in ops_named(module, *ACCESSES):
         split_access(op)
+    if "vector" in dialects_in(module):
+        rewrite_greedily(module, contractions.PATTERNS.given("dot") + outer_products.PATTERNS)
+    scalarize(module)
     if environment.is_kernel:
         return
     for op in ops_named(module, "gpu.all_reduce"):
