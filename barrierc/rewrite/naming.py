@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from barrierc.ir.builtin.attributes import string_attr
-from barrierc.ir.symbols import NAME, SymbolTables, is_symbol_table, symbol_name
+from barrierc.ir.symbols import NAME, SymbolTables, is_symbol_table, nearest_table, symbol_name
 from barrierc.ir.tree import Operation
+from barrierc.rewrite.patterns import Decline
 
 
 class Symbols(SymbolTables):
@@ -30,6 +31,13 @@ class Symbols(SymbolTables):
         self.of(table)[name] = op
         table.regions[0].entry.insert(op, before)
         return name
+
+
+def module_of(op: Operation) -> Operation:
+    module = nearest_table(op)
+    if module is None:
+        raise Decline("it is in no module")
+    return module
 
 
 def top_level(op: Operation) -> tuple[Operation, Operation]:

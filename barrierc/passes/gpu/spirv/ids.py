@@ -15,9 +15,9 @@ from barrierc.passes.lowering.to_spirv.variables import (
     add_global,
     address_of,
     globals_of,
-    module_of,
 )
 from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.naming import module_of
 from barrierc.rewrite.patterns import Patterns
 
 PATTERNS = Patterns()

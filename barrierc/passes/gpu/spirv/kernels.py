@@ -21,10 +21,10 @@ from barrierc.passes.lowering.to_spirv.variables import (
     add_global,
     address_of,
     function_variable,
-    module_of,
     workgroup_variable,
 )
 from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.naming import module_of
 from barrierc.rewrite.patterns import Decline, Patterns
 
 PATTERNS = Patterns()

@@ -9,8 +9,9 @@ from barrierc.ir.builtin.types import I32, I64, bit_width
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.nvgpu_to_nvvm.types import address, barrier_address, wide, word
 from barrierc.passes.lowering.to_llvm.descriptors import constant, extract, gep
-from barrierc.passes.lowering.to_llvm.symbols import call, declare_function, module_of, symbols_of
+from barrierc.passes.lowering.to_llvm.symbols import call, declare_function, symbols_of
 from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.naming import module_of
 from barrierc.rewrite.patterns import Decline, Patterns, Replacement
 
 PATTERNS = Patterns()

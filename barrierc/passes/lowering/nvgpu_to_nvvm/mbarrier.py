@@ -4,8 +4,9 @@ from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.tree import Operation
 from barrierc.passes.lowering.nvgpu_to_nvvm.types import barrier_address, storage_of, word
 from barrierc.passes.lowering.to_llvm.converter import llvm_types
-from barrierc.passes.lowering.to_llvm.symbols import module_of, register
+from barrierc.passes.lowering.to_llvm.symbols import register
 from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.naming import module_of
 from barrierc.rewrite.patterns import Patterns, Replacement
 
 PATTERNS = Patterns()

@@ -27,9 +27,10 @@ from barrierc.passes.lowering.to_llvm import unranked
 from barrierc.passes.lowering.to_llvm.addressing import index
 from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, llvm_types, lower
 from barrierc.passes.lowering.to_llvm.descriptors import Descriptor, extract, insert, poison, spill
-from barrierc.passes.lowering.to_llvm.symbols import call, define_function, module_of, symbols_of
+from barrierc.passes.lowering.to_llvm.symbols import call, define_function, symbols_of
 from barrierc.passes.options import Option
 from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.naming import module_of
 from barrierc.rewrite.patterns import Decline, Patterns
 
 OPTIONS = (

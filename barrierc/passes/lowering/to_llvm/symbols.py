@@ -18,14 +18,8 @@ from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_llvm.converter import llvm_types
 from barrierc.passes.lowering.to_llvm.descriptors import gep
 from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.naming import module_of
 from barrierc.rewrite.patterns import Decline
-
-
-def module_of(op: Operation) -> Operation:
-    module = nearest_table(op)
-    if module is None:
-        raise Decline("it is in no module")
-    return module
 
 
 def symbols_of(b: ConversionRewriter, module: Operation) -> dict[str, Operation]:

@@ -4,21 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from barrierc.ir.symbols import nearest_table
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_spirv.converter import types_of
 from barrierc.rewrite.conversion.driver import ConversionRewriter
-from barrierc.rewrite.patterns import Decline
+from barrierc.rewrite.naming import module_of
 
 GLOBAL = "spirv.GlobalVariable"
-
-
-def module_of(op: Operation) -> Operation:
-    module = nearest_table(op)
-    if module is None:
-        raise Decline("it is in no module")
-    return module
 
 
 def globals_of(b: ConversionRewriter, module: Operation) -> dict[str, Operation]:
