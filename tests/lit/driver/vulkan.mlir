@@ -7,6 +7,9 @@
 // RUN:   | filecheck %s --check-prefix=MODEL
 // RUN: barrierc compile %s --module opencl -o %t.spv --target spirv && spirv-val %t.spv
 // RUN: not barrierc compile %s --module unsized --target spirv 2>&1 | filecheck %s --check-prefix=SIZE
+// RUN: not barrierc opt %s --gpu-select-module='module=portable chip=a' 2>&1 \
+// RUN:   | filecheck %s --check-prefix=CHIP
+// CHIP: error: unknown chip 'a'
 
 // CHECK-NOT: OpCapability {{Int|Float|Group}}
 // CHECK: OpEntryPoint GLCompute %reverse "reverse"

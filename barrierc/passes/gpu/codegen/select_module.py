@@ -47,6 +47,8 @@ def run(root: Operation, options: Options) -> None:
 
         state_interface(module, Kernels(root))
     elif options["chip"]:
+        if vendor_of(options["chip"]) not in (NVIDIA, AMD):
+            raise module.locate(Invalid(f"unknown chip '{options['chip']}'", bare=True))
         retarget(module, Kernels(root), options["chip"], options["features"], options["ptx"])
     body = root.regions[0].entry
     module.detach()
