@@ -124,7 +124,7 @@ def extensions() -> list[Extension]:
         group_name="barrierc.compiled",
         target_dir=os.path.join(SCRATCH, "c"),
         debug_level="0",
-        opt_level="1",  # the time goes into calls of libpython, and more would double the install
+        opt_level="2",  # the time goes into calls of libpython, so 3 only lengthens the install
         multi_file=True,
     )
     # The files of a group whose name has a dot do not find its headers by themselves.
