@@ -75,10 +75,10 @@ def _check_threads(op: Operation, block: Extent) -> None:
 
 
 def _state_size(kernel: Operation, chip: Chip, known: str, sizes: Extent) -> None:
-    """In the vendor's own attribute, unless one is there or the lowering will add it."""
-    name = chip.vendor.size_attributes[known]
+    """In the vendor's own attribute, if any, unless one is there or the lowering will add it."""
+    name = chip.vendor.size_attributes.get(known)
     said = {*kernel.attributes(), *passthrough(kernel)}
-    if said.isdisjoint((known, name, *["nvvm.reqntid"] * (known == "known_block_size"))):
+    if name and said.isdisjoint((known, name, *["nvvm.reqntid"] * (known == "known_block_size"))):
         kernel.set_attribute(name, kinds.DENSE_I32.attribute(sizes))
 
 
