@@ -254,7 +254,7 @@ def float_from_bits(bits: int, type: FloatType) -> FloatAttr:
     return intern(FloatAttr, bits, type)
 
 
-def bool_attr(value: bool) -> IntegerAttr:
+def bool_attr(value: int) -> IntegerAttr:
     return integer_attr(int(value), I1)
 
 
