@@ -47,6 +47,7 @@ COMPILED = {
     "targets/llvmir/write/debug": "locations nodes",
     "targets/llvmir/write/dialects/llvm": "instructions",
     "targets/llvmir/write/intrinsics": "calls",
+    "simulator/raising/ptx": "lexer",  # it extends a compiled class
     "targets/spirv": "words",
     "targets/spirv/read": "*",
     "targets/spirv/write": "declarations flattening functions module",

@@ -18,17 +18,17 @@ from barrierc.rewrite.patterns import Rewriter
 OPTIONS = (Option("use-nvgpu", False, "Make nvgpu.mma.sync, in place of gpu.subgroup_mma_compute"),)
 
 
-class _Converter(Rewriter):
+class _Converter:
     """Makes a twin of each vector, which holds it spread over the lanes."""
 
     def __init__(self) -> None:
-        super().__init__()
+        self.b = Rewriter()
         self.twins: dict[Value, Value] = {}
 
     def convert(self, op: Operation, emit: Emitter) -> None:
-        twin = emit(self, *[self.twins[each] for each in op.operands if each in self.twins])
+        twin = emit(self.b, *[self.twins[each] for each in op.operands if each in self.twins])
         if twin is None:
-            self.erase(op)
+            self.b.erase(op)
         else:
             self.twins[op.result] = twin
 
@@ -38,14 +38,14 @@ class _Converter(Rewriter):
         added = {at: self.twins[each] for at, each in enumerate(inits) if each in self.twins}
         carried = [*inits, *added.values()]
         types = [each.type for each in carried]
-        loop = self.create(
+        loop = self.b.create(
             "scf.for", *op.operands[:3], carried, results=types, extra=op.attributes()
         )
-        self.move_blocks(op.regions[0], loop.regions[0])
+        self.b.move_blocks(op.regions[0], loop.regions[0])
         for at, result in zip(added, loop.results[len(inits) :], strict=True):
             self.twins[body.arguments[1 + at]] = body.add_argument(result.type, op.location)
             self.twins[loop.results[at]] = result
-        self.replace(op, loop.results[: len(inits)])
+        self.b.replace(op, loop.results[: len(inits)])
 
     def extend_yield(self, op: Operation) -> None:
         """The old vectors no longer change, so that they are plainly unused."""
@@ -59,12 +59,12 @@ class _Converter(Rewriter):
 def run(root: Operation, options: Options) -> None:
     target = (warp if options["use-nvgpu"] else subgroup).TARGET
     rewrite_greedily(root, preparation.CONTRACTIONS.given(target) + preparation.TRANSPOSES)
-    b = _Converter()
+    converter = _Converter()
     for op, emit in convertible_ops(root, target).items():
-        b.start_at(op)
+        converter.b.start_at(op)
         if emit is not None:
-            b.convert(op, emit)
+            converter.convert(op, emit)
         elif op.regions:
-            b.extend_loop(op)
+            converter.extend_loop(op)
         else:
-            b.extend_yield(op)
+            converter.extend_yield(op)

@@ -14,11 +14,17 @@ spirv.module Logical GLSL450 {
     %length = spirv.ArrayLength %buffer[0] : !buffer
     // CHECK: %[[AT:.*]] = spirv.CopyObject %[[LENGTH]] : i32
     %at = spirv.CopyObject %length : i32
-    // CHECK: %[[SAMPLE:.*]] = spirv.ConstantNull : i32
-    %sample = spirv.ConstantNull : i32
+    // CHECK: %[[SAMPLE:.*]] = spirv.Constant 0 : i32
+    %sample = spirv.Constant 0 : i32
     // CHECK: spirv.ImageTexelPointer %arg1, %[[AT]], %[[SAMPLE]] : {{.*}} -> !spirv.ptr<si32, Image>
     %texel = spirv.ImageTexelPointer %image, %at, %sample
         : !spirv.ptr<!image, UniformConstant>, i32, i32 -> !spirv.ptr<si32, Image>
     spirv.Return
   }
+}
+
+// CHECK: spirv.ConstantNull : !spirv.ptr<i32, CrossWorkgroup>
+func.func @null() {
+  %null = spirv.ConstantNull : !spirv.ptr<i32, CrossWorkgroup>
+  return
 }
