@@ -9,7 +9,7 @@ from barrierc.syntax.lexer import END_KEY
 from barrierc.syntax.reader import Reader
 
 _BLANKS: Final = re.compile(r"(?:\s+|//.*|/\*[\s\S]*?\*/)*")
-_TOKEN: Final = re.compile(
+TOKEN: Final = re.compile(
     r"""(?P<NAME>[A-Za-z_$%][\w$]*(?:(?:\.|::)\w+)*)
       | (?P<NUMBER>(?:0[fF][\da-fA-F]{8}|0[dD][\da-fA-F]{16}|0[xX][\da-fA-F]{1,32}U?
                     |0[bB][01]{1,128}U?|[1-9]\d{0,39}U?|0[0-7]{0,43}U?
@@ -27,7 +27,7 @@ class PtxReader(Reader):
         blanks = _BLANKS.match(self.text, self.end)
         assert blanks is not None
         self.start = blanks.end()
-        token = _TOKEN.match(self.text, self.start)
+        token = TOKEN.match(self.text, self.start)
         if token is None:
             raise self.error("unexpected character")
         self.end, self.spelling = token.end(), token[0]

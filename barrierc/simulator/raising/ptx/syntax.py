@@ -9,7 +9,7 @@ from barrierc.ir.builtin.attributes import FloatAttr, float_attr, float_from_bit
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.builtin.types import F32, F64
 from barrierc.ir.diagnostics import DiagnosticError, Invalid
-from barrierc.simulator.raising.ptx.lexer import PtxReader
+from barrierc.simulator.raising.ptx.lexer import TOKEN, PtxReader
 from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.lexer import END_KEY
@@ -106,7 +106,7 @@ def _number(spelling: str) -> int | FloatAttr:
     return int(spelling.removesuffix("U"), base)
 
 
-GRAMMAR = Grammar("ptx", {key: Token(key) for key in _TOKEN.groupindex})
+GRAMMAR = Grammar("ptx", {key: Token(key) for key in TOKEN.groupindex})
 
 
 @GRAMMAR.action
