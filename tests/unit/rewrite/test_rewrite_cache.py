@@ -1,5 +1,6 @@
 """A rule marked `uniform` gives the same output from the cache as when it runs each time."""
 
+import pytest
 from corpus import parse, valid_chunks
 
 import barrierc
@@ -39,6 +40,7 @@ def lowered(text):
     return barrierc.to_text(module, debug_info=True)
 
 
+@pytest.mark.skipif(not driver.__file__.endswith(".py"), reason="compiled code cannot be patched")
 def test_the_cache_changes_no_output(monkeypatch):
     texts = [NOT_IN_LIT_TESTS] + [
         each.text
