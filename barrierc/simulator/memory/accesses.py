@@ -212,7 +212,7 @@ def _observe(
 def _straddles_resource(lanes: Lanes, pointers: Array, size: int) -> bool:
     """Whether some row has words on both sides of the end of a buffer resource."""
     regions = lanes.machine.addresses.regions
-    if size <= _WORD or size % _WORD or not len(pointers):
+    if size % _WORD or not len(pointers):
         return False
     if not isinstance(regions.get(int(pointers[0]) >> OFFSET_BITS), BufferResource):
         return False
@@ -248,13 +248,14 @@ def read(
     pointers = lanes.used(pointers, threads)
     if pointers.__class__ is Unknown:
         return _read_unknown(lanes, threads, pointers, size, flags, doubt)
-    if _straddles_resource(lanes, pointers, size):
+    if size > _WORD and _straddles_resource(lanes, pointers, size):
         threads, pointers, doubt = _by_words(threads, pointers, size, doubt)
         words = read(lanes, threads, pointers, _WORD, flags, doubt)
         return rearranged(lambda array: array.reshape(-1, size), words)
     parts = []
     for span in locate(lanes, threads, pointers, size, "reads"):
-        _observe(lanes, span, threads, size, flags, None, doubt)
+        if lanes.machine.monitor.is_active:
+            _observe(lanes, span, threads, size, flags, None, doubt)
         parts.append((span.rows, fetch(lanes, span, threads, size)))
     if len(parts) == 1 and parts[0][0] is ALL:
         return parts[0][1]
@@ -309,7 +310,7 @@ def write(
     if pointers.__class__ is Unknown:
         _write_unknown(lanes, threads, pointers, data, flags, doubt)
         return
-    if _straddles_resource(lanes, pointers, size):
+    if size > _WORD and _straddles_resource(lanes, pointers, size):
         threads, pointers, doubt = _by_words(threads, pointers, size, doubt)
         data, size = rearranged(lambda array: array.reshape(-1, _WORD), data), _WORD
     for span in locate(lanes, threads, pointers, size, "writes"):

@@ -127,7 +127,7 @@ def gather_warps(lanes: Lanes, warps: int = 1, is_aligned: bool = True) -> None:
 def gather_in_step(lanes: Lanes) -> None:
     """The same for a barrier in a loop, which a warp's lanes must all take equally often."""
     gather_warps(lanes)
-    if not lanes.count:
+    if not lanes.count or not lanes.machine.monitor.is_active:
         return
     workgroup = lanes.workgroup
     have_passed = workgroup.state(

@@ -70,6 +70,12 @@ def _synchronize(lanes: Lanes, id: Datum, count: Datum) -> None:
         arrive_and_wait(part, _named_barrier(part, numbers[0], numbers[1], False), FULL)
 
 
+def _synchronize_block(lanes: Lanes) -> None:
+    """`__syncthreads`. With all threads here and no race to look for, there is nothing to do."""
+    if not lanes.is_everyone or lanes.machine.monitor.is_active or lanes.speculation is not None:
+        arrive_and_wait(lanes, _named_barrier(lanes, 0, _WHOLE_BLOCK, False), FULL)
+
+
 def _tally(kind: str, generation: Generation) -> tuple[int, int]:
     """The result, and the code that says why it is unknown."""
     votes = [
@@ -112,7 +118,13 @@ _ORDERS: Final = "all memory, from every arrival to those that wait; no asynchro
 
 @model("nvvm.barrier", counts=_COUNTS, orders=_ORDERS)
 def barrier(op: Operation, c: Compiler) -> None:
-    c.wait(_synchronize, *_meeting(op, c))
+    id, count = _meeting(op, c)
+    number = c.constant(id)
+    is_first = isinstance(number, np.ndarray) and not number.any()
+    if is_first and not op.group("numberOfThreads"):
+        c.wait(_synchronize_block)
+    else:
+        c.wait(_synchronize, id, count)
 
 
 @model("nvvm.barrier.arrive", counts=_COUNTS, orders=_ORDERS)
