@@ -15,6 +15,14 @@ NEAREST_AWAY = "to_nearest_away"
 DOWNWARD = "downward"
 UPWARD = "upward"
 TOWARD_ZERO = "toward_zero"
+# By LLVM's names, in the order of its numbers.
+LLVM_MODES = {
+    "towardzero": TOWARD_ZERO,
+    "tonearest": NEAREST_EVEN,
+    "upward": UPWARD,
+    "downward": DOWNWARD,
+    "tonearestaway": NEAREST_AWAY,
+}
 
 Ratio = tuple[int, int]  # a signed numerator over a positive denominator
 Binary = Callable[[FloatFormat, int, int, str], int]

@@ -43,7 +43,7 @@ OPTIONS = (
     *CHIPSET,
     Option("saturate-fp8-truncf", False, "Clamp a finite value that is too large for 8 bits"),
     Option("allow-packed-f16-round-to-zero", False, "Round f32 to f16 toward zero, in pairs"),
-    Option("standalone", False, "Cast the factors of contractions too; never round an f64 twice"),
+    Option("standalone", False, "Cast the factors of contractions too"),
 )
 
 EIGHT_BITS = Patterns()  # to be given the chip's two types, and the options
@@ -161,7 +161,7 @@ def narrow(op: Operation, b: Rewriter, types: Sequence[Type], options: Options) 
         return _only_lane(op, b, source)
     if options["saturate-fp8-truncf"]:
         source = _saturated(b, source, element)
-    if options["standalone"] and element_of(source.type) is F64:
+    if element_of(source.type) is F64:
         source = rounded_to_odd(Formula(b, source.type), source)
 
     def pack(pair: Sequence[Value], index: int, word: Value | None) -> Value:

@@ -10,7 +10,7 @@ SIGNED_F8 = [name for name, each in FORMATS.items() if each.width == 8 and each.
 DTYPES = {"f32": np.float32, "f64": np.float64}
 
 
-def cast(op, numbers, source, result, dtype, pipeline):
+def cast(op, numbers, source, result, dtype, pipeline, target="sm_90a"):
     """Floats of 8 bits go in and out as their bits."""
     stored = [each if each in DTYPES else "i8" for each in (source, result)]
     ins, outs = [f"memref<{len(numbers)}x{each}>" for each in stored]
@@ -29,7 +29,7 @@ def cast(op, numbers, source, result, dtype, pipeline):
     barrierc.run_passes(module, pipeline)
     assert f"{source} to {result}" not in str(module)
     results = np.zeros(len(numbers), dtype)
-    barrierc.run(module, numbers, results, block=[len(numbers)], grid=[1], target="sm_90a")
+    barrierc.run(module, numbers, results, block=[len(numbers)], grid=[1], target=target)
     return results
 
 
@@ -64,4 +64,13 @@ def test_nvgpu_rounds_an_f64_once(name):
     numbers = near_ties(format, np.float64)
     numbers = numbers[abs(numbers) <= format.decode(format.largest())]
     got = cast("nvgpu.truncf", numbers, "f64", name, np.uint8, "convert-nvgpu-to-nvvm")
+    assert got.tolist() == list(map(format.encode, numbers.tolist()))
+
+
+@pytest.mark.parametrize("name", ["f8E4M3FN", "f8E5M2"])
+def test_amdgpu_rounds_an_f64_once(name):
+    format, pipeline = FORMATS[name], "convert-arith-to-amdgpu=chipset=gfx950"
+    numbers = near_ties(format, np.float64)
+    numbers = numbers[abs(numbers) <= format.decode(format.largest())]
+    got = cast("arith.truncf", numbers, "f64", name, np.uint8, pipeline, "gfx950")
     assert got.tolist() == list(map(format.encode, numbers.tolist()))

@@ -73,7 +73,11 @@ def filled(b: ConversionRewriter, type: Type, lane: Attribute) -> Value:
 def require_llvm_floats(op: Operation, b: ConversionRewriter) -> None:
     """A float that LLVM lacks becomes an integer, and plain instructions round only one way."""
     if "roundingmode" in op.signature.properties and op.get("roundingmode") != "to_nearest_even":
-        raise Decline("LLVM's constrained floating-point ops are out of barrierc's scope")
+        raise Decline("LLVM's instructions round only to the nearest even number")
+    require_float_types(op, b)
+
+
+def require_float_types(op: Operation, b: ConversionRewriter) -> None:
     for type in (*op.signature.operand_types, *op.signature.result_types):
         element = element_of(type)
         if isinstance(element, FloatType) and not is_float(b.types.convert(element)):

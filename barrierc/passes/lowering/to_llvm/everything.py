@@ -38,4 +38,8 @@ def run(op: Operation, options: Mapping[str, Any]) -> None:
         if name not in DIALECTS:
             message = f"dialect does not implement ConvertToLLVMPatternInterface: {name}"
             raise op.locate(Invalid(message, f"choose from {', '.join(DIALECTS)}", bare=True))
-    lower(op, patterns_of(chosen or dialects_needed(op)), options, folds_casts=True)
+    dialects = chosen or dialects_needed(op)
+    patterns = patterns_of(dialects)
+    if "math" in dialects:
+        patterns = import_module(f"{__package__}.math").CONSTRAINED + patterns
+    lower(op, patterns, options, folds_casts=True)

@@ -21,11 +21,13 @@ from barrierc.passes.lowering.to_llvm.elementwise import (
     filled,
     lower_to,
     renamings,
+    require_float_types,
     require_llvm_floats,
 )
 from barrierc.passes.options import Option
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.patterns import Decline, Patterns
+from barrierc.semantics.softfloat import LLVM_MODES
 
 OPTIONS = (Option("approximate-log1p", True, "Lower log1p(x) as log(1 + x), which loses digits"),)
 
@@ -40,6 +42,7 @@ _WITH_IMMEDIATES: dict[str, tuple[str, dict[str, int]]] = {
 
 EXACT = renamings(math)
 APPROXIMATE = Patterns()
+CONSTRAINED = Patterns()  # not for the lowerings to GPUs
 
 # Gets `apply(name, *operands)`, the argument and the number one.
 Formula = Callable[[Callable[..., Value], Value, Value], Value]
@@ -51,7 +54,21 @@ _FORMULAS: dict[str, Formula] = {
 
 
 def run(op: Operation, options: Mapping[str, Any]) -> None:
-    lower(op, PATTERNS if options["approximate-log1p"] else EXACT, options)
+    lower(op, CONSTRAINED + (PATTERNS if options["approximate-log1p"] else EXACT), options)
+
+
+@CONSTRAINED.on("math.fma", uniform=True)
+def lower_rounded_fma(op: Operation, b: ConversionRewriter) -> Value | None:
+    mode = next((name for name, each in LLVM_MODES.items() if each == op.get("roundingmode")), None)
+    if mode is None:
+        return None
+    require_float_types(op, b)
+
+    def fuse(type: Type, rows: list[Value]) -> Value:
+        name, extra = "llvm.intr.experimental.constrained.fma", op.signature.discardable
+        return b.value(name, *rows, roundingmode=mode, fpExceptionBehavior="ignore", extra=extra)
+
+    return by_rows(b, b.operands[0].type, b.operands, fuse)
 
 
 @EXACT.on(*_WITH_IMMEDIATES, uniform=True)

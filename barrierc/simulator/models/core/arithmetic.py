@@ -14,7 +14,14 @@ from barrierc.ir.terms import Type
 from barrierc.ir.traits import Constant
 from barrierc.ir.tree import Operation, Value
 from barrierc.semantics.operations import VOCABULARY, Computes
-from barrierc.semantics.softfloat import DOWNWARD, NEAREST_AWAY, NEAREST_EVEN, TOWARD_ZERO, UPWARD
+from barrierc.semantics.softfloat import (
+    DOWNWARD,
+    LLVM_MODES,
+    NEAREST_AWAY,
+    NEAREST_EVEN,
+    TOWARD_ZERO,
+    UPWARD,
+)
 from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.models import model, trait_model
 from barrierc.simulator.models.unmodelled import leave_uncomputed
@@ -139,6 +146,7 @@ def _function(op: Operation, trait: Computes) -> Function:
     operation, source, result = trait.operation, op.operands[0].type, op.results[0].type
     modifiers = trait.modifiers_of(op.signature)
     mode = PTX_MODES.get(modifiers.get("rnd", ""), modifiers.get("roundingmode", NEAREST_EVEN))
+    mode = NEAREST_EVEN if mode == "dynamic" else LLVM_MODES.get(mode, mode)
     if operation == "select":
         return select
     if operation in _GROUPS["comparison"]:

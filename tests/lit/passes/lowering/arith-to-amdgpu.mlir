@@ -1,7 +1,6 @@
 // RUN: barrierc opt %s --convert-arith-to-amdgpu=chipset=gfx950 | filecheck %s
 // RUN: barrierc opt %s --convert-arith-to-amdgpu=chipset=gfx942 | filecheck %s --check-prefix=OTHER-FORMAT
 // RUN: barrierc opt %s --convert-arith-to-amdgpu='chipset=gfx1201 saturate-fp8-truncf allow-packed-f16-round-to-zero' | filecheck %s --check-prefix=OPTIONS
-// RUN: barrierc opt %s --convert-arith-to-amdgpu='chipset=gfx950 standalone' | filecheck %s --check-prefix=STANDALONE
 
 // OTHER-FORMAT-NOT: amdgpu.
 
@@ -27,16 +26,16 @@ func.func @narrow(%x: vector<3xf32>) -> vector<3xf8E4M3FN> {
 }
 
 // OPTIONS-LABEL: @halves
-// STANDALONE-LABEL: @halves
+// CHECK-LABEL: @halves
 func.func @halves(%x: f32, %wide: f64) -> (f16, f16, f8E5M2) {
   // OPTIONS: rocdl.cvt.pkrtz %arg0
   %y = arith.truncf %x : f32 to f16
   // OPTIONS: arith.truncf %arg0 upward : f32 to f16
   %z = arith.truncf %x upward : f32 to f16
-  // STANDALONE: arith.bitcast %arg1 : f64 to i64
-  // STANDALONE: %[[ODD:.*]] = arith.bitcast %{{.*}} : i64 to f64
-  // STANDALONE: %[[SINGLE:.*]] = arith.truncf %[[ODD]] : f64 to f32
-  // STANDALONE: amdgpu.packed_trunc_2xfp8 %[[SINGLE]]
+  // CHECK: arith.bitcast %arg1 : f64 to i64
+  // CHECK: %[[ODD:.*]] = arith.bitcast %{{.*}} : i64 to f64
+  // CHECK: %[[SINGLE:.*]] = arith.truncf %[[ODD]] : f64 to f32
+  // CHECK: amdgpu.packed_trunc_2xfp8 %[[SINGLE]]
   %w = arith.truncf %wide : f64 to f8E5M2
   return %y, %z, %w : f16, f16, f8E5M2
 }

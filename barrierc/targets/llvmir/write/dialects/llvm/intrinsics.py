@@ -9,7 +9,7 @@ from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.write.attributes.parameters import float_classes
 from barrierc.targets.llvmir.write.builder import Builder, Call, Result
 from barrierc.targets.llvmir.write.dialects.llvm import TRANSLATION
-from barrierc.targets.llvmir.write.intrinsics.calls import call_declared
+from barrierc.targets.llvmir.write.intrinsics.calls import call_declared, fastmath
 from barrierc.targets.llvmir.write.metadata.accesses import scope_list
 from barrierc.targets.llvmir.write.symbols import stated_alignment
 from barrierc.targets.llvmir.write.values import Operand, integer, poison
@@ -36,6 +36,22 @@ def classify(op: Operation, b: Builder) -> Result:
     parts = Call()
     parts.comments[1] = f"({float_classes(op.get('bit'))})"
     return call_declared(b, Intrinsic(_llvm_name(op), "in", "in bit"), parts)
+
+
+@TRANSLATION.op("llvm.intr.experimental.constrained.fma")
+def fuse_constrained(op: Operation, b: Builder) -> Result:
+    mode = op.get("roundingmode")
+    if mode not in ("tonearest", "dynamic"):
+        raise Invalid(
+            f"cannot be made to round '{mode}' in LLVM IR",
+            "LLVM takes the mode as a promise about the one in force, and does not set it; "
+            "set it yourself, and write 'dynamic'",
+        )
+    notes = (f"round.{mode}", f"fpexcept.{op.get('fpExceptionBehavior')}")
+    arguments = [*b.operands, *[Operand(METADATA, f'!"{each}"') for each in notes]]
+    parts = Call()
+    parts.flags, parts.attributes = fastmath(op), " strictfp"
+    return b.intrinsic(_llvm_name(op), arguments, None, [b.result_type], parts)
 
 
 @TRANSLATION.op("llvm.intr.fake.use")
