@@ -17,6 +17,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.signature import Signature, signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
+from barrierc.ir.verifier import verify_signature
 from barrierc.passes.lowering.to_spirv.converter import storage_class_of
 from barrierc.passes.lowering.to_spirv.environment import Environment
 from barrierc.passes.options import Option, Options
@@ -74,6 +75,16 @@ def assign_storage_classes(root: Operation, classes: Classes) -> None:
             raise op.locate(fault) from None
 
 
+def _require_valid(mapped: Signature) -> None:
+    """Some ops of other dialects take only their own spelling of a memory space."""
+    try:
+        if mapped.definition.registered and not mapped.verified:
+            verify_signature(mapped)
+    except Invalid as fault:
+        help = f"'{mapped.name}' cannot take a memref that has a SPIR-V storage class"
+        raise Invalid(fault.message, help, bare=fault.bare) from None
+
+
 class _Mapper:
     def __init__(self, classes: Classes) -> None:
         self.classes = classes
@@ -90,6 +101,7 @@ class _Mapper:
                 self.attributes(old.properties),
                 self.attributes(old.discardable),
             )
+            _require_valid(self.signatures[old])
         if self.signatures[old] is not old:
             op.signature = self.signatures[old]
             for result, type in zip(op.results, op.signature.result_types, strict=True):
