@@ -18,9 +18,11 @@ from barrierc.ir.tree import Operation, Value
 
 def poison_bad_steps(root: Operation) -> None:
     for loop in ops_named(root, "scf.parallel"):
-        builder = Builder(loop.location)
+        builder, steps = Builder(loop.location), loop.group("step")
         builder.place_before(loop)
-        loop.set_group("step", [_usable(builder, step) for step in loop.group("step")])
+        usable = [_usable(builder, step) for step in steps]
+        if usable != steps:
+            loop.set_group("step", usable)
 
 
 def _usable(builder: Builder, step: Value) -> Value:

@@ -48,17 +48,21 @@ class RegionBranch(TreeTrait):
         self.edges = edges
 
     def verify_regions(self, op: Operation) -> None:
-        for edge in self.edges(op):
-            fault = _mismatch(edge)
-            if fault:
-                source = "parent" if edge.source is op else f"Operation {edge.source.name}"
-                target = f"Operation {op.name}"
-                if isinstance(edge.target, Block) and edge.target.region is not None:
-                    target = f"Region #{op.regions.index(edge.target.region)}"
-                raise Invalid(
-                    f"along control flow edge from {source} to {target}: {fault}",
-                    notes=[note(edge.source.location, "region branch point")],
-                )
+        verify_edges(op, self.edges(op))
+
+
+def verify_edges(op: Operation, edges: list[RegionEdge]) -> None:
+    for edge in edges:
+        fault = _mismatch(edge)
+        if fault:
+            source = "parent" if edge.source is op else f"Operation {edge.source.name}"
+            target = f"Operation {op.name}"
+            if isinstance(edge.target, Block) and edge.target.region is not None:
+                target = f"Region #{op.regions.index(edge.target.region)}"
+            raise Invalid(
+                f"along control flow edge from {source} to {target}: {fault}",
+                notes=[note(edge.source.location, "region branch point")],
+            )
 
 
 def _mismatch(edge: RegionEdge) -> str:

@@ -210,14 +210,14 @@ def print_launch(p: Printer, op: Operation) -> str:
     arguments = op.regions[0].entry.arguments
     for keyword, (operands, first_id, first_size) in LEVELS.items():
         pairs = zip(arguments[first_size:], sizes_of(op, operands), strict=False)
-        sizes = ", ".join(f"{name.name} = {size.name}" for name, size in pairs)
+        sizes = ", ".join([f"{name.name} = {size.name}" for name, size in pairs])
         if sizes:
             words.append(f"{keyword}({p.values(arguments[first_id : first_id + 3])}) in ({sizes})")
     words += [f"dynamic_shared_memory_size {v.name}" for v in op.group("dynamicSharedMemorySize")]
     words += [f"{key}({symbol_text(op.get(key))})" for key in ("module", "function") if op.get(key)]
     words.append("cooperative" if op.get("cooperative") else "")
-    head = "".join(f" {word}" for word in words if word)
-    head += "".join(buffers_text(p, space, each) for space, each in launch_buffers(op).items())
+    head = "".join([f" {word}" for word in words if word])
+    head += "".join([buffers_text(p, space, each) for space, each in launch_buffers(op).items()])
     body = p.region(op.regions[0], arguments=False)
     return f"{head} {body}{p.dictionary(op, LAUNCH.attributes)}"
 
@@ -229,7 +229,7 @@ def verify_launch_arguments(op: Operation) -> None:
     types, count = op.regions[0].entry.argument_types(), index_count(op)
     if len(types) < count + (op.get("workgroup_attributions") or 0):
         raise Invalid("unexpected number of region arguments")
-    if any(type is not INDEX for type in types[:count]):
+    if types[:count].count(INDEX) < count:
         raise Invalid(f"expects the first {count} region arguments to be of type 'index'")
     check_buffers(launch_buffers(op))
 

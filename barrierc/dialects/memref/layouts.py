@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from barrierc.dialects.common.mixed import Mixed, merge
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, memref, strided
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 
@@ -114,6 +116,11 @@ def kept_dimensions(full: MemRefType, reduced: MemRefType, by_strides: bool) -> 
 
 def kept_by_subview(op: Operation) -> list[int]:
     """The dimensions of a valid subview's source that its result has."""
+    return list(_kept_by(op.signature))
+
+
+@cache
+def _kept_by(op: Signature) -> list[int]:
     full = subview_type(op.type_of("source"), *[op.get(f"static_{each}") for each in SLICE_LISTS])
     result = op.type_of("result")
     return kept_dimensions(full, result, True) or kept_dimensions(full, result, False) or []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge, Steering
+from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge, Steering, verify_edges
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.constraints import SIGNLESS_OR_INDEX
 from barrierc.ir.diagnostics import Invalid
@@ -27,7 +27,8 @@ class CountedLoop(RegionBranch):
     """The body takes a counter and then the carried values, which start as the last operands."""
 
     def verify_regions(self, op: Operation) -> None:
-        entering, _, repeating, _ = self.edges(op)
+        edges = self.edges(op)
+        entering, _, repeating, _ = edges
         counter = op.regions[0].entry.arguments[0]
         if not SIGNLESS_OR_INDEX.accepts(counter.type):
             raise Invalid(f"0-th induction variable has invalid type: '{counter.type}'")
@@ -38,7 +39,7 @@ class CountedLoop(RegionBranch):
         for nouns, first, second in pairs:
             if len(first) != len(second):
                 raise Invalid(f"different number of {nouns}: {len(first)} != {len(second)}")
-        super().verify_regions(op)
+        verify_edges(op, edges)
 
 
 COUNTED_LOOP = CountedLoop(_edges)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from barrierc.dialects.common.grammar import indices_text
 from barrierc.dialects.common.loops import LOOP, Counters
 from barrierc.dialects.common.mixed import Mixed, known, merge
@@ -31,6 +33,7 @@ from barrierc.ir.declaration import (
     AttrConstraint,
 )
 from barrierc.ir.diagnostics import Invalid, note
+from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import HasParent, SingleBlock, constant_integer
 from barrierc.ir.tree import Operation, Region
@@ -40,6 +43,7 @@ from barrierc.syntax.reader import Reader, Use
 
 BOUNDS = ("lowerBound", "upperBound", "step")
 FORALL_BOUNDS = ("LowerBound", "UpperBound", "Step")
+FORALL_FIELDS = [(f"static{name}", f"dynamic{name}") for name in FORALL_BOUNDS]
 DEVICE_MAPPING: AttrConstraint[Attribute] = AttrConstraint(
     "a dialect's attribute", lambda attribute: str(attribute).startswith("#")
 )
@@ -216,7 +220,7 @@ def verify_reduce_return(op: Operation) -> None:
 
 def forall_bounds(op: Operation) -> list[list[Mixed]]:
     """The lower bounds, the upper bounds and the steps."""
-    return [merge(op.get(f"static{name}"), op.group(f"dynamic{name}")) for name in FORALL_BOUNDS]
+    return [merge(op.get(numbers), op.group(values)) for numbers, values in FORALL_FIELDS]
 
 
 @GRAMMAR.action
@@ -225,9 +229,9 @@ def forall_head(
 ) -> None:
     if len(bounds) == 1:
         bounds = [([], [0] * len(counters)), bounds[0], ([], [1] * len(counters))]
-    for name, (uses, numbers) in zip(FORALL_BOUNDS, bounds, strict=True):
-        reader.draft.bind(f"dynamic{name}", uses)
-        reader.draft.set(f"static{name}", numbers)
+    for (static, dynamic), (uses, numbers) in zip(FORALL_FIELDS, bounds, strict=True):
+        reader.draft.bind(dynamic, uses)
+        reader.draft.set(static, numbers)
     name_counters(reader, counters)
     carry(reader, "outputs", shared, "mismatch between out operands and types")
 
@@ -245,13 +249,13 @@ def forall(reader: Reader, head: None, body: Region, entries: Entries) -> None:
 def print_forall(p: Printer, op: Operation) -> str:
     counters = op.regions[0].entry.arguments[: len(op.get("staticStep"))]
     lowers, uppers, steps = [
-        indices_text(op.group(f"dynamic{name}"), op.get(f"static{name}")) for name in FORALL_BOUNDS
+        indices_text(op.group(values), op.get(numbers)) for numbers, values in FORALL_FIELDS
     ]
     starts, _, strides = forall_bounds(op)
     is_normal = set(map(known, starts)) <= {0} and set(map(known, strides)) <= {1}
     bounds = f"in ({uppers})" if is_normal else f"= ({lowers}) to ({uppers}) step ({steps})"
     shared = carried_text(p, op, "shared_outs", "outputs")
-    entries = p.dictionary(op, [f"static{name}" for name in FORALL_BOUNDS])
+    entries = p.dictionary(op, [numbers for numbers, _ in FORALL_FIELDS])
     return f" ({p.values(counters)}) {bounds}{shared} {body_text(p, op, op.regions[0])}{entries}"
 
 
@@ -271,6 +275,13 @@ def verify_forall(op: Operation) -> None:
             raise Invalid(
                 f"type mismatch between {index}-th output and corresponding block argument"
             )
+    _check_grid(op.signature)
+
+
+@cache
+def _check_grid(op: Signature) -> None:
+    """No `verifier`, since upstream reports the faults of the body first."""
+    rank = len(op.get("staticLowerBound"))
     mapping = [each for each in op.get("mapping") or () if not str(each).startswith("#gpu.mask")]
     if mapping and len(mapping) != rank:
         raise Invalid("mapping attribute size must match op rank")
@@ -278,7 +289,7 @@ def verify_forall(op: Operation) -> None:
         numbers = op.get(f"static{name}")
         if len(numbers) != rank:
             raise Invalid(f"expected {rank} {noun} values, got {len(numbers)}", bare=True)
-        if numbers.count(DYNAMIC) != len(op.group(f"dynamic{name}")):
+        if numbers.count(DYNAMIC) != op.count(f"dynamic{name}"):
             raise Invalid(f"expected {numbers.count(DYNAMIC)} dynamic {noun} values", bare=True)
 
 

@@ -12,6 +12,8 @@ those of the spaces that it fences. Barriers are tried from last to first, each 
 
 from __future__ import annotations
 
+from functools import cache
+
 from barrierc.analysis.underlying_objects import Allocation, UnderlyingObjects
 from barrierc.dialects.gpu.launch import launch_buffers
 from barrierc.hardware.address_spaces import BUFFER_SPACES, GLOBAL, GPU_SPACES, space_number
@@ -20,6 +22,7 @@ from barrierc.ir.builtin.shaped import MemRefType
 from barrierc.ir.declaration import ANY_EFFECT, FREES, READS, RECURSIVE, WRITES
 from barrierc.ir.effects import own_effects
 from barrierc.ir.interfaces import CROSS_LANE, MATRIX_PRODUCT, Barrier, accesses_of, behaviours_of
+from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Block, Operation, Value
 from barrierc.passes.options import Options
 from barrierc.rewrite.greedy import rewrite_greedily
@@ -45,22 +48,24 @@ EVERYTHING = ONE_SPACE * IN_EVERY_SPACE
 def run(function: Operation, options: Options) -> None:
     rewrite_greedily(function, Patterns())
     ops = function.walk(post_order=True)
-    if any(map(_fenced_by, ops)) and not any(map(_only_arrives, ops)):
+    kinds = {op.signature for op in ops}
+    if any(map(_fenced_by, kinds)) and not any(map(_only_arrives, kinds)):
         sweep = _Sweep(function, ops)
         sweep.visit(function, EVERYTHING, EVERYTHING)
         if sweep.has_removed:
             rewrite_greedily(function, Patterns())
 
 
-def _only_arrives(op: Operation) -> bool:
+def _only_arrives(op: Signature) -> bool:
     """Other threads may wait for such an op at any gpu.barrier."""
     barrier = op.definition.find(Barrier)
     return barrier is not None and not barrier.waits and not accesses_of(op.definition)
 
 
-def _fenced_by(op: Operation) -> int:
+@cache
+def _fenced_by(op: Signature) -> int:
     """The accesses that it orders among all of a workgroup, if it is a gpu.barrier."""
-    if op.name != BARRIER or op.operands or op.get("scope") != "workgroup":
+    if op.name != BARRIER or op.operand_types or op.get("scope") != "workgroup":
         return 0
     spaces = op.get("address_spaces")
     if spaces is None:
@@ -86,6 +91,9 @@ class _Accesses:
         self.bits: dict[Allocation, int] = {}
         self.parameters: set[Value] = set()
         self.of: dict[Operation, int] = {}
+        self.at = cache(self._at)
+        examples = {op.signature: op for op in post_order}
+        self.ordering = {signature for signature, op in examples.items() if _orders_memory(op)}
         for block in function.regions[0].blocks[:1]:
             self.parameters.update(block.arguments)
         for op in post_order:
@@ -101,18 +109,18 @@ class _Accesses:
         if op.name == BARRIER:  # one that is not the workgroup's passes accesses on to others
             is_plain = not op.operands and op.get("scope") == "workgroup"
             return 0 if is_plain else EVERYTHING
-        effects, accesses = own_effects(op), accesses_of(op.definition)
-        if effects == ANY_EFFECT or _orders_memory(op):
+        effects = own_effects(op)
+        if effects == ANY_EFFECT or op.signature in self.ordering:
             return EVERYTHING
         if not effects & ~RECURSIVE & (READS | WRITES | FREES):
             return 0
         found = 0
-        for access in accesses:
+        for access in accesses_of(op.definition):
             for address in op.group(access.address):
-                found |= self._at(address, access.mode)
+                found |= self.at(address, access.mode)
         if effects & FREES:
             for address in op.operands:
-                found |= self._at(address, WRITES)
+                found |= self.at(address, WRITES)
         return found or (ANY_OBJECT * IN_EVERY_SPACE if effects == READS else EVERYTHING)
 
     def _at(self, address: Value, mode: int) -> int:
@@ -174,15 +182,16 @@ class _Sweep:
         places: list[tuple[Operation, int, int, int]] = []
         recent = first = fenced_before = 0
         for op in block.ops():
-            own, fenced = self.accesses[op], _fenced_by(op)
+            own, fenced = self.accesses[op], _fenced_by(op.signature)
             if own or fenced or op.regions:
                 places.append((op, recent, first, fenced_before))
                 recent = recent & ~fenced | own
-                first |= own & ~fenced_before
-                fenced_before |= fenced
+                if fenced_before != EVERYTHING:
+                    first |= own & ~fenced_before
+                    fenced_before |= fenced
         upcoming = last = fenced_after = 0
         for op, recent, first, fenced_before in reversed(places):
-            own, fenced = self.accesses[op], _fenced_by(op)
+            own, fenced = self.accesses[op], _fenced_by(op.signature)
             if fenced or op.regions:
                 earlier, later = entering, leaving
                 if repeats:
@@ -197,5 +206,6 @@ class _Sweep:
                     self.has_removed = True
                     continue
             upcoming = upcoming & ~fenced | own
-            last |= own & ~fenced_after
-            fenced_after |= fenced
+            if fenced_after != EVERYTHING:
+                last |= own & ~fenced_after
+                fenced_after |= fenced

@@ -34,6 +34,7 @@ from barrierc.rewrite.patterns import Patterns, Rewriter, Rule
 Place = tuple[str, str]  # the names of a memref operand and of its indices
 
 _SUBVIEWS = Patterns()
+_STRIDED = symbol(0) + symbol(1) * symbol(2)  # of an offset, an index and a stride
 
 
 class View:
@@ -85,7 +86,7 @@ class Subview(View):
         for axis, position in enumerate(self.offsets):
             if axis in given:
                 terms = [position, given[axis], self.strides[axis]]
-                position = evaluate(b, symbol(0) + symbol(1) * symbol(2), terms)
+                position = evaluate(b, _STRIDED, terms)
             found.append(index_value(b, position))
         return found
 

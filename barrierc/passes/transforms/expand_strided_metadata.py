@@ -8,6 +8,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from barrierc.dialects.common.mixed import Mixed, index_values, merge
 from barrierc.dialects.memref.layouts import (
@@ -56,12 +57,19 @@ def _of_source(view: Operation, b: Rewriter) -> Metadata:
 def linear_offset(
     b: Rewriter, start: Mixed, indices: Sequence[Mixed], strides: Sequence[Mixed]
 ) -> Mixed:
-    position: AffineExpr = symbol(0)
     symbols = [start]
     for pair in zip(indices, strides, strict=True):
-        position += symbol(len(symbols)) * symbol(len(symbols) + 1)
         symbols += pair
-    return evaluate(b, position, symbols)
+    return evaluate(b, _position(len(indices)), symbols)
+
+
+@cache
+def _position(rank: int) -> AffineExpr:
+    """Of an offset, and then an index and a stride for each dimension."""
+    position: AffineExpr = symbol(0)
+    for axis in range(rank):
+        position += symbol(2 * axis + 1) * symbol(2 * axis + 2)
+    return position
 
 
 def _of_subview(view: Operation, b: Rewriter) -> Metadata:

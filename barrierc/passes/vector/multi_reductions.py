@@ -8,12 +8,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from math import prod
 from typing import Any
 
 from barrierc.dialects.vector.reductions import MULTI_REDUCTION
 from barrierc.dialects.vector.types import with_dimensions
 from barrierc.ir.builtin.types import I1
+from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.options import Option
 from barrierc.passes.vector.maskable import keep_unless, masked, on_maskable
@@ -44,7 +46,8 @@ OPTIONS = (
 SORTING, MERGING, UNROLLING = STEPS = Patterns(), Patterns(), Patterns()
 
 
-def _groups(op: Operation, reduces_last: bool) -> list[list[int]]:
+@cache
+def _groups(op: Signature, reduces_last: bool) -> list[list[int]]:
     """The axes that are kept and those that are reduced, in the order wanted."""
     reduced = list(op.get("reduction_dims"))
     kept = [axis for axis in range(op.type_of("source").rank) if axis not in reduced]
@@ -66,7 +69,7 @@ def _reduce(
 def sort_dimensions(
     op: Operation, b: Rewriter, mask: Value | None, reduces_last: bool
 ) -> Value | None:
-    groups = _groups(op, reduces_last)
+    groups = _groups(op.signature, reduces_last)
     if _is_sorted(groups):
         return None
     order = [axis for group in groups for axis in group]
@@ -81,7 +84,7 @@ def merge_dimensions(
     op: Operation, b: Rewriter, mask: Value | None, reduces_last: bool
 ) -> Value | None:
     """No type can say that a length grows with the square of `vscale`."""
-    type, groups = op.type_of("source"), _groups(op, reduces_last)
+    type, groups = op.type_of("source"), _groups(op.signature, reduces_last)
     if type.rank == len(groups) or sum(type.scalable) > 1 or not _is_sorted(groups):
         return None
     sizes = [

@@ -210,15 +210,21 @@ def minimal(map: AffineMap, operands: Sequence[Value]) -> Applied:
     return (map, operands) if len(_used_inputs(map)) == len(operands) else canonical(map, operands)
 
 
+@cache
+def _with_numbers(expression: AffineExpr, numbers: tuple[int | None, ...]) -> AffineMap:
+    """The map of an expression whose symbols are these numbers, or stay symbols where None."""
+    replacements: dict[AffineExpr, AffineExpr] = {}
+    count = 0
+    for at, number in enumerate(numbers):
+        replacements[symbol(at)] = symbol(count) if number is None else constant(number)
+        count += number is None
+    return affine_map(0, len(numbers), [expression]).substitute(replacements, 0, count)
+
+
 def evaluate(b: Builder, expression: AffineExpr, symbols: Sequence[Mixed]) -> Mixed:
     """An expression of symbols, as a number, one of the values, or else a new affine.apply."""
-    inputs = _Inputs()
-    replacements: dict[AffineExpr, AffineExpr] = {
-        symbol(at): constant(entry) if isinstance(entry, int) else inputs.add(True, entry)
-        for at, entry in enumerate(symbols)
-    }
-    map = inputs.apply(affine_map(0, len(symbols), [expression]), replacements)[0]
-    map, operands = composed(map, dynamic_part(symbols))
+    numbers = tuple([entry if isinstance(entry, int) else None for entry in symbols])
+    map, operands = composed(_with_numbers(expression, numbers), dynamic_part(symbols))
     number = map.single_constant()
     if number is not None:
         return index_value(b, number) if number == DYNAMIC else number

@@ -21,6 +21,7 @@ from barrierc.rewrite.canonical.vector.queries import (
     respread,
 )
 from barrierc.rewrite.constants import WIDEST_FOLDED, Constants
+from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
@@ -89,6 +90,7 @@ def fold_bitcast(op: Operation, constants: Constants) -> Operation | Value | Att
 
 
 @TRANSPOSE.folder
+@shallow()
 def fold_transpose(op: Operation, constants: Constants) -> Value | Attribute | None:
     source, type = op.value("vector"), vector_type(op.result)
     uniform = respread(constants[0], type)

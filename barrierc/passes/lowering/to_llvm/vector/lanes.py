@@ -60,14 +60,14 @@ def _lane_value(b: ConversionRewriter, lane: int | Value) -> Value:
     return lane if isinstance(lane, Value) else constant(b, lane, I64)
 
 
-@PATTERNS.on("vector.extract")
+@PATTERNS.on("vector.extract", uniform=True)
 def lower_extract(op: Operation, b: ConversionRewriter) -> Value:
     rows, lane = _split_position(op, b, op.type_of("source"))
     part = extract(b, b.operand("source"), *rows) if rows else b.operand("source")
     return part if lane is None else b.value("llvm.extractelement", part, _lane_value(b, lane))
 
 
-@PATTERNS.on("vector.insert")
+@PATTERNS.on("vector.insert", uniform=True)
 def lower_insert(op: Operation, b: ConversionRewriter) -> Value:
     rows, lane = _split_position(op, b, op.type_of("dest"))
     part, whole = b.operand("valueToStore"), b.operand("dest")
@@ -93,7 +93,7 @@ def lower_broadcast(op: Operation, b: ConversionRewriter) -> Value:
     return result
 
 
-@PATTERNS.on("vector.shuffle")
+@PATTERNS.on("vector.shuffle", uniform=True)
 def lower_shuffle(op: Operation, b: ConversionRewriter) -> Value:
     first, second = b.operands
     type, mask = b.types.convert(op.result.type), op.get("mask")
@@ -111,7 +111,7 @@ def lower_shuffle(op: Operation, b: ConversionRewriter) -> Value:
     return result
 
 
-@PATTERNS.on("vector.from_elements")
+@PATTERNS.on("vector.from_elements", uniform=True)
 def lower_from_elements(op: Operation, b: ConversionRewriter) -> Value:
     result = poison(b, result_row(op, b))
     for at, element in enumerate(b.operands):
@@ -134,18 +134,18 @@ def lower_to_elements(op: Operation, b: ConversionRewriter) -> list[list[Value]]
     ]
 
 
-@PATTERNS.on("vector.bitcast")
+@PATTERNS.on("vector.bitcast", uniform=True)
 def lower_bitcast(op: Operation, b: ConversionRewriter) -> Value:
     return b.value("llvm.bitcast", *b.operands, result=result_row(op, b))
 
 
-@PATTERNS.on("vector.fma")
+@PATTERNS.on("vector.fma", uniform=True)
 def lower_fma(op: Operation, b: ConversionRewriter) -> Value:
     require_llvm_floats(op, b)
     return b.value("llvm.intr.fmuladd", *b.operands, result=result_row(op, b))
 
 
-@PATTERNS.on("vector.step")
+@PATTERNS.on("vector.step", uniform=True)
 def lower_step(op: Operation, b: ConversionRewriter) -> Value:
     return b.value("llvm.intr.stepvector", result=result_row(op, b))
 
@@ -161,7 +161,7 @@ def lower_subvector(op: Operation, b: ConversionRewriter) -> Value:
     return b.value(name, *reversed(b.operands), result=result_row(op, b), pos=op.get("pos"))
 
 
-@PATTERNS.on("vector.interleave")
+@PATTERNS.on("vector.interleave", uniform=True)
 def lower_interleave(op: Operation, b: ConversionRewriter) -> Value:
     type = result_row(op, b)
     if type.is_scalable():
@@ -171,7 +171,7 @@ def lower_interleave(op: Operation, b: ConversionRewriter) -> Value:
     return b.value("llvm.shufflevector", *b.operands, mask=mask)
 
 
-@PATTERNS.on("vector.deinterleave")
+@PATTERNS.on("vector.deinterleave", uniform=True)
 def lower_deinterleave(op: Operation, b: ConversionRewriter) -> list[Value]:
     type, source = result_row(op, b), b.operand("source")
     if type.is_scalable():
