@@ -10,7 +10,8 @@ from typing import Final
 
 from barrierc.analysis.kernels import FUNCTIONS, Extent, extent
 from barrierc.analysis.underlying_objects import viewed
-from barrierc.check.overlaps import Footprint, Overlaps, footprint_in, has_branching_order
+from barrierc.check.overlaps import Footprint, Overlaps, footprint_in
+from barrierc.check.static_order import has_branching_order, launches_beside_accesses
 from barrierc.dialects.gpu.launch import BLOCK, CLUSTER, GRID, captured_values, sizes_of
 from barrierc.hardware.address_spaces import address_space_of
 from barrierc.ir.cfg import blocks_in_loops
@@ -38,7 +39,7 @@ _REPEATED: Final = (
     "a launch that is repeated with the same arguments acts as it did the second time"
 )
 
-_UNFOLLOWED: Final = "this launch may run beside another, in host code that could not be followed"
+_UNFOLLOWED: Final = "this launch may run beside {}, in host code that could not be followed"
 
 CheckLaunch = Callable[[KernelStart, AddressSpace], Machine | None]
 
@@ -97,11 +98,15 @@ class HostWalk:
         self, root: Operation, launches: Sequence[Operation], unsure: Sequence[Operation]
     ) -> None:
         may_repeat = partial(_may_repeat, root=root)
-        if len(launches) == 1 and not may_repeat(launches[0]):
-            return
-        functions = dict.fromkeys([root, *[op.ancestor(*FUNCTIONS) or root for op in launches]])
-        for op in unsure if has_branching_order(list(functions), may_repeat) else ():
-            self.leave_gap(self.launches[op], Unsupported(_UNFOLLOWED).as_finding(op))
+        functions = _called_from(root, self.input)
+        has_branches = has_branching_order(functions, may_repeat)
+        rivals = dict.fromkeys(launches_beside_accesses(functions, has_branches), "a use of memory")
+        if has_branches and (len(launches) > 1 or may_repeat(launches[0])):
+            rivals |= dict.fromkeys(unsure, "another")
+        for op in launches:
+            if op in rivals:
+                gap = Unsupported(_UNFOLLOWED.format(rivals[op]))
+                self.leave_gap(self.launches[op], gap.as_finding(op))
 
     def _run_host(self, root: Operation) -> Machine:
         settings, names = self.input.settings, self.input.names(root)
@@ -113,8 +118,8 @@ class HostWalk:
         budget.max_steps = -(-settings.max_steps // _SHARE_OF_HOST)
         host = Machine(self.input.host_launch(root), AddressSpace(budget), Monitor())
         host.allows_unknown = True
-        overlaps = Overlaps(host.addresses, self.leave_gap)
-        host.start_kernel = lambda start: overlaps.add(start, self._start_kernel(host, start))
+        overlaps = Overlaps(host, self.leave_gap)
+        host.start_kernel = lambda each: overlaps.add_launch(each, self._start_kernel(host, each))
         arguments = Arguments(host, GivenBuffers(host.addresses, settings))
         try:
             givens = supplied(settings, names, parameters_of(root))
@@ -168,9 +173,8 @@ def _roots(input: Input, launches: Sequence[Operation]) -> dict[Operation, list[
         return {}
     callers: dict[str | None, list[Operation]] = {}
     for function in input.host_functions():
-        for signature in {op.signature for op in function.walk()[1:]}:
-            for reference in symbol_references(signature.properties):
-                callers.setdefault(reference.name, []).append(function)
+        for name in _references(function):
+            callers.setdefault(name, []).append(function)
     roots: dict[Operation, list[Operation]] = {}
     for launch in launches:
         reached = list(filter(None, [launch.ancestor(*FUNCTIONS)]))
@@ -180,6 +184,21 @@ def _roots(input: Input, launches: Sequence[Operation]) -> dict[Operation, list[
             if not above:
                 roots.setdefault(function, []).append(launch)
     return roots
+
+
+def _called_from(root: Operation, input: Input) -> list[Operation]:
+    """`root`, and the host functions to which it leads."""
+    by_name = {symbol_name(function): function for function in input.host_functions()}
+    reached = [root]
+    for function in reached:  # which grows
+        reached += [by_name.pop(name) for name in _references(function) if name in by_name]
+    return list(dict.fromkeys(reached))
+
+
+def _references(function: Operation) -> dict[str, None]:
+    signatures = dict.fromkeys(op.signature for op in function.walk()[1:])
+    found = [name for each in signatures for name in symbol_references(each.properties)]
+    return dict.fromkeys(each.name for each in found)
 
 
 def _may_repeat(op: Operation, root: Operation) -> bool:

@@ -1,6 +1,7 @@
-"""Finds launches that nothing orders and that share a buffer, which one of them writes.
+"""Finds what runs beside a launch and shares a buffer with it, which one of the two writes.
 
-Each launch is checked alone, so whether their accesses meet stays open.
+That is another launch, a copy, or the host. Each launch is checked alone, so whether their accesses
+meet stays open.
 """
 
 from __future__ import annotations
@@ -13,6 +14,8 @@ from barrierc.ir.tree import Operation
 from barrierc.simulator.faults import INCOMPLETE, Finding
 from barrierc.simulator.launch import KernelStart
 from barrierc.simulator.memory.address_space import AddressSpace
+from barrierc.simulator.memory.allocations import Buffer
+from barrierc.simulator.runtime.machine import Machine
 
 _ADVICE: Final = "order them by a token or a wait, unless they keep to separate elements"
 
@@ -32,57 +35,53 @@ def footprint_in(memory: AddressSpace) -> Footprint:
     return Footprint(read | written, written)
 
 
+class Job(NamedTuple):
+    """A launch has a kernel. A copy has none, and nor has an op of the host itself."""
+
+    op: Operation
+    kernel: Operation | None = None
+
+    def noun(self) -> str:
+        return "launch" if self.kernel else f"'{self.op.name}'"
+
+
 class Overlaps:
-    """For one run of host code. `leave_gap` takes a kernel and what is open about it."""
+    """Watches one run of host code. `leave_gap` takes a kernel and what is open about it."""
 
-    def __init__(
-        self, memory: AddressSpace, leave_gap: Callable[[Operation, Finding], None]
-    ) -> None:
-        self.memory = memory
+    def __init__(self, host: Machine, leave_gap: Callable[[Operation, Finding], None]) -> None:
+        self.host = host
         self.leave_gap = leave_gap
-        self._launches: list[tuple[Operation, Operation]] = []  # each op, with its kernel
-        self._users: defaultdict[int, int] = defaultdict(int)  # a bit for each launch, by buffer
-        self._writers: defaultdict[int, int] = defaultdict(int)
-        self._told: set[tuple[Operation, Operation]] = set()
+        self._jobs: dict[int, Job] = {}  # by the length of their bit
+        self._launches = 0
+        self._users: defaultdict[Buffer, int] = defaultdict(int)  # a bit for each job
+        self._writers: defaultdict[Buffer, int] = defaultdict(int)
+        self._told: set[tuple[Job, Job]] = set()
+        host.on_use = lambda op, buffer, writes: self._add(Job(op), buffer, writes)
 
-    def add(self, start: KernelStart, footprint: Footprint) -> None:
-        launch = 1 << len(self._launches)
-        self._launches.append((start.op, start.kernel))
-        for buffer in sorted(footprint.used & self.memory.allocations.keys()):
-            writes = buffer in footprint.written
-            if rivals := (self._users if writes else self._writers)[buffer] & start.concurrent:
-                self._tell(start, *self._launches[rivals.bit_length() - 1], buffer)
-            self._users[buffer] |= launch
-            self._writers[buffer] |= launch * writes
+    def add_launch(self, start: KernelStart, footprint: Footprint) -> None:
+        allocations = self.host.addresses.allocations
+        self._launches |= self.host.streams.present()[0]
+        for at in sorted(footprint.used & allocations.keys()):
+            self._add(Job(start.op, start.kernel), allocations[at].buffer, at in footprint.written)
 
-    def _tell(self, start: KernelStart, other: Operation, kernel: Operation, buffer: int) -> None:
-        if (start.op, other) in self._told:
+    def _add(self, job: Job, buffer: Buffer, writes: bool) -> None:
+        bit, concurrent = self.host.streams.present()
+        if not job.kernel:
+            concurrent &= self._launches
+        if rivals := (self._users if writes else self._writers).get(buffer, 0) & concurrent:
+            self._tell(job, self._jobs[rivals.bit_length()], buffer)
+        if bit:
+            self._jobs[bit.bit_length()] = job
+            self._users[buffer] |= bit
+            self._writers[buffer] |= bit * writes
+
+    def _tell(self, job: Job, earlier: Job, buffer: Buffer) -> None:
+        if (job, earlier) in self._told:
             return
-        self._told.add((start.op, other))
-        name = self.memory.allocations[buffer].buffer.name
-        message = f"this launch may race on {name} with an earlier one, which nothing waits for"
-        labels = [(start.op, ""), (other, "the earlier launch")]
-        for each in dict.fromkeys([start.kernel, kernel]):
-            self.leave_gap(each, Finding(INCOMPLETE, message, labels, _ADVICE))
-
-
-def has_branching_order(
-    functions: list[Operation], may_repeat: Callable[[Operation], bool]
-) -> bool:
-    """Whether the text leaves room for launches that overlap: its tokens are no single chain."""
-    ops = [op for function in functions for op in function.walk()]
-    awaiting = [op for op in ops if "asyncDependencies" in op.definition.operands]
-    tokens = [token for op in awaiting for token in op.group("asyncToken")]
-    launches = [op for op in awaiting if "asyncObject" in op.definition.operands]
-    streams = {op: stream for op in launches for stream in op.group("asyncObject")}
-    if not streams and not any(op.results for op in launches):
-        return False
-    heads = [op for op in awaiting if op in launches or op.group("asyncToken")]
-    heads = [op for op in heads if not op.group("asyncDependencies") and op not in streams]
-    if len(heads) + len(set(streams.values())) > 1 or any(map(may_repeat, heads)):
-        return True
-    return any(len(token.use_counts()) > 1 for token in tokens) or any(
-        may_repeat(op) and token.op is not None and token.op.block is not op.block
-        for op in awaiting
-        for token in op.group("asyncDependencies")
-    )
+        self._told.add((job, earlier))
+        rival = "one" if earlier.noun() == job.noun() else earlier.noun()
+        message = f"this {job.noun()} may race on {buffer.name} with an earlier {rival}"
+        labels = [(job.op, ""), (earlier.op, f"the earlier {earlier.noun()}")]
+        gap = Finding(INCOMPLETE, f"{message}, which nothing waits for", labels, _ADVICE)
+        for kernel in dict.fromkeys(filter(None, [job.kernel, earlier.kernel])):
+            self.leave_gap(kernel, gap)

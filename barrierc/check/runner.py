@@ -10,6 +10,7 @@ import numpy as np
 
 from barrierc.analysis.kernels import FUNCTIONS, kernel_name
 from barrierc.check.detector import RaceDetector
+from barrierc.check.overlaps import Overlaps, footprint_in
 from barrierc.check.report import Report
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import ERROR, WARNING, Diagnostic, DiagnosticError, report
@@ -93,6 +94,7 @@ class _Run:
         self.function, self.is_program = _starting_point(input)
         self.report = Report(kernel_name(self.function))
         self.finished = True
+        self.overlaps: Overlaps | None = None
 
     def outcome(self) -> Outcome:
         try:
@@ -113,6 +115,8 @@ class _Run:
         if self.is_program:
             machine = self._machine(self.input.host_launch(function), Monitor())
             machine.start_kernel = self._start_kernel
+            if self.checks:
+                self.overlaps = Overlaps(machine, lambda _, gap: self.report.leave_open(gap))
         else:
             plan = self.input.plan(function)
             if plan.is_block_guessed:
@@ -146,6 +150,8 @@ class _Run:
         self._execute(self._kernel_machine(launch), start.given)
         if not self.finished:
             raise Halt
+        if self.overlaps is not None:
+            self.overlaps.add_launch(start, footprint_in(self.addresses))
 
     def _require_results(self) -> None:
         """What is given back must not rest on samples of what nobody gave."""

@@ -30,7 +30,6 @@ class KernelStart(NamedTuple):
     cluster: Extent | None = None
     shared_bytes: int | None = None
     assumptions: Sequence[str] = ()  # that were made on the way here
-    concurrent: int = 0  # the earlier launches that may still run: bit 0 is the host's first
 
 
 @dataclass(frozen=True)

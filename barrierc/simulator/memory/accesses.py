@@ -209,6 +209,12 @@ def _observe(
             react(lanes, access)
 
 
+def note_use(lanes: Lanes, allocation: Allocation, writes: bool) -> None:
+    """Host code has no monitor, but may race with the kernels that it starts."""
+    if lanes.machine.on_use is not None:
+        lanes.machine.on_use(lanes.op, allocation.buffer, writes)
+
+
 def _straddles_resource(lanes: Lanes, pointers: Array, size: int) -> bool:
     """Whether some row has words on both sides of the end of a buffer resource."""
     regions = lanes.machine.addresses.regions
@@ -265,6 +271,7 @@ def read(
 def fetch(lanes: Lanes, span: Span, threads: Array, size: int) -> Datum:
     """The bytes of a span, of which the monitor is not told."""
     allocation = span.allocation
+    note_use(lanes, allocation, False)
     rows = allocation.get(span.cells)
     if rows.__class__ is not Unknown:
         return rows
@@ -322,6 +329,7 @@ def write(
 def put(lanes: Lanes, span: Span, threads: Array, data: Datum) -> None:
     """Store the bytes of a span, without telling the monitor."""
     allocation, size = span.allocation, sample_of(data).shape[1]
+    note_use(lanes, allocation, True)
     if not allocation.is_private:
         lanes.workgroup.note_effect(lanes)
         if not allocation.is_shared:
@@ -437,6 +445,7 @@ def _read_anywhere(lanes: Lanes, pointers: Unknown, cause: Cause) -> None:
         if allocation.is_shared or allocation.is_private:
             machine.leave_gap(doubt)
         allocation.read_anywhere = allocation.read_anywhere or doubt
+        note_use(lanes, allocation, False)
     if allocations is None:
         machine.wild_read = machine.wild_read or Undecided("an address", cause, lanes.op)
     machine.assume(READS_IN_BOUNDS)
@@ -461,6 +470,7 @@ def _write_unknown(
             machine.leave_gap(Undecided(f"an address in {allocation.buffer.name}", cause, lanes.op))
             allocation.is_blurred = True
             blur(allocation, ALL, code)
+            note_use(lanes, allocation, True)
         return
     write(lanes, threads, pointers.sample, data, flags, _doubts(lanes, cause, len(threads), doubt))
     for reach in reaches:

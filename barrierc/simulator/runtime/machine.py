@@ -27,6 +27,7 @@ from barrierc.simulator.memory.declarations import Declarations
 from barrierc.simulator.monitor import Access, Monitor
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.runtime.memo import Memo
+from barrierc.simulator.sync.streams import Streams
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.unknown import GARBAGE, GARBAGE_IN_SAMPLE, PERHAPS_GARBAGE
 
@@ -65,6 +66,8 @@ class Machine:
         self.bindings: dict[int, Buffer] = {}  # SPIR-V's, as far as the user gave them
         self.push_constants: Sequence[int | float | None] = ()
         self.start_kernel: Callable[[KernelStart], None] = _refuse_start  # for host code
+        self.streams = Streams()
+        self.on_use: Callable[[Operation, Buffer, bool], None] | None = None  # True for a write
         self.memo = Memo()
         self.banks: list[Bank] = []
         self.time = 0  # counts accesses and arrivals

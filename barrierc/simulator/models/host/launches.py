@@ -13,12 +13,7 @@ from barrierc.simulator.faults import Unsupported
 from barrierc.simulator.launch import KernelStart
 from barrierc.simulator.memory.typed import Codec
 from barrierc.simulator.models import model
-from barrierc.simulator.models.host.streams import (
-    await_dependencies,
-    give_token,
-    handles,
-    streams_of,
-)
+from barrierc.simulator.models.host.streams import await_dependencies, give_token, job, transfer
 from barrierc.simulator.models.memref import access
 from barrierc.simulator.models.memref.allocation import allocated, free
 from barrierc.simulator.models.memref.copies import copy, fill_elements, strided_element_size
@@ -44,14 +39,14 @@ def alloc(op: Operation, c: Compiler) -> None:
 
 @model("gpu.dealloc")
 def dealloc(op: Operation, c: Compiler) -> None:
-    c.run(free, c.member(op.value("memref"), BASE))
-    await_dependencies(op, c)
+    with transfer(op, c):
+        c.run(free, c.member(op.value("memref"), BASE))
 
 
 @model("gpu.memcpy")
 def memcpy(op: Operation, c: Compiler) -> None:
-    copy(c, op.value("src"), op.value("dst"))
-    await_dependencies(op, c)
+    with transfer(op, c):
+        copy(c, op.value("src"), op.value("dst"))
 
 
 def fill(c: Compiler, memref: Value, value: Value) -> None:
@@ -61,8 +56,8 @@ def fill(c: Compiler, memref: Value, value: Value) -> None:
 
 @model("gpu.memset")
 def memset(op: Operation, c: Compiler) -> None:
-    fill(c, op.value("dst"), op.value("value"))
-    await_dependencies(op, c)
+    with transfer(op, c):
+        fill(c, op.value("dst"), op.value("value"))
 
 
 def _numbers(values: Sequence[Datum]) -> list[int] | None:
@@ -75,21 +70,18 @@ def _extent(values: Sequence[Datum]) -> Extent | None:
 
 
 def _start(op: Operation, c: Compiler, kernel: Operation, given: Mapping[Value, Operand]) -> None:
-    def start(
-        lanes: Lanes, values: Datum, later: Datum, earlier: Datum, shared: Datum, *levels: Datum
-    ) -> None:
+    def start(lanes: Lanes, values: Datum, shared: Datum, *levels: Datum) -> None:
         lanes.require_certain()
         block, grid, cluster = map(_extent, levels)
         size = _numbers(shared) if shared else [0]
         arguments = dict(zip(given, values))
         asked = KernelStart(op, kernel, arguments, block, grid, cluster, size[0] if size else None)
-        concurrent = streams_of(lanes).launch(next(iter(handles(later)), None), handles(earlier))
-        lanes.machine.start_kernel(asked._replace(concurrent=concurrent))
+        lanes.machine.start_kernel(asked)
 
     levels = [sizes_of(op, names) for names in (BLOCK, GRID, CLUSTER)]
     stream, shared = list(op.group("asyncObject")), list(op.group("dynamicSharedMemorySize"))
-    later, earlier = [*give_token(op, c), *stream], [*op.group("asyncDependencies"), *stream]
-    c.run(start, list(given.values()), later, earlier, shared, *levels)
+    with job(c, [*give_token(op, c), *stream], [*op.group("asyncDependencies"), *stream]):
+        c.run(start, list(given.values()), shared, *levels)
 
 
 @model("gpu.launch")

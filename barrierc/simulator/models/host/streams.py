@@ -1,30 +1,29 @@
-"""Tokens, streams and events. They change no result; they tell which launches may overlap."""
+"""Tokens, streams and events. They change no result; they tell which jobs may overlap."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Final
 
 from barrierc.ir.tree import Operation
 from barrierc.simulator.models import model
-from barrierc.simulator.runtime.compiler import Compiler, Register
+from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.runtime.lanes import Lanes
-from barrierc.simulator.sync.streams import Streams
 from barrierc.simulator.values.numbers import uniform
 from barrierc.simulator.values.unknown import Datum, sample_of
 
-
-def streams_of(lanes: Lanes) -> Streams:
-    streams: Streams = lanes.machine.objects.setdefault(Streams, Streams())
-    return streams
+# The last argument of each is its stream.
+STREAM_CALLS: Final = ("mgpuMemcpy", "mgpuMemset16", "mgpuMemset32", "mgpuMemFree")
 
 
-def handles(values: Sequence[Datum]) -> list[int]:
+def _handles(values: Sequence[Datum]) -> list[int]:
     """One that is not known counts as its sample: distinct arguments are distinct streams."""
     return [int(sample_of(each).flat[0]) for each in values]
 
 
 def _new_handle(lanes: Lanes) -> Datum:
-    return uniform(streams_of(lanes).new_handle())
+    return uniform(lanes.machine.streams.new_handle())
 
 
 def give_token(op: Operation, c: Compiler) -> list[Register]:
@@ -38,7 +37,33 @@ def give_token(op: Operation, c: Compiler) -> list[Register]:
 def _join(lanes: Lanes, later: Datum, earlier: Datum) -> None:
     """A wait of the host that unknown data may skip orders nothing."""
     if later or lanes.speculation is None:
-        streams_of(lanes).join(next(iter(handles(later)), None), handles(earlier))
+        lanes.machine.streams.join(next(iter(_handles(later)), None), _handles(earlier))
+
+
+def _begin_job(lanes: Lanes, later: Datum, earlier: Datum) -> None:
+    lanes.machine.streams.begin_job(next(iter(_handles(later)), None), _handles(earlier))
+
+
+@contextmanager
+def job(c: Compiler, later: Sequence[Operand], earlier: Sequence[Operand]) -> Iterator[None]:
+    """The steps within run after `earlier`, and before `later` ends, or else the host waits."""
+    c.run(_begin_job, list(later), list(earlier))
+    yield
+    c.run(lambda lanes: lanes.machine.streams.end_job())
+
+
+def transfer(op: Operation, c: Compiler) -> AbstractContextManager[None]:
+    """For a copy, fill or release. Without a token it is the host's own work, after a wait."""
+    if op.group("asyncToken"):
+        return job(c, give_token(op, c), op.group("asyncDependencies"))
+    await_dependencies(op, c)
+    return nullcontext()
+
+
+def in_stream(op: Operation, c: Compiler) -> AbstractContextManager[None]:
+    """The same for a call, which is a job if it is one of the GPU wrappers."""
+    stream = op.operands[-1:]
+    return job(c, stream, stream) if op.get("callee") in STREAM_CALLS else nullcontext()
 
 
 @model("gpu.wait")
@@ -64,4 +89,4 @@ def wait_for_event(op: Operation, c: Compiler) -> None:
 
 @model("@mgpuEventRecord")
 def record_event(op: Operation, c: Compiler) -> None:
-    c.run(lambda lanes, pair: streams_of(lanes).record(*handles(pair)), list(op.operands))
+    c.run(lambda lanes, pair: lanes.machine.streams.record(*_handles(pair)), list(op.operands))

@@ -14,6 +14,7 @@ from barrierc.simulator.memory.typed import Codec
 from barrierc.simulator.models import model
 from barrierc.simulator.models.core.control import fail
 from barrierc.simulator.models.host.output import Thread
+from barrierc.simulator.models.host.streams import in_stream
 from barrierc.simulator.models.memref.access import memref_from
 from barrierc.simulator.models.memref.allocation import free, on_heap
 from barrierc.simulator.models.memref.copies import fill_elements
@@ -60,7 +61,8 @@ def calloc(op: Operation, c: Compiler) -> None:
 
 @model("@free @_mlir_memref_to_llvm_free @mgpuMemFree")
 def free_function(op: Operation, c: Compiler) -> None:
-    c.run(free, op.operands[0])
+    with in_stream(op, c):
+        c.run(free, op.operands[0])
 
 
 def _give_target(op: Operation, c: Compiler) -> None:
@@ -70,7 +72,8 @@ def _give_target(op: Operation, c: Compiler) -> None:
 
 @model("@memcpy @memmove @mgpuMemcpy")
 def memcpy(op: Operation, c: Compiler) -> None:
-    c.run(copy_bytes, *op.operands[:3])
+    with in_stream(op, c):
+        c.run(copy_bytes, *op.operands[:3])
     _give_target(op, c)
 
 
@@ -86,7 +89,8 @@ def fill_words(op: Operation, c: Compiler) -> None:
     target, value, count = op.operands[:3]
     codec, words = Codec(c.layout, value.type), [c.index(count, False)]
     memref = memref_from(c, target, c.index(0), words, [c.index(1)])
-    c.run(fill_elements, codec.size, memref, c.pure(codec.pack, value))
+    with in_stream(op, c):
+        c.run(fill_elements, codec.size, memref, c.pure(codec.pack, value))
     _give_target(op, c)
 
 

@@ -14,7 +14,7 @@ from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
 from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.tree import Operation, Value
 from barrierc.simulator.faults import Unsupported
-from barrierc.simulator.memory.accesses import locate
+from barrierc.simulator.memory.accesses import locate, note_use
 from barrierc.simulator.memory.allocations import Buffer
 from barrierc.simulator.memory.typed import Codec
 from barrierc.simulator.models import model
@@ -133,6 +133,8 @@ def free(lanes: Lanes, pointers: Datum) -> None:
             if pointer >> OFFSET_BITS not in addresses.regions:
                 is_user = pointers == pointer
                 locate(lanes, lanes.threads[is_user], pointers[is_user], 0, "frees")
+            if allocation := addresses.allocations.get(pointer >> OFFSET_BITS):
+                note_use(lanes, allocation, True)
             addresses.free(pointer)
 
 
