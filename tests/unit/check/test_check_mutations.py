@@ -1,20 +1,13 @@
-"""Mutations of our own lit inputs and of launch files never make `check` or `run` crash or hang.
-
-The test is a short seeded run. For a long one:
-`python tests/unit/check/test_check_mutations.py SECONDS SEED`.
-"""
+"""Mutations of our own lit inputs and of launch files never make `check` or `run` crash or hang."""
 
 import json
 import random
 import re
-import signal
-import sys
-import time
-import traceback
 from contextlib import suppress
 
 from corpus import llvmir_chunks, parse, valid_chunks
-from test_mutations import SECONDS_PER_INPUT, mutate
+from damage import mutate, transplanted
+from fuzzing import Fuzzer
 
 import barrierc
 from barrierc.analysis.kernels import kernel_name
@@ -96,9 +89,9 @@ def spoiled(value, chance):
     return changed
 
 
-def exercise(module, launch):
+def exercise(text, launch):
     """Gives the verdicts."""
-    chance, verdicts = random.Random(launch), set()
+    module, chance, verdicts = parse(text), random.Random(launch), set()
     with suppress(BadSettings):
         settings = parse_launch_file(launch, "launch.json")._replace(max_steps=STEPS)
         for report in check(module, settings._replace(timeline=chance.random() < 0.2)):
@@ -113,48 +106,21 @@ def exercise(module, launch):
     return verdicts
 
 
-def trials(seed):
-    chance = random.Random(seed)
+def trials(chance):
     groups = seeds()
     while True:
         text = chance.choice(chance.choice(groups))
         for _ in range(chance.choice([1, 1, 2, 3])):
-            text = mutate(text, chance) or text
+            if chance.random() < 0.2:
+                text = transplanted(text, chance.choice(groups[0]) + text, chance)
+            else:
+                text = mutate(text, chance) or text
         with suppress(barrierc.DiagnosticError):
-            module = parse(text)
-            yield text, module, random_launch(module, chance)
+            yield text, random_launch(parse(text), chance)
+
+
+CHECK = Fuzzer(trials, exercise)
 
 
 def test_a_short_run():
-    verdicts = set()
-    for _, (text, module, launch) in zip(range(100), trials(seed=1)):
-        try:
-            verdicts |= exercise(module, launch)
-        except Exception as failure:
-            failure.add_note(f"with {launch} on\n{text}")
-            raise
-    assert verdicts == {"clean", "faulty", "incomplete"}
-
-
-def long_run(seconds, seed):
-    """Print the first input that fails in each place, and give their number."""
-    signal.signal(signal.SIGPROF, lambda *_: sys.exit("no answer in time"))
-    places, deadline = set(), time.monotonic() + seconds
-    for count, (text, module, launch) in enumerate(trials(seed)):
-        if time.monotonic() > deadline:
-            print(f"{count} inputs, {len(places)} distinct failures")
-            break
-        signal.setitimer(signal.ITIMER_PROF, SECONDS_PER_INPUT)
-        try:
-            exercise(module, launch)
-        except (Exception, SystemExit) as failure:
-            frame = traceback.extract_tb(failure.__traceback__)[-1]
-            if (place := (frame.filename, frame.lineno, type(failure))) not in places:
-                places.add(place)
-                print(f"=== {launch}\n{text}\n{traceback.format_exc(limit=-4)}", flush=True)
-        signal.setitimer(signal.ITIMER_PROF, 0)
-    return len(places)
-
-
-if __name__ == "__main__":
-    sys.exit(min(1, long_run(int(sys.argv[1]), int(sys.argv[2]))))
+    assert set().union(*CHECK.short_run(100)) == {"clean", "faulty", "incomplete"}

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from corpus import llvmir_chunks, parse, valid_chunks, wrong_use_lists
-from test_mutations import mutate_llvmir
+from damage import mutate_llvmir
 
 import barrierc
 from barrierc.ir.builtin.locations import Source

@@ -1,9 +1,16 @@
 """The launch file, and the flags that override it."""
 
 import json
+from contextlib import chdir
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
+from damage import mistyped, mutate
+from fuzzing import Fuzzer
+from programs import run_here
 
 AXPY = """gpu.module @m {
   gpu.func @axpy(%a: f32, %x: memref<?xf32>, %y: memref<?xf32>, %n: i8) kernel {
@@ -124,3 +131,42 @@ def test_nothing_is_saved_that_rests_on_what_was_not_given(run, tmp_path):
     assert done.status == 1
     assert "what %y holds in the end depends on the argument %a" in done.stderr
     assert not (tmp_path / "out").exists()
+
+
+TENSOR_MAP = {"shape": [8, 8], "box": [4, 4], "element": "f32", "strides": [8, 1]}
+LAUNCHES = [
+    LAUNCH,
+    {**LAUNCH, "target": "sm_90a", "kernel": "axpy", "cluster": [2], "wave_size": 32},
+    {**arguments(1, {"bytes": 256}, {"file": "x.npy", "bytes": 256}, True), "shared_bytes": 64},
+    {**LAUNCH, "bindings": {"0": {"file": "x.npy"}}, "push_constants": [1, None, {"bytes": 8}]},
+    arguments(None, {"tensor_map": TENSOR_MAP, "file": "x.npy"}, [{"bytes": 256}, 96]),
+]
+
+
+def damaged_launches(chance):
+    """The launch file, or else the header of the array that it names."""
+    np.save(saved := BytesIO(), X)
+    header, data = saved.getvalue().decode("latin-1").split("\n", 1)
+    while True:
+        texts = [json.dumps(chance.choice(LAUNCHES), indent=1), header]
+        at = int(chance.random() < 0.2)
+        texts[at] = chance.choice([mutate, mutate, mistyped])(texts[at], chance)
+        launch = texts[0].encode(chance.choice(["utf-8", "utf-8-sig", "utf-16"]), "surrogatepass")
+        array = f"{texts[1]:{len(header)}}\n{data}".encode("latin-1", "replace")
+        yield chance.choice(["run", "check"]), launch, array
+
+
+def exercise(command, launch, array):
+    with TemporaryDirectory() as folder, chdir(folder):
+        Path("launch.json").write_bytes(launch)
+        Path("x.npy").write_bytes(array)
+        done = run_here(command, "--launch=launch.json", "--max-steps=100000", stdin=AXPY)
+    assert done.status in (0, 1, 2, 3) and "out of memory" not in done.stderr, done.stderr[-300:]
+    return done.status
+
+
+LAUNCH_FILES = Fuzzer(damaged_launches, exercise)
+
+
+def test_a_damaged_file_is_read_or_refused():
+    assert {0, 2} <= set(LAUNCH_FILES.short_run(200))

@@ -1,11 +1,13 @@
 """Which ops each spelling becomes, what stays as it is, and that damaged assembly does no harm."""
 
-import random
 import re
 from contextlib import suppress
 
 import pytest
 from corpus import parse, valid_chunks, wrong_use_lists
+from damage import WORD, reworded
+from fuzzing import Fuzzer
+from simulator.raising.test_ptx_values import CASES
 
 import barrierc
 from barrierc.simulator.raising import raise_ops, why_unraised
@@ -242,27 +244,32 @@ def test_files_cannot_name_internal_ops():
         barrierc.parse('%mask = "ptx.activemask"() : () -> i32')
 
 
-TOKEN = re.compile(r"\$?\w+|::|\S")
-
-
-def mutants(seed, count):
-    chance = random.Random(seed)
-    tokens = [each for text, _, _ in ASSEMBLY for each in TOKEN.findall(text) if each != "\\"]
-    tokens += "pred b128 f64 f16x2 s8 v4 bra _ 0f7FC00000 1.5 4294967296 set mul cvt min".split()
-    for _ in range(count):
-        text, constraints, _ = chance.choice([each for each in ASSEMBLY if "\\" not in each[0]])
+def mutants(chance):
+    seeds = [(text, constraints) for text, constraints, _ in ASSEMBLY if "\\" not in text]
+    arithmetic = [(text, "r:" + "r" * len(inputs)) for text, inputs, _ in CASES]
+    words = [each for text, _ in seeds + arithmetic for each in WORD.findall(text)]
+    words += "pred b128 f64 f16x2 s8 v4 bra _ 0f7FC00000 1.5 4294967296 set mul cvt min".split()
+    while True:
+        text, constraints = chance.choice(chance.choice([seeds, arithmetic]))
         for _ in range(chance.randint(1, 2)):
-            spans = [each.span() for each in TOKEN.finditer(text)] or [(0, 0)]
-            start, end = chance.choice(spans)
-            new = chance.choice(["", *chance.sample(tokens, 4)])
-            text = text[:start] + new + text[end:]
+            text = reworded(text, words, chance)
+        if chance.random() < 0.1:
+            constraints = constraints.replace(chance.choice("rlhfb"), chance.choice("rlhfb"), 1)
         yield text, constraints
 
 
+def exercise(text, constraints):
+    """Gives whether the text is raised. If so, it is checked too."""
+    module = assembly(text, constraints)
+    raised = raise_ops(module)
+    barrierc.verify(raised)
+    if raised is not module:
+        barrierc.check_kernels(module, block=[128], target="sm_100a", max_steps=100_000)
+    return raised is not module
+
+
+PTX = Fuzzer(mutants, exercise)
+
+
 def test_mutated_assembly_is_raised_validly_or_not_at_all():
-    for text, constraints in mutants(seed=1, count=1500):
-        try:
-            barrierc.verify(raise_ops(assembly(text, constraints)))
-        except Exception as error:
-            error.add_note(text)
-            raise
+    assert set(PTX.short_run(1000)) == {False, True}
