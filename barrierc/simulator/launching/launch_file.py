@@ -138,6 +138,7 @@ class LaunchReader:
             "arguments": self.arguments,
             "bindings": self.bindings,
             "push_constants": self.push_constants,
+            "specialization": _specialization,
         }
         fields = {
             "positional" if key == "arguments" else key: readers[key](key, value)
@@ -162,15 +163,8 @@ class LaunchReader:
         return _number(key, value, "a number, null, a buffer or a list")
 
     def bindings(self, key: str, values: Any) -> dict[int, GivenBuffer]:
-        if not isinstance(values, Mapping):
-            _refuse(key, "an object", values)
-        found = {}
-        for number, value in values.items():
-            if not (str(number).isascii() and str(number).isdigit() and len(str(number)) < 10):
-                _refuse(f"a key of {key}", "a binding's number", number)
-            if value is not None:
-                found[int(number)] = self.buffer(f"{key}[{number}]", value, _BUFFER_KEYS[:-1])
-        return found
+        buffers = _by_number(key, values, "a binding's number").items()
+        return {at: self.buffer(f"{key}[{at}]", each, _BUFFER_KEYS[:-1]) for at, each in buffers}
 
     def push_constants(self, key: str, values: Any) -> list[Given]:
         """A buffer stands for its address."""
@@ -199,6 +193,11 @@ class LaunchReader:
         if "tensor_map" in keys:
             tensor_map = _tensor_map(f"{key}.tensor_map", keys["tensor_map"], array)
         return GivenBuffer(size, array, tensor_map)
+
+
+def _specialization(key: str, values: Any) -> dict[int, int | float | None]:
+    numbers = _by_number(key, values, "a constant's id").items()
+    return {id: _number(f"{key}[{id}]", each) for id, each in numbers}
 
 
 def _tensor_map(key: str, value: Any, array: Array | None) -> GivenTensorMap:
@@ -250,6 +249,16 @@ def _object(key: str, value: Any, allowed: Collection[str]) -> dict[str, Any]:
             help = suggestion(str(name), allowed) or f"the keys are: {', '.join(allowed)}"
             raise BadSettings(f"{key} has an unknown key '{name}'", help)
     return {name: each for name, each in value.items() if each is not None}
+
+
+def _by_number(key: str, values: Any, noun: str) -> dict[int, Any]:
+    """The same, for an object whose keys are numbers."""
+    if not isinstance(values, Mapping):
+        _refuse(key, "an object", values)
+    for number in values:
+        if not (str(number).isascii() and str(number).isdigit() and len(str(number)) < 10):
+            _refuse(f"a key of {key}", noun, number)
+    return {int(number): each for number, each in values.items() if each is not None}
 
 
 def _list(key: str, value: Any) -> list[Any]:

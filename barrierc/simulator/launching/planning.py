@@ -51,6 +51,10 @@ class Input:
 
     def __init__(self, root: Operation, settings: Settings, source: Source | None = None) -> None:
         settings.validate()
+        if settings.specialization:
+            from barrierc.simulator.launching.specialization import specialize
+
+            root = specialize(root, settings.specialization)
         self.root = raise_ops(root)
         self.settings = settings
         self.source = source

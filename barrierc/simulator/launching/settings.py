@@ -73,6 +73,7 @@ class Settings(NamedTuple):
     positional: Sequence[Given] = ()
     bindings: Mapping[int, GivenBuffer] = {}
     push_constants: Sequence[Given] = ()
+    specialization: Mapping[int, float] = {}
     entry: str = ""
     accepted: Sequence[Acceptance] = ()
     warnings_as_errors: bool = False

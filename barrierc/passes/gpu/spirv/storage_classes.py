@@ -6,15 +6,16 @@ memref<8xf32, 3>    =>    memref<8xf32, #spirv.storage_class<Workgroup>>
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 
 from barrierc.dialects.gpu.attributes import ADDRESS_SPACE
 from barrierc.dialects.spirv.availability import target_of
 from barrierc.dialects.spirv.enums import STORAGE_CLASS
-from barrierc.ir.builtin.attributes import IntegerAttr, TypeAttr, type_attr
+from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.shaped import MemRefType, memref
-from barrierc.ir.builtin.types import FunctionType, function_type
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.signature import Signature, signature
+from barrierc.ir.retyping import retype
+from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify_signature
@@ -67,12 +68,7 @@ def run(root: Operation, options: Options) -> None:
 
 
 def assign_storage_classes(root: Operation, classes: Classes) -> None:
-    mapper = _Mapper(classes)
-    for op in root.walk():
-        try:
-            mapper.retype(op)
-        except Invalid as fault:
-            raise op.locate(fault) from None
+    retype(root, partial(_mapped, classes), _require_valid)
 
 
 def _require_valid(mapped: Signature) -> None:
@@ -85,53 +81,20 @@ def _require_valid(mapped: Signature) -> None:
         raise Invalid(fault.message, help, bare=fault.bare) from None
 
 
-class _Mapper:
-    def __init__(self, classes: Classes) -> None:
-        self.classes = classes
-        self.signatures: dict[Signature, Signature] = {}
+def _mapped(classes: Classes, type: Type) -> Type:
+    if not isinstance(type, MemRefType):
+        return type
+    space = STORAGE_CLASS.attribute(storage_class_of(type) or _class_of(classes, type.space))
+    shape = type.shape if type.ranked else None
+    return memref(shape, _mapped(classes, type.element), type.layout, space)
 
-    def retype(self, op: Operation) -> None:
-        """Every user of a value comes by here too, so that its signature follows."""
-        old = op.signature
-        if old not in self.signatures:
-            self.signatures[old] = signature(
-                old.definition,
-                [self.type(each) for each in old.operand_types],
-                [self.type(each) for each in old.result_types],
-                self.attributes(old.properties),
-                self.attributes(old.discardable),
-            )
-            _require_valid(self.signatures[old])
-        if self.signatures[old] is not old:
-            op.signature = self.signatures[old]
-            for result, type in zip(op.results, op.signature.result_types, strict=True):
-                result.type = type
-        for region in op.regions:
-            for argument in [each for block in region.blocks for each in block.arguments]:
-                argument.type = self.type(argument.type)
 
-    def attributes(self, attributes: Mapping[str, Attribute]) -> dict[str, Attribute]:
-        return {
-            name: type_attr(self.type(each.value)) if isinstance(each, TypeAttr) else each
-            for name, each in attributes.items()
-        }
-
-    def type(self, type: Type) -> Type:
-        if isinstance(type, FunctionType):
-            inputs, results = [list(map(self.type, it)) for it in (type.inputs, type.results)]
-            return function_type(inputs, results)
-        if not isinstance(type, MemRefType):
-            return type
-        space = STORAGE_CLASS.attribute(storage_class_of(type) or self._class_of(type.space))
-        shape = type.shape if type.ranked else None
-        return memref(shape, self.type(type.element), type.layout, space)
-
-    def _class_of(self, space: Attribute | None) -> str:
-        key: int | str = ""
-        if space is None or isinstance(space, IntegerAttr):
-            key = 0 if space is None else space.value
-        elif ADDRESS_SPACE.accepts(space):
-            key = ADDRESS_SPACE.decode(space)
-        if key not in self.classes:
-            raise Invalid("failed to legalize memory space", f"no storage class stands for {space}")
-        return self.classes[key]
+def _class_of(classes: Classes, space: Attribute | None) -> str:
+    key: int | str = ""
+    if space is None or isinstance(space, IntegerAttr):
+        key = 0 if space is None else space.value
+    elif ADDRESS_SPACE.accepts(space):
+        key = ADDRESS_SPACE.decode(space)
+    if key not in classes:
+        raise Invalid("failed to legalize memory space", f"no storage class stands for {space}")
+    return classes[key]

@@ -1,4 +1,4 @@
-"""Constants. A specialization constant has its default."""
+"""Constants. A specialization constant has its default, which the settings may have replaced."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from barrierc.simulator.values.composites import members_of
 from barrierc.simulator.values.constants import constant, zero
 from barrierc.simulator.values.unknown import Datum, broadcast, stacked
 
-_SPECIALIZE: Final = "set them with spirv-opt --set-spec-const-default-value"
+_SPECIALIZE: Final = "give `specialization` in a launch file"
 
 
 def keep_defaults(c: Compiler) -> None:
@@ -34,7 +34,7 @@ def keep_defaults(c: Compiler) -> None:
     if stated not in (None, c.launch.block):
         message = f"specialization constants make a workgroup {extent_text(stated)}"
         raise Unsupported(f"{message}, and not {extent_text(c.launch.block)}", _SPECIALIZE)
-    c.machine.assume("specialization constants keep their defaults")
+    c.machine.assume("specialization constants that are not given keep their defaults")
 
 
 def zero_of(c: Compiler, type: Type) -> Datum:

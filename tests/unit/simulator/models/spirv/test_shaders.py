@@ -216,3 +216,43 @@ def test_another_size_of_workgroup_needs_other_specialization_constants(shader):
     assert report(module).verdict == "clean"
     (gap,) = report(module, block=[THREADS, 2]).gaps
     assert "16x1x1, and not 16x2x1" in gap.message
+
+
+SPECIALIZED = """layout(constant_id = 1) const uint N = 2;
+    layout(constant_id = 2) const bool NEGATES = false;
+    layout(constant_id = 7) const float SCALE = 1.0;
+    struct Tile { uint words[N * 2]; };
+    shared Tile tile;"""
+REVERSAL = """tile.words[t] = x; barrier();
+    y = tile.words[2 * N - 1 - t] * uint(SCALE);
+    if (NEGATES) y = ~y;"""
+
+
+def test_specialization_sets_values_and_sizes(shader):
+    module = shader(REVERSAL, SPECIALIZED)
+    before = barrierc.to_text(module)
+    found = outputs(module, specialization={1: THREADS // 2, 2: True, 7: 3})
+    assert np.array_equal(found, ~(X[::-1] * 3))
+    assert barrierc.check_kernels(module, specialization={1: THREADS // 2})[0].verdict == "clean"
+    assert barrierc.check_kernels(module)[0].findings[0].kind == "out-of-bounds"
+    assert barrierc.to_text(module) == before
+
+
+def test_specialization_sets_the_workgroup(shader):
+    module = shader("y = gl_WorkGroupSize.x;", "layout(local_size_x_id = 0) in;")
+    assert outputs(module, specialization={0: 5}).tolist() == [5] * 5 + [0] * (THREADS - 5)
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({3: 1}, "no specialization constant with the id 3"),
+        ({1: 0.5}, r"specialization\[1\] \(@N\) has type i32, and cannot be 0.5"),
+        ({2: 2}, "has type i1, and cannot be 2"),
+        ({1: 0}, "has a type of size @.*, which is 0"),
+        ({"N": 1}, "must be a constant's id"),
+    ],
+)
+def test_a_specialization_that_does_not_fit_is_refused(shader, given, words):
+    with pytest.raises(ValueError, match=words):
+        barrierc.check_kernels(shader(REVERSAL, SPECIALIZED), specialization=given)
