@@ -59,6 +59,8 @@ def _choose_device(holders: list[Operation], device: str) -> str:
             raise op.error("is device code", help)
         if chip_of(op) not in ("", device):
             raise op.error(f"is for {chip_of(op)}, so it cannot be embedded for {device}")
+        if vendor_of(device) not in (NVIDIA, AMD):
+            raise op.error(f"is for '{device}', which is no chip of NVIDIA's or AMD's")
     return device
 
 

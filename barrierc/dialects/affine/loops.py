@@ -25,6 +25,7 @@ from barrierc.ir.builtin.affine import AffineMap, IntegerSet, affine_map, consta
 from barrierc.ir.builtin.affine_expressions import AffineExpr, symbol
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.elements import DenseElements, dense_elements
+from barrierc.ir.builtin.locations import Location
 from barrierc.ir.builtin.shaped import tensor
 from barrierc.ir.builtin.types import I32, I64, INDEX, FloatType, IntegerType
 from barrierc.ir.constraints import ANY_TYPE, variadic
@@ -218,6 +219,7 @@ def step(reader: Reader, stride: Attribute) -> int:
 def for_head(
     reader: Reader,
     counter: Use,
+    location: Location | None,
     lower: None,
     upper: None,
     step: int | None,
@@ -230,6 +232,7 @@ def for_head(
             raise Invalid(message, bare=True, notes=[earlier])
     reader.draft.set("step", step or 1)
     name_counters(reader, [counter])
+    reader.draft.arguments[-1].location = location
     carry(
         reader, "inits", carried, "mismatch between the number of loop-carried values and results"
     )

@@ -13,12 +13,14 @@ from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.debug_info import EMISSION_KINDS, File
 from barrierc.ir.builtin.attributes import UNIT, DistinctAttr, string_attr
 from barrierc.ir.builtin.locations import (
+    UNKNOWN,
     CallSiteLocation,
     FileLocation,
     FusedLocation,
     Location,
     NameLocation,
     SourceOffset,
+    file_location,
     fuse,
 )
 from barrierc.ir.terms import Attribute, intern
@@ -121,6 +123,8 @@ def _scope_other_files(function: Operation, scope: Attribute) -> None:
             op.location = intern(CallSiteLocation, callee, location.caller)
         elif home and (position := _position(location)) and position.file != home.file:
             op.location = fuse([location], _file_scope(position, scope))
+        elif location is UNKNOWN and op.name == "llvm.call":  # LLVM wants one, if only line 0
+            op.location = file_location(home.file if home else "<unknown>", 0, 0)
 
 
 def _in_file_scope(callee: Location, outer: Attribute) -> Location:

@@ -56,6 +56,18 @@ def test_every_lit_input_is_stable(generic):
         assert barrierc.to_text(parse(text), generic=generic) == text, chunk.name
 
 
+def test_every_lit_input_reads_back_with_its_locations():
+    for chunk in valid_chunks():
+        original = parse(chunk.text)
+        located = parse(barrierc.to_text(original, debug_info=True))
+        assert barrierc.to_text(located) == barrierc.to_text(original), chunk.name
+
+
+def test_a_counter_keeps_its_location():
+    text = barrierc.to_text(parse('affine.for %i loc("i.py":3:4) = 0 to 2 {}'), debug_info=True)
+    assert 'affine.for %arg0 loc("i.py":3:4) = 0 to 2' in text
+
+
 @pytest.mark.parametrize("ending", ["\r\n", "\r", "\n\t"])
 def test_line_endings_do_not_matter(ending):
     text = "// a comment\nfunc.func private @f()  // another\nfunc.func private @g()"

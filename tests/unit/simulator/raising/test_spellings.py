@@ -246,7 +246,7 @@ def test_files_cannot_name_internal_ops():
 
 def mutants(chance):
     seeds = [(text, constraints) for text, constraints, _ in ASSEMBLY if "\\" not in text]
-    arithmetic = [(text, "r:" + "r" * len(inputs)) for text, inputs, _ in CASES]
+    arithmetic = [(" ".join(text.split()), "r:" + "r" * len(inputs)) for text, inputs, _ in CASES]
     words = [each for text, _ in seeds + arithmetic for each in WORD.findall(text)]
     words += "pred b128 f64 f16x2 s8 v4 bra _ 0f7FC00000 1.5 4294967296 set mul cvt min".split()
     while True:
