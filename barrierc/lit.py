@@ -12,6 +12,7 @@ process, and each other stage in lit's shell again, writing to a pipe.
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import shlex
@@ -47,6 +48,8 @@ _BUILTINS: Final = frozenset(": cd echo export mkdir popd pushd rm ulimit umask"
 # Paths that would mean the worker's own streams, and a substitution that lit makes late.
 _FOR_PROCESSES_ONLY: Final = ("/dev/fd/", "/dev/std", "/proc/self/", "%{readfile:")
 _MOST_UNREAD: Final = 1 << 26  # bytes
+_MOST_READ: Final = 1 << 28
+_MOST_SHOWN: Final = 1 << 14  # of what was left unread
 
 
 def configure(config: Any, *, upstream_names: bool = False) -> None:
@@ -88,7 +91,9 @@ def _execute(lits_shell: Any, command: Any, shell: Any, results: list[Any], time
     # Only a process of its own can be given limits, or be stopped when its time is up.
     is_limited = timer.active() or getattr(shell, "ulimit", {}) or getattr(shell, "umask", -1) != -1
     if is_limited or not _is_our_pipeline(command):
-        return lits_shell(command, shell, results, timer)
+        has_pipes = isinstance(command, ShCommands.Pipeline) and len(command.commands) > 1
+        watcher = _WriterCutOff(timer, len(command.commands) - 1) if has_pipes else timer
+        return lits_shell(command, shell, results, watcher)
 
     stages = command.commands
     reports: list[list[Any]] = [[] for _ in stages]
@@ -99,8 +104,8 @@ def _execute(lits_shell: Any, command: Any, shell: Any, results: list[Any], time
         alone = ShCommands.Command(stages[at].args, [*redirects, *stages[at].redirects])
         with _drained(input), output or nullcontext():
             watcher = _PipeHandover(output) if output else timer
-            code = int(lits_shell(ShCommands.Pipeline([alone]), shell, reports[at], watcher))
-        return 0 if output and code == -signal.SIGPIPE else code
+            run = partial(lits_shell, ShCommands.Pipeline([alone]), shell, reports[at], watcher)
+            return _writers_status(run) if output else int(run())
 
     codes: list[int | Future[int]] = []
     piped: BinaryIO = io.BytesIO()
@@ -136,6 +141,52 @@ class _PipeHandover(TestRunner.TimeoutHelper):  # type: ignore[misc]
     def addProcess(self, process: object) -> None:
         with open(os.devnull, "rb") as nothing:
             os.dup2(nothing.fileno(), self.pipe.fileno(), inheritable=False)
+
+
+class _WriterCutOff(TestRunner.TimeoutHelper):  # type: ignore[misc]
+    """lit reads all that the first `writers` of a pipeline leave unread. This stops at a bound."""
+
+    def __init__(self, timer: Any, writers: int) -> None:
+        super().__init__(0)
+        self.timer, self.writers = timer, writers
+        self.timeoutReached = timer.timeoutReached
+
+    def addProcess(self, process: Any) -> None:
+        self.timer.addProcess(process)
+        self.writers -= 1
+        if self.writers >= 0:
+            for pipe in filter(None, (process.stdout, process.stderr)):
+                pipe.read = partial(_read_and_close, pipe.buffer)
+            process.wait = partial(_writers_status, process.wait)
+
+
+def _read_and_close(pipe: BinaryIO) -> str:
+    with _drained(pipe):
+        return pipe.read(_MOST_SHOWN).decode(errors="replace")
+
+
+def _writers_status(wait: Callable[[], int]) -> int:
+    """One that has lost its reader has not failed."""
+    status = wait()
+    return 0 if status == -signal.SIGPIPE else status
+
+
+class _BoundedInput(io.RawIOBase):
+    """Our commands read their whole input, and an endless one must not take the worker's memory."""
+
+    def __init__(self, pipe: BinaryIO) -> None:
+        self.pipe, self.count = pipe, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.pipe.read(len(buffer))
+        self.count += len(data)
+        if self.count > _MOST_READ:
+            raise OSError(errno.EFBIG, f"the pipe holds more than {_MOST_READ >> 20} MiB")
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def _with_descriptor(stream: BinaryIO) -> BinaryIO:
@@ -188,13 +239,14 @@ def _runner_of(stage: Any) -> Runner | None:
 def _run_here(runner: Runner, stage: Any, piped: BinaryIO, shell: Any) -> tuple[int, bytes, bytes]:
     """The status, what goes down the pipe, and what goes to standard error."""
     words = _without_nots(stage.args)
+    input = piped if isinstance(piped, io.BytesIO) else io.BufferedReader(_BoundedInput(piped))
     pipe, errors = io.BytesIO(), io.BytesIO()
     opened: list[Any] = []
     try:
         targets = TestRunner.processRedirects(stage, subprocess.PIPE, shell, opened)
         streams = [
             plain if target == subprocess.PIPE else pipe if target == subprocess.STDOUT else target
-            for target, plain in zip(targets, (piped, pipe, errors))
+            for target, plain in zip(targets, (input, pipe, errors))
         ]
         console = Console(*[getattr(stream, "buffer", stream) for stream in streams])
         with chdir(shell.cwd), _variables(shell.env):

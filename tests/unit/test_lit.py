@@ -132,6 +132,23 @@ def test_an_endless_stage_ends_when_its_pipe_closes(tmp_path):
     assert run_lit(tmp_path, cases)[1:] == (dict.fromkeys(cases, "PASS"), set())
 
 
+def test_it_ends_in_a_pipeline_of_processes_too(tmp_path):
+    cases = {
+        "env": ["yes '' | head -3 | env A=b barrierc opt | grep -q module"],
+        "umask": ["umask 077", "yes '' | tr a b | head -3 | barrierc opt | grep -q module"],
+        "foreign": ["yes | head -3 | grep -q y"],
+    }
+    report, verdicts, _ = run_lit(tmp_path, cases)
+    assert verdicts == dict.fromkeys(cases, "PASS") and len(report) < 100_000
+
+
+def test_endless_input_is_refused(tmp_path):
+    cases = {"ours": ["yes | barrierc opt"], "filecheck": ["yes long-line | filecheck %s"]}
+    report, verdicts, _ = run_lit(tmp_path, cases)
+    assert verdicts == dict.fromkeys(cases, "FAIL")
+    assert report.count("the pipe holds more than 256 MiB") == 2
+
+
 def test_no_state_passes_between_tests(tmp_path):
     """One worker runs them in order. The first leaves behind all that a test can."""
     struct = 'func.func private @g(!llvm.struct<"s", ({})>) attributes {{a.b = {}}}'
