@@ -70,7 +70,7 @@ def _own(op: Operation) -> _Stated:
     return _Stated(
         _text(op, "target_cpu") or others.get("target-cpu", ""),
         _joined(op.attribute("target_features")) or others.get("target-features", ""),
-        _text(op, "llvm.target_triple"),
+        triple_of(op),
         _text(op, "llvm.data_layout") or _specified_layout(op),
     )
 
@@ -80,14 +80,14 @@ def _implied_chip(op: Operation) -> str:
     backend, _, name = _text(op, "ttg.target").partition(":")
     if backend == "cuda":  # Triton uses the instructions that only this very chip has
         return f"sm_{name}a" if f"sm_{name}a" in NVIDIA_CHIPS else f"sm_{name}"
-    triple = re.match(r"amdgpu([0-9]+)\.([0-9a-f]{2})-", _text(op, "llvm.target_triple"))
+    triple = re.match(r"amdgpu([0-9]+)\.([0-9a-f]{2})-", triple_of(op))
     return name if backend == "hip" else f"gfx{triple[1]}{triple[2]}" if triple else ""
 
 
 def _specified_layout(op: Operation) -> str:
     """The triple's layout, with the pointers to which a `#dlti.dl_spec` gives another width."""
     entries = getattr(op.attribute("dlti.dl_spec"), "entries", ())
-    if not entries or not (usual := Chip(triple=_text(op, "llvm.target_triple"))).data_layout:
+    if not entries or not (usual := Chip(triple=triple_of(op))).data_layout:
         return ""
     parts = [usual.data_layout]
     for entry in entries:
@@ -95,6 +95,11 @@ def _specified_layout(op: Operation) -> str:
         if space is not None and entry.value.expanded()[0] != usual.layout.bits(entry.key):
             parts.append(":".join(map(str, [f"p{space}", *entry.value.expanded()])))
     return "-".join(parts)
+
+
+def triple_of(op: Operation) -> str:
+    """That which the op itself states, if any."""
+    return _text(op, "llvm.target_triple")
 
 
 def _text(op: Operation, name: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from barrierc.analysis.kernels import is_marked_kernel
-from barrierc.analysis.target import resolve_chip
+from barrierc.analysis.target import resolve_chip, triple_of
 from barrierc.dialects.common.availability import chip_of, targets_of
 from barrierc.driver.machines import SPIRV, TARGETS, Goal
 from barrierc.driver.toolchain import WRITTEN_FOR_LLVM, Toolchain
@@ -66,8 +66,7 @@ def _choose_device(holders: list[Operation], device: str) -> str:
 
 def _choose_chip(holders: list[Operation], modules: list[Operation], target: str) -> str:
     for op in holders:
-        triple = getattr(op.attribute("llvm.target_triple"), "value", "")
-        is_device = op.name != "gpu.module" and vendor_of(triple) in (NVIDIA, AMD)
+        is_device = op.name != "gpu.module" and vendor_of(triple_of(op)) in (NVIDIA, AMD)
         if is_device and vendor_of(target) is HOST:
             raise op.error("is device code", "compile it with a chip as the target")
         if op.name == "spirv.module" and target not in ("", SPIRV):

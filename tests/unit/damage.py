@@ -1,7 +1,11 @@
 """Seeded ways to damage a text or a SPIR-V binary, and binaries of our own."""
 
 import re
+import shutil
+import subprocess
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from corpus import ROOT, valid_chunks
 
@@ -18,6 +22,14 @@ TYPES = [
     *["i4", "si8", "i16", "i24", "i128", "i20000", "f80", "f4E2M1FN", "complex<f32>"],
     *["vector<2xi32>", "vector<4xf32>", "vector<[4]xi8>", "vector<2x2xf16>", "vector<f32>"],
     *["memref<?xf32>", "memref<f32>", "memref<*xf32>", "tensor<2xi32>", "!llvm.ptr", "() -> ()"],
+]
+ATTRIBUTE = re.compile(
+    r'(?<=[\w"] = )(?:"[^"\n]*"|-?[\d.]+(?: : \w+)?|\[[^][]*]|[#\w.]+<[^<>]*>|@\w+)'
+)
+ATTRIBUTES = [
+    *['""', '"x"', '"1,2"', "unit", "true", "0", "-1 : i32", "3 : i32", "1.5", "@nothing", "i32"],
+    *["[]", '["x"]', "[1, 2]", "[[]]", "{}", "array<i32>", "array<i32: 0>", "array<i64: 1, 2, 3>"],
+    *["array<f32: 1.0>", "dense<1> : vector<3xi32>", "dense<0.5> : tensor<2xf32>"],
 ]
 LLVM_TOKEN = re.compile(r'"[^"\n]*"|[%@#!$]?[-\w.$]+:?|\S')
 LLVM_TYPES = [
@@ -41,7 +53,7 @@ def mutate(text, chance):
     token = chance.choice(tokens)
     lines = text.split("\n")
     types = re.findall(r"(?:vector|memref)<[^<>]*>|\b[if]\d+\b|\bindex\b", text) or TYPES
-    match chance.randrange(9):
+    match chance.randrange(10):
         case 0:
             new = ""
         case 1:
@@ -59,6 +71,9 @@ def mutate(text, chance):
         case 6 if strings := [each for each in tokens if each[0][0] == '"' and " " in each[0]]:
             token = chance.choice(strings)  # inline assembly, or a format
             new = f'"{reworded(token[0][1:-1], WORD.findall(token[0][1:-1]), chance)}"'
+        case 7 if values := list(ATTRIBUTE.finditer(text)):
+            token = chance.choice(values)
+            new = chance.choice(chance.choice([ATTRIBUTES, ATTRIBUTES, [it[0] for it in values]]))
         case _:
             new = chance.choice([each[0] for each in tokens if family(each[0]) == family(token[0])])
     return text[: token.start()] + new + text[token.end() :]
@@ -122,6 +137,20 @@ def own_binaries():
         if re.search(r"^ *spirv.module", text, re.MULTILINE)
         and not re.search("expected-|--spirv-lower-abi-attrs", text)
     }
+
+
+@cache
+def glslang_binaries():
+    """Of the project's compute shaders, where glslang is installed."""
+    paths = [*(ROOT / "tests/lit").rglob("*.comp"), *(ROOT / "examples").glob("*.comp")]
+    found = []
+    with TemporaryDirectory() as folder:
+        output = Path(folder, "shader.spv")
+        for path in sorted(paths) if shutil.which("glslangValidator") else []:
+            command = ["glslangValidator", "-g", "--target-env", "vulkan1.3", path, "-o", output]
+            if subprocess.run(command, capture_output=True).returncode == 0:
+                found.append(output.read_bytes())
+    return found
 
 
 def damaged(binary, rng):

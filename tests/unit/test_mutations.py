@@ -6,7 +6,16 @@ from functools import cache, partial
 
 import pytest
 from corpus import llvmir_chunks, parse, valid_chunks, wrong_use_lists
-from damage import NUMBERS, damaged, mistyped, mutate, mutate_llvmir, own_binaries, transplanted
+from damage import (
+    NUMBERS,
+    damaged,
+    glslang_binaries,
+    mistyped,
+    mutate,
+    mutate_llvmir,
+    own_binaries,
+    transplanted,
+)
 from fuzzing import Fuzzer
 
 import barrierc
@@ -125,7 +134,7 @@ def llvmir_trials(chance):
 
 def spirv_trials(chance):
     with barrierc.Collector():
-        binaries = list(own_binaries().values())
+        binaries = [*own_binaries().values(), *glslang_binaries()]
     while True:
         yield damaged(chance.choice(binaries), chance), some_passes(chance)
 

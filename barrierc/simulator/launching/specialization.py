@@ -10,11 +10,11 @@ from barrierc.ir.builtin.attributes import IntegerAttr, float_attr, integer_attr
 from barrierc.ir.builtin.types import FloatType, bit_width
 from barrierc.ir.diagnostics import DiagnosticError, Invalid
 from barrierc.ir.dialect import op_named
-from barrierc.ir.retyping import retype
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify_signature
+from barrierc.rewrite.retyping import retype
 from barrierc.simulator.launching.settings import BadSettings
 from barrierc.targets.spirv.read.defaults import composite_of, default_of
 

@@ -11,7 +11,7 @@ func.func @f() {...}    =>    gpu.module @kernels [#nvvm.target<chip = "sm_90">]
 from __future__ import annotations
 
 from barrierc.analysis.kernels import Kernels, is_marked_kernel
-from barrierc.analysis.target import resolve_chip
+from barrierc.analysis.target import resolve_chip, triple_of
 from barrierc.dialects.common.availability import ChipTarget, check_chip, targets_of
 from barrierc.dialects.gpu import CONTAINER, KERNEL
 from barrierc.dialects.gpu.functions import is_kernel
@@ -120,7 +120,7 @@ def _features(
 ) -> list[str]:
     """Of another chip's features only the wave size carries over, since code depends on it."""
     meant = resolve_chip(module)
-    triple = getattr(module.attribute("llvm.target_triple"), "value", "")
+    triple = triple_of(module)
     if vendor_of(triple) in (NVIDIA, AMD) and vendor_of(triple) is not chip.vendor:
         raise Invalid(f"code for '{triple}' cannot be compiled for {chip}", bare=True)
     listed = list(resolve_chip(module, chip.name).features)

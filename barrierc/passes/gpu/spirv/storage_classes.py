@@ -14,7 +14,6 @@ from barrierc.dialects.spirv.enums import STORAGE_CLASS
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.shaped import MemRefType, memref
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.retyping import retype
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation
@@ -22,6 +21,7 @@ from barrierc.ir.verifier import verify_signature
 from barrierc.passes.lowering.to_spirv.converter import storage_class_of
 from barrierc.passes.lowering.to_spirv.environment import Environment
 from barrierc.passes.options import Option, Options
+from barrierc.rewrite.retyping import retype
 
 Classes = Mapping[int | str, str]  # by a memory space's number, or its name in the gpu dialect
 
