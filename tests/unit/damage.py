@@ -23,9 +23,7 @@ TYPES = [
     *["vector<2xi32>", "vector<4xf32>", "vector<[4]xi8>", "vector<2x2xf16>", "vector<f32>"],
     *["memref<?xf32>", "memref<f32>", "memref<*xf32>", "tensor<2xi32>", "!llvm.ptr", "() -> ()"],
 ]
-ATTRIBUTE = re.compile(
-    r'(?<=[\w"] = )(?:"[^"\n]*"|-?[\d.]+(?: : \w+)?|\[[^][]*]|[#\w.]+<[^<>]*>|@\w+)'
-)
+ATTRIBUTE = re.compile(r'(?<=\w = )("[^"\n]*"|-?[\d.]+( : \w+)?|\[[^][]*]|[#\w.]+<[^<>]*>|@\w+)')
 ATTRIBUTES = [
     *['""', '"x"', '"1,2"', "unit", "true", "0", "-1 : i32", "3 : i32", "1.5", "@nothing", "i32"],
     *["[]", '["x"]', "[1, 2]", "[[]]", "{}", "array<i32>", "array<i32: 0>", "array<i64: 1, 2, 3>"],

@@ -144,6 +144,46 @@ def test_torch_tensors():
     torch.testing.assert_close(out, torch.softmax(x, 1))
 
 
+@triton.jit
+def transpose(out, x, row_step, column_step, N: tl.constexpr):
+    rows, columns = tl.arange(0, N)[:, None], tl.arange(0, N)[None, :]
+    tl.store(out + columns * N + rows, tl.load(x + rows * row_step + columns * column_step))
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float8_e4m3fn", "int64", "bool"])
+def test_torch_views_of_any_type(dtype):
+    torch = pytest.importorskip("torch")
+    whole = torch.randint(0, 4, (40, 40)).to(getattr(torch, dtype))
+    x, out = whole[1:33:2, 8:24].T, whole.new_zeros(16, 16)
+    assert check(transpose, (1,), out, x, *x.stride(), N=16, target="sm_90").verdict == "clean"
+    assert not out.float().any()
+    run(transpose, (1,), out, x, *x.stride(), N=16, target="sm_90")
+    assert torch.equal(out.float(), x.T.float())
+
+
+def test_torch_tensors_that_overlap_are_one_buffer():
+    torch = pytest.importorskip("torch")
+    x = torch.arange(1024.0, requires_grad=True)
+    check(transpose, (2,), x.clone(), x.view(32, 32), 32, 1, N=32, target="gfx942")
+    with pytest.raises(barrierc.DiagnosticError, match="race"):
+        check(transpose, (2,), x, x.view(32, 32), 32, 1, N=32, target="gfx942")
+
+
+def test_descriptors_of_torch_tensors():
+    torch = pytest.importorskip("torch")
+    a, b, c = *torch.randint(-3, 4, (2, 64, 64)).bfloat16(), torch.zeros(64, 64)
+    descriptors = [TensorDescriptor.from_tensor(each, [64, 64]) for each in (a, b, c)]
+    run(matmul, (1, 1), *descriptors, 64, 64, 64, 64, target="sm_90")
+    assert torch.equal(c, a.float() @ b.float())
+
+
+def test_a_torch_tensor_must_be_on_the_cpu():
+    torch = pytest.importorskip("torch")
+    x = torch.zeros(64, device="meta")
+    with pytest.raises(ValueError, match="must be on the CPU"):
+        run(softmax, (1,), x, x, 64, BLOCK=64, target="sm_90")
+
+
 def test_an_unknown_target_is_refused():
     with pytest.raises(ValueError, match="unknown target 'h100'"):
         run(forgets_its_block, (1,), np.zeros(128, np.int32), target="h100")

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 
 from corpus import llvmir_chunks, parse, valid_chunks
-from damage import mutate, transplanted
+from damage import glslang_binaries, mutate, transplanted
 from fuzzing import Fuzzer
 
 import barrierc
@@ -48,13 +48,19 @@ def seeds():
     for chunk in llvmir_chunks():
         if re.search("barrierc (check|run)", chunk.run_lines):
             kernels.append(barrierc.to_text(barrierc.parse_llvmir(chunk.text)))
-    return list(dict.fromkeys(kernels)), others
+    shaders = []
+    for binary in glslang_binaries():
+        with suppress(barrierc.DiagnosticError):
+            shaders.append(barrierc.to_text(barrierc.from_spirv(binary)))
+    return list(dict.fromkeys(kernels)), others + shaders * 8
 
 
 def random_launch(module, chance):
     """Most arguments get a value that fits, so that threads get past the first branch."""
     kernels = Input(module, Settings()).chosen_kernels()
-    is_sized = re.search(r"block_size|ntid\b|group_size =|LocalSize", barrierc.to_text(module))
+    text = barrierc.to_text(module)
+    is_sized = re.search(r"block_size|ntid\b|group_size =|LocalSize", text)
+    ids = re.findall(r"spec_id\((\d+)", text)
     launch = {
         "target": chance.choice([None, None, None, *LOWERINGS]),
         "block": None if is_sized and chance.random() < 0.8 else [chance.choice([1, 2, 33, 64])],
@@ -63,6 +69,7 @@ def random_launch(module, chance):
         "shared_bytes": chance.choice([None, 1024]),
         "bindings": chance.choice([None, {"0": {"bytes": 256}}]),
         "push_constants": chance.choice([None, [4, None, 0.5]]),
+        "specialization": {id: chance.choice([None, None, None, 0, 1, 3, 64, -1]) for id in ids},
     }
     if kernels:
         kernel = chance.choice(kernels)
