@@ -12,6 +12,8 @@ from string import Template
 from typing import NamedTuple
 
 SIZES = {"small": 200, "large": 40_000}  # in lines
+# On these inputs mlir-opt's time grows with the square, and the large size would take it minutes.
+SHORTENED = dict.fromkeys(("atomics", "poisons", "tiles"), 8_000)
 
 
 class Steps(NamedTuple):
@@ -450,6 +452,9 @@ PASS_INPUTS: dict[str, Callable[[int, int], Iterator[str]]] = {
 }
 
 
-def rows() -> list[tuple[str, str, str]]:
-    """The name, the input and the flag of each."""
-    return [(flag.partition("=")[0], input, f"--{flag}") for flag, input in PASSES.items()]
+def workloads() -> Iterator[tuple[str, str, int, str]]:
+    """The name, the input, its number of lines and the flag of each."""
+    for flag, input in PASSES.items():
+        for size, lines in SIZES.items():
+            name = f"pass-{flag.partition('=')[0]}-{size}"
+            yield name, input, min(lines, SHORTENED.get(input, lines)), f"--{flag}"

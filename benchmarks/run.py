@@ -196,9 +196,8 @@ WORKLOADS: tuple[AnyWorkload, ...] = (
         (f"translate {TO_SPIRV}",),
     ),
     *[
-        Workload(f"pass-{name}-{size}", generator, lines, "opt", flags, on_request=True)
-        for name, generator, flags in passes.rows()
-        for size, lines in passes.SIZES.items()
+        Workload(name, generator, lines, "opt", flags, on_request=True)
+        for name, generator, lines, flags in passes.workloads()
     ],
     LitSuite("lit", "compiler", 200, "opt"),
     Simulation("run-matmul", simulation.matmul(256, 256, 256), "run --no-check"),

@@ -48,3 +48,23 @@ def lower_execute_region(op: Operation, b: Rewriter) -> list[Value]:
     b.place_at_end(before)
     b.create("cf.br", successors=[entry])
     return take_results(op, after)
+
+
+def split_before(b: Rewriter, op: Operation) -> Block:
+    """Give the ops before `op`, and the block's role, to a new block.
+
+    For a pass that works forwards, moving the ops after each split would take quadratic time.
+    """
+    block = op.block
+    assert block is not None and block.region is not None
+    head = b.add_block(block.region, before=block)
+    head.source_name, block.source_name = block.source_name, head.source_name
+    while block.first is not None and block.first is not op:
+        b.move(block.first, head)
+    head.set_arguments(block.arguments)
+    block.set_arguments([])
+    for argument in head.arguments:
+        argument.block = head
+    for branch in list(block.use_counts()):
+        branch.set_successors([head if each is block else each for each in branch.successors])
+    return head

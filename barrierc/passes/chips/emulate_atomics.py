@@ -21,6 +21,7 @@ from barrierc.passes.lowering.amdgpu_to_rocdl import OPTIONS, chip_named
 from barrierc.passes.options import Options
 from barrierc.rewrite.branches import why_not_splittable
 from barrierc.rewrite.canonical.vector.building import extract
+from barrierc.rewrite.inlining import split_before
 from barrierc.rewrite.patterns import Rewriter
 from barrierc.semantics.operations import Combines
 
@@ -32,8 +33,7 @@ RETURNS_NOTHING = "gfx908"  # it adds floats, but cannot give the old value
 
 def run(root: Operation, options: Options) -> None:
     chip, b = chip_named(root, options["chipset"]), Rewriter()
-    # Backwards, so that a split moves only the ops up to the next atomic.
-    for op in reversed(ops_named(root, *CHIPS_BY_TYPE)):
+    for op in ops_named(root, *CHIPS_BY_TYPE):
         if _is_lacking(op, chip):
             b.start_at(op)
             assert op.block is not None
@@ -72,10 +72,9 @@ def _attempt(op: Operation, b: Rewriter, guess: Value, predicate: str) -> tuple[
 
 
 def _branching_loop(op: Operation, b: Rewriter, first_guess: Value) -> Value:
-    start = op.block
-    assert start is not None and start.region is not None
-    done = b.split_block(start, op)
-    loop = b.add_block(start.region, [op.result.type], before=done)
+    start, done = split_before(b, op), op.block
+    assert done is not None and done.region is not None
+    loop = b.add_block(done.region, [op.result.type], before=done)
     b.place_at_end(start)
     b.create("cf.br", first_guess, successors=[loop])
     b.place_at_end(loop)

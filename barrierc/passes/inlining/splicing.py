@@ -14,8 +14,9 @@ from barrierc.ir.builtin.locations import (
 )
 from barrierc.ir.interfaces import RETURNS, Call
 from barrierc.ir.terms import intern
-from barrierc.ir.tree import Block, Operation, Region
+from barrierc.ir.tree import Operation, Region
 from barrierc.passes.inlining.legality import Callee, is_straight
+from barrierc.rewrite.inlining import split_before
 from barrierc.rewrite.patterns import Rewriter
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ class Splicer:
             call.replace_uses(end.operands)
             end.erase()
         else:
-            head = self._split_before(call)
+            head = split_before(self.b, call)
             call.replace_uses(
                 [block.add_argument(each.type, call.location) for each in call.results]
             )
@@ -108,21 +109,3 @@ class Splicer:
             del body.blocks[0]
             self.b.move_blocks(body, block.region, block)
         call.erase()
-
-    def _split_before(self, call: Operation) -> Block:
-        """Give the ops before the call, and the block's role, to a new block.
-
-        Calls are inlined in order, so moving the ops after each would take quadratic time.
-        """
-        block = call.block
-        assert block is not None and block.region is not None
-        head = self.b.add_block(block.region, before=block)
-        while block.first is not None and block.first is not call:
-            self.b.move(block.first, head)
-        head.set_arguments(block.arguments)
-        block.set_arguments([])
-        for argument in head.arguments:
-            argument.block = head
-        for branch in list(block.use_counts()):
-            branch.set_successors([head if each is block else each for each in branch.successors])
-        return head

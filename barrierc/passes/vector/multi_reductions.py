@@ -15,6 +15,7 @@ from typing import Any
 from barrierc.dialects.vector.reductions import MULTI_REDUCTION
 from barrierc.dialects.vector.types import with_dimensions
 from barrierc.ir.builtin.types import I1
+from barrierc.ir.queries import ops_named
 from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.options import Option
@@ -43,7 +44,7 @@ OPTIONS = (
 )
 
 # Each is told whether the reduced dimensions go last.
-SORTING, MERGING, UNROLLING = STEPS = Patterns(), Patterns(), Patterns()
+SORTING, MERGING, UNROLLING = Patterns(), Patterns(), Patterns()
 
 
 @cache
@@ -131,5 +132,11 @@ def unroll(op: Operation, b: Rewriter, mask: Value | None, reduces_last: bool) -
 
 
 def run(op: Operation, options: Mapping[str, Any]) -> None:
-    for step in STEPS:
-        rewrite_greedily(op, step.given(options["lowering-strategy"] == "inner-reduction"))
+    reduces_last = options["lowering-strategy"] == "inner-reduction"
+    rewrite_greedily(op, SORTING.given(reduces_last))
+    # Each step ends with all else folded, so one that has nothing to rewrite would only cost time.
+    left = {each.signature for each in ops_named(op, MULTI_REDUCTION.name)}
+    if any(each.type_of("source").rank != len(_groups(each, reduces_last)) for each in left):
+        rewrite_greedily(op, MERGING.given(reduces_last))
+    if left:
+        rewrite_greedily(op, UNROLLING.given(reduces_last))

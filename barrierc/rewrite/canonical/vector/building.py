@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -83,9 +84,14 @@ def shape_cast(b: Builder, source: Value, type: Type) -> Value:
 
 
 def transpose(b: Builder, source: Value, order: Sequence[int]) -> Value:
-    type = vector_type(source)
-    result = with_dimensions([dimensions(type)[axis] for axis in order], type.element)
+    result = _transposed(vector_type(source), tuple(order))
     return b.value("vector.transpose", source, result=result, permutation=list(order))
+
+
+@cache
+def _transposed(type: VectorType, order: tuple[int, ...]) -> VectorType:
+    sizes = dimensions(type)
+    return with_dimensions([sizes[axis] for axis in order], type.element)
 
 
 def shuffle(b: Builder, first: Value, second: Value, mask: Sequence[int]) -> Value:
