@@ -177,6 +177,72 @@ def test_every_way_in_has_the_limits(command):
     assert "nesting is deeper than 500 levels" in said
 
 
+def kernel(body, arguments=""):
+    return f"func.func @k({arguments}) {{\n%t = gpu.thread_id x\n{body}\nreturn\n}}"
+
+
+def vectors(count):
+    return kernel(f"%v = vector.broadcast %t : index to vector<{count}xindex>")
+
+
+def private_memory(count):
+    type = f"memref<{count}xindex, 5>"
+    return kernel(f"%a = memref.alloca() : {type}\nmemref.store %t, %a[%t] : {type}")
+
+
+def far_stores(count):
+    type = f"memref<{count}xi8>"
+    end = f"%end = arith.constant {count - 1} : index\n%one = arith.constant 1 : i8"
+    return kernel(f"{end}\nmemref.store %one, %a[%end] : {type}", f"%a: {type}")
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        Limit(vectors, 65_536, (65_537, 1 << 30), "too large to follow"),
+        Limit(private_memory, 1 << 14, (1 << 18, 1 << 40), "not enough memory|more than 256 MiB"),
+        Limit(far_stores, 1 << 24, (1 << 30, 1 << 37), "not enough memory|more than 256 MiB"),
+    ],
+    ids=lambda limit: limit.make.__name__,
+)
+def test_a_check_past_a_limit_is_incomplete(limit):
+    command = [*BARRIERC, "check", "--block=1024", "--grid=1"]
+    assert run(command, limit.make(limit.within)) == (0, "")
+    for size in limit.past:
+        status, said = run(command, limit.make(size))
+        assert status == 3, said
+        assert re.match(rf"<stdin>:[3-9]:\d+: warning: incomplete: .*({limit.message})", said), said
+
+
+def llvm_types(depth):
+    return f"@g = external global {nested('{', 'i8', '}', depth)}"
+
+
+def llvm_metadata(depth, operands="!{0}"):
+    nodes = [f"!{at + 1} = !{{{operands.format(at)}}}\n" for at in range(depth)]
+    return f"!n = !{{!{depth}}}\n!0 = !{{}}\n{''.join(nodes)}"
+
+
+def llvm_metadata_doublings(count):
+    return llvm_metadata(count, "!{0}, !{0}")
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        *map(nesting, (llvm_types, llvm_metadata)),
+        Limit(llvm_metadata_doublings, 18, (21, 100), "more than 1048576 operands"),
+    ],
+    ids=lambda limit: limit.make.__name__,
+)
+def test_the_limits_of_llvm_ir(limit):
+    command = [*BARRIERC, "translate", "--import-llvm"]
+    assert run(command, limit.make(limit.within)) == (0, "")
+    for size in limit.past:
+        status, said = run(command, limit.make(size))
+        assert status == 1 and re.match(rf"<stdin>:[1-9]\d*:\d+: error: .*{limit.message}", said)
+
+
 def test_a_file_that_does_not_fit_in_memory(tmp_path):
     with open(tmp_path / "sparse", "wb") as file:
         file.truncate(2 * MEMORY)

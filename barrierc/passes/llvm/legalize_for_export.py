@@ -15,7 +15,7 @@ from barrierc.passes.options import Options
 
 def run(root: Operation, options: Options) -> None:
     for op in root.walk():
-        if len(op.successors) > 1:
+        if len(op.successors) > 1 and op.definition.dialect != "spirv":  # which takes no llvm.br
             _separate_edges(op)
         for name, attribute in op.signature.properties.items():
             if isinstance(attribute, Expression):

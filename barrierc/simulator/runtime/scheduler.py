@@ -136,6 +136,9 @@ class Scheduler:
                 continue
             try:
                 blocks += advance(lanes, ready)
+            except MemoryError:
+                help = "make the launch or its buffers smaller, or allow the process more"
+                raise OutOfBudget("there is not enough memory to go on", help, lanes.op) from None
             except Unsupported as reason:
                 reason.op = reason.op or lanes.op
                 if isinstance(reason, OutOfBudget):

@@ -24,6 +24,7 @@ from barrierc.ir.builtin.shaped import MemRefType, memref
 from barrierc.ir.builtin.types import I32, INDEX
 from barrierc.ir.cfg import unreachable_blocks
 from barrierc.ir.queries import dialects_in, ops_named
+from barrierc.ir.symbols import symbol_name
 from barrierc.ir.tree import Block, Operation, Value
 from barrierc.passes.gpu.codegen.freestanding import copy_by_loops
 from barrierc.passes.gpu.reductions import combine, constant
@@ -79,6 +80,10 @@ def state_interface(module: Operation, host: Kernels) -> None:
 
 
 def run(module: Operation, options: Options) -> None:
+    for launch in ops_named(module.parent() or module, "gpu.launch_func"):
+        if symbol_name(module) in launch.get("kernel").path[:-1]:
+            help = "run --gpu-select-module first, which leaves the host code out"
+            raise launch.error("would no longer fit its kernel in SPIR-V", help)
     target = own_target(module) or target_of(module) or ANY_VULKAN
     environment = Environment(target)
     if not environment.is_kernel:

@@ -16,7 +16,7 @@ from barrierc.syntax.lexer import END_KEY
 from barrierc.syntax.reader import Reader
 
 SINK = "_"  # a destination whose value is not wanted
-MAX_DECLARED = 4096  # by one `name<count>`
+MAX_DECLARED = 1 << 16  # in one text, by declarations of the form `name<count>`
 
 
 @dataclass
@@ -147,8 +147,10 @@ def declaration(reader: Reader, type: str, *groups: list[str]) -> dict[str, str]
 def registers(reader: Reader, name: str, count: object) -> list[str]:
     if count is None:
         return [name]
-    if not isinstance(count, int) or count > MAX_DECLARED:
-        raise Invalid(f"expected a count of at most {MAX_DECLARED} registers")
+    earlier = reader.state.get("registers", 0)
+    if not isinstance(count, int) or not 0 <= count <= MAX_DECLARED - earlier:
+        raise Invalid(f"expected counts of at most {MAX_DECLARED} registers in all")
+    reader.state["registers"] = earlier + count
     return [f"{name}{number}" for number in range(count)]
 
 

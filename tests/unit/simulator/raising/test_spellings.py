@@ -139,6 +139,7 @@ UNRAISED = [
     ("cp.async.wait_group $0;", "r", "must be a 32-bit constant"),
     ("{ bar.sync 0;", "", "in the PTX, at its end"),
     ("{" * 2000, "", "nesting is deeper"),
+    (".reg .b32 r<60000>; .reg .b32 s<60000>;", "", "at most 65536 registers in all"),
     ("v_add_f32 $0, $1, $1", "v:v", "the instruction 'v_add_f32' is not known"),
 ]
 # fmt: on
