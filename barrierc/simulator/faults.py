@@ -123,6 +123,12 @@ class OutOfBudget(Unsupported):
     """Ends the whole run, where `Unsupported` stops only the threads that meet it."""
 
 
+class OutOfMemory(OutOfBudget):
+    def __init__(self, op: Operation) -> None:
+        help = "make the launch or its buffers smaller, or allow the process more"
+        super().__init__("there is not enough memory to go on", help, op)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 

@@ -185,6 +185,11 @@ def vectors(count):
     return kernel(f"%v = vector.broadcast %t : index to vector<{count}xindex>")
 
 
+def vector_sums(count):
+    sums = [f"%v{at + 1} = arith.addi %v{at}, %v{at} : vector<65536xindex>" for at in range(count)]
+    return kernel("\n".join(["%v0 = vector.broadcast %t : index to vector<65536xindex>", *sums]))
+
+
 def private_memory(count):
     type = f"memref<{count}xindex, 5>"
     return kernel(f"%a = memref.alloca() : {type}\nmemref.store %t, %a[%t] : {type}")
@@ -200,6 +205,7 @@ def far_stores(count):
     "limit",
     [
         Limit(vectors, 65_536, (65_537, 1 << 30), "too large to follow"),
+        Limit(vector_sums, 1, (5,), "not enough memory"),
         Limit(private_memory, 1 << 14, (1 << 18, 1 << 40), "not enough memory|more than 256 MiB"),
         Limit(far_stores, 1 << 24, (1 << 30, 1 << 37), "not enough memory|more than 256 MiB"),
     ],

@@ -19,7 +19,7 @@ from barrierc.passes.manager import Pipeline
 from barrierc.passes.options import Option, Options, PipelineError
 
 NO_THRESHOLD = (1 << 32) - 1
-MOST_GROWTH = 1 << 22  # in ops; each level of calls may double a program
+MOST_GROWTH = 1 << 21  # in ops; each level of calls may double a program
 
 OPTIONS = (
     Option("default-pipeline", "canonicalize", "The passes that simplify each function"),

@@ -9,7 +9,7 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.interfaces import CROSS_LANE, Access, Barrier
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.tree import Operation, Value
-from barrierc.simulator.faults import Unsupported
+from barrierc.simulator.faults import OutOfMemory, Unsupported
 from barrierc.simulator.models import model_for
 from barrierc.simulator.models.entry import entry_arguments
 from barrierc.simulator.models.unmodelled import without_model
@@ -64,6 +64,8 @@ class Program:
             for type in op.signature.result_types:
                 require_followable(type)
             (model_for(op.definition) or without_model)(op, c)
+        except MemoryError:
+            raise OutOfMemory(op) from None
         except (Unsupported, Invalid) as reason:
             c.op, c.block, block.edges, block.callee = op, block, (), None
             c.refuse(

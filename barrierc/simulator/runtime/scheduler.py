@@ -20,6 +20,7 @@ from barrierc.simulator.faults import (
     Halt,
     Label,
     OutOfBudget,
+    OutOfMemory,
     Unsupported,
     agreeing,
 )
@@ -137,8 +138,7 @@ class Scheduler:
             try:
                 blocks += advance(lanes, ready)
             except MemoryError:
-                help = "make the launch or its buffers smaller, or allow the process more"
-                raise OutOfBudget("there is not enough memory to go on", help, lanes.op) from None
+                raise OutOfMemory(lanes.op) from None
             except Unsupported as reason:
                 reason.op = reason.op or lanes.op
                 if isinstance(reason, OutOfBudget):
