@@ -119,7 +119,8 @@ def pass_trials(chance):
                 yield mutant, []
             else:
                 text = mutant
-        yield text, some_passes(chance, passes)
+        for _ in range(3):
+            yield text, some_passes(chance, passes)
 
 
 def llvmir_trials(chance):

@@ -34,18 +34,30 @@ def _outside(root: Operation, uses: dict[Operation, int] | None) -> dict[Operati
     return {op: count for op, count in uses.items() if not root.encloses(op)}
 
 
+def _recount(op: Operation) -> None:
+    """A value that has left the tree keeps its list, in which `op` must not count twice."""
+    for index in range(op.operand_count()):
+        uses = op.operand_at(index).uses
+        if uses is not None and op in uses:
+            uses[op] = 0
+
+
 def track_uses(inside: Operation) -> None:
     """Build the use lists of the whole tree that holds this op."""
     root = inside.root()
     ops = root.walk()
+    is_rebuilt = False
     for op in ops:
         reset_result_uses(op, root)
         for region in op.regions:
             for block in region.blocks:
+                is_rebuilt = is_rebuilt or block.uses is not None
                 block.uses = _outside(root, block.uses)
                 for argument in block.arguments:
                     argument.uses = _outside(root, argument.uses)
     for op in ops:
+        if is_rebuilt:
+            _recount(op)
         add_operand_uses(op)
         for block in op.successors:
             count_use(block.use_counts(), op)

@@ -62,6 +62,8 @@ def shape_of(type: Type) -> tuple[int, ...]:
 def require_followable(type: Type) -> None:
     if prod(shape_of(type)) > MOST_ELEMENTS or width_of(type) > WIDEST_INTEGER:
         raise Unsupported(f"a value of type {type} is too large to follow")
+    if not width_of(type):
+        raise Unsupported(f"the type {type} is not modelled")
     if any(getattr(type, "scalable", ())):
         raise Unsupported("scalable vectors are not modelled")
 

@@ -67,3 +67,11 @@ llvm.func @empty_cluster() attributes {nvvm.kernel, nvvm.cluster_dim = array<i32
   %0 = nvvm.read.ptx.sreg.clusterid.x : i32
   llvm.return
 }
+
+// -----
+
+// expected-warning @below {{the type vector<2xi0> is not modelled}}
+func.func @no_bits(%v: vector<2xi0>) {
+  vector.print %v : vector<2xi0>
+  return
+}

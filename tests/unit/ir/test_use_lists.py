@@ -9,6 +9,7 @@ import barrierc
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.types import I32
+from barrierc.ir.tree import Block
 
 SOURCE = """
 func.func @f(%a: i32, %b: i32) {
@@ -63,3 +64,11 @@ def test_an_op_of_a_spirv_binary_keeps_its_users_when_it_is_detached():
     constant, user = module.walk()[-2:]
     constant.detach()
     assert constant.result.users() == [user]
+
+
+def test_lists_that_are_built_again_count_an_erased_value_once():
+    module = parse(SOURCE)
+    function, add, multiply = module.walk()[1:4]
+    add.erase()
+    function.regions[0].add(Block()).use_counts()
+    assert add.result.uses == {multiply: 2}

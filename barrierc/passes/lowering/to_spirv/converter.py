@@ -97,6 +97,7 @@ class SpirvTypes(TypeConverter):
         self.symbols = Symbols()
         self.globals: dict[Operation, dict[str, Operation]] = {}  # of each module
         self.last_variables: dict[Operation, Operation] = {}  # of each function
+        self.addresses_taken: dict[Operation, set[str]] = {}  # of the functions in each module
 
     def lower(self, type: Type) -> Type | None:
         if isinstance(type, MemRefType):
