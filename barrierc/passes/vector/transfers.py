@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from barrierc.dialects.vector.types import dimensions, with_dimensions
@@ -57,8 +58,7 @@ class Transfer(NamedTuple):
         )
 
     def map(self) -> AffineMap:
-        results = [constant(0) if axis is None else dim(axis) for axis in self.axes]
-        return affine_map(len(self.indices), 0, results)
+        return _permutation_map(len(self.indices), tuple(self.axes))
 
     def create(self, b: Builder, written: Value | None = None) -> Operation:
         """The op: a write if it is given what to write, and else a read."""
@@ -76,6 +76,11 @@ class Transfer(NamedTuple):
 
     def write(self, b: Builder, value: Value) -> list[Value]:
         return self.create(b, value).results
+
+
+@cache
+def _permutation_map(rank: int, axes: tuple[int | None, ...]) -> AffineMap:
+    return affine_map(rank, 0, [constant(0) if axis is None else dim(axis) for axis in axes])
 
 
 def transfer_of(op: Operation) -> Transfer:

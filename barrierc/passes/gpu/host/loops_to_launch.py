@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from barrierc.analysis.underlying_objects import Allocation, UnderlyingObjects
@@ -26,6 +27,7 @@ from barrierc.ir.declaration import READS, WRITES
 from barrierc.ir.effects import LASTING, own_effects
 from barrierc.ir.interfaces import accesses_of
 from barrierc.ir.queries import ops_named
+from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import constant_integer, constant_of
 from barrierc.ir.tree import Operation, Region, Value
 from barrierc.passes.gpu.host.map_loops import LEVELS, MAPPING, PARALLEL, SEQUENTIAL
@@ -59,13 +61,19 @@ def run(root: Operation, options: Options) -> None:
 
 def _axes(loop: Operation) -> list[Axis]:
     """None at all unless the loop maps each of them."""
-    stated, variables = loop.attribute(MAPPING), loop.regions[0].entry.arguments
-    listed = stated.elements if isinstance(stated, ArrayAttr) else ()
-    mappings = [each for each in listed if isinstance(each, LoopMapping)]
-    if len(mappings) != len(variables) or not all(map(_is_unary, mappings)):
+    mappings, variables = _mappings_in(loop.attribute(MAPPING)), loop.regions[0].entry.arguments
+    if len(mappings) != len(variables):
         return []
     bounds = map(loop.group, ("lowerBound", "upperBound", "step"))
     return [Axis(*each) for each in zip(mappings, variables, *bounds, strict=True)]
+
+
+@cache
+def _mappings_in(stated: Attribute | None) -> list[LoopMapping]:
+    """None at all unless each is unary."""
+    listed = stated.elements if isinstance(stated, ArrayAttr) else ()
+    mappings = [each for each in listed if isinstance(each, LoopMapping)]
+    return mappings if all(map(_is_unary, mappings)) else []
 
 
 def _is_unary(mapping: LoopMapping) -> bool:

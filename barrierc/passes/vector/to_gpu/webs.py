@@ -7,11 +7,13 @@ changes as a whole or not at all. How a matrix is spread depends on its role in 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from barrierc.dialects.gpu.mma import ROLES
 from barrierc.dialects.vector.access import has_plain_rows
 from barrierc.ir.builtin.shaped import VectorType
+from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.vector.transfers import WRITE, Transfer, transfer_of
 from barrierc.rewrite.canonical.vector.building import is_masked, vector_type
@@ -36,9 +38,14 @@ class Target(NamedTuple):
 
 def product_layout(op: Operation) -> list[list[int | None]] | None:
     """The loops along which each operand runs, if the contraction is a plain matrix product."""
+    return None if is_masked(op) else _layout(op.signature)
+
+
+@cache
+def _layout(op: Signature) -> list[list[int | None]] | None:
     layout = [map.positions() for map in op.get("indexing_maps")]
     is_product = list(op.get("iterator_types")) == ["parallel", "parallel", "reduction"]
-    if not is_product or op.get("kind") != "add" or is_masked(op):
+    if not is_product or op.get("kind") != "add":
         return None
     return layout if [set(each) for each in layout] == [{M, K}, {N, K}, {M, N}] else None
 

@@ -148,13 +148,14 @@ def view_before_cast(op: Operation, b: Rewriter) -> Operation | None:
 @op_named("memref.extract_strided_metadata").folder
 def fold_metadata(op: Operation, constants: Constants) -> Folded:
     """A folder replaces all results or none, so this one redirects the known ones itself."""
-    builder = Builder(op.location)
-    builder.place_before(op)
-    entries = [entry for each in metadata_of(op) for entry in each]
+    type = op.type_of("source")
+    strides, offset = layout_of(type)
     changed = None
-    for result, entry in zip(op.results[1:], entries, strict=True):
-        if entry is not result and result.is_used():
-            result.replace_uses(index_value(builder, entry))
+    for result, number in zip(op.results[1:], (offset, *type.shape, *strides), strict=True):
+        if number != DYNAMIC and result.is_used():
+            builder = Builder(op.location)
+            builder.place_before(op)
+            result.replace_uses(index_value(builder, number))
             changed = op
     return fold_casts(op, constants) or changed
 
