@@ -1,4 +1,4 @@
-"""What pyproject.toml cannot say: a wheel holds the parser tables and, compiled, the hot modules.
+"""What pyproject.toml cannot say: a wheel holds its bundle and, compiled, the hot modules.
 
 Without a C compiler, or with BARRIERC_COMPILE=0, the same source is installed uncompiled.
 """
@@ -55,20 +55,21 @@ COMPILED = {
     "targets/spirv/write": "declarations flattening functions module",
 }
 # These run only at build time, or make classes at run time, which compiled code cannot do.
-LEFT_UNCOMPILED = {"__init__", "build", "enums", "parametric", "shipping"}
+LEFT_UNCOMPILED = {"__init__", "build", "enums", "parametric"}
 
 # A fresh folder outside the tree: no .so lands beside the source, and no stale file is shipped.
 SCRATCH = tempfile.mkdtemp(prefix="barrierc-build-")
 atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
 
 
-class BuildWithTables(build_py):
+class BuildWithBundle(build_py):
     def run(self) -> None:
         super().run()
         if not self.editable_mode:
-            tables = os.path.join(self.build_lib, "barrierc", "syntax", "tables.marshal")
+            package = os.path.join(self.build_lib, "barrierc")
+            compiled = compiled_files() if self.distribution.ext_modules else []
             script = (
-                f"import barrierc.syntax.lalr.shipping as s; s.build_shipped_tables({tables!r})"
+                f"import barrierc.driver.bundling as b; b.write_bundle({package!r}, {compiled})"
             )
             subprocess.run([sys.executable, "-B", "-c", script], check=True)
 
@@ -137,6 +138,6 @@ def extensions() -> list[Extension]:
 
 setup(
     ext_modules=extensions(),
-    cmdclass={"build_py": BuildWithTables, "build_ext": BuildOnAllCores},
+    cmdclass={"build_py": BuildWithBundle, "build_ext": BuildOnAllCores},
     options={"build": {"build_base": SCRATCH}},
 )

@@ -23,6 +23,9 @@ def main(program: str = "barrierc") -> None:
     if _signal.getsignal(_signal.SIGINT) != _signal.SIG_IGN:  # as it is in a background job
         _signal.signal(_signal.SIGINT, on_ctrl_c)
     gc.disable()  # the process need not collect the tree's cycles, nor take the tree down
+    from barrierc.bundle import import_from_bundle
+
+    import_from_bundle()
     from barrierc.cli.console import process_console
     from barrierc.cli.main import run
 

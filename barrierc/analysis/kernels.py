@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from math import prod
-from typing import Final, NamedTuple
 
 from barrierc.dialects.gpu.functions import is_kernel
 from barrierc.dialects.gpu.launch import BLOCK, CLUSTER, GRID, sizes_of
+from barrierc.hints import Final, NamedTuple
 from barrierc.ir.builtin.attributes import (
     ArrayAttr,
     DenseArrayAttr,

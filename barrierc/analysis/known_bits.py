@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from barrierc.dialects.llvm.attributes import ZERO
+from barrierc.hints import NamedTuple
 from barrierc.ir.builtin.elements import lanes_of
 from barrierc.ir.builtin.shaped import VectorType, lane_count, lane_width, total_bits
 from barrierc.ir.builtin.types import bit_width

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Set
-from typing import Any, NamedTuple
 
 from barrierc.analysis.kernels import passthrough
 from barrierc.dialects.common.availability import targets_of
 from barrierc.hardware.chip import NVIDIA_CHIPS, WAVE32, WAVE64, Chip
 from barrierc.hardware.vendors import UNKNOWN, VENDORS, Vendor, vendor_of
+from barrierc.hints import Any, NamedTuple
 from barrierc.ir.builtin.attributes import StringAttr
 from barrierc.ir.queries import dialects_in
 from barrierc.ir.tree import Operation

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from typing import Any, Final
 
 import click
 
@@ -21,6 +20,7 @@ from barrierc.cli.launching import (
     settings_of,
     usage_errors,
 )
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import report
 from barrierc.ir.tree import Operation

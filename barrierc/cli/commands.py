@@ -7,7 +7,6 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
-from typing import Any, Final
 
 import click
 from click.shell_completion import CompletionItem
@@ -27,6 +26,7 @@ from barrierc.cli.flags import (
     load_tool,
     read_flags,
 )
+from barrierc.hints import Any, Final
 from barrierc.ir.diagnostics import suggestion
 
 _TOOL_USAGE: Final = "Without FILE, read standard input. Flags take one dash or two."

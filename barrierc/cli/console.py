@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import BinaryIO, Final
+from mmap import ACCESS_READ, mmap
 
 from barrierc.driver.encoding import decode, encode
+from barrierc.hints import BinaryIO, Final
 
 Content = list[str] | bytes  # text in pieces, as the printers make it, or a binary
 
@@ -45,16 +45,16 @@ class Console:
 
     def read_text(self, path: str) -> str:
         """A large file is decoded where the system has it cached, which saves a copy."""
-        with suppress(OSError):  # `read` has the words for that
+        try:
             if path not in _STANDARD_INPUT and os.path.getsize(path) > _WORTH_MAPPING:
-                from mmap import ACCESS_READ, mmap
-
                 with (
                     open(path, "rb") as file,
                     mmap(file.fileno(), 0, access=ACCESS_READ) as pages,
                     memoryview(pages) as data,
                 ):
                     return decode(data)
+        except OSError:
+            pass  # `read` has the words for that
         return decode(self.read(path))
 
     def write(self, path: str, contents: Iterable[Content]) -> None:

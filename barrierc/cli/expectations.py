@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.locations import Location, Source, file_location
 from barrierc.ir.diagnostics import NOTE, Diagnostic, DiagnosticError
 

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Final
 
 from barrierc.cli.console import STANDARD_STREAM, Console
+from barrierc.hints import Final
 from barrierc.ir.diagnostics import suggestion
 
 # A subcommand lives in the module of its name, as a `TOOL` or as a click `command`.

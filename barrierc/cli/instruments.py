@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from time import perf_counter
-from typing import Final
 
 from barrierc.cli import job
 from barrierc.cli.console import Console
 from barrierc.cli.flags import Flag, Options, Section, UsageError
+from barrierc.hints import Final
 from barrierc.ir.tree import Operation
 from barrierc.syntax.printer import print_op
 

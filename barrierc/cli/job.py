@@ -4,12 +4,12 @@ check the diagnostics, and write the results."""
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Final
 
 from barrierc.cli.console import STANDARD_STREAM, Console, Content
 from barrierc.cli.flags import Flag, Options, Section
 from barrierc.driver.encoding import SPIRV_BINARY, Format, decode, format_of, require_text
 from barrierc.driver.inputs import read_input, read_text
+from barrierc.hints import Final
 from barrierc.ir.builtin.locations import Source, file_location
 from barrierc.ir.builtin.spelling import MOST_SPELLED_ELEMENTS, NO_LIMIT
 from barrierc.ir.diagnostics import ERROR, Collector, Diagnostic, DiagnosticError

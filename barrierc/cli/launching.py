@@ -6,13 +6,13 @@ import io
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Final
 
 import click
 
 from barrierc.cli.console import Console, Failure
 from barrierc.cli.flags import UsageError
 from barrierc.driver.encoding import decode
+from barrierc.hints import Any, Final
 from barrierc.simulator.budget import Progress
 from barrierc.simulator.launching.launch_file import (
     parse_acceptance,

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
-
 from barrierc.cli import instruments, job
 from barrierc.cli.console import Console
 from barrierc.cli.flags import Flag, Options, Section, Tool, UsageError
+from barrierc.hints import TYPE_CHECKING, Final
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
 from barrierc.ir.dialect import dialect_names

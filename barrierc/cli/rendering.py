@@ -10,11 +10,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import Final
 from unicodedata import combining, east_asian_width
 
 from barrierc.cli.console import Console, printable
 from barrierc.driver.encoding import decode
+from barrierc.hints import Final
 from barrierc.ir.builtin.locations import CallSiteLocation, FileLocation, NameLocation, Source
 from barrierc.ir.diagnostics import ERROR, NOTE, REMARK, WARNING, Diagnostic, note
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Mapping
-from typing import Any
 
 import click
 import numpy as np
@@ -16,6 +15,7 @@ from barrierc.cli.commands import SectionedCommand, input_argument
 from barrierc.cli.console import STANDARD_STREAM, Console, Content, Failure, printable
 from barrierc.cli.flags import Options
 from barrierc.cli.launching import launch_options, progress_bar, settings_of, usage_errors
+from barrierc.hints import Any
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import report
 from barrierc.ir.tree import Operation

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
 
 from barrierc.cli import job
 from barrierc.cli.console import Console, Content
 from barrierc.cli.flags import Flag, Options, Section, Tool, UsageError
 from barrierc.driver.encoding import LLVM_IR, decode, decode_mlir, encode
+from barrierc.hints import Final
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.tree import Operation
 

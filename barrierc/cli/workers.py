@@ -10,10 +10,10 @@ import io
 import marshal
 import os
 from collections.abc import Callable, Iterator, Sequence
-from typing import BinaryIO, Final, NoReturn
 
 from barrierc.cli.console import Console, Content
 from barrierc.driver.encoding import encode
+from barrierc.hints import BinaryIO, Final, NoReturn
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.diagnostics import Collector, DiagnosticError
 

@@ -1,7 +1,5 @@
 """Unstructured control flow."""
 
-from typing import Any
-
 from barrierc.dialects.common.branches import (
     CASE_ATTRIBUTES,
     CONDITIONAL_FORMAT,
@@ -14,6 +12,7 @@ from barrierc.dialects.common.branches import (
     verify_weights,
 )
 from barrierc.dialects.common.grammar import COMMON, Branch
+from barrierc.hints import Any
 from barrierc.ir.builtin.elements import DenseElements
 from barrierc.ir.builtin.spelling import number_text
 from barrierc.ir.builtin.types import I1, IntegerType

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from barrierc.hints import NamedTuple
 from barrierc.ir.builtin.locations import file_location
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 from barrierc.hardware import vendors
 from barrierc.hardware.chip import AMD_CHIPS, NVIDIA_CHIPS
 from barrierc.hardware.vendors import AMD, HOST, NVIDIA, vendor_of
+from barrierc.hints import NamedTuple
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.queries import ops_named, signatures_in

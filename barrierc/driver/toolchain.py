@@ -10,8 +10,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from glob import escape, glob
-from typing import NamedTuple
 
+from barrierc.hints import NamedTuple
 from barrierc.ir.diagnostics import Invalid
 
 OLDEST_LLVM = 20  # earlier releases cannot read getelementptr's flags, nor many intrinsics

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from barrierc.hardware.address_spaces import Memory, address_space_of
 from barrierc.hardware.vendors import (
@@ -15,6 +14,7 @@ from barrierc.hardware.vendors import (
     Vendor,
     vendor_of,
 )
+from barrierc.hints import TYPE_CHECKING
 from barrierc.ir.terms import Type
 
 if TYPE_CHECKING:

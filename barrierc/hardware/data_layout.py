@@ -6,8 +6,8 @@ A dialect's type has a size if it has a method `measure(layout) -> TypeLayout | 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.shaped import VectorType, element_of, vector
 from barrierc.ir.builtin.types import (
     INDEX,

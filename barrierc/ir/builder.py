@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Final
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import Any, Final, mypyc_attr
 from barrierc.ir.builtin.locations import UNKNOWN, Location
 from barrierc.ir.declaration import OPERAND_SEGMENTS, OpDef
 from barrierc.ir.dialect import op_named

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
 
+from barrierc.hints import Any, TypeVar
 from barrierc.ir.declaration import GRAPH_REGIONS
 from barrierc.ir.tree import Block, Operation, Region, Value
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.shaped import MemRefType, ShapedType, TensorType, VectorType
 from barrierc.ir.builtin.types import (
     BF16,

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import TYPE_CHECKING, Any, Final, Generic, TypeVar, mypyc_attr
 from barrierc.ir.constraints import ONE, Constraint, constraint
 from barrierc.ir.terms import Attribute, Type
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.recursion import DeepRecursion
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from typing import Any, Final, TypeVar
 
+from barrierc.bundle import bundled
+from barrierc.hints import Any, Final, TypeVar
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import (
     ANY_EFFECT,
@@ -20,6 +21,7 @@ from barrierc.ir.diagnostics import suggestion
 from barrierc.ir.terms import Type
 
 PACKAGE: Final = "barrierc.dialects"
+TOPICS_KEY: Final = "topics of "  # and a dialect's name, in the bundle
 
 # Upstream's other dialects.
 ABSENT_DIALECTS: Final = (
@@ -41,8 +43,8 @@ _NAMES: Final[list[str]] = []
 class Dialect:
     """`topics` are the dialect's submodules that declare things, the most used first.
 
-    They load in turn until a wanted name is found, so that a small file pays for few of them.
-    `topic_prefixes` name the topic that has all names with some prefix, to load it out of turn.
+    A file pays only for those that it needs: the wheel's bundle knows where each name is declared,
+    and without one they load in turn until the name is found.
     `argument_topic` holds the verifier of argument attributes, and loads when one is met.
     Only barrierc's own code can name the ops of an `internal` dialect.
     """
@@ -53,12 +55,11 @@ class Dialect:
         topics: Sequence[str] = (),
         argument_topic: str = "",
         internal: bool = False,
-        topic_prefixes: Mapping[str, str] | None = None,
     ) -> None:
         self.name = name
         self.internal = internal
         self.unloaded_topics = list(topics)
-        self.topic_prefixes = topic_prefixes or {}
+        self.topic_of: dict[str, str] = bundled(TOPICS_KEY + name) or {}  # by op or mnemonic
         self.argument_topic = argument_topic
         self.ops: dict[str, OpDef] = {}
         self.types: dict[str, Any] = {}  # by mnemonic; `barrierc.syntax.parametric` fills these
@@ -113,10 +114,8 @@ class Dialect:
 
     def lookup(self, table: Mapping[str, V], key: str) -> V | None:
         """Find `key` in a table that this dialect's topics fill."""
-        if key not in table:
-            for prefix, topic in self.topic_prefixes.items():
-                if key.startswith(prefix):
-                    self.load_topic(topic)
+        if key not in table and key in self.topic_of:
+            self.load_topic(self.topic_of[key])
         while key not in table and self.unloaded_topics:
             self._load_next_topic()
         return table.get(key)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
-
+from barrierc.hints import Final
 from barrierc.ir.declaration import FREES, RECURSIVE, WRITES, OpDef
 from barrierc.ir.symbols import Symbol
 from barrierc.ir.tree import Operation

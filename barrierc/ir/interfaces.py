@@ -6,8 +6,7 @@ traits unless the declaration states them.
 
 from __future__ import annotations
 
-from typing import Final
-
+from barrierc.hints import Final
 from barrierc.ir.builtin.elements import DenseElements
 from barrierc.ir.declaration import ANY_EFFECT, FREES, PURE, READS, WRITES, OpDef, Trait
 from barrierc.ir.tree import Operation, Value

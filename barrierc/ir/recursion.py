@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from typing import Final
+
+from barrierc.hints import Final
 
 FRAMES: Final = 15_000  # uncompiled, each of 500 levels of nesting takes up to 30
 

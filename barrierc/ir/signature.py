@@ -7,10 +7,8 @@ signature, not per op.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Final
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import Any, Final, mypyc_attr
 from barrierc.ir.builtin.attributes import DenseArrayAttr, dense_array, in_name_order
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import ONE, Constraint

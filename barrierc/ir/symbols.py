@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Final
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import Any, Final, mypyc_attr
 from barrierc.ir.builtin.attributes import StringAttr, SymbolRefAttr
 from barrierc.ir.declaration import ANY_EFFECT, SYMBOL_TABLE, TreeTrait
 from barrierc.ir.diagnostics import Invalid

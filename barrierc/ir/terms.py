@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import MutableMapping
 from functools import cache
-from typing import Any, Final, TypeVar
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import Any, Final, TypeVar, mypyc_attr
 from barrierc.ir.builtin.spelling import Term
 
 

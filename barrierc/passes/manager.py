@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
 
+from barrierc.hints import Any, Protocol
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.queries import ops_named
 from barrierc.ir.tree import Operation

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
+
+from barrierc.hints import Any
 
 Options = dict[str, Any]
 
@@ -47,9 +47,11 @@ class Option:
                 raise self._refuse(f"'{text}' is invalid value for boolean argument! Try 0 or 1")
             return TRUTHS[text]
         if isinstance(self.default, int):
-            with suppress(ValueError):
+            try:
                 if (number := int(text, 0)).bit_length() <= 64:
                     return number
+            except ValueError:
+                pass
             raise self._refuse(f"'{text}' value invalid for integer argument!")
         if self.choices and text not in self.choices:
             choices = f"the choices are {', '.join(self.choices)}"

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.declaration import OpDef, Successor
 from barrierc.ir.terms import Type
 from barrierc.ir.traits import SingleBlock

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final, TypeVar
 
+from barrierc.hints import Final, TypeVar
 from barrierc.ir.builder import Builder
 from barrierc.ir.declaration import COMMUTATIVE, OpDef
 from barrierc.ir.diagnostics import Invalid

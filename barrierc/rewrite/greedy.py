@@ -7,8 +7,8 @@ Both are upstream's, on which users' tests depend.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.locations import UNKNOWN
 from barrierc.ir.cfg import unreachable_blocks
 from barrierc.ir.declaration import OpDef

@@ -10,8 +10,8 @@ the rule does not apply, in both drivers; `Decline` also says why.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Final, TypeVar
 
+from barrierc.hints import Any, Final, TypeVar
 from barrierc.ir.builder import Builder, Group
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Block, Operation, Region, Value

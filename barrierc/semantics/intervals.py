@@ -10,7 +10,8 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, NamedTuple
+
+from barrierc.hints import Any, NamedTuple
 
 Ends = tuple[Any, Any]
 

@@ -6,8 +6,8 @@ A name is LLVM's wherever LLVM has the operation. `integers` and `softfloat` giv
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.declaration import PURE, UNSPECULATABLE, Trait

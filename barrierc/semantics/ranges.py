@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Container
 from functools import cache
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import wrap_signed, wrap_unsigned
 from barrierc.semantics.integers import NEGATED, SWAPPED, bounds
 from barrierc.semantics.intervals import INTEGERS, INTERVALS

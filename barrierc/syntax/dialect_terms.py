@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
-
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import OpaqueAttr
 from barrierc.ir.builtin.spelling import Term, is_word, quote
 from barrierc.ir.builtin.types import OpaqueType

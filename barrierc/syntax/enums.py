@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
 from barrierc.ir.builtin.spelling import TermPrinter, quote, word_or_string
 from barrierc.ir.builtin.types import I32

@@ -6,8 +6,7 @@ starts as a statement does.
 
 from __future__ import annotations
 
-from typing import Final
-
+from barrierc.hints import Final
 from barrierc.syntax.lexer import BLOCK_KEY, END_KEY, STRING_KEY, VALUE_KEY
 from barrierc.syntax.reader import Reader, Use
 

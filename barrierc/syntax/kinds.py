@@ -6,8 +6,7 @@ them. Enums are in `enums`; a dialect's own attribute class has `.kind(summary)`
 
 from __future__ import annotations
 
-from typing import Any, Final, TypeVar
-
+from barrierc.hints import Any, Final, TypeVar
 from barrierc.ir.builtin import attributes as builtin
 from barrierc.ir.builtin import types
 from barrierc.ir.builtin.attributes import (

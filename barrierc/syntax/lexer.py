@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 from io import BytesIO
-from typing import Final
 
-from mypy_extensions import i64
-
+from barrierc.hints import Final, i64
 from barrierc.ir.builtin.locations import Source, SourceOffset
 from barrierc.ir.builtin.spelling import DIGITS, LETTERS, MAX_DECIMAL_LENGTH, from_bytes, to_bytes
 from barrierc.ir.builtin.types import MAX_INTEGER_WIDTH

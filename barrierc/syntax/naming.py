@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
-
+from barrierc.hints import Final
 from barrierc.ir.builtin.locations import CallSiteLocation, FusedLocation, Location, NameLocation
 from barrierc.ir.builtin.spelling import WORD_CHARACTERS, to_bytes
 from barrierc.ir.signature import Signature

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import wrap
 from barrierc.ir.builtin.shaped import DYNAMIC, extent_text
 from barrierc.ir.builtin.spelling import TermPrinter, quote, symbol_text, word_or_string

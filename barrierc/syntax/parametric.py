@@ -12,8 +12,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any, ClassVar, Self, TypeVar
 
+from barrierc.hints import Any, ClassVar, Self, TypeVar
 from barrierc.ir.builtin.shaped import ElementType
 from barrierc.ir.builtin.spelling import TermPrinter, dialect_term_text
 from barrierc.ir.constraints import Constraint

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.locations import Location, Source, file_location
 from barrierc.ir.builtin.types import NONE
 from barrierc.ir.declaration import OpDef

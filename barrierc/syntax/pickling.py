@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import copyreg
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.recursion import DeepRecursion
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from importlib import import_module
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import dictionary_text
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.builtin.spelling import MOST_SPELLED_ELEMENTS, NO_LIMIT, Term, hex_digits, quote

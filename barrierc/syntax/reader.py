@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.locations import Location, Source, SourceOffset, WrittenLocation
 from barrierc.ir.builtin.spelling import Term
 from barrierc.ir.declaration import OpDef

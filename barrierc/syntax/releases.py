@@ -7,8 +7,8 @@ its topic `releases`, which loads only for text that barrierc's own syntax does 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import DenseArrayAttr, IntegerAttr
 from barrierc.ir.declaration import OPERAND_SEGMENTS, AttrConstraint, OpDef
 from barrierc.ir.diagnostics import Invalid

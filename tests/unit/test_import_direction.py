@@ -12,6 +12,8 @@ PACKAGE = Path(barrierc.__file__).parent
 
 # A part may import itself and the parts of earlier layers.
 LAYERS = (
+    ("hints",),
+    ("bundle",),
     ("ir",),
     ("semantics", "hardware"),
     ("syntax",),

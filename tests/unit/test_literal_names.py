@@ -147,6 +147,7 @@ def test_the_source_names_only_what_is_declared():
             )
         )
         for path in sorted(PACKAGE.glob("*/**/*.py"))
+        if path.parent != PACKAGE / "triton"  # which needs an extra, and names no op
     }
     found = {
         f"{path.relative_to(PACKAGE)}:{node.lineno}: {fault}"

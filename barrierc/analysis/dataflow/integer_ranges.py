@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, Final
 
 from barrierc.analysis.dataflow.solver import Analysis, Ask, Fact
 from barrierc.dialects.common.loops import Counters
 from barrierc.dialects.common.mixed import Mixed
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.affine_expressions import (
     ADD,
     CEILDIV,

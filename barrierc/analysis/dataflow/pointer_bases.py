@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from barrierc.analysis.dataflow.solver import Analysis, Ask, Fact
 from barrierc.dialects.llvm.types import PointerType
+from barrierc.hints import Final
 from barrierc.ir.declaration import ALLOCATES, PURE
 from barrierc.ir.symbols import symbol_references
 from barrierc.ir.traits import Constant

@@ -9,13 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
-from typing import Any, Final
-
-from mypy_extensions import mypyc_attr
 
 from barrierc.analysis.call_graph import CallGraph, has_final_body, is_function
 from barrierc.dialects.common.functions import entries_at
 from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge, Steering
+from barrierc.hints import Any, Final, mypyc_attr
 from barrierc.ir.cfg import post_order
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.interfaces import RETURNS, Branches, Call

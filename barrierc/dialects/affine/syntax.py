@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from barrierc.dialects.common.grammar import COMMON
 from barrierc.dialects.memref import syntax as memref
 from barrierc.dialects.scf import syntax as scf
+from barrierc.hints import Any
 from barrierc.ir.builtin.affine import AffineMap, IntegerSet
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute

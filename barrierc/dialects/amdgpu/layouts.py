@@ -6,7 +6,8 @@ The lowering packs values by these tables, and whatever decodes or checks one re
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from barrierc.hints import NamedTuple
 
 WORD = 32
 

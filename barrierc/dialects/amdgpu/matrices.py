@@ -1,7 +1,6 @@
 """Matrix products across a wave, and dot products within a lane."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu import matrix_verifiers as checks
@@ -26,6 +25,7 @@ from barrierc.dialects.rocdl.availability import (
     Chips,
 )
 from barrierc.dialects.rocdl.matrix_modes import B_PERMUTATION
+from barrierc.hints import Any
 from barrierc.ir.builtin.types import (
     BF16,
     F16,

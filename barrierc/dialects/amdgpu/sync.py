@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from barrierc.dialects.amdgpu import amdgpu
 from barrierc.dialects.amdgpu.layouts import BARRIER_STATE
@@ -11,6 +10,7 @@ from barrierc.dialects.amdgpu.spaces import require_indices, require_space
 from barrierc.dialects.rocdl.availability import ALL, GFX1250_UP
 from barrierc.dialects.rocdl.scheduling import MASK
 from barrierc.hardware.address_spaces import LDS
+from barrierc.hints import TYPE_CHECKING
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX
 from barrierc.ir.constraints import Constraint, memref_of, variadic
 from barrierc.ir.declaration import PURE, Trait

@@ -1,8 +1,7 @@
 """The flags, predicates and type constraints of arithmetic."""
 
-from typing import Any
-
 from barrierc.dialects.arith import arith
+from barrierc.hints import Any
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX, bit_width, is_signless
 from barrierc.ir.constraints import ANY_FLOAT, Constraint, any_of, scalar_or_container
 from barrierc.ir.declaration import AttrConstraint

@@ -1,7 +1,5 @@
 """Constants, arithmetic, comparisons and selection."""
 
-from typing import Any
-
 from barrierc.dialects.arith import arith
 from barrierc.dialects.arith.attributes import (
     BOOL_LIKE,
@@ -16,6 +14,7 @@ from barrierc.dialects.arith.attributes import (
     ROUNDING_FORMAT,
     ROUNDING_MODE,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import FloatAttr, IntegerAttr, integer_text
 from barrierc.ir.builtin.elements import DenseElements, Elements
 from barrierc.ir.builtin.shaped import (

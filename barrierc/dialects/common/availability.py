@@ -1,8 +1,8 @@
 """Which chips an op runs on."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import ArrayAttr
 from barrierc.ir.declaration import Trait
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError

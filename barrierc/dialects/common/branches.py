@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from barrierc.dialects.common.grammar import Branch
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import wrap
 from barrierc.ir.builtin.elements import DenseElements, dense_elements
 from barrierc.ir.builtin.shaped import vector

@@ -6,9 +6,9 @@ A grammar that `uses=[COMMON]` reads FUNCTION_SIGNATURE as a `Prototype`, and VI
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from barrierc.dialects.common.grammar import COMMON
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import DictionaryAttr, dictionary_attr
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.declaration import Flag, TreeTrait

@@ -19,9 +19,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 from barrierc.dialects.common.intrinsics import Intrinsic
+from barrierc.hints import Any
 from barrierc.ir.builtin.types import scalar_named
 from barrierc.ir.declaration import AttrConstraint, OpDef
 from barrierc.ir.signature import Signature

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.gpu import gpu
 from barrierc.dialects.gpu.functions import HANDLER, SelectObject, is_target
 from barrierc.dialects.gpu.syntax import GRAMMAR
+from barrierc.hints import Any
 from barrierc.ir.builtin.affine import AffineMap
 from barrierc.ir.builtin.attributes import ArrayAttr, DictionaryAttr
 from barrierc.ir.builtin.spelling import TermPrinter, quote

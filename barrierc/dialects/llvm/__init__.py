@@ -31,7 +31,6 @@ llvm = Dialect(
         "releases",
     ),
     argument_topic="parameters",
-    topic_prefixes={"di_": "debug_info"},
 )
 
 _OUT_OF_SCOPE = {

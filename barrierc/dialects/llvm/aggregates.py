@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.types import (
@@ -15,6 +14,7 @@ from barrierc.dialects.llvm.types import (
     StructType,
     is_compatible,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import DenseArrayAttr
 from barrierc.ir.builtin.shaped import VectorType, vector
 from barrierc.ir.constraints import SIGNLESS_INTEGER

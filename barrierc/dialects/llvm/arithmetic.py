@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
-from typing import Any
 
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import (
@@ -25,6 +24,7 @@ from barrierc.dialects.llvm.types import (
     bools_like,
     scalar_of,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import I64, bit_width
 from barrierc.ir.constraints import Constraint, any_of

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.llvm import llvm
-from barrierc.ir.builtin.attributes import IntegerAttr
+from barrierc.hints import Any
+from barrierc.ir.builtin.attributes import DistinctAttr, IntegerAttr, StringAttr
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.declaration import AttrConstraint
@@ -21,6 +20,10 @@ from barrierc.syntax.reader import Reader
 
 ANGLED = "`<` $value `>`"
 STRUCT = "`<` struct(params) `>`"
+
+DISTINCT = kinds.OfClass(DistinctAttr)
+TEXT = kinds.OfClass(StringAttr)
+NUMBER = kinds.OfClass(IntegerAttr)
 
 
 class LazyNotation(Notation):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.common.branches import (
     CASE_ATTRIBUTES,
     CONDITIONAL_FORMAT,
@@ -20,6 +18,7 @@ from barrierc.dialects.common.grammar import COMMON, Branch
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import LOOP_ANNOTATION
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import wrap_signed
 from barrierc.ir.builtin.elements import DenseElements
 from barrierc.ir.builtin.spelling import number_text

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from barrierc.dialects.common.functions import Entries, Prototype
 from barrierc.dialects.common.grammar import COMMON
@@ -25,6 +24,7 @@ from barrierc.dialects.llvm.functions import (
     may_have_debug_info,
 )
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE, VOID, LLVMFunctionType, PointerType
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import StringAttr, string_attr
 from barrierc.ir.builtin.locations import UNKNOWN
 from barrierc.ir.builtin.spelling import quote, symbol_text

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from barrierc.dialects.llvm import dwarf, llvm
-from barrierc.dialects.llvm.attributes import AliasedAttr, LazyNotation, kind_named
-from barrierc.dialects.llvm.metadata import DISTINCT, TEXT
+from barrierc.dialects.llvm.attributes import DISTINCT, TEXT, AliasedAttr, LazyNotation, kind_named
 from barrierc.dialects.llvm.records import FieldKinds, record
 from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import StringAttr, wrap_unsigned
 from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
 from barrierc.ir.interfaces import DEBUG_INFO

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from barrierc.dialects.common.functions import (
     FUNCTION_ATTRIBUTES,
@@ -29,6 +28,7 @@ from barrierc.dialects.llvm.attributes import (
     kind_named,
 )
 from barrierc.dialects.llvm.types import LLVM_TYPE, VOID, LLVMFunctionType, function, is_compatible
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import SymbolRefAttr, integer_attr
 from barrierc.ir.builtin.locations import FusedLocation
 from barrierc.ir.builtin.spelling import symbol_text

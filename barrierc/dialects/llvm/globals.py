@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from barrierc.dialects.common.functions import Entries, body_text
 from barrierc.dialects.llvm import functions, llvm
@@ -26,6 +25,7 @@ from barrierc.dialects.llvm.types import (
     is_outwardly_compatible,
     is_storable,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import ArrayAttr, FloatAttr, IntegerAttr, StringAttr
 from barrierc.ir.builtin.elements import DenseElements
 from barrierc.ir.builtin.spelling import symbol_text

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from barrierc.dialects.common.functions import BOUND_TO_FUNCTION
 from barrierc.dialects.common.intrinsics import Intrinsic
@@ -29,6 +28,7 @@ from barrierc.dialects.llvm.types import (
     scalar_or_vector_of,
     struct,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.shaped import VectorType, vector
 from barrierc.ir.builtin.types import I1, I8, I32, bit_width

@@ -1,7 +1,6 @@
 """Hints for LLVM's loop transformations."""
 
-from barrierc.dialects.llvm.attributes import LazyNotation
-from barrierc.dialects.llvm.metadata import NUMBER
+from barrierc.dialects.llvm.attributes import NUMBER, LazyNotation
 from barrierc.dialects.llvm.records import FieldKinds, record
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.locations import Location

@@ -5,8 +5,11 @@ from __future__ import annotations
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import (
     ANGLED,
+    DISTINCT,
+    NUMBER,
     OVERFLOW_FLAGS,
     STRUCT,
+    TEXT,
     AliasedAttr,
 )
 from barrierc.ir.builtin.attributes import (
@@ -30,10 +33,6 @@ from barrierc.syntax.parametric import DialectAttribute, Stripped, declare, para
 from barrierc.syntax.reader import Reader
 
 GRAMMAR = Grammar("llvm_metadata", names_op=False)
-
-DISTINCT = OfClass(DistinctAttr)
-TEXT = OfClass(StringAttr)
-NUMBER = OfClass(IntegerAttr)
 
 OVERFLOW_FLAGS.attribute_kind(llvm, "overflow", ANGLED)
 

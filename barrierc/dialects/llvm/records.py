@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import STRUCT, AliasedAttr, LazyNotation
+from barrierc.hints import Any
 from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.parametric import REQUIRED, DialectAttribute, declare, parameter
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
 
 from barrierc.dialects.llvm import llvm
+from barrierc.hints import TYPE_CHECKING, Any
 from barrierc.ir.builtin.shaped import DYNAMIC, VectorType, vector
 from barrierc.ir.builtin.spelling import TermPrinter, quote
 from barrierc.ir.builtin.types import FLOAT_TYPES, I1, I8, I32, TOKEN, is_signless

@@ -1,7 +1,6 @@
 """Arithmetic with PTX's rounding, flushing and saturation, dot products and byte permutes."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm import nvvm, require, require_bare
@@ -20,6 +19,7 @@ from barrierc.dialects.nvvm.availability import (
     RequiresSM,
     RequiresSMBy,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32
 from barrierc.ir.constraints import Constraint, any_of, optional

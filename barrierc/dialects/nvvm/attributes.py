@@ -1,10 +1,10 @@
 """The pointers, enums and kinds that several topics use."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from barrierc.dialects.llvm.types import PointerType, pointer_in
 from barrierc.dialects.nvvm import nvvm
+from barrierc.hints import Any
 from barrierc.ir.builtin.types import I1
 from barrierc.ir.constraints import Constraint, any_of, optional, vector_of
 from barrierc.ir.declaration import AttrConstraint

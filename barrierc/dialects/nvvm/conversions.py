@@ -1,7 +1,6 @@
 """Conversions to and from narrow floats, two or four at a time."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from barrierc.dialects.nvvm import nvvm, require, require_bare
 from barrierc.dialects.nvvm.attributes import (
@@ -20,6 +19,7 @@ from barrierc.dialects.nvvm.availability import (
     RequiresSM,
     RequiresSMBy,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.types import BF16, F16, F32, FLOAT_TYPES, I8, I16, I32
 from barrierc.ir.constraints import Constraint, any_of, optional
 from barrierc.ir.declaration import PURE, AttrConstraint, OpDef

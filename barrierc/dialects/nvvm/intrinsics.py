@@ -4,10 +4,10 @@ is written."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any
 
 from barrierc.dialects.common.intrinsic_forms import Facts, Form
 from barrierc.dialects.llvm.types import VOID
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import VectorType, element_of
 from barrierc.ir.builtin.types import F32, F64, I16, I64
 from barrierc.ir.dialect import op_named

@@ -1,8 +1,7 @@
 """Cache policies: a raw number, or the bits of one family of chips, as in `gfx12<nt|scope_se>`."""
 
-from typing import Any
-
 from barrierc.dialects.rocdl import rocdl
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.declaration import AttrConstraint

@@ -4,11 +4,10 @@ A name ends with the format converted to and then the one converted from. `pk8` 
 values at once, and `sr` rounds stochastically.
 """
 
-from typing import Any
-
 from barrierc.dialects.llvm.types import LLVM_TYPE
 from barrierc.dialects.rocdl.availability import ALL, GFX950, GFX1250_UP, WITH_FP8, Chips
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed, packed
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.types import BF16, F16, F32, I16, I32
 from barrierc.ir.constraints import Constraint

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.rocdl import rocdl
 from barrierc.dialects.rocdl.availability import Chips
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.constraints import Constraint, exactly, vector_of
 from barrierc.ir.declaration import AttrConstraint, OpDef, Trait

@@ -1,6 +1,6 @@
 """What the `scaleSel` of a `cvt.scale.pk*` op selects."""
 
-from typing import NamedTuple
+from barrierc.hints import NamedTuple
 
 
 class ScalePlace(NamedTuple):

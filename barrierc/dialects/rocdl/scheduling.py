@@ -1,10 +1,9 @@
 """Hints to the instruction scheduler, and the classes of instruction that their masks name."""
 
-from typing import Any, NamedTuple
-
 from barrierc.dialects.rocdl import rocdl
 from barrierc.dialects.rocdl.availability import ALL
 from barrierc.dialects.rocdl.intrinsics import Fields, intrinsic, listed
+from barrierc.hints import Any, NamedTuple
 from barrierc.ir.interfaces import INERT
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Flags

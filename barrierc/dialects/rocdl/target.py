@@ -1,10 +1,9 @@
 """Attributes that describe a whole module: its target, and its module flags."""
 
-from typing import ClassVar
-
 from barrierc.dialects.common.availability import ChipTarget
 from barrierc.dialects.rocdl import rocdl
 from barrierc.hardware.vendors import AMD
+from barrierc.hints import ClassVar
 from barrierc.ir.builtin.attributes import ArrayAttr, DictionaryAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute

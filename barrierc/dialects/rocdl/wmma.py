@@ -4,14 +4,13 @@ A name gives the accumulator's type, the shape MxNxK and the sources' types. How
 lane holds depends on the chip and the wave size, so the intrinsics are overloaded.
 """
 
-from typing import Any
-
 from barrierc.dialects.llvm.types import llvm_vector_of, scalar_or_vector_of
 from barrierc.dialects.rocdl.arithmetic import FP8_PAIRS
 from barrierc.dialects.rocdl.availability import GFX1250_UP, RDNA3_AND_4, RDNA4, Chips, TypeRule
 from barrierc.dialects.rocdl.intrinsics import OFF, Fields, intrinsic, listed
 from barrierc.dialects.rocdl.matrix_modes import C_MODIFIER, MATRIX_FORMAT, SCALE_FORMAT, SCALE_ROW
 from barrierc.hardware.chip import Chip
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import element_of, total_bits
 from barrierc.ir.builtin.types import BF16, F16, F32, I32, I64, bit_width
 from barrierc.ir.constraints import ANY_INTEGER, Constraint, vector_of

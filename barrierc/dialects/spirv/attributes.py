@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.spirv import enums, spirv
 from barrierc.dialects.spirv.enums import Keyword
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import array_attr, integer_attr
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import I32, bit_width

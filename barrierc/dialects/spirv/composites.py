@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from barrierc.dialects.spirv.constraints import ANY, ANY_SCALAR, ANY_VECTOR, COMPOSITE, INTEGER
 from barrierc.dialects.spirv.instructions import IN_SPEC_CONSTANT, instruction, same_element
@@ -17,6 +16,7 @@ from barrierc.dialects.spirv.types import (
     part_count,
     part_type,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import VectorType, lane_count, lane_type
 from barrierc.ir.builtin.spelling import number_text
 from barrierc.ir.constraints import variadic

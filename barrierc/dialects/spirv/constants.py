@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.common.functions import Entries
 from barrierc.dialects.spirv import spirv
 from barrierc.dialects.spirv.constraints import ANY, COMPOSITE
@@ -24,6 +22,7 @@ from barrierc.dialects.spirv.types import (
     part_count,
     part_type,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import ArrayAttr, FloatAttr, IntegerAttr
 from barrierc.ir.builtin.elements import DenseElements, SparseElements
 from barrierc.ir.builtin.shaped import TensorType, VectorType

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from barrierc.dialects.spirv import types
 from barrierc.dialects.spirv.types import (
@@ -14,6 +13,7 @@ from barrierc.dialects.spirv.types import (
     CooperativeMatrixType,
     MatrixType,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import BF16, F16, F32, I1, I16, I32, NONE, SIGNED, IntegerType

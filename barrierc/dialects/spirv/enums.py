@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.spirv import enumerants, spirv
 from barrierc.dialects.spirv.tables import VERSIONS, Requirements, Table
+from barrierc.hints import Any
 from barrierc.ir.builtin.spelling import TermPrinter, quote
 from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import DiagnosticError, suggestion

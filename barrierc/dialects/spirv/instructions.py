@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any
 
 from barrierc.dialects.common.functions import Function
 from barrierc.dialects.spirv import spirv
 from barrierc.dialects.spirv.meanings import computes
 from barrierc.dialects.spirv.opcodes import EXTENDED_SETS, OPCODES
 from barrierc.dialects.spirv.tables import Requirements
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.constraints import Constraint
 from barrierc.ir.declaration import ANY_EFFECT, AttrConstraint, Flag, OpDef, Trait, TreeTrait

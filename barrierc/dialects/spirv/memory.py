@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from functools import cache
-from typing import Any
 
 from barrierc.dialects.common.functions import Entries
 from barrierc.dialects.spirv import spirv
@@ -28,6 +27,7 @@ from barrierc.dialects.spirv.types import (
     is_composite,
     part_type,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import IntegerAttr, string_attr
 from barrierc.ir.builtin.shaped import lane_type, shaped_like
 from barrierc.ir.builtin.spelling import number_text, quote, symbol_text

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.common.functions import (
     FUNCTION,
     FUNCTION_ATTRIBUTES,
@@ -28,6 +26,7 @@ from barrierc.dialects.spirv.memory import (
     is_imported,
 )
 from barrierc.dialects.spirv.types import ArrayType, PointerType
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import SymbolRefAttr
 from barrierc.ir.builtin.spelling import symbol_text
 from barrierc.ir.builtin.types import I32, FunctionType, function_type

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from barrierc.dialects.spirv import enums, spirv
 from barrierc.dialects.spirv.enums import IMAGE_PARAMETERS, Keyword
 from barrierc.hardware.address_spaces import GLOBAL, STORAGE_CLASSES
+from barrierc.hints import TYPE_CHECKING, Any, ClassVar, TypeVar
 from barrierc.ir.builtin.shaped import (
     DYNAMIC,
     ShapedType,

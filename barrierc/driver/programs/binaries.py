@@ -6,7 +6,6 @@ gpu.module @m [#nvvm.target] {...}    =>    gpu.binary @m [#gpu.object<#nvvm.tar
 from __future__ import annotations
 
 import shlex
-from typing import Any
 
 from barrierc.analysis.kernels import Kernels
 from barrierc.dialects.common.availability import ChipTarget
@@ -19,6 +18,7 @@ from barrierc.driver.programs import TOOL_OPTIONS
 from barrierc.driver.toolchain import Toolchain
 from barrierc.driver.translation import translate
 from barrierc.hardware.vendors import NVIDIA, vendor_of
+from barrierc.hints import Any
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import dictionary_attr, integer_attr, string_attr
 from barrierc.ir.builtin.spelling import from_bytes

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from math import gcd
-from typing import Final
+
+from barrierc.hints import Final
 
 ADD: Final = "+"
 MUL: Final = "*"

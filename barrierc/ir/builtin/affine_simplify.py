@@ -8,8 +8,8 @@ A quotient, or a product of unknowns, is a term of its own: a local.
 from __future__ import annotations
 
 from math import gcd
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.affine_expressions import (
     ADD,
     FLOORDIV,

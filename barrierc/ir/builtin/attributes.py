@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.spelling import (
     TermPrinter,
     dialect_term_text,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import (
     FloatAttr,
     IntegerAttr,

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import struct
-from typing import Final
+
+from barrierc.hints import Final
 
 # How a format spends its special encodings.
 IEEE: Final = 0  # the top exponent holds the infinities and NaNs

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Any, Final
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import Any, Final, mypyc_attr
 from barrierc.ir.builtin.spelling import TermPrinter, quote
 from barrierc.ir.recursion import DeepRecursion
 from barrierc.ir.terms import Attribute, intern

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import Final, mypyc_attr
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import (

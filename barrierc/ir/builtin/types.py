@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.floats import FORMATS, FloatFormat
 from barrierc.ir.builtin.spelling import TermPrinter, dialect_term_text
 from barrierc.ir.diagnostics import Invalid

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.terms import Type
 from barrierc.ir.tree.operations import NO_BLOCKS, Operation

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Final, NoReturn
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import TYPE_CHECKING, Any, Final, NoReturn, mypyc_attr
 from barrierc.ir.builtin.locations import Location, SourceOffset
 from barrierc.ir.declaration import OPERAND_SEGMENTS, OpDef
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid

@@ -5,7 +5,7 @@ They can be built only while the tree is whole, so each method that changes it a
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from barrierc.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from barrierc.ir.tree.operations import Operation

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from barrierc.hints import TYPE_CHECKING
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.terms import Type
 from barrierc.ir.tree.use_lists import track_uses

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from barrierc.hints import Any
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.shaped import element_of, lane_width, shaped_like
 from barrierc.ir.builtin.types import integer

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.builtin.floats import FORMATS, IEEE, NAN_NEGATIVE_ZERO
 from barrierc.ir.builtin.shaped import element_of, lane_width
 from barrierc.ir.builtin.types import BF16, F32, I8, I16, I32, I64, integer, scalar_named

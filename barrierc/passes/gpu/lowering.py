@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, array, function, pointer
 from barrierc.hardware.chip import Chip
+from barrierc.hints import Any
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, string_attr
 from barrierc.ir.builtin.locations import UNKNOWN, Location

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NoReturn
-
 from barrierc.dialects.llvm.types import function, pointer, struct
 from barrierc.hardware.address_spaces import CONSTANT
+from barrierc.hints import NoReturn
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.spelling import to_bytes
 from barrierc.ir.builtin.types import F64, I1, I32, I64, FloatType, bit_width

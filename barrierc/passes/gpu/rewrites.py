@@ -6,11 +6,10 @@
 
 from __future__ import annotations
 
-from typing import NoReturn
-
 from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.rocdl.availability import GFX950, Chips
 from barrierc.hardware.chip import Chip
+from barrierc.hints import NoReturn
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX, bit_width
 from barrierc.ir.cfg import blocks_in_loops
 from barrierc.ir.traits import constant_integer

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.analysis.dataflow.pointer_bases import ANYTHING, PointerBases
 from barrierc.analysis.dataflow.solver import solve
 from barrierc.dialects.common.functions import entries_at
 from barrierc.dialects.llvm.metadata import AliasDomainAttr, AliasScopeAttr
 from barrierc.dialects.llvm.types import PointerType
+from barrierc.hints import Any
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, DistinctAttr, string_attr
 from barrierc.ir.interfaces import Call, accesses_of

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from barrierc.hints import TYPE_CHECKING
 from barrierc.ir.builder import clone_region
 from barrierc.ir.builtin.locations import (
     UNKNOWN,

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import posixpath
 from functools import cache
-from typing import Any
 
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.debug_info import EMISSION_KINDS, File
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import UNIT, DistinctAttr, string_attr
 from barrierc.ir.builtin.locations import (
     UNKNOWN,

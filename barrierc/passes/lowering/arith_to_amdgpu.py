@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import inf, prod
-from typing import Any
 
 from barrierc.dialects.amdgpu.elements import BF8, BF8_FNUZ, FP4, FP8, FP8_FNUZ
 from barrierc.dialects.rocdl.availability import GFX950, WITH_FP8, Chips
 from barrierc.hardware.chip import Chip
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import VectorType, element_of, vector
 from barrierc.ir.builtin.types import BF16, F16, F32, F64, bit_width
 from barrierc.ir.terms import Type

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from barrierc.analysis.dataflow.solver import Analysis, Ask, Fact
+from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute

@@ -9,8 +9,7 @@ Ops that read memory merge only within a block, and only if nothing between them
 
 from __future__ import annotations
 
-from typing import Final
-
+from barrierc.hints import Final
 from barrierc.ir.builtin.locations import UNKNOWN
 from barrierc.ir.cfg import Dominance
 from barrierc.ir.declaration import COMMUTATIVE, READS, RECURSIVE, UNSPECULATABLE, OpDef

@@ -11,7 +11,6 @@ finds its own place without passing the ops in between.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from barrierc.analysis.instruction_classes import (
     BARRIER_MASKS,
@@ -26,6 +25,7 @@ from barrierc.analysis.instruction_classes import (
 )
 from barrierc.analysis.underlying_objects import Allocation, UnderlyingObjects
 from barrierc.hardware.address_spaces import FLAT, GLOBAL, LDS, PRIVATE
+from barrierc.hints import NamedTuple
 from barrierc.ir.declaration import FREES, READS, RECURSIVE, WRITES
 from barrierc.ir.effects import effects_of
 from barrierc.ir.interfaces import (

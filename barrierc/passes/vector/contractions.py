@@ -12,10 +12,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from math import prod
-from typing import NamedTuple
 
 from barrierc.dialects.llvm.types import is_compatible
 from barrierc.dialects.vector.types import dimensions, with_dimensions
+from barrierc.hints import NamedTuple
 from barrierc.ir.builtin.affine import affine_map, variables
 from barrierc.ir.builtin.shaped import VectorType, element_of, lane_width, vector
 from barrierc.ir.builtin.types import INDEX, FloatType

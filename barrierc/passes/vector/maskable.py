@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar
 
+from barrierc.hints import Any, TypeVar
 from barrierc.ir.tree import Operation, Region, Value
 from barrierc.rewrite.canonical.vector.building import is_masked
 from barrierc.rewrite.patterns import Patterns, Replacement, Rewriter

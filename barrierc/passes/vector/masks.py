@@ -6,9 +6,9 @@ vector.mask %m { vector.transfer_write %v, %a[%i] }   =>   vector.transfer_write
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from barrierc.dialects.vector.types import dimensions, with_dimensions
+from barrierc.hints import Any
 from barrierc.ir.builtin.types import I1
 from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.canonical.vector.building import broadcast, shape_cast, transpose, vector_type

@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cache
 from math import prod
-from typing import Any
 
 from barrierc.dialects.vector.reductions import MULTI_REDUCTION
 from barrierc.dialects.vector.types import with_dimensions
+from barrierc.hints import Any
 from barrierc.ir.builtin.types import I1
 from barrierc.ir.queries import ops_named
 from barrierc.ir.signature import Signature

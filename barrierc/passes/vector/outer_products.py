@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.tree import Operation, Value

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
 
 from barrierc.dialects.vector.types import dimensions, with_dimensions
+from barrierc.hints import Any, NamedTuple
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.affine import AffineMap, affine_map
 from barrierc.ir.builtin.affine_expressions import constant, dim

@@ -9,7 +9,8 @@ from __future__ import annotations
 import os
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+
+from barrierc.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from barrierc.rewrite.patterns import Patterns

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import POISON, UNDEF, ZERO, is_a
 from barrierc.dialects.llvm.memory import DYNAMIC_INDEX, gep_indices_of
 from barrierc.dialects.llvm.types import ByteType, PointerType, is_compatible, scalar_of
+from barrierc.hints import Any
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import (
     ArrayAttr,

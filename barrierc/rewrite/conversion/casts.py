@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
-
+from barrierc.hints import Final
 from barrierc.ir.tree import Operation
 
 CAST: Final = "builtin.unrealized_conversion_cast"

@@ -15,8 +15,8 @@ A rule that declines, or whose new ops cannot be made legal, is taken back.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.diagnostics import Invalid

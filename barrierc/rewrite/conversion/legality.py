@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Final
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import Final, mypyc_attr
 from barrierc.ir.builder import Builder
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value

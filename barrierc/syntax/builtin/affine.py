@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin import affine
 from barrierc.ir.builtin.affine import AffineMap, IntegerSet
 from barrierc.ir.builtin.affine_expressions import ADD, MUL, AffineExpr, combine, constant, variable

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from binascii import unhexlify
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin import attributes
 from barrierc.ir.builtin.attributes import ArrayAttr, FloatAttr, IntegerAttr
 from barrierc.ir.builtin.elements import (

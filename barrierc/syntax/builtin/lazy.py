@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.reader import Reader

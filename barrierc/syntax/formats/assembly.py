@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
-
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import DenseArrayAttr, dictionary_attr
 from barrierc.ir.builtin.types import FunctionType
 from barrierc.ir.constraints import ONE

@@ -7,10 +7,8 @@ term under construction. So the rule depends only on the format's shape, and man
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import Any, Final, mypyc_attr
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.syntax.formats.language import GROUP, LITERAL, OILIST, Element
 from barrierc.syntax.lalr.driver import Language, Notation, State, Table, run

@@ -7,8 +7,8 @@ rocdl.raw.ptr.buffer.load %buffer, %i, %j, %zero : f32   =>   ... %buffer, %i, %
 from __future__ import annotations
 
 import re
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.declaration import OpDef

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
-
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.locations import Source
 from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lalr.grammar import Grammar

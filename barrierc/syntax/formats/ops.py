@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Final, cast
-
+from barrierc.hints import TYPE_CHECKING, Any, Final, cast
 from barrierc.ir.builtin.attributes import dictionary_text
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.builtin.types import FunctionType

@@ -11,8 +11,7 @@ The directive `clauses` reads these where there is no dictionary.
 
 from __future__ import annotations
 
-from typing import Any, Final
-
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import UNIT, string_attr
 from barrierc.ir.constraints import OPTIONAL
 from barrierc.ir.declaration import OpDef

@@ -6,15 +6,16 @@ rule whose name does not start with `_` is an entry point.
 
 from __future__ import annotations
 
+import marshal
 import re
 from collections import Counter
-from typing import Any
 
 from lark import Lark
 from lark.grammar import Rule
 from lark.lexer import Lexer
 from lark.parsers.lalr_analysis import Shift
 
+from barrierc.hints import Any
 from barrierc.syntax.lalr.encoding import ACCEPT, DROP, ERROR, KEEP, NOTHING, SPLICE, TableData
 
 
@@ -47,7 +48,8 @@ class _Flattener:
 
     def table(self) -> TableData:
         entries = {str(name): self.states[at] for name, at in self.parse_table.start_states.items()}
-        return entries, [self.row(state) for state in self.states], [*map(_production, self.rules)]
+        rows = [marshal.dumps(self.row(state)) for state in self.states]
+        return entries, rows, [marshal.dumps(_production(rule)) for rule in self.rules]
 
     def row(self, state: Any) -> tuple[Any, ...]:
         shifts, calls, gotos, reductions = {}, {}, {}, {}

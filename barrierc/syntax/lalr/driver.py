@@ -9,10 +9,9 @@ whenever possible is upstream's greedy reading.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
+from marshal import loads
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import Any, Final, mypyc_attr
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.diagnostics import DiagnosticError, Invalid, suggestion
 from barrierc.syntax.lalr.encoding import ACCEPT, DROP, ERROR, KEEP, NOTHING, SPLICE, TableData
@@ -196,17 +195,22 @@ class Table:
         self.entries, self.rows, self.productions = data
         self.language = language
         self.states: dict[int, State] = {}
+        self.reductions: dict[int, Move] = {}
 
     def state(self, index: int) -> State:
         state = self.states.get(index)
         if state is None:
-            state = self.states[index] = State(self, self.rows[index])
+            state = self.states[index] = State(self, loads(self.rows[index]))
         return state
 
     def reduction(self, index: int) -> Move:
         if index == ACCEPT:
             return Move()
-        return Move(production=Production(self.productions[index], self.language))
+        move = self.reductions.get(index)
+        if move is None:
+            production = Production(loads(self.productions[index]), self.language)
+            move = self.reductions[index] = Move(production=production)
+        return move
 
 
 class State:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
+from barrierc.hints import Final
 
 # Entry states by rule name, rows and productions. `build` makes them and `driver` runs them.
-TableData = tuple[dict[str, int], list[Any], list[Any]]
+# A run meets few of a table's rows and productions, so each is marshalled by itself.
+TableData = tuple[dict[str, int], list[bytes], list[bytes]]
 
 ERROR: Final = -1
 ACCEPT: Final = -2

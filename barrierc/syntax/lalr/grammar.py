@@ -12,8 +12,8 @@ the notations and rules (in lower case) of the grammars that it `uses`, then in 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Final, TypeVar
 
+from barrierc.hints import Any, Final, TypeVar
 from barrierc.ir.builtin.spelling import TermPrinter
 from barrierc.ir.diagnostics import DiagnosticError
 from barrierc.syntax.lalr.driver import Action, Language, Notation, State, Table, run

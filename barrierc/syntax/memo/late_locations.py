@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
-
+from barrierc.hints import TYPE_CHECKING, Final
 from barrierc.ir.builtin.locations import UNKNOWN, LazyLocation, Location
 
 if TYPE_CHECKING:

@@ -6,10 +6,7 @@ compiled, that allocates nothing: a hash finds a shape, which is then compared w
 
 from __future__ import annotations
 
-from typing import Final
-
-from mypy_extensions import i64
-
+from barrierc.hints import Final, i64
 from barrierc.syntax.lexer import FOREIGN, name_end, number_end, stands_at, value_name_end
 from barrierc.syntax.reader import Reader, Use
 

@@ -6,10 +6,7 @@ has accepted a shape, any other location of that shape is known to be valid.
 
 from __future__ import annotations
 
-from typing import Final
-
-from mypy_extensions import i64
-
+from barrierc.hints import Final, i64
 from barrierc.ir.builtin.locations import Location, file_location
 from barrierc.syntax.core import LOCATION
 from barrierc.syntax.lexer import (

@@ -7,10 +7,7 @@ memo changes nothing but the time taken.
 
 from __future__ import annotations
 
-from typing import Final
-
-from mypy_extensions import i64
-
+from barrierc.hints import Final, i64
 from barrierc.ir.builtin.locations import Location, SourceOffset
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from barrierc.dialects.llvm.attributes import CONVENTIONS
+from barrierc.hints import Final
 
 # In the order in which LLVM prints them: plain ones, then those with a type, then with a number.
 PLAIN: Final = (

@@ -7,7 +7,8 @@ and `is_rec_self` have none in the node: they stand for its identity, and for th
 from __future__ import annotations
 
 from enum import Enum, auto
-from typing import Final, NamedTuple
+
+from barrierc.hints import Final, NamedTuple
 
 
 class Form(Enum):

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.dlti import NAMED_KEYS, FunctionAlignmentAttr
 from barrierc.dialects.llvm.types import PointerType, is_float
 from barrierc.hardware.layout_string import check_layout_string
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import DenseArrayAttr, IntegerAttr, StringAttr
 from barrierc.ir.builtin.spelling import number_text, quote
 from barrierc.ir.builtin.types import BF16, INDEX, FloatType, IntegerType, is_signless

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextvars import ContextVar
-from typing import Final
 
 from barrierc.dialects.llvm.types import (
     ArrayType,
@@ -15,6 +14,7 @@ from barrierc.dialects.llvm.types import (
     TileType,
     types_held,
 )
+from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import wrap_signed, wrap_unsigned
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.builtin.spelling import DIGITS, LETTERS, number_text, quote, to_bytes

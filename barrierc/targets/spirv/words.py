@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 from array import array
 from collections.abc import Sequence
-from typing import Any, Final
 
 from barrierc.dialects.spirv.enums import SpirvEnum
 from barrierc.dialects.spirv.opcodes import OPCODES, opcode_name
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.locations import FileLocation, LazyLocation, Location, file_location
 from barrierc.ir.builtin.spelling import from_bytes, to_bytes
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid

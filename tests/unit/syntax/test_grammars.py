@@ -1,7 +1,5 @@
 """The grammars and formats compile, and name only notations that exist."""
 
-import marshal
-
 import pytest
 from corpus import ROOT, parse
 
@@ -9,7 +7,7 @@ import barrierc
 from barrierc.ir.dialect import all_dialects
 from barrierc.syntax.formats.ops import op_syntax
 from barrierc.syntax.lalr import build as lalr
-from barrierc.syntax.lalr.tables import table_bytes
+from barrierc.syntax.lalr.tables import built_table
 from barrierc.syntax.lexer import MAX_NESTING
 
 
@@ -107,8 +105,8 @@ def test_aliases_count_towards_nesting():
 
 def test_a_damaged_cache_entry_is_rebuilt(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    whole = table_bytes('pair: "(" WORD ")"')
+    whole = built_table('pair: "(" WORD ")"')
     (entry,) = (tmp_path / "barrierc").iterdir()
-    entry.write_bytes(whole[:20])
-    assert "pair" in marshal.loads(table_bytes('pair: "(" WORD ")"'))[0]
+    entry.write_bytes(entry.read_bytes()[:20])
+    assert built_table('pair: "(" WORD ")"') == whole
     assert entry.stat().st_size > 20

@@ -13,11 +13,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from barrierc.analysis.underlying_objects import Allocation, UnderlyingObjects
 from barrierc.dialects.gpu.binary import LoopMapping
 from barrierc.dialects.gpu.collectives import NUMBER
+from barrierc.hints import NamedTuple
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.affine import AffineMap, affine_map
 from barrierc.ir.builtin.affine_expressions import Constant, dim, symbol

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.gpu.mma import SI8, UI8, MatrixType
 from barrierc.dialects.llvm.types import StructType, struct
 from barrierc.dialects.nvvm.wmma import PRODUCTS, Geometry, has_fragment, registers_of
+from barrierc.hints import Any
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import float_attr
 from barrierc.ir.builtin.shaped import VectorType, element_of

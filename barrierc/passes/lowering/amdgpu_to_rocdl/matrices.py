@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from barrierc.dialects.amdgpu.elements import (
     E8M0,
@@ -16,6 +15,7 @@ from barrierc.dialects.amdgpu.elements import (
 from barrierc.dialects.amdgpu.matrix_verifiers import elements_of, integer_modes
 from barrierc.dialects.rocdl.availability import CDNA3_UP, GFX950, GFX1250_UP, Chips, chips_of
 from barrierc.hardware.chip import Chip
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import bool_attr
 from barrierc.ir.builtin.shaped import element_of, lane_count, shaped_like, total_bits
 from barrierc.ir.builtin.types import (

@@ -1,9 +1,9 @@
 """Reciprocals, and float conversions, which take a pair of lanes at a time out of 32-bit words."""
 
 from collections.abc import Callable
-from typing import Any
 
 from barrierc.dialects.nvvm.conversions import E8M0, F4, F6, F8
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import float_from_bits
 from barrierc.ir.builtin.elements import splat
 from barrierc.ir.builtin.shaped import VectorType, element_of, lane_count, vector

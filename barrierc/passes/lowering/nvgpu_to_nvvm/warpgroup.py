@@ -1,7 +1,5 @@
 """A warp group's products. An accumulator is a struct of bands, each of 64 rows."""
 
-from typing import Any
-
 from barrierc.dialects.nvgpu.matrices import (
     DEPTH_BITS,
     FACTORS,
@@ -12,6 +10,7 @@ from barrierc.dialects.nvgpu.matrices import (
 )
 from barrierc.dialects.nvvm.matrix import ShapeAttr
 from barrierc.hardware.chip import WARP_SIZE
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import float_attr, integer_attr
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX, FloatType

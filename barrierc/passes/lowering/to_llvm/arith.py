@@ -6,10 +6,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from barrierc.dialects.arith import arith
 from barrierc.dialects.llvm.types import ArrayType, bools_like, scalar_of, struct
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.shaped import MemRefType, element_of, shaped_like
 from barrierc.ir.builtin.types import F32, I1, bit_width, integer

@@ -6,10 +6,10 @@ cf.br ^bb1(%i : index)   =>   llvm.br ^bb1(%i : i64)
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from barrierc.dialects.common.branches import case_attribute, case_values
 from barrierc.dialects.llvm.types import VOID, function, pointer
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import dense_array
 from barrierc.ir.builtin.types import I32, IntegerType
 from barrierc.ir.queries import dialects_in

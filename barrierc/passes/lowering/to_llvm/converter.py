@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 from barrierc.dialects.llvm.types import (
     VOID,
@@ -21,6 +20,7 @@ from barrierc.dialects.llvm.types import (
 )
 from barrierc.hardware.address_spaces import space_number
 from barrierc.hardware.data_layout import DLTILayout
+from barrierc.hints import Any
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import TypeAttr
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, VectorType, vector

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Self
 
 from barrierc.dialects.llvm.aggregates import element_at
 from barrierc.dialects.llvm.memory import DYNAMIC_INDEX
 from barrierc.dialects.llvm.types import StructType, array, pointer, struct
+from barrierc.hints import Self
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.shaped import MemRefType

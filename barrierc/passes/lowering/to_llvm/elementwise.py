@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
-from typing import Any
 
 from barrierc.dialects.llvm.types import ArrayType, is_float
+from barrierc.hints import Any
 from barrierc.ir.builtin.elements import splat
 from barrierc.ir.builtin.shaped import VectorType, element_of
 from barrierc.ir.builtin.types import FloatType

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from importlib import import_module
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.passes.lowering.to_llvm import DIALECTS, dialects_needed, patterns_of

@@ -10,12 +10,12 @@ whole descriptors.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.functions import FUNC, verify_function
 from barrierc.dialects.llvm.parameters import TYPE_ATTRIBUTES
 from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, StructType, function, pointer
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import TypeAttr, type_attr
 from barrierc.ir.builtin.shaped import MemRefType
 from barrierc.ir.builtin.types import FunctionType

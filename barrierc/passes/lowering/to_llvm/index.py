@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from barrierc.dialects.index import index
+from barrierc.hints import Any
 from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value

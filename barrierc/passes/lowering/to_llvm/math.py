@@ -6,10 +6,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from barrierc.dialects.llvm.types import ArrayType, scalar_of, struct
 from barrierc.dialects.math import math
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import float_attr
 from barrierc.ir.builtin.types import FloatType, IntegerType
 from barrierc.ir.terms import Type

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from barrierc.dialects.llvm.parameters import verify_parameter
 from barrierc.dialects.llvm.types import VOID, LLVMFunctionType, array, pointer
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import wrap
 from barrierc.ir.builtin.elements import dense_elements
 from barrierc.ir.builtin.shaped import tensor

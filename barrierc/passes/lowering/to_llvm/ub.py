@@ -6,8 +6,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, lower
 from barrierc.passes.lowering.to_llvm.descriptors import poison

@@ -6,10 +6,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from barrierc.dialects.arith import arith
 from barrierc.dialects.spirv.types import ArrayType
+from barrierc.hints import Any
 from barrierc.ir.builtin.elements import ResourceElements, dense_from_bytes, lanes_of
 from barrierc.ir.builtin.shaped import TensorType, element_of, is_number, tensor
 from barrierc.ir.builtin.types import FloatType, bit_width

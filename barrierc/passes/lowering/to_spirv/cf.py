@@ -6,8 +6,8 @@ cf.br ^next(%i : index)   =>   spirv.Branch ^next(%i : i32)
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.tree import Operation
 from barrierc.passes.lowering.to_spirv.converter import EMULATIONS, lower, require_function
 from barrierc.rewrite.conversion.driver import ConversionRewriter

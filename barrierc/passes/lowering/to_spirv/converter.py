@@ -9,7 +9,6 @@ Numbers that the target lacks are held in 32 bits. Under Vulkan, without 8-bit s
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from barrierc.dialects.spirv import enums
 from barrierc.dialects.spirv.instructions import IN_FUNCTION
@@ -25,6 +24,7 @@ from barrierc.dialects.spirv.types import (
     is_vector,
     struct_of,
 )
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import (
     DYNAMIC,
     MemRefType,

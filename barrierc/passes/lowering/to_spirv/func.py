@@ -6,8 +6,8 @@ func.func @f(%i: index) -> index    =>    spirv.func @f(%i: i32) -> i32 "None"
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.builtin.types import FunctionType, function_type
 from barrierc.ir.queries import ops_named
 from barrierc.ir.tree import Operation, Value

@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from barrierc.dialects.index import index
+from barrierc.hints import Any
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_spirv.addressing import integer_constant
 from barrierc.passes.lowering.to_spirv.arithmetic.rules import computations

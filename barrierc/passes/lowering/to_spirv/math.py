@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from barrierc.dialects.math import math
+from barrierc.hints import Any
 from barrierc.ir.tree import Operation
 from barrierc.passes.lowering.to_spirv.arithmetic.rules import computations
 from barrierc.passes.lowering.to_spirv.converter import lower

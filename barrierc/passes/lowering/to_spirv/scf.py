@@ -13,10 +13,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from barrierc.dialects.spirv.control import literals_attribute
 from barrierc.dialects.spirv.types import PointerType
+from barrierc.hints import Any
 from barrierc.ir.builtin.types import bit_width
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Block, Operation, Region, Value

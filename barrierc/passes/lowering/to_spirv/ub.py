@@ -6,8 +6,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_spirv.converter import lower, require_function
 from barrierc.rewrite.conversion.driver import ConversionRewriter

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from barrierc.hints import Any
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_spirv.converter import types_of

@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from barrierc.dialects.spirv.types import LARGEST_WORD, PointerType
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import (
     DYNAMIC,
     MemRefType,

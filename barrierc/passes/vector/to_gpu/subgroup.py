@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.gpu.mma import SI8, UI8, MatrixType
+from barrierc.hints import Any
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.shaped import DYNAMIC
 from barrierc.ir.builtin.types import F16, F32, F64, I8, I32

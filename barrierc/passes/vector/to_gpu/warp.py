@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import product
-from typing import NamedTuple
 
 from barrierc.dialects.common.mixed import index_value
 from barrierc.dialects.nvgpu.matrices import FACTORS
 from barrierc.dialects.nvgpu.types import is_shared
+from barrierc.hints import NamedTuple
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.affine import affine_map
 from barrierc.ir.builtin.affine_expressions import AffineExpr, dim

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from barrierc.dialects.gpu.mma import ROLES
 from barrierc.dialects.vector.access import has_plain_rows
+from barrierc.hints import NamedTuple
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.signature import Signature
 from barrierc.ir.tree import Operation, Value

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from barrierc.dialects.common.mixed import Mixed, index_value
 from barrierc.dialects.memref.access import is_stack_scope
 from barrierc.dialects.vector.access import has_plain_rows
+from barrierc.hints import NamedTuple
 from barrierc.ir.builtin.shaped import MemRefType, VectorType, memref
 from barrierc.ir.builtin.types import I1, INDEX
 from barrierc.ir.tree import Operation, Value

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from barrierc.dialects.common.mixed import index_value
+from barrierc.hints import NamedTuple
 from barrierc.ir.builtin.affine import affine_map
 from barrierc.ir.builtin.affine_expressions import dim
 from barrierc.ir.builtin.shaped import DYNAMIC, TensorType

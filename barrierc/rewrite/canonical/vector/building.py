@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import product
-from typing import Any
 
 from barrierc.dialects.arith.attributes import INTEGER_LIKE
 from barrierc.dialects.arith.ops import OP_COMPUTING
 from barrierc.dialects.common.mixed import Mixed, dynamic_part, merge, static_part
 from barrierc.dialects.vector.types import combines, dimensions, with_dimensions
+from barrierc.hints import Any
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.shaped import VectorType, element_of
 from barrierc.ir.builtin.types import FloatType

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import (
     UNIT,
     integer_attr,

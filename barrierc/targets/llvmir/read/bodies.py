@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from barrierc.dialects.llvm.types import VOID
+from barrierc.hints import Final
 from barrierc.ir.builtin.locations import UNKNOWN, Location
 from barrierc.ir.cfg import Dominance
 from barrierc.ir.diagnostics import DiagnosticError, Invalid

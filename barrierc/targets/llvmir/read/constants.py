@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
-
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.types import METADATA, ArrayType, StructType, is_scalable
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import float_from_bits, integer_attr, string_attr, symbol_ref
 from barrierc.ir.builtin.elements import dense_elements, written_out
 from barrierc.ir.builtin.locations import Location

@@ -6,10 +6,9 @@ takes its place, and whatever holds that stand-in is valid only until the node i
 
 from __future__ import annotations
 
-from typing import Any, Final
-
 from barrierc.dialects.llvm import dwarf, llvm
 from barrierc.dialects.llvm.debug_info import Expression, NullType
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import UNIT, DistinctAttr, integer_attr, string_attr
 from barrierc.ir.builtin.locations import CallSiteLocation, Location, file_location, fuse
 from barrierc.ir.terms import Attribute, intern

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
 
 from barrierc.dialects.llvm.types import VOID
 from barrierc.hardware.data_layout import DataLayout
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.locations import (
     UNKNOWN,
     Location,

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 from importlib import import_module
-from typing import Any, Final
 
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm import llvm
+from barrierc.hints import Any, Final
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.dialect import op_named

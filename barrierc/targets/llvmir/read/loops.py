@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import bool_attr, integer_attr
 from barrierc.ir.builtin.types import I32
 from barrierc.targets.llvmir.loop_hints import HINTS, PARALLEL_ACCESSES, Hint, Style

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
 
 from barrierc.dialects.llvm.attributes import LINKAGES, UNNAMED_ADDRESSES, VISIBILITIES, ZERO
 from barrierc.dialects.llvm.functions import FUNC
 from barrierc.dialects.llvm.types import VOID, PointerType
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import UNIT, array_attr, string_attr, symbol_ref
 from barrierc.ir.builtin.locations import UNKNOWN, Location, file_location
 from barrierc.ir.diagnostics import Invalid

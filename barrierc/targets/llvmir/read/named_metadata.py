@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.llvm.attributes import FLAG_BEHAVIORS
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import (
     FloatAttr,
     array_attr,

@@ -5,9 +5,8 @@ This is the hot loop of translation. A value's or block's `name` holds its text 
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
-
 from barrierc.dialects.llvm.types import has_values
+from barrierc.hints import TYPE_CHECKING, Final
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.builtin.types import TOKEN
 from barrierc.ir.cfg import post_order

@@ -7,9 +7,9 @@ that it serves as a template for every op of the same signature. Constants come 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Final
 
 from barrierc.dialects.llvm.types import VOID
+from barrierc.hints import TYPE_CHECKING, Final
 from barrierc.ir.builtin.shaped import VectorType, element_of, shaped_like, vector
 from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.builtin.types import I1, I32

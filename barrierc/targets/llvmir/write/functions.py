@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from barrierc.dialects.llvm.types import LLVMFunctionType, StructType
+from barrierc.hints import Final
 from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation

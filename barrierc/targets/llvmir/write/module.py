@@ -7,10 +7,10 @@ mark until then, which `printer` replaces.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Final
 
 from barrierc.dialects.llvm.attributes import FLAG_BEHAVIORS
 from barrierc.hardware.data_layout import DataLayout
+from barrierc.hints import TYPE_CHECKING, Any, Final
 from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Attribute

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.hardware.data_layout import DataLayout
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import ArrayAttr, StringAttr
 from barrierc.ir.diagnostics import Invalid
 from barrierc.targets.llvmir.write.module import Module

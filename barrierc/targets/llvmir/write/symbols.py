@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from typing import Final
-
 from barrierc.dialects.llvm.types import LLVMFunctionType, pointer
+from barrierc.hints import Final
 from barrierc.ir.builtin.spelling import number_text
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
@@ -112,10 +110,11 @@ def _address(module: Module, op: Operation, name: str) -> Address:
         op.get("linkage") not in REPLACEABLE and op.get("unnamed_addr") != "unnamed_addr"
     )
     if "global_type" in fields:
-        with suppress(Invalid):  # an opaque struct has no size
-            address.size = module.layout.store_size(op.get("global_type"))
-            address.alignment = op.get("alignment") or module.layout.alignment(
-                op.get("global_type")
-            )
+        type = op.get("global_type")
+        try:
+            address.size = module.layout.store_size(type)
+            address.alignment = op.get("alignment") or module.layout.alignment(type)
+        except Invalid:
+            pass  # an opaque struct has no size
         address.is_unique = address.is_unique and address.size > 0
     return address

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.llvm.types import VOID, has_values
+from barrierc.hints import Final
 from barrierc.ir.diagnostics import Diagnostic, DiagnosticError, Invalid
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.spelling import type_text

@@ -14,10 +14,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any, Final, TypeVar
 
-from mypy_extensions import mypyc_attr
-
+from barrierc.hints import Any, Final, TypeVar, mypyc_attr
 from barrierc.ir.terms import Attribute
 
 F = TypeVar("F", bound=Callable[..., Any])

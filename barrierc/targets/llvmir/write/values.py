@@ -6,7 +6,6 @@ Make constants with the functions here, which give each the one form that LLVM g
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final
 
 from barrierc.dialects.llvm.types import (
     ArrayType,
@@ -19,6 +18,7 @@ from barrierc.dialects.llvm.types import (
     is_float,
     scalar_of,
 )
+from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import wrap_signed, wrap_unsigned
 from barrierc.ir.builtin.elements import written_out
 from barrierc.ir.builtin.shaped import VectorType, element_of

@@ -7,9 +7,9 @@ stand for more than memory holds. Sizes here count parts: a type, a number or a 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Final
 
 from barrierc.dialects.spirv.types import PointerType, StructType, held_types
+from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import TypeAttr
 from barrierc.ir.builtin.elements import DenseElements
 from barrierc.ir.diagnostics import Invalid

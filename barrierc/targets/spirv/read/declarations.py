@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from barrierc.dialects.spirv import constants, enumerants, enums, types
 from barrierc.dialects.spirv.decorations import ATTRIBUTE_NAMES, DECORATIONS
@@ -19,6 +18,7 @@ from barrierc.dialects.spirv.types import (
     part_count,
     part_type,
 )
+from barrierc.hints import TypeVar
 from barrierc.ir.builtin.attributes import (
     UNIT,
     ArrayAttr,

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import cache
 from itertools import takewhile
-from typing import Final
 
 from barrierc.dialects.spirv import constants, spirv
 from barrierc.dialects.spirv.enums import enum_of
 from barrierc.dialects.spirv.instructions import IN_MODULE, Instruction, instruction_of
+from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import array_attr, integer_attr, string_attr, type_attr
 from barrierc.ir.builtin.types import I32
 from barrierc.ir.constraints import ONE, VARIADIC

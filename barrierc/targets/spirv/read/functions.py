@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Final
 
 from barrierc.dialects.spirv import constants, control, enums, memory, structure
 from barrierc.dialects.spirv.casts import BITCAST
@@ -11,6 +10,7 @@ from barrierc.dialects.spirv.composites import COPY_OBJECT
 from barrierc.dialects.spirv.decorations import DECORATIONS
 from barrierc.dialects.spirv.opcodes import EXTENDED_SETS
 from barrierc.dialects.spirv.types import PointerType
+from barrierc.hints import TYPE_CHECKING, Final
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, symbol_ref
 from barrierc.ir.builtin.locations import Location

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, Final, Literal
 
 from barrierc.dialects.spirv import composites, constants, enums, memory, structure
 from barrierc.dialects.spirv.attributes import VceTriple
 from barrierc.dialects.spirv.instructions import IN_SPEC_CONSTANT
 from barrierc.dialects.spirv.tables import VERSIONS
 from barrierc.dialects.spirv.types import MatrixType, PointerType, is_scalar, part_count, part_type
+from barrierc.hints import Any, Final, Literal
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import ArrayAttr, IntegerAttr, string_attr, symbol_ref
 from barrierc.ir.builtin.elements import DenseElements, dense_elements

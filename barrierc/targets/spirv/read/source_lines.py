@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
-
+from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.locations import Location, file_location
 from barrierc.targets.spirv.read.declarations import DeclarationReader

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from barrierc.dialects.common.functions import entries_at
 from barrierc.dialects.spirv import constants, control, enums, memory
@@ -11,6 +10,7 @@ from barrierc.dialects.spirv.decorations import ATTRIBUTE_NAMES, DECORATIONS
 from barrierc.dialects.spirv.enums import enum_of
 from barrierc.dialects.spirv.instructions import instruction_of
 from barrierc.dialects.spirv.structure import CALL
+from barrierc.hints import TYPE_CHECKING
 from barrierc.ir.builtin.attributes import ArrayAttr, StringAttr, TypeAttr
 from barrierc.ir.builtin.types import NONE
 from barrierc.ir.cfg import depth_first

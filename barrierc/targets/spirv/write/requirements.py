@@ -6,7 +6,6 @@ That is more than `--spirv-update-vce` deduces, which like upstream looks at eac
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from barrierc.dialects.spirv.attributes import VceTriple
 from barrierc.dialects.spirv.availability import VceDeduction, target_of, with_implied
@@ -14,6 +13,7 @@ from barrierc.dialects.spirv.interfaces import interface_of, is_listed
 from barrierc.dialects.spirv.opcodes import OPCODES
 from barrierc.dialects.spirv.tables import Requirements
 from barrierc.dialects.spirv.types import PointerType, StructType, held_types
+from barrierc.hints import Any
 from barrierc.ir.diagnostics import WARNING, Diagnostic, report
 from barrierc.ir.symbols import SymbolTables
 from barrierc.ir.terms import Type

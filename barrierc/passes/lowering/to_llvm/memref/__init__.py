@@ -8,8 +8,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.tree import Operation
 from barrierc.passes.lowering.to_llvm.converter import INDEX_BITWIDTH, LLVMTypes, llvm_target
 from barrierc.passes.lowering.to_llvm.memref import access, allocation, views

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from itertools import combinations
 from math import comb
-from typing import Any
 
 from barrierc.dialects.llvm.memory import ATOMIC_OPERATIONS
 from barrierc.dialects.llvm.types import VOID, function, pointer
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import string_attr
 from barrierc.ir.builtin.shaped import MemRefType, row_major_strides
 from barrierc.ir.builtin.types import I1, FloatType, IntegerType, integer

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NoReturn
-
 from barrierc.dialects.llvm.types import struct
 from barrierc.dialects.memref.layouts import slice_of
+from barrierc.hints import NoReturn
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType
 from barrierc.ir.builtin.types import INDEX, bit_width
 from barrierc.ir.traits import constant_integer

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from math import prod
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.builtin.elements import written_out
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.diagnostics import Invalid

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.elements import dense_elements
 from barrierc.ir.builtin.shaped import VectorType

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from barrierc.dialects.llvm.memory import DYNAMIC_INDEX
 from barrierc.dialects.vector.access import has_plain_rows
 from barrierc.hardware.data_layout import DataLayout
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import array_attr, dictionary_attr, integer_attr
 from barrierc.ir.builtin.shaped import DYNAMIC, MemRefType, VectorType
 from barrierc.ir.builtin.types import I1, IntegerType, integer

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import float_attr, float_from_bits
 from barrierc.ir.builtin.types import FloatType
 from barrierc.ir.terms import Attribute, Type

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
 
 from barrierc.dialects.spirv import arithmetic, casts, extended, spirv
 from barrierc.dialects.spirv.types import is_scalar, is_vector
+from barrierc.hints import Any, TypeVar
 from barrierc.ir.builtin.shaped import element_of, lane_width, shaped_like
 from barrierc.ir.builtin.types import I1, I32, IntegerType
 from barrierc.ir.terms import Type

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.spirv.types import is_vector
+from barrierc.hints import Any
 from barrierc.ir.builtin.shaped import element_of, lane_count, shaped_like
 from barrierc.ir.builtin.types import I1, FloatType
 from barrierc.ir.dialect import Dialect

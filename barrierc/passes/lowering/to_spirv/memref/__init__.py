@@ -7,8 +7,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.ir.tree import Operation
 from barrierc.passes.lowering.to_spirv.converter import BOOL_BITS, USE_64BIT_INDEX, lower
 from barrierc.passes.lowering.to_spirv.memref import access, buffers

@@ -6,9 +6,8 @@ its own bits atomically, since other threads may be writing their neighbours.
 
 from __future__ import annotations
 
-from typing import Any
-
 from barrierc.dialects.spirv.types import PointerType
+from barrierc.hints import Any
 from barrierc.ir.builtin.affine import AffineMap
 from barrierc.ir.builtin.shaped import MemRefType, total_bits, vector
 from barrierc.ir.builtin.types import I1, SIGNED, UNSIGNED, IntegerType, bit_width

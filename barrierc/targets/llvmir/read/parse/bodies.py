@@ -7,9 +7,9 @@ line of that shape, the two share one `Instruction`, and so all that is later de
 from __future__ import annotations
 
 import re
-from typing import Any, Final
 
 from barrierc.dialects.llvm.types import VOID
+from barrierc.hints import Any, Final
 from barrierc.ir.diagnostics import Invalid
 from barrierc.syntax.lexer import END_KEY, digits_end
 from barrierc.targets.llvmir.read.parse.entities import (

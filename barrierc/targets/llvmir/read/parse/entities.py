@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
-
 from barrierc.dialects.llvm.types import METADATA, VOID
+from barrierc.hints import Any, Final
 from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 

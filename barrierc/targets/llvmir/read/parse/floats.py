@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import Final
 
+from barrierc.hints import Final
 from barrierc.ir.builtin.spelling import MAX_DECIMAL_LENGTH
 from barrierc.ir.builtin.types import F64, FloatType
 from barrierc.ir.diagnostics import Invalid

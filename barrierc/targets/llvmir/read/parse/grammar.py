@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.spelling import MAX_DECIMAL_LENGTH
 from barrierc.ir.builtin.types import MAX_INTEGER_WIDTH
 from barrierc.ir.diagnostics import Invalid, suggestion

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
-
 from barrierc.dialects.llvm.aggregates import element_at
 from barrierc.dialects.llvm.attributes import FASTMATH_FLAGS, ORDERINGS
 from barrierc.dialects.llvm.memory import ATOMIC_OPERATIONS, DYNAMIC_INDEX
@@ -16,6 +14,7 @@ from barrierc.dialects.llvm.types import (
     scalar_of,
     struct,
 )
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.elements import written_out
 from barrierc.ir.builtin.shaped import VectorType, vector
 from barrierc.ir.builtin.types import I1, I32

@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import count, filterfalse
-from typing import Any, Final
 
-from mypy_extensions import i64
-
+from barrierc.hints import Any, Final, i64
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.builtin.spelling import DIGITS, LETTERS, from_bytes, to_bytes
 from barrierc.syntax.lalr.driver import Notation

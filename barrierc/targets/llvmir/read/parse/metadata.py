@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Final
 
+from barrierc.hints import Any, Final
 from barrierc.ir.diagnostics import Invalid
 from barrierc.targets.llvmir.read.parse.entities import Local, Node, Operand
 from barrierc.targets.llvmir.read.parse.grammar import GRAMMAR, integer_of, is_word, terminal

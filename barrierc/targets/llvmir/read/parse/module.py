@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Final
 
 from barrierc.dialects.llvm.attributes import CONVENTIONS, LINKAGES
 from barrierc.dialects.llvm.types import function
 from barrierc.hardware.layout_string import check_layout_string
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.locations import Source
 from barrierc.ir.builtin.types import IntegerType
 from barrierc.ir.diagnostics import Invalid

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Final
 
 from barrierc.dialects.llvm.types import (
     VOID,
@@ -21,6 +20,7 @@ from barrierc.dialects.llvm.types import (
     pointer,
     struct,
 )
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.shaped import vector
 from barrierc.ir.builtin.spelling import Term
 from barrierc.ir.builtin.types import FLOAT_TYPES, TOKEN, IntegerType, integer

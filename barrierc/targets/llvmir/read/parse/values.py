@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
-
 from barrierc.dialects.llvm.types import (
     ArrayType,
     PointerType,
@@ -11,6 +9,7 @@ from barrierc.dialects.llvm.types import (
     array,
     has_values,
 )
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import wrap
 from barrierc.ir.builtin.elements import written_out
 from barrierc.ir.builtin.shaped import VectorType

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from barrierc.dialects.llvm.metadata import DenormalModesAttr, MemoryEffectsAttr
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import ArrayAttr, StringAttr
 from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.builtin.types import I64, IntegerType

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from barrierc.dialects.llvm.types import METADATA, VOID, PointerType
 from barrierc.hardware.data_layout import DataLayout
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import UNIT, IntegerAttr, TypeAttr, wrap_signed
 from barrierc.ir.builtin.shaped import element_of
 from barrierc.ir.builtin.types import IntegerType, integer

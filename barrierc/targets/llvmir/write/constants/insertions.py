@@ -5,8 +5,7 @@ A link of the chain is worked out only when something other than the next link u
 
 from __future__ import annotations
 
-from typing import Final
-
+from barrierc.hints import Final
 from barrierc.ir.builtin.elements import MOST_WRITTEN_OUT
 from barrierc.ir.builtin.shaped import VectorType
 from barrierc.ir.tree import Operation, Value

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from barrierc.dialects.llvm import dwarf
 from barrierc.dialects.llvm.debug_info import Expression, argument_number
+from barrierc.hints import Final
 
 _CONVERT: Final = "DW_OP_LLVM_convert"
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from barrierc.dialects.llvm.attributes import is_a
+from barrierc.hints import Final
 from barrierc.ir.builtin.locations import (
     CallSiteLocation,
     FileLocation,

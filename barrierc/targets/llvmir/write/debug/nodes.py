@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
-
 from barrierc.dialects.llvm import debug_info
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import IntegerAttr, StringAttr, wrap_signed
 from barrierc.ir.builtin.spelling import quote
 from barrierc.ir.diagnostics import Invalid

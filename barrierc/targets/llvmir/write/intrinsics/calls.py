@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Final
-
 from barrierc.dialects.common.intrinsics import Intrinsic
+from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import UNIT, FloatAttr, IntegerAttr
 from barrierc.ir.builtin.types import I32, integer, scalar_named
 from barrierc.ir.diagnostics import Invalid

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
 
 from barrierc.dialects.llvm.calls import bundles_of
 from barrierc.dialects.llvm.types import (
@@ -16,6 +15,7 @@ from barrierc.dialects.llvm.types import (
     scalar_of,
     struct,
 )
+from barrierc.hints import Any, TypeVar
 from barrierc.ir.builtin.shaped import VectorType, vector
 from barrierc.ir.builtin.types import IntegerType, bit_width
 from barrierc.ir.diagnostics import Invalid

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from barrierc.dialects.llvm.attributes import is_a
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import ArrayAttr, StringAttr
 from barrierc.ir.builtin.types import I64
 from barrierc.ir.diagnostics import WARNING, Diagnostic, Invalid, report

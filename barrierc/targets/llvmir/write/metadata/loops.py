@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
+from barrierc.hints import Any
 from barrierc.targets.llvmir.loop_hints import HINTS, PARALLEL_ACCESSES, Style
 from barrierc.targets.llvmir.write.metadata.accesses import access_group, once, self_named
 from barrierc.targets.llvmir.write.module import Module, Node

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from barrierc.dialects.llvm.attributes import is_a
 from barrierc.dialects.llvm.types import pointer, struct
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import ArrayAttr, IntegerAttr, StringAttr
 from barrierc.ir.builtin.types import I32, I64
 from barrierc.ir.diagnostics import Invalid

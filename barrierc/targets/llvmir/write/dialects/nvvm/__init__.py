@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any
 
 from barrierc.dialects.nvvm import COUNT_ATTRIBUTES, EXTENT_ATTRIBUTES
+from barrierc.hints import Any
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
 from barrierc.targets.llvmir.write.attributes.sets import Attributes

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from math import prod
-from typing import Any
 
 from barrierc.dialects.rocdl.intrinsics import AMDIntrinsic
+from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import IntegerAttr, StringAttr
 from barrierc.ir.builtin.types import I64
 from barrierc.ir.declaration import AttrConstraint
