@@ -23,12 +23,12 @@ NAME = "bundle.marshal"
 PYTHON_KEY = "python"  # names the Python whose bytecode is in it
 COMPILED = "compiled"  # stands for the bytecode of an extension module
 
-_FOLDER = os.path.dirname(__file__)
+PACKAGE_FOLDER = os.path.dirname(__file__)
 
 
 def _mapped() -> memoryview:
     try:
-        with open(os.path.join(_FOLDER, NAME), "rb", buffering=0) as file:
+        with open(os.path.join(PACKAGE_FOLDER, NAME), "rb", buffering=0) as file:
             return memoryview(mmap(file.fileno(), 0, access=ACCESS_READ))
     except FileNotFoundError:
         return memoryview(marshal.dumps({}))
@@ -59,12 +59,12 @@ class BundleImporter:
         code = bundled(name) if name.startswith("barrierc.") else None
         if code is None:
             return None
-        stem = _FOLDER + name.removeprefix("barrierc").replace(".", os.sep)
+        stem = PACKAGE_FOLDER + name.removeprefix("barrierc").replace(".", os.sep)
         if code == COMPILED:
             file = stem + EXTENSION_SUFFIXES[0]
             spec = ModuleSpec(name, ExtensionFileLoader(name, file), origin=file)
         else:
-            file = _FOLDER + code.co_filename.removeprefix("barrierc")
+            file = PACKAGE_FOLDER + code.co_filename.removeprefix("barrierc")
             spec = ModuleSpec(name, cast("Loader", self), origin=file, loader_state=code)
             if file.endswith("__init__.py"):
                 spec.submodule_search_locations = [stem]

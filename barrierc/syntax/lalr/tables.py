@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 
-from barrierc.bundle import bundled
+from barrierc.bundle import PACKAGE_FOLDER, bundled
 from barrierc.hints import Final
 from barrierc.syntax.lalr.encoding import TableData
 
@@ -14,9 +14,7 @@ _LAYOUT_VERSION: Final = 3
 
 def grammars_folder() -> str:
     """Only a checkout has it."""
-    from barrierc import __path__ as folders
-
-    return os.path.join(os.path.dirname(folders[0]), "grammars")
+    return os.path.join(os.path.dirname(PACKAGE_FOLDER), "grammars")
 
 
 def grammar_text(name: str) -> str:
