@@ -136,32 +136,42 @@ def _make(
     location: Location,
 ) -> Operation:
     operands: list[Value] = []
-    sizes: list[int] = []
+    parts: list[object] = [definition]  # compiled, `extend` is slower than `append` for a few items
     for group in groups:
-        start = len(operands)
         if isinstance(group, Value):
             operands.append(group)
         elif group is not None:
-            operands.extend(group)
-        sizes.append(len(operands) - start)
+            for operand in group:
+                operands.append(operand)
+        parts.append(len(operands))
+    for operand in operands:
+        parts.append(operand.type)
+    if results is not None:
+        parts.append(None)
+        for type in results:
+            parts.append(type)
     attributes = dict(extra) if extra else {}
     for name, value in given.items():
         attribute = definition.attributes[name].attribute(value)
         if attribute is not None:
             attributes[name] = attribute
+    for name, attribute in attributes.items():
+        parts.append(name)
+        parts.append(attribute)
 
-    operand_types = [operand.type for operand in operands]
-    parts: list[object] = [definition, None if results is None else tuple(results)]
-    parts.extend(sizes)
-    parts.extend(operand_types)
-    parts.extend(attributes.items())
     key = tuple(parts)
     found = _BUILT.get(key)
     if found is None:
+        sizes = [_size_of(group) for group in groups]
+        operand_types = [operand.type for operand in operands]
         found = _signature(definition, sizes, operand_types, results, attributes)
         if not found.is_large:
             _BUILT[key] = found
     return new_operation(found, operands, location)
+
+
+def _size_of(group: Group) -> int:
+    return 1 if isinstance(group, Value) else len(group or ())
 
 
 def _signature(

@@ -8,7 +8,7 @@ from barrierc.ir.tree import Operation
 
 def ops_named(root: Operation, *names: str) -> list[Operation]:
     wanted = NAMES_MET.intersection(names)
-    return [op for op in root.walk() if op.signature.name in wanted] if wanted else []
+    return root.walk(names=wanted) if wanted else []
 
 
 def ops_with_regions(root: Operation) -> list[Operation]:

@@ -59,4 +59,4 @@ def wrong_use_lists(root):
             found[used][op] += 1
         blocks = [block for region in op.regions for block in region.blocks]
         defined += [*op.results, *blocks, *[each for block in blocks for each in block.arguments]]
-    return [each for each in defined if each.uses is not None and each.uses != found[each]]
+    return [each for each in defined if each.uses is not None and each.use_counts() != found[each]]

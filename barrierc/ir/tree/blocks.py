@@ -8,7 +8,7 @@ from barrierc.hints import Final
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.terms import Type
 from barrierc.ir.tree.operations import NO_BLOCKS, Operation
-from barrierc.ir.tree.use_lists import track_uses
+from barrierc.ir.tree.use_lists import UNUSED, track_uses
 from barrierc.ir.tree.values import BlockArgument, Value
 
 ORDER_GAP: Final = 16  # leaves room to insert ops without renumbering their block
@@ -53,8 +53,7 @@ class Block:
 
     def use_counts(self) -> dict[Operation, int]:
         """How many successors of each op are this block."""
-        parent = self.parent()
-        if self.uses is None and parent is not None:
+        if self.uses is None and (parent := self.parent()) is not None:
             track_uses(parent)
         if self.uses is None:
             self.uses = {}
@@ -73,7 +72,7 @@ class Block:
         self, type: Type, location: Location, index: int | None = None
     ) -> BlockArgument:
         argument = BlockArgument(type, self, location)
-        argument.uses = {}
+        argument.uses = UNUSED
         self.arguments.insert(len(self.arguments) if index is None else index, argument)
         return argument
 
@@ -164,12 +163,15 @@ class Region:
         return blocks
 
     def ops(self) -> list[Operation]:
-        return [op for block in self.blocks for op in block.ops()]
+        found: list[Operation] = []
+        for block in self.blocks:
+            found.extend(block.ops())
+        return found
 
     def walk(self, post_order: bool = False) -> list[Operation]:
         found: list[Operation] = []
         for op in self.ops():
-            op._collect(found, post_order)
+            op._collect(found, post_order, None)
         return found
 
     def defines(self, value: Value) -> bool:

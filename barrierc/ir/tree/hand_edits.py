@@ -66,7 +66,7 @@ class _Audit:
 
     def _count_uses(self, value: Value) -> None:
         if value.uses is not None:
-            for count in value.uses.values():
+            for count in value.use_counts().values():
                 self.unmatched_uses += count
 
     def _check_results(self, op: Operation) -> None:

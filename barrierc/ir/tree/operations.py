@@ -187,6 +187,9 @@ class Operation:
         return self.results[start:end]
 
     def value(self, name: str) -> Value:
+        span = self.signature.operand_spans().get(name)
+        if span is not None and span[0] < span[1]:
+            return self.operand_at(span[0])
         return self.group(name)[0]
 
     def optional(self, name: str) -> Value | None:
@@ -234,27 +237,28 @@ class Operation:
         self.block.number_ops()
         return self.order < other.order
 
-    def walk(self, post_order: bool = False) -> list[Operation]:
-        """This op and all inside it, as a list that later changes do not disturb."""
+    def walk(self, post_order: bool = False, names: set[str] | None = None) -> list[Operation]:
+        """This op and all inside it, or those of some names, in a list that no change disturbs."""
         found: list[Operation] = []
         try:
-            self._collect(found, post_order)
+            self._collect(found, post_order, names)
         except RecursionError:
             found = []
             with DeepRecursion():
-                self._collect(found, post_order)
+                self._collect(found, post_order, names)
         return found
 
-    def _collect(self, found: list[Operation], post_order: bool) -> None:
-        if not post_order:
+    def _collect(self, found: list[Operation], post_order: bool, names: set[str] | None) -> None:
+        is_wanted = names is None or self.signature.name in names
+        if is_wanted and not post_order:
             found.append(self)
         for region in self.regions:
             for block in region.blocks:
                 op = block.first
                 while op is not None:
-                    op._collect(found, post_order)
+                    op._collect(found, post_order, names)
                     op = op.next
-        if post_order:
+        if is_wanted and post_order:
             found.append(self)
 
     def is_used(self) -> bool:
@@ -267,7 +271,7 @@ class Operation:
     def set_operands(self, operands: Sequence[Value]) -> None:
         """Replace all operands. Where groups change size, use `set_group`."""
         for value in operands:
-            value.use_counts()
+            value.track_uses()
         self._drop_operand_uses()
         self.operands = list(operands)
         add_operand_uses(self)
@@ -283,10 +287,11 @@ class Operation:
         self.set_operands(operands)
 
     def replace_operand(self, old: Value, new: Value) -> None:
-        new.use_counts()
-        count = old.use_counts().pop(self, 0)
-        uses = new.use_counts()
-        uses[self] = uses.get(self, 0) + count
+        new.track_uses()
+        old.drop_user(self)
+        for index in range(self.operand_count()):
+            if self.operand_at(index) is old:
+                new.add_use(self)
         if self._first is None:
             self._operands = [new if each is old else each for each in self._operands]
         if self._first is old:
@@ -385,7 +390,7 @@ class Operation:
 
     def _drop_operand_uses(self) -> None:
         for index in range(self.operand_count()):
-            self.operand_at(index).use_counts().pop(self, None)
+            self.operand_at(index).drop_user(self)
 
 
 def new_operation(signature: Signature, operands: list[Value], location: Location) -> Operation:

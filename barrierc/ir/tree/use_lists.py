@@ -5,10 +5,13 @@ They can be built only while the tree is whole, so each method that changes it a
 
 from __future__ import annotations
 
-from barrierc.hints import TYPE_CHECKING
+from barrierc.hints import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
     from barrierc.ir.tree.operations import Operation
+    from barrierc.ir.tree.values import Value
+
+UNUSED: Final = False  # a value's `uses`, once it is known to have none
 
 
 def count_use(uses: dict[Operation, int], op: Operation) -> None:
@@ -17,14 +20,18 @@ def count_use(uses: dict[Operation, int], op: Operation) -> None:
 
 def add_operand_uses(op: Operation) -> None:
     for index in range(op.operand_count()):
-        count_use(op.operand_at(index).use_counts(), op)
+        op.operand_at(index).add_use(op)
 
 
 def reset_result_uses(op: Operation, root: Operation) -> None:
     if op.only_result is not None:
-        op.only_result.uses = _outside(root, op.only_result.uses)
+        _reset_uses(op.only_result, root)
     for result in op.result_list:
-        result.uses = _outside(root, result.uses)
+        _reset_uses(result, root)
+
+
+def _reset_uses(value: Value, root: Operation) -> None:
+    value.uses = UNUSED if value.uses is None else _outside(root, value.use_counts())
 
 
 def _outside(root: Operation, uses: dict[Operation, int] | None) -> dict[Operation, int]:
@@ -37,9 +44,9 @@ def _outside(root: Operation, uses: dict[Operation, int] | None) -> dict[Operati
 def _recount(op: Operation) -> None:
     """A value that has left the tree keeps its list, in which `op` must not count twice."""
     for index in range(op.operand_count()):
-        uses = op.operand_at(index).uses
-        if uses is not None and op in uses:
-            uses[op] = 0
+        operand = op.operand_at(index)
+        if operand.uses is not None and op in operand.use_counts():
+            operand.use_counts()[op] = 0
 
 
 def track_uses(inside: Operation) -> None:
@@ -54,7 +61,7 @@ def track_uses(inside: Operation) -> None:
                 is_rebuilt = is_rebuilt or block.uses is not None
                 block.uses = _outside(root, block.uses)
                 for argument in block.arguments:
-                    argument.uses = _outside(root, argument.uses)
+                    _reset_uses(argument, root)
     for op in ops:
         if is_rebuilt:
             _recount(op)

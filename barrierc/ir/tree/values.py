@@ -5,7 +5,7 @@ from __future__ import annotations
 from barrierc.hints import TYPE_CHECKING
 from barrierc.ir.builtin.locations import Location
 from barrierc.ir.terms import Type
-from barrierc.ir.tree.use_lists import track_uses
+from barrierc.ir.tree.use_lists import UNUSED, count_use, track_uses
 
 if TYPE_CHECKING:
     from barrierc.ir.tree.blocks import Block
@@ -16,6 +16,7 @@ class Value:
     """A result of `op`. `name` is scratch space for whichever printer is running.
 
     `source_name` is what the input calls it, as in `sum` or `pair#1`, if names were to be kept.
+    Most values have one use, so `uses` holds that op itself until someone asks for a dictionary.
     """
 
     __slots__ = ("name", "op", "source_name", "type", "uses")
@@ -25,7 +26,7 @@ class Value:
         self.op = op
         self.name = ""
         self.source_name = ""
-        self.uses: dict[Operation, int] | None = None
+        self.uses: Operation | dict[Operation, int] | bool | None = None
 
     def index(self) -> int:
         """The position among its op's results or its block's arguments."""
@@ -39,29 +40,63 @@ class Value:
         op = self.op
         return op if op is not None and op.signature.name == name else None
 
-    def use_counts(self) -> dict[Operation, int]:
-        """How many operands of each op are this value."""
+    def track_uses(self) -> None:
         if self.uses is None:
+            self.uses = UNUSED
             block = self.defining_block()
             owner = self.op or (block.parent() if block is not None else None)
             if owner is not None:
                 track_uses(owner)
-        if self.uses is None:
-            self.uses = {}
-        return self.uses
+
+    def use_counts(self) -> dict[Operation, int]:
+        """How many operands of each op are this value."""
+        self.track_uses()
+        uses = self.uses
+        if isinstance(uses, dict):
+            return uses
+        counts = {} if uses is None or isinstance(uses, bool) else {uses: 1}
+        self.uses = counts
+        return counts
+
+    def add_use(self, user: Operation) -> None:
+        self.track_uses()
+        if isinstance(self.uses, bool):
+            self.uses = user
+        else:
+            count_use(self.use_counts(), user)
+
+    def drop_user(self, user: Operation) -> None:
+        self.track_uses()
+        uses = self.uses
+        if uses is user:
+            self.uses = UNUSED
+        elif isinstance(uses, dict) and user in uses:
+            del uses[user]
 
     def users(self) -> list[Operation]:
         """The latest user first, as upstream orders them."""
-        users = list(self.use_counts())
+        self.track_uses()
+        uses = self.uses
+        if not isinstance(uses, dict):
+            return [] if uses is None or isinstance(uses, bool) else [uses]
+        users = list(uses)
         users.reverse()
         return users
 
+    def user_count(self) -> int:
+        self.track_uses()
+        uses = self.uses
+        if isinstance(uses, dict):
+            return len(uses)
+        return 0 if isinstance(uses, bool) else 1
+
     def is_used(self) -> bool:
-        return len(self.use_counts()) > 0
+        return self.user_count() > 0
 
     def has_one_use(self) -> bool:
-        uses = self.use_counts()
-        return len(uses) == 1 and 1 in uses.values()
+        return self.user_count() == 1 and (
+            not isinstance(self.uses, dict) or 1 in self.uses.values()
+        )
 
     def inherit_name(self, old: Value) -> None:
         """Take over the source name of a value that this one replaces, unless it has its own."""

@@ -1,6 +1,7 @@
 """Use lists are built on first need. Whichever change comes first, they then match the tree."""
 
 import random
+from copy import deepcopy
 
 import pytest
 from corpus import parse, wrong_use_lists
@@ -72,3 +73,40 @@ def test_lists_that_are_built_again_count_an_erased_value_once():
     add.erase()
     function.regions[0].add(Block()).use_counts()
     assert add.result.uses == {multiply: 2}
+
+
+EACH_COUNT = """func.func @f(%unused: i8, %spare: i8, %once: i8, %twice: i8) -> i8 {
+  %square = arith.muli %twice, %twice : i8
+  %sum = arith.addi %square, %once : i8
+  return %sum : i8
+}"""
+
+
+def body_of(module):
+    return module.regions[0].entry.first.regions[0].entry
+
+
+@pytest.mark.parametrize("as_dictionaries", [False, True])
+def test_uses_follow_each_change(as_dictionaries):
+    module = parse(EACH_COUNT)
+    unused, _, once, twice = arguments = body_of(module).arguments
+    square, sum, _ = body_of(module).ops()
+    for each in arguments if as_dictionaries else ():
+        each.use_counts()
+    assert [each.users() for each in arguments] == [[], [], [sum], [square]]
+    assert [each.has_one_use() for each in arguments] == [False, False, True, False]
+
+    once.replace_uses(unused)
+    assert unused.has_one_use() and not once.is_used()
+    twice.replace_uses(unused)
+    assert unused.users() == [square, sum]
+    assert unused.use_counts() == {sum: 1, square: 2}
+    assert not wrong_use_lists(module)
+
+
+def test_the_unused_values_of_a_copy_share_nothing():
+    module = parse(EACH_COUNT)
+    assert not body_of(module).arguments[0].is_used()
+    unused, spare, *_ = body_of(deepcopy(module)).arguments
+    Builder().create("arith.addi", unused, unused)
+    assert unused.is_used() and not spare.is_used()
