@@ -105,6 +105,9 @@ def _process(pipeline: Pipeline | None, options: Options, console: Console) -> i
     timer = instruments.Timer()
     dumper = instruments.Dumper(options, console)
 
+    is_watched = any(flag in instruments.WATCHING.flags for flag, _ in options.given)
+    observers = (dumper, timer) if is_watched else ()
+
     def optimize(source: Source) -> list[str]:
         timer.start()
         root = job.parse_chunk(source, options)
@@ -118,7 +121,7 @@ def _process(pipeline: Pipeline | None, options: Options, console: Console) -> i
             if options.on(DUMP_PIPELINE):
                 console.say(pipeline.listing(root.name))
             try:
-                pipeline.run(root, options.on(VERIFY_EACH), [dumper, timer], console.say)
+                pipeline.run(root, options.on(VERIFY_EACH), observers, console.say)
             except DiagnosticError:
                 dumper.after_failure()
                 raise
@@ -129,7 +132,7 @@ def _process(pipeline: Pipeline | None, options: Options, console: Console) -> i
         timer.lap("Output")
         return pieces
 
-    if any(flag in instruments.WATCHING.flags for flag, _ in options.given):
+    if observers:
         console.may_fork = False  # they count and time across chunks
     status = job.Job(options, console, job.SPLIT_MARKER).each_chunk(optimize)
     if options.on(instruments.TIMING):

@@ -21,8 +21,9 @@ from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
 
+_SHARED_DEFAULTS: Final = "p:64:64-a:0:64"  # of LLVM and MLIR
 _DEFAULTS: Final = (
-    "p:64:64-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64"
+    _SHARED_DEFAULTS + "-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128"
 )
 
 
@@ -49,7 +50,7 @@ class TypeLayout:
 class DataLayout:
     """`text` must be valid. `entries` holds its numbers, in bits, by letter and size or space."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, defaults: str = _DEFAULTS) -> None:
         self.text = text
         self.big_endian = False
         self.program_space = 0
@@ -59,7 +60,7 @@ class DataLayout:
         self.entries: dict[tuple[str, int], list[int]] = {}
         self._known: dict[Type, TypeLayout] = {}
         self._open: set[Type] = set()
-        for entry in f"{_DEFAULTS}-{text}".split("-"):
+        for entry in f"{defaults}-{text}".split("-"):
             head, *fields = entry.split(":")
             if head in ("e", "E"):
                 self.big_endian = head == "E"
@@ -176,8 +177,7 @@ class DLTILayout(DataLayout):
     """What the `#dlti.dl_spec`s around an op state, inner ones first, over MLIR's defaults."""
 
     def __init__(self, op: Operation | None) -> None:
-        super().__init__("")
-        self.entries = {key: self.entries[key] for key in (("p", 0), ("a", 0))}
+        super().__init__("", _SHARED_DEFAULTS)
         stated: dict[Any, Any] = {}
         while op is not None:
             for entry in getattr(op.attribute("dlti.dl_spec"), "entries", ()):

@@ -35,6 +35,7 @@ class Step:
             raise PipelineError(message, advice_on_pass(name))
         self.row = PASSES[name]
         self.options = parse_options(self.row.options(), options_text)
+        self.module = self.row.load()
         self.session: Any = None
 
     def text(self, anchor: str) -> str:
@@ -56,7 +57,7 @@ class Step:
             return
         for observer in observers:
             observer.before(self.row.name, op)
-        module, needs_verifying = self.row.load(), False
+        module, needs_verifying = self.module, False
         if hasattr(module, "describe"):
             say(module.describe(op, self.options))
         elif hasattr(module, "Session"):
@@ -64,10 +65,10 @@ class Step:
             needs_verifying = self.session.run(op) is not False
         else:
             needs_verifying = module.run(op, self.options) is not False
-        if self.row.vendor_specific:
-            _verify_targets(op)
         if needs_verifying and verify_each:
             verify(op)
+        elif self.row.vendor_specific:
+            _verify_targets(op)
         for observer in observers:
             observer.after(self.row.name, op)
 
@@ -130,7 +131,7 @@ class Pipeline:
         self._add(step)
 
     def _add(self, step: Step) -> None:
-        expand = getattr(step.row.load(), "pipeline_text", None)
+        expand = getattr(step.module, "pipeline_text", None)
         if expand is None:
             self.steps.append(step)
         else:
@@ -185,7 +186,7 @@ def _children(op: Operation) -> list[Operation]:
 
 
 def _verify_targets(root: Operation) -> None:
-    """With or without the verifier, no GPU module may be left with ops that its targets lack."""
+    """Even without the verifier, no GPU module may be left with ops that its targets lack."""
     for module in ops_named(root, "gpu.module"):
         from barrierc.dialects.gpu.functions import verify_chips  # most files never load gpu
 

@@ -19,20 +19,37 @@ Folded = list[Value | Attribute]
 F = TypeVar("F", bound=Callable[..., object])
 
 FEW: Final = 8
-_MAKERS: Final[dict[object, frozenset[str]]] = {None: frozenset()}  # by folder
+_MAKERS: Final[dict[object, set[str]]] = {None: set()}  # by folder or rule
 
 
 def shallow(*makers: str) -> Callable[[F], F]:
-    """Promise that a folder looks at no defining ops but constants and those named in `makers`.
+    """Promise that a folder or rule goes by the op's signature and operands, not its place or uses.
 
-    Where it once finds nothing to do, it is not asked about the next op that it would see alike.
+    Of the ops that define those, it may look at constants and those named in `makers`. Where it
+    once finds nothing to do, it is not asked about the next op that it would see alike.
     """
 
-    def register(folder: F) -> F:
-        _MAKERS[folder] = frozenset(makers)
-        return folder
+    def register(function: F) -> F:
+        _MAKERS[function] = set(makers)
+        return function
 
     return register
+
+
+class FruitlessCases:
+    """Where a `shallow` function has found nothing to do. For any other, there are none."""
+
+    def __init__(self, function: object) -> None:
+        self.makers = _MAKERS.get(function)
+        self.cases: set[object] = set()
+
+    def include(self, op: Operation) -> bool:
+        return self.makers is not None and _case_of(op, self.makers) in self.cases
+
+    def add(self, op: Operation) -> None:
+        case = None if self.makers is None else _case_of(op, self.makers)
+        if case is not None:
+            self.cases.add(case)
 
 
 class Folding:
@@ -42,8 +59,7 @@ class Folding:
         load_dialect(definition.dialect)
         self.constant = definition.find(Constant)
         self.commutative = definition.has(COMMUTATIVE)
-        self.makers = _MAKERS.get(definition.fold)  # None unless the folder is shallow
-        self.fruitless: set[object] = set()
+        self.fruitless = FruitlessCases(definition.fold)
         self.possible = self.constant is None and (self.commutative or definition.fold is not None)
 
 
@@ -69,8 +85,8 @@ def _constant_of(value: Value) -> Attribute | None:
     return None if trait is None else trait.value_of(op.signature)
 
 
-def _case_of(op: Operation, makers: frozenset[str]) -> object:
-    """All that a shallow folder can tell of the op; None if it may tell more, or there is much."""
+def _case_of(op: Operation, makers: set[str]) -> object:
+    """All that a shallow function can tell of the op; None if it may tell more, or too much."""
     count = op.operand_count()
     if count > FEW:
         return None
@@ -82,18 +98,17 @@ def _case_of(op: Operation, makers: frozenset[str]) -> object:
                 return None
         maker = operand.op
         if maker is not None:
-            if makers and maker.signature.name in makers:
+            signature = maker.signature
+            if len(makers) and signature.name in makers:
                 return None
-            if _constant_of(operand) is not None:
-                case = (case, at, maker.signature)
+            if not signature.operand_types:  # as any constant
+                case = (case, at, signature)
     return case
 
 
 def may_fold(op: Operation, folding: Folding) -> bool:
     """False only where `fold` is known to find nothing."""
-    if not folding.possible:
-        return False
-    return folding.makers is None or _case_of(op, folding.makers) not in folding.fruitless
+    return folding.possible and not folding.fruitless.include(op)
 
 
 def fold(op: Operation, folding: Folding) -> Folded | None:
@@ -109,9 +124,7 @@ def fold(op: Operation, folding: Folding) -> Folded | None:
     if folded is None:
         if folding.commutative and _move_constants_last(op, constants):
             return []
-        case = None if folding.makers is None else _case_of(op, folding.makers)
-        if case is not None:
-            folding.fruitless.add(case)
+        folding.fruitless.add(op)
         return None
     if folded is op:
         return []

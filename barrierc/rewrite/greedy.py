@@ -15,8 +15,9 @@ from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.effects import is_unused, lasting_op, may_be_removable
 from barrierc.ir.signature import Signature
+from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import Constant
-from barrierc.ir.tree import Block, Operation, Region
+from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.rewrite.folding import fold, folded_values, folding_of
 from barrierc.rewrite.patterns import Decline, Patterns, Rewriter, Rule, values_of
 from barrierc.rewrite.regions import (
@@ -35,6 +36,7 @@ REGION_LEVELS: Final = ("disabled", "normal", "aggressive")
 _VISITS_PER_OP: Final = 8
 _SPARE_VISITS: Final = 4096
 _WIDE: Final = 32  # regions and results
+_MANY_USERS: Final = 32
 
 
 class GreedyConfig:
@@ -103,6 +105,7 @@ class _Driver(Rewriter):
         self.constant_keys: dict[Signature, object] = {}
         self.worklist: list[Operation] = []
         self.queued: set[Operation] = set()
+        self.awaited: set[Operation] = set()
         self.reasons_to_stay: dict[Operation, Operation] = {}
         self.regions: list[Region] = []  # the scope and all inside it
         self.frozen: set[Block] = set()  # whose ops may form a cycle, and are left alone
@@ -156,7 +159,7 @@ class _Driver(Rewriter):
         for at in range(op.operand_count()):
             operand = op.operand_at(at)
             # With this user gone, the definition may be dead, or may suit a one-use rule.
-            if operand.op is not None and len(operand.use_counts()) <= 2:
+            if operand.op is not None and operand.user_count() <= 2:
                 self.modified(operand.op)
         super().erase(op)
 
@@ -229,6 +232,8 @@ class _Driver(Rewriter):
                 self.break_cycles()
                 continue
             op = self.worklist.pop()
+            if self.awaited and op not in self.queued:
+                continue  # it was brought forward
             self.queued.discard(op)
             if op.block is None or (self.frozen and op.block in self.frozen):
                 continue
@@ -272,14 +277,30 @@ class _Driver(Rewriter):
         if not folded:
             self.modified(op)
             return True
+        if self.postpone(op, folded[0]):
+            return True
         self.start_at(op)
         values = folded_values(self, op, folded)
         if values is not None:
             self.replace(op, values)
         return values is not None
 
+    def postpone(self, op: Operation, replacement: Value | Attribute) -> bool:
+        """Let the replacement fold first, or many users would move up a chain link by link."""
+        maker = replacement.op if isinstance(replacement, Value) else None
+        if maker is None or op.only_result is None or op.only_result.user_count() <= _MANY_USERS:
+            return False
+        if maker not in self.queued or maker in self.awaited:
+            return False
+        self.awaited.add(maker)
+        self.push(op)
+        self.worklist.append(maker)
+        return True
+
     def try_rules(self, op: Operation, plan: _Plan) -> bool:
         for rule in plan.rules:
+            if rule.fruitless.include(op):
+                continue
             self.start_at(op)
             try:
                 replacement = rule.apply(op, self)
@@ -287,12 +308,14 @@ class _Driver(Rewriter):
                 continue
             except Invalid as fault:
                 raise op.locate(fault) from None
+            if replacement is None:
+                rule.fruitless.add(op)
+                continue
             if replacement is op:
                 self.modified(op)
-            elif replacement is not None:
+            else:
                 self.replace(op, values_of(replacement))
-            if replacement is not None:
-                return True
+            return True
         return False
 
     def simplify(self, rewritten: bool) -> bool:
@@ -314,6 +337,7 @@ class _Driver(Rewriter):
             rounds_left -= 1
             self.worklist.clear()
             self.queued.clear()
+            self.awaited.clear()
             self.regions = []
             self.gather(self.scope, None)
             if settings.top_down:

@@ -39,7 +39,7 @@ def _shape(block: Block) -> tuple[object, ...] | None:
         parts.extend([numbers.get(operand) for operand in op.operands])
         for result in op.results:
             numbers[result] = len(numbers)
-    if any(user.block is not block for value in numbers for user in value.use_counts()):
+    if any(user.block is not block for value in numbers for user in value.users()):
         return None
     return tuple(parts)
 
@@ -84,15 +84,16 @@ def _merge(rewriter: Rewriter, blocks: list[Block], edits: EdgeEdits) -> bool:
 
 def merge_equal_blocks(rewriter: Rewriter, region: Region) -> bool:
     changed = False
-    while True:
+    while len(region.blocks) > 2:
         candidates = {block for group in _groups(region.blocks[1:], _outline) for block in group}
         groups = _groups([block for block in region.blocks if block in candidates], _shape)
         edits = EdgeEdits()
         merged = [_merge(rewriter, group, edits) for group in groups]
         edits.apply()
         if not any(merged):
-            return changed
+            break
         changed = True
+    return changed
 
 
 def drop_redundant_arguments(rewriter: Rewriter, blocks: list[Block]) -> bool:

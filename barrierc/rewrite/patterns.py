@@ -16,7 +16,7 @@ from barrierc.ir.builder import Builder, Group
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Block, Operation, Region, Value
 from barrierc.rewrite.branches import EdgeIndex
-from barrierc.rewrite.folding import fold_fully
+from barrierc.rewrite.folding import FruitlessCases, fold_fully
 
 Replacement = Value | Sequence[Value] | Operation | None
 
@@ -47,6 +47,7 @@ class Rule:
         self.converts = converts
         self.uniform = uniform
         self.arguments = arguments
+        self.fruitless = FruitlessCases(function)
 
     def name(self) -> str:
         return self.function.__name__
@@ -115,7 +116,8 @@ def values_of(replacement: object) -> list[Value]:
     if isinstance(replacement, Value):
         return [replacement]
     if isinstance(replacement, Operation):
-        return replacement.results
+        only = replacement.only_result
+        return replacement.results if only is None else [only]
     assert isinstance(replacement, (list, tuple))
     return list(replacement)
 
@@ -180,8 +182,12 @@ class Rewriter(Builder):
                 self.modified(user)
 
     def replace(self, op: Operation, replacement: Value | Sequence[Value] | Operation) -> None:
-        for result, value in zip(op.results, values_of(replacement), strict=True):
-            self.replace_uses(result, value)
+        values = values_of(replacement)
+        if op.only_result is not None and len(values) == 1:
+            self.replace_uses(op.only_result, values[0])
+        elif values or op.results:
+            for result, value in zip(op.results, values, strict=True):
+                self.replace_uses(result, value)
         self.erase(op)
 
     def erase(self, op: Operation) -> None:

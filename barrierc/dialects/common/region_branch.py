@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from barrierc.ir.constraints import ANY_TYPE, variadic
 from barrierc.ir.declaration import PURE, TERMINATOR, OpDef, Trait, TreeTrait
@@ -26,8 +26,8 @@ class RegionEdge:
         self.first = first
         self.target = target
         self.passed = source.operands[first:]
-        self.inputs: Sequence[Value] = (
-            target.arguments[skipped:] if isinstance(target, Block) else target.results
+        self.inputs: list[Value] = (
+            [*target.arguments[skipped:]] if isinstance(target, Block) else target.results
         )
 
 

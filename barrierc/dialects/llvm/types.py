@@ -203,6 +203,7 @@ VOID = VoidType.of()
 METADATA = MetadataType.of()
 
 
+@cache
 def pointer(space: int = 0) -> PointerType:
     return PointerType.of(space)
 

@@ -46,6 +46,8 @@ class AffineMap(Layout):
         self.symbol_count = symbol_count
         self.input_count = dim_count + symbol_count
         self.results = results
+        self._simplified: AffineMap | None = None
+        self._used_inputs: list[int] | None = None
 
     def alias(self) -> str:
         return "map"
@@ -58,6 +60,21 @@ class AffineMap(Layout):
 
     def inputs(self) -> list[AffineExpr]:
         return variables(self.dim_count, self.symbol_count)
+
+    def used_inputs(self) -> list[int]:
+        """The positions, among the inputs, of those that some result has. Do not change it."""
+        if self._used_inputs is None:
+            self._used_inputs = sorted(
+                {
+                    each.position + (self.dim_count if each.symbolic else 0)
+                    for result in self.results
+                    for each in result.variables()
+                }
+            )
+        return self._used_inputs
+
+    def divides(self) -> bool:
+        return any(result.divides for result in self.results)
 
     def with_results(self, results: Sequence[AffineExpr]) -> AffineMap:
         return affine_map(self.dim_count, self.symbol_count, results)
@@ -120,7 +137,9 @@ class AffineMap(Layout):
         return self.substitute(fed, inner.dim_count, symbol_count)
 
     def simplified(self) -> AffineMap:
-        return self.with_results([simplify(each) for each in self.results])
+        if self._simplified is None:
+            self._simplified = self.with_results([simplify(each) for each in self.results])
+        return self._simplified
 
     def check_shape(self, shape: tuple[int, ...]) -> None:
         if len(shape) != self.dim_count:

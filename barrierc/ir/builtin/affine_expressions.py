@@ -25,6 +25,7 @@ class AffineExpr:
         self.pure = pure
         self.divisor = divisor  # the largest number known to divide it
         self.depth = depth
+        self.divides = False  # whether a quotient or a remainder occurs
 
     def __add__(self, other: AffineExpr | int) -> AffineExpr:
         return combine(ADD, self, _expression(other))
@@ -99,6 +100,7 @@ class Binary(AffineExpr):
         self.operator = operator
         self.left = left
         self.right = right
+        self.divides = left.divides or right.divides or operator not in (ADD, MUL)
 
     def substitute(self, replacements: Mapping[AffineExpr, AffineExpr]) -> AffineExpr:
         if self in replacements:
@@ -144,21 +146,23 @@ def _known_divisor(operator: str, left: AffineExpr, right: AffineExpr) -> int:
 
 
 _CONSTANTS: Final[dict[int, Constant]] = {}
-_VARIABLES: Final[dict[tuple[bool, int], Variable]] = {}
+_VARIABLES: Final[dict[int, Variable]] = {}
 _BINARIES: Final[dict[tuple[str, AffineExpr, AffineExpr], Binary]] = {}
 
 
 def constant(value: int) -> Constant:
-    if value not in _CONSTANTS:
-        _CONSTANTS[value] = Constant(value)
-    return _CONSTANTS[value]
+    found = _CONSTANTS.get(value)
+    if found is None:
+        found = _CONSTANTS[value] = Constant(value)
+    return found
 
 
 def variable(symbolic: bool, position: int) -> Variable:
-    key = (symbolic, position)
-    if key not in _VARIABLES:
-        _VARIABLES[key] = Variable(symbolic, position)
-    return _VARIABLES[key]
+    key = ~position if symbolic else position
+    found = _VARIABLES.get(key)
+    if found is None:
+        found = _VARIABLES[key] = Variable(symbolic, position)
+    return found
 
 
 def dim(position: int) -> Variable:

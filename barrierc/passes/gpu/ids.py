@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.gpu.device import IDS, SIZES
 from barrierc.dialects.llvm.metadata import ConstantRangeAttr
@@ -20,6 +22,7 @@ def known_size(op: Operation, level: str, axis: str) -> int | None:
     return size if size > 0 else None
 
 
+@cache
 def interval(lower: int, upper: int | None, width: int = 32) -> ConstantRangeAttr | None:
     """From `lower` to just below `upper`; None where that is empty or says nothing."""
     if upper is None or not lower < upper < 1 << width:

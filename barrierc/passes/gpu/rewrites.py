@@ -12,6 +12,7 @@ from barrierc.hardware.chip import Chip
 from barrierc.hints import NoReturn
 from barrierc.ir.builtin.types import I1, I32, I64, INDEX, bit_width
 from barrierc.ir.cfg import blocks_in_loops
+from barrierc.ir.queries import ops_named
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.gpu.lowering import Lowering, require_bits
@@ -74,7 +75,8 @@ def swap_by_constant(op: Operation, b: Rewriter, chip: Chip) -> Replacement:
 @WORKGROUP_REDUCTIONS.on("gpu.func")
 def expand_all_reduces(op: Operation, b: Rewriter, any_width: bool) -> Replacement:
     body = op.regions[0]
-    found = [each for each in body.ops() if each.name == "gpu.all_reduce" and each.get("uniform")]
+    inside = ops_named(op, "gpu.all_reduce")
+    found = [each for each in inside if each.parent() is op and each.get("uniform")]
     if not found:
         return None
     loops = blocks_in_loops(body)

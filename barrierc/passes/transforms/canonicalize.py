@@ -7,6 +7,8 @@
 
 from __future__ import annotations
 
+from functools import cache, partial
+
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.tree import Operation
@@ -29,20 +31,22 @@ OPTIONS = (
 )
 
 
+@cache
+def _rules(disabled: frozenset[str], enabled: frozenset[str], definition: OpDef) -> list[Rule]:
+    patterns = load_dialect(definition.dialect)
+    rules = [] if patterns is None else patterns.rules.get(definition.name, [])
+    if definition.successors:
+        rules = [*rules, Rule(drop_uniform_arguments, benefit=1, converts=False)]
+    return [
+        rule
+        for rule in rules
+        if rule.name() not in disabled and (not enabled or rule.name() in enabled)
+    ]
+
+
 def run(op: Operation, options: Options) -> bool:
     disabled, enabled = options["disable-patterns"], options["enable-patterns"]
-
-    def rules_for(definition: OpDef) -> list[Rule]:
-        patterns = load_dialect(definition.dialect)
-        rules = [] if patterns is None else patterns.rules.get(definition.name, [])
-        if definition.successors:
-            rules = [*rules, Rule(drop_uniform_arguments, benefit=1, converts=False)]
-        return [
-            rule
-            for rule in rules
-            if rule.name() not in disabled and (not enabled or rule.name() in enabled)
-        ]
-
+    rules_for = partial(_rules, frozenset(disabled), frozenset(enabled))
     settings = GreedyConfig(
         options["top-down"],
         options["region-simplify"],

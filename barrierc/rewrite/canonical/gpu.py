@@ -44,7 +44,7 @@ def zero_lone_ids(op: Operation, b: Rewriter) -> Replacement:
         id
         for operands, first_id, _ in (LEVELS["blocks"], LEVELS["threads"])
         for id, size in zip(body.arguments[first_id:], sizes_of(op, operands), strict=False)
-        if constant_integer(size) == 1 and id.is_used()
+        if id.is_used() and constant_integer(size) == 1
     ]
     if not lone:
         return None

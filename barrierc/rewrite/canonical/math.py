@@ -14,6 +14,7 @@ from barrierc.ir.tree import Operation
 from barrierc.rewrite.canonical.arith import materialize_constant
 from barrierc.rewrite.canonical.arith.floats import fold_unary
 from barrierc.rewrite.constants import Constants, Folded, lane_format, map_lanes
+from barrierc.rewrite.folding import shallow
 from barrierc.semantics import integers, softfloat
 from barrierc.semantics.operations import operation_of, ops_computing
 
@@ -56,7 +57,7 @@ def _folds(
 ) -> Callable[[Callable[[Operation, Constants], object]], None]:
     def attach(folder: Callable[[Operation, Constants], object]) -> None:
         for name in ops_computing(dialect, operations):
-            op_named(name).folder(folder)
+            op_named(name).folder(shallow()(folder))
 
     return attach
 

@@ -10,7 +10,7 @@ CAST: Final = "builtin.unrealized_conversion_cast"
 
 def feeding_cast(cast: Operation) -> Operation | None:
     """The cast whose results, in order, are all of this one's operands."""
-    feeder = cast.operands[0].defined_by(CAST) if cast.operands else None
+    feeder = cast.operand_at(0).defined_by(CAST) if cast.operand_count() else None
     return feeder if feeder is not None and feeder.results == cast.operands else None
 
 
@@ -46,4 +46,4 @@ def _bypass(cast: Operation) -> None:
 
 
 def _has_other_user(cast: Operation, casts: set[Operation]) -> bool:
-    return any(user not in casts for result in cast.results for user in result.use_counts())
+    return any(user not in casts for result in cast.results for user in result.users())

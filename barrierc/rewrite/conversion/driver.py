@@ -128,7 +128,8 @@ class ConversionRewriter(Rewriter):
             operand = op.operand_at(at)
             values = self.converted(operand) if converts else self.mapping.latest(operand)
             self.expanded.append(values)
-            self.operands.extend(values)
+            for value in values:
+                self.operands.append(value)
 
     # Changes
 
@@ -185,6 +186,8 @@ class ConversionRewriter(Rewriter):
         """Give a block new arguments: for each old one, those of `types` or of the converter."""
         old = block.arguments
         if types is None:
+            if not old:
+                return
             types = [self.types.expand(argument.type) for argument in old]
         if [type for group in types for type in group] == block.argument_types():
             return
@@ -231,16 +234,22 @@ class ConversionRewriter(Rewriter):
             op.erase()
         self.mapping.forget_since(mapped)
 
+    def keep_changes(self) -> None:
+        """Nothing that was done so far will be taken back."""
+        self.created.clear()
+        self.undo_log.clear()
+        self.mapping.history.clear()
+
     def commit(self) -> None:
         for old in self.replaced:
             if isinstance(old, Operation):
                 old.erase()
         replacements = {value for values in self.mapping.next.values() for value in values}
         for old in self.replaced:
-            for value in old.results if isinstance(old, Operation) else [old]:
+            for value in values_of(old):
                 if value.source_name:
                     self._pass_name_on(value)
-                if value.use_counts() or value in replacements:
+                if value.is_used() or value in replacements:
                     self._redirect_uses(value)
         edits = EdgeEdits()
         for block, groups in self.retyped.items():
@@ -256,20 +265,13 @@ class ConversionRewriter(Rewriter):
     def _materialize(self, cast: Operation) -> list[Value] | None:
         builder = Builder(cast.location)
         builder.place_before(cast)
-        original, ahead = self.mapping.casts[cast], cast.previous
-        key = (original, cast.signature)
-        cached = self.types.rewrite_cache.get(key)
-        if cached is not None:
-            return cached.replay(builder, cast.operands)
-        made = self.types.materialize(builder, cast.operands, cast.signature.result_types, original)
-        if made is not None:
-            ops: list[Operation] = []
-            op = cast.previous
-            while op is not None and op is not ahead:
-                ops.append(op)
-                op = op.previous
-            self.types.rewrite_cache[key] = record_rewrite(cast.operands, ops[::-1], made)
-        return made
+        original, inputs, types = self.mapping.casts[cast], cast.operands, self.types
+        return types.emit_cached(
+            (original, cast.signature),
+            builder,
+            inputs,
+            lambda: types.materialize(builder, inputs, cast.signature.result_types, original),
+        )
 
     def _pass_name_on(self, old: Value) -> None:
         """The parts of a value, such as a memref's pointers and sizes, are named as a group."""
@@ -460,6 +462,7 @@ def convert(
     _collect(root, ops)
     for op in ops:
         legalizer.reasons.clear()
+        legalizer.rewriter.keep_changes()
         if legalizer.legalize(op, 0):
             continue
         reason = "; ".join(dict.fromkeys(legalizer.reasons))

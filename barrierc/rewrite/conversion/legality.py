@@ -8,7 +8,7 @@ from barrierc.hints import Final, mypyc_attr
 from barrierc.ir.builder import Builder
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.rewrite.conversion.rewrite_cache import CachedRewrite
+from barrierc.rewrite.conversion.rewrite_cache import CachedRewrite, record_rewrite
 from barrierc.rewrite.patterns import Decline
 
 LEGAL: Final = 0
@@ -62,6 +62,11 @@ class Target:
         return LEGAL if entry(op) else ILLEGAL
 
 
+def _last_inserted(b: Builder) -> Operation | None:
+    assert b.block is not None
+    return b.block.last if b.before is None else b.before.previous
+
+
 @mypyc_attr(allow_interpreted_subclasses=True)
 class TypeConverter:
     """Leaves every type as it is. A subclass overrides `lower`, and perhaps `materialize`."""
@@ -83,6 +88,24 @@ class TypeConverter:
         Like a `uniform` rule, it may go by the types alone.
         """
         return None
+
+    def emit_cached(
+        self, key: object, b: Builder, inputs: list[Value], emit: Callable[[], list[Value] | None]
+    ) -> list[Value] | None:
+        """Have `emit` insert plain ops on `inputs`, or copy those that it did for the same key."""
+        cached = self.rewrite_cache.get(key)
+        if cached is not None:
+            return cached.replay(b, inputs)
+        ahead = _last_inserted(b)
+        made = emit()
+        if made is not None:
+            ops: list[Operation] = []
+            op = _last_inserted(b)
+            while op is not None and op is not ahead:
+                ops.append(op)
+                op = op.previous
+            self.rewrite_cache[key] = record_rewrite(inputs, ops[::-1], made)
+        return made
 
     def expand(self, type: Type) -> list[Type]:
         """What `lower` gives, as a list that must not be changed. Raises `Decline`."""

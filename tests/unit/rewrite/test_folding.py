@@ -7,6 +7,7 @@ from corpus import parse, valid_chunks
 
 import barrierc
 from barrierc.rewrite import folding
+from barrierc.rewrite.canonical import load_dialect
 
 
 def canonical(text):
@@ -15,11 +16,15 @@ def canonical(text):
     return barrierc.to_text(module)
 
 
-def test_shallow_folders_keep_their_promise(monkeypatch):
+def test_shallow_folders_and_rules_keep_their_promise(monkeypatch):
     texts = [chunk.text for chunk in valid_chunks() if "--canonicalize" in chunk.run_lines]
     remembering = [canonical(text) for text in texts]
-    for each in folding._FOLDINGS.values():
-        monkeypatch.setattr(each, "makers", None)
+    functions = list(folding._FOLDINGS.values())
+    for dialect in {definition.dialect for definition in folding._FOLDINGS}:
+        patterns = load_dialect(dialect)
+        functions += chain(*patterns.rules.values()) if patterns else []
+    for each in functions:
+        monkeypatch.setattr(each.fruitless, "makers", None)
     assert [canonical(text) for text in texts] == remembering
 
 
@@ -45,3 +50,19 @@ def test_a_long_chain_of_relays_is_skipped_at_once(ending):
     text = canonical("\n".join(lines))
     assert text.count("cf.cond_br") == 2000
     assert ("cf.br" in text) == ("cf.br" in ending)  # relays into a cycle stay
+
+
+def test_users_skip_a_long_chain_of_folds_from_the_bottom_up():
+    """Link by link, the users that gather on the way would take minutes to move."""
+    type, count = "memref<?xf32, strided<[?], offset: ?>>", 3000
+    lines = [
+        f"func.func @f(%m0: {type}, %at: index) -> {type} {{",
+        "%c0 = arith.constant 0 : index",
+    ]
+    for n in range(count):
+        lines.append(f"%size{n} = memref.dim %m{n}, %c0 : {type}")
+        lines.append(f"%m{n + 1} = memref.subview %m{n}[%at][%size{n}][1] : {type} to {type}")
+    module = parse("\n".join([*lines, f"return %m{count} : {type} }}"]))
+    barrierc.run_passes(module, "canonicalize=top-down=false")
+    (size,) = [op.result for op in module.walk() if op.name == "memref.dim"]
+    assert size.user_count() == count

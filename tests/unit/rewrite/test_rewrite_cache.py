@@ -5,7 +5,7 @@ from corpus import parse, valid_chunks
 
 import barrierc
 from barrierc.passes.lowering.to_llvm import DIALECTS, patterns_of
-from barrierc.rewrite.conversion import driver
+from barrierc.rewrite.conversion import driver, legality
 from barrierc.rewrite.conversion.casts import CAST
 
 UNIFORM = {
@@ -20,6 +20,18 @@ func.func @f(%m: memref<?x4xf32>, %x: f32, %n: i32) {
   %1 = memref.transpose %m (i, j) -> (j, i) : memref<?x4xf32> to memref<4x?xf32, strided<[1, 4]>>
   %2 = index.constant 3
   %3 = math.fpowi %x, %n : f32, i32
+  return
+}
+func.func @g(%v: vector<4xf32>, %w: vector<4xf32>, %x: f32, %y: f32) {
+  %0 = vector.extract %v[1] : f32 from vector<4xf32>
+  %1 = vector.insert %x, %v[2] : f32 into vector<4xf32>
+  %2 = vector.shuffle %v, %w [0, 5, 2] : vector<4xf32>, vector<4xf32>
+  %3 = vector.from_elements %x, %y : vector<2xf32>
+  %4 = vector.bitcast %v : vector<4xf32> to vector<2xi64>
+  %5 = vector.fma %v, %w, %1 : vector<4xf32>
+  %6 = vector.step : vector<[4]xindex>
+  %7 = vector.interleave %v, %w : vector<4xf32> -> vector<8xf32>
+  %8, %9 = vector.deinterleave %v : vector<4xf32> -> vector<2xf32>
   return
 }
 """
@@ -56,7 +68,8 @@ def test_the_cache_changes_no_output(monkeypatch):
 
     monkeypatch.setattr(driver._Legalizer, "_apply_cached", watched)
     cached = [lowered(text) for text in texts]
-    assert replayed == set().union(*UNIFORM.values())
-    monkeypatch.setattr(driver, "record_rewrite", lambda *given: None)
+    assert not set().union(*UNIFORM.values()) - replayed
+    for module in (driver, legality):
+        monkeypatch.setattr(module, "record_rewrite", lambda *given: None)
     for text, expected in zip(texts, cached):
         assert lowered(text) == expected

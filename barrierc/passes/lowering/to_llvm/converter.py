@@ -52,6 +52,9 @@ from barrierc.rewrite.patterns import Decline, Patterns
 
 INDEX_BITWIDTH = Option("index-bitwidth", 0, "Bits of `index`; 0 takes them from the data layout")
 
+# A function's new type, and the arguments that each old one becomes. Neither may be changed.
+FunctionSignature = tuple[LLVMFunctionType, list[list[Type]]]
+
 
 class LLVMTypes(TypeConverter):
     """A subclass adds types by overriding `lower`, and memory spaces in `space_dialects`.
@@ -72,6 +75,7 @@ class LLVMTypes(TypeConverter):
         self.bare_pointers = bare_pointers
         self.root = root
         self.symbols = Symbols()
+        self.signatures: dict[tuple[FunctionType, bool, bool], FunctionSignature] = {}
 
     @cached_property
     def named_structs(self) -> dict[str, StructType]:
@@ -83,6 +87,7 @@ class LLVMTypes(TypeConverter):
         """Take over what a converter with the same options found, if it holds for this root too."""
         if earlier.layout.stated == self.layout.stated and "named_structs" not in vars(earlier):
             self.known, self.rewrite_cache = earlier.known, earlier.rewrite_cache
+            self.signatures = earlier.signatures
 
     def space_number(self, space: Attribute) -> int | None:
         """LLVM's address space for a memory space; None if it has none."""
@@ -120,12 +125,14 @@ class LLVMTypes(TypeConverter):
             return None
         pieces = [each.type for each in inputs]
         if pieces == field_types(whole):
-            packed = Descriptor.pack(b, whole, inputs).value
+            packed = self.emit_cached(
+                whole, b, inputs, lambda: [Descriptor.pack(b, whole, inputs).value]
+            )
         elif len(pieces) == 1 and isinstance(pieces[0], PointerType) and fits_pointer(original):
-            packed = Descriptor.of_static(b, whole, original, inputs[0], inputs[0]).value
+            packed = [Descriptor.of_static(b, whole, original, inputs[0], inputs[0]).value]
         else:
             return None
-        return [packed] if types[0] is whole else b.create(CAST, [packed], results=types).results
+        return packed if types[0] is whole else b.create(CAST, packed, results=types).results
 
     # The calling convention
 
@@ -150,11 +157,14 @@ class LLVMTypes(TypeConverter):
 
     def signature(
         self, type: FunctionType, bare: bool, variadic: bool = False
-    ) -> tuple[LLVMFunctionType, list[list[Type]]]:
-        """The function's new type, and the arguments that each old one becomes."""
-        groups = [self.passed_as(each, bare) for each in type.inputs]
-        inputs = [each for group in groups for each in group]
-        return function(self.returned_as(type.results, bare), inputs, variadic), groups
+    ) -> FunctionSignature:
+        key = (type, bare, variadic)
+        if key not in self.signatures:
+            groups = [self.passed_as(each, bare) for each in type.inputs]
+            inputs = [each for group in groups for each in group]
+            lowered = function(self.returned_as(type.results, bare), inputs, variadic)
+            self.signatures[key] = lowered, groups
+        return self.signatures[key]
 
 
 def fits_pointer(type: MemRefType) -> bool:

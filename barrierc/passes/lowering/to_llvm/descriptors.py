@@ -67,11 +67,13 @@ def spill(b: Builder, value: Value, one: Value) -> Value:
     return slot
 
 
+@cache
 def descriptor_type(rank: int, space: int, index: Type) -> StructType:
     extents = [array(rank, index)] * 2 if rank else []
     return struct([pointer(space), pointer(space), index, *extents])
 
 
+@cache
 def layout_of(type: MemRefType) -> tuple[tuple[int, ...], int]:
     """The strides and the offset."""
     layout = type.strides_and_offset()

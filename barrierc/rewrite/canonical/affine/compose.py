@@ -70,17 +70,13 @@ def _should_be_symbol(value: Value, is_now: bool) -> bool:
 
 
 @cache
-def _used_inputs(map: AffineMap) -> list[tuple[int, AffineExpr]]:
-    used = {each for result in map.results for each in result.variables()}
-    return [(at, each) for at, each in enumerate(map.inputs()) if each in used]
-
-
-@cache
 def _renumbered(map: AffineMap, roles: tuple[Role, ...]) -> tuple[AffineMap, list[int]]:
     """The map once its used inputs have these roles, and which old operands it then takes."""
     replacements: dict[AffineExpr, AffineExpr] = {}
     variable_roles: list[tuple[AffineExpr, bool, int]] = []
-    for (_, old), role in zip(_used_inputs(map), roles, strict=True):
+    inputs = map.inputs()
+    for at, role in zip(map.used_inputs(), roles, strict=True):
+        old = inputs[at]
         if isinstance(role, int):
             replacements[old] = constant(role)
         else:
@@ -94,24 +90,26 @@ def _renumbered(map: AffineMap, roles: tuple[Role, ...]) -> tuple[AffineMap, lis
     return map.substitute(replacements, len(dims), len(symbols)), [*dims, *symbols]
 
 
-def canonical(map: AffineMap, operands: Sequence[Value]) -> Applied:
+def canonical(map: AffineMap, given: Sequence[Value]) -> Applied:
     """Make a symbol of whatever can be one, and drop unused, repeated and constant operands."""
+    operands = list(given)
     if _are_final(map, operands):
-        return map, list(operands)
+        return map, operands
     roles: list[Role] = []
     firsts: dict[Value, int] = {}
-    for at, old in _used_inputs(map):
+    for at in map.used_inputs():
         value = operands[at]
         number = constant_integer(value)
         if number is None:
-            roles.append((_should_be_symbol(value, old.symbolic), firsts.setdefault(value, at)))
+            symbolic = _should_be_symbol(value, at >= map.dim_count)
+            roles.append((symbolic, firsts.setdefault(value, at)))
         else:
             roles.append(number)
     map, kept = _renumbered(map, tuple(roles))
     return map, [operands[at] for at in kept]
 
 
-def _absorb(map: AffineMap, operands: Sequence[Value], position: int) -> Applied | None:
+def _absorb(map: AffineMap, operands: list[Value], position: int) -> Applied | None:
     """Replace the operand that an affine.apply gives by that op's own, which go last."""
     producer = operands[position].op
     assert producer is not None
@@ -119,7 +117,7 @@ def _absorb(map: AffineMap, operands: Sequence[Value], position: int) -> Applied
     larger = _substituted(map, position, inner)
     if larger is None:
         return None
-    dims, symbols = list(operands[: map.dim_count]), list(operands[map.dim_count :])
+    dims, symbols = operands[: map.dim_count], operands[map.dim_count :]
     if position < len(dims):
         del dims[position]
     else:
@@ -132,21 +130,24 @@ def _absorb(map: AffineMap, operands: Sequence[Value], position: int) -> Applied
 def _substituted(map: AffineMap, position: int, inner: AffineMap) -> AffineMap | None:
     """The map with `inner` in place of one input; None if that is too large."""
     counts = [0, 0]  # of dimensions and of symbols
-
-    def renumbered(inputs: Sequence[AffineExpr]) -> dict[AffineExpr, AffineExpr]:
-        found: dict[AffineExpr, AffineExpr] = {}
-        for old in inputs:
-            found[old] = variable(old.symbolic, counts[old.symbolic])
-            counts[old.symbolic] += 1
-        return found
-
-    inputs = list(map.inputs())
+    inputs = map.inputs()
     replaced = inputs.pop(position)
-    replacements = renumbered(inputs)
-    replacements[replaced] = inner.results[0].substitute(renumbered(inner.inputs()))
-    larger = map.substitute(replacements, *counts)
+    replacements = _numbered_on(inputs, counts)
+    replacements[replaced] = inner.results[0].substitute(_numbered_on(inner.inputs(), counts))
+    larger = map.substitute(replacements, counts[0], counts[1])
     is_huge = any(each.depth > DEEPEST or _has_many_terms(each) for each in larger.results)
     return None if is_huge else larger
+
+
+def _numbered_on(inputs: list[AffineExpr], counts: list[int]) -> dict[AffineExpr, AffineExpr]:
+    """The new name of each input that needs one, going on from `counts`."""
+    found: dict[AffineExpr, AffineExpr] = {}
+    for old in inputs:
+        new = variable(old.symbolic, counts[int(old.symbolic)])
+        counts[int(old.symbolic)] += 1
+        if new is not old:
+            found[old] = new
+    return found
 
 
 def joined(parts: Sequence[Applied]) -> Applied:
@@ -157,7 +158,6 @@ def joined(parts: Sequence[Applied]) -> Applied:
     return affine_map(len(dims), len(symbols), results), dims + symbols
 
 
-@cache
 def _has_many_terms(expression: AffineExpr) -> bool:
     """Each absorbed op may double the number, if its result is used twice."""
     if 1 << expression.depth <= MOST_TERMS:
@@ -172,12 +172,7 @@ def _has_many_terms(expression: AffineExpr) -> bool:
     return count > MOST_TERMS
 
 
-@cache
-def _simplified(map: AffineMap) -> AffineMap:
-    return map.simplified()
-
-
-def _are_final(map: AffineMap, operands: Sequence[Value]) -> bool:
+def _are_final(map: AffineMap, operands: list[Value]) -> bool:
     """A quick test for the usual end state: distinct counters and symbols, all of them used."""
     for at, value in enumerate(operands):
         maker = value.op
@@ -185,14 +180,16 @@ def _are_final(map: AffineMap, operands: Sequence[Value]) -> bool:
             return False
         if not (is_counter(value) if at < map.dim_count else is_top_level(value)):
             return False
-    return len(set(operands)) == len(_used_inputs(map)) == map.input_count
+    distinct = len(operands) if len(operands) < 2 else len(set(operands))
+    return distinct == len(map.used_inputs()) == map.input_count
 
 
-def composed(map: AffineMap, operands: Sequence[Value]) -> Applied:
+def composed(map: AffineMap, given: Sequence[Value]) -> Applied:
     """Absorb the affine.apply ops that feed the map, and simplify."""
+    operands = list(given)
     for _ in range(MOST_ABSORBED):
         if _are_final(map, operands):
-            return _simplified(map), list(operands)
+            return map.simplified(), operands
         fed = [at for at, each in enumerate(operands) if each.defined_by("affine.apply")]
         if not fed:
             break
@@ -201,13 +198,13 @@ def composed(map: AffineMap, operands: Sequence[Value]) -> Applied:
             break
         map, operands = larger
     map, operands = canonical(map, operands)
-    return _simplified(map), operands
+    return map.simplified(), operands
 
 
-def minimal(map: AffineMap, operands: Sequence[Value]) -> Applied:
+def minimal(map: AffineMap, given: Sequence[Value]) -> Applied:
     """As `composed`, without the operands that simplifying has left unused."""
-    map, operands = composed(map, operands)
-    return (map, operands) if len(_used_inputs(map)) == len(operands) else canonical(map, operands)
+    map, operands = composed(map, given)
+    return (map, operands) if len(map.used_inputs()) == len(operands) else canonical(map, operands)
 
 
 @cache

@@ -7,7 +7,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 
 from barrierc.dialects.affine.loops import SIDES, bounds_of, constant_range, parallel_map
 from barrierc.dialects.ub import POISON
@@ -17,12 +16,13 @@ from barrierc.ir.builtin.affine_simplify import linear_factors
 from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
 from barrierc.ir.builtin.types import INDEX
 from barrierc.ir.dialect import op_named
+from barrierc.ir.signature import NO_ATTRIBUTES, signature
 from barrierc.ir.terms import Attribute
-from barrierc.ir.tree import Operation, Value
+from barrierc.ir.tree import Operation, Value, new_operation
+from barrierc.rewrite.bodies import inline_region
 from barrierc.rewrite.canonical.affine.compose import canonical, composed, joined, minimal
 from barrierc.rewrite.canonical.affine.ranges import narrowed, pruned
 from barrierc.rewrite.canonical.memref.access import fold_casts, global_initializer
-from barrierc.rewrite.canonical.scf.bodies import inline_region
 from barrierc.rewrite.constants import Constants
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Rewriter
@@ -54,19 +54,20 @@ def _operand_behind(map: AffineMap, operands: Sequence[Value]) -> Value | None:
 @op_named("affine.apply").folder
 @shallow()
 def fold_apply(op: Operation, constants: Constants) -> Folded:
-    plain = _operand_behind(op.get("map"), op.operands)
+    map: AffineMap = op.get("map")
+    plain = _operand_behind(map, op.operands)
     if plain is not None:
         return plain
-    (result,) = op.get("map").apply(numbers_in(constants))
+    is_fed = any(each is not None for each in constants)
+    result = map.apply(numbers_in(constants))[0] if is_fed else map.results[0]
     if isinstance(result, Constant):
         return integer_attr(result.value, INDEX)
     return POISON if _is_undefined(result) else None
 
 
-@cache
 def _is_undefined(expression: AffineExpr) -> bool:
     """Whether it divides a number by zero, or takes one modulo a number that is not positive."""
-    if not isinstance(expression, Binary):
+    if not (expression.divides and isinstance(expression, Binary)):
         return False
     operator, left, right = expression.operator, expression.left, expression.right
     if isinstance(left, Constant) and isinstance(right, Constant):
@@ -108,19 +109,19 @@ def fold_load(op: Operation, constants: Constants) -> Folded:
 
 @PATTERNS.on("affine.apply", "affine.prefetch", *EXTREMES, *ACCESSES)
 def compose_map(op: Operation, b: Rewriter) -> Operation | None:
-    old = op.get("map")
+    old: AffineMap = op.get("map")
     start = op.operand_count() - old.input_count
-    map, operands = minimal(old, op.operands[start:])
+    inputs = op.operands[start:]
+    map, operands = minimal(old, inputs)
     map = narrowed(map, operands)
-    if map is old and operands == op.operands[start:]:
+    if map is old and operands == inputs:
         return None
-    return b.create(
-        op.name,
-        *op.operands[:start],
-        operands,
-        results=op.signature.result_types,
-        extra={**op.signature.properties, "map": map},
-    )
+    own, operands = op.signature, op.operands[:start] + operands
+    properties = own.properties.copy()
+    properties["map"] = map
+    types = [each.type for each in operands]
+    made = signature(own.definition, types, own.result_types, properties, NO_ATTRIBUTES)
+    return b.insert(new_operation(made, operands, b.location))
 
 
 @PATTERNS.on(*EXTREMES)

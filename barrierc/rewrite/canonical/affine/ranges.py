@@ -23,16 +23,18 @@ from barrierc.ir.tree import BlockArgument, Value
 Range = tuple[int, int]  # the least and the greatest value
 
 
-def _counter_ranges(map: AffineMap, operands: Sequence[Value]) -> dict[AffineExpr, Range]:
-    """The ranges of the inputs that count through loops with constant bounds."""
-    ranges: dict[AffineExpr, Range] = {}
-    for each, value in zip(map.inputs(), operands, strict=True):
-        if isinstance(value, BlockArgument) and value is value.block.arguments[0]:
-            loop = value.block.parent()
-            counted = constant_range(loop) if loop and loop.name == "affine.for" else None
-            if counted:
-                ranges[each] = (counted[0], counted[-1])
-    return ranges
+def _counter_range(value: Value) -> Range | None:
+    """None unless it counts through a loop with constant bounds."""
+    if not (isinstance(value, BlockArgument) and value is value.block.arguments[0]):
+        return None
+    loop = value.block.parent()
+    counted = constant_range(loop) if loop and loop.name == "affine.for" else None
+    return (counted[0], counted[-1]) if counted else None
+
+
+def _by_input(map: AffineMap, ranges: Sequence[Range | None]) -> dict[AffineExpr, Range]:
+    pairs = zip(map.inputs(), ranges, strict=True)
+    return {each: values for each, values in pairs if values is not None}
 
 
 def _range_of(expression: AffineExpr, ranges: dict[AffineExpr, Range]) -> Range | None:
@@ -71,30 +73,22 @@ def _narrowed(expression: AffineExpr, ranges: dict[AffineExpr, Range]) -> Affine
     return expression
 
 
-@cache
-def _divides(expression: AffineExpr) -> bool:
-    if not isinstance(expression, Binary):
-        return False
-    is_division = expression.operator not in (ADD, MUL)
-    return is_division or _divides(expression.left) or _divides(expression.right)
-
-
-@cache
-def _any_divides(map: AffineMap) -> bool:
-    return any(_divides(result) for result in map.results)
-
-
 def narrowed(map: AffineMap, operands: Sequence[Value]) -> AffineMap:
     """Drop the divisions that loops decide: `i mod 8` is `i` where `i` runs from 0 to 7."""
-    if not _any_divides(map):
+    if not map.divides():
         return map
-    ranges = _counter_ranges(map, operands)
+    return _narrowed_map(map, tuple([_counter_range(each) for each in operands]))
+
+
+@cache
+def _narrowed_map(map: AffineMap, inputs: tuple[Range | None, ...]) -> AffineMap:
+    ranges = _by_input(map, inputs)
     return map.with_results([_narrowed(result, ranges) for result in map.results])
 
 
 def pruned(map: AffineMap, operands: Sequence[Value], greatest: bool) -> AffineMap:
     """Drop the results that can never be the least or, if `greatest`, the greatest."""
-    ranges = _counter_ranges(map, operands)
+    ranges = _by_input(map, [_counter_range(each) for each in operands])
     kept: dict[AffineExpr, Range | None] = {}
     for result in map.results:
         values = _range_of(result, ranges) if operands else None

@@ -74,6 +74,7 @@ def fold_flush(op: Operation, constants: Constants) -> Folded:
 
 
 @PATTERNS.on("arith.mulf", "arith.divf")
+@shallow("arith.negf")
 def cancel_negations(op: Operation, b: Rewriter) -> Replacement:
     left, right = (operand.defined_by("arith.negf") for operand in op.operands)
     if left is None or right is None or op.get("roundingmode") is not None:
@@ -82,6 +83,7 @@ def cancel_negations(op: Operation, b: Rewriter) -> Replacement:
 
 
 @PATTERNS.on("arith.addf")
+@shallow("arith.negf")
 def add_negation(op: Operation, b: Rewriter) -> Replacement:
     for term, x in (op.operands, op.operands[::-1]):
         if (negation := term.defined_by("arith.negf")) is not None:
@@ -90,6 +92,7 @@ def add_negation(op: Operation, b: Rewriter) -> Replacement:
 
 
 @PATTERNS.on("arith.subf")
+@shallow()
 def subtract_from_negative_zero(op: Operation, b: Rewriter) -> Replacement:
     if op.get("roundingmode") is not None or not _is_exactly(constant_of(op.operands[0]), -0.0):
         return None

@@ -32,8 +32,6 @@ PATTERNS = Patterns()
 
 Shortcut = Callable[[Operation, Value, Value], Folded]
 
-_SEEN_BY_SHORTCUTS = ("arith.addi", "arith.subi", "arith.muli", "arith.andi", "arith.xori")
-
 ZERO, ONE, ONES, LEAST, GREATEST = "zero", "one", "all ones", "least", "greatest"
 
 
@@ -103,7 +101,7 @@ class Laws:
 
     On the right, the identity gives the left operand, `absorbing` gives itself and `cancelling`
     gives zero. On the left, each of `sticky` gives itself. Equal operands give `with_itself`, or
-    the operand if the op is `idempotent`.
+    the operand if the op is `idempotent`. A `shortcut` looks into the ops that it `sees`.
     """
 
     def __init__(
@@ -115,6 +113,7 @@ class Laws:
         with_itself: int | None = None,
         idempotent: bool = False,
         shortcut: Shortcut | None = None,
+        sees: str = "",
     ) -> None:
         self.absorbing = absorbing
         self.cancelling = cancelling
@@ -122,6 +121,7 @@ class Laws:
         self.with_itself = with_itself
         self.idempotent = idempotent
         self.shortcut = shortcut
+        self.makers = [f"arith.{name}" for name in sees.split()]
 
     def fold(self, op: Operation, constants: Constants) -> Folded:
         return self._known(op, constants) or _compute(op, constants)
@@ -161,19 +161,19 @@ _QUOTIENT = Laws(sticky=(0,), with_itself=1)
 _REMAINDER = Laws(cancelling=ONE, sticky=(0,), with_itself=0)
 
 LAWS = {
-    "addi": Laws(shortcut=_add_undoes_subtraction),
-    "subi": Laws(with_itself=0, shortcut=_subtraction_undoes),
+    "addi": Laws(shortcut=_add_undoes_subtraction, sees="subi"),
+    "subi": Laws(with_itself=0, shortcut=_subtraction_undoes, sees="addi subi"),
     "muli": Laws(absorbing=ZERO),
-    "divsi": Laws(sticky=(0,), with_itself=1, shortcut=_undoes_product("nsw")),
-    "divui": Laws(sticky=(0,), with_itself=1, shortcut=_undoes_product("nuw")),
+    "divsi": Laws(sticky=(0,), with_itself=1, shortcut=_undoes_product("nsw"), sees="muli"),
+    "divui": Laws(sticky=(0,), with_itself=1, shortcut=_undoes_product("nuw"), sees="muli"),
     "ceildivsi": _QUOTIENT,
     "ceildivui": _QUOTIENT,
     "floordivsi": _QUOTIENT,
     "remsi": _REMAINDER,
     "remui": _REMAINDER,
-    "andi": Laws(absorbing=ZERO, idempotent=True, shortcut=_and_shortcut),
-    "ori": Laws(absorbing=ONES, idempotent=True, shortcut=_or_shortcut),
-    "xori": Laws(with_itself=0, shortcut=_xor_shortcut),
+    "andi": Laws(absorbing=ZERO, idempotent=True, shortcut=_and_shortcut, sees="andi xori"),
+    "ori": Laws(absorbing=ONES, idempotent=True, shortcut=_or_shortcut, sees="xori"),
+    "xori": Laws(with_itself=0, shortcut=_xor_shortcut, sees="xori"),
     "shli": Laws(sticky=(0,)),
     "shrsi": Laws(sticky=(0, -1), with_itself=0),
     "shrui": Laws(sticky=(0,), with_itself=0),
@@ -183,8 +183,7 @@ LAWS = {
     "minui": Laws(absorbing=ZERO, idempotent=True),
 }
 for _name, _laws in LAWS.items():
-    _makers = _SEEN_BY_SHORTCUTS if _laws.shortcut else ()
-    op_named(f"arith.{_name}").folder(shallow(*_makers)(_laws.fold))
+    op_named(f"arith.{_name}").folder(shallow(*_laws.makers)(_laws.fold))
 
 
 def fold_extended(op: Operation, constants: Constants) -> list[Folded] | None:
@@ -250,6 +249,7 @@ def _as_offset(op: Operation | None) -> tuple[Value, int, int, int] | None:
 
 
 @PATTERNS.on("arith.addi", "arith.subi", benefit=4)
+@shallow("arith.addi", "arith.subi")
 def combine_offsets(op: Operation, b: Rewriter) -> Replacement:
     """`(x + 1) - 3` becomes `x + -2`, and so on for each way to add or subtract two constants."""
     outer = _as_offset(op)
@@ -282,6 +282,7 @@ def combine_offsets(op: Operation, b: Rewriter) -> Replacement:
 
 
 @PATTERNS.on("arith.addi", benefit=3)
+@shallow("arith.muli")
 def add_negation(op: Operation, b: Rewriter) -> Replacement:
     """`x + y * -1` becomes `x - y`."""
     for x, term in (op.operands, op.operands[::-1]):
@@ -292,6 +293,7 @@ def add_negation(op: Operation, b: Rewriter) -> Replacement:
 
 
 @PATTERNS.on("arith.subi", benefit=2)
+@shallow("arith.subi")
 def subtract_minuend(op: Operation, b: Rewriter) -> Replacement:
     """`(x - y) - x` becomes `0 - y`."""
     inner = op.operands[0].defined_by("arith.subi")
@@ -304,6 +306,7 @@ def subtract_minuend(op: Operation, b: Rewriter) -> Replacement:
 
 
 @PATTERNS.on("arith.muli", "arith.andi", "arith.ori", "arith.xori", benefit=4)
+@shallow("arith.muli", "arith.andi", "arith.ori", "arith.xori")
 def combine_constants(op: Operation, b: Rewriter) -> Replacement:
     """`(x & 12) & 10` becomes `x & 8`."""
     inner = op.operands[0].defined_by(op.name)

@@ -24,7 +24,7 @@ from barrierc.ir.dialect import op_named
 from barrierc.ir.symbols import lookup_nearest
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.tree import Operation, Value
-from barrierc.rewrite.canonical.scf.bodies import inline_region
+from barrierc.rewrite.bodies import inline_region
 from barrierc.rewrite.constants import Constants
 from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Rewriter

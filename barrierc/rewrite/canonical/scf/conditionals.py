@@ -13,7 +13,7 @@ from barrierc.ir.builtin.types import I1
 from barrierc.ir.dialect import op_named
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Region, Value
-from barrierc.rewrite.canonical.scf.bodies import (
+from barrierc.rewrite.bodies import (
     does_nothing,
     may_need_as_symbols,
     ops_in,

@@ -14,14 +14,14 @@ from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge
 from barrierc.dialects.scf.ops import trip_count
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import BlockArgument, Operation, Value
-from barrierc.rewrite.canonical.scf.bodies import inline_region
+from barrierc.rewrite.bodies import inline_region
 from barrierc.rewrite.inlining import lower_execute_region
 from barrierc.rewrite.patterns import Patterns, Rewriter
 
 PATTERNS = Patterns()
 
 CARRIERS = ("scf.for", "scf.while", "scf.if", "scf.index_switch", "scf.execute_region")
-FUNCTIONS = ("func.func", "gpu.func", "llvm.func")
+INLINING_PARENTS = ("func.func", "gpu.func", "llvm.func", "scf.execute_region")
 
 
 def _edges(op: Operation) -> list[RegionEdge]:
@@ -30,29 +30,39 @@ def _edges(op: Operation) -> list[RegionEdge]:
     return flow.edges(op)
 
 
+def _carrying_edges(op: Operation) -> list[RegionEdge]:
+    """None at all where it is plain that no value is carried."""
+    return _edges(op) if op.results or op.name == "scf.while" else []
+
+
 def _sources(op: Operation) -> dict[Value, list[Value]]:
     """For each result and carried argument, the values that may be passed for it."""
-    edges = _edges(op)
-    if op.name == "scf.for" and trip_count(op):
+    edges = _carrying_edges(op)
+    if edges and op.name == "scf.for" and trip_count(op):
         edges = [edge for edge in edges if edge.source is not edge.target]
-    sources: dict[Value, list[Value]] = defaultdict(list)
+    sources: dict[Value, list[Value]] = {}
     for edge in edges:
-        for passed, taken in zip(edge.passed, edge.inputs, strict=True):
-            sources[taken].append(passed)
+        for passed, taken in zip(edge.passed, edge.inputs):
+            if taken in sources:
+                sources[taken].append(passed)
+            else:
+                sources[taken] = [passed]
     return sources
 
 
 def _unique_source(value: Value, sources: dict[Value, list[Value]]) -> Value | None:
     seen, pending = {value}, [value]
-    origins: list[Value] = []
-    while pending and len(origins) < 2:
-        current = pending.pop()
-        if current in sources:
-            pending.extend(set(sources[current]) - seen)
-            seen.update(sources[current])
-        else:
-            origins.append(current)
-    return origins[0] if len(origins) == 1 else None
+    origin: Value | None = None
+    while pending:
+        for source in sources[pending.pop()]:
+            if source not in sources:
+                if origin is not None and origin is not source:
+                    return None
+                origin = source
+            elif source not in seen:
+                seen.add(source)
+                pending.append(source)
+    return origin
 
 
 @PATTERNS.on("scf.execute_region")
@@ -60,7 +70,7 @@ def inline_blocks(op: Operation, b: Rewriter) -> list[Value] | None:
     parent = op.parent()
     if op.get("no_inline") or parent is None or len(op.regions[0].blocks) == 1:
         return None
-    return lower_execute_region(op, b) if parent.name in (*FUNCTIONS, op.name) else None
+    return lower_execute_region(op, b) if parent.name in INLINING_PARENTS else None
 
 
 @PATTERNS.on(*CARRIERS)
@@ -82,7 +92,7 @@ def merge_duplicates(op: Operation, b: Rewriter) -> Operation | None:
     firsts: dict[tuple[object, ...], Value] = {}
     changed = None
     for value, passed in _sources(op).items():
-        first = firsts.setdefault((value.op or value.defining_block(), *passed), value)
+        first = firsts.setdefault((value.op or value.defining_block(), tuple(passed)), value)
         if first is not value and value.is_used():
             b.replace_uses(value, first)
             changed = op
@@ -92,7 +102,9 @@ def merge_duplicates(op: Operation, b: Rewriter) -> Operation | None:
 @PATTERNS.on(*CARRIERS)
 def drop_unused(op: Operation, b: Rewriter) -> Operation | None:
     """An operand that goes both to a result and to an argument stays while either is used."""
-    edges = _edges(op)
+    edges = _carrying_edges(op)
+    if all(taken.is_used() for edge in edges for taken in edge.inputs):
+        return None
     fed: dict[tuple[Operation, int], list[Value]] = defaultdict(list)
     for edge in edges:
         for at, taken in enumerate(edge.inputs, edge.first):
@@ -146,7 +158,7 @@ def inline_taken_case(op: Operation, b: Rewriter) -> list[Value] | None:
 
 @PATTERNS.on("scf.for")
 def inline_short_loop(op: Operation, b: Rewriter) -> list[Value] | None:
-    lower, _, _, *inits = op.operands
+    lower, inits = op.operand_at(0), op.operands[3:]
     trips = trip_count(op)
     if trips == 1:
         return inline_region(b, op, op.regions[0], [lower, *inits])

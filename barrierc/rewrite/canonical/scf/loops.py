@@ -18,7 +18,7 @@ from barrierc.dialects.common.mixed import (
 )
 from barrierc.dialects.scf.parallel import BOUNDS, FORALL_BOUNDS, forall_bounds
 from barrierc.ir.tree import Operation, Value
-from barrierc.rewrite.canonical.scf.bodies import (
+from barrierc.rewrite.bodies import (
     does_nothing,
     inline_region,
     may_need_as_symbols,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from math import prod
 
 from barrierc.dialects.ub import POISON
@@ -9,6 +10,7 @@ from barrierc.dialects.vector.lanes import BROADCAST, INSERT, POISON_INDEX, SHUF
 from barrierc.ir.builtin.elements import dense_elements
 from barrierc.ir.builtin.shaped import VectorType, lane_width
 from barrierc.ir.dialect import op_named
+from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.canonical.arith.constant import constant
@@ -34,6 +36,7 @@ from barrierc.rewrite.canonical.vector.queries import (
     static_position,
 )
 from barrierc.rewrite.constants import Constants, integer_in
+from barrierc.rewrite.folding import shallow
 from barrierc.rewrite.patterns import Patterns, Rewriter
 from barrierc.semantics.integers import COMPARISONS, UNSIGNED
 
@@ -72,6 +75,7 @@ def fold_insert(op: Operation, constants: Constants) -> Folded:
 
 
 @PATTERNS.on(INSERT.name)
+@shallow()
 def insert_only_row(op: Operation, b: Rewriter) -> Value | None:
     part = op.operand_at(0)
     if not same_lane_count(part.type, op.result.type):
@@ -80,6 +84,7 @@ def insert_only_row(op: Operation, b: Rewriter) -> Value | None:
 
 
 @PATTERNS.on(INSERT.name, "vector.insert_strided_slice", SHUFFLE.name)
+@shallow(BROADCAST.name)
 def mix_splats(op: Operation, b: Rewriter) -> Value | None:
     if op.operand_at(0).defined_by(BROADCAST.name) is None:
         return None
@@ -87,10 +92,19 @@ def mix_splats(op: Operation, b: Rewriter) -> Value | None:
     return None if scalar is None else broadcast(b, scalar, op.result.type)
 
 
+@cache
+def _lanes_written(insert: Signature) -> range | None:
+    position, shape = static_position(insert), insert.type_of("dest").shape
+    if position is None:
+        return None
+    start = flat_index(position, shape)
+    return range(start, start + prod(shape[len(position) :]))
+
+
 @PATTERNS.on(INSERT.name)
 def insert_every_lane(op: Operation, b: Rewriter) -> Value | None:
     """A chain of inserts that leaves nothing of the first vector lists the elements."""
-    for user in op.result.use_counts():
+    for user in op.result.users():
         if user.definition is INSERT and user.operand_at(1) is op.result:
             return None  # wait for the end of the chain
     type = vector_type(op.result)
@@ -101,12 +115,13 @@ def insert_every_lane(op: Operation, b: Rewriter) -> Value | None:
     covered: set[int] = set()
     link: Operation | None = op
     while len(covered) < count:
-        position = None if link is None or len(parts) > LARGEST_EDIT else static_position(link)
-        if link is None or position is None or (link is not op and not link.result.has_one_use()):
+        if link is None or len(parts) > LARGEST_EDIT:
             return None
-        start, part = flat_index(position, type.shape), link.operand_at(0)
-        covered.update(range(start, start + prod(type.shape[len(position) :])))
-        parts.append((start, part))
+        written = _lanes_written(link.signature)
+        if written is None or (link is not op and not link.result.has_one_use()):
+            return None
+        covered.update(written)
+        parts.append((written.start, link.operand_at(0)))
         link = link.operand_at(1).defined_by(INSERT.name)
     elements = [op.result] * len(covered)
     for start, part in reversed(parts):
@@ -200,6 +215,8 @@ def fold_from_elements(op: Operation, constants: Constants) -> Folded:
     type, parts = vector_type(op.result), op.operand_at(0).defined_by("vector.to_elements")
     if parts is not None and parts.results == op.operands and parts.type_of("source") is type:
         return parts.value("source")
+    if None in constants:
+        return None
     lanes = [all_lanes(each) for each in constants]
     known = [each[0] for each in lanes if each is not None]
     return dense_elements(type, known) if len(known) == len(lanes) else None

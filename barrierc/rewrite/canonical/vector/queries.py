@@ -12,6 +12,7 @@ from barrierc.dialects.vector.types import dimensions
 from barrierc.ir.builtin.attributes import IntegerAttr
 from barrierc.ir.builtin.elements import DenseElements, dense_elements, lanes_of
 from barrierc.ir.builtin.shaped import DYNAMIC, VectorType
+from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_of
 from barrierc.ir.tree import Operation, Value
@@ -39,7 +40,7 @@ def position_at(flat: int, shape: Sequence[int]) -> list[int]:
     return [flat // prod(shape[axis + 1 :]) % size for axis, size in enumerate(shape)]
 
 
-def static_position(op: Operation) -> list[int] | None:
+def static_position(op: Operation | Signature) -> list[int] | None:
     """That of an extract or insert, unless part of it is dynamic or poison."""
     position = list(op.get("static_position"))
     return position if min(position, default=0) >= 0 else None
