@@ -86,7 +86,7 @@ class _Checker:
                 self.input, plan.launch, bind, lambda _: (), memory, None, self.progress
             )
             trial, machine, workgroups = self._run(unplaced, plan)
-            if not machine.findings and machine.addresses.causes[POLLED] in machine.gaps:
+            if _lacks_flags(machine):
                 # A kernel that hangs or strays on zeros expects other contents, which nobody gave.
                 cleared = self._run(unplaced._replace(clears_flags=True), plan)
                 if all(each.kind == RACE for each in cleared[1].findings.values()):
@@ -129,7 +129,8 @@ class _Checker:
             if schedule.direction == SHUFFLED and steps > _STEPS_TO_SHUFFLE:
                 break
             order = origins[:: schedule.direction or ASCENDING]
-            machine = run_once(trial._replace(schedule=schedule, origins=partial(_listed, order)))
+            reordered = trial._replace(schedule=schedule, origins=partial(_listed, order))
+            machine = _run_again(report, reordered)
             runs, steps = runs + 1, steps + machine.budget.steps
             self._gather(report, plan, machine)
             if machine.findings:
@@ -149,13 +150,31 @@ class _Checker:
             trial, cost = trial._replace(origins=lambda _: [ORIGIN]), cost // len(origins)
         samples = samples[: max(allowance // max(cost, 1), 1)]
         for sample in samples:
-            machine = run_once(trial._replace(sample=sample))
+            machine = _run_again(report, trial._replace(sample=sample))
             self._gather(report, plan, machine)
             if machine.findings:
                 return
         if first.relies_on_samples:
             stores = "stores to one place have the same bits for all data"
             report.assume(f"{stores}, as they have for {len(samples) + 1} samples of it")
+
+
+def _lacks_flags(machine: Machine) -> bool:
+    return not machine.findings and machine.addresses.causes[POLLED] in machine.gaps
+
+
+def _run_again(report: Report, trial: Trial) -> Machine:
+    """A later run may be the first in which a poll comes ahead of its flag's first write.
+
+    If zeros then give a finding, they may be the very value that is awaited, so the gap stays.
+    """
+    machine = run_once(trial)
+    if _lacks_flags(machine) and not trial.clears_flags:
+        cleared = run_once(trial._replace(clears_flags=True))
+        if not cleared.findings:
+            report.assume(_FLAGS_CLEARED)
+            return cleared
+    return machine
 
 
 def _listed(origins: list[Extent], machine: Machine) -> list[Extent]:
