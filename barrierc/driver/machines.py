@@ -78,7 +78,7 @@ STAGES = {
         *STRUCTURE,
         SMALL_CASTS,
         Stage(
-            "amdgpu-emulate-atomics=chipset={chip}",
+            "amdgpu-emulate-atomics=chipset={chip} check-only",
             "amdgpu.raw_buffer_atomic_fadd amdgpu.raw_buffer_atomic_fmax",
         ),
         Stage("convert-gpu-to-rocdl=chipset={chip} runtime=HIP standalone"),

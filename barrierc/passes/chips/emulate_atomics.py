@@ -15,26 +15,32 @@ from barrierc.dialects.rocdl.memory import FLOAT_ATOMICS
 from barrierc.hardware.chip import Chip
 from barrierc.ir.builtin.shaped import VectorType, total_bits, vector
 from barrierc.ir.builtin.types import integer
+from barrierc.ir.diagnostics import DiagnosticError
 from barrierc.ir.queries import ops_named
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.lowering.amdgpu_to_rocdl import OPTIONS, chip_named
-from barrierc.passes.options import Options
+from barrierc.passes.lowering import amdgpu_to_rocdl
+from barrierc.passes.options import Option, Options
 from barrierc.rewrite.branches import why_not_splittable
 from barrierc.rewrite.canonical.vector.building import extract
 from barrierc.rewrite.inlining import split_before
 from barrierc.rewrite.patterns import Rewriter
 from barrierc.semantics.operations import Combines
 
-__all__ = ["OPTIONS", "run"]
+OPTIONS = (
+    *amdgpu_to_rocdl.OPTIONS,
+    Option("check-only", False, "Refuse each atomic that needs a loop, and change nothing."),
+)
 
 CHIPS_BY_TYPE = {f"amdgpu.raw_buffer_atomic_{name}": row for name, row in FLOAT_ATOMICS.items()}
 RETURNS_NOTHING = "gfx908"  # it adds floats, but cannot give the old value
 
 
 def run(root: Operation, options: Options) -> None:
-    chip, b = chip_named(root, options["chipset"]), Rewriter()
+    chip, b = amdgpu_to_rocdl.chip_named(root, options["chipset"]), Rewriter()
     for op in ops_named(root, *CHIPS_BY_TYPE):
         if _is_lacking(op, chip):
+            if options["check-only"]:
+                raise _refusal(op, chip)
             b.start_at(op)
             assert op.block is not None
             loop = _structured_loop if why_not_splittable(op.block) else _branching_loop
@@ -45,6 +51,13 @@ def _is_lacking(op: Operation, chip: Chip) -> bool:
     if chip not in CHIPS_BY_TYPE[op.name][op.result.type]:
         return True
     return chip.name == RETURNS_NOTHING and op.is_used()
+
+
+def _refusal(op: Operation, chip: Chip) -> DiagnosticError:
+    help = f"--amdgpu-emulate-atomics=chipset={chip.name} turns it into a loop of compare and swap"
+    if chip in CHIPS_BY_TYPE[op.name][op.result.type]:
+        return op.error(f"gives no result on {chip}", help)
+    return op.error(f"is not supported on {chip} with '{op.result.type}'", help)
 
 
 def _access(op: Operation, b: Rewriter, kind: str, *data: Value) -> Value:
