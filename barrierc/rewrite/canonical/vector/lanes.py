@@ -168,9 +168,9 @@ def fold_shuffle(op: Operation, constants: Constants) -> Folded:
     for start, operand in ((0, first), (count, second)):
         if operand.type is op.result.type and mask == list(range(start, start + len(mask))):
             return operand
-    live = [POISON_INDEX if constants[at >= count] is POISON else at for at in mask]
-    if max(live) == POISON_INDEX:
+    if constants[0] is POISON and constants[1] is POISON:
         return POISON
+    live = [POISON_INDEX if constants[at >= count] is POISON else at for at in mask]
     if live != mask:
         op.set_attribute("mask", live)
         return op
