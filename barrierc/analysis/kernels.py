@@ -90,6 +90,11 @@ def passthrough(function: Operation) -> dict[str, str]:
     return entries
 
 
+def stated_block(kernel: Operation) -> Extent | None:
+    """The size of a workgroup, if the kernel's own attributes fix it."""
+    return _first(_Statements(kernel).of_kernel(*_BLOCK))
+
+
 def _defaults(op: Operation, attribute: str) -> list[int]:
     """Of the integer specialization constants that the attribute names."""
     symbols = SymbolTables()

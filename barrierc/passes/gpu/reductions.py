@@ -37,19 +37,29 @@ def combine(b: Builder, kind: str, left: Value, right: Value) -> Value:
     return b.value(OP_COMPUTING[combiner(kind, left.type)], left, right)
 
 
-def reduce_subgroup(op: Operation, b: Builder, lanes: int) -> Value:
-    """A butterfly, which leaves the result in every lane of each cluster."""
-    value, stride = op.operands[0], op.get("cluster_stride")
-    end = stride * (op.get("cluster_size") or lanes)
+def reduce_subgroup(op: Operation, b: Builder, lanes: int, present: Value | None) -> Value:
+    """A butterfly, which leaves the result in every lane of each cluster.
+
+    Where only the first `present` lanes may exist, it leaves it in the first, which passes it on.
+    """
+    value, first_stride = op.operands[0], op.get("cluster_stride")
+    stride, end = first_stride, first_stride * (op.get("cluster_size") or lanes)
     if end > lanes:
         raise op.error(f"has clusters that span {end} lanes, but a subgroup has {lanes}")
+    lane = present and b.value("arith.index_cast", b.value("gpu.lane_id"), result=I32)
     while stride < end:
-        shuffle = b.create(
-            "gpu.shuffle", value, constant(b, stride), constant(b, lanes), mode="xor"
-        )
-        value = combine(b, op.get("op"), value, shuffle.result)
-        stride *= 2
-    return value
+        offset = constant(b, stride)
+        other = b.create("gpu.shuffle", value, offset, constant(b, lanes), mode="xor").result
+        combined = combine(b, op.get("op"), value, other)
+        if present is not None:
+            partner = b.value("arith.xori", lane, offset)
+            exists = b.value("arith.cmpi", partner, present, predicate="ult")
+            combined = b.value("arith.select", exists, combined, value)
+        value, stride = combined, stride * 2
+    if present is None:
+        return value
+    first = b.value("arith.andi", lane, constant(b, ~(end - first_stride)))
+    return b.create("gpu.shuffle", value, first, constant(b, lanes), mode="idx").result
 
 
 class WorkgroupReduction:

@@ -6,6 +6,9 @@
 
 from __future__ import annotations
 
+from math import prod
+
+from barrierc.analysis.kernels import FUNCTIONS, stated_block
 from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.rocdl.availability import GFX950, Chips
 from barrierc.hardware.chip import Chip
@@ -88,7 +91,14 @@ def expand_all_reduces(op: Operation, b: Rewriter, any_width: bool) -> Replaceme
 
 @EXPANSIONS.on("gpu.subgroup_reduce")
 def expand_subgroup_reduce(op: Operation, b: Rewriter, lanes: int) -> Replacement:
-    return reduce_subgroup(op, b, lanes) if op.get("uniform") else None
+    if not op.get("uniform"):
+        return None
+    block = stated_block(op.ancestor(*FUNCTIONS) or op)
+    if block is not None and prod(block) % lanes == 0:
+        return reduce_subgroup(op, b, lanes, None)
+    start = b.value("arith.muli", _subgroup_id(b, lanes), constant(b, lanes, INDEX))
+    present = b.value("arith.index_cast", b.value("arith.subi", _threads(b), start), result=I32)
+    return reduce_subgroup(op, b, lanes, present)
 
 
 @EXPANSIONS.on("gpu.rotate")
@@ -110,8 +120,17 @@ def _per_axis(b: Rewriter, name: str) -> list[Value]:
     return [b.value(name, dimension=axis) for axis in AXES.cases]
 
 
+def _threads(b: Rewriter) -> Value:
+    width, height, depth = _per_axis(b, "gpu.block_dim")
+    return b.value("arith.muli", b.value("arith.muli", width, height), depth)
+
+
 @EXPANSIONS.on("gpu.subgroup_id")
 def expand_subgroup_id(op: Operation, b: Rewriter, lanes: int) -> Replacement:
+    return _subgroup_id(b, lanes)
+
+
+def _subgroup_id(b: Rewriter, lanes: int) -> Value:
     (x, y, z), (width, height, _) = _per_axis(b, "gpu.thread_id"), _per_axis(b, "gpu.block_dim")
     row = b.value("arith.addi", b.value("arith.muli", z, height), y)
     thread = b.value("arith.addi", b.value("arith.muli", row, width), x)
@@ -120,9 +139,7 @@ def expand_subgroup_id(op: Operation, b: Rewriter, lanes: int) -> Replacement:
 
 @EXPANSIONS.on("gpu.num_subgroups")
 def expand_num_subgroups(op: Operation, b: Rewriter, lanes: int) -> Replacement:
-    width, height, depth = _per_axis(b, "gpu.block_dim")
-    threads = b.value("arith.muli", b.value("arith.muli", width, height), depth)
-    return b.value("arith.ceildivui", threads, constant(b, lanes, INDEX))
+    return b.value("arith.ceildivui", _threads(b), constant(b, lanes, INDEX))
 
 
 @UNEXPANDED.on("gpu.all_reduce", "gpu.subgroup_reduce", benefit=0)

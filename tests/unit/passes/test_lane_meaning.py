@@ -2,6 +2,7 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 from lanes import run_block
 
@@ -91,6 +92,30 @@ def test_subgroup_reduce(machine, size, stride):
     body = f"%sum = gpu.subgroup_reduce add %x uniform {cluster} : (i32) -> i32"
     inputs, results = run(f"{body}\n gpu.return %sum : i32", "i32", 128, machine, "standalone")
     span = size * stride or machine[1]
+    for thread, result in enumerate(results):
+        start = thread - thread % span
+        assert result == sum(inputs[start + thread % stride : start + span : stride])
+
+
+@pytest.mark.parametrize("target", ["sm_70", "gfx942", "gfx1100"])
+@pytest.mark.parametrize(("size", "stride"), [(0, 1), (4, 1), (4, 2)])
+@pytest.mark.parametrize("threads", [1, 45, 64, 99])
+def test_subgroup_reduce_where_lanes_are_missing(barrierc_cli, target, size, stride, threads):
+    cluster = f"cluster(size = {size}, stride = {stride})" if size else ""
+    text = f"""gpu.module @m {{ gpu.func @k(%p: !llvm.ptr) kernel {{
+      %t = gpu.thread_id x
+      %i = arith.index_cast %t : index to i32
+      %own = llvm.getelementptr %p[%i] : (!llvm.ptr, i32) -> !llvm.ptr, f32
+      %x = llvm.load %own : !llvm.ptr -> f32
+      %sum = gpu.subgroup_reduce add %x {cluster} : (f32) -> f32
+      llvm.store %sum, %own : f32, !llvm.ptr
+      gpu.return
+    }} }}"""
+    compiled = barrierc_cli("compile", "--target", target, stdin=text).stdout
+    inputs = np.arange(1, threads + 1, dtype=np.float32) ** 2
+    results = inputs.copy()
+    barrierc.run(barrierc.parse_llvmir(compiled), results, block=[threads])
+    span = size * stride or (64 if target == "gfx942" else 32)
     for thread, result in enumerate(results):
         start = thread - thread % span
         assert result == sum(inputs[start + thread % stride : start + span : stride])
