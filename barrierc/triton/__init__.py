@@ -15,7 +15,7 @@ from barrierc.check.report import Report
 from barrierc.ir.diagnostics import ERROR, DiagnosticError, report
 from barrierc.simulator.faults import RACE
 from barrierc.triton.arguments import without_placeholder
-from barrierc.triton.compilation import compile_launch
+from barrierc.triton.compilation import CompiledLaunch, compile_launches
 from barrierc.triton.tensors import Tensor
 
 __all__ = ["Tensor", "check", "run"]
@@ -39,7 +39,7 @@ def run(
 
     NumPy arrays and CPU tensors are changed in place. A finding raises `DiagnosticError`.
     """
-    module, given, launch = compile_launch(kernel, grid, arguments, keywords, target)
+    module, given, launch = next(compile_launches(kernel, grid, arguments, keywords, target))
     if 0 in launch["grid"]:
         return ""
     limits = {"max_steps": max_steps, "accept": accept, "warnings_as_errors": warnings_as_errors}
@@ -60,10 +60,17 @@ def check(
     """Check that launch, with the tensors' contents, and leave them as they are.
 
     A tensor that holds one value throughout is also tried with others, for races.
+    Each of an autotuner's configs is checked, and the report is that of the first.
     Any verdict but `clean` raises `DiagnosticError`.
     """
-    module, given, launch = compile_launch(kernel, grid, arguments, keywords, target)
-    launch |= {"max_steps": max_steps, "accept": accept, "warnings_as_errors": warnings_as_errors}
+    limits = {"max_steps": max_steps, "accept": accept, "warnings_as_errors": warnings_as_errors}
+    launches = compile_launches(kernel, grid, arguments, keywords, target)
+    reports = [_require_clean(each, limits) for each in launches]
+    return reports[0]
+
+
+def _require_clean(compiled: CompiledLaunch, limits: dict[str, Any]) -> Report:
+    module, given, launch = compiled.module, compiled.arguments, compiled.settings | limits
     (outcome,) = barrierc.check_kernels(module, arguments=given, **launch)
     faults = outcome.findings or outcome.gaps
     varied = [without_placeholder(each) for each in given]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from math import prod
 from typing import Any, NamedTuple
 
 import triton
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, make_backend
+from triton.compiler.errors import CompileTimeAssertionFailure
 from triton.experimental.gluon._runtime import GluonASTSource
 from triton.runtime.autotuner import Autotuner, Heuristics
 from triton.runtime.jit import create_function_from_signature
@@ -41,32 +43,59 @@ def _target(name: str) -> tuple[GPUTarget, str]:
     return GPUTarget("cuda", number, chip.lanes), f"sm_{number}{'a' * (number >= 90)}"
 
 
-def _unwrapped(kernel: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
-    """Adds to `keywords` what its decorators choose: of an autotuner's configs, the first."""
-    while isinstance(kernel, (Autotuner, Heuristics)):
+def _configs(tuner: Autotuner, named: dict[str, Any], keywords: dict[str, Any]) -> list[Any]:
+    """All of them, if the function that prunes them fails: it may ask a GPU."""
+    if tuner.early_config_prune and len(tuner.configs) > 1:
+        with suppress(Exception):
+            return list(tuner.early_config_prune(tuner.configs, named, **keywords) or tuner.configs)
+    return list(tuner.configs)
+
+
+def _variants(
+    kernel: Any, arguments: Sequence[Any], keywords: dict[str, Any]
+) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """The kernel within its decorators, with each set of keywords that they may choose."""
+    if isinstance(kernel, triton.JITFunction):
+        yield kernel, keywords
+    elif isinstance(kernel, Heuristics):
+        chosen = dict(keywords)
+        for name, choose in kernel.values.items():
+            chosen[name] = choose(dict(zip(kernel.arg_names, arguments)) | chosen)
+        yield from _variants(kernel.fn, arguments, chosen)
+    elif isinstance(kernel, Autotuner):
         named = dict(zip(kernel.arg_names, arguments))
-        if isinstance(kernel, Heuristics):
-            for name, choose in kernel.values.items():
-                keywords[name] = choose(named | keywords)
-        else:
-            config = kernel.configs[0]
-            keywords.update(config.all_kwargs() | keywords)
+        for config in _configs(kernel, named, keywords):
+            chosen = config.all_kwargs() | keywords
             if config.pre_hook is not None:
-                config.pre_hook(named | keywords)
-        kernel = kernel.fn
-    if not isinstance(kernel, triton.JITFunction):
+                config.pre_hook(named | chosen)
+            yield from _variants(kernel.fn, arguments, chosen)
+    else:
         raise ValueError(
             "the kernel must come from triton.jit or gluon.jit, with TRITON_INTERPRET unset"
         )
-    return kernel
 
 
-def compile_launch(
+def compile_launches(
     kernel: Any, grid: Any, arguments: Sequence[Any], keywords: Mapping[str, Any], target: str
-) -> CompiledLaunch:
+) -> Iterator[CompiledLaunch]:
+    """At least one. As an autotuner does, it passes over a config that fails a static assertion."""
     arguments = [as_triton_argument(each) for each in arguments]
     keywords = {name: as_triton_argument(each) for name, each in keywords.items()}
-    kernel, (gpu, chip) = _unwrapped(kernel, arguments, keywords), _target(target)
+    failures, has_compiled = [], False
+    for function, chosen in _variants(kernel, arguments, keywords):
+        try:
+            yield _compile(function, grid, arguments, chosen, target)
+            has_compiled = True
+        except CompileTimeAssertionFailure as failure:
+            failures.append(failure)
+    if not has_compiled:
+        raise failures[0]
+
+
+def _compile(
+    kernel: Any, grid: Any, arguments: Sequence[Any], keywords: dict[str, Any], target: str
+) -> CompiledLaunch:
+    gpu, chip = _target(target)
     keywords.setdefault("debug", kernel.debug)
     backend = make_backend(gpu)
     bind = create_function_from_signature(kernel.signature, kernel.params, backend)

@@ -89,6 +89,31 @@ def forgets_its_block(out):
     tl.store(out + at, at + tl.program_id(0))
 
 
+def tuned(*blocks, **options):
+    """Programs are 64 elements apart, so a larger block overlaps the next."""
+
+    @triton.autotune([triton.Config({"BLOCK": each}) for each in blocks], key=[], **options)
+    @triton.jit
+    def fill(out, BLOCK: tl.constexpr):
+        tl.static_assert(BLOCK > 16)
+        tl.store(out + tl.program_id(0) * 64 + tl.arange(0, BLOCK), tl.program_id(0))
+
+    return fill
+
+
+def test_every_config_that_an_autotuner_may_choose_is_checked():
+    out = np.zeros(256, np.int32)
+    with pytest.raises(barrierc.DiagnosticError, match="race"):
+        check(tuned(64, 128), (2,), out, target="sm_90")
+    pruning = {"early_config_prune": lambda configs, named: configs[1:]}
+    kernel = tuned(128, 16, 64, prune_configs_by=pruning)
+    assert check(kernel, (2,), out, target="sm_90").verdict == "clean"
+    run(kernel, (2,), out, target="sm_90")
+    assert out.tolist() == [0] * 64 + [1] * 64 + [0] * 128
+    with pytest.raises(triton.CompilationError):
+        check(tuned(8, 16), (2,), out, target="sm_90")
+
+
 def line_of(kernel, words):
     lines, first = inspect.getsourcelines(kernel.fn)
     return first + next(at for at, line in enumerate(lines) if words in line)
