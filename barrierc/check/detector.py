@@ -253,6 +253,9 @@ class _Check:
             is_pending = is_own & (earlier.times > clocks.released_until(threads, SHARED))
             for conflict, alike in self._conflicts(at, earlier, is_pending):
                 is_known[alike] &= not conflict.earlier.writes
+                if not conflict.earlier.writes:
+                    passing = f"a {self.engine.name} does not pass the LDS loads of its own wave"
+                    conflict.lanes.machine.assume(passing)
         if is_known.all():
             return False
         self._judge(at, earlier, ~is_known)

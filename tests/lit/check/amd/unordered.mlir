@@ -2,7 +2,10 @@
 // RUN: barrierc check %s --target gfx1250 --block 32 | filecheck %s
 // RUN: sed '/wait ds(0)/d' %s | not barrierc check --target gfx1250 --block 32 2>&1 | filecheck %s --check-prefix=TDM
 // RUN: sed '/the.first.load/d' %s | not barrierc check --target gfx1250 --block 32 2>&1 | filecheck %s --check-prefix=LOADS
+// RUN: sed -e '/wait ds(0)/d' -e 's/memref.store %x,/memref.load/' -e 's/tensor_store_from/tensor_load_to/' %s \
+// RUN:   | barrierc check --target gfx1250 --block 32 | filecheck %s --check-prefix=READ
 
+// READ: assumed: a TDM transfer does not pass the LDS loads of its own wave
 // CHECK: unordered: clean
 // TDM: error: race: {{.*}} a TDM transfer can pass the LDS stores of its own wave
 // LOADS: error: race: wave 0's async load writes %tile[0], which wave 0's async load writes

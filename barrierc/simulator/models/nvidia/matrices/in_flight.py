@@ -49,9 +49,10 @@ class Product(NamedTuple):
 class InFlight:
     """Adds the stamps and the checks to a routine, once all of it is compiled."""
 
-    def __init__(self, c: Compiler, check: Check) -> None:
+    def __init__(self, c: Compiler, check: Check, lose: Callable[[Lanes, Datum], None]) -> None:
         self.c = c
         self.check = check
+        self.lose = lose  # is told of a stamp that is followed no further
         self.products: dict[int, Product] = {}  # by the register of the result
         self._stamps: dict[int, Stamps] = {}
         self._carried: dict[Block, dict[int, int]] = {}  # the stamp of a parameter, by its index
@@ -112,10 +113,15 @@ class InFlight:
         number = int(sample_of(lanes.pick(pointer))[0]) >> OFFSET_BITS
         if getattr(lanes.machine.addresses.regions.get(number), "memory", "") != Memory.PRIVATE:
             self.check(lanes, stamp, False)
+        else:
+            self.lose(lanes, stamp)
 
     def _with_stamps(self, block: Block, edge: Edge) -> Edge:
         c, arguments = self.c, list(edge.arguments)
         c.block = block
+        if block.callee or edge.target is c.routine.exit:
+            for stamp in sorted(self._stamps_of(edge.arguments)):
+                c.run(self.lose, Register(stamp))
         for at in self._carried.get(edge.target, ()):
             stamps = [Register(each) for each in self._stamps.get(edge.arguments[at], ())]
             arguments.append(stamps[0] if len(stamps) == 1 else c.pure(_latest, *stamps))

@@ -65,6 +65,7 @@ _WARPS: Final = WARPGROUP_SIZE // WARP_SIZE
 _WARP_ROWS: Final = WARPGROUP_ROWS // _WARPS
 _WARP_GROUP: Final = "the four warps of a warp group"
 _UNTIL_WAITED: Final = "nothing: it reads its operands until a wait covers its group"
+_UNFOLLOWED: Final = "an accumulator that goes into a variable or through a call is not used early"
 _HOPPER_BITS: Final = 0xC00E_3FFF_3FFF_3FFF  # of a descriptor; the others are ignored
 
 
@@ -127,6 +128,11 @@ def _check_use(lanes: Lanes, stamp: Datum, is_chained: bool) -> None:
             history.report(lanes, thread, time, action)
 
 
+def _lose_sight(lanes: Lanes, stamp: Datum) -> None:
+    if _history(lanes).pending(lanes.threads, sample_of(lanes.pick(stamp))).any():
+        lanes.machine.assume(_UNFOLLOWED)
+
+
 def _stamp(lanes: Lanes) -> Array:
     history, time = _history(lanes), lanes.machine.tick()
     history.started[time] = _Started(lanes.op, _shape_of(lanes.op))
@@ -157,7 +163,7 @@ def _start(
 ) -> Register:
     if not c.machine.monitor.is_active:
         return c.run(step, accumulator, *operands)
-    in_flight = c.finishers.setdefault(InFlight, InFlight(c, _check_use))
+    in_flight = c.finishers.setdefault(InFlight, InFlight(c, _check_use, _lose_sight))
     assert isinstance(in_flight, InFlight)
     stamp, result = c.run(_stamp), c.run(step, accumulator, *operands)
     in_flight.products[result] = Product(c.register(accumulator), stamp)

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from ptx_kernels import problems, run
 
+import barrierc
+
 DTYPES = {
     "f16": np.float16,
     "bf16": ml_dtypes.bfloat16,
@@ -321,3 +323,31 @@ def test_a_pair_of_blocks_shares_a_and_b(rows):
     run(body, np.zeros(1), got, threads=128, blocks=2)
     of_b = np.array([1, 2] if rows == 128 else [2, 2])
     assert (got == 16 * np.outer([1, 2], of_b)[:, :, None]).all()
+
+
+@pytest.mark.parametrize("is_early", [False, True])
+@pytest.mark.parametrize(
+    "leaves", ["llvm.store %d, %p : !sums, !llvm.ptr", "llvm.call @f(%d) : (!sums) -> ()"]
+)
+def test_an_accumulator_that_is_not_followed_is_an_assumption(leaves, is_early):
+    wait = "nvvm.wgmma.wait.group.sync.aligned 0"
+    module = barrierc.parse(f"""!sums = !llvm.struct<(f32, f32, f32, f32)>
+    llvm.mlir.global internal @s() {{addr_space = 3 : i32}} : !llvm.array<8192 x i8>
+    llvm.func @f(%d: !sums) {{ llvm.return }}
+    llvm.func @k() attributes {{nvvm.kernel}} {{
+      %s = llvm.mlir.addressof @s : !llvm.ptr<3>
+      %four = llvm.mlir.constant(4) : i64
+      %at = llvm.ptrtoint %s : !llvm.ptr<3> to i64
+      %tile = llvm.lshr %at, %four : i64
+      %p = llvm.alloca %four x f32 : (i64) -> !llvm.ptr
+      %c = llvm.mlir.zero : !sums
+      nvvm.wgmma.fence.aligned
+      %d = nvvm.wgmma.mma_async %tile, %tile, %c, #nvvm.shape<m = 64, n = 8, k = 16>,
+          D [<f32>, <zero>], A [<f16>, <one>, <row>], B [<f16>, <one>, <col>] : !sums -> !sums
+      nvvm.wgmma.commit.group.sync.aligned
+      {f"{leaves} {wait}" if is_early else f"{wait} {leaves}"}
+      llvm.return
+    }}""")
+    (report,) = barrierc.check_kernels(module, target="sm_90a", block=[128])
+    assert not report.gaps
+    assert any("through a call" in each for each in report.assumptions) == is_early
