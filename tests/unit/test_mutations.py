@@ -19,6 +19,7 @@ from damage import (
 from fuzzing import Fuzzer
 
 import barrierc
+from barrierc.ir.builder import Builder
 from barrierc.passes.table import PASSES
 
 CHIPSETS = ["gfx908", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"]
@@ -29,6 +30,7 @@ OPTION_VALUES = {
     tuple: ["a,b", "llvm"],
 }
 CLEAN_UPS = ["cse", "canonicalize", "canonicalize=region-simplify=aggressive", "convert-to-llvm"]
+REFUSALS = barrierc.DiagnosticError, barrierc.PipelineError
 FORMS = [{}, {}, {"generic": True}, {"generic": True}, {"debug_info": True}]
 
 
@@ -66,24 +68,41 @@ def assert_valid(module, after):
         raise AssertionError(f"invalid after {after}: {error}") from None
 
 
-def assert_reads_back(text):
+def assert_translates_or_is_refused(module):
+    located = barrierc.to_text(module, debug_info=True)
     try:
-        parse(text)
+        parse(located)
     except barrierc.DiagnosticError as error:
         raise AssertionError(f"invalid debug info: {error}") from None
+    (barrierc.to_spirv if "spirv.module" in located else barrierc.to_llvmir)(module)
 
 
 def exercise(read, source, passes):
     """Refusing the input is fine at any stage; an invalid result is not."""
-    with suppress(barrierc.DiagnosticError, barrierc.PipelineError), barrierc.Collector():
+    with suppress(*REFUSALS), barrierc.Collector():
         module = read(source)
         assert_valid(module, "printing")
         for step in passes:
             barrierc.run_passes(module, step, verify_each=False)
             assert_valid(module, step)
-        located = barrierc.to_text(module, debug_info=True)
-        assert_reads_back(located)
-        (barrierc.to_spirv if "spirv.module" in located else barrierc.to_llvmir)(module)
+        assert_translates_or_is_refused(module)
+
+
+def exercise_each(text, first, alternatives):
+    """Each alternative gets a copy of what the `first` passes leave. Most change nothing."""
+    with suppress(*REFUSALS), barrierc.Collector():
+        module = parse(text)
+        for step in first:
+            barrierc.run_passes(module, step, verify_each=False)
+            assert_valid(module, step)
+        signatures = [op.signature for op in module.walk()]
+        for step in alternatives:
+            with suppress(*REFUSALS):
+                changed = Builder().clone(module, {})
+                barrierc.run_passes(changed, step, verify_each=False)
+                if [op.signature for op in changed.walk()] != signatures:
+                    assert_valid(changed, step)
+                    assert_translates_or_is_refused(changed)
 
 
 def some_passes(chance, usual=()):
@@ -116,11 +135,11 @@ def pass_trials(chance):
             except barrierc.DiagnosticError:
                 continue
             except Exception:  # a fault of the reader, which the trial will show
-                yield mutant, []
+                yield mutant, [], []
             else:
                 text = mutant
-        for _ in range(3):
-            yield text, some_passes(chance, passes)
+        first = some_passes(chance, passes) if chance.random() < 0.3 else []
+        yield text, first, [*passes, *[any_pass(chance) for _ in range(30)]]
 
 
 def llvmir_trials(chance):
@@ -141,14 +160,14 @@ def spirv_trials(chance):
 
 
 MLIR = Fuzzer(mlir_trials, partial(exercise, parse))
-PIPELINES = Fuzzer(pass_trials, partial(exercise, parse))
+PIPELINES = Fuzzer(pass_trials, exercise_each)
 LLVMIR = Fuzzer(llvmir_trials, partial(exercise, barrierc.parse_llvmir))
 SPIRV = Fuzzer(spirv_trials, partial(exercise, barrierc.from_spirv))
 
 
 @pytest.mark.parametrize(
     ("fuzzer", "count"),
-    [(MLIR, 400), (PIPELINES, 200), (LLVMIR, 300), (SPIRV, 150)],
+    [(MLIR, 400), (PIPELINES, 40), (LLVMIR, 300), (SPIRV, 150)],
     ids=["mlir", "passes", "llvmir", "spirv"],
 )
 def test_a_short_run(fuzzer, count):

@@ -8,6 +8,7 @@ llvm.cond_br %c, ^a(%x), ^a(%y)    =>      llvm.cond_br %c, ^a(%x), ^b(%y)
 from __future__ import annotations
 
 from barrierc.dialects.llvm.debug_info import Expression
+from barrierc.dialects.llvm.types import is_outwardly_compatible
 from barrierc.ir.builder import Builder
 from barrierc.ir.tree import Block, Operation
 from barrierc.passes.options import Options
@@ -25,7 +26,7 @@ def run(root: Operation, options: Options) -> None:
 def _separate_edges(branch: Operation) -> None:
     edges: dict[Block, list[int]] = {}
     for index, target in enumerate(branch.successors):
-        if target.arguments:
+        if target.arguments and all(map(is_outwardly_compatible, target.argument_types())):
             edges.setdefault(target, []).append(index)
     successors, b = list(branch.successors), Builder(branch.location)
     for target, indices in edges.items():

@@ -47,8 +47,10 @@ from barrierc.ir.builtin.types import (
     integer,
 )
 from barrierc.ir.diagnostics import Invalid
+from barrierc.ir.queries import ops_named
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
+from barrierc.ir.verifier import verify
 from barrierc.passes.lowering.to_spirv.environment import Environment
 from barrierc.passes.options import Option
 from barrierc.rewrite.conversion.casts import CAST
@@ -97,7 +99,6 @@ class SpirvTypes(TypeConverter):
         self.symbols = Symbols()
         self.globals: dict[Operation, dict[str, Operation]] = {}  # of each module
         self.last_variables: dict[Operation, Operation] = {}  # of each function
-        self.addresses_taken: dict[Operation, set[str]] = {}  # of the functions in each module
 
     def lower(self, type: Type) -> Type | None:
         if isinstance(type, MemRefType):
@@ -247,4 +248,7 @@ def lower(
     target.forbid(*illegal)
     if keeps_casts:
         target.allow(CAST)
+    had_functions = bool(ops_named(root, "func.func"))
     convert(root, patterns, target, SpirvTypes(environment, options))
+    if had_functions and ops_named(root, "spirv.func"):
+        verify(root)  # a function and what refers to it may not both have been lowered

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 
 from barrierc.hints import Any
 from barrierc.ir.builtin.types import FunctionType, function_type
-from barrierc.ir.queries import ops_named
 from barrierc.ir.tree import Operation, Value
 from barrierc.passes.lowering.to_spirv.converter import EMULATIONS, lower, types_of
 from barrierc.rewrite.conversion.driver import ConversionRewriter
@@ -46,14 +45,7 @@ def convert_function(op: Operation, b: ConversionRewriter) -> Operation:
     return made
 
 
-@PATTERNS.on("func.func")
-def lower_function(op: Operation, b: ConversionRewriter) -> Operation:
-    module, taken = op.parent() or op, types_of(b).addresses_taken
-    if module not in taken:
-        taken[module] = {each.get("value") for each in ops_named(module, "func.constant")}
-    if op.get("sym_name") in taken[module]:
-        raise Decline("its address is taken, and SPIR-V has no pointers to functions")
-    return convert_function(op, b)
+PATTERNS.on("func.func")(convert_function)
 
 
 @PATTERNS.on("func.return")

@@ -9,3 +9,11 @@ spirv.module Logical GLSL450 {
     spirv.Return
   }
 }
+
+// Nor can an llvm.br pass an index.
+// CHECK: cf.cond_br %arg0, ^bb1(%arg1 : index), ^bb1(%arg2 : index)
+func.func @g(%c: i1, %a: index, %b: index) {
+  cf.cond_br %c, ^end(%a : index), ^end(%b : index)
+^end(%x: index):
+  return
+}
