@@ -19,7 +19,7 @@ from barrierc.ir.builder import Builder, clone_region
 from barrierc.ir.builtin.attributes import UNIT
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.queries import dialects_in, ops_named
-from barrierc.ir.symbols import symbol_name
+from barrierc.ir.symbols import SymbolTables, symbol_name
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation, Region
 from barrierc.passes.gpu.spirv import collectives, ids, kernels, matrices
@@ -58,6 +58,7 @@ def own_target(module: Operation) -> TargetEnvironment | None:
 
 
 def run(root: Operation, options: Options) -> None:
+    symbols = SymbolTables()
     for module in ops_named(root, "gpu.module"):
         environment = Environment(own_target(module) or target_of(module) or DEFAULT_TARGET)
         if options["standalone"] and environment.is_kernel:
@@ -65,6 +66,8 @@ def run(root: Operation, options: Options) -> None:
         b = Builder(module.location)
         body = clone_region(module.regions[0], {})
         is_nested = environment.is_kernel and not options["standalone"]
+        if symbols.lookup(module if is_nested else module.parent() or module, _new_name(module)):
+            raise module.error(f"has been lowered before: there is a @{_new_name(module)}")
         if is_nested:
             b.place_at_start(module.regions[0].entry)
         else:
@@ -75,6 +78,10 @@ def run(root: Operation, options: Options) -> None:
                 _leave_stub(kernel)
         elif options["standalone"]:
             module.erase()
+
+
+def _new_name(module: Operation) -> str:
+    return f"__spv__{symbol_name(module)}"
 
 
 def _new_module(
@@ -96,7 +103,7 @@ def _new_module(
         extra=None if target is None else {TARGET_ENV: target},
         addressing_model=addressing,
         memory_model="OpenCL" if environment.is_kernel else "GLSL450",
-        sym_name=f"__spv__{symbol_name(module)}",
+        sym_name=_new_name(module),
     )
 
 
