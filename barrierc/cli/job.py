@@ -4,6 +4,7 @@ check the diagnostics, and write the results."""
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from barrierc.cli.console import STANDARD_STREAM, Console, Content
 from barrierc.cli.flags import Flag, Options, Section
@@ -15,6 +16,7 @@ from barrierc.ir.builtin.spelling import MOST_SPELLED_ELEMENTS, NO_LIMIT
 from barrierc.ir.diagnostics import ERROR, Collector, Diagnostic, DiagnosticError
 from barrierc.ir.tree import Operation
 from barrierc.ir.verifier import verify
+from barrierc.syntax.memo.statements import Learnt
 from barrierc.syntax.parser import parse
 from barrierc.syntax.printer import PrintOptions, print_op
 
@@ -116,7 +118,13 @@ def parse_chunk(source: Source, options: Options) -> Operation:
         allow_unregistered=options.on(ALLOW_UNREGISTERED),
         implicit_module=not options.on(NO_IMPLICIT_MODULE),
         keeps_names=options.on(KEEP_NAMES),
+        learnt=_learnt_under(options) if options.on(SPLIT_INPUT_FILE) else None,
     )
+
+
+@lru_cache(maxsize=1)
+def _learnt_under(options: Options) -> Learnt:
+    return Learnt()
 
 
 def show(op: Operation, options: Options, debug_info: bool = False) -> list[str]:

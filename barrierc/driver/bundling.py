@@ -8,6 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from barrierc import bundle
+from barrierc.dialects.common.intrinsics import INTRINSICS_KEY, ops_by_intrinsic
 from barrierc.ir.dialect import TOPICS_KEY, all_dialects, dialect_names, find_dialect
 from barrierc.syntax.formats.ops import op_syntax
 from barrierc.syntax.formats.respelt import former_format, respelt_formats
@@ -21,6 +22,7 @@ _IMPORTED_BY_OTHERS = ("llvm", "memref", "arith", "scf", "nvvm", "rocdl")
 def write_bundle(package: str, compiled_files: Collection[str]) -> None:
     """`package` is the folder that will be installed; `compiled_files` start with its name."""
     values = _topics() | _tables() | _bytecode(Path(package), compiled_files)
+    values |= {INTRINSICS_KEY + name: ops_by_intrinsic(name) for name in dialect_names()}
     Path(package, bundle.NAME).write_bytes(bundle.bundle_of(values))
 
 

@@ -18,10 +18,10 @@ from barrierc.syntax.formats.language import (
     Element,
     parse_format,
 )
+from barrierc.syntax.formats.terms import Stripped
 from barrierc.syntax.lalr.grammar import printed_rule
 from barrierc.syntax.lalr.tables import grammar_text
 from barrierc.syntax.notations import Converted
-from barrierc.syntax.parametric import Stripped
 
 _WIDTH = 76
 _OPENING, _CLOSING = ("(", "[", "<"), (")", "]", ">", ",")

@@ -1,26 +1,23 @@
 """Checks the syntax of LLVM's data layout strings."""
 
-import re
+from functools import cache
 
 from barrierc.ir.builtin.spelling import DIGITS
 from barrierc.ir.diagnostics import Invalid
 
-_SPECIFICATION = "|".join(
-    [
-        r"[eE]",
-        r"m:[aelmowx]",
-        r"[SPGA]\d+",
-        r"F[in]\d+",
-        r"ni?:?\d+(:\d+)*",
-        r"p[eu]*\d*(\(\w+\))?(:\d+){2,4}",
-        r"[ifv]\d+(:\d+){1,2}",
-        r"a0?(:\d+){1,2}",
-        r"s.*",
-        r"ve",
-    ]
-)
+_WORDS = ("e", "E", "ve", *[f"m:{mangling}" for mangling in "aelmowx"])
+# By its letters: whether a number must follow them at once, and how many more may, after colons.
+_NUMBERS = {
+    **dict.fromkeys(("S", "P", "G", "A", "Fi", "Fn"), (True, range(1))),
+    **dict.fromkeys("ifv", (True, range(1, 3))),
+    **dict.fromkeys(("n", "ni"), (False, range(1 << 32))),
+    "p": (False, range(2, 5)),
+    "a": (False, range(1, 3)),
+}
+_MOST_DIGITS = 9
 
 
+@cache
 def check_layout_string(text: str) -> None:
     for part in text.split("-") if text else ():
         fault = _fault(part)
@@ -31,16 +28,32 @@ def check_layout_string(text: str) -> None:
 def _fault(part: str) -> str:
     if not part:
         return "empty specification is not allowed"
-    if not re.fullmatch(_SPECIFICATION, part, re.ASCII):
-        known = part[0] in "eEmSPGAFnpifva"
-        return f"malformed specification '{part}'" if known else f"unknown specifier '{part[0]}'"
-    head, *fields = re.sub(r"\(\w+\)", "", part).split(":")
-    letters = head.rstrip(DIGITS)
-    if letters[0] in "eEms" or letters == "ve":
+    if part in _WORDS or part[0] == "s":
         return ""
-    if any(len(each) > 9 for each in (head[len(letters) :], *fields)):
+    if part[0] not in "eEmSPGAFnpifva":
+        return f"unknown specifier '{part[0]}'"
+    head, *fields = part.split(":")
+    head = _plain_pointer(head) if head[0] == "p" else head
+    letters = head.rstrip(DIGITS)
+    first = head[len(letters) :]
+    if not _is_well_formed(letters, first, fields):
         return f"malformed specification '{part}'"
-    return _number_fault(letters, int(head[len(letters) :] or 0), [int(each) for each in fields])
+    return _number_fault(letters, int(first or 0), [int(each) for each in fields])
+
+
+def _plain_pointer(head: str) -> str:
+    """`pe7(name)` as `p7`."""
+    space, _, name = head[1:].lstrip("eu").partition("(")
+    is_named = name.endswith(")") and name.isascii() and name[:-1].replace("_", "x").isalnum()
+    return f"p{space}" if is_named or "(" not in head else head
+
+
+def _is_well_formed(letters: str, first: str, fields: list[str]) -> bool:
+    needs_first, counts = _NUMBERS.get(letters, (True, range(0)))
+    numbers = [first, *fields] if first or needs_first else fields
+    if not numbers or len(fields) not in counts or (letters == "a" and first not in ("", "0")):
+        return False
+    return all(0 < len(each) <= _MOST_DIGITS and not each.strip(DIGITS) for each in numbers)
 
 
 def _number_fault(letters: str, first: int, numbers: list[int]) -> str:

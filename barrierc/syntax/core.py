@@ -162,7 +162,7 @@ class AnyType(Nested):
         """A shaped type is parsed the first time that its text is met, and then looked up."""
         start = reader.start
         close = reader.text.find(">", start, start + 200) + 1
-        known = reader.terms.get(reader.text[start:close]) if close else None
+        known = reader.known_term(reader.text[start:close]) if close else None
         if known is not None:
             type = reader.expand(known)
             reader.seek(close)
@@ -197,6 +197,7 @@ class DeferredLocation(Notation):
         if reader.key != HASH_KEY or not is_at_alias(reader):
             return LOCATION.read(reader)
         start = reader.start
+        reader.references += 1
         return reader.location_aliases.mention(reader.take(), start)
 
 
@@ -385,7 +386,7 @@ def strided_layout(reader: Reader, strides: list[int], offset: int | None) -> At
 
 @GRAMMAR.action
 def distinct(reader: Reader, number: int, referenced: Attribute | None) -> Attribute:
-    known: dict[int, DistinctAttr] = reader.state.setdefault("distinct", {})
+    known: dict[int, DistinctAttr] = reader.definitions("distinct", {})
     attribute = known.setdefault(number, DistinctAttr(referenced or UNIT))
     if attribute.referenced is not (referenced or UNIT):
         raise Invalid(

@@ -25,14 +25,21 @@ def is_at_alias(reader: Reader) -> bool:
 def read_dialect_term(reader: Reader) -> Term:
     if is_at_alias(reader):
         return _aliased(reader)
-    name, start = reader.spelling, reader.start
-    has_body = reader.touches("<")
-    end = reader.body_end(reader.end) if has_body else reader.end
-    text = reader.text[start:end] if has_body else name
-    known = reader.terms.get(text)
+    text = _text_with_body(reader) if reader.touches("<") else reader.spelling
+    end = reader.start + len(text)
+    known = reader.known_term(text)
     term = _parse_once(reader, text, end) if known is None else reader.expand(known)
     reader.seek(end)
     return term
+
+
+def _text_with_body(reader: Reader) -> str:
+    """A long struct often comes many times running, and comparing is quicker than scanning."""
+    text = reader.last_bodies.get(reader.spelling)
+    if text is None or reader.text[reader.start : reader.start + len(text)] != text:
+        text = reader.text[reader.start : reader.body_end(reader.end)]
+        reader.last_bodies[reader.spelling] = text
+    return text
 
 
 def _parse_once(reader: Reader, text: str, end: int) -> Term:

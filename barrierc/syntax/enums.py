@@ -17,10 +17,11 @@ from barrierc.ir.declaration import AttrConstraint
 from barrierc.ir.diagnostics import DiagnosticError, suggestion
 from barrierc.ir.dialect import Dialect
 from barrierc.ir.terms import Type
+from barrierc.syntax.formats.terms import Stripped
 from barrierc.syntax.lalr.driver import Notation
 from barrierc.syntax.lexer import STRING_KEY
 from barrierc.syntax.notations import WORD_OR_STRING, Converted
-from barrierc.syntax.parametric import DialectAttribute, Stripped, declare, parameter
+from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 from barrierc.syntax.reader import Reader
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from io import BytesIO
 
 from barrierc.hints import Final, i64
@@ -83,6 +82,8 @@ def character_codes(text: str) -> bytes:
     Compiled code indexes bytes much faster than it does a string.
     """
     if not text.isascii():
+        import re
+
         text = re.sub("[^\0-\x7f]", chr(FOREIGN), text)
     codes = BytesIO()  # which grows in place, where a concatenation would copy all
     for start in range(0, len(text), _ENCODED_AT_ONCE):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from barrierc.hints import Any, Final
 from barrierc.ir.builtin.locations import Location, Source, file_location
 from barrierc.ir.builtin.types import NONE
@@ -32,7 +30,7 @@ from barrierc.syntax.lexer import (
     VALUE_KEY,
 )
 from barrierc.syntax.memo.locations import LocationMemo
-from barrierc.syntax.memo.statements import Memo
+from barrierc.syntax.memo.statements import Learnt, Memo
 from barrierc.syntax.notations import STRING
 from barrierc.syntax.reader import Argument, Draft, Reader, Use
 from barrierc.syntax.releases import former_name, implied_segments
@@ -59,6 +57,7 @@ def parse(
     keeps_positions: bool = False,
     keeps_names: bool = False,
     memo: bool = True,
+    learnt: Learnt | None = None,
 ) -> Operation:
     """The text's one top-level op, not yet verified.
 
@@ -66,8 +65,9 @@ def parse(
     `foreign_host_code`, an op beside the device code may be in an unknown dialect's own syntax.
     With `keeps_positions`, an op that states a location also remembers where it is written.
     With `keeps_names`, values and blocks get their `source_name`.
+    Texts that are parsed with the same options may share what is `learnt`.
     """
-    parser = Parser(source, allow_unregistered, memo)
+    parser = Parser(source, allow_unregistered, memo, learnt)
     parser.keeps_positions = keeps_positions
     parser.keeps_names = keeps_names
     parser.skips_foreign_ops = foreign_host_code and any(
@@ -108,13 +108,17 @@ def _empty_signature(name: str) -> Signature:
 
 
 class Parser(Reader):
-    def __init__(self, source: Source, allow_unregistered: bool, use_memo: bool) -> None:
+    def __init__(
+        self, source: Source, allow_unregistered: bool, use_memo: bool, learnt: Learnt | None = None
+    ) -> None:
         super().__init__(source, allow_unregistered)
+        learnt = learnt or Learnt()
         self.use_memo = use_memo
         self.skips_foreign_ops = False
         self.names = ValueNames(self)
         self.locations = LocationMemo(self)
-        self.memo = Memo(self, self.names, self.locations)
+        self.memo = Memo(self, self.names, self.locations, learnt)
+        self.terms = learnt.terms
         self.blocks = BlockNames(self)
         self.default_dialect = "builtin"
 
@@ -218,13 +222,13 @@ class Parser(Reader):
                 self.read_statement(block)
 
     def _read_label(self) -> Block:
-        expansion = self.expansion
+        expansion, references = self.expansion, self.references
         label, *arguments = _BLOCK_LABEL.read(self)
         block = self.blocks.define(label.name, label.offset)
         self._add_arguments(block, arguments, in_head=False)
         if self.use_memo:
             names = [label, *[argument.use for argument in arguments]]
-            self.memo.learn_label(block, names, self.expansion - expansion, self.default_dialect)
+            self.memo.learn_label(block, names, expansion, references, self.default_dialect)
         return block
 
     def _add_arguments(self, block: Block, arguments: list[Argument], in_head: bool) -> None:
@@ -251,7 +255,7 @@ class Parser(Reader):
     # Statements
 
     def read_statement(self, block: Block) -> None:
-        start, expansion = self.start, self.expansion
+        start, expansion, references = self.start, self.expansion, self.references
         results: list[tuple[Use, int]] = _RESULTS.read(self) if self.key == VALUE_KEY else []
         named_results = sum(count for _, count in results)
         name_offset = self.start
@@ -279,7 +283,8 @@ class Parser(Reader):
                 results,
                 uses,
                 draft.successors,
-                self.expansion - expansion,
+                expansion,
+                references,
                 self.default_dialect,
             )
         location = draft.location
@@ -475,6 +480,8 @@ class Parser(Reader):
         """Whether a `%name` on a later line starts a statement, rather than being an operand."""
         if self.key != VALUE_KEY or "\n" not in self.text[self.previous_end : self.start]:
             return False
+        import re
+
         return re.compile(_NAMED_RESULTS).match(self.text, self.start) is not None
 
     def _unknown_op(self, spelled: str, name: str) -> DiagnosticError:

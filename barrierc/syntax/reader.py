@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from barrierc.hints import Any, Final
+from barrierc.hints import Any, Final, TypeVar
 from barrierc.ir.builtin.locations import Location, Source, SourceOffset, WrittenLocation
 from barrierc.ir.builtin.spelling import Term
 from barrierc.ir.declaration import OpDef
@@ -21,6 +21,8 @@ MAX_FILE_EXPANSION: Final = 1 << 28
 # Keys of `Draft.operands` and `Draft.types` that stand for all groups at once.
 ALL_OPERANDS: Final = "*operands"
 ALL_RESULTS: Final = "*results"
+
+T = TypeVar("T")
 
 
 class Use:
@@ -87,9 +89,13 @@ class Draft:
 
 
 class Alias:
-    """A term whose text is read only once. A use adds `size` characters and `depth` levels."""
+    """A term whose text is read only once. A use adds `size` characters and `depth` levels.
 
-    def __init__(self, term: Term, size: int, depth: int) -> None:
+    `owner` is the reader in whose text alone it has this meaning, if there is one.
+    """
+
+    def __init__(self, term: Term, size: int, depth: int, owner: Reader | None) -> None:
+        self.owner = owner
         self.term = term
         self.size = size
         self.depth = depth
@@ -108,7 +114,9 @@ class Reader(Lexer):
         self.keeps_names = False
         self.keeps_positions = False
         self.terms: dict[str, Alias] = {}  # by their text
-        self.state: dict[str, Any] = {}  # whatever a dialect must remember for this text alone
+        self.last_bodies: dict[str, str] = {}  # by name, the text of the last such term
+        self.state: dict[str, Any] = {}  # whatever a notation must remember while it reads
+        self.references = 0  # how often what was read has depended on the rest of this text
         self.op_prefix = ""  # of errors in an op's own syntax
         self.rule_start = 0  # the offset of what the running action was reduced from
         self.spare_stack: Any = None  # the driver's; each one lies on the next
@@ -119,6 +127,12 @@ class Reader(Lexer):
     @property
     def draft(self) -> Draft:
         return self.drafts[-1]
+
+    def definitions(self, kind: str, empty: T) -> T:
+        """The things of some kind, such as named structs, that this text has defined."""
+        self.references += 1
+        known: T = self.state.setdefault(kind, empty)
+        return known
 
     def location(self, offset: int) -> Location:
         return SourceOffset(self.source, offset)
@@ -154,9 +168,11 @@ class Reader(Lexer):
 
     def measure(self, read: Callable[[Reader], Term]) -> Alias:
         """Read a term, and find how deep it nests and what aliases add to it."""
-        outer, expansion = self.deepest, self.expansion
+        outer, expansion, references = self.deepest, self.expansion, self.references
         self.deepest = self.depth
-        alias = Alias(read(self), self.expansion - expansion, self.deepest - self.depth)
+        term = read(self)
+        owner = self if self.references > references else None
+        alias = Alias(term, self.expansion - expansion, self.deepest - self.depth, owner)
         self.deepest = max(self.deepest, outer)
         return alias
 
@@ -169,6 +185,7 @@ class Reader(Lexer):
                 start, f"alias expands to more than {MAX_ALIAS_EXPANSION} characters"
             )
         self.expansion -= alias.size
+        alias.owner = self
         # A term that prints as an alias is never written out where it is used.
         alias.size = 0 if alias.term.alias() else alias.size + self.previous_end - start
         # A use has already gone down to the attribute, and to the location in it.
@@ -177,8 +194,12 @@ class Reader(Lexer):
     def find_alias(self, name: str) -> Alias | None:
         late = self.location_aliases.passed_over(name)
         if late is not None:
-            return Alias(late.resolved(), 0, late.depth)
+            return Alias(late.resolved(), 0, late.depth, self)
         return self.aliases.get(name)
+
+    def known_term(self, text: str) -> Alias | None:
+        known = self.terms.get(text)
+        return known if known is not None and (known.owner is None or known.owner is self) else None
 
     def alias_names(self) -> list[str]:
         late = [name for name, _ in self.location_aliases.listed(passed_over=True)]
@@ -194,6 +215,8 @@ class Reader(Lexer):
 
     def expand(self, alias: Alias) -> Term:
         self._reach(self.depth + alias.depth)
+        if alias.owner is not None:
+            self.references += 1
         if not self.afford(alias.size):
             raise self.error(f"aliases expand to more than {MAX_FILE_EXPANSION} characters in all")
         return alias.term

@@ -133,7 +133,7 @@ class ParameterList(Notation):
         start, expansion = reader.start, reader.expansion
         end = reader.text.find(")", start, start + MAX_LINE) + 1
         text = reader.text[start:end] if end else ""
-        known: dict[str, Parameters] = reader.state.setdefault("parameters", {})
+        known: dict[str, Parameters] = reader.definitions("parameters", {})
         if text in known:
             reader.seek(end)
             return known[text].moved_to(start)

@@ -16,7 +16,6 @@ its word is empty. A form applies to an op only if every hole has a word for it.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -82,6 +81,8 @@ class Hole:
                 if text.startswith(word and self.dot + word):
                     yield value, len(word and self.dot + word)
         elif text.startswith(self.dot):
+            import re  # only raising comes here
+
             is_attribute = self.fact.partition(".")[0] in self.form.definition.attributes
             found = re.match(r"\d{1,9}" if is_attribute else r"\w{1,9}", text[len(self.dot) :])
             for end in range(found.end() if found else 0, 0, -1):

@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cache
+
+from barrierc.bundle import bundled
 from barrierc.ir.declaration import OpDef, Trait
+from barrierc.ir.dialect import find_dialect
 from barrierc.ir.terms import Type
+
+INTRINSICS_KEY = "intrinsics of "  # and a dialect's name, in the bundle
 
 
 class Intrinsic(Trait):
@@ -45,3 +51,15 @@ class Intrinsic(Trait):
         if self.arguments is None:
             return [name for name in definition.operands if name != "op_bundle_operands"]
         return self.arguments.split()
+
+
+@cache
+def ops_by_intrinsic(dialect_name: str) -> dict[str, str]:
+    """The names of the ops with this trait. The bundle saves loading the whole dialect."""
+    names: dict[str, str] | None = bundled(INTRINSICS_KEY + dialect_name)
+    if names is not None:
+        return names
+    dialect = find_dialect(dialect_name)
+    assert dialect is not None
+    traits = {name: each.find(Intrinsic) for name, each in dialect.load_all().ops.items()}
+    return {trait.name: name for name, trait in traits.items() if trait is not None}

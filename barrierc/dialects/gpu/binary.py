@@ -17,8 +17,9 @@ from barrierc.syntax import kinds
 from barrierc.syntax.builtin.affine import BARE_MAP
 from barrierc.syntax.core import ATTRIBUTE, TYPE
 from barrierc.syntax.enums import Enum
+from barrierc.syntax.formats.terms import Stripped
 from barrierc.syntax.notations import STRING, Converted, ListOf
-from barrierc.syntax.parametric import DialectAttribute, Stripped, declare, parameter
+from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

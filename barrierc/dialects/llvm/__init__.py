@@ -27,6 +27,7 @@ llvm = Dialect(
         "loops",
         "module_metadata",
         "debug_info",
+        "debug_variables",
         "constrained",
         "releases",
     ),

@@ -14,8 +14,9 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import Check
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum, Flags
+from barrierc.syntax.formats.terms import Stripped
 from barrierc.syntax.lalr.driver import Notation
-from barrierc.syntax.parametric import DialectAttribute, Stripped, declare
+from barrierc.syntax.parametric import DialectAttribute, declare
 from barrierc.syntax.reader import Reader
 
 ANGLED = "`<` $value `>`"

@@ -18,8 +18,9 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.traits import Constant
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
+from barrierc.syntax.formats.terms import Stripped
 from barrierc.syntax.notations import UINT32
-from barrierc.syntax.parametric import DialectAttribute, Stripped, declare, parameter
+from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 
 
 @declare(llvm, "blocktag", STRUCT)

@@ -1,17 +1,15 @@
-"""The `#llvm.di_*` attributes, and the ops that tie values to source variables."""
+"""What all `#llvm.di_*` attributes are made of, and those that source lines need."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
 from barrierc.dialects.llvm import dwarf, llvm
-from barrierc.dialects.llvm.attributes import DISTINCT, TEXT, AliasedAttr, LazyNotation, kind_named
+from barrierc.dialects.llvm.attributes import DISTINCT, TEXT, AliasedAttr, LazyNotation
 from barrierc.dialects.llvm.records import FieldKinds, record
-from barrierc.dialects.llvm.types import ANY_POINTER, LLVM_TYPE
 from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import StringAttr, wrap_unsigned
 from barrierc.ir.builtin.spelling import TermPrinter, word_or_string
-from barrierc.ir.interfaces import DEBUG_INFO
 from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.enums import Enum, Flags
 from barrierc.syntax.kinds import OfClass
@@ -179,75 +177,28 @@ _KINDS: FieldKinds = {
     "nodes": (ListOf(OfClass(Node)), ()),
 }
 
-# By what each may stand for. The fields are in the notation of `record`.
-_RECORDS: dict[tuple[type, ...], dict[str, str]] = {
-    (AliasedAttr, SourceType): {
-        "basic_type": "tag name size_in_bits encoding",
-        "string_type": "tag name size_in_bits align_in_bits string_length:variable "
-        "string_length_exp:expression string_location_exp:expression encoding",
-        "derived_type": "tag name file line scope base_type:type size_in_bits align_in_bits "
-        "offset_in_bits dwarf_address_space:space flags extra_data:any",
-        "composite_type": "rec_id is_rec_self tag name file line scope base_type:type flags "
-        "size_in_bits align_in_bits data_location:expression rank:expression allocated:expression "
-        "associated:expression identifier:text discriminator:di_derived_type elements:nodes",
-        "subroutine_type": "calling_convention types",
-    },
-    (AliasedAttr, Scope): {
-        "compile_unit": "rec_id is_rec_self id source_language source_language_dialect file "
-        "producer:text is_optimized:flag emission_kind is_debug_info_for_profiling:flag "
-        "name_table_kind split_debug_filename:text imported_entities:nodes",
-        "subprogram": "rec_id is_rec_self id compile_unit:di_compile_unit scope name linkage_name "
-        "file line scope_line:number subprogram_flags type:di_subroutine_type retained_nodes:anys "
-        "annotations:nodes",
-        "lexical_block": "scope! file line column",
-        "lexical_block_file": "scope! file discriminator:number!",
-        "module": "file scope name config_macros:text include_path:text apinotes:text line "
-        "is_decl:flag",
-        "namespace": "name scope export_symbols:flag!",
-        "common_block": "scope! decl:di_global_variable name! file line",
-    },
-    (AliasedAttr, Variable): {
-        "local_variable": "scope! name file line arg:number align_in_bits type flags",
-        "global_variable": "scope name linkage_name file! line! type! is_local_to_unit:flag "
-        "is_defined:flag align_in_bits",
-    },
-    (AliasedAttr, Node): {
-        "label": "scope! name file line",
-        "imported_entity": "tag scope! entity:node! file line name elements:nodes",
-        "global_variable_expression": "var:di_global_variable! expr:expression",
-    },
-    (Node,): {
-        "annotation": "name! value:text!",
-        "subrange": "count:any lower_bound:any upper_bound:any stride:any",
-        "generic_subrange": "count:any lower_bound:any! upper_bound:any stride:any!",
-    },
-}
 
-for _bases, _records in _RECORDS.items():
-    for _name, _fields in _records.items():
-        record(f"di_{_name}", _fields, _KINDS, _bases)
+def declare_nodes(bases: tuple[type, ...], **records: str) -> None:
+    """`bases` say what they may stand for. The fields are in the notation of `record`."""
+    for name, fields in records.items():
+        record(f"di_{name}", fields, _KINDS, bases)
 
-for _name, _field, _type, _summary in (
-    ("declare", "addr", ANY_POINTER, "Say where a source variable lies."),
-    ("value", "value", LLVM_TYPE, "Say what a source variable now holds."),
-):
-    llvm.op(
-        f"intr.dbg.{_name}",
-        _summary,
-        operands={_field: _type},
-        attributes={
-            "varInfo": kind_named("di_local_variable"),
-            "locationExpr": Expression.kind("").default(Expression.of(())),
-        },
-        traits=[DEBUG_INFO],
-        format=f"""qualified($varInfo) (qualified($locationExpr)^)? `=` ${_field}
-            `:` type(${_field}) attr-dict""",
-    )
 
-llvm.op(
-    "intr.dbg.label",
-    "Mark the place of a source label.",
-    attributes={"label": kind_named("di_label")},
-    traits=[DEBUG_INFO],
-    format="$label attr-dict",
+declare_nodes(
+    (AliasedAttr, SourceType),
+    basic_type="tag name size_in_bits encoding",
+    derived_type="tag name file line scope base_type:type size_in_bits align_in_bits "
+    "offset_in_bits dwarf_address_space:space flags extra_data:any",
+    subroutine_type="calling_convention types",
+)
+declare_nodes(
+    (AliasedAttr, Scope),
+    compile_unit="rec_id is_rec_self id source_language source_language_dialect file "
+    "producer:text is_optimized:flag emission_kind is_debug_info_for_profiling:flag "
+    "name_table_kind split_debug_filename:text imported_entities:nodes",
+    subprogram="rec_id is_rec_self id compile_unit:di_compile_unit scope name linkage_name "
+    "file line scope_line:number subprogram_flags type:di_subroutine_type retained_nodes:anys "
+    "annotations:nodes",
+    lexical_block="scope! file line column",
+    lexical_block_file="scope! file discriminator:number!",
 )

@@ -26,10 +26,11 @@ from barrierc.ir.terms import Attribute, Type
 from barrierc.syntax import kinds
 from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.enums import Enum
+from barrierc.syntax.formats.terms import Stripped
 from barrierc.syntax.kinds import OfClass
 from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import BOOLEAN, INTEGER, STRING, UINT32, UINT64, ListOf, Number
-from barrierc.syntax.parametric import DialectAttribute, Stripped, declare, parameter
+from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 from barrierc.syntax.reader import Reader
 
 GRAMMAR = Grammar("llvm_metadata", names_op=False)

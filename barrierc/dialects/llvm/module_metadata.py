@@ -23,9 +23,10 @@ from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
 from barrierc.syntax.core import ATTRIBUTE
 from barrierc.syntax.enums import Enum, EnumAttr
+from barrierc.syntax.formats.terms import Stripped
 from barrierc.syntax.kinds import OfClass
 from barrierc.syntax.notations import STRING, UINT32, UINT64, ListOf
-from barrierc.syntax.parametric import DialectAttribute, Stripped, declare, parameter
+from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 
 
 @declare(llvm, "cgprofile_entry", STRUCT)

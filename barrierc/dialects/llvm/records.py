@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from barrierc.dialects.llvm import llvm
 from barrierc.dialects.llvm.attributes import STRUCT, AliasedAttr, LazyNotation
 from barrierc.hints import Any
+from barrierc.syntax.formats.terms import REQUIRED
 from barrierc.syntax.lalr.driver import Notation
-from barrierc.syntax.parametric import REQUIRED, DialectAttribute, declare, parameter
+from barrierc.syntax.parametric import DialectAttribute, declare, parameter
 
 # A field's notation, and the value that it has where it is left out.
 FieldKinds = Mapping[str, tuple[Notation, Any]]

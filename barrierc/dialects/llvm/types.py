@@ -296,7 +296,7 @@ class NamedStructs:
 
 
 def _named_structs(reader: Reader) -> NamedStructs:
-    structs: NamedStructs = reader.state.setdefault("llvm.structs", NamedStructs())
+    structs: NamedStructs = reader.definitions("llvm.structs", NamedStructs())
     return structs
 
 

@@ -12,7 +12,7 @@ from barrierc.ir.signature import Signature
 from barrierc.ir.terms import Type
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Enum
-from barrierc.syntax.parametric import Stripped
+from barrierc.syntax.formats.terms import Stripped
 
 Fields = Mapping[str, Type | Constraint]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 
 from barrierc.dialects.common.availability import Availability
@@ -140,6 +139,8 @@ def needs_of_text(text: str) -> list[tuple[str, RequiresSM]]:
     """Each word of what `text_of` gives that only some chips or versions have."""
     if not text or (text.startswith("llvm.") and not text.startswith("llvm.nvvm.")):
         return []
+    import re
+
     code = re.sub(r"(?s)//[^\n]*|/\*.*?\*/", "", text)
     return [
         (match[0].rstrip("."), needs)

@@ -10,8 +10,8 @@ from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation
 from barrierc.syntax import kinds
 from barrierc.syntax.enums import Flags
+from barrierc.syntax.formats.terms import Stripped
 from barrierc.syntax.lalr.grammar import Grammar
-from barrierc.syntax.parametric import Stripped
 from barrierc.syntax.printer import Printer
 from barrierc.syntax.reader import Reader
 

@@ -23,7 +23,7 @@ from barrierc.ir.interfaces import CROSS_LANE
 from barrierc.ir.signature import Signature
 from barrierc.ir.traits import SameType
 from barrierc.syntax import kinds
-from barrierc.syntax.parametric import Stripped
+from barrierc.syntax.formats.terms import Stripped
 
 CONTROLS: Fields = {"fi": kinds.I1, "boundControl": kinds.I1}
 _PAIR = struct([I32, I32])

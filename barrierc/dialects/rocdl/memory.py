@@ -51,7 +51,7 @@ from barrierc.ir.traits import SameType
 from barrierc.ir.tree import Operation
 from barrierc.semantics.operations import Combines
 from barrierc.syntax import kinds
-from barrierc.syntax.parametric import Stripped
+from barrierc.syntax.formats.terms import Stripped
 from barrierc.syntax.reader import Reader
 
 # Unless `qualified`, these print as `<3>`.

@@ -29,9 +29,10 @@ from barrierc.ir.builtin.types import (
 from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.terms import Attribute, Type, intern
 from barrierc.syntax.core import TYPE
+from barrierc.syntax.formats.terms import Schema
 from barrierc.syntax.lalr.grammar import Grammar
 from barrierc.syntax.notations import STRING, UINT32, Shape
-from barrierc.syntax.parametric import DialectType, Schema, declare, parameter
+from barrierc.syntax.parametric import DialectType, declare, parameter
 from barrierc.syntax.reader import Reader
 
 if TYPE_CHECKING:
@@ -497,7 +498,7 @@ def literal_struct(reader: Reader, stated: Body) -> Type:
 
 
 def _open_structs(reader: Reader) -> dict[str, StructType]:
-    found: dict[str, StructType] = reader.state.setdefault("open spirv structs", {})
+    found: dict[str, StructType] = reader.definitions("open spirv structs", {})
     return found
 
 
@@ -506,7 +507,7 @@ def struct_name(reader: Reader, name: str) -> tuple[StructType, bool]:
     """The struct of this name in this text, and whether it is new."""
     if name in _open_structs(reader):
         raise Invalid("identifier already used for an enclosing struct")
-    known: dict[str, StructType] = reader.state.setdefault("spirv structs", {})
+    known: dict[str, StructType] = reader.definitions("spirv structs", {})
     is_new = name not in known
     type = _open_structs(reader)[name] = known.setdefault(name, StructType(name, (), ()))
     return type, is_new

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from binascii import unhexlify
-
 from barrierc.hints import Any, Final
 from barrierc.ir.builtin import attributes
 from barrierc.ir.builtin.attributes import ArrayAttr, FloatAttr, IntegerAttr
@@ -187,6 +185,8 @@ def _string(element: Element) -> str:
 def _hex_bytes(string: Element, complaint: str) -> bytes:
     if not (isinstance(string, Quoted) and string.reader.text.startswith('"0x', string.start)):
         raise Invalid(complaint)
+    from binascii import unhexlify  # which loads zlib
+
     try:
         return unhexlify(memoryview(string.reader.codes)[string.start + 3 : string.end - 1])
     except ValueError:
@@ -259,7 +259,7 @@ def sparse(
 
 
 def _resource(reader: Reader, name: str) -> Resource:
-    resources: dict[str, Resource] = reader.state.setdefault("resources", {})
+    resources: dict[str, Resource] = reader.definitions("resources", {})
     return resources.setdefault(name, Resource(name))
 
 

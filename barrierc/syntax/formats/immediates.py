@@ -6,8 +6,6 @@ rocdl.raw.ptr.buffer.load %buffer, %i, %j, %zero : f32   =>   ... %buffer, %i, %
 
 from __future__ import annotations
 
-import re
-
 from barrierc.hints import Final
 from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.types import I32
@@ -26,6 +24,8 @@ _EARLIER: Final[dict[OpDef, OpDef]] = {}
 def with_operands_for_immediates(definition: OpDef) -> OpDef | None:
     """The earlier declaration, if there was one: each field ahead of `attr-dict` is an operand."""
     if definition not in _EARLIER and respelling_of(definition).immediates_were_operands:
+        import re
+
         head, _, tail = (definition.format or "").partition("attr-dict")
         fields = re.findall(r"\$(\w+)", head)
         _EARLIER[definition] = OpDef(

@@ -16,7 +16,7 @@ from barrierc.syntax.lexer import blanks_end, stands_at, word_end
 from barrierc.syntax.memo.lines import Hole, Line, Outline
 from barrierc.syntax.memo.locations import LocationMemo
 from barrierc.syntax.memo.variants import Variants
-from barrierc.syntax.reader import Reader, Use
+from barrierc.syntax.reader import Alias, Reader, Use
 from barrierc.syntax.scopes import BlockNames, ValueNames
 
 # The kinds of token that may be found to end a statement, as bits.
@@ -26,6 +26,8 @@ _REGION_END: Final = 4
 _GENERIC_OP: Final = 8
 _CUSTOM_OP: Final = 16
 _LOCATION: Final = 32
+
+_LEARNT_AT_SIGHT: Final = 1024  # any further shape has to come twice, since a file's may all differ
 
 
 class Shape:
@@ -43,6 +45,16 @@ class Shape:
         self.name_gap: i64 = 0  # from the end of the last result's name to the op's name
         self.followers: i64 = 0  # the kinds of token known not to continue the statement
         self.expansion = 0  # what its aliases add
+        self.owner: Reader | None = None  # as an alias has
+
+
+class Learnt:
+    """The shapes and terms that have been met. The chunks of a split file may share them."""
+
+    def __init__(self) -> None:
+        # By default dialect, then by key. None marks a line seen once, which may never come again.
+        self.shapes: dict[str, dict[int, Shape | None]] = {}
+        self.terms: dict[str, Alias] = {}
 
 
 def _follower(codes: bytes, at: i64) -> i64:
@@ -65,14 +77,19 @@ def _follower(codes: bytes, at: i64) -> i64:
 
 
 class Memo:
-    def __init__(self, reader: Reader, names: ValueNames, locations: LocationMemo) -> None:
+    def __init__(
+        self, reader: Reader, names: ValueNames, locations: LocationMemo, learnt: Learnt
+    ) -> None:
         self.reader = reader
         self.names = names
         self.locations = locations
         self.line = Line(reader)
         self.file_start = SourceOffset(reader.source, 0)
-        # By default dialect, then by key. None marks a line seen once, which may never come again.
-        self.shapes: dict[str, dict[int, Shape | None]] = {}
+        self.shapes = learnt.shapes
+
+    def _fits(self, shape: Shape) -> bool:
+        is_ours = shape.owner is None or shape.owner is self.reader
+        return is_ours and self.line.matches(shape.outline)
 
     def replay(self, block: Block, blocks: BlockNames, default_dialect: str) -> Block:
         """Add statements and blocks for as long as their shapes are known; give the last block."""
@@ -85,7 +102,7 @@ class Memo:
         while True:
             line.scan(start)
             shape = shapes.get(line.key)
-            if shape is None or not line.matches(shape.outline):
+            if shape is None or not self._fits(shape):
                 break
             if shape.expansion and not reader.afford(shape.expansion):
                 break
@@ -171,7 +188,7 @@ class Memo:
     # Learning from what the parser has just read
 
     def _is_worth_a_shape(self, start: int, signature: Signature | None, dialect: str) -> bool:
-        """Whether the parser has read just a line whose shape recurs but is not yet known."""
+        """Whether the parser has read just a line whose shape may recur, but is not yet known."""
         reader, line = self.reader, self.line
         line.scan(start)
         if not line.key or line.end != reader.previous_end:
@@ -181,9 +198,9 @@ class Memo:
             shapes = self.shapes[dialect] = {}
         if line.key not in shapes:
             shapes[line.key] = None
-            return False
+            return len(shapes) < _LEARNT_AT_SIGHT
         known = shapes[line.key]
-        if known is None or not line.matches(known.outline):
+        if known is None or not self._fits(known):
             return True
         known.followers |= _follower(line.codes, reader.start)
         literal = known.outline.literal
@@ -200,6 +217,7 @@ class Memo:
         operands: list[Use],
         successors: list[Use],
         expansion: int,
+        references: int,
         dialect: str,
     ) -> None:
         if not self._is_worth_a_shape(start, signature, dialect):
@@ -217,10 +235,11 @@ class Memo:
         if outline.literal is not None:
             shape.variants = Variants(outline.literal.spelling, signature)
         shape.followers = _follower(self.line.codes, self.reader.start)
-        shape.expansion = expansion
-        self.shapes[dialect][self.line.key] = shape
+        self._add(shape, expansion, references, dialect)
 
-    def learn_label(self, block: Block, names: list[Use], expansion: int, dialect: str) -> None:
+    def learn_label(
+        self, block: Block, names: list[Use], expansion: int, references: int, dialect: str
+    ) -> None:
         """`names` are those of the block and its arguments."""
         if not self._is_worth_a_shape(names[0].offset, None, dialect):
             return
@@ -231,5 +250,10 @@ class Memo:
         shape = Shape(outline, None)
         shape.results = outline.names[1:]
         shape.argument_types = block.argument_types()
-        shape.expansion = expansion
+        self._add(shape, expansion, references, dialect)
+
+    def _add(self, shape: Shape, expansion: int, references: int, dialect: str) -> None:
+        """`expansion` and `references` are the reader's counts as they stood before the line."""
+        shape.expansion = self.reader.expansion - expansion
+        shape.owner = self.reader if self.reader.references > references else None
         self.shapes[dialect][self.line.key] = shape

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import barrierc
 from barrierc.ir.builtin.locations import Source
 from barrierc.syntax import parser
+from barrierc.syntax.memo.statements import Learnt
 
 # Lines that share shapes, and that continue, end or contradict one another in awkward ways.
 LINES = [
@@ -64,10 +65,10 @@ LOCATIONS = [
 ]
 
 
-def outcome(text, memo):
+def outcome(text, memo, learnt=None):
     try:
         with barrierc.Collector():
-            root = parser.parse(Source(text), allow_unregistered=True, memo=memo)
+            root = parser.parse(Source(text), allow_unregistered=True, memo=memo, learnt=learnt)
     except barrierc.DiagnosticError as error:
         return [[str(each), *map(str, each.notes)] for each in error.diagnostics]
     return barrierc.to_text(root, generic=True, debug_info=True)
@@ -130,6 +131,36 @@ def test_repeated_location_aliases(palette, seed):
     lines.insert(chance.randrange(len(lines)), "\n".join(["module {", *ops, "}"]))
     text = "\n".join([*lines, '"t.hold"() {place = #loc9} : () -> ()'])
     assert outcome(text, memo=True) == outcome(text, memo=False)
+
+
+# A line whose meaning depends on the rest of its text, and two such rests.
+DEPENDENT = [
+    ('"t.a"() : () -> !t', "!t = i1\n{}", "!t = i2\n{}"),
+    ('"t.a"() : () -> vector<2x!t>', "!t = i1\n{}", "{}"),
+    ('"t.a"() : () -> !llvm.array<2 x !t>', "!t = i1\n{}", "!t = i2\n{}"),
+    ('"t.a"() {a = [#a]} : () -> ()', "#a = 1\n{}", "#a = 2\n{}"),
+    ('"t.a"() {a = loc(#a)} : () -> ()', '#a = loc("x")\n{}', '#a = loc("y")\n{}'),
+    (
+        '"t.a"() {a = distinct[0]<>} : () -> ()',
+        "{}",
+        '"t.b"() {{a = distinct[0]<>}} : () -> ()\n{}',
+    ),
+    ('"t.a"() : () -> !llvm.struct<"s", (i1)>', "{}", '!s = !llvm.struct<"s", (i2)>\n{}'),
+    ('"t.a"() : () -> !spirv.struct<s, (i1)>', "{}", "!s = !spirv.struct<s, (i8)>\n{}"),
+    (
+        '"t.a"() {a = dense_resource<r> : tensor<1xi8>} : () -> ()',
+        '{}\n{{-# dialect_resources: {{builtin: {{r: "0x0100000001"}}}} #-}}',
+        '{}\n{{-# dialect_resources: {{builtin: {{r: "0x0100000002"}}}} #-}}',
+    ),
+]
+
+
+@pytest.mark.parametrize(("line", "first", "second"), DEPENDENT)
+def test_a_chunk_learns_nothing_that_held_only_in_an_earlier_one(line, first, second):
+    module = "\n".join(["module {", *[line] * 4, "}"])
+    learnt = Learnt()
+    for text in (first.format(module), second.format(module)):
+        assert outcome(text, True, learnt) == outcome(text, False)
 
 
 def test_a_location_is_read_only_when_asked_for():

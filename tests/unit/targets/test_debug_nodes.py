@@ -10,7 +10,7 @@ IDENTITY = {"id", "rec_id", "is_rec_self"}
 def test_every_parameter_has_a_field():
     declared = {
         mnemonic: set(cls.schema.parameters) - IDENTITY
-        for mnemonic, cls in debug_info.llvm.attributes.items()
+        for mnemonic, cls in debug_info.llvm.load_all().attributes.items()
         if mnemonic.startswith("di_") and mnemonic not in NO_NODES
     }
     listed = {

@@ -12,9 +12,10 @@ from barrierc.hints import Any, Final
 from barrierc.ir.builtin.attributes import UNIT, DistinctAttr, integer_attr, string_attr
 from barrierc.ir.builtin.locations import CallSiteLocation, Location, file_location, fuse
 from barrierc.ir.terms import Attribute, intern
+from barrierc.syntax.formats.terms import REQUIRED
 from barrierc.syntax.lexer import MAX_NESTING, TOO_DEEP
-from barrierc.syntax.parametric import REQUIRED
 from barrierc.targets.llvmir.debug_nodes import BY_NAME, FLAG_PREFIXES, KEYWORDS, Field, Form
+from barrierc.targets.llvmir.read.constants import dialect_attribute
 from barrierc.targets.llvmir.read.importer import Importer, integer_in
 from barrierc.targets.llvmir.read.parse.entities import (
     Constant,
@@ -183,14 +184,14 @@ class DebugImporter:
     # Fields
 
     def _instance(self, node: Node, values: dict[str, Any]) -> Attribute:
-        made: Attribute = llvm.attributes[BY_NAME[node.kind].mnemonic].of(**values)
+        made: Attribute = dialect_attribute(BY_NAME[node.kind].mnemonic).of(**values)
         return made
 
     def _build(self, node: Node, level: int) -> Attribute | None:
         kind = BY_NAME.get(node.kind)
         if kind is None:
             return self._expression(node) if node.kind == "DIExpression" else None
-        parameters = llvm.attributes[kind.mnemonic].schema.parameters
+        parameters = dialect_attribute(kind.mnemonic).schema.parameters
         values: dict[str, Any] = {"tag": kind.implied_tag} if kind.implied_tag else {}
         for field in kind.fields:
             if not field.parameter:
@@ -338,7 +339,7 @@ def _flags(node: Node, key: str, flags: Any) -> Any:
 def _annotations(listed: Node) -> list[Attribute]:
     pairs = [each.operands for each in listed.operands if isinstance(each, Node)]
     return [
-        llvm.attributes["di_annotation"].of(string_attr(pair[0]), string_attr(pair[1]))
+        dialect_attribute("di_annotation").of(string_attr(pair[0]), string_attr(pair[1]))
         for pair in pairs
         if len(pair) == 2 and all(isinstance(each, str) for each in pair)
     ]

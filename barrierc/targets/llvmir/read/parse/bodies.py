@@ -6,8 +6,6 @@ line of that shape, the two share one `Instruction`, and so all that is later de
 
 from __future__ import annotations
 
-import re
-
 from barrierc.dialects.llvm.types import VOID
 from barrierc.hints import Any, Final
 from barrierc.ir.diagnostics import Invalid
@@ -30,12 +28,12 @@ from barrierc.targets.llvmir.read.parse.lexer import (
     RECORD_KEY,
     IRReader,
     local_name,
+    name_end,
 )
 from barrierc.targets.llvmir.read.parse.metadata import metadata_list
 
 MEMO: Final = "memo"  # its key in the reader's state
 
-_NAME: Final = re.compile(r'%([-\w$.]+|"[^"]+")', re.ASCII)
 _LOCATED: Final = ", !dbg !"
 # Tokens that continue no statement, so that one which fills its line ends there.
 _FOLLOWERS: Final = {
@@ -96,19 +94,18 @@ class StatementMemo:
         if end < 0 or reader.key == RECORD_KEY or not self.is_enabled:
             return _parse(reader)
         located, number = text.find(_LOCATED, start, end), ""
+        texts: list[str] = []
+        names: list[str] = []
         if located < 0:
-            line = text[start:end]
+            _split_at_names(reader, start, end, texts, names)
         else:
             first = located + len(_LOCATED)
             last = digits_end(reader.codes, first)
             number = text[first:last]
-            line = text[start:first] + ("0" if number else "") + text[last:end]
-        parts: list[str] = _NAME.split(line)
-        names, key = parts[1::2], "\n".join(parts[::2])
-        if '%"' in line:
-            names = [local_name(each) for each in names]
-            if located >= 0 and _LOCATED not in key:  # it was part of a name
-                return _parse(reader)
+            _split_at_names(reader, start, first, texts, names)
+            texts.append("0" if number else "")
+            _split_at_names(reader, last, end, texts, names)
+        key = "\n".join(texts)
         shape = self.shapes.get(key)
         known = None if shape is None else shape.instructions.get(shape.variant(names))
         if known is not None:
@@ -123,7 +120,7 @@ class StatementMemo:
             made is not None
             and reader.previous_end <= end < reader.start
             and made.names == names
-            and "/*" not in line
+            and text.find("/*", start, end) < 0
             and (reader.location_offset == located and number if made.location else located < 0)
         ):
             shape = self.shapes.setdefault(key, Shape(reader.type_holes))
@@ -132,6 +129,26 @@ class StatementMemo:
                 reader.expansion - expansion,
             )
         return made
+
+
+def _split_at_names(
+    reader: IRReader, start: int, end: int, texts: list[str], names: list[str]
+) -> None:
+    """Add the local names in this stretch of a line, and the texts around them."""
+    text = reader.text
+    sigil = text.find("%", start, end)
+    while sigil >= 0:
+        is_quoted = reader.codes[sigil + 1] == ord('"')
+        stop = (
+            text.find('"', sigil + 2, end) + 1 if is_quoted else name_end(reader.codes, sigil + 1)
+        )
+        if stop > sigil + len('%""' if is_quoted else "%"):
+            texts.append(text[start:sigil])
+            name = text[sigil + 1 : stop]
+            names.append(local_name(name) if is_quoted else name)
+            start = stop
+        sigil = text.find("%", max(stop, sigil + 1), end)
+    texts.append(text[start:end])
 
 
 def _parse(reader: IRReader) -> Statement | None:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
-from barrierc.hints import Any, Final
+from barrierc.hints import Any, Final, i64
 from barrierc.ir.diagnostics import Invalid
+from barrierc.syntax.lexer import digits_end
 from barrierc.targets.llvmir.read.parse.entities import Local, Node, Operand
 from barrierc.targets.llvmir.read.parse.grammar import GRAMMAR, integer_of, is_word, terminal
 from barrierc.targets.llvmir.read.parse.lexer import (
@@ -20,7 +19,7 @@ from barrierc.targets.llvmir.read.parse.lexer import (
 from barrierc.targets.llvmir.read.parse.types import starts_type, take_type
 from barrierc.targets.llvmir.read.parse.values import VALUE, with_type
 
-_HOLE: Final = re.compile(r'(?<=[ !])([0-9]{1,18}(?=[ ,)}])|"[^"]*"(?=[ ,)}]))')
+_MOST_DIGITS: Final = 18  # of a hole
 _COMPOUND_STARTS: Final = ("!{", NODE_KIND_KEY, "distinct")
 
 
@@ -172,8 +171,7 @@ class NodeMemo:
     def read(self, reader: IRReader) -> None:
         start, number = reader.start, reader.spelling[1:]
         end = reader.text.find("\n", start, start + MAX_LINE)
-        parts: list[str] = _HOLE.split(reader.text[start:end] if end > 0 else "")
-        holes, texts = parts[1::2], parts[::2]
+        holes, texts = _split_at_holes(reader, start, max(start, end))
         key = "\n".join(texts)
         shape = self.shapes.get(key)
         if shape is not None and holes[0] == number and not reader.node(number, start).is_defined:
@@ -189,6 +187,28 @@ class NodeMemo:
             is_plain = sum([key.count(mark) for mark in "({;/"]) == 1  # no inner node or comment
             if is_plain and not (model.fields and model.operands) and shape.holes == len(holes):
                 self.shapes[key] = shape
+
+
+def _split_at_holes(reader: IRReader, start: i64, end: i64) -> tuple[list[str], list[str]]:
+    """The numbers and strings that stand alone in a line, and the texts around them."""
+    text, codes = reader.text, reader.codes
+    holes: list[str] = []
+    texts: list[str] = []
+    at = start + 1
+    while at < end:
+        stop: i64 = 0
+        if codes[at - 1] == ord(" ") or codes[at - 1] == ord("!"):
+            if codes[at] == ord('"'):
+                stop = text.find('"', at + 1, end) + 1
+            elif digits_end(codes, at) - at <= _MOST_DIGITS:
+                stop = digits_end(codes, at)
+        if at < stop < end and text[stop] in " ,)}":
+            texts.append(text[start:at])
+            holes.append(text[at:stop])
+            start = at = stop
+        at += 1
+    texts.append(text[start:end])
+    return holes, texts
 
 
 def _is_flat(value: object) -> bool:

@@ -7,20 +7,19 @@ reading.
 
 from __future__ import annotations
 
-import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cache
 
-from barrierc.dialects.common.intrinsics import Intrinsic
+from barrierc.dialects.common.intrinsics import Intrinsic, ops_by_intrinsic
 from barrierc.dialects.llvm.types import VOID
 from barrierc.dialects.rocdl.intrinsics import AMDIntrinsic
 from barrierc.ir.builtin.attributes import float_from_bits, integer_attr
-from barrierc.ir.builtin.spelling import quote
+from barrierc.ir.builtin.spelling import DIGITS, quote
 from barrierc.ir.builtin.types import F32, I32, I64, FloatType
 from barrierc.ir.constraints import ONE
 from barrierc.ir.declaration import OpDef
 from barrierc.ir.diagnostics import Invalid
-from barrierc.ir.dialect import find_dialect
+from barrierc.ir.dialect import op_named
 from barrierc.ir.invariants import check_constraints, check_counts
 from barrierc.ir.signature import signature
 from barrierc.ir.terms import Attribute, Type
@@ -43,7 +42,6 @@ from barrierc.targets.llvmir.write.intrinsics.intrinsic_verifier import alloca_o
 from barrierc.targets.llvmir.write.values import Number, Operand, boolean, member_count, member_type
 
 _DIALECTS = {"nvvm": "nvvm", "amdgcn": "rocdl"}  # by the word after `llvm.`; otherwise llvm
-_TYPE_SUFFIX = r".*\.((nx)?v\d+)?([ifp]|bf)\d+"
 # What may follow `llvm.`, besides the first words of the intrinsics that are known.
 _FAMILIES = """
 aarch64 arm bpf dx hexagon loongarch mips ppc r600 riscv s390 spv ve wasm xcore
@@ -58,15 +56,16 @@ def call_by_name(op: Operation, b: Builder) -> Operand:
     name, arguments, result = op.get("intrin"), b.group("args"), b.result_type
     family = name.split(".")[1]
     dialect = _DIALECTS.get(family, "llvm")
-    if family not in _families(dialect):
+    if family not in _DIALECTS and family not in _families():
         raise Invalid(f"could not find LLVM intrinsic: {quote(name)}", bare=True)
-    name, parts = _without_types(name, _overloaded(dialect)), Call()
+    name, parts = _without_types(dialect, name), Call()
+    described = _described(dialect, name)
     if name in SIGNATURES:
         overloads = _match_row(b, name, Row(SIGNATURES[name]), parts)
-    elif name in RELEASE_SIGNATURES and len(arguments) != len(_described(dialect)[name].fields):
+    elif described and name in RELEASE_SIGNATURES and len(arguments) != len(described.fields):
         overloads = _match_row(b, name, Row(RELEASE_SIGNATURES[name]), parts)
-    elif name in _described(dialect):
-        overloads = _match_op(b, name, _described(dialect)[name])
+    elif described:
+        overloads = _match_op(b, name, described)
     else:
         overloads = []
     if name == "llvm.localescape":
@@ -76,8 +75,7 @@ def call_by_name(op: Operation, b: Builder) -> Operand:
         # It must be overloaded. Any distinct suffix will do, as LLVM corrects it.
         overloads = [result, *[each.type for each in arguments]]
     places = {at: at for at in range(len(arguments))}
-    described = _described(dialect).get(name) if dialect == "rocdl" else None
-    if described is not None and len(arguments) == len(described.fields):
+    if dialect == "rocdl" and described and len(arguments) == len(described.fields):
         arguments, places = _as_released(b, described, arguments)
     describe_call(b, parts, places)
     call = b.intrinsic(name, arguments, result, overloads, parts)
@@ -102,23 +100,34 @@ def _as_released(
 
 
 @cache
-def _families(dialect: str) -> set[str]:
-    known = {name.split(".")[1] for name in (*_described(dialect), *SIGNATURES)}
+def _families() -> set[str]:
+    known = {name.split(".")[1] for name in (*ops_by_intrinsic("llvm"), *SIGNATURES)}
     return known | set(_FAMILIES.split())
 
 
-@cache
-def _overloaded(dialect: str) -> set[str]:
-    names = {name for name, row in SIGNATURES.items() if Row(row).is_overloaded}
-    return names | {name for name, each in _described(dialect).items() if each.places}
+def _is_overloaded(dialect: str, name: str) -> bool:
+    if name in SIGNATURES and Row(SIGNATURES[name]).is_overloaded:
+        return True
+    described = _described(dialect, name)
+    return described is not None and bool(described.places)
 
 
-def _without_types(name: str, overloaded: Container[str]) -> str:
+def _is_type_name(word: str) -> bool:
+    """Such as `i32`, `p3` and `nxv4bf16`."""
+    if word.startswith(("v", "nxv")):
+        lanes = word.partition("v")[2]
+        word = lanes.lstrip(DIGITS) if lanes[:1].isdigit() else ""
+    return word[-1:].isdigit() and word.rstrip(DIGITS) in ("i", "f", "p", "bf")
+
+
+def _without_types(dialect: str, name: str) -> str:
     """Types that the input appends to a known name may be wrong, so they are derived anew."""
     stem = name
-    while stem not in overloaded and re.fullmatch(_TYPE_SUFFIX, stem):
-        stem = stem.rpartition(".")[0]
-    return stem if stem in overloaded else name
+    while not _is_overloaded(dialect, stem):
+        stem, _, word = stem.rpartition(".")
+        if not _is_type_name(word):
+            return name
+    return stem
 
 
 def _function_type(b: Builder) -> str:
@@ -208,15 +217,13 @@ class Described:
 
 
 @cache
-def _described(dialect_name: str) -> dict[str, Described]:
-    dialect = find_dialect(dialect_name)
-    assert dialect is not None
-    table: dict[str, Described] = {}
-    for definition in dialect.load_all().ops.values():
-        intrinsic = definition.find(Intrinsic)
-        if intrinsic is not None and (described := _describe(definition, intrinsic)):
-            table[intrinsic.name] = described
-    return table
+def _described(dialect: str, name: str) -> Described | None:
+    if name not in ops_by_intrinsic(dialect):
+        return None
+    definition = op_named(ops_by_intrinsic(dialect)[name])
+    intrinsic = definition.find(Intrinsic)
+    assert intrinsic is not None
+    return _describe(definition, intrinsic)
 
 
 def _describe(definition: OpDef, intrinsic: Intrinsic) -> Described | None:

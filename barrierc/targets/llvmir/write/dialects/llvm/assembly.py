@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from barrierc.dialects.llvm.types import VOID, StructType
 from barrierc.ir.builtin.attributes import DictionaryAttr, TypeAttr
 from barrierc.ir.diagnostics import Invalid
@@ -19,12 +17,20 @@ _ROLES = {"=": _OUTPUT, "~": _CLOBBER}
 _CONSTRAINT = r"~\{[^}]*\}|(=\*?(&%?|%&?)?|\*?%?)(?![=~&%*])(\{[^}]*\}|[^{])+"
 
 
+def _is_well_formed(constraint: str) -> bool:
+    if constraint.removeprefix("=").isalnum():  # as nearly all are
+        return True
+    import re
+
+    return re.fullmatch(_CONSTRAINT, constraint) is not None
+
+
 def _check_order(constraints: list[str]) -> None:
     """Outputs come first and clobbers last, and a number ties an input to an output."""
     roles = [_ROLES.get(each[:1], _INPUT) for each in constraints]
     untied = {str(at) for at, role in enumerate(roles) if role == _OUTPUT}
     for at, each in enumerate(constraints):
-        if not re.fullmatch(_CONSTRAINT, each):
+        if not _is_well_formed(each):
             raise Invalid(f"has the malformed constraint '{each}'")
         if at and roles[at] < roles[at - 1]:
             raise Invalid("must list the constraints of outputs first, and clobbers last")
