@@ -186,14 +186,13 @@ def test_a_number_reads_the_same_once_its_line_is_known(number, type):
     assert outcome(text, memo=True) == outcome(text, memo=False)
 
 
-@pytest.mark.parametrize("memo", [True, False])
-def test_only_a_line_that_recurs_gets_a_shape(memo):
-    lines = [f"%{n + 1} = arith.addi %{n}, %{n} : i32" for n in range(50)]
-    text = "\n".join(["func.func @f(%0: i32) {", *lines, "func.return", "}"])
-    reader = parser.Parser(Source(text), False, memo)
-    reader.read_file()
-    shapes = reader.memo.shapes.get("func", {}).values()
-    assert [shape.signature.name for shape in shapes if shape] == (["arith.addi"] if memo else [])
+def test_lines_that_never_recur_soon_stop_getting_shapes():
+    lines = [f'"t.op{n}"() : () -> ()' for n in [*range(3000), 2999]]
+    learnt = Learnt()
+    outcome("\n".join(["module {", *lines, "}"]), True, learnt)
+    names = [shape.signature.name for shape in learnt.shapes["builtin"].values() if shape]
+    assert (names[0], names[-1]) == ("t.op0", "t.op2999")
+    assert len(names) < 2000
 
 
 def test_repeated_parameters_keep_their_own_places():
