@@ -48,6 +48,7 @@ dist/built: $(SOURCES) pyproject.toml setup.py | .venv/installed
 
 .venv-bench/installed: dist/built
 	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install -q --upgrade pip
 	.venv-bench/bin/pip install -q --force-reinstall --no-deps dist/*.whl
 	.venv-bench/bin/pip install -q "$$(echo dist/*.whl)[bench]"
 	@touch $@

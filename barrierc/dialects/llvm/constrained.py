@@ -12,18 +12,18 @@ from barrierc.semantics.operations import Computes
 from barrierc.semantics.softfloat import LLVM_MODES
 from barrierc.syntax.enums import Enum
 
-_ROUNDING = Enum(
+ROUNDING = Enum(
     "LLVM Rounding Mode", {**{name: at for at, name in enumerate(LLVM_MODES)}, "dynamic": 7}
 )
-_EXCEPTIONS = Enum("LLVM Exception Behavior", "ignore maytrap strict")
+EXCEPTIONS = Enum("LLVM Exception Behavior", "ignore maytrap strict")
 
 llvm.op(
     "intr.experimental.constrained.fma",
     "Multiply and add with one rounding, in the stated mode.",
     operands=dict.fromkeys(("arg_0", "arg_1", "arg_2"), FLOATS),
     attributes={
-        "roundingmode": _ROUNDING.integer_kind(I64),
-        "fpExceptionBehavior": _EXCEPTIONS.integer_kind(I64),
+        "roundingmode": ROUNDING.integer_kind(I64),
+        "fpExceptionBehavior": EXCEPTIONS.integer_kind(I64),
         **FASTMATH,
     },
     results={"res": LLVM_TYPE},

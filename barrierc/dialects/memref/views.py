@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import barrierc.dialects.common.grammar  # noqa: F401 (has custom<dynamic_index_list>)
 from barrierc.dialects.memref import memref
 from barrierc.dialects.memref.layouts import (
     SLICE_LISTS,

@@ -6,24 +6,21 @@ and `is_rec_self` have none in the node: they stand for its identity, and for th
 
 from __future__ import annotations
 
-from enum import Enum, auto
+from barrierc.hints import Final, Literal, NamedTuple
 
-from barrierc.hints import Final, NamedTuple
-
-
-class Form(Enum):
-    """What a field holds. Left out, it is null, 0, false or empty."""
-
-    TEXT = auto()  # a `StringAttr`; LLVM takes an empty string for none
-    NUMBER = auto()
-    BOOLEAN = auto()
-    DWARF = auto()  # a constant such as `DW_TAG_member`, which both sides spell alike
-    KEYWORD = auto()  # of `KEYWORDS`, or else spelled alike
-    FLAGS = auto()  # a set of names, each after the field's prefix in `FLAG_PREFIXES`
-    NODE = auto()
-    NODES = auto()  # a tuple of attributes, and in LLVM a reference to `!{...}`
-    BOUND = auto()  # a node, or an i64 `IntegerAttr` that LLVM writes bare
-    OPERAND = auto()  # a node, or an `IntegerAttr` that LLVM writes with its type
+# What a field holds. Left out, it is null, 0, false or empty.
+Form = Literal[
+    "text",  # a `StringAttr`; LLVM takes an empty string for none
+    "number",
+    "boolean",
+    "dwarf",  # a constant such as `DW_TAG_member`, which both sides spell alike
+    "keyword",  # of `KEYWORDS`, or else spelled alike
+    "flags",  # a set of names, each after the field's prefix in `FLAG_PREFIXES`
+    "node",
+    "nodes",  # a tuple of attributes, and in LLVM a reference to `!{...}`
+    "bound",  # a node, or an i64 `IntegerAttr` that LLVM writes bare
+    "operand",  # a node, or an `IntegerAttr` that LLVM writes with its type
+]
 
 
 class Field(NamedTuple):
@@ -47,18 +44,18 @@ KEYWORDS: Final = {  # by key: the attribute's word, and LLVM's
 }
 FLAG_PREFIXES: Final = {"flags": "DIFlag", "spFlags": "DISPFlag"}
 
-_KEYS: Final = {
-    Form.TEXT: "name linkageName filename directory producer splitDebugFilename identifier "
+_KEYS: Final[dict[Form, str]] = {
+    "text": "name linkageName filename directory producer splitDebugFilename identifier "
     "configMacros includePath apinotes",
-    Form.NUMBER: "line column scopeLine arg size align offset dwarfAddressSpace runtimeVersion "
+    "number": "line column scopeLine arg size align offset dwarfAddressSpace runtimeVersion "
     "virtualIndex",
-    Form.BOOLEAN: "isOptimized debugInfoForProfiling exportSymbols isDecl isLocal isDefinition",
-    Form.DWARF: "tag encoding language dialect cc",
-    Form.KEYWORD: " ".join(KEYWORDS),
-    Form.FLAGS: " ".join(FLAG_PREFIXES),
-    Form.NODES: "types elements globals imports retainedNodes annotations",
-    Form.BOUND: "count lowerBound upperBound stride",
-    Form.OPERAND: "extraData",
+    "boolean": "isOptimized debugInfoForProfiling exportSymbols isDecl isLocal isDefinition",
+    "dwarf": "tag encoding language dialect cc",
+    "keyword": " ".join(KEYWORDS),
+    "flags": " ".join(FLAG_PREFIXES),
+    "nodes": "types elements globals imports retainedNodes annotations",
+    "bound": "count lowerBound upperBound stride",
+    "operand": "extraData",
 }
 _FORMS: Final = {key: form for form, keys in _KEYS.items() for key in keys.split()}
 
@@ -107,7 +104,7 @@ _FILE_FIRST: Final = "Subprogram LexicalBlock LexicalBlockFile Module DerivedTyp
 
 def _field(name: str, stated: str) -> Field:
     key, colon, parameter = stated.rstrip("!").partition(":")
-    form = Form.NUMBER if (name, key) in _NUMBER_FIELDS else _FORMS.get(key, Form.NODE)
+    form = "number" if (name, key) in _NUMBER_FIELDS else _FORMS.get(key, "node")
     return Field(key, parameter if colon else key, form, stated.endswith("!"))
 
 

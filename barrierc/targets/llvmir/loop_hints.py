@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
+from barrierc.hints import Literal, NamedTuple
 
-from barrierc.hints import NamedTuple
-
-
-class Style(Enum):
-    MARK = auto()  # is present if true
-    ENABLES = auto()  # ends in .enable or .disable, by its value
-    DISABLES = auto()  # the same, negated
-    BOOLEAN = auto()  # has its value as an i1
-    NUMERIC_BOOLEAN = auto()  # as an i32
-    COUNT = auto()
-    FOLLOWUP = auto()  # has a loop of its own
+Style = Literal[
+    "mark",  # is present if true
+    "enables",  # ends in .enable or .disable, by its value
+    "disables",  # the same, negated
+    "boolean",  # has its value as an i1
+    "numeric_boolean",  # as an i32
+    "count",
+    "followup",  # has a loop of its own
+]
 
 
 class Hint(NamedTuple):
@@ -43,12 +41,12 @@ _ROWS = {
     "peeled": "count",
     "unswitch": "partial_disable:.partial.disable?",
 }
-_STYLES = {
-    "?": Style.MARK,
-    "+": Style.ENABLES,
-    "-": Style.DISABLES,
-    "!": Style.BOOLEAN,
-    "#": Style.NUMERIC_BOOLEAN,
+_STYLES: dict[str, Style] = {
+    "?": "mark",
+    "+": "enables",
+    "-": "disables",
+    "!": "boolean",
+    "#": "numeric_boolean",
 }
 _RESPELLED = {"llvm.loop.licm.disable": "llvm.licm.disable"}
 
@@ -56,7 +54,7 @@ _RESPELLED = {"llvm.loop.licm.disable": "llvm.licm.disable"}
 def _hint(group: str, stated: str) -> Hint:
     field, renamed, suffix = stated.rstrip("".join(_STYLES)).partition(":")
     name = f"llvm.loop.{group}{suffix if renamed else '.' * bool(group) + field}"
-    style = _STYLES.get(stated[-1], Style.FOLLOWUP if field.startswith("followup") else Style.COUNT)
+    style = _STYLES.get(stated[-1], "followup" if field.startswith("followup") else "count")
     return Hint(group, field, _RESPELLED.get(name, name), style)
 
 

@@ -14,7 +14,7 @@ from barrierc.ir.builtin.locations import CallSiteLocation, Location, file_locat
 from barrierc.ir.terms import Attribute, intern
 from barrierc.syntax.formats.terms import REQUIRED
 from barrierc.syntax.lexer import MAX_NESTING, TOO_DEEP
-from barrierc.targets.llvmir.debug_nodes import BY_NAME, FLAG_PREFIXES, KEYWORDS, Field, Form
+from barrierc.targets.llvmir.debug_nodes import BY_NAME, FLAG_PREFIXES, KEYWORDS, Field
 from barrierc.targets.llvmir.read.constants import dialect_attribute
 from barrierc.targets.llvmir.read.importer import Importer, integer_in
 from barrierc.targets.llvmir.read.parse.entities import (
@@ -201,9 +201,9 @@ class DebugImporter:
             if value is not None:
                 values[field.parameter] = value
             elif parameter.default is REQUIRED or _is_vital(node, field.key):
-                if field.form is not Form.TEXT and field.form is not Form.NUMBER:
+                if field.form != "text" and field.form != "number":
                     return None
-                values[field.parameter] = string_attr("") if field.form is Form.TEXT else 0
+                values[field.parameter] = string_attr("") if field.form == "text" else 0
         if "id" in parameters and (node.is_distinct or node.kind == "DICompileUnit"):
             values["id"] = self._id(node, "id")
         if node.kind in _RECURSIVE and self.needs >> level:
@@ -212,20 +212,20 @@ class DebugImporter:
 
     def _value(self, node: Node, field: Field, notation: Any) -> Any:
         stated, form = node.fields.get(field.key), field.form
-        if form is Form.BOOLEAN:
+        if form == "boolean":
             return stated == _TRUE or (stated is None and field.key == "isDefinition")
-        if form is Form.FLAGS:
+        if form == "flags":
             return _flags(node, field.key, notation)
         if stated is None:
             return None
-        if form is Form.TEXT:
+        if form == "text":
             return string_attr(stated) if stated and isinstance(stated, str) else None
-        if form is Form.NUMBER:
+        if form == "number":
             bits = 64 if field.parameter.endswith("bits") else 32
             return stated if isinstance(stated, int) and 0 <= stated < 1 << bits else None
-        if form is Form.DWARF or form is Form.KEYWORD:
+        if form == "dwarf" or form == "keyword":
             return _keyword(field.key, stated, notation)
-        if form is Form.NODES:
+        if form == "nodes":
             return (
                 self._listed(node, field.key, stated, notation)
                 if isinstance(stated, Node)
@@ -233,13 +233,9 @@ class DebugImporter:
             )
         if isinstance(stated, Node):
             return _if_accepted(notation, self.attribute(stated))
-        if (
-            isinstance(stated, Constant)
-            and form is not Form.NODE
-            and integer_in(stated) is not None
-        ):
+        if isinstance(stated, Constant) and form != "node" and integer_in(stated) is not None:
             return integer_attr(stated.value, stated.type)
-        return integer_attr(stated) if form is Form.BOUND and isinstance(stated, int) else None
+        return integer_attr(stated) if form == "bound" and isinstance(stated, int) else None
 
     def _listed(self, node: Node, key: str, listed: Node, notation: Any) -> Any:
         """None if one is lost, but for lists whose items do not depend on one another."""

@@ -6,7 +6,6 @@ becomes `llvm.call_intrinsic`.
 
 from __future__ import annotations
 
-import re
 from importlib import import_module
 
 from barrierc.dialects.common.intrinsics import Intrinsic
@@ -44,11 +43,13 @@ _HOMES: Final = {
     "llvm.amdgcn.": "",
     "llvm.": "llvm.intrinsics",
 }
-_TYPE_SUFFIX: Final = (
-    r"(nx)?v\d|[abifp]\d|bf16|ppcf128|sl?_|t(spirv|dx|amdgcn|aarch64|riscv)\b|x86amx"
-)
+# How the name of a type starts: these before a digit, and those as they stand.
+_SIZED_TYPES: Final = ("nxv", "v", "a", "b", "i", "f", "p", "bf", "ppcf")
+_OTHER_TYPES: Final = ("s_", "sl_", "x86amx")
+_TARGET_TYPES: Final = ("tspirv", "tdx", "tamdgcn", "taarch64", "triscv")
 _BUNDLES: Final = "op_bundle_operands"
 _SCOPE_DECLARATION: Final = "llvm.experimental.noalias.scope.decl"
+_CONSTRAINED_FMA: Final = "llvm.experimental.constrained.fma."
 
 _OPS: Final[dict[str, dict[str, OpDef]]] = {}  # by home, and by intrinsic
 
@@ -66,6 +67,14 @@ def _ops_of(home: str) -> dict[str, OpDef]:
     return _OPS[home]
 
 
+def _starts_with_type(suffix: str) -> bool:
+    if suffix.startswith(_OTHER_TYPES) or suffix.partition(".")[0] in _TARGET_TYPES:
+        return True
+    return any(
+        suffix.startswith(each) and suffix[len(each) :][:1].isdigit() for each in _SIZED_TYPES
+    )
+
+
 def _op_for(name: str) -> OpDef | None:
     """The op of the longest part of the name that only types follow."""
     home = next(home for start, home in _HOMES.items() if name.startswith(start))
@@ -73,7 +82,7 @@ def _op_for(name: str) -> OpDef | None:
     stem = name
     while ops and stem and stem not in ops:
         stem = stem.rpartition(".")[0]
-    if stem not in ops or (stem != name and not re.match(_TYPE_SUFFIX, name[len(stem) + 1 :])):
+    if stem not in ops or (stem != name and not _starts_with_type(name[len(stem) + 1 :])):
         return None
     return ops[stem]
 
@@ -81,6 +90,10 @@ def _op_for(name: str) -> OpDef | None:
 def resolve_intrinsic(importer: Importer, call: Instruction, site: CallSite, name: str) -> None:
     arguments = _upgraded(name, site.arguments)
     if not importer.options.prefers_named_intrinsics:
+        if name.startswith(_CONSTRAINED_FMA) and _take_environment(call, arguments):
+            fused = op_named("llvm.intr.experimental.constrained.fma")
+            _describe(importer, call, site, fused, arguments[:3])
+            return
         for prefix, help in llvm.absent_ops.items():
             if ("llvm.intr" + name[len("llvm") :]).startswith(prefix):
                 raise Invalid(f"unhandled intrinsic: {name}", help)
@@ -92,6 +105,21 @@ def resolve_intrinsic(importer: Importer, call: Instruction, site: CallSite, nam
     call.values = {"intrin": name}
     call.operands = [_as_value(importer, each.operand) for each in arguments]
     _describe(importer, call, site, op_named("llvm.call_intrinsic"), arguments)
+
+
+def _take_environment(call: Instruction, arguments: list[Argument]) -> bool:
+    """Three operands come before the modes, as in `metadata !"round.dynamic"`."""
+    from barrierc.dialects.llvm.constrained import EXCEPTIONS, ROUNDING
+
+    notes = [each.operand for each in arguments[3:]]
+    words = [each.metadata for each in notes if isinstance(each, MetadataOperand)]
+    for mode in ROUNDING.cases:
+        for behaviour in EXCEPTIONS.cases:
+            if len(notes) == 2 and words == [f"round.{mode}", f"fpexcept.{behaviour}"]:
+                call.values = {"roundingmode": mode, "fpExceptionBehavior": behaviour}
+                call.operands = [each.operand for each in arguments[:3]]
+                return True
+    return False
 
 
 def _is_valid(call: Instruction) -> bool:

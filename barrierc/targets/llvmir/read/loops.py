@@ -5,7 +5,7 @@ from __future__ import annotations
 from barrierc.hints import Any
 from barrierc.ir.builtin.attributes import bool_attr, integer_attr
 from barrierc.ir.builtin.types import I32
-from barrierc.targets.llvmir.loop_hints import HINTS, PARALLEL_ACCESSES, Hint, Style
+from barrierc.targets.llvmir.loop_hints import HINTS, PARALLEL_ACCESSES, Hint
 from barrierc.targets.llvmir.read.constants import dialect_attribute
 from barrierc.targets.llvmir.read.importer import Importer, integer_in
 from barrierc.targets.llvmir.read.metadata import access_groups
@@ -14,9 +14,9 @@ from barrierc.targets.llvmir.read.parse.entities import Node
 
 def _spellings(hint: Hint) -> dict[str, tuple[Hint, bool]]:
     """Each name of a hint, and whether it means the opposite of its attribute."""
-    if hint.style not in (Style.ENABLES, Style.DISABLES):
+    if hint.style not in ("enables", "disables"):
         return {hint.name: (hint, False)}
-    is_negated = hint.style is Style.DISABLES
+    is_negated = hint.style == "disables"
     return {
         f"{hint.name}.enable": (hint, is_negated),
         f"{hint.name}.disable": (hint, not is_negated),
@@ -71,11 +71,11 @@ def _annotation(importer: Importer, operands: list[Any]) -> Any:
 
 
 def _value(importer: Importer, node: Node, hint: Hint, is_negated: bool) -> Any:
-    if hint.style is Style.FOLLOWUP:
+    if hint.style == "followup":
         return importer.once(_followup, node)
     numbers = [integer_in(each) for each in node.operands[1:]]
     if len(numbers) > 1 or None in numbers:
         return None
-    if hint.style is Style.COUNT:
+    if hint.style == "count":
         return integer_attr(numbers[0] or 0, I32) if numbers else None
     return bool_attr(all(numbers) != is_negated)

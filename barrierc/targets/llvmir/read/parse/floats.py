@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from barrierc.hints import Final
 from barrierc.ir.builtin.spelling import MAX_DECIMAL_LENGTH
 from barrierc.ir.builtin.types import F64, FloatType
@@ -25,6 +23,8 @@ def float_bits(spelling: str, type: FloatType) -> int:
         return _old_bits(spelling[2:], type)
     negative, format = spelling.startswith("-"), type.format
     body = spelling[1:] if spelling[0] in "+-" else spelling
+    import re
+
     if re.fullmatch(_DECIMAL, body):
         return format.encode_decimal(negative, body)
     if body == "inf":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import count, filterfalse
 
@@ -268,6 +267,8 @@ class IRReader(Reader):
         if not name.isdigit():
             return name
         if not self.nameless:
+            import re
+
             taken = set(re.findall(rf"(?m)^[ \t]*@({_NAMELESS}_\w+)", self.text))
             self.spare_names = filterfalse(
                 taken.__contains__, map(f"{_NAMELESS}_{{}}".format, count())

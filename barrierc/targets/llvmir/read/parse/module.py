@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from barrierc.dialects.llvm.attributes import CONVENTIONS, LINKAGES
 from barrierc.dialects.llvm.types import function
 from barrierc.hardware.layout_string import check_layout_string
@@ -80,6 +78,8 @@ def parse_module(source: Source, literal_structs: bool, uses_memo: bool) -> IRRe
             entity.read(reader)
     for number, node in reader.nodes.items():
         if not node.is_defined:
+            import re
+
             line = source.text.rfind("\n", 0, node.offset) + 1  # all that the memo knows
             use = re.compile(f"!{number}(?![0-9])").search(source.text, line)
             assert use is not None

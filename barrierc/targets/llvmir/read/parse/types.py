@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from barrierc.dialects.llvm.types import (
     VOID,
     ByteType,
@@ -204,6 +202,8 @@ class NamedTypes:
     """The `%name = type` lines of one text. Each is read when it is first needed."""
 
     def __init__(self, reader: IRReader) -> None:
+        import re
+
         self.places: dict[str, int] = {}  # where each definition's body starts
         for found in re.finditer(_DEFINITION, reader.text, re.ASCII):
             self.places.setdefault(local_name(found[1]), found.end())

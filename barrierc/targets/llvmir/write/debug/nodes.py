@@ -13,7 +13,6 @@ from barrierc.targets.llvmir.debug_nodes import (
     FLAG_PREFIXES,
     KEYWORDS,
     Field,
-    Form,
     NodeKind,
 )
 from barrierc.targets.llvmir.spelling import is_portable
@@ -32,7 +31,7 @@ _DISTINCT_TAGS: Final = [
     f"DW_TAG_{name}_type" for name in ("class", "enumeration", "structure", "union")
 ]
 _RETAINED_IN_RELEASE: Final = ("DILocalVariable", "DILabel", "DIImportedEntity")
-_EMPTY: Final = {Form.TEXT: '""', Form.NODE: "null", Form.BOOLEAN: "false"}  # any other is 0
+_EMPTY: Final = {"text": '""', "node": "null", "boolean": "false"}  # any other is 0
 # What LLVM's parser demands: a field that cannot be null, by node, and the most that a field holds.
 _NEEDED: Final = {
     UNIT: "file",
@@ -177,27 +176,27 @@ class DebugNodes:
     def _value(self, field: Field, stated: Any) -> Node | str | None:
         """None or empty for a field that is left out."""
         form = field.form
-        if form is Form.TEXT:
+        if form == "text":
             return quote(stated.value) if stated.value else None
-        if form is Form.NUMBER:
+        if form == "number":
             if stated > _MOST.get(field.key, stated):
                 raise Invalid(f"has debug info whose '{field.key}' is over {_MOST[field.key]}")
             # Address space 0 is not the lack of one.
             return str(stated) if stated or field.key == "dwarfAddressSpace" else None
-        if form is Form.BOOLEAN:
+        if form == "boolean":
             return "true" if stated else None
-        if form is Form.DWARF:
+        if form == "dwarf":
             return str(stated)
-        if form is Form.KEYWORD:
+        if form == "keyword":
             return KEYWORDS[field.key].get(stated, str(stated))
-        if form is Form.FLAGS:
+        if form == "flags":
             return _flags_text(field.key, stated)
-        if form is Form.NODES:
+        if form == "nodes":
             if not stated and not field.is_always_written:
                 return None
             return self.module.node(*[self._element(each) for each in stated])
         if isinstance(stated, IntegerAttr):
-            if form is Form.BOUND:
+            if form == "bound":
                 return str(wrap_signed(stated.value, 64))
             return from_attribute(stated, stated.type).typed
         if isinstance(stated, debug_info.Expression):

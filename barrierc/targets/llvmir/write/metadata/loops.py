@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from barrierc.hints import Any
-from barrierc.targets.llvmir.loop_hints import HINTS, PARALLEL_ACCESSES, Style
+from barrierc.targets.llvmir.loop_hints import HINTS, PARALLEL_ACCESSES
 from barrierc.targets.llvmir.write.metadata.accesses import access_group, once, self_named
 from barrierc.targets.llvmir.write.module import Module, Node
 from barrierc.targets.llvmir.write.values import boolean, integer
@@ -16,13 +16,13 @@ def _hints(module: Module, loop: Any) -> Iterator[Node]:
         stated = getattr(getattr(loop, group) if group else loop, field, None)
         if stated is None:
             continue
-        if style is Style.FOLLOWUP:
+        if style == "followup":
             yield module.node(name, loop_node(module, stated))
-        elif style in (Style.ENABLES, Style.DISABLES):
-            is_enabled = stated.value == (style is Style.ENABLES)
+        elif style in ("enables", "disables"):
+            is_enabled = stated.value == (style == "enables")
             yield module.node(name + (".enable" if is_enabled else ".disable"))
-        elif style is not Style.MARK:
-            yield module.node(name, (boolean if style is Style.BOOLEAN else integer)(stated.value))
+        elif style != "mark":
+            yield module.node(name, (boolean if style == "boolean" else integer)(stated.value))
         elif stated.value:
             yield module.node(name)
 
