@@ -22,7 +22,22 @@ from barrierc.simulator.launching.settings import BadSettings, Settings
 STEPS = 300_000
 TENSOR_MAP = {"shape": [8, 8], "box": [4, 4], "element_bytes": 4, "swizzle_bytes": 0}
 ODD_VALUES = [
-    *[None, True, 0, -1, 3, 1 << 70, 0.25, 1e400, "text", [], [1, 2], [[{"bytes": 8}]], {}],
+    *[
+        None,
+        True,
+        0,
+        -1,
+        3,
+        1 << 70,
+        10**400,
+        0.25,
+        1e400,
+        "text",
+        [],
+        [1, 2],
+        [[{"bytes": 8}]],
+        {},
+    ],
     *[{"bytes": 0}, {"bytes": 1 << 36}, {"file": "missing.npy"}, {"tensor_map": TENSOR_MAP}],
 ]
 LOWERINGS = {

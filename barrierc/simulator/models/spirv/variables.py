@@ -130,7 +130,7 @@ def _push_constant(c: Compiler, index: int, type: Type) -> Datum:
         return c.machine.addresses.add_unknown(Buffer(f"the buffer of {name}", None))
     if number is None:
         return c.machine.addresses.unknown(type, Cause(name, None, _PUSH_ADVICE))
-    if isinstance(type, FloatType):
+    if isinstance(type, FloatType) and (isinstance(number, float) or abs(number) < 1 << 64):
         return np.array([number], dtype_of(type))
     width = width_of(type)
     if isinstance(number, float) or not -(1 << width - 1) <= number < 1 << width:

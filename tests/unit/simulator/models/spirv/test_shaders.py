@@ -256,3 +256,9 @@ def test_specialization_sets_the_workgroup(shader):
 def test_a_specialization_that_does_not_fit_is_refused(shader, given, words):
     with pytest.raises(ValueError, match=words):
         barrierc.check_kernels(shader(REVERSAL, SPECIALIZED), specialization=given)
+
+
+def test_a_push_constant_beyond_any_float_is_refused(shader):
+    module = shader("y = uint(f);", "layout(push_constant) uniform Push { float f; };")
+    with pytest.raises(barrierc.DiagnosticError, match="but the kernel takes an f32"):
+        outputs(module, push_constants=[10**400])
