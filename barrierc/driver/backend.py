@@ -11,6 +11,7 @@ import shlex
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from subprocess import Popen
 from tempfile import TemporaryDirectory
 
 from barrierc.analysis.target import resolve_chip
@@ -18,7 +19,16 @@ from barrierc.dialects.common.availability import targets_of
 from barrierc.dialects.common.intrinsics import Intrinsic
 from barrierc.dialects.nvvm.availability import text_of
 from barrierc.driver.encoding import encode
-from barrierc.driver.toolchain import INSTALL_LLVM, LIBRARIES, NEWER_LLC, Library, Toolchain, run
+from barrierc.driver.toolchain import (
+    INSTALL_LLVM,
+    LIBRARIES,
+    NEWER_LLC,
+    Library,
+    Toolchain,
+    finish,
+    run,
+    start,
+)
 from barrierc.hardware.chip import Chip
 from barrierc.hardware.vendors import AMD, HOST, NVIDIA, SHORT_POINTER_LAYOUT
 from barrierc.ir.diagnostics import WARNING, Diagnostic, DiagnosticError, Invalid, report
@@ -63,7 +73,7 @@ class Backend:
         return [f"; {shlex.join(['llc', *self.flags])}\n", self.llvm_ir]
 
     def assembly(self, must_link: bool = False) -> bytes:
-        text = self._llc(self._optimized(must_link)).decode(errors="surrogateescape")
+        text = self._llc(must_link).decode(errors="surrogateescape")
         # To an llc that is older than an intrinsic, it is a function like any other.
         mentioned = set(re.findall(r"\bllvm\.[\w.]+", text.replace("_$_", ".")))
         for name in re.findall(r"^declare [^@\n]*@(llvm\.[\w.]+)\(", self.llvm_ir, re.MULTILINE):
@@ -77,18 +87,19 @@ class Backend:
         opt = self.tools.beside_llc("opt")
         if opt is None:
             raise Invalid(f"there is no opt beside {self.tools.llc_title()}", INSTALL_LLVM, True)
-        return self._step(f"'{opt}'", [opt, *self._options()], self._linked(must_link=False))
+        code = self._linked(must_link=False)
+        return self._step(f"'{opt}'", start([opt, *self._options()]), code)
 
     def binary(self, ptxas_arguments: Sequence[str] = ()) -> bytes:
         if self.chip.vendor is HOST:
-            return self._llc(self._optimized(), "-filetype=obj")
+            return self._llc(False, "-filetype=obj")
         with TemporaryDirectory(prefix="barrierc-") as folder:
             if self.chip.vendor is NVIDIA:
                 source, code = Path(folder, "kernels.ptx"), self.assembly(must_link=True)
                 command = [*self._ptxas_command(code), *ptxas_arguments]
             else:
                 source = Path(folder, "kernels.o")
-                code = self._llc(self._optimized(must_link=True), "-filetype=obj")
+                code = self._llc(True, "-filetype=obj")
                 command = [self.tools.linker(), "-shared", "--no-undefined", "--no-demangle"]
             source.write_bytes(code)
             done = run([*command, str(source), "-o", f"{source}.out"])
@@ -117,7 +128,7 @@ class Backend:
             options.append("--nvvm-reflect-add=__CUDA_PREC_SQRT=1")  # as nvcc links libdevice
         return options
 
-    def _optimized(self, must_link: bool = False) -> bytes:
+    def _optimized(self, must_link: bool) -> bytes:
         code = self._linked(must_link)
         if not self.level:
             return code
@@ -126,14 +137,14 @@ class Backend:
             message = f"there is no opt beside {self.tools.llc_title()}, so the code may be slow"
             report(Diagnostic(self.module.location, message, WARNING, help=[INSTALL_LLVM]))
             return code
-        return self._step(f"'{opt}'", [opt, *self._options()], code)
+        return self._step(f"'{opt}'", start([opt, *self._options()]), code)
 
-    def _llc(self, code: bytes, *more: str) -> bytes:
-        command = [self.tools.required_llc().path, *self._options(), *more]
-        return self._step(self.tools.llc_title(), command, code)
+    def _llc(self, must_link: bool, *more: str) -> bytes:
+        with start([self.tools.required_llc().path, *self._options(), *more]) as llc:
+            return self._step(self.tools.llc_title(), llc, self._optimized(must_link))
 
-    def _step(self, title: str, command: Sequence[str], code: bytes) -> bytes:
-        done = run(command, code)
+    def _step(self, title: str, process: Popen[bytes], code: bytes) -> bytes:
+        done = finish(process, code)
         said = done.stderr.decode(errors="replace").partition("PLEASE submit")[0]
         if unknown := re.search(r"'([^']*)' is not a recognized (processor|feature)", said):
             message = f"{title} is too old: it does not know the {unknown[2]} '{unknown[1]}'"
@@ -159,7 +170,7 @@ class Backend:
                 files.append(f"{folder}/controls.ll")
                 Path(files[-1]).write_text(self._library_controls())
             command = [linker, "--only-needed", "--internalize", "--suppress-warnings", "-"]
-            return self._step(f"'{linker}'", [*command, *files], encode(self.llvm_ir))
+            return self._step(f"'{linker}'", start([*command, *files]), encode(self.llvm_ir))
 
     def _library_files(self, must_link: bool) -> list[str]:
         """Those that the user and the target name, then the vendor's unless they are among them."""

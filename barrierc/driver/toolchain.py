@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from glob import escape, glob
+from subprocess import PIPE, CompletedProcess, Popen
 
 from barrierc.hints import NamedTuple
 from barrierc.ir.diagnostics import Invalid
@@ -86,11 +86,26 @@ class Program(NamedTuple):
     release: int = 0
 
 
-def run(command: Sequence[str], given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+def start(command: Sequence[str]) -> Popen[bytes]:
+    """LLVM's programs take longer to load than to compile a kernel, so start them early."""
     try:
-        return subprocess.run(command, input=given, capture_output=True, check=False)
+        return Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE)
     except OSError as error:
         raise Invalid(f"cannot run '{command[0]}': {error.strerror}", bare=True) from None
+
+
+def finish(process: Popen[bytes], given: bytes = b"") -> CompletedProcess[bytes]:
+    with process:
+        try:
+            output, errors = process.communicate(given)
+        except BaseException:
+            process.kill()
+            raise
+    return CompletedProcess(process.args, process.returncode, output, errors)
+
+
+def run(command: Sequence[str], given: bytes = b"") -> CompletedProcess[bytes]:
+    return finish(start(command), given)
 
 
 def _folders(variable: str) -> list[str]:
