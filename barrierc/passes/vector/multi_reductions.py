@@ -55,8 +55,10 @@ def _groups(op: Signature, reduces_last: bool) -> list[list[int]]:
     return [each for each in ([kept, reduced] if reduces_last else [reduced, kept]) if each]
 
 
-def _is_sorted(groups: Sequence[list[int]]) -> bool:
-    return max(groups[0]) < len(groups[0])
+@cache
+def _is_sorted(op: Signature, reduces_last: bool) -> bool:
+    first = _groups(op, reduces_last)[0]
+    return max(first) < len(first)
 
 
 def _reduce(
@@ -70,10 +72,9 @@ def _reduce(
 def sort_dimensions(
     op: Operation, b: Rewriter, mask: Value | None, reduces_last: bool
 ) -> Value | None:
-    groups = _groups(op.signature, reduces_last)
-    if _is_sorted(groups):
+    if _is_sorted(op.signature, reduces_last):
         return None
-    order = [axis for group in groups for axis in group]
+    order = [axis for group in _groups(op.signature, reduces_last) for axis in group]
     mask = None if mask is None else transpose(b, mask, order)
     source = transpose(b, op.value("source"), order)
     axes = [order.index(axis) for axis in op.get("reduction_dims")]
@@ -86,7 +87,11 @@ def merge_dimensions(
 ) -> Value | None:
     """No type can say that a length grows with the square of `vscale`."""
     type, groups = op.type_of("source"), _groups(op.signature, reduces_last)
-    if type.rank == len(groups) or sum(type.scalable) > 1 or not _is_sorted(groups):
+    if (
+        type.rank == len(groups)
+        or sum(type.scalable) > 1
+        or not _is_sorted(op.signature, reduces_last)
+    ):
         return None
     sizes = [
         (prod(type.shape[axis] for axis in group), any(type.scalable[axis] for axis in group))
@@ -126,7 +131,7 @@ def unroll(op: Operation, b: Rewriter, mask: Value | None, reduces_last: bool) -
         blank = constant(b, 0, acc.type)
         return stack(b, blank, lambda at: reduce_row(*rows_at(at, source, acc, mask)))
     for at in range(count):
-        row, lanes = rows_at(at, source, mask)
+        row, lanes = extract(b, source, at), None if mask is None else extract(b, mask, at)
         acc = keep_unless(b, lanes, combine(b, kind, row, acc), acc)
     return acc
 

@@ -116,6 +116,7 @@ def insert_slice(b: Builder, part: Value, whole: Value, offsets: Sequence[int]) 
     return b.value("vector.insert_strided_slice", part, whole, offsets=offsets, strides=strides)
 
 
+@cache
 def has_arithmetic(kind: str, type: Type) -> bool:
     """Whether `combine` can be used. No arith op takes a signed or an unsigned integer."""
     element = element_of(type)
@@ -127,5 +128,10 @@ def combine(b: Builder, kind: str, first: Value, second: Value, **flags: Any) ->
     """Apply a combining kind. `flags` are for floats alone."""
     type = first.type
     on_floats = isinstance(element_of(type), FloatType)
-    name = OP_COMPUTING[combiner(kind, type)]
+    name = _combining_op(kind, type)
     return b.value(name, first, second, result=type, **(flags if on_floats else {}))
+
+
+@cache
+def _combining_op(kind: str, type: Type) -> str:
+    return OP_COMPUTING[combiner(kind, type)]

@@ -45,6 +45,17 @@ def _through_extract(maker: Operation, position: list[int], op: Operation) -> Pl
     return None if outer is None else (maker.value("source"), outer + position)
 
 
+def _unpermuted(position: list[int], transpose: Operation) -> list[int]:
+    found = position.copy()
+    for at, axis in enumerate(transpose.get("permutation")):
+        found[axis] = position[at]
+    return found
+
+
+def _may_overlap(first: list[int], second: list[int]) -> bool:
+    return all(a == b or a < 0 or b < 0 for a, b in zip(first, second))
+
+
 def _through_inserts(maker: Operation, position: list[int], op: Operation) -> Place | None:
     """Look past transposes, and past inserts elsewhere. A negative index is a whole dimension."""
     source = maker.result
@@ -54,17 +65,16 @@ def _through_inserts(maker: Operation, position: list[int], op: Operation) -> Pl
     for _ in range(search_depth(part_count) + 1):
         transpose = source.defined_by("vector.transpose")
         if transpose is not None:
-            moved = sorted(zip(transpose.get("permutation"), wanted, strict=True))
-            source, wanted = transpose.value("vector"), [index for _, index in moved]
+            source, wanted = transpose.operand_at(0), _unpermuted(wanted, transpose)
             continue
         insert = source.defined_by("vector.insert")
         if insert is None:
             break
         written = list(insert.get("static_position"))
-        if static_position(insert) == wanted[: len(written)]:
+        if written == wanted[: len(written)] and static_position(insert) is not None:
             source, wanted = insert.value("valueToStore"), wanted[len(written) :]
             break
-        if all(a == b or min(a, b) < 0 for a, b in zip(wanted, written, strict=False)):
+        if _may_overlap(wanted, written):
             return None
         source = insert.value("dest")
     else:
@@ -125,7 +135,7 @@ _ORIGINS: dict[str, Callable[[Operation, list[int], Operation], Place | None]] =
 
 
 def _through_broadcast(op: Operation) -> Place | None:
-    source, kept = broadcast_source(op.value("source")), shape_of(op.result.type)
+    source, kept = broadcast_source(op.operand_at(0)), shape_of(op.result.type)
     if source is None or not ends_with(shape_of(source.type), kept):
         return None
     shape, position = shape_of(source.type), position_of(op)
@@ -154,10 +164,10 @@ def _extracted_constant(op: Operation, constant: Attribute | None) -> Attribute 
 
 @EXTRACT.folder
 def fold_extract(op: Operation, constants: Constants) -> Operation | Value | Attribute | None:
-    source = op.value("source")
+    source = op.operand_at(0)
     if source.type is op.result.type:
         return source
-    absorbed = absorb_constant_position(op, vector_type(source))
+    absorbed = absorb_constant_position(op, vector_type(source)) if op.operand_count() > 1 else None
     if constants[0] is POISON or POISON_INDEX in op.get("static_position"):
         return POISON
     maker, position = source.op, static_position(op)
