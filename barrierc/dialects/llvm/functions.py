@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 from barrierc.dialects.common.functions import (
     FUNCTION_ATTRIBUTES,
@@ -262,10 +263,14 @@ def verify_function(op: Operation) -> None:
 
 @FUNC.region_verifier
 def verify_arguments(op: Operation) -> None:
-    type = op.get("function_type")
+    _check_function_type(op.get("function_type"), bool(op.regions[0].blocks))
+
+
+@cache
+def _check_function_type(type: LLVMFunctionType, has_body: bool) -> None:
     for each in dict.fromkeys(type.inputs):
         if not is_compatible(each):
-            noun = "entry block argument" if op.regions[0].blocks else "argument"
+            noun = "entry block argument" if has_body else "argument"
             raise Invalid(f"{noun} #{type.inputs.index(each)} is not of LLVM type")
     if not all(map(is_compatible, type.results)):
         raise Invalid("result is not of LLVM type")

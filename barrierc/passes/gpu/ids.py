@@ -8,16 +8,25 @@ from barrierc.dialects.gpu.attributes import AXES
 from barrierc.dialects.gpu.device import IDS, SIZES
 from barrierc.dialects.llvm.metadata import ConstantRangeAttr
 from barrierc.ir.builtin.attributes import DenseArrayAttr, wrap_signed
-from barrierc.ir.builtin.types import INDEX, bit_width
+from barrierc.ir.builtin.types import I32, INDEX, bit_width
+from barrierc.ir.terms import Attribute
 from barrierc.ir.tree import Operation, Value
 from barrierc.rewrite.conversion.driver import ConversionRewriter
 from barrierc.rewrite.naming import top_level
 
 
+def _known_sizes(op: Operation, level: str) -> Attribute | None:
+    _, function = top_level(op)
+    return function.attribute(f"gpu.known_{level}_size")
+
+
+def _level_of(op: Operation) -> str:
+    return IDS.get(op.name) or SIZES.get(op.name, "")
+
+
 def known_size(op: Operation, level: str, axis: str) -> int | None:
     """What the enclosing function says of its `block`, `grid` or `cluster` size."""
-    _, function = top_level(op)
-    sizes = function.attribute(f"gpu.known_{level}_size")
+    sizes = _known_sizes(op, level)
     size = sizes.values[AXES.number(axis)] if isinstance(sizes, DenseArrayAttr) else 0
     return size if size > 0 else None
 
@@ -33,12 +42,22 @@ def interval(lower: int, upper: int | None, width: int = 32) -> ConstantRangeAtt
 def range_of(op: Operation, width: int = 32, most: int | None = None) -> ConstantRangeAttr | None:
     """Of an id or size along an axis. `most` is the hardware's limit on a size."""
     bound = op.get("upper_bound")
-    known = known_size(op, IDS.get(op.name) or SIZES.get(op.name, ""), op.get("dimension"))
+    known = known_size(op, _level_of(op), op.get("dimension"))
     if op.name not in SIZES:
         return interval(0, bound or known, width)
     if known:
         return interval(known, known + 1, width)
     return interval(1, (bound or most or 0) + 1, width)
+
+
+def read_register(op: Operation, b: ConversionRewriter, family: str) -> list[Value] | None:
+    """An id or size from the op `family.x`, or that of another axis."""
+
+    def emit() -> list[Value]:
+        name = f"{family}.{op.get('dimension')}"
+        return [as_index(b, b.value(name, result=I32, range=range_of(op)))]
+
+    return b.types.emit_cached((op.signature, _known_sizes(op, _level_of(op))), b, [], emit)
 
 
 def as_index(b: ConversionRewriter, value: Value) -> Value:

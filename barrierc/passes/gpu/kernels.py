@@ -45,13 +45,14 @@ POINTER_ATTRIBUTES = [
 
 def _function_attributes(op: Operation, vendor: Vendor) -> dict[str, Attribute]:
     attributes = {name: each for name, each in op.signature.discardable.items() if name != NAME}
-    stated = {name: op.signature.properties.get(name) for name in KNOWN_SIZES}
-    known = {name: sizes for name, sizes in stated.items() if sizes is not None}
-    attributes.update({f"gpu.{name}": sizes for name, sizes in known.items()})
-    if is_kernel(op):
-        attributes.update({KERNEL: UNIT, vendor.kernel_attribute: UNIT})
-        names = vendor.size_attributes
-        attributes.update({names[name]: known[name] for name in names if name in known})
+    kernel = is_kernel(op)
+    if kernel:
+        attributes[KERNEL] = attributes[vendor.kernel_attribute] = UNIT
+    for name, sizes in op.signature.properties.items():
+        if name in KNOWN_SIZES:
+            attributes[f"gpu.{name}"] = sizes
+            if kernel and name in vendor.size_attributes:
+                attributes[vendor.size_attributes[name]] = sizes
     return attributes
 
 

@@ -6,7 +6,7 @@ gpu.barrier
 
 from __future__ import annotations
 
-from barrierc.dialects.gpu.launch import LEVELS, sizes_of
+from barrierc.dialects.gpu.launch import LEVELS
 from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.shaped import DYNAMIC
 from barrierc.ir.builtin.types import INDEX
@@ -43,8 +43,8 @@ def zero_lone_ids(op: Operation, b: Rewriter) -> Replacement:
     lone = [
         id
         for operands, first_id, _ in (LEVELS["blocks"], LEVELS["threads"])
-        for id, size in zip(body.arguments[first_id:], sizes_of(op, operands), strict=False)
-        if id.is_used() and constant_integer(size) == 1
+        for id, name in zip(body.arguments[first_id:], operands, strict=False)
+        if id.is_used() and constant_integer(op.value(name)) == 1
     ]
     if not lone:
         return None

@@ -9,7 +9,7 @@ from barrierc.ir.builtin.attributes import integer_attr
 from barrierc.ir.builtin.types import F32, I1, I32, I64
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.gpu.ids import as_index, interval, range_of
+from barrierc.passes.gpu.ids import as_index, interval, read_register
 from barrierc.passes.gpu.lowering import Lowering, address_of, require_bits
 from barrierc.passes.lowering.to_llvm.descriptors import extract, insert, poison
 from barrierc.passes.lowering.to_llvm.words import join, number, resized, split, with_number
@@ -38,8 +38,7 @@ REDUX_KINDS = {"minsi": "min", "maxsi": "max", **{kind: kind for kind in "add an
 
 @RULES.on(*REGISTERS)
 def lower_id(op: Operation, b: ConversionRewriter, state: Lowering) -> Replacement:
-    name = f"nvvm.read.ptx.sreg.{REGISTERS[op.name]}.{op.get('dimension')}"
-    return as_index(b, b.value(name, result=I32, range=range_of(op)))
+    return read_register(op, b, f"nvvm.read.ptx.sreg.{REGISTERS[op.name]}")
 
 
 @RULES.on("gpu.lane_id")

@@ -17,7 +17,7 @@ from barrierc.ir.builtin.types import BF16, F16, F32, F64, I8, I16, I32, I64
 from barrierc.ir.terms import Attribute, Type
 from barrierc.ir.traits import constant_integer
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.gpu.ids import as_index, interval, known_size, range_of
+from barrierc.passes.gpu.ids import as_index, interval, known_size, range_of, read_register
 from barrierc.passes.gpu.lowering import Lowering, call_library, require_bits
 from barrierc.passes.gpu.reductions import POWER_OF_TWO
 from barrierc.passes.lowering.to_llvm.descriptors import gep
@@ -40,8 +40,7 @@ SHUFFLE_SOURCES = {"xor": "llvm.xor", "up": "llvm.sub", "down": "llvm.add"}
 
 @RULES.on(*REGISTERS)
 def lower_id(op: Operation, b: ConversionRewriter, state: Lowering) -> Replacement:
-    name = f"{REGISTERS[op.name]}.{op.get('dimension')}"
-    return as_index(b, b.value(name, result=I32, range=range_of(op)))
+    return read_register(op, b, REGISTERS[op.name])
 
 
 def _size(

@@ -8,8 +8,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-
 from barrierc.dialects.common.region_branch import RegionBranch, RegionEdge
 from barrierc.dialects.scf.ops import trip_count
 from barrierc.ir.traits import constant_integer
@@ -102,24 +100,18 @@ def merge_duplicates(op: Operation, b: Rewriter) -> Operation | None:
 @PATTERNS.on(*CARRIERS)
 def drop_unused(op: Operation, b: Rewriter) -> Operation | None:
     """An operand that goes both to a result and to an argument stays while either is used."""
-    edges = _carrying_edges(op)
-    if all(taken.is_used() for edge in edges for taken in edge.inputs):
-        return None
-    fed: dict[tuple[Operation, int], list[Value]] = defaultdict(list)
-    for edge in edges:
-        for at, taken in enumerate(edge.inputs, edge.first):
-            fed[edge.source, at].append(taken)
-    unused = {each for inputs in fed.values() for each in inputs if not each.is_used()}
-    for inputs in fed.values():
-        if not unused.issuperset(inputs):
-            unused.difference_update(inputs)
+    leaving: dict[Operation, list[RegionEdge]] = {}
+    for edge in _carrying_edges(op):
+        leaving.setdefault(edge.source, []).append(edge)
+    unused: set[Value] = set()
+    for edges in leaving.values():
+        for at in range(len(edges[0].inputs)):
+            if not any(edge.inputs[at].is_used() for edge in edges):
+                unused.update([edge.inputs[at] for edge in edges])
     if not unused:
         return None
-    dropped_by: dict[Operation, set[int]] = {edge.source: set() for edge in edges}
-    for (source, at), inputs in fed.items():
-        if inputs[0] in unused:
-            dropped_by[source].add(at)
-    for source, dropped in dropped_by.items():
+    for source, edges in leaving.items():
+        dropped = {at for at, each in enumerate(edges[0].inputs, edges[0].first) if each in unused}
         for definition in [source.operands[at].op for at in sorted(dropped)]:
             if definition is not None:
                 b.modified(definition)
