@@ -98,8 +98,12 @@ class Enum(Notation):
     def integer_kind(self, type: Type = I32) -> AttrConstraint[Any]:
         """Held as a plain integer attribute, but spelled by keyword in a format."""
 
-        def encode(value: Any) -> IntegerAttr:
+        @cache
+        def attribute_of(value: Any) -> IntegerAttr:
             return integer_attr(self.number(self.coerce(value)), type)
+
+        def encode(value: Any) -> IntegerAttr:
+            return attribute_of(value if isinstance(value, (int, str)) else frozenset(value))
 
         def decode(attribute: IntegerAttr) -> Any:
             return self.value_of(attribute.unsigned())
