@@ -37,7 +37,8 @@ def results_of(op, known):
     if op.name == "affine.apply":
         return op.get("map").evaluate(numbers)
     count = len(op.group("multi_index"))
-    basis = merge(op.get("static_basis"), [known[each] for each in op.group("dynamic_basis")])
+    entries = merge(op.get("static_basis"), op.group("dynamic_basis"))
+    basis = [known.get(each, each) for each in entries]
     bases = [1 << 62, *basis][-count:]
     weights = [prod(bases[at + 1 :]) for at in range(count)]
     if op.name == "affine.delinearize_index":
