@@ -213,6 +213,7 @@ WORKLOADS: tuple[AnyWorkload, ...] = (
     Workload("huge-opt", "compiler", 2_000_000, "opt", on_request=True),
     Workload("huge-translate", "compiler", 2_000_000, "translate", TO_LLVMIR, on_request=True),
 )
+NAME_WIDTH = max(len(workload.name) for workload in WORKLOADS) + 2
 
 
 @dataclass(frozen=True, order=True)
@@ -241,14 +242,14 @@ def compare(workload: AnyWorkload, wanted: dict[str, list[str]], runs: int) -> N
         elif name == "barrierc":
             sys.exit("barrierc is not installed")
         else:
-            print(f"{workload.name:<20}{name:<16}not installed")
+            print(f"{workload.name:<{NAME_WIDTH}}{name:<16}not installed")
     # The tools take turns, so that a busy moment on the machine does not hit only one of them.
     rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(runs)]
     best = {name: min(round[name] for round in rounds) for name in commands}
     for name, result in best.items():
         ratio = "" if name == "barrierc" else f"{result.seconds / best['barrierc'].seconds:.2f}x"
         figures = f"{result.seconds * 1000:>10.0f}{result.peak_megabytes:>10.0f}{ratio:>12}"
-        print(f"{workload.name:<20}{name:<16}{figures}", flush=True)
+        print(f"{workload.name:<{NAME_WIDTH}}{name:<16}{figures}", flush=True)
 
 
 def main() -> None:
@@ -266,7 +267,8 @@ def main() -> None:
     ]
     if not chosen:
         parser.error("no workload matches")
-    print(f"{'workload':<20}{'tool':<16}{'ms':>10}{'peak MiB':>10}{'speed-up':>12}")
+    titles = f"{'ms':>10}{'peak MiB':>10}{'speed-up':>12}"
+    print(f"{'workload':<{NAME_WIDTH}}{'tool':<16}{titles}")
     with tempfile.TemporaryDirectory() as folder:
         for workload in chosen:
             compare(workload, workload.prepare(Path(folder), arguments.seed), arguments.runs)

@@ -217,7 +217,9 @@ def print_launch(p: Printer, op: Operation) -> str:
     words += [f"{key}({symbol_text(op.get(key))})" for key in ("module", "function") if op.get(key)]
     words.append("cooperative" if op.get("cooperative") else "")
     head = "".join([f" {word}" for word in words if word])
-    head += "".join([buffers_text(p, space, each) for space, each in launch_buffers(op).items()])
+    if len(arguments) > index_count(op):
+        buffers = launch_buffers(op).items()
+        head += "".join([buffers_text(p, space, each) for space, each in buffers])
     body = p.region(op.regions[0], arguments=False)
     return f"{head} {body}{p.dictionary(op, LAUNCH.attributes)}"
 
@@ -231,7 +233,8 @@ def verify_launch_arguments(op: Operation) -> None:
         raise Invalid("unexpected number of region arguments")
     if types[:count].count(INDEX) < count:
         raise Invalid(f"expects the first {count} region arguments to be of type 'index'")
-    check_buffers(launch_buffers(op))
+    if len(types) > count:
+        check_buffers(launch_buffers(op))
 
 
 @LAUNCH.region_verifier

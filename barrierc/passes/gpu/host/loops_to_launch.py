@@ -110,7 +110,8 @@ class Nest:
         self.is_mapped = self._survey(loop, frozenset())
         self.processors = frozenset(axis.mapping.processor for axis in self.axes)
         self.whole_block = self.processors.intersection(BLOCKS)
-        self.needs_barriers = self._has_clash(objects)
+        replicates = any(home != self.processors for home in self.homes.values())
+        self.needs_barriers = replicates and self._has_clash(objects)
 
     def _survey(self, loop: Operation, outer: frozenset[str]) -> bool:
         axes = _axes(loop)
@@ -159,8 +160,9 @@ class Nest:
 
     def _can_replicate(self, op: Operation, home: frozenset[str]) -> bool:
         """Its copies must store the same, and so see memory alike."""
-        beyond, modes = self._beyond(home), [mode for _, mode in _accesses_in(op)]
-        if not (beyond and modes):
+        beyond = self._beyond(home)
+        modes = [mode for _, mode in _accesses_in(op)] if beyond else []
+        if not modes:
             return True
         is_store = modes == [WRITES] and all(map(_surely_runs, beyond))
         can_be_ordered = not self.needs_barriers or home == self.whole_block
