@@ -28,6 +28,7 @@ COMPILED = {
     "syntax/memo": "*",
     "hardware": "data_layout",
     "dialects/affine": "scopes",
+    "dialects/llvm": "aggregates",
     "dialects/common": "functions mixed region_branch",
     "dialects/scf": "counted_loops",
     "semantics": "ranges",

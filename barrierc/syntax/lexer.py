@@ -98,7 +98,8 @@ def _is(codes: bytes, at: i64, kind: i64) -> bool:
 
 
 def _skip(codes: bytes, at: i64, kind: i64) -> i64:
-    while _is(codes, at, kind):
+    classes = _CLASSES
+    while classes[codes[at]] & kind:
         at += 1
     return at
 

@@ -27,6 +27,7 @@ _HOLE: Final = "\0"  # never in real text, where it would be escaped
 _BLOB_MARK: Final = chr(0xD800)  # no bytes decode to this
 _PIECES_PER_CHUNK: Final = 8192
 _BYTES_PER_CHUNK: Final = 1 << 17
+_LEARNT_AT_SIGHT: Final = 1024  # any further signature has to come twice
 
 
 class PrintOptions:
@@ -268,10 +269,12 @@ class Printer(AliasingPrinter):
     def _learn(
         self, op: Operation, templates: dict[Signature, Template | None], dialect: str
     ) -> Template | None:
-        """Make a template the second time that a signature is met, by printing a placeholder."""
+        """Make a template by printing a placeholder."""
         if op.signature not in templates:
             templates[op.signature] = None
-            return None
+            # A template would name the op's own aliases ahead of its location's.
+            if self.debug_info or len(templates) > _LEARNT_AT_SIGHT:
+                return None
         definition = op.definition
         varies = definition.regions or any(each.variadic for each in definition.successors.values())
         if varies or not definition.registered:

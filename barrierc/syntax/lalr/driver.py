@@ -190,6 +190,13 @@ class Move:
         self.production = production
 
 
+def _decoded(entries: list[Any], index: int) -> Any:
+    """In place, since the ops of one shape of format share their table's data."""
+    if isinstance(entries[index], bytes):
+        entries[index] = loads(entries[index])
+    return entries[index]
+
+
 class Table:
     def __init__(self, data: TableData, language: Language) -> None:
         self.entries, self.rows, self.productions = data
@@ -200,7 +207,7 @@ class Table:
     def state(self, index: int) -> State:
         state = self.states.get(index)
         if state is None:
-            state = self.states[index] = State(self, loads(self.rows[index]))
+            state = self.states[index] = State(self, _decoded(self.rows, index))
         return state
 
     def reduction(self, index: int) -> Move:
@@ -208,7 +215,7 @@ class Table:
             return Move()
         move = self.reductions.get(index)
         if move is None:
-            production = Production(loads(self.productions[index]), self.language)
+            production = Production(_decoded(self.productions, index), self.language)
             move = self.reductions[index] = Move(production=production)
         return move
 

@@ -6,7 +6,7 @@ from barrierc.hints import Final
 
 # Entry states by rule name, rows and productions. `build` makes them and `driver` runs them.
 # A run meets few of a table's rows and productions, so each is marshalled by itself.
-TableData = tuple[dict[str, int], list[bytes], list[bytes]]
+TableData = tuple[dict[str, int], list[Any], list[Any]]
 
 ERROR: Final = -1
 ACCEPT: Final = -2
