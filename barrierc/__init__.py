@@ -90,13 +90,13 @@ def parse(
     from barrierc.syntax import parser
 
     source = Source(mlir_text(text, name), name)
-    root = parser.parse(
-        source,
-        allow_unregistered=allow_unregistered,
-        implicit_module=implicit_module,
-        keeps_names=keep_names,
-    )
     with _guarded():
+        root = parser.parse(
+            source,
+            allow_unregistered=allow_unregistered,
+            implicit_module=implicit_module,
+            keeps_names=keep_names,
+        )
         verifier.verify(root)
     return root
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,12 +23,21 @@ def verify_edited(root: Operation) -> None:
 
 @contextmanager
 def guarded(root: Operation | None) -> Iterator[None]:
-    """Refuse an invalid tree, and give the body room to walk a deep one."""
-    if root is not None:
-        with Collector():  # parsing has given the warnings already
-            verify_edited(root)
-    with DeepRecursion():
-        yield
+    """Refuse an invalid tree, and give the body room to walk a deep one.
+
+    The garbage collector pauses, as its rounds through a growing tree take longer than the work.
+    """
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        if root is not None:
+            with Collector():  # parsing has given the warnings already
+                verify_edited(root)
+        with DeepRecursion():
+            yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def prepare_to_print(op: Operation) -> bool:

@@ -257,3 +257,15 @@ def test_equal_large_constants_are_still_one():
     module = barrierc.parse(LARGE["folded"])
     barrierc.run_passes(module, "cse")
     assert barrierc.to_text(module).count("arith.constant") == 1
+
+
+@pytest.mark.parametrize("was_collecting", [True, False])
+def test_the_garbage_collector_is_left_as_it_was(was_collecting):
+    (gc.enable if was_collecting else gc.disable)()
+    try:
+        barrierc.to_text(barrierc.parse("module {}"))
+        with pytest.raises(barrierc.DiagnosticError):
+            barrierc.parse("module {")
+        assert gc.isenabled() == was_collecting
+    finally:
+        gc.enable()

@@ -10,7 +10,7 @@ from programs import ENVIRONMENT
 
 from barrierc.bundle import bundle_of
 
-EXAMPLE = str(Path(__file__).parents[2] / "examples/mbarrier.mlir")
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 # Each topic is the first of its dialect to load, in a copy of a process that has loaded none.
 EACH_TOPIC_ALONE = """
@@ -54,14 +54,23 @@ def test_a_topic_needs_none_that_it_does_not_import():
     assert python("-c", EACH_TOPIC_ALONE).stdout == "done\n"
 
 
-@pytest.mark.parametrize("command", ["opt", "opt --canonicalize --cse", "translate --to-llvmir"])
-def test_slow_modules_stay_unloaded(command):
-    arguments = ["-m", "barrierc", *command.split(), EXAMPLE]
+def modules_loaded_by(command, example):
+    arguments = ["-m", "barrierc", *command.split(), str(EXAMPLES / example)]
     python(*arguments)  # a checkout has Lark build its tables, once
     report = python("-X", "importtime", *arguments).stderr
-    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    return {line.rpartition("|")[2].strip() for line in report.splitlines()}
+
+
+@pytest.mark.parametrize("command", ["opt", "opt --canonicalize --cse", "translate --to-llvmir"])
+def test_slow_modules_stay_unloaded(command):
+    loaded = modules_loaded_by(command, "mbarrier.mlir")
     assert "barrierc.cli.job" in loaded
     assert not loaded & {"click", "dataclasses", "lark", "numpy", "rich", "typing"}
+
+
+def test_a_kernel_of_ordinary_floats_does_without_the_small_ones():
+    packages = {name.partition(".")[0] for name in modules_loaded_by("check", "reduction.mlir")}
+    assert packages & {"numpy", "ml_dtypes"} == {"numpy"}
 
 
 def test_a_bundle_holds_each_value_at_its_place():

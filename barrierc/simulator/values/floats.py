@@ -13,12 +13,11 @@ from typing import Final
 import numpy as np
 
 from barrierc.semantics.softfloat import DOWNWARD, NEAREST_EVEN
-from barrierc.simulator.values.numbers import Array, DType, bits_of
+from barrierc.simulator.values.numbers import Array, DType, bits_of, float_info
 from barrierc.simulator.values.rounding import (
     directed,
     exact_product,
     exact_sum,
-    float_info,
     round_half_away,
     rounded,
     to_odd,

@@ -7,10 +7,10 @@ An integer is unsigned, in the narrowest dtype that has room, and its spare bits
 from __future__ import annotations
 
 from functools import cache
+from importlib import import_module
 from math import prod
 from typing import Any, Final
 
-import ml_dtypes
 import numpy as np
 
 from barrierc.dialects.spirv.types import CooperativeMatrixType
@@ -30,13 +30,12 @@ SIGNED: Final[dict[int, DType]] = {size: np.dtype(f"i{size}") for size in (1, 2,
 POINTER: Final = UNSIGNED[8]
 BOOL: Final[DType] = np.dtype(bool)
 WIDE: Final[DType] = np.dtype(object)
-FLOATS: Final[dict[str, DType]] = {
-    "f16": np.dtype(np.float16),
-    "f32": np.dtype(np.float32),
-    "f64": np.dtype(np.float64),
-    "bf16": np.dtype(ml_dtypes.bfloat16),
+_NUMPY_FLOATS: Final = {"f16": "float16", "f32": "float32", "f64": "float64"}
+FLOATS: Final = {  # the name in NumPy or in ml_dtypes
+    **_NUMPY_FLOATS,
+    "bf16": "bfloat16",
     **{
-        f"f{bits}{name}": np.dtype(getattr(ml_dtypes, f"float{bits}_{name.lower()}"))
+        f"f{bits}{name}": f"float{bits}_{name.lower()}"
         for bits, names in {
             8: "E5M2 E4M3 E4M3FN E5M2FNUZ E4M3FNUZ E4M3B11FNUZ E3M4 E8M0FNU",
             6: "E2M3FN E3M2FN",
@@ -68,6 +67,19 @@ def require_followable(type: Type) -> None:
         raise Unsupported("scalable vectors are not modelled")
 
 
+@cache
+def float_dtype(name: str) -> DType:
+    """Importing ml_dtypes takes longer than most kernels do, so only its own types pay for it."""
+    library = np if name in _NUMPY_FLOATS else import_module("ml_dtypes")
+    dtype: DType = np.dtype(getattr(library, FLOATS[name]))
+    return dtype
+
+
+@cache
+def float_info(dtype: DType) -> Any:
+    return (np if dtype.name in _NUMPY_FLOATS.values() else import_module("ml_dtypes")).finfo(dtype)
+
+
 def integer_dtype(width: int) -> DType:
     if width == 1:
         return BOOL
@@ -81,7 +93,7 @@ def dtype_of(type: Type) -> DType:
         return integer_dtype(width_of(element))
     if element.name not in FLOATS:
         raise Unsupported(f"the type {element} is not modelled")
-    return FLOATS[element.name]
+    return float_dtype(element.name)
 
 
 def wrapped(numbers: Array, width: int) -> Array:

@@ -6,15 +6,13 @@ A result that f64 cannot hold is rounded to odd there, which keeps what a second
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
+from typing import Final
 
-import ml_dtypes
 import numpy as np
 
 from barrierc.semantics.softfloat import DOWNWARD, NEAREST_AWAY, NEAREST_EVEN, TOWARD_ZERO, UPWARD
-from barrierc.simulator.values.numbers import WIDE, Array, DType
+from barrierc.simulator.values.numbers import WIDE, Array, DType, float_info
 
-float_info: Callable[[DType], Any] = ml_dtypes.finfo  # NumPy's knows only its own types
 _SPLITTER: Final = 2.0**27 + 1  # cuts an f64 into halves whose products are exact
 
 

@@ -13,7 +13,7 @@ from barrierc.simulator.values.arithmetic import arithmetic, comparison
 from barrierc.simulator.values.constants import array_of
 from barrierc.simulator.values.floats import float_function
 from barrierc.simulator.values.integers import integer_function, second_part
-from barrierc.simulator.values.numbers import FLOATS, bits_of, signed
+from barrierc.simulator.values.numbers import FLOATS, bits_of, float_dtype, signed
 from barrierc.simulator.values.rounding import from_integers, rounded
 from barrierc.simulator.values.unknown import Unknown, bounds_of, sample_of
 
@@ -81,7 +81,7 @@ def test_every_name_has_a_meaning():
             if group in ("integer, unary", "integer, binary", "integer, wider"):
                 assert integer_function(name, 32), name
             elif group in ("float, unary", "float, binary", "float, ternary", "across lanes"):
-                assert float_function(name, FLOATS["f32"]), name
+                assert float_function(name, float_dtype("f32")), name
 
 
 def same_floats(format, got, expected):
@@ -128,12 +128,14 @@ def test_conversions_round_once(name):
     values = [halfway, halfway + 2**-50, halfway - 2**-50, -0.3, 1e-5, 2.9, 0.0]
     for mode in (*MODES, "to_nearest_away"):
         expected = [softfloat.convert(double, double.encode(v), format, mode) for v in values]
-        assert same_floats(format, rounded(np.array(values), FLOATS[name], mode), expected), mode
+        assert same_floats(format, rounded(np.array(values), float_dtype(name), mode), expected), (
+            mode
+        )
 
 
 def test_a_long_integer_is_rounded_once():
     just_past_halfway = np.array([2**60 + 2**36 + 1], np.uint64)
-    assert from_integers(just_past_halfway, FLOATS["f32"])[0] == 2.0**60 + 2.0**37
+    assert from_integers(just_past_halfway, float_dtype("f32"))[0] == 2.0**60 + 2.0**37
 
 
 @pytest.mark.parametrize(

@@ -23,9 +23,9 @@ from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.runtime.lanes import Lanes
 from barrierc.simulator.sync.exchanges import from_lane
 from barrierc.simulator.values.constants import zero
-from barrierc.simulator.values.numbers import Array, dtype_of, uniform
+from barrierc.simulator.values.numbers import Array, dtype_of, float_info, uniform
 from barrierc.simulator.values.packing import caster
-from barrierc.simulator.values.rounding import float_info, rounded, widened
+from barrierc.simulator.values.rounding import rounded, widened
 from barrierc.simulator.values.unknown import (
     Datum,
     concatenated,

@@ -21,9 +21,16 @@ from barrierc.simulator.models.nvidia.barriers import optional
 from barrierc.simulator.models.unmodelled import leave_uncomputed
 from barrierc.simulator.runtime.compiler import Compiler, Operand, Register
 from barrierc.simulator.values.floats import flushed
-from barrierc.simulator.values.numbers import Array, bits_of, dtype_of, from_bits, width_of
+from barrierc.simulator.values.numbers import (
+    Array,
+    bits_of,
+    dtype_of,
+    float_info,
+    from_bits,
+    width_of,
+)
 from barrierc.simulator.values.packing import caster
-from barrierc.simulator.values.rounding import TO_WHOLE, float_info, rounded, widened
+from barrierc.simulator.values.rounding import TO_WHOLE, rounded, widened
 from barrierc.simulator.values.unknown import elementwise, stacked
 
 _PAIRS: Final = [name for name in nvvm.ops if name.startswith("nvvm.convert.") and "x2" in name]

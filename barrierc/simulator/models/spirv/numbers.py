@@ -16,10 +16,10 @@ from barrierc.simulator.models.spirv.texels import Channel
 from barrierc.simulator.runtime.compiler import Compiler
 from barrierc.simulator.values.floats import flushed
 from barrierc.simulator.values.numbers import (
-    FLOATS,
     Array,
     bits_of,
     dtype_of,
+    float_dtype,
     shape_of,
     signed,
     width_of,
@@ -68,8 +68,8 @@ def _to_tf32(numbers: Array) -> Array:
 
 
 _CONVERSIONS: Final[dict[str, Callable[[Array], Array]]] = {
-    "spirv.INTEL.ConvertFToBF16": lambda a: bits_of(rounded(a, FLOATS["bf16"])),
-    "spirv.INTEL.ConvertBF16ToF": lambda a: a.view(FLOATS["bf16"]).astype(np.float32),
+    "spirv.INTEL.ConvertFToBF16": lambda a: bits_of(rounded(a, float_dtype("bf16"))),
+    "spirv.INTEL.ConvertBF16ToF": lambda a: a.view(float_dtype("bf16")).astype(np.float32),
     "spirv.INTEL.RoundFToTF32": _to_tf32,
     "spirv.QuantizeToF16": lambda a: flushed(a.astype(np.float16)).astype(np.float32),
 }

@@ -9,7 +9,14 @@ import numpy as np
 
 from barrierc.dialects.spirv.types import ImageType
 from barrierc.ir.builtin.types import FloatType
-from barrierc.simulator.values.numbers import FLOATS, Array, DType, bits_of, signed, wrapped
+from barrierc.simulator.values.numbers import (
+    Array,
+    DType,
+    bits_of,
+    float_dtype,
+    signed,
+    wrapped,
+)
 from barrierc.simulator.values.rounding import rounded
 
 _FORMAT: Final = re.compile(r"(R|Rg|Rgba)(\d+)(f|i|ui|Snorm|)")
@@ -27,7 +34,7 @@ class Channel(NamedTuple):
 
     def encode(self, numbers: Array) -> Array:
         if self.kind == "float":
-            return bits_of(rounded(numbers, FLOATS[f"f{self.width}"]))
+            return bits_of(rounded(numbers, float_dtype(f"f{self.width}")))
         if self.kind in ("snorm", "unorm"):
             clamped = np.nan_to_num(numbers.astype(np.float32)).clip(-(self.kind == "snorm"), 1)
             numbers = np.rint(clamped * self._one()).astype(np.int64)
@@ -35,7 +42,7 @@ class Channel(NamedTuple):
 
     def decode(self, bits: Array, dtype: DType) -> Array:
         if self.kind == "float":
-            return bits.view(FLOATS[f"f{self.width}"]).astype(dtype)
+            return bits.view(float_dtype(f"f{self.width}")).astype(dtype)
         numbers = signed(bits) if self.kind in ("sint", "snorm") else bits
         if self.kind in ("snorm", "unorm"):
             return rounded(np.maximum(numbers / self._one(), -1), dtype)

@@ -7,7 +7,7 @@ from typing import Final
 
 import numpy as np
 
-from barrierc.simulator.values.numbers import FLOATS, UNSIGNED, Array, DType, bits_of, signed
+from barrierc.simulator.values.numbers import UNSIGNED, Array, DType, bits_of, float_dtype, signed
 from barrierc.simulator.values.packing import recut
 from barrierc.simulator.values.unknown import Datum, elementwise, rearranged, sample_of
 
@@ -24,19 +24,22 @@ BITS: Final = {
     }.items()
     for name in names.split()
 }
-_DTYPES: Final[dict[str, DType]] = {
-    **{name: FLOATS[name] for name in ("f16", "bf16", "f32", "f64")},
-    "tf32": FLOATS["f32"],
-    "s32": UNSIGNED[4],
-    "e4m3": FLOATS["f8E4M3FN"],
-    "e5m2": FLOATS["f8E5M2"],
-    "e3m2": FLOATS["f6E3M2FN"],
-    "e2m3": FLOATS["f6E2M3FN"],
-    "e2m1": FLOATS["f4E2M1FN"],
-    "ue8m0": FLOATS["f8E8M0FNU"],
-    "ue4m3": FLOATS["f8E4M3FN"],
+_FLOATS: Final = {
+    **{name: name for name in ("f16", "bf16", "f32", "f64")},
+    "tf32": "f32",
+    "e4m3": "f8E4M3FN",
+    "e5m2": "f8E5M2",
+    "e3m2": "f6E3M2FN",
+    "e2m3": "f6E2M3FN",
+    "e2m1": "f4E2M1FN",
+    "ue8m0": "f8E8M0FNU",
+    "ue4m3": "f8E4M3FN",
 }
 _TF32_BITS: Final = 0xFFFF_E000  # a tensor core ignores the others
+
+
+def _dtype(element: str) -> DType:
+    return UNSIGNED[4] if element == "s32" else float_dtype(_FLOATS[element])
 
 
 @cache
@@ -45,8 +48,8 @@ def _values(element: str, width: int) -> Array:
     shift = 2 if (element, width) == ("e2m1", 8) else 0
     significant = 7 if element == "ue4m3" else BITS[element]
     bits = (np.arange(1 << width) >> shift & (1 << significant) - 1).astype(f"u{-(-width // 8)}")
-    if element in _DTYPES:
-        return bits.view(_DTYPES[element]).astype(np.float64)
+    if element in _FLOATS:
+        return bits.view(_dtype(element)).astype(np.float64)
     return (signed(bits, width) if element[0] == "s" else bits).astype(np.float64)
 
 
@@ -57,7 +60,7 @@ def factors(data: Datum, element: str, width: int = 0) -> Datum:
     def decode(bits: Array) -> Array:
         if width <= 16:
             return _values(element, width).take(bits)
-        return (bits & _TF32_BITS if element == "tf32" else bits).view(_DTYPES[element])
+        return (bits & _TF32_BITS if element == "tf32" else bits).view(_dtype(element))
 
     return elementwise(decode)(recut(data, 8 * sample_of(data).itemsize, width))
 
@@ -71,7 +74,7 @@ def reinterpreted(data: Datum, dtype: DType) -> Datum:
 
 
 def accumulators(data: Datum, element: str) -> Datum:
-    return reinterpreted(data, _DTYPES[element])
+    return reinterpreted(data, _dtype(element))
 
 
 def scaled(matrices: Datum, scales: Datum) -> Datum:
