@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from barrierc.hints import Final
+from barrierc.hints import Any, Final
 
 # Entry states by rule name, rows and productions. `build` makes them and `driver` runs them.
 # A run meets few of a table's rows and productions, so each is marshalled by itself.
