@@ -218,13 +218,13 @@ def step(reader: Reader, stride: Attribute) -> int:
 @GRAMMAR.action
 def for_head(
     reader: Reader,
-    counter: Use,
-    location: Location | None,
+    located_counter: tuple[Use, Location | None],
     lower: None,
     upper: None,
     step: int | None,
     carried: Carried | None,
 ) -> None:
+    counter, location = located_counter
     for use in [use for side in SIDES for use in reader.draft.operands[f"{side}BoundOperands"]]:
         if use.name == counter.name:
             earlier = note(reader.location(use.offset), "previously referenced here")

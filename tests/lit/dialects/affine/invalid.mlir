@@ -53,3 +53,12 @@ func.func @standing_still() {
   }
   return
 }
+
+// -----
+
+func.func @counter_without_equals() {
+  // expected-error @+1 {{expected '='}}
+  affine.for %i 0 to 4 {
+  }
+  return
+}
