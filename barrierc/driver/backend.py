@@ -10,9 +10,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from subprocess import Popen
-from tempfile import TemporaryDirectory
 
 from barrierc.analysis.target import resolve_chip
 from barrierc.dialects.common.availability import targets_of
@@ -93,6 +91,9 @@ class Backend:
     def binary(self, ptxas_arguments: Sequence[str] = ()) -> bytes:
         if self.chip.vendor is HOST:
             return self._llc(False, "-filetype=obj")
+        from pathlib import Path
+        from tempfile import TemporaryDirectory
+
         with TemporaryDirectory(prefix="barrierc-") as folder:
             if self.chip.vendor is NVIDIA:
                 source, code = Path(folder, "kernels.ptx"), self.assembly(must_link=True)
@@ -165,6 +166,9 @@ class Backend:
         if linker is None:
             message = f"there is no llvm-link beside {self.tools.llc_title()}"
             raise Invalid(message, INSTALL_LLVM, bare=True)
+        from pathlib import Path
+        from tempfile import TemporaryDirectory
+
         with TemporaryDirectory(prefix="barrierc-") as folder:
             if self.chip.vendor is AMD:
                 files.append(f"{folder}/controls.ll")
@@ -174,6 +178,8 @@ class Backend:
 
     def _library_files(self, must_link: bool) -> list[str]:
         """Those that the user and the target name, then the vendor's unless they are among them."""
+        from pathlib import Path
+
         stated = getattr(getattr(self.target, "link", None), "elements", ())
         named = [Path(each).absolute() for each in (*self.tools.link, *[it.value for it in stated])]
         for path in named:

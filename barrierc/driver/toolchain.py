@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from glob import escape, glob
 from subprocess import PIPE, CompletedProcess, Popen
 
+from barrierc.cache import cached
 from barrierc.hints import NamedTuple
 from barrierc.ir.diagnostics import Invalid
 
@@ -134,9 +135,26 @@ def _programs(*patterns: str) -> Iterator[str]:
     return filter(shutil.which, _matches(*patterns))
 
 
+def _numbers_from(path: str, pattern: bytes, *flags: str) -> list[int]:
+    """The numbers in what a program says of itself. Asking takes as long as compiling a kernel."""
+
+    def ask() -> list[int]:
+        said = run([path, *flags])
+        return [int(each) for each in re.findall(pattern, said.stdout + said.stderr)]
+
+    try:
+        with open(shutil.which(path) or "", "rb") as file:
+            status, is_script = os.fstat(file.fileno()), file.read(2) == b"#!"
+    except OSError:
+        return ask()
+    if is_script:  # which may start another release tomorrow
+        return ask()
+    identity = (os.path.realpath(file.name), status.st_ino, status.st_size, status.st_ctime_ns)
+    return cached(repr((path, identity, pattern, flags)), ask)
+
+
 def _llc(path: str) -> Program:
-    version = re.search(rb"LLVM version (\d+)", run([path, "--version"]).stdout)
-    return Program(path, int(version[1]) if version else 0)
+    return Program(path, *_numbers_from(path, rb"LLVM version (\d+)", "--version")[:1])
 
 
 def _ptxas(path: str) -> Program:
@@ -219,8 +237,8 @@ class Toolchain:
         """The newest version that both llc and ptxas know, of those that are there; else 0."""
         known: set[int] = set()
         if self.llc is not None and self.llc.release >= OLDEST_LLVM:
-            listed = run([self.llc.path, "-mtriple=nvptx64", "-mattr=help"]).stderr
-            known = {int(each) for each in re.findall(rb"(?m)^\s+ptx(\d+)\s", listed)}
+            features = ("-mtriple=nvptx64", "-mattr=help")
+            known = set(_numbers_from(self.llc.path, rb"(?m)^\s+ptx(\d+)\s", *features))
         ptxas = self.ptxas(least)
         if ptxas is not None and ptxas.release:
             known = {each for each in known or [ptxas.release] if each <= ptxas.release}

@@ -13,7 +13,7 @@ PACKAGE = Path(barrierc.__file__).parent
 # A part may import itself and the parts of earlier layers.
 LAYERS = (
     ("hints",),
-    ("bundle",),
+    ("bundle", "cache"),
     ("ir",),
     ("semantics", "hardware"),
     ("syntax",),

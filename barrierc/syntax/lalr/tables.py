@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 
 from barrierc.bundle import PACKAGE_FOLDER, bundled
@@ -32,24 +31,12 @@ def load_table(key: str, is_file: bool) -> TableData:
 
 
 def built_table(grammar: str) -> TableData:
-    """The table is kept in the user's cache folder, where that can be written."""
-    from contextlib import suppress
-    from hashlib import sha256
+    from barrierc.cache import cached
 
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    digest = sha256(f"{_LAYOUT_VERSION} {marshal.version} {grammar}".encode()).hexdigest()
-    path = os.path.join(home, "barrierc", digest)
-    with suppress(OSError, EOFError, ValueError), open(path, "rb") as cached:
-        table: TableData = marshal.loads(cached.read())  # a crash may have cut the file short
-        return table
+    return cached(f"table {_LAYOUT_VERSION} {grammar}", lambda: _build(grammar))
 
-    from barrierc.syntax.lalr.build import build
 
-    table = build(grammar)
-    with suppress(OSError):
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        unfinished = f"{path}.{os.getpid()}"  # renamed once whole, for concurrent first runs
-        with open(unfinished, "wb") as file:
-            marshal.dump(table, file)
-        os.replace(unfinished, path)
-    return table
+def _build(grammar: str) -> TableData:
+    from barrierc.syntax.lalr.build import build  # and so Lark
+
+    return build(grammar)

@@ -1,9 +1,11 @@
 """Where the programs and device libraries are found."""
 
 import sys
+from subprocess import CompletedProcess
 
 import pytest
 
+from barrierc.driver import toolchain
 from barrierc.driver.toolchain import LIBRARIES, Toolchain
 
 
@@ -52,3 +54,16 @@ def test_the_working_directory_is_never_searched(install, monkeypatch):
     monkeypatch.setenv("PATH", ".:")
     found = Toolchain().ptxas(least_ptx=80)
     assert found is None or not planted.samefile(found.path)
+
+
+def test_a_binary_is_asked_for_its_release_once_and_again_when_it_changes(
+    install, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    answers = [b"LLVM version 22.1", b"LLVM version 23.1"]
+    monkeypatch.setattr(toolchain, "run", lambda _: CompletedProcess([], 0, answers.pop(0), b""))
+    llc = install("bin/llc")
+    llc.write_bytes(b"\x7fELF")
+    assert [Toolchain().llc.release for _ in range(3)] == [22, 22, 22]
+    llc.write_bytes(b"\x7fELF, upgraded")
+    assert Toolchain().llc.release == 23
