@@ -40,7 +40,7 @@ def adapt(module: Operation, chip: Chip) -> None:
                 message = "without async marks, the kernel waits here for all of its copies"
                 help = "this llc lacks them; name a newer one with --llc"
                 report(Diagnostic(op.location, message, WARNING, help=[help]))
-            _wait_for_all(b, chip)
+            _wait_for_all(op, b, chip)
             op.erase()
 
 
@@ -59,12 +59,14 @@ def _untrack(op: Operation, b: Builder) -> None:
         op.erase()
 
 
-def _wait_for_all(b: Builder, chip: Chip) -> None:
+def _wait_for_all(wait: Operation, b: Builder, chip: Chip) -> None:
     if chip in GFX1250_UP:
         b.create("rocdl.s.wait.asynccnt", count=0)
         b.create("rocdl.s.wait.tensorcnt", count=0)
-    else:
+    elif chip.generation in _NO_VECTOR_MEMORY:
         b.create("rocdl.s.waitcnt", bitfield=_NO_VECTOR_MEMORY[chip.generation])
+    else:
+        raise wait.error(f"waits for copies that '{chip.name}' is not known to have")
 
 
 def _make_scalar(op: Operation, b: Builder) -> None:
