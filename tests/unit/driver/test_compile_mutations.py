@@ -15,7 +15,8 @@ FOLDERS = ("tests/lit/driver/", "tests/lit/passes/gpu/", "tests/lit/passes/lower
 def trials(chance):
     kernels = [re.sub("//.*", "", c.text) for c in valid_chunks() if c.name.startswith(FOLDERS)]
     while True:
-        yield mutate(chance.choice(kernels), chance), chance.choice(CHIPS)
+        if (text := mutate(chance.choice(kernels), chance)).strip():  # or no line can be named
+            yield text, chance.choice(CHIPS)
 
 
 def exercise(text, chip):

@@ -166,10 +166,17 @@ def _reachable(kernel: Operation, used: Mapping[Operation, set[Operation]]) -> l
     return list(reached)
 
 
+def _size_of(buffer: Operation, chip: Chip) -> int:
+    try:
+        return chip.layout.size(buffer.get("global_type"))
+    except Invalid as fault:
+        raise buffer.locate(fault) from None
+
+
 def _check_shared_memory(kernel: Operation, reached: list[Operation], chip: Chip) -> None:
     """Padding is left out: the back end chooses the order, and may need none."""
     buffers = [each for each in reached if _is_shared(each) and not _is_named_barrier(each)]
-    sizes = {each: chip.layout.size(each.get("global_type")) for each in buffers}
+    sizes = {each: _size_of(each, chip) for each in buffers}
     static, asked = sum(sizes.values()), kernel.attribute(DYNAMIC_SHARED_BYTES)
     total = static + (asked.value if isinstance(asked, IntegerAttr) else 0)
     if 0 < chip.max_shared_bytes < total:

@@ -23,6 +23,7 @@ from barrierc.ir.builtin.attributes import dense_array
 from barrierc.ir.builtin.shaped import MemRefType, memref
 from barrierc.ir.builtin.types import I32, INDEX
 from barrierc.ir.cfg import unreachable_blocks
+from barrierc.ir.interfaces import accesses_of
 from barrierc.ir.queries import dialects_in, ops_named
 from barrierc.ir.symbols import symbol_name
 from barrierc.ir.tree import Block, Operation, Value
@@ -130,7 +131,8 @@ def _place_variable(alloca: Operation) -> None:
         if isinstance(type, MemRefType) and type.ranked and storage_class_of(type) != "Function":
             space = STORAGE_CLASS.attribute("Function")
             view.set_type(memref(type.shape, type.element, type.layout, space))
-            views += [result for user in view.users() for result in user.results]
+            users = [user for user in view.users() if not accesses_of(user.definition)]
+            views += [result for user in users for result in user.results]
 
 
 def _reduce_in_memory(op: Operation) -> None:
