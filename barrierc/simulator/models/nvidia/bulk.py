@@ -67,6 +67,8 @@ def combining(kind: str, element: Type) -> Write:
         lanes: Lanes, threads: Array, pointers: Datum, data: Datum, flags: AccessFlags
     ) -> None:
         size = sample_of(data).shape[1]
+        if 8 * size % width_of(element):
+            return  # its size has been reported
         type = vector([8 * size // width_of(element)], element)
         is_disjoint = (np.diff(np.sort(sample_of(pointers))) >= size).all()
         for rows in [accesses.ALL] if is_disjoint else np.arange(len(threads))[:, None]:

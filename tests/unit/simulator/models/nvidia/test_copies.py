@@ -119,3 +119,9 @@ def test_fault(body, expected):
 )
 def test_correct(body):
     assert not problems(body)
+
+
+@pytest.mark.parametrize("size", [2, 5])
+def test_a_reduction_of_part_of_an_element_is_a_misuse(size):
+    body = f"cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32 [b], [s], {size};"
+    assert f"must be a multiple of 16, but is {size}" in problems(body, threads=1)
