@@ -10,6 +10,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from pkgutil import resolve_name
 from random import Random
@@ -70,12 +71,18 @@ def shown(trial):
     return "\n--- ".join(map(str, trial))
 
 
-def main(seconds, seed, *names):
+def run_named(name, seconds, seed):
     resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
     sys.stdout.reconfigure(errors="backslashreplace")
+    return resolve_name(FUZZERS[name]).long_run(seconds, seed)
+
+
+def main(seconds, seed, *names):
     names, status = names or list(FUZZERS), 0
     for name in names:
-        count, failures = resolve_name(FUZZERS[name]).long_run(int(seconds) / len(names), int(seed))
+        with ProcessPoolExecutor(1) as process:  # its own, since interned terms are never freed
+            run = process.submit(run_named, name, int(seconds) / len(names), int(seed))
+            count, failures = run.result()
         print(f"{name}: {count} trials, {failures} distinct failures", flush=True)
         status |= failures > 0
     return status

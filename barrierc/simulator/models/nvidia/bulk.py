@@ -61,6 +61,7 @@ Write = Callable[[Lanes, Array, Datum, Datum, AccessFlags], None]
 @cache
 def combining(kind: str, element: Type) -> Write:
     """A write that combines its elements with those in memory, atomically."""
+    element = element_of(element)  # of a pair, such as f16x2
     combine = arithmetic(combiner(kind, element), element)
 
     def write(

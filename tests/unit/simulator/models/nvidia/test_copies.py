@@ -125,3 +125,13 @@ def test_correct(body):
 def test_a_reduction_of_part_of_an_element_is_a_misuse(size):
     body = f"cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32 [b], [s], {size};"
     assert f"must be a multiple of 16, but is {size}" in problems(body, threads=1)
+
+
+def test_a_reduction_of_pairs_combines_each_half():
+    a, b = np.arange(8, dtype=np.float16), np.ones(8, np.float16)
+    body = """ld.global.v4.b32 {x, y, z, own}, [a]; st.shared.v4.b32 [s], {x, y, z, own};
+        fence.proxy.async;
+        cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f16x2 [b], [s], 16;
+        cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;"""
+    run(body, a, b, threads=1)
+    assert b.tolist() == list(range(1, 9))
