@@ -96,11 +96,34 @@ CONSTANT_POWERS: dict[float, Callable[[Formula, Value], Value]] = {
 }
 
 
-def _powf(f: Formula, base: Value, exponent: Value) -> Value:
+def _powf(f: Formula, base: Value, exponent: Value) -> Value | None:
     known = uniform_float(constant_of(exponent))
     if known is not None and known.value in CONSTANT_POWERS:
         return CONSTANT_POWERS[known.value](f, base)
+    is_fraction = known is not None and math.isfinite(known.value) and known.value % 1 != 0
+    if is_fraction or "afn" in getattr(f.fastmath, "value", ()):
+        return _positive_power(f, base, exponent)
+    if isinstance(f.type, ShapedType) and not f.type.is_static():
+        return None
+    zero, one, size = f.real(0), f.real(1), f.math("absf", base)
+    is_one = f("ori", f.compare_floats("oeq", exponent, zero), f.compare_floats("oeq", size, one))
+    power = f("select", is_one, one, _positive_power(f, size, exponent))
+    half = f("mulf", exponent, f.real(0.5))
+    is_odd = f("andi", _whole(f, "oeq", exponent), _whole(f, "one", half))
+    power = f("select", is_odd, f.math("copysign", power, base), power)
+    is_finite = f.compare_floats("oeq", f("subf", base, base), zero)
+    is_negative = f("andi", f.compare_floats("olt", base, zero), is_finite)
+    is_nan = f("andi", is_negative, _whole(f, "une", exponent))
+    return f("select", is_nan, f.math("sqrt", base), power)
+
+
+def _positive_power(f: Formula, base: Value, exponent: Value) -> Value:
     return f.math("exp", f("mulf", exponent, f.math("log", base)))
+
+
+def _whole(f: Formula, predicate: str, x: Value) -> Value:
+    """Compares a number with its whole part."""
+    return f.compare_floats(predicate, f.math("floor", x), x)
 
 
 def _fpowi(f: Formula, base: Value, exponent: Value) -> Value | None:

@@ -63,3 +63,12 @@ def test_exact_expansions(body, inputs):
 def test_formulas(name):
     body = f"%r = math.{name} %a : f32"
     assert np.allclose(computed(body, MODERATE, EXPANDED), computed(body, MODERATE, []), rtol=1e-4)
+
+
+def test_a_power_of_any_base():
+    numbers = np.array([0, 0.5, 1, 2, 3, 2.5, np.inf, np.nan], np.float32)
+    inputs = np.concatenate([numbers, -numbers])
+    with np.errstate(all="ignore"):
+        expected = np.power(*[each.ravel() for each in np.meshgrid(inputs, inputs)])
+    found = computed("%r = math.powf %a, %b : f32", inputs, EXPANDED)
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
