@@ -23,7 +23,8 @@ from barrierc.ir.builtin.attributes import dense_array
 from barrierc.ir.builtin.shaped import MemRefType, memref
 from barrierc.ir.builtin.types import I32, INDEX
 from barrierc.ir.cfg import unreachable_blocks
-from barrierc.ir.interfaces import accesses_of
+from barrierc.ir.declaration import TERMINATOR
+from barrierc.ir.interfaces import Call, accesses_of
 from barrierc.ir.queries import dialects_in, ops_named
 from barrierc.ir.symbols import symbol_name
 from barrierc.ir.tree import Block, Operation, Value
@@ -92,8 +93,8 @@ def run(module: Operation, options: Options) -> None:
             _remove_branches(function)
     classes = OPENCL if environment.is_kernel else VULKAN
     assign_storage_classes(module, _LLVM_NUMBERS if target is ANY_VULKAN else classes)
-    for op in ops_named(module, "memref.alloca"):
-        _place_variable(op)
+    for view in [view for op in ops_named(module, "memref.alloca") for view in _place_variable(op)]:
+        _refuse_escapes(view)
     for op in ops_named(module, "memref.copy"):
         b = Builder(op.location)
         b.place_before(op)
@@ -118,21 +119,45 @@ def _remove_branches(function: Operation) -> None:
         Structurer(function).run()
 
 
-def _place_variable(alloca: Operation) -> None:
+def _place_variable(alloca: Operation) -> list[Value]:
+    """Gives the values that moved to the storage class Function."""
     if storage_class_of(alloca.type_of("memref")) == "Workgroup":
         b = Builder(alloca.location)
         b.place_before(alloca)
         alloca.replace_uses([b.value("memref.alloc", *alloca.operands, result=alloca.result.type)])
         alloca.erase()
-        return
-    views = [alloca.result]
+        return []
+    views, moved = [alloca.result], []
     for view in views:
         type = view.type
         if isinstance(type, MemRefType) and type.ranked and storage_class_of(type) != "Function":
             space = STORAGE_CLASS.attribute("Function")
             view.set_type(memref(type.shape, type.element, type.layout, space))
+            moved.append(view)
             users = [user for user in view.users() if not accesses_of(user.definition)]
             views += [result for user in users for result in user.results]
+    return moved
+
+
+def _refuse_escapes(view: Value) -> None:
+    """A signature, a loop or a cell of memory would still state the old storage class."""
+    for user in view.users():
+        definition = user.definition
+        others = [
+            each.type
+            for each in user.operands
+            if each is not view and isinstance(each.type, MemRefType)
+        ]
+        if accesses_of(definition):
+            escapes = any(isinstance(type.element, MemRefType) for type in others)
+        else:
+            passes_on = user.regions or definition.has(TERMINATOR) or definition.find(Call)
+            escapes = bool(passes_on) or any(
+                storage_class_of(each) != "Function" for each in others
+            )
+        if escapes:
+            help = "give the memref the memory space #spirv.storage_class<Function> throughout"
+            raise user.error("passes on a 'memref.alloca' as if it were a buffer", help)
 
 
 def _reduce_in_memory(op: Operation) -> None:
