@@ -6,6 +6,7 @@ Each function takes a row for each access: the thread that makes it, and its poi
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 import numpy as np
@@ -48,7 +49,8 @@ _RANKED: Final = (Memory.SHARED, Memory.TENSOR)  # each block of a cluster has i
 Rows = Array | slice
 
 
-class Span(NamedTuple):
+@dataclass(slots=True)
+class Span:
     """The accesses that fall in one allocation: which `rows` they are, and their positions."""
 
     allocation: Allocation
@@ -62,14 +64,14 @@ def locate(lanes: Lanes, threads: Array, pointers: Array, size: int, verb: str) 
     workgroup, memo = lanes.workgroup, lanes.machine.memo
     is_constant = threads is lanes.threads and not pointers.flags.writeable
     key = id(pointers), id(threads), size
-    if is_constant and key in memo.entries:
-        buffer, start, end, positions, cells = memo.entries[key]
+    if is_constant and (entry := memo.entries.get(key)):
+        buffer, start, end, positions, cells = entry
         allocation = workgroup.allocation_of(buffer)
         allocation.reach(start, end)
         return [Span(allocation, ALL, positions, cells)]
     spans = list(_spans(lanes, threads, pointers.view(np.int64), ALL, size, verb))
     if is_constant and len(spans) == 1 and spans[0].rows is ALL:
-        allocation, _, positions, cells = spans[0]
+        allocation, positions, cells = spans[0].allocation, spans[0].positions, spans[0].cells
         if (
             workgroup.allocations.get(allocation.buffer.number) is allocation
             and len(workgroup.cluster) == 1

@@ -159,10 +159,9 @@ class Allocation:
             raise Unsupported(f"{self.buffer.name} is used far before its start", "give its size")
         if end > len(self.data):
             self._grow(end)
-        page = self._filled.find(0, start >> _PAGE_BITS, (end - 1 >> _PAGE_BITS) + 1)
-        while page >= 0:
+        page, end_page = start >> _PAGE_BITS, (end - 1 >> _PAGE_BITS) + 1
+        while (page := self._filled.find(0, page, end_page)) >= 0:
             self._fill(page)
-            page = self._filled.find(0, page, (end - 1 >> _PAGE_BITS) + 1)
 
     def _grow(self, end: int) -> None:
         pages = (max(end, 2 * len(self.data)) >> _PAGE_BITS) + 1
@@ -247,7 +246,8 @@ def extended(array: Array, length: int) -> Array:
 
 
 def _in_units(array: Array, unit: int) -> Array:
-    return array[: len(array) & -unit].view(_UNITS[unit])
+    rest = len(array) % unit
+    return (array[:-rest] if rest else array).view(_UNITS[unit])
 
 
 def _scatter(array: Array, cells: Cells, rows: Array) -> None:

@@ -74,7 +74,7 @@ class Lanes:
 
     def set_mask(self, mask: Array) -> None:
         self.mask = mask
-        self.threads = self.machine.memo.threads_of(mask)
+        self.threads, self._rows = self.machine.memo.threads_of(mask)
         self.count = len(self.threads)
         self.is_everyone = self.count == len(mask)
 
@@ -88,7 +88,7 @@ class Lanes:
         """Those of `mask`, which has a flag for each thread, leave to form a group of their own."""
         part = Lanes(self.workgroup, self.mask & mask, self.block, self.callers)
         part.op, part.speculation = self.op, self.speculation
-        self.set_mask(self.mask & ~mask)
+        self.set_mask(self.mask ^ part.mask)
         return part
 
     def flags(self, threads: Array) -> Array:
@@ -112,7 +112,7 @@ class Lanes:
     def _picked(self, array: Array) -> Array:
         if len(array) == 1:
             return array if self.count == 1 else array.repeat(self.count, 0)
-        return array if self.is_everyone else array[self.threads]
+        return array if self.is_everyone else array.take(self.threads, 0)
 
     def spread(self, rows: Datum) -> Datum:
         """The inverse of `pick`."""
@@ -126,7 +126,7 @@ class Lanes:
 
     def _spread(self, rows: Array) -> Array:
         whole = np.zeros((len(self.mask), *rows.shape[1:]), rows.dtype)
-        whole[self.threads] = rows
+        whole[self._rows] = rows
         return whole
 
     def assign(self, register: int, value: Datum) -> None:

@@ -13,6 +13,8 @@ from barrierc.simulator.values.numbers import Array
 
 _MOST_ELEMENTS: Final = 1 << 21
 
+Selected = tuple[Array, Array | slice]  # threads, and the quickest index for their rows
+
 
 def frozen(array: Array) -> Array:
     array.flags.writeable = False
@@ -33,14 +35,16 @@ class Memo:
         self.entries[key] = entry
         self._held += identified
 
-    def threads_of(self, mask: Array) -> Array:
-        """The same array for equal masks."""
+    def threads_of(self, mask: Array) -> Selected:
+        """The same objects for equal masks."""
         key = mask.tobytes()
-        threads: Array | None = self.entries.get(key)
-        if threads is None:
+        selected: Selected | None = self.entries.get(key)
+        if selected is None:
             threads = frozen(mask.nonzero()[0])
-            self.keep(key, threads, threads)
-        return threads
+            is_run = len(threads) and threads[-1] - threads[0] < len(threads)
+            selected = threads, slice(int(threads[0]), int(threads[-1]) + 1) if is_run else threads
+            self.keep(key, selected, threads)
+        return selected
 
     def rows(self, constant: Array, threads: Array) -> Array:
         key = id(constant), id(threads)

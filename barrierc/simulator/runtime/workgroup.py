@@ -56,7 +56,7 @@ class Workgroup:
         self.suspended: dict[Lanes, Suspension] = {}
         self.rendezvous: dict[Position, Rendezvous] = {}
         self.clocks = Clocks(self)
-        self.last_sync: Array = np.full(self.size, None, object)
+        self.last_sync: Array = np.empty(self.size, object)  # all None
         self.on_exit: list[Callable[[Lanes], None]] = []  # told after any threads have ended
         self.allocations: dict[int, Allocation] = {}  # shared and private, by buffer number
         self._objects: dict[Hashable, Any] = {}

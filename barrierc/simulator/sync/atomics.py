@@ -126,9 +126,8 @@ def _clear_undescribed(lanes: Lanes, pointers: Datum, size: int) -> None:
     pointers = lanes.pick(pointers)
     if pointers.__class__ is Unknown or lanes.speculation is not None:
         return
-    for allocation, _, positions, cells in accesses.locate(
-        lanes, lanes.threads, pointers, size, "uses"
-    ):
+    for span in accesses.locate(lanes, lanes.threads, pointers, size, "uses"):
+        allocation, positions, cells = span.allocation, span.positions, span.cells
         if allocation.fresh_code and not (allocation.is_shared or allocation.is_private):
             is_fresh = (code_array(allocation.get(cells)) == allocation.fresh_code).all(1)
             if is_fresh.any():

@@ -74,6 +74,7 @@ def _converter(
 ) -> Callable[[Datum], Datum]:
     """From elements in the last `rank` axes to others of `shape`, whatever axes come before."""
     count, is_native = prod(shape), _is_native(width) and _is_native(new_width)
+    shape = tuple(shape)
 
     def convert(array: Array, regroup: Callable[[Array, int, int], Array]) -> Array:
         leading = array.shape[: array.ndim - rank]
@@ -82,8 +83,7 @@ def _converter(
 
     def reinterpret(array: Array) -> Array:
         if is_native:
-            leading = array.shape[: array.ndim - rank]
-            return array.ravel().view(dtype).reshape(*leading, *shape)
+            return array.ravel().view(dtype).reshape(array.shape[: array.ndim - rank] + shape)
         bits = convert(bits_of(array), regrouped)
         return bits if dtype is WIDE else bits.view(dtype)
 

@@ -100,8 +100,10 @@ def higher(first: Codes, second: Codes) -> Codes:
 def marked(sample: Array, codes: Codes, bounds: Bounds | None = None) -> Datum:
     """In its cheapest form: a plain array if nothing is unknown, and one code if all are alike."""
     if codes.__class__ is not int:
-        highest = int(codes.max(initial=0))
-        if highest and codes.min() != highest:
+        if not np.count_nonzero(codes):  # much quicker than the maximum
+            return sample
+        highest = int(codes.max())
+        if codes.min() != highest:
             return Unknown(sample, codes.astype(np.uint8, copy=False), bounds)
         codes = highest
     return Unknown(sample, codes, bounds) if codes else sample
