@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from math import prod
 
@@ -265,6 +264,7 @@ def _numbers(attributes: Iterable[object]) -> tuple[int, ...]:
         if isinstance(attribute, IntegerAttr):
             return (attribute.value,)
         text = attribute.value if isinstance(attribute, StringAttr) else attribute
-        if isinstance(text, str) and re.fullmatch(r" *[0-9]{1,18}(, *[0-9]{1,18})*", text):
-            return tuple([int(each) for each in text.split(",")])
+        parts = [each.lstrip(" ") for each in text.split(",")] if isinstance(text, str) else [""]
+        if all(each.isascii() and each.isdigit() and len(each) <= 18 for each in parts):
+            return tuple([int(each) for each in parts])
     return ()

@@ -28,6 +28,9 @@ from barrierc.syntax.lexer import (
     HASH_KEY,
     STRING_KEY,
     VALUE_KEY,
+    blanks_end,
+    digits_end,
+    name_end,
 )
 from barrierc.syntax.memo.locations import LocationMemo
 from barrierc.syntax.memo.statements import Learnt, Memo
@@ -38,7 +41,6 @@ from barrierc.syntax.scopes import BlockNames, ValueNames, parsed_block
 
 MODULE: Final = "builtin.module"
 _OPEN_DIALECT: Final = "test."  # mlir-opt takes any generic op of it, and lit suites count on that
-_NAMED_RESULTS: Final = r"(%[\w$.-]+(:\d+)?\s*,?\s*)++="
 
 GRAMMAR.notations.update(LAZY_NOTATIONS)  # they build on the core, so it cannot name them
 
@@ -480,9 +482,15 @@ class Parser(Reader):
         """Whether a `%name` on a later line starts a statement, rather than being an operand."""
         if self.key != VALUE_KEY or "\n" not in self.text[self.previous_end : self.start]:
             return False
-        import re
-
-        return re.compile(_NAMED_RESULTS).match(self.text, self.start) is not None
+        codes, at = self.codes, self.start
+        while codes[at] == ord("%"):
+            at = name_end(codes, at + 1)
+            if codes[at] == ord(":"):
+                at = digits_end(codes, at + 1)
+            at = blanks_end(codes, at)
+            if codes[at] == ord(","):
+                at = blanks_end(codes, at + 1)
+        return codes[at] == ord("=")
 
     def _unknown_op(self, spelled: str, name: str) -> DiagnosticError:
         dialect = name.partition(".")[0]

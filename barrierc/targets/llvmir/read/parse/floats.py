@@ -6,10 +6,10 @@ from barrierc.hints import Final
 from barrierc.ir.builtin.spelling import MAX_DECIMAL_LENGTH
 from barrierc.ir.builtin.types import F64, FloatType
 from barrierc.ir.diagnostics import Invalid
+from barrierc.syntax.lexer import character_codes, number_end
 
 # Up to release 22, by the letter after `0x`. Without one, the bits are a double's.
 _OLD_FORMATS: Final = {"H": "f16", "R": "bf16", "K": "f80", "L": "f128"}
-_DECIMAL: Final = r"\d+\.\d*(?:[eE][-+]?\d{1,9})?"
 _HEXADECIMAL: Final = r"0x([\da-fA-F]+)\.([\da-fA-F]*)[pP]([-+]?\d{1,9})"
 _NAN: Final = r"(s?)nan\(0x([\da-fA-F]+)\)"
 
@@ -23,15 +23,15 @@ def float_bits(spelling: str, type: FloatType) -> int:
         return _old_bits(spelling[2:], type)
     negative, format = spelling.startswith("-"), type.format
     body = spelling[1:] if spelling[0] in "+-" else spelling
-    import re
-
-    if re.fullmatch(_DECIMAL, body):
+    if _is_decimal(body):
         return format.encode_decimal(negative, body)
     if body == "inf":
         return format.infinity(negative)
     quiet = 1 << (format.fraction_bits - 1)
     if body == "qnan":
         return format.infinity(negative) | quiet
+    import re
+
     if found := re.fullmatch(_NAN, body):
         payload = _bits(found[2], format.fraction_bits - 1)
         if payload or not found[1]:
@@ -40,6 +40,12 @@ def float_bits(spelling: str, type: FloatType) -> int:
         digits, power = int(found[1] + found[2], 16), int(found[3]) - 4 * len(found[2])
         return format.encode_scaled(negative, digits, 2, power)
     raise _invalid()
+
+
+def _is_decimal(body: str) -> bool:
+    """As in MLIR: digits, a point, and perhaps more digits and an exponent."""
+    whole, point, _ = body.partition(".")
+    return bool(point) and whole.isdigit() and number_end(character_codes(body), 0) == len(body)
 
 
 def _invalid() -> Invalid:

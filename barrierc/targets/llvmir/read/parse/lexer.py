@@ -267,15 +267,18 @@ class IRReader(Reader):
         if not name.isdigit():
             return name
         if not self.nameless:
-            import re
-
-            taken = set(re.findall(rf"(?m)^[ \t]*@({_NAMELESS}_\w+)", self.text))
+            taken = self._names_like_nameless() if _NAMELESS in self.text else set()
             self.spare_names = filterfalse(
                 taken.__contains__, map(f"{_NAMELESS}_{{}}".format, count())
             )
         if name not in self.nameless:
             self.nameless[name] = next(self.spare_names)
         return self.nameless[name]
+
+    def _names_like_nameless(self) -> set[str]:
+        import re
+
+        return set(re.findall(rf"(?m)^[ \t]*@({_NAMELESS}_\w+)", self.text))
 
     def node(self, number: str, offset: int) -> Node:
         """The node `!number`, which may be defined later."""

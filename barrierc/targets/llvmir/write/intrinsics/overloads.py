@@ -12,7 +12,6 @@ from functools import cache
 
 from barrierc.dialects.common.intrinsics import Intrinsic, ops_by_intrinsic
 from barrierc.dialects.llvm.types import VOID
-from barrierc.dialects.rocdl.intrinsics import AMDIntrinsic
 from barrierc.ir.builtin.attributes import float_from_bits, integer_attr
 from barrierc.ir.builtin.spelling import DIGITS, quote
 from barrierc.ir.builtin.types import F32, I32, I64, FloatType
@@ -87,6 +86,8 @@ def _as_released(
     b: Builder, described: Described, arguments: Sequence[Operand]
 ) -> tuple[list[Operand], dict[int, int]]:
     """The arguments that the op would pass, and where the attributes of each go; -1 is nowhere."""
+    from barrierc.dialects.rocdl.intrinsics import AMDIntrinsic  # other vendors' files do without
+
     call = described.definition.find(AMDIntrinsic)
     assert call is not None
     given, fields = dict(zip(described.fields, arguments)), described.fields
