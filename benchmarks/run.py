@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -269,9 +270,11 @@ def main() -> None:
         parser.error("no workload matches")
     titles = f"{'ms':>10}{'peak MiB':>10}{'speed-up':>12}"
     print(f"{'workload':<{NAME_WIDTH}}{'tool':<16}{titles}")
-    with tempfile.TemporaryDirectory() as folder:
+    # A child's peak memory starts at its parent's, so inputs are made in another process.
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as maker:
         for workload in chosen:
-            compare(workload, workload.prepare(Path(folder), arguments.seed), arguments.runs)
+            commands = maker.submit(workload.prepare, Path(folder), arguments.seed).result()
+            compare(workload, commands, arguments.runs)
 
 
 if __name__ == "__main__":
