@@ -4,6 +4,7 @@ Without a C compiler, or with BARRIERC_COMPILE=0, the same source is installed u
 """
 
 import atexit
+import gc
 import os
 import shutil
 import subprocess
@@ -58,6 +59,7 @@ COMPILED = {
 }
 # These run only at build time, or make classes at run time, which compiled code cannot do.
 LEFT_UNCOMPILED = {"__init__", "build", "enums", "parametric"}
+MODULES_PER_BATCH = 6
 
 # A fresh folder outside the tree: no .so lands beside the source, and no stale file is shipped.
 SCRATCH = tempfile.mkdtemp(prefix="barrierc-build-")
@@ -87,6 +89,7 @@ class BuildOnAllCores(build_ext):
                 return list(pool.map(lambda each: compile_in_turn([each], **options)[0], sources))
 
         self.compiler.compile = compile_at_once
+        self.parallel = os.cpu_count()  # each module also has a small extension of its own
         super().build_extensions()
 
 
@@ -117,6 +120,18 @@ def compiled_files() -> list[str]:
     return sorted(files)
 
 
+def in_batches(sources: list[str]) -> list[str]:
+    """Fewer files for the modules, which all include the same megabyte of headers."""
+    modules = [each for each in sources if "__native_barrierc" in each]
+    batches = []
+    for start in range(0, len(modules), MODULES_PER_BATCH):
+        batch = Path(SCRATCH, "c", f"batch{start}.c")
+        members = modules[start : start + MODULES_PER_BATCH]
+        batch.write_text("".join(f'#include "{Path(each).name}"\n' for each in members))
+        batches.append(str(batch))
+    return [each for each in sources if each not in modules] + batches
+
+
 def extensions() -> list[Extension]:
     if "bdist_wheel" not in sys.argv or os.environ.get("BARRIERC_COMPILE") == "0":
         return []
@@ -133,8 +148,10 @@ def extensions() -> list[Extension]:
         opt_level="2",  # the time goes into calls of libpython, so 3 only lengthens the install
         multi_file=True,
     )
+    gc.freeze()  # collecting mypyc's objects at exit would take ten seconds
     # The files of a group whose name has a dot do not find its headers by themselves.
     compiled[0].include_dirs.append(os.path.join(SCRATCH, "c", "barrierc"))
+    compiled[0].sources = in_batches(compiled[0].sources)
     return compiled
 
 
