@@ -11,7 +11,7 @@ run: .venv/installed
 	@$(BIN)/barrierc translate --to-llvmir $(EXAMPLE)
 
 test: .venv/installed-test
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal
 	$(BIN)/lit -sv $(LIT_FLAGS) tests/lit
 
 lint: .venv/installed-lint .venv/installed-test
