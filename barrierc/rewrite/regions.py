@@ -132,6 +132,7 @@ def erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
 def merge_blocks(rewriter: Rewriter, regions: list[Region]) -> bool:
     changed = False
     for region in regions:
-        changed |= merge_equal_blocks(rewriter, region)
+        if not _keeps_blocks(region):
+            changed |= merge_equal_blocks(rewriter, region)
         changed |= drop_redundant_arguments(rewriter, region.blocks[1:])
     return changed

@@ -33,6 +33,7 @@ from barrierc.rewrite.naming import top_level
 from barrierc.rewrite.patterns import Decline, Patterns
 
 RULES = Patterns()
+TOO_MANY_CELLS = 1 << 63
 
 Entries = Mapping[str, Attribute]
 
@@ -98,7 +99,7 @@ def _reserve(
     types, alignment = llvm_types(b), _alignment(op, space, index)
     element, wanted = types.convert(type.element), types.pointer_to(type)
     count = cell_count(type)
-    if count >= 1 << 63:
+    if count >= TOO_MANY_CELLS:
         raise Decline(f"its {space} buffer of type '{type}' is larger than any memory")
     if space == "workgroup":
         assert b.block is not None

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from barrierc.dialects.llvm.memory import GEP, LOAD, STORE, gep_indices_of
-from barrierc.dialects.llvm.types import ArrayType, StructType, is_scalable
+from barrierc.dialects.llvm.types import ArrayType, StructType, is_loadable, is_scalable
 from barrierc.hardware.data_layout import DataLayout
 from barrierc.ir.builtin.attributes import IntegerAttr, integer_attr
 from barrierc.ir.builtin.types import I8, FloatType, IntegerType
@@ -77,6 +77,8 @@ class LLVMSlot(Slot):
     def _bulk_length(self, user: Operation) -> int | None:
         """Of a fill, or of a copy between the slot and other memory that loses nothing."""
         if not _is_bulk(user) or user.get("isVolatile") or self._size(self.type) is None:
+            return None
+        if not is_loadable(self.type):
             return None
         if _source(user) is self.pointer and (
             user.value("dst") is self.pointer or _is_padded(self.type, self.layout)

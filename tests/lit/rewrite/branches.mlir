@@ -77,3 +77,22 @@ func.func @twins_under_an_llvm_branch(%c: i1, %a: memref<f32>, %b: memref<f32>) 
 ^right:
   return %b : memref<f32>
 }
+
+// The header and the continue block have their roles by place, though others do the same.
+// MERGED-LABEL: spirv.func @structured
+// MERGED: spirv.mlir.loop
+// MERGED-COUNT-4: spirv.Branch
+spirv.func @structured() "None" {
+  spirv.mlir.loop {
+    spirv.Branch ^header
+  ^header:
+    spirv.Branch ^body
+  ^body:
+    spirv.Branch ^body
+  ^continue:
+    spirv.Branch ^header
+  ^merge:
+    spirv.mlir.merge
+  }
+  spirv.Return
+}

@@ -19,7 +19,7 @@ from barrierc.ir.builtin.types import BF16, F16, F32, F64, INDEX
 from barrierc.ir.cfg import blocks_in_loops
 from barrierc.ir.queries import ops_named
 from barrierc.ir.tree import Operation, Value
-from barrierc.passes.gpu.kernels import cell_count
+from barrierc.passes.gpu.kernels import TOO_MANY_CELLS, cell_count
 from barrierc.passes.gpu.lowering import source_line
 from barrierc.passes.lowering.to_llvm.elementwise import name_pairs
 from barrierc.passes.lowering.to_llvm.memref.access import is_contiguous
@@ -73,6 +73,8 @@ def _allocate(op: Operation, b: Builder, symbols: Symbols) -> Value:
     if DYNAMIC in (*type.shape, *strides, offset):
         help = "take a view of gpu.dynamic_shared_memory"
         raise op.error("needs a static size and layout to lie in workgroup memory", help)
+    if cell_count(type) >= TOO_MANY_CELLS:
+        raise op.error("is larger than any memory")
     if _escapes(op.result) and _may_run_again(op):
         message = "may run again while its last buffer is in use, but it has only one buffer"
         raise op.error(message, "allocate at the top of the kernel")

@@ -32,8 +32,10 @@ def adapt(module: Operation, chip: Chip) -> None:
         elif op.name == "llvm.inline_asm" and op.get("constraints") == "=s,0" and op.operands:
             _make_scalar(op, b)
         elif name == "asyncmark":
+            _check_call(op, operand_count=0)
             op.erase()
         elif name == "wait.asyncmark":
+            _check_call(op, operand_count=1)
             count = constant_integer(op.operands[0]) if op.operands else op.get("count")
             if count and not has_warned:
                 has_warned = True
@@ -49,6 +51,12 @@ def _intrinsic_of(op: Operation) -> str:
     name: str = op.get("intrin") if op.name == _BY_NAME else op.name
     match = re.fullmatch(r"(?:rocdl|llvm\.amdgcn)\.(.*?)(\.p[0-9]+)?", name)
     return match[1] if match else ""
+
+
+def _check_call(op: Operation, operand_count: int) -> None:
+    """A call that goes away here never meets translation's check of its signature."""
+    if op.name == _BY_NAME and (op.results or len(op.operands) != operand_count):
+        raise op.error(f"does not match the signature of '{op.get('intrin')}'")
 
 
 def _untrack(op: Operation, b: Builder) -> None:

@@ -21,6 +21,7 @@ from barrierc.hardware.chip import Chip
 from barrierc.hardware.vendors import AMD, NVIDIA, SHORT_POINTER_LAYOUT
 from barrierc.ir.builder import Builder
 from barrierc.ir.builtin.attributes import UNIT, string_attr
+from barrierc.ir.diagnostics import Invalid
 from barrierc.ir.queries import ops_named
 from barrierc.ir.terms import Type
 from barrierc.ir.tree import Operation
@@ -62,6 +63,10 @@ def _describe_host(module: Operation, host: Chip) -> None:
 
 def _describe_device(module: Operation, target: ChipTarget) -> Chip:
     listed, layout = features.split(target.features), ""
+    try:
+        TargetFeaturesAttr.of(listed)
+    except Invalid as fault:
+        raise module.locate(fault) from None
     if Chip(target.chip).vendor is NVIDIA:
         version = max(features.stated_ptx(listed), ptx_version(module, target.chip))
         listed = features.with_ptx(listed, version)

@@ -21,6 +21,7 @@ from barrierc.passes.lowering.to_llvm.descriptors import (
     layout_of,
 )
 from barrierc.rewrite.conversion.driver import ConversionRewriter
+from barrierc.rewrite.patterns import Decline
 
 IN_BOUNDS = ("inbounds", "nuw")
 
@@ -59,6 +60,8 @@ def element_pointer(
     flags: Sequence[str] = (),
 ) -> Value:
     """The address of an element. `flags` are the GEP's, and carry over to the arithmetic."""
+    if len(indices) > type.rank:
+        raise Decline(f"{len(indices)} indices are too many for '{type}'")
     if _may_step_back(type):
         flags = [flag for flag in flags if flag != "nuw"]
     base = buffer_pointer(b, type, descriptor)

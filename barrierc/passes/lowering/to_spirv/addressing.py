@@ -33,6 +33,8 @@ def linear_index(b: ConversionRewriter, type: MemRefType, indices: Sequence[Valu
     strides, offset = type.strides_and_offset() or ((), DYNAMIC)
     if DYNAMIC in (*strides, offset):
         raise Decline(f"a SPIR-V pointer does not carry the strides or offset of '{type}'")
+    if len(indices) != type.rank:
+        raise Decline(f"'{type}' needs one index for each dimension")
     index_type = types_of(b).index
     total = integer_constant(b, offset, index_type)
     for index, stride in zip(indices, strides, strict=True):

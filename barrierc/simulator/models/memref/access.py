@@ -109,7 +109,10 @@ def element_pointer(
 
     Without a monitor, as in host code, an access need only lie within its buffer.
     """
-    offset, size = element_offset(c, memref, indices), element_size(c.layout, memref_type(memref))
+    type = memref_type(memref)
+    if len(indices) > type.rank:
+        raise Unsupported(f"{len(indices)} indices are too many for '{type}'")
+    offset, size = element_offset(c, memref, indices), element_size(c.layout, type)
     pointer = c.pure(displaced, c.member(memref, BASE), c.integer("mul", offset, size))
     if not (checked and indices and c.machine.monitor.is_active):
         return pointer

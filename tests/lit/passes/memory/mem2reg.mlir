@@ -73,3 +73,14 @@ llvm.func @unaligned_copies(%from: !llvm.ptr, %to: !llvm.ptr) {
   "llvm.intr.memcpy"(%to, %p, %size) <{arg_attrs = [{llvm.align = 2 : i64}, {}, {}], isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i32) -> ()
   llvm.return
 }
+
+// CHECK-LABEL: llvm.func @cannot_be_loaded
+// CHECK: llvm.alloca
+// CHECK-NEXT: llvm.intr.memcpy
+llvm.func @cannot_be_loaded(%from: !llvm.ptr) {
+  %size = llvm.mlir.constant(8 : i32) : i32
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %p = llvm.alloca %one x index : (i32) -> !llvm.ptr
+  "llvm.intr.memcpy"(%p, %from, %size) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i32) -> ()
+  llvm.return
+}

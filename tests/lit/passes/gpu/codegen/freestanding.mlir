@@ -78,3 +78,13 @@ gpu.module @carried {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @vast {
+  gpu.func @k() kernel {
+    // expected-error @below {{is larger than any memory}}
+    %cells = memref.alloc() : memref<4xf32, strided<[9223372036854775807]>, 3>
+    gpu.return
+  }
+}
