@@ -53,16 +53,25 @@ def active_lanes(op: Operation, c: Compiler) -> None:
     c.define(c.pure(mixing(mask), *op.operands))
 
 
+def _places(op: Operation, part: int, whole: int) -> Array:
+    """The lanes of a vector that a part of it takes."""
+    start = op.get("pos")
+    if not 0 <= start <= whole - part:
+        raise Invalid(f"{part} lanes from {start} on do not lie within a vector of {whole}")
+    return np.arange(start, start + part)
+
+
 @model("llvm.intr.vector.extract")
 def extract(op: Operation, c: Compiler) -> None:
-    c.define(c.pure(shuffled, op.get("pos") + np.arange(lane_count(op.result.type)), *op.operands))
+    picks = _places(op, lane_count(op.result.type), lane_count(op.operands[0].type))
+    c.define(c.pure(shuffled, picks, *op.operands))
 
 
 @model("llvm.intr.vector.insert")
 def insert(op: Operation, c: Compiler) -> None:
     whole, part = map(lane_count, op.signature.operand_types)
     picks = np.arange(whole)
-    picks[op.get("pos") : op.get("pos") + part] = whole + np.arange(part)
+    picks[_places(op, part, whole)] = whole + np.arange(part)
     c.define(c.pure(shuffled, picks, *op.operands))
 
 
@@ -74,7 +83,10 @@ def interleave(op: Operation, c: Compiler) -> None:
 
 @model("llvm.intr.vector.deinterleave2")
 def deinterleave(op: Operation, c: Compiler) -> None:
-    halves = np.arange(lane_count(op.operands[0].type)).reshape(-1, 2).T
+    count = lane_count(op.operands[0].type)
+    if count % 2:
+        raise Invalid("needs an even number of lanes")
+    halves = np.arange(count).reshape(-1, 2).T
     c.define([c.pure(shuffled, picks, *op.operands) for picks in halves])
 
 

@@ -1,9 +1,8 @@
 // The verifier lets a matrix load have any number of indices, and none may be dropped.
-// RUN: barrierc opt %s --convert-gpu-to-nvvm | filecheck %s --check-prefix=KEPT
+// RUN: not barrierc opt %s --convert-gpu-to-nvvm 2>&1 | filecheck %s
 // RUN: not barrierc check %s --block 32 2>&1 | filecheck %s
 // RUN: not barrierc opt %s --convert-gpu-to-spirv 2>&1 | filecheck %s --check-prefix=SPIRV
 
-// KEPT: gpu.subgroup_mma_load_matrix
 // CHECK: 2 indices are too many for 'memref<256xf16>'
 // SPIRV: needs one index for each dimension
 module attributes {spirv.target_env = #spirv.target_env<
@@ -14,7 +13,9 @@ module attributes {spirv.target_env = #spirv.target_env<
         attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [32, 1, 1]>} {
       %i = arith.constant 0 : index
       %tile = gpu.subgroup_mma_load_matrix %m[%i, %i] {leadDimension = 16 : index}
-          : memref<256xf16> -> !gpu.mma_matrix<16x16xf16, "AOp">
+          : memref<256xf16> -> !gpu.mma_matrix<16x16xf16, "COp">
+      gpu.subgroup_mma_store_matrix %tile, %m[%i] {leadDimension = 16 : index}
+          : !gpu.mma_matrix<16x16xf16, "COp">, memref<256xf16>
       gpu.return
     }
   }
