@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from barrierc.dialects.spirv.memory import is_imported
 from barrierc.hints import Any
 from barrierc.ir.builtin.types import FunctionType, function_type
 from barrierc.ir.tree import Operation, Value
@@ -40,6 +41,10 @@ def convert_function(op: Operation, b: ConversionRewriter) -> Operation:
         function_type=function_type(*map(b.types.convert_all, (old.inputs, old.results))),
         function_control=frozenset(),
     )
+    parent = op.parent()
+    is_in_spirv = parent is not None and parent.name == "spirv.module"
+    if is_in_spirv and not op.regions[0].blocks and not is_imported(made):
+        raise Decline("a SPIR-V module takes a function with no body only if it has Import linkage")
     b.move_blocks(op.regions[0], made.regions[0])
     b.convert_region(made.regions[0])
     return made

@@ -93,3 +93,10 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @m {
+  // expected-error @below {{failed to legalize operation 'func.func'}}
+  func.func private @no_body()
+}
