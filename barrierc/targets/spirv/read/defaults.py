@@ -46,7 +46,10 @@ def default_of(
 ) -> Attribute | None:
     """None unless it is a part of a composite, or an integer that is defined."""
     if definition is composites.EXTRACT:
-        return _part(operands[0], kinds.I32_ARRAY.decode(attributes["indices"]))
+        indices = attributes.get("indices")
+        if len(operands) != 1 or indices is None or not kinds.I32_ARRAY.accepts(indices):
+            return None
+        return _part(operands[0], kinds.I32_ARRAY.decode(indices))
     trait = definition.find(Computes)
     integers = [each for each in operands if isinstance(each, IntegerAttr)]
     if trait is None or not isinstance(type, IntegerType) or not 0 < len(integers) == len(operands):
