@@ -40,6 +40,8 @@ from barrierc.simulator.sync.clocks import (
 from barrierc.simulator.values.numbers import Array
 from barrierc.simulator.values.unknown import Unknown, sample_of, worst_code
 
+_FEW_ENTRIES = 64
+
 
 class RaceDetector(Monitor):
     """It watches one launch."""
@@ -205,6 +207,9 @@ class _Check:
     def _check_set(self, earlier: AccessSet) -> bool:
         table, overflow = earlier.at(self.cells)
         is_unordered = bool(table.times.max()) and self._check_pairs(slice(None), table)
+        # A whole grid may set one flag, and judging those stores takes a step for each workgroup.
+        if is_unordered and len(overflow.cells) > _FEW_ENTRIES and self._changes_nothing():
+            overflow = self._without_current_stores(overflow)
         if len(overflow.cells):
             for at, entries in self._pairs(overflow):
                 is_unordered |= self._check_pairs(at, entries)
@@ -216,6 +221,23 @@ class _Check:
                 )
             )
         return is_unordered
+
+    def _changes_nothing(self) -> bool:
+        """Whether this is a plain store of the known bits that memory already holds."""
+        data, unit = self.access.data, self.shadow.unit
+        is_plain = self.engine is None and self.access.flags.scope is None
+        if not is_plain or data is ANY_DATA or data.__class__ is not np.ndarray:
+            return False
+        present = self.access.allocation.get(Cells(self.cells * unit, unit, unit))
+        return worst_code(present) == 0 and np.array_equal(
+            data.reshape(-1, unit), sample_of(present)
+        )
+
+    def _without_current_stores(self, entries: Entries) -> Entries:
+        is_store = np.array(
+            [each.is_plain_store and each.doubt is None for each in self.detector.sites]
+        )
+        return entries.taken(~(is_store[entries.who >> SITE_SHIFT] & self._is_current(entries)))
 
     def _pairs(self, entries: Entries) -> Iterator[tuple[Array, Entries]]:
         """Each entry with our own entries for its cell.
@@ -343,10 +365,7 @@ class _Check:
             return workgroup.clocks.knows(self.threads[ours], agents, theirs.times, EXECUTION)
         if not earlier.writes and earlier.engine is None and other is workgroup:
             return self._was_consumed(earlier.op, ours, theirs)
-        are_stores = all(
-            each.writes and each.engine is None and each.scope is None for each in (earlier, later)
-        )
-        if are_stores and self.access.data is not ANY_DATA:
+        if earlier.is_plain_store and later.is_plain_store and self.access.data is not ANY_DATA:
             return self._has_same_bits(conflict, ours, theirs, beside)
         return np.zeros(len(ours), bool)
 

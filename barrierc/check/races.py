@@ -48,6 +48,10 @@ class Site(NamedTuple):
     bits: bytes = b""
 
     @property
+    def is_plain_store(self) -> bool:
+        return self.writes and self.engine is None and self.scope is None
+
+    @property
     def verb(self) -> str:
         return (
             f"{'' if self.scope is None else 'atomically '}{'writes' if self.writes else 'reads'}"
