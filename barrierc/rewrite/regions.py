@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from barrierc.dialects.common.loops import KEEPS_BLOCKS, NAMES_BLOCK
+from barrierc.dialects.common.loops import FIXED_BACK_EDGE, KEEPS_BLOCKS, NAMES_BLOCK
 from barrierc.ir.cfg import unreachable_blocks
 from barrierc.ir.effects import is_dead, is_removable
 from barrierc.ir.tree import Block, BlockArgument, Operation, Region, Value
@@ -132,7 +132,7 @@ def erase_dead_cycles(rewriter: Rewriter, regions: list[Region]) -> bool:
 def merge_blocks(rewriter: Rewriter, regions: list[Region]) -> bool:
     changed = False
     for region in regions:
-        if not _keeps_blocks(region):
+        if region.op is None or not region.op.definition.has(FIXED_BACK_EDGE):
             changed |= merge_equal_blocks(rewriter, region)
         changed |= drop_redundant_arguments(rewriter, region.blocks[1:])
     return changed

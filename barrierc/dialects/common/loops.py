@@ -9,6 +9,7 @@ from barrierc.ir.tree import Operation, Value
 
 LOOP = Flag("its regions run repeatedly, and what does not vary may be computed ahead of it")
 KEEPS_BLOCKS = Flag("its blocks have roles by their places, so even unreachable ones must stay")
+FIXED_BACK_EDGE = Flag("only one block may branch back to its header, so its blocks never merge")
 NAMES_BLOCK = Flag("other ops refer to its block through it, so that stays even if unreachable")
 
 Span = tuple[int | Value, int | Value]

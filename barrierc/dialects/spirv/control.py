@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from barrierc.dialects.common.functions import BOUND_TO_FUNCTION, Entries
 from barrierc.dialects.common.grammar import COMMON, Branch
-from barrierc.dialects.common.loops import KEEPS_BLOCKS
+from barrierc.dialects.common.loops import FIXED_BACK_EDGE, KEEPS_BLOCKS
 from barrierc.dialects.spirv import spirv
 from barrierc.dialects.spirv.constraints import ANY, BOOL, INTEGER
 from barrierc.dialects.spirv.enums import LOOP_CONTROL, SELECTION_CONTROL
@@ -260,7 +260,7 @@ SELECTION, LOOP = [
         attributes={control.mnemonic: control.kind, **more},
         results={"results": variadic(ANY_TYPE)},
         regions={"body": ANY_REGION},
-        traits=[IN_FUNCTION, KEEPS_BLOCKS],
+        traits=[IN_FUNCTION, KEEPS_BLOCKS, *([FIXED_BACK_EDGE] if name == "loop" else [])],
         effects=ANY_EFFECT,
         rule=name,
     )
